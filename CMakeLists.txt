@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(polykern VERSION 0.1.0 DESCRIPTION "A portable heterogeneous compute runtime" LANGUAGES C CXX)
+
+option(POLYKERN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(POLYKERN_CUDA "Build the CUDA back end, where the toolkit is found" ON)
+option(POLYKERN_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+# Everything, internals included: the command and the tests link this.
+add_library(polykern_internal STATIC)
+polykern_configure(polykern_internal)
+target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
+target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(runtime)
+add_subdirectory(host)
+
+if(POLYKERN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+target_link_libraries(polykern_internal PRIVATE PNG::PNG ZLIB::ZLIB)

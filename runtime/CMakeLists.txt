@@ -1,0 +1,2 @@
+add_subdirectory(source)
+target_sources(polykern_internal PRIVATE core/dtype.cpp)

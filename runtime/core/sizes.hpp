@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <polykern/array.hpp>
+#include <string>
+
+namespace polykern::core {
+
+constexpr std::size_t kKiB = std::size_t{1} << 10;
+constexpr std::size_t kMiB = std::size_t{1} << 20;
+constexpr std::size_t kGiB = std::size_t{1} << 30;
+
+constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+/// Bytes in an array of this shape. Throws InputError if that overflows.
+std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes);
+
+/// Throws OutOfMemoryError, naming `what` and both numbers, if the host cannot hold that many more bytes.
+void require_host_memory(std::size_t bytes, std::string_view what);
+
+/// "(3, 4)", as numpy prints it.
+std::string describe(const Shape& shape);
+/// "1.5 GiB".
+std::string describe_bytes(std::size_t bytes);
+
+}  // namespace polykern::core

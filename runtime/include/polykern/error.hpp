@@ -1,0 +1,50 @@
+#pragma once
+
+#include <polykern/export.hpp>
+#include <stdexcept>
+
+namespace polykern {
+
+/// The base of everything the library throws. A message says what was tried, where, and what to do.
+class POLYKERN_API Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The caller's arguments or files are wrong, or a file cannot be written.
+class POLYKERN_API InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device is missing, or cannot do what was asked.
+class POLYKERN_API UnsupportedError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A kernel did not compile. The message holds the compiler's log.
+class POLYKERN_API BuildError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The host or a device has too little memory.
+class POLYKERN_API OutOfMemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A driver reported a failure.
+class POLYKERN_API DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The caller's stop token ended the work.
+class POLYKERN_API Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace polykern

@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+add_executable(polykern-tests support/main.cpp)
+polykern_configure(polykern-tests)
+target_link_libraries(polykern-tests PRIVATE polykern_internal doctest::doctest)
+target_compile_definitions(polykern-tests PRIVATE POLYKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(polykern-tests PRIVATE -O1)
+set_target_properties(polykern-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Adds test files to the one test program, and a CTest entry for each.
+function(polykern_tests)
+  foreach(file IN LISTS ARGN)
+    target_sources(polykern-tests PRIVATE ${file})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    string(REGEX REPLACE "_test\\.cpp$" "" name ${path})
+    add_test(NAME ${name} COMMAND polykern-tests --source-file=*tests/${path})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+  endforeach()
+endfunction()
+
+add_subdirectory(runtime/source)
+add_subdirectory(host/io)
