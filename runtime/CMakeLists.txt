@@ -1,2 +1,3 @@
 add_subdirectory(source)
 target_sources(polykern_internal PRIVATE core/dtype.cpp)
+target_sources(polykern_internal PRIVATE os/files.cpp)
