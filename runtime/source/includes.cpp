@@ -1,0 +1,161 @@
+#include "runtime/source/includes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <polykern/error.hpp>
+#include <vector>
+
+#include "runtime/source/lines.hpp"
+
+namespace polykern::source {
+namespace {
+
+constexpr std::size_t kMaxDepth = 200;
+constexpr std::size_t kMaxBytes = 32 << 20;
+
+bool opens_condition(const LogicalLine& line) { return line.directive.starts_with("if"); }
+bool switches_branch(const LogicalLine& line) { return line.directive.starts_with("el"); }
+bool is_pragma_once(const LogicalLine& line) { return line.directive == "pragma" && line.code == "once"; }
+
+/// The macro of an #ifndef, #define, #endif that encloses the whole file, or nothing.
+std::string guard_macro(const std::vector<LogicalLine>& lines) {
+  std::vector<const LogicalLine*> used;
+  for (const LogicalLine& line : lines) {
+    if (!line.directive.empty() || !line.code.empty()) used.push_back(&line);
+  }
+  if (used.size() < 3 || used[1]->directive != "define") return {};
+  std::string macro(leading_identifier(used[1]->code));
+  std::string test = used[0]->directive + used[0]->code;
+  std::erase_if(test, [](char c) { return c == ' ' || c == '\t' || c == '(' || c == ')'; });
+  if (test != "ifndef" + macro && test != "if!defined" + macro) return {};
+  int depth = 0;
+  for (const LogicalLine* line : used) {
+    if (opens_condition(*line)) ++depth;
+    if (depth == 1 && switches_branch(*line)) return {};
+    if (line->directive == "endif" && --depth == 0) return line == used.back() ? macro : std::string();
+  }
+  return {};
+}
+
+class Expander {
+ public:
+  explicit Expander(const IncludeResolver& resolve) : resolve_(resolve) {}
+
+  std::string run(const File& root) {
+    expand(root);
+    return std::move(output_);
+  }
+
+ private:
+  struct OpenFile {
+    std::string name;
+    std::size_t branch_depth;
+  };
+  /// A guarded file that has been read, and which may be left out while the branch it was in stays open.
+  struct Guarded {
+    std::string name;
+    std::string macro;
+    std::size_t branch_depth;
+  };
+
+  void expand(const File& file) {
+    if (open_.size() == kMaxDepth) {
+      throw InputError(fmt::format("includes are nested more than {} deep at {}", kMaxDepth, file.name));
+    }
+    const std::vector<LogicalLine> lines = logical_lines(file.text);
+    open_.push_back({file.name, branch_depth_});
+    // Only the compiler knows whether an earlier inclusion was in a live branch, so "once" becomes a guard.
+    const bool once = std::ranges::any_of(lines, is_pragma_once);
+    std::string macro = guard_macro(lines);
+    if (once) {
+      const std::size_t number = once_numbers_.emplace(file.name, once_numbers_.size()).first->second;
+      macro = fmt::format("POLYKERN_INCLUDED_{}", number);
+      output_ += fmt::format("#ifndef {0}\n#define {0}\n", macro);
+    }
+    if (!macro.empty()) guarded_.push_back({file.name, macro, branch_depth_});
+    output_ += line_directive(1, file.name);
+    copy_lines(file.name, lines);
+    if (once) output_ += "#endif\n";
+    open_.pop_back();
+  }
+
+  void copy_lines(const std::string& name, const std::vector<LogicalLine>& lines) {
+    bool shifted = false;
+    for (const LogicalLine& line : lines) {
+      const bool replaced = is_pragma_once(line) || (line.directive == "include" && include(name, line));
+      if (!replaced) output_ += line.text;
+      const bool ends_branch = switches_branch(line) || line.directive == "endif";
+      track_guards(line, ends_branch);
+      shifted = (shifted || replaced) && line.directive != "line";
+      // A #line in a dead branch is skipped with it, so it is said again where a branch ends.
+      if (replaced || (shifted && ends_branch)) output_ += line_directive(line.next_number, name);
+      if (output_.size() > kMaxBytes) {
+        throw InputError(fmt::format("{} is longer than {} MiB with its includes expanded",
+                                     open_.front().name, kMaxBytes >> 20));
+      }
+    }
+  }
+
+  void track_guards(const LogicalLine& line, bool ends_branch) {
+    std::erase_if(guarded_, [&](const Guarded& file) {
+      return (ends_branch && file.branch_depth >= branch_depth_) ||
+             (line.directive == "undef" && line.code == file.macro);
+    });
+    if (opens_condition(line)) ++branch_depth_;
+    if (line.directive == "endif" && branch_depth_ > 0) --branch_depth_;
+  }
+
+  /// Returns false to keep the directive as written.
+  bool include(const std::string& includer, const LogicalLine& line) {
+    const bool angled = line.code.starts_with('<');
+    const std::size_t end = line.code.find(angled ? '>' : '"', 1);
+    if ((!angled && !line.code.starts_with('"')) || end == std::string::npos) return false;
+    const std::string requested = line.code.substr(1, end - 1);
+    const std::optional<File> file = resolve_(requested, includer, angled);
+    if (!file) {
+      if (!angled) write_error("cannot find the included file " + requested);
+      return !angled;
+    }
+    if (std::ranges::count(guarded_, file->name, &Guarded::name) == 0 && !cuts_cycle(file->name))
+      expand(*file);
+    return true;
+  }
+
+  /// A cycle with no condition or guard in it is refused. Any other gets a second round to end by itself.
+  bool cuts_cycle(const std::string& name) {
+    const auto first = std::ranges::find(open_, name, &OpenFile::name);
+    if (first == open_.end()) return false;
+    std::string message = "include cycle: ";
+    bool may_end = first->branch_depth != branch_depth_;
+    for (auto file = first; file != open_.end(); ++file) {
+      message += file->name + " -> ";
+      may_end = may_end || once_numbers_.contains(file->name);
+    }
+    message += name;
+    if (!may_end) throw InputError(message);
+    if (std::ranges::count(open_, name, &OpenFile::name) < 2) return false;
+    write_error(message);
+    return true;
+  }
+
+  void write_error(std::string_view message) {
+    output_ += fmt::format("#error {}\n", string_literal(message));
+  }
+
+  const IncludeResolver& resolve_;
+  std::string output_;
+  std::vector<OpenFile> open_;
+  std::vector<Guarded> guarded_;
+  std::map<std::string, std::size_t> once_numbers_;
+  std::size_t branch_depth_ = 0;
+};
+
+}  // namespace
+
+std::string expand_includes(const File& root, const IncludeResolver& resolve) {
+  return Expander(resolve).run(root);
+}
+
+}  // namespace polykern::source

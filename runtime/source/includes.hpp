@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace polykern::source {
+
+struct File {
+  std::string name;
+  std::string text;
+};
+
+/// Finds an included file. One file must always get the same name, since names are how cycles are seen.
+using IncludeResolver = std::function<std::optional<File>(std::string_view requested,
+                                                          std::string_view includer_name, bool angled)>;
+
+/// Replaces each #include by the file's text, with #line directives that keep every line's origin.
+/// Macros are not evaluated. A missing "file" becomes an #error; a missing <file> stays as written.
+/// Throws InputError for a cycle, or when the nesting or the result is absurdly large.
+std::string expand_includes(const File& root, const IncludeResolver& resolve);
+
+}  // namespace polykern::source

@@ -1,0 +1,114 @@
+#include "runtime/source/lines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace polykern::source {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\f\v";
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+/// Without a byte-order mark, with "\n" endings, and ending in a newline that no backslash can swallow.
+std::string normalised(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::string result;
+  result.reserve(text.size() + 2);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r') {
+      result += text[i];
+    } else if (!text.substr(i).starts_with("\r\n")) {
+      result += '\n';
+    }
+  }
+  if (!result.ends_with('\n')) result += '\n';
+  if (result.ends_with("\\\n")) result += '\n';
+  return result;
+}
+
+/// Reads one logical line from `at`, moves `at` past it, and returns its code.
+std::string read_code(std::string_view text, std::size_t& at) {
+  const auto peek = [&] {
+    while (text.substr(at).starts_with("\\\n")) at += 2;
+    return at < text.size() ? text[at] : '\n';
+  };
+  const auto take = [&] {
+    const char c = peek();
+    at = std::min(at + 1, text.size());
+    return c;
+  };
+  std::string code;
+  char quote = 0;
+  for (char c = take(); c != '\n'; c = take()) {
+    if (quote != 0) {
+      code += c;
+      if (c == '\\' && peek() != '\n') code += take();
+      if (c == quote) quote = 0;
+    } else if (c == '/' && peek() == '/') {
+      while (peek() != '\n') take();
+    } else if (c == '/' && peek() == '*') {
+      take();
+      while (at < text.size() && !(take() == '*' && peek() == '/')) continue;
+      take();
+      code += ' ';
+    } else {
+      if (c == '"' || c == '\'') quote = c;
+      code += c;
+    }
+  }
+  return code;
+}
+
+}  // namespace
+
+std::string_view leading_identifier(std::string_view text) {
+  return text.substr(
+      0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"));
+}
+
+std::vector<LogicalLine> logical_lines(std::string_view text) {
+  const std::string whole = normalised(text);
+  std::vector<LogicalLine> lines;
+  int number = 1;
+  for (std::size_t at = 0; at < whole.size();) {
+    const std::size_t start = at;
+    const std::string spliced = read_code(whole, at);
+    LogicalLine& line = lines.emplace_back();
+    line.text = whole.substr(start, at - start);
+    number += static_cast<int>(std::ranges::count(line.text, '\n'));
+    line.next_number = number;
+    std::string_view code = trimmed(spliced);
+    if (code.starts_with('#')) {
+      code = trimmed(code.substr(1));
+      line.directive = leading_identifier(code);
+      code = trimmed(code.substr(line.directive.size()));
+    }
+    line.code = code;
+  }
+  return lines;
+}
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    // A second question mark could start a trigraph.
+    if (c == '"' || c == '\\' || (c == '?' && literal.back() == '?')) literal += '\\';
+    if (static_cast<unsigned char>(c) < ' ') {
+      literal += fmt::format("\\{:03o}", static_cast<int>(c));
+    } else {
+      literal += c;
+    }
+  }
+  return literal + '"';
+}
+
+std::string line_directive(int line, std::string_view file) {
+  return fmt::format("#line {} {}\n", line, string_literal(file));
+}
+
+}  // namespace polykern::source

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <polykern/dtype.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/source/preprocess.hpp"
+
+namespace polykern::source {
+
+enum class ParameterKind : std::uint8_t {
+  global_buffer,
+  constant_buffer,
+  local,
+  value,
+  image2d,
+  image3d,
+  sampler
+};
+
+/// `read_only` covers pointers to const, `__constant` pointers and images without a qualifier.
+enum class Access : std::uint8_t { read_write, read_only, write_only };
+
+struct Parameter {
+  std::string name;
+  std::string type;  // as written, after macros: "__global const real*"
+  ParameterKind kind = ParameterKind::value;
+  Access access = Access::read_write;
+  DType element = DType::opaque;  // of the value, or of what the pointer points to
+  int lanes = 1;
+  std::size_t bytes = 0;  // of the value, or of one pointed-to item with all its lanes; 0 when unknown
+};
+
+struct KernelSignature {
+  std::string name;  // with its namespaces, in CUDA
+  std::vector<Parameter> parameters;
+  std::optional<std::array<std::size_t, 3>> required_group_size;
+  bool is_template = false;  // its parameters' types are known only to `resolve_signature`
+};
+
+/// The kernels defined in the text, in order. Throws BuildError when preprocessing fails, and
+/// UnsupportedError for a kind of parameter that no launch can supply, such as an image array.
+/// `defines` should hold the device's own macros too, such as cl_khr_fp64.
+std::vector<KernelSignature> parse_signatures(std::string_view expanded, const Defines& defines,
+                                              Language language);
+
+/// The signature of the CUDA kernel that a name expression such as `filters::blur<float, 3>` means.
+/// Throws InputError, listing the kernels, when there is none.
+KernelSignature resolve_signature(std::string_view expanded, const Defines& defines,
+                                  std::string_view name_expression);
+
+}  // namespace polykern::source
