@@ -68,7 +68,7 @@ class POLYKERN_API AnyArray {
   HostView<const std::byte> read_bytes() const;
   /// As `read_bytes`, and marks every device's copy out of date.
   HostView<std::byte> write_bytes() const;
-  /// Starts moving the elements to a device now, rather than at their first use there.
+  /// Moves the elements to a device now, rather than at their first use there.
   void prefetch(const Device& device) const;
 
   /// A new array with the same elements.

@@ -41,6 +41,12 @@ class POLYKERN_API DeviceError : public Error {
   using Error::Error;
 };
 
+/// A kernel wrote outside its buffer; see RuntimeOptions::guard_zones.
+class POLYKERN_API CheckError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The caller's stop token ended the work.
 class POLYKERN_API Cancelled : public Error {
  public:

@@ -1,0 +1,71 @@
+#include <cmath>
+#include <limits>
+#include <polykern/array.hpp>
+#include <utility>
+
+#include "runtime/core/visit.hpp"
+
+namespace polykern {
+namespace {
+
+template <class T>
+constexpr bool kIsComplex = dtype_of<T> == DType::c64 || dtype_of<T> == DType::c128;
+
+// False if that would lose more than a rounding.
+template <class To, class From>
+bool convert(From from, To& to) {
+  if constexpr (std::is_same_v<From, Half>) {
+    return convert(static_cast<float>(from), to);
+  } else if constexpr (kIsComplex<From> && kIsComplex<To>) {
+    to = static_cast<To>(from);
+  } else if constexpr (kIsComplex<From>) {
+    return from.imag() == 0 && convert(from.real(), to);
+  } else if constexpr (kIsComplex<To>) {
+    to = To(static_cast<typename To::value_type>(from));
+  } else if constexpr (std::is_same_v<To, Half>) {
+    to = Half(static_cast<double>(from));
+  } else if constexpr (std::is_floating_point_v<To>) {
+    to = static_cast<To>(from);
+  } else {
+    if constexpr (std::is_integral_v<From>) {
+      if (!std::in_range<To>(from)) return false;
+    } else {
+      const From past_largest = std::ldexp(From{1}, std::numeric_limits<To>::digits);
+      if (from != std::trunc(from) || from < static_cast<From>(std::numeric_limits<To>::min()) ||
+          from >= past_largest)
+        return false;
+    }
+    to = static_cast<To>(from);
+  }
+  return true;
+}
+
+// The index of the first element that does not convert, or `count`.
+template <class To, class From>
+std::size_t convert_all(const std::byte* source, std::byte* target, std::size_t count) {
+  const auto* from = reinterpret_cast<const From*>(source);
+  auto* to = reinterpret_cast<To*>(target);
+  std::size_t index = 0;
+  while (index < count && convert(from[index], to[index])) ++index;
+  return index;
+}
+
+}  // namespace
+
+AnyArray AnyArray::converted(DType type) const {
+  if (type == dtype_) return *this;
+  std::size_t (*convert_elements)(const std::byte*, std::byte*, std::size_t) = nullptr;
+  core::visit_number_type(dtype_, "conversion", [&]<class From>(From) {
+    core::visit_number_type(type, "conversion",
+                            [&]<class To>(To) { convert_elements = convert_all<To, From>; });
+  });
+  AnyArray result(type, shape_);
+  const std::size_t stop = convert_elements(read_bytes().data(), result.write_bytes().data(), size_);
+  if (stop != size_) {
+    throw InputError(fmt::format("element {} of this {} array has no exact value in {}", stop,
+                                 name_of(dtype_), name_of(type)));
+  }
+  return result;
+}
+
+}  // namespace polykern

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <polykern/runtime.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+// The whole of what a back end implements. Residency, pooling, caching and checks are built on it, once.
+namespace polykern::core {
+
+/// An allocation on a device.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+  /// The cl_mem, or the CUDA device pointer.
+  virtual void* native() const = 0;
+};
+
+/// Host memory that the device's copy engines reach directly.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  virtual std::byte* data() const = 0;
+};
+
+/// The completion of one queued command.
+class Signal {
+ public:
+  virtual ~Signal() = default;
+  /// Throws if the command failed.
+  virtual void wait() = 0;
+  virtual bool done() = 0;
+  /// Device time from the start of this command to the end of `last`, both complete. Empty where the driver's
+  /// clock gives nonsense.
+  virtual std::optional<double> seconds_until(const Signal& last) const = 0;
+
+  double queued_at = 0;  ///< On the host's clock, against which the device's is checked.
+};
+
+enum class Timing {
+  none,
+  start,   ///< This launch opens a timed stretch, which `Driver::mark` closes.
+  inside,  ///< It lies within one. A signal is returned only if it is cheap, or needed to learn of a failure.
+  whole,   ///< It is timed alone.
+};
+
+/// A kernel in a module.
+class Entry {
+ public:
+  virtual ~Entry() = default;
+
+  KernelInfo info;
+  std::optional<std::size_t> parameter_count;
+  Extents required_group;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  virtual std::vector<std::string> kernel_names() const = 0;
+  virtual std::unique_ptr<Entry> entry(const std::string& name) const = 0;
+  /// What `Driver::load` takes; empty if there is nothing worth keeping.
+  virtual std::string binary() const = 0;
+};
+
+struct BuildRequest {
+  std::string name;  ///< For messages.
+  std::string text;  ///< With its includes expanded.
+  BuildOptions options;
+  bool exact_arithmetic = false;  ///< No contraction; correct division and roots where the device has them.
+  bool architecture_specific = false;  ///< Uses instructions that only this very architecture has (sm_90a).
+};
+
+/// An argument, and for an array its memory on the device (null if the array is empty).
+struct BoundArgument {
+  const Argument* argument;
+  Memory* memory;
+};
+
+/// One open device: an in-order compute queue, and a copy queue each way. Every call is thread-safe.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  /// Host memory, used in place; null if this device or this address cannot do that.
+  virtual std::unique_ptr<Memory> adopt(std::byte* host, std::size_t bytes, bool writable) = 0;
+  /// Part of an allocation, which must outlive it. The offset is a multiple of the device's alignment.
+  virtual std::unique_ptr<Memory> slice(Memory& whole, std::size_t offset, std::size_t bytes) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+
+  // On the copy queues, which do not wait for the compute queue.
+  virtual std::shared_ptr<Signal> upload(Memory& to, std::size_t offset, const std::byte* from,
+                                         std::size_t bytes) = 0;
+  virtual std::shared_ptr<Signal> download(std::byte* to, Memory& from, std::size_t offset,
+                                           std::size_t bytes) = 0;
+
+  /// Everything but the request that decides what `compile` makes.
+  virtual std::string compiler_identity() = 0;
+  virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
+  virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;
+
+  // On the compute queue.
+  virtual void fill(Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) = 0;
+  virtual std::shared_ptr<Signal> launch(Entry& entry, const Range& range,
+                                         std::span<const BoundArgument> arguments, Timing timing) = 0;
+  /// A signal for everything queued so far.
+  virtual std::shared_ptr<Signal> mark() = 0;
+  virtual void finish() = 0;
+  /// The cl_command_queue or CUstream, made ready for use on this thread.
+  virtual void* native_queue() = 0;
+};
+
+/// What a back end found. A device is opened only when it is first used.
+struct Discovery {
+  struct Found {
+    DeviceInfo info;
+    std::function<std::unique_ptr<Driver>()> open;  ///< Empty for `openmp` and `serial`.
+  };
+  std::vector<Found> devices;
+  std::vector<Problem> problems;
+  std::string why_none;  ///< Told to whoever asks for this back end by name, when there are no devices.
+};
+
+}  // namespace polykern::core

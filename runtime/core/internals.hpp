@@ -1,0 +1,43 @@
+#pragma once
+
+#include <polykern/device.hpp>
+
+namespace polykern::core {
+
+/// The way from the public handles to what is behind them, and back.
+struct Internals {
+  static const std::shared_ptr<DeviceState>& state(const Device& device) { return device.state_; }
+  static const std::shared_ptr<KernelState>& state(const Kernel& kernel) { return kernel.state_; }
+  static const std::shared_ptr<ProgramState>& state(const Program& program) { return program.state_; }
+  static Storage& storage(const AnyArray& array) { return *array.storage_; }
+  static const std::shared_ptr<Signal>& signal(const Event& event) { return event.signal_; }
+  static std::uint64_t ticket(const Event& event) { return event.ticket_; }
+
+  static Device device(std::shared_ptr<DeviceState> state) { return Device(std::move(state)); }
+  static Kernel kernel(std::shared_ptr<KernelState> state) { return Kernel(std::move(state)); }
+  static Program program(std::shared_ptr<ProgramState> state) { return Program(std::move(state)); }
+  static Event event(std::shared_ptr<DeviceState> device, std::uint64_t ticket,
+                     std::shared_ptr<Signal> signal) {
+    Event event;
+    event.device_ = std::move(device);
+    event.ticket_ = ticket;
+    event.signal_ = std::move(signal);
+    return event;
+  }
+
+  /// An array of the same element type as `like`, over memory that outlives it.
+  static AnyArray borrow_like(const AnyArray& like, Shape shape, std::span<const std::byte> memory,
+                              bool writable) {
+    return {like.dtype_,
+            like.element_bytes_,
+            std::move(shape),
+            {const_cast<std::byte*>(memory.data()), memory.size()},
+            writable};
+  }
+  static AnyArray zeros_like(const AnyArray& like, Shape shape) {
+    return {like.dtype_, like.element_bytes_, std::move(shape)};
+  }
+  static std::size_t element_bytes(const AnyArray& array) { return array.element_bytes_; }
+};
+
+}  // namespace polykern::core

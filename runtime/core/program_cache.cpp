@@ -1,0 +1,96 @@
+#include "runtime/core/program_cache.hpp"
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "runtime/core/log.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::core {
+namespace {
+
+// An entry is this line, then lines for the digest of all that follows, the key and the label, then the
+// binary.
+constexpr std::string_view kMagic = "polykern program 1";
+constexpr std::string_view kExtension = ".program";
+constexpr std::size_t kLargestEntry = 256 * kMiB;
+
+std::string_view take_line(std::string_view& bytes) {
+  const std::string_view line = bytes.substr(0, bytes.find('\n'));
+  bytes.remove_prefix(std::min(line.size() + 1, bytes.size()));
+  return line;
+}
+
+}  // namespace
+
+std::filesystem::path ProgramCache::default_folder() {
+  const std::string chosen = os::environment("POLYKERN_CACHE_DIR");
+  return chosen.empty() ? os::cache_folder() : std::filesystem::path(chosen);
+}
+
+std::string ProgramCache::encode(const Entry& entry) {
+  std::string label = entry.label;
+  std::ranges::replace(label, '\n', ' ');
+  const std::string body = entry.key + '\n' + label + '\n' + entry.binary;
+  return fmt::format("{}\n{}\n", kMagic, digest(body)) + body;
+}
+
+std::optional<ProgramCache::Entry> ProgramCache::decode(std::string_view bytes) {
+  if (take_line(bytes) != kMagic) return std::nullopt;
+  if (const std::string_view expected = take_line(bytes); expected != digest(bytes)) return std::nullopt;
+  Entry entry;
+  entry.key = take_line(bytes);
+  entry.label = take_line(bytes);
+  entry.binary = bytes;
+  return entry;
+}
+
+std::optional<ProgramCache::Entry> ProgramCache::find(const std::string& key) const {
+  std::error_code ignored;
+  if (folder_.empty() || !std::filesystem::is_regular_file(path_of(key), ignored)) return std::nullopt;
+  try {
+    std::optional<Entry> entry = decode(os::read_file(path_of(key), kLargestEntry));
+    if (entry && entry->key == key) return entry;
+    log(LogLevel::info, "ignoring the damaged cache entry {}", path_of(key).string());
+  } catch (const Error& error) {
+    log(LogLevel::info, "ignoring a cache entry: {}", error.what());
+  }
+  return std::nullopt;
+}
+
+void ProgramCache::store(const Entry& entry) const {
+  if (folder_.empty()) return;
+  try {
+    std::error_code ignored;
+    std::filesystem::create_directories(folder_, ignored);
+    evict(entry.key);  // whatever stands there may be read-only, or no file at all
+    os::write_file(path_of(entry.key), encode(entry));
+  } catch (const Error& error) {
+    log(LogLevel::info, "not caching {}: {}", entry.label, error.what());
+  }
+}
+
+void ProgramCache::evict(const std::string& key) const {
+  std::error_code ignored;
+  std::filesystem::remove(path_of(key), ignored);
+}
+
+std::vector<std::string> ProgramCache::keys() const {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder_, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() == kExtension) found.push_back(file->path().stem());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::filesystem::path ProgramCache::path_of(const std::string& key) const {
+  return folder_ / (key + std::string(kExtension));
+}
+
+}  // namespace polykern::core

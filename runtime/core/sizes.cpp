@@ -1,0 +1,46 @@
+#include "runtime/core/sizes.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <polykern/error.hpp>
+
+#include "runtime/os/pages.hpp"
+
+namespace polykern::core {
+
+std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes) {
+  // Empty axes are left out of the check, so that strides cannot overflow either.
+  std::size_t bytes = element_bytes;
+  bool empty = false;
+  for (const std::size_t extent : shape) {
+    empty = empty || extent == 0;
+    if (extent != 0 && (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > PTRDIFF_MAX)) {
+      throw InputError(fmt::format("the size of an array of shape {} overflows 63 bits", describe(shape)));
+    }
+  }
+  return empty ? 0 : bytes;
+}
+
+void require_host_memory(std::size_t bytes, std::string_view what) {
+  if (bytes < 64 * kMiB) return;  // asking the system costs more than such a request can harm
+  if (const std::uint64_t available = os::available_memory(); bytes > available) {
+    throw OutOfMemoryError(fmt::format("{} needs {} of memory, and this machine has {} available", what,
+                                       describe_bytes(bytes), describe_bytes(available)));
+  }
+}
+
+std::string describe(const Shape& shape) {
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+std::string describe_bytes(std::size_t bytes) {
+  if (bytes < kKiB) return fmt::format("{} bytes", bytes);
+  constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double amount = static_cast<double>(bytes) / kKiB;
+  std::size_t unit = 0;
+  for (; amount >= 1024; amount /= 1024) ++unit;
+  return fmt::format("{:.{}g} {}", amount, amount >= 999.5 ? 4 : 3, kUnits.at(unit));
+}
+
+}  // namespace polykern::core

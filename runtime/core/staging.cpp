@@ -1,0 +1,195 @@
+#include "runtime/core/staging.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <exception>
+#include <polykern/error.hpp>
+
+#include "runtime/core/clock.hpp"
+#include "runtime/core/context.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::core {
+namespace {
+
+constexpr std::size_t kChunkBytes = 2 * kMiB;
+constexpr std::size_t kMostLanes = 12;
+// Below this the driver's own copy is as quick.
+constexpr std::size_t kSmallestStaged = 256 * kKiB;
+
+std::size_t chunk_bytes(std::size_t chunk, std::size_t total) {
+  return std::min(kChunkBytes, total - chunk * kChunkBytes);
+}
+
+// Calls `copy(place in the rows, offset in the chunk, bytes)` for each run of one chunk of the packed rows.
+template <class Copy>
+void for_each_run(const HostRows& rows, std::size_t chunk, Copy copy) {
+  const std::size_t bytes = chunk_bytes(chunk, rows.bytes());
+  for (std::size_t done = 0; done < bytes;) {
+    const std::size_t offset = chunk * kChunkBytes + done;
+    const std::size_t column = offset % rows.row_bytes;
+    const std::size_t run = std::min(bytes - done, rows.row_bytes - column);
+    copy(rows.data + offset / rows.row_bytes * rows.pitch + column, done, run);
+    done += run;
+  }
+}
+
+void gather_chunk(std::byte* to, const HostRows& from, std::size_t chunk) {
+  for_each_run(from, chunk, [&](const std::byte* row, std::size_t at, std::size_t bytes) {
+    std::memcpy(to + at, row, bytes);
+  });
+}
+
+void scatter_chunk(const HostRows& to, const std::byte* from, std::size_t chunk) {
+  for_each_run(to, chunk, [&](std::byte* row, std::size_t at, std::size_t bytes) {
+    std::memcpy(row, from + at, bytes);
+  });
+}
+
+}  // namespace
+
+/// One thread's two pinned buffers, and the copy that each is busy with.
+class Staging::Lane {
+ public:
+  struct Slot {
+    std::unique_ptr<PinnedMemory> buffer;
+    std::shared_ptr<Signal> copy;
+    std::size_t chunk = 0;
+  };
+
+  explicit Lane(Staging& staging) : staging_(staging) {}
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+
+  ~Lane() {
+    for (Slot& slot : slots_) {
+      try {
+        settle(slot);
+      } catch (const Error&) {
+        // Only reached while the first failure is on its way up.
+      }
+      const std::scoped_lock lock(staging_.mutex_);
+      if (slot.buffer) staging_.idle_.push_back(std::move(slot.buffer));
+    }
+  }
+
+  Slot& turn() { return slots_[turns_++ % slots_.size()]; }
+
+  /// Waits for the slot's copy; false if it had none.
+  static bool settle(Slot& slot) {
+    const std::shared_ptr<Signal> copy = std::move(slot.copy);
+    if (copy) copy->wait();
+    return copy != nullptr;
+  }
+
+  std::byte* memory(Slot& slot) {
+    if (!slot.buffer) {
+      const std::scoped_lock lock(staging_.mutex_);
+      if (staging_.idle_.empty())
+        staging_.idle_.push_back(staging_.device_.driver().allocate_pinned(kChunkBytes));
+      slot.buffer = std::move(staging_.idle_.back());
+      staging_.idle_.pop_back();
+    }
+    return slot.buffer->data();
+  }
+
+ private:
+  Staging& staging_;
+  std::array<Slot, 2> slots_;
+  std::size_t turns_ = 0;
+};
+
+// Runs `work(lane, take_chunk)` on several threads, where `take_chunk(index)` hands out each chunk once.
+template <class Work>
+void Staging::on_lanes(std::size_t bytes, Work work) {
+  const std::size_t chunks = ceil_div(bytes, kChunkBytes);
+  const auto lanes = static_cast<int>(
+      std::min({ceil_div(chunks, 2), kMostLanes, static_cast<std::size_t>(omp_get_num_procs())}));
+  std::atomic<std::size_t> next{0};
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(lanes)
+  try {
+    Lane lane(*this);
+    work(lane, [&](std::size_t& chunk) { return (chunk = next++) < chunks; });
+  } catch (...) {
+    next = chunks;
+#pragma omp critical(polykern_staging)
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool Staging::goes_direct(const HostRows& rows) const {
+  return rows.rows == 1 && (rows.bytes() < kSmallestStaged || device_.allocator().works_in_place());
+}
+
+void Staging::upload(Memory& to, const HostRows& from) {
+  Driver& driver = device_.driver();
+  const double start = now();
+  const std::size_t bytes = from.bytes();
+  if (goes_direct(from)) {
+    driver.upload(to, 0, from.data, bytes)->wait();
+  } else {
+    on_lanes(bytes, [&](Lane& lane, auto take_chunk) {
+      for (std::size_t chunk = 0; take_chunk(chunk);) {
+        Lane::Slot& slot = lane.turn();
+        Lane::settle(slot);
+        gather_chunk(lane.memory(slot), from, chunk);
+        slot.copy = driver.upload(to, chunk * kChunkBytes, lane.memory(slot), chunk_bytes(chunk, bytes));
+      }
+      Lane::settle(lane.turn());
+      Lane::settle(lane.turn());
+    });
+  }
+  device_.count([&](Activity& activity) {
+    ++activity.uploads;
+    activity.uploaded_bytes += bytes;
+  });
+  device_.context().trace.add(device_.info().id, Trace::Track::upload, "upload", start, bytes);
+}
+
+void Staging::download(const HostRows& to, Memory& from) {
+  Driver& driver = device_.driver();
+  const double start = now();
+  const std::size_t bytes = to.bytes();
+  if (goes_direct(to)) {
+    driver.download(to.data, from, 0, bytes)->wait();
+  } else {
+    on_lanes(bytes, [&](Lane& lane, auto take_chunk) {
+      for (int idle_turns = 0; idle_turns < 2;) {
+        Lane::Slot& slot = lane.turn();
+        if (Lane::settle(slot)) scatter_chunk(to, lane.memory(slot), slot.chunk);
+        if (take_chunk(slot.chunk)) {
+          slot.copy = driver.download(lane.memory(slot), from, slot.chunk * kChunkBytes,
+                                      chunk_bytes(slot.chunk, bytes));
+        } else {
+          ++idle_turns;
+        }
+      }
+    });
+  }
+  device_.count([&](Activity& activity) {
+    ++activity.downloads;
+    activity.downloaded_bytes += bytes;
+  });
+  device_.context().trace.add(device_.info().id, Trace::Track::download, "download", start, bytes);
+}
+
+void gather_rows(std::byte* to, const HostRows& from) {
+  const std::size_t chunks = ceil_div(from.bytes(), kChunkBytes);
+#pragma omp parallel for if (chunks > 1)
+  for (std::size_t chunk = 0; chunk < chunks; ++chunk) gather_chunk(to + chunk * kChunkBytes, from, chunk);
+}
+
+void scatter_rows(const HostRows& to, const std::byte* from) {
+  const std::size_t chunks = ceil_div(to.bytes(), kChunkBytes);
+#pragma omp parallel for if (chunks > 1)
+  for (std::size_t chunk = 0; chunk < chunks; ++chunk) scatter_chunk(to, from + chunk * kChunkBytes, chunk);
+}
+
+}  // namespace polykern::core

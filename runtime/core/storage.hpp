@@ -1,0 +1,86 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <polykern/argument.hpp>
+
+#include "runtime/core/allocator.hpp"
+#include "runtime/core/staging.hpp"
+#include "runtime/os/pages.hpp"
+
+namespace polykern::core {
+
+/// An array's bytes: the one place that knows where the copies are, and which are current.
+///
+/// Until its first write an array is `blank`: all zeros, with no copy anywhere. After that, at least one copy
+/// is current. A write makes its copy the only current one; a read brings one more up to date, through the
+/// host.
+class Storage : public std::enable_shared_from_this<Storage> {
+ public:
+  explicit Storage(std::size_t bytes) : bytes_(bytes) {}
+  Storage(std::span<std::byte> borrowed, bool writable);
+  ~Storage();
+
+  /// Makes the host's copy ready, and keeps conflicting launches away while the view lives.
+  HostView<std::byte> view(Access access);
+
+  /// Makes a device's copy ready for a command, and holds it there until `unbind`. Null if there are no
+  /// bytes.
+  Memory* bind(DeviceState& device, Access access);
+  /// Ends a `bind`. `used_at` is the command that uses the copy, or null if none came to be queued.
+  void unbind(DeviceState& device, Access access, const Position* used_at);
+  /// Whether `bind` would find nothing to allocate or move.
+  bool is_ready(const DeviceState& device, Access access);
+
+  /// Replaces the contents with rows from elsewhere in host memory, straight onto a device.
+  void write_rows(DeviceState& device, const HostRows& rows);
+  /// Copies the contents, from wherever they are current, to rows elsewhere in host memory.
+  void read_rows(const HostRows& rows);
+
+  /// Frees a device's copy, first saving it if it is the only current one. False if it is in use.
+  bool evict_if_idle(DeviceState& device);
+  /// See Allocator::inspect_guards.
+  std::string inspect_guards(DeviceState& device);
+
+  /// Working space that the host seldom reads: it comes from the device's pool, even with unified memory.
+  void mark_scratch() { scratch_ = true; }
+  /// Whether the two are one storage, or borrow overlapping memory.
+  bool overlaps(const Storage& other) const;
+
+ private:
+  struct Copy {
+    std::shared_ptr<DeviceState> device;
+    Block block;
+    bool current = false;
+    Position last_write;
+    int bindings = 0;
+  };
+
+  Copy* copy_on(const DeviceState& device);
+  Copy* current_copy();
+  Copy& ensure_copy(DeviceState& device);
+  void ensure_host_memory();
+  void bring_to_host();
+  void bring_to(Copy& copy);
+  void wait_for_users_of_host_memory(const Copy* except = nullptr);
+  void make_only_current(const Copy* copy);
+  void require_access(Access access) const;
+  void release(Copy& copy);
+
+  const std::size_t bytes_;
+  const std::byte* const borrowed_ = nullptr;
+  const bool writable_ = true;
+  bool scratch_ = false;
+
+  std::mutex mutex_;
+  os::Pages pages_;
+  std::byte* host_ = nullptr;
+  bool blank_ = true;
+  bool host_current_ = false;
+  int readers_ = 0;
+  int writers_ = 0;
+  std::list<Copy> copies_;
+};
+
+}  // namespace polykern::core

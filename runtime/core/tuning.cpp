@@ -1,0 +1,64 @@
+#include "runtime/core/tuning.hpp"
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "runtime/core/log.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::core {
+
+bool DeviceMatch::fits(const DeviceInfo& info) const {
+  const auto allows = [](std::string_view wanted, std::string_view actual) {
+    return wanted.empty() || wanted == actual;
+  };
+  return allows(device, info.name) && allows(architecture, info.architecture) &&
+         allows(type, name_of(info.type)) && allows(backend, name_of(info.backend)) &&
+         contains(lower_case(info.vendor), lower_case(vendor));
+}
+
+int DeviceMatch::specificity() const {
+  int rank = 0;
+  for (const std::string* field : {&device, &architecture, &vendor, &type, &backend}) {
+    rank = 2 * rank + (field->empty() ? 0 : 1);
+  }
+  return rank;
+}
+
+std::vector<const TuningEntry*> applicable(const std::vector<TuningEntry>& entries, std::string_view routine,
+                                           const DeviceInfo& info, const std::vector<std::string>& traits) {
+  const auto job_has = [&](const std::string& trait) { return std::ranges::count(traits, trait) != 0; };
+  std::vector<const TuningEntry*> found;
+  for (const TuningEntry& entry : entries) {
+    if (entry.routine == routine && entry.devices.fits(info) && std::ranges::all_of(entry.traits, job_has)) {
+      found.push_back(&entry);
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, [](const TuningEntry* entry) {
+    return std::pair(entry->devices.specificity(), entry->traits.size());
+  });
+  return found;
+}
+
+std::filesystem::path UserTuning::default_file() {
+  const std::filesystem::path folder = os::config_folder();
+  return folder.empty() ? folder : folder / "tuning.json";
+}
+
+const std::vector<TuningEntry>& UserTuning::entries() {
+  std::call_once(read_, [&] {
+    std::error_code ignored;
+    if (file_.empty() || !std::filesystem::exists(file_, ignored)) return;
+    try {
+      entries_ = parse_tuning(os::read_file(file_, 64 * kMiB), file_.string());
+    } catch (const InputError& error) {
+      log(LogLevel::warning, "{}; using the shipped tuning instead", error.what());
+    }
+  });
+  return entries_;
+}
+
+}  // namespace polykern::core

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <polykern/array.hpp>
+#include <string>
+
+namespace polykern {
+
+/// How a kernel uses an array. `out` discards the old contents, so a kernel that writes only part uses
+/// `inout`.
+enum class Access { in, out, inout };
+
+/// One argument of a launch: `in(a)`, `out(b)`, `inout(c)`, `local(bytes)`, or any trivially copyable value.
+class Argument {
+ public:
+  enum class Kind { buffer, local, value };
+
+  template <class T>
+    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
+  Argument(const T& value) : Argument(std::as_bytes(std::span(&value, 1)), dtype_of<T>) {}
+  /// A value given as bytes: a scalar or vector of `type`, or a struct if that is `opaque`.
+  Argument(std::span<const std::byte> value, DType type)
+      : kind_(Kind::value), type_(type), value_(reinterpret_cast<const char*>(value.data()), value.size()) {}
+  Argument(AnyArray array, Access access)
+      : kind_(Kind::buffer), access_(access), type_(array.dtype()), array_(std::move(array)) {}
+
+  Kind kind() const { return kind_; }
+  Access access() const { return access_; }
+  DType dtype() const { return type_; }
+  const AnyArray& array() const { return array_.value(); }
+  std::span<const std::byte> value() const { return std::as_bytes(std::span(value_)); }
+  std::size_t local_bytes() const { return local_bytes_; }
+
+ private:
+  friend Argument local(std::size_t bytes);
+  Argument() = default;
+
+  Kind kind_ = Kind::local;
+  Access access_ = Access::in;
+  DType type_ = DType::opaque;
+  std::optional<AnyArray> array_;
+  std::string value_;  // a string, because it holds a scalar without allocating
+  std::size_t local_bytes_ = 0;
+};
+
+inline Argument in(AnyArray array) { return {std::move(array), Access::in}; }
+inline Argument out(AnyArray array) { return {std::move(array), Access::out}; }
+inline Argument inout(AnyArray array) { return {std::move(array), Access::inout}; }
+
+/// Memory for a `__local` pointer parameter.
+inline Argument local(std::size_t bytes) {
+  Argument argument;
+  argument.local_bytes_ = bytes;
+  return argument;
+}
+
+}  // namespace polykern

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <polykern/export.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace polykern {
+
+enum class Backend { opencl, cuda, openmp, serial };
+enum class DeviceType { cpu, gpu, accelerator, other };
+
+POLYKERN_API std::string_view name_of(Backend backend);
+POLYKERN_API std::string_view name_of(DeviceType type);
+
+/// What a device says about itself. A text is empty, and a number 0, where the driver does not tell.
+struct POLYKERN_API DeviceInfo {
+  std::string id;  ///< The selector that names it: "opencl:0", "cuda:1", "openmp" or "serial".
+  std::string name;
+  Backend backend = Backend::serial;
+  DeviceType type = DeviceType::cpu;
+  std::string vendor;
+  std::string platform;
+  std::string api_version;
+  std::string driver_version;
+  std::string architecture;  ///< "sm_90", "gfx90a", or a CPU's widest vectors, such as "avx2".
+  std::string uuid;
+  std::string pci_address;
+
+  unsigned compute_units = 0;
+  unsigned clock_mhz = 0;
+  unsigned warp_width = 0;
+  unsigned vector_bytes = 0;  ///< The width of one native floating-point vector.
+
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_allocation_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;
+  std::uint64_t constant_memory_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::size_t alignment_bytes = 0;
+  bool unified_memory = false;
+
+  std::size_t max_group_size = 0;
+  std::array<std::size_t, 3> max_group_extents{};
+  std::array<std::size_t, 3> max_groups{};
+
+  bool f16 = false;
+  bool f64 = false;
+  bool f32_denormals = false;
+  bool f32_exact_division = false;
+  bool f32_fused_multiply_add = false;
+  bool images = false;
+  std::vector<std::string> extensions;
+
+  /// True for OpenCL and CUDA devices, which build kernels from source.
+  bool runs_kernels() const { return backend == Backend::opencl || backend == Backend::cuda; }
+  bool has_extension(std::string_view extension) const;
+};
+
+}  // namespace polykern

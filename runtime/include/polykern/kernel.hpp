@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <polykern/argument.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace polykern {
+namespace core {
+class DeviceState;
+class KernelState;
+class ProgramState;
+class Signal;
+}  // namespace core
+
+/// Sizes along up to three axes, fastest first, as in OpenCL. An axis that is not given has size 1.
+class Extents {
+ public:
+  Extents() = default;
+  Extents(std::size_t x) : sizes_{x, 1, 1}, rank_(1) {}
+  Extents(std::size_t x, std::size_t y) : sizes_{x, y, 1}, rank_(2) {}
+  Extents(std::size_t x, std::size_t y, std::size_t z) : sizes_{x, y, z}, rank_(3) {}
+
+  unsigned rank() const { return rank_; }
+  std::size_t operator[](std::size_t axis) const { return sizes_[axis]; }
+  const std::size_t* data() const { return sizes_.data(); }
+  bool operator==(const Extents& other) const = default;
+
+ private:
+  std::array<std::size_t, 3> sizes_{1, 1, 1};
+  unsigned rank_ = 0;
+};
+
+struct Range {
+  Extents global;                ///< Work-items in all. It is never padded.
+  Extents local;                 ///< Work-items in a group, which must divide `global`. Chosen if left out.
+  std::size_t shared_bytes = 0;  ///< Dynamic shared memory, for a CUDA kernel's `extern __shared__`.
+  bool timed = false;            ///< Lets Event::seconds answer, for a microsecond or two more a launch.
+};
+
+/// A point in a device's queue.
+class POLYKERN_API Event {
+ public:
+  /// An event that has already happened.
+  Event() = default;
+
+  void wait() const;
+  /// Waits, and returns the time the launch took on the device. The launch must have been `timed`.
+  double seconds() const;
+
+ private:
+  friend struct core::Internals;
+  std::shared_ptr<core::DeviceState> device_;
+  std::uint64_t ticket_ = 0;
+  std::shared_ptr<core::Signal> signal_;
+};
+
+/// What the driver tells about a built kernel; 0 where it does not.
+struct KernelInfo {
+  std::string name;
+  std::size_t max_group_size = 0;
+  std::size_t local_memory_bytes = 0;
+  std::size_t private_memory_bytes = 0;
+  unsigned registers = 0;
+};
+
+class POLYKERN_API Kernel {
+ public:
+  const KernelInfo& info() const;
+
+  /// Moves what the kernel reads to its device, queues it and returns. The arrays stay alive until it ends.
+  Event launch(const Range& range, std::span<const Argument> arguments) const;
+
+  template <class... Arguments>
+    requires((std::constructible_from<Argument, Arguments> &&
+              !std::convertible_to<Arguments, std::span<const Argument>>) &&
+             ...)
+  Event launch(const Range& range, Arguments&&... arguments) const {
+    const std::array<Argument, sizeof...(Arguments)> list{Argument(std::forward<Arguments>(arguments))...};
+    return launch(range, std::span<const Argument>(list));
+  }
+
+ private:
+  friend struct core::Internals;
+  explicit Kernel(std::shared_ptr<core::KernelState> state) : state_(std::move(state)) {}
+  std::shared_ptr<core::KernelState> state_;
+};
+
+enum class Language { opencl, cuda };
+
+struct BuildOptions {
+  std::vector<std::pair<std::string, std::string>> defines;
+  std::vector<std::filesystem::path> include_folders;
+  std::string opencl_options;  ///< Handed to the OpenCL compiler as they are.
+  std::string cuda_options;    ///< Handed to NVRTC, split at spaces.
+  Language language = Language::opencl;
+  std::vector<std::string> instantiations;  ///< Kernel templates to make, such as "blur<float>".
+};
+
+class POLYKERN_API Program {
+ public:
+  /// Throws InputError, with the names that exist, if there is no such kernel.
+  Kernel kernel(std::string_view name) const;
+  std::vector<std::string> kernel_names() const;
+
+ private:
+  friend struct core::Internals;
+  explicit Program(std::shared_ptr<core::ProgramState> state) : state_(std::move(state)) {}
+  std::shared_ptr<core::ProgramState> state_;
+};
+
+}  // namespace polykern

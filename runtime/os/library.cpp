@@ -1,0 +1,29 @@
+#include "runtime/os/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace polykern::os {
+
+Library::Library(std::initializer_list<std::string> names) {
+  for (const std::string& name : names) {
+    if (name.empty()) continue;
+    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle_ != nullptr) {
+      error_.clear();
+      return;
+    }
+    const char* reason = dlerror();
+    if (error_.empty() && reason != nullptr) error_ = reason;
+  }
+}
+
+std::filesystem::path Library::path() const {
+  link_map* map = nullptr;
+  if (handle_ == nullptr || dlinfo(handle_, RTLD_DI_LINKMAP, &map) != 0) return {};
+  return map->l_name;
+}
+
+void* Library::symbol(const char* name) const { return handle_ == nullptr ? nullptr : dlsym(handle_, name); }
+
+}  // namespace polykern::os

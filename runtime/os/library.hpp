@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+
+namespace polykern::os {
+
+/// A shared library. It is never unloaded: drivers leave threads and exit handlers behind.
+class Library {
+ public:
+  /// Opens the first of the names that loads. Check `loaded`, and `error` for the reason.
+  explicit Library(std::initializer_list<std::string> names);
+
+  bool loaded() const { return handle_ != nullptr; }
+  const std::string& error() const { return error_; }
+  /// The file that was really opened.
+  std::filesystem::path path() const;
+
+  /// Sets `function`, to null if the library lacks the symbol.
+  template <class Function>
+  bool find(const char* name, Function*& function) const {
+    function = reinterpret_cast<Function*>(symbol(name));
+    return function != nullptr;
+  }
+
+ private:
+  void* symbol(const char* name) const;
+
+  void* handle_ = nullptr;
+  std::string error_;
+};
+
+}  // namespace polykern::os

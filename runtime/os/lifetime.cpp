@@ -1,0 +1,28 @@
+#include "runtime/os/lifetime.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+namespace polykern::os {
+namespace {
+
+std::atomic<bool> exiting{false};
+std::atomic<bool> forked{false};
+
+}  // namespace
+
+void note_driver_started() {
+  static std::once_flag once;
+  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { forked = true; }); });
+  // Exit handlers run last first, so each new one precedes any that the driver has just added.
+  std::atexit([] { exiting = true; });
+}
+
+bool forked_after_driver_started() { return forked; }
+
+bool drivers_usable() { return !exiting && !forked; }
+
+}  // namespace polykern::os

@@ -1,0 +1,84 @@
+#include "runtime/os/pages.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <polykern/error.hpp>
+#include <string>
+#include <utility>
+
+namespace polykern::os {
+namespace {
+
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+// Below this the heap is quicker than a system call and its page faults.
+constexpr std::size_t kSmallestMapping = std::size_t{256} << 10;
+
+// The first number after `label` in a file of the kernel's, or `otherwise`.
+std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise) {
+  std::ifstream file(path);
+  file.imbue(std::locale::classic());
+  for (std::string word; !label.empty() && file >> word && word != label;) {
+  }
+  std::uint64_t number = 0;
+  return file >> number ? number : otherwise;
+}
+
+}  // namespace
+
+Pages::Pages(std::size_t bytes) {
+  if (bytes < kSmallestMapping) {
+    if (posix_memalign(&allocation_, kPageBytes, std::max<std::size_t>(bytes, 1)) == 0) {
+      data_ = static_cast<std::byte*>(std::memset(allocation_, 0, bytes));
+      return;
+    }
+  } else if (bytes < SIZE_MAX - kHugePageBytes) {
+    // Huge pages spare 511 of every 512 page faults, and need the slack to align to.
+    std::size_t space = bytes + kHugePageBytes;
+    void* start = mmap(nullptr, space, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start != MAP_FAILED) {
+      allocation_ = start;
+      mapped_bytes_ = space;
+      data_ = static_cast<std::byte*>(std::align(kHugePageBytes, bytes, start, space));
+      madvise(data_, bytes, MADV_HUGEPAGE);
+      return;
+    }
+  }
+  throw OutOfMemoryError(fmt::format("the system refused {} bytes of host memory", bytes));
+}
+
+Pages::Pages(Pages&& other) noexcept { *this = std::move(other); }
+
+Pages& Pages::operator=(Pages&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(allocation_, other.allocation_);
+  std::swap(mapped_bytes_, other.mapped_bytes_);
+  return *this;
+}
+
+Pages::~Pages() {
+  if (mapped_bytes_ != 0) {
+    munmap(allocation_, mapped_bytes_);
+  } else {
+    std::free(allocation_);
+  }
+}
+
+std::uint64_t total_memory() {
+  const auto installed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return std::min({installed, number_in("/sys/fs/cgroup/memory.max", "", installed),
+                   number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", installed)});
+}
+
+std::uint64_t available_memory() {
+  const std::uint64_t total = total_memory();
+  return std::min(total, number_in("/proc/meminfo", "MemAvailable:", total / 1024) * 1024);
+}
+
+}  // namespace polykern::os
