@@ -1,1 +1,3 @@
-target_link_libraries(polykern_internal PRIVATE PNG::PNG ZLIB::ZLIB)
+target_sources(polykern_internal PRIVATE
+  formats.cpp npy.cpp npy_header.cpp png.cpp promotion.cpp text.cpp text_cells.cpp text_layout.cpp text_lines.cpp)
+target_link_libraries(polykern_internal PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <polykern/array.hpp>
+#include <string_view>
+
+namespace polykern {
+
+struct LoadOptions {
+  /// Converts the elements as they are read, by the rules of `AnyArray::converted`, with no second copy.
+  std::optional<DType> type;
+  /// Hears of what was skipped or assumed, such as a header row.
+  std::function<void(std::string_view)> on_notice;
+};
+
+/// Reads `.npy`, or text (`.csv`, `.tsv`, `.txt`), by the extension in any letter case. Text is read as f64,
+/// and one row or one column of it has one dimension. Throws InputError with the file, line and cause.
+POLYKERN_API AnyArray load(const std::filesystem::path& path, const LoadOptions& options = {});
+
+/// As above, converting the elements to T.
+template <class T>
+Array<T> load(const std::filesystem::path& path, LoadOptions options = {}) {
+  options.type = dtype_of<T>;
+  return load(path, options).template as<T>();
+}
+
+/// Writes `.npy` or text, by the extension. After a failure, an existing file is as it was.
+POLYKERN_API void save(const std::filesystem::path& path, const AnyArray& array);
+
+}  // namespace polykern

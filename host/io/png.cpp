@@ -1,0 +1,133 @@
+#include "host/io/png.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <polykern/error.hpp>
+#include <string>
+#include <vector>
+
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kBlockBytes = 512 * core::kKiB;
+constexpr std::size_t kLongestSide = std::size_t{1} << 28;  // keeps a row inside one chunk
+constexpr int kLevel = 3;                                   // the best of zlib's fast levels
+constexpr std::string_view kZlibHeader = "\x78\x5e";
+constexpr std::string_view kLastDeflateBlock = "\x03\x00"sv;  // empty
+
+std::string big_endian(std::size_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+          static_cast<char>(value)};
+}
+
+std::string chunk(std::string_view type, std::string_view data) {
+  std::string bytes = big_endian(data.size()).append(type).append(data);
+  return bytes += big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()) + 4, bytes.size() - 4));
+}
+
+// Deflate blocks that end on a byte and refer to nothing before them, so they can follow any others.
+std::string deflate_apart(std::span<std::uint8_t> bytes) {
+  constexpr int kMemoryLevel = 8;
+  constexpr std::size_t kFlushBytes = 16;
+  z_stream stream{};
+  if (deflateInit2(&stream, kLevel, Z_DEFLATED, -MAX_WBITS, kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw OutOfMemoryError("there is too little memory to compress a PNG");
+  }
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> owner(&stream, deflateEnd);
+  std::string packed(deflateBound(&stream, bytes.size()) + kFlushBytes, '\0');
+  stream.next_in = bytes.data();
+  stream.avail_in = static_cast<uInt>(bytes.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0)
+    throw Error("zlib failed to compress a PNG");
+  packed.resize(stream.total_out);
+  return packed;
+}
+
+struct Block {
+  std::string chunk;
+  uLong adler = 1;
+  std::size_t raw_bytes = 0;
+};
+
+// Each row starts with its filter, 0 for none: pictures drawn from a palette repeat pixels exactly.
+Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes,
+                    const PngWriter::RowPainter& paint) {
+  std::vector<std::uint8_t> raw(count * (1 + row_bytes));
+  for (std::size_t row = 0; row < count; ++row)
+    paint(first + row, std::span(raw).subspan(row * (1 + row_bytes) + 1, row_bytes));
+  return {chunk("IDAT", deflate_apart(raw)), adler32_z(1, raw.data(), raw.size()), raw.size()};
+}
+
+std::size_t checked_row_bytes(const std::filesystem::path& path, std::size_t width, std::size_t height,
+                              PngPixels pixels) {
+  if (std::min(width, height) == 0 || std::max(width, height) > kLongestSide) {
+    throw InputError(fmt::format("cannot write {}: a PNG's sides must be from 1 to {} pixels, not {}x{}",
+                                 path.string(), kLongestSide, width, height));
+  }
+  return pixels == PngPixels::rgb8 ? 3 * width : core::ceil_div(width, 8);
+}
+
+}  // namespace
+
+PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height,
+                     PngPixels pixels)
+    : row_bytes_(checked_row_bytes(path, width, height, pixels)), rows_left_(height), file_(path) {
+  // Bit depth and colour type; then deflate, the standard filters and no interlacing.
+  const std::string_view layout = pixels == PngPixels::rgb8 ? "\x08\x02\0\0\0"sv : "\x01\0\0\0\0"sv;
+  file_.write("\x89PNG\r\n\x1a\n" +
+              chunk("IHDR", big_endian(width).append(big_endian(height)).append(layout)) +
+              chunk("IDAT", kZlibHeader));
+}
+
+void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
+  if (count > rows_left_) throw std::logic_error("more rows were written than the PNG has");
+  const std::size_t block_rows = core::ceil_div(kBlockBytes, 1 + row_bytes_);
+  std::exception_ptr first_failure;
+  std::atomic<bool> failed = false;
+  const auto attempt = [&](const auto& step) {  // no exception may leave an OpenMP region
+    try {
+      if (!failed) step();
+    } catch (...) {
+      if (!failed.exchange(true)) first_failure = std::current_exception();
+    }
+  };
+#pragma omp parallel for ordered schedule(dynamic) if (count > block_rows)
+  for (std::size_t first = 0; first < count; first += block_rows) {
+    Block block;
+    attempt([&] { block = compress_rows(first, std::min(block_rows, count - first), row_bytes_, paint); });
+#pragma omp ordered
+    attempt([&] {
+      file_.write(block.chunk);
+      adler_ = static_cast<std::uint32_t>(
+          adler32_combine(adler_, block.adler, static_cast<z_off_t>(block.raw_bytes)));
+    });
+  }
+  if (failed) std::rethrow_exception(first_failure);
+  rows_left_ -= count;
+}
+
+void PngWriter::write_rows(std::span<const std::uint8_t> rows) {
+  if (rows.size() % row_bytes_ != 0) throw std::logic_error("a band of a PNG must hold whole rows");
+  write_rows(rows.size() / row_bytes_, [&](std::size_t row, std::span<std::uint8_t> bytes) {
+    std::ranges::copy(rows.subspan(row * row_bytes_, row_bytes_), bytes.begin());
+  });
+}
+
+void PngWriter::commit() {
+  if (rows_left_ != 0) throw std::logic_error("fewer rows were written than the PNG has");
+  file_.write(chunk("IDAT", std::string(kLastDeflateBlock) + big_endian(adler_)) + chunk("IEND", ""));
+  file_.commit();
+}
+
+}  // namespace polykern::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "runtime/os/files.hpp"
+
+namespace polykern::io {
+
+enum class PngPixels {
+  rgb8,   ///< red, green and blue, a byte each
+  grey1,  ///< a bit each, the leftmost in a byte's highest bit; 1 is white
+};
+
+/// Writes a PNG from top to bottom, in bands of any height. The file appears on `commit`.
+///
+/// libpng compresses on one thread, so this deflates blocks of rows apart, on all cores, and joins them into
+/// one zlib stream. Each thread holds one block, whatever the size of the image.
+class PngWriter {
+ public:
+  /// Fills every byte of one row, given its index within the band. It is called from many threads at once.
+  using RowPainter = std::function<void(std::size_t row, std::span<std::uint8_t> bytes)>;
+
+  PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height, PngPixels pixels);
+
+  std::size_t row_bytes() const { return row_bytes_; }
+  void write_rows(std::size_t count, const RowPainter& paint);
+  /// Whole rows, one after another.
+  void write_rows(std::span<const std::uint8_t> rows);
+  void commit();
+
+ private:
+  std::size_t row_bytes_;
+  std::size_t rows_left_;
+  std::uint32_t adler_ = 1;  // zlib's checksum of the rows so far
+  os::AtomicFile file_;
+};
+
+}  // namespace polykern::io

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <polykern/io.hpp>
+
+namespace polykern::io {
+
+/// A table of numbers, always with two dimensions.
+AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options);
+
+/// Throws InputError unless text can hold such an array.
+void require_fits_text(const std::filesystem::path& path, DType type, const Shape& shape);
+
+/// Writes the shortest digits that read back as the same value of the array's type. One dimension is a
+/// column.
+void write_text(const std::filesystem::path& path, const AnyArray& array);
+
+}  // namespace polykern::io

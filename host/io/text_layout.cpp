@@ -1,0 +1,228 @@
+#include "host/io/text_layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <polykern/error.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/io/text_cells.hpp"
+#include "runtime/core/text.hpp"
+
+namespace polykern::io {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+constexpr std::size_t kMostLeadingRows = 100;
+constexpr std::string_view kSeparatorAdvice =
+    "make the first line sep=; if the commas are decimal commas, or sep=, if they part columns";
+
+bool is_blank_row(std::string_view line) { return trimmed(line).find_first_not_of(",;|\t \"") == kNowhere; }
+
+// A comma is the last choice, since it may be a decimal comma: "1,5 2,5" has two cells, "1, 5, 2" three.
+char guess_separator(std::string_view line) {
+  std::string bare;  // with each quoted cell as a q
+  bool quoted = false;
+  for (const char c : trimmed(line)) {
+    quoted ^= c == '"';
+    if (!quoted) bare += c == '"' ? 'q' : c;
+  }
+  if (const std::size_t at = bare.find_first_of(";|"); at != kNowhere) return bare[at];
+  bool tabs = false;
+  bool spaces = false;
+  for (std::size_t gap = bare.find_first_of(" \t", 1); gap != kNowhere;) {
+    const std::size_t end = bare.find_first_not_of(" \t", gap);
+    if (end == kNowhere) break;
+    if (bare[gap - 1] != ',' && bare[end] != ',')
+      (bare.substr(gap, end - gap).find('\t') == kNowhere ? spaces : tabs) = true;
+    gap = bare.find_first_of(" \t", end);
+  }
+  return spaces ? ' ' : tabs ? '\t' : ',';
+}
+
+Cells cells_of(std::string_view line, char separator) {
+  Cells cells;
+  split_cells(line, separator, cells);
+  return cells;
+}
+
+std::size_t margin_of(const Cells& cells) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin());
+}
+
+std::size_t count_filled(const Cells& cells) {
+  return cells.size() - std::ranges::count(cells, std::string_view());
+}
+
+// Whether "12,5" could be one number as well as two.
+bool could_be_decimal_comma(std::string_view line) {
+  line = trimmed(line);
+  return line.find(',') != kNowhere && line.front() != ',' && line.back() != ',' && is_number(line);
+}
+
+class Surveyor {
+ public:
+  explicit Surveyor(const std::filesystem::path& path) : path_(path), rows_(path) {}
+
+  TextLayout survey() {
+    const bool found_numbers = read_leading_rows();
+    if (!found_numbers && leading_.empty())
+      throw InputError(fmt::format("{}: it holds no numbers", path_.string()));
+    const std::string& model = found_numbers ? rows_.text() : leading_.back().text;
+    layout_.separator = declared_.value_or(guess_separator(model));
+    const Cells cells = cells_of(model, layout_.separator);
+    layout_.margin = margin_of(cells);
+    layout_.columns = cells.size() - layout_.margin;
+    layout_.first_line = rows_.line();
+    skip_titles();
+    if (!found_numbers) fail_at_line(path_, leading_.back().line, "no row up to here holds only numbers");
+    count_rows();
+    if (comments_ > 0)
+      layout_.notices.push_back(fmt::format("{}: skipped {} line{} starting with #", path_.string(),
+                                            comments_, comments_ == 1 ? "" : "s"));
+    return layout_;
+  }
+
+ private:
+  struct Row {
+    std::size_t line;
+    std::string text;
+  };
+
+  bool next_row() {
+    while (rows_.next()) {
+      if (!is_comment(rows_.text())) return true;
+      ++comments_;
+    }
+    return false;
+  }
+
+  // Stops at the first row that holds only numbers, which shows how the file is written.
+  bool read_leading_rows() {
+    while (leading_.size() < kMostLeadingRows && next_row()) {
+      const std::string& text = rows_.text();
+      if (text.size() == 5 &&
+          core::lower_case(text).starts_with("sep=")) {  // Excel's way to name the separator
+        declared_ = text.back();
+        continue;
+      }
+      const char separator = declared_.value_or(guess_separator(text));
+      if (!declared_ && separator == ',' && extension_of(path_) == ".tsv" && could_be_decimal_comma(text))
+        declared_ = '\t';
+      if (std::ranges::all_of(cells_of(text, separator),
+                              [](auto cell) { return cell.empty() || is_number(cell); }))
+        return true;
+      leading_.push_back({rows_.line(), text});
+    }
+    return false;
+  }
+
+  // A row is skipped only if it could not be a row of numbers with a slip in it.
+  bool is_title(const Cells& cells, bool above_header) const {
+    const auto labels = static_cast<std::size_t>(std::ranges::count_if(cells, is_label));
+    const std::size_t filled = count_filled(cells);
+    if (2 * labels > filled && std::ranges::none_of(cells, is_number)) return true;
+    return 2 * labels >= filled && (filled != layout_.columns || above_header);
+  }
+
+  void skip_titles() {
+    if (leading_.empty()) return;
+    const Cells header = cells_of(leading_.back().text, layout_.separator);
+    const bool has_header = count_filled(header) == layout_.columns && is_title(header, false);
+    for (const Row& row : leading_) {
+      const Cells cells = cells_of(row.text, layout_.separator);
+      if (!is_title(cells, has_header)) {
+        require_numbers(row.line, cells, margin_of(cells),
+                        " (if the line is a title or a header, start it with #)");
+        fail_at_line(path_, row.line, "its cells are parted differently from those below");
+      }
+      layout_.notices.push_back(fmt::format("{}:{}: skipped the {} {}", path_.string(), row.line,
+                                            has_header && &row == &leading_.back() ? "header" : "title",
+                                            excerpt(row.text)));
+    }
+    if (layout_.columns > 1 && header.size() == layout_.margin + layout_.columns &&
+        margin_of(header) == layout_.margin + 1) {
+      fail_at_line(path_, leading_.back().line,
+                   "the first column has no name, so it may hold row labels rather than data; name it, or "
+                   "remove it (index=False in pandas)");
+    }
+    lone_label_above_ = header.size() == 1;
+  }
+
+  void require_numbers(std::size_t line, const Cells& cells, std::size_t first,
+                       std::string_view advice = {}) const {
+    for (std::size_t column = first; column < cells.size(); ++column) {
+      if (is_number(cells[column])) continue;
+      fail_at_line(path_, line,
+                   fmt::format("column {} {}{}", column + 1, why_not_a_number(cells[column]), advice));
+    }
+  }
+
+  [[noreturn]] void fail_ragged(const Cells& cells) const {
+    require_numbers(rows_.line(), cells, std::min(margin_of(cells), layout_.margin));
+    const std::size_t count = count_filled(cells);
+    if (count == layout_.columns)
+      fail_at_line(path_, rows_.line(),
+                   fmt::format("it starts in another column than line {}", layout_.first_line));
+    const bool commas_in_doubt = layout_.separator == ',' && !declared_ && count + layout_.columns == 3;
+    fail_at_line(
+        path_, rows_.line(),
+        fmt::format("it has {} value{}, but line {} has {}{}", count, count == 1 ? "" : "s",
+                    layout_.first_line, layout_.columns,
+                    commas_in_doubt ? "; make the first line sep=; if the commas are decimal commas" : ""));
+  }
+
+  void count_rows() {
+    bool commas_in_doubt = layout_.separator == ',' && !declared_ && layout_.columns == 2;
+    std::optional<Row> suspect;  // a row that would be odd as two columns
+    if (lone_label_above_) suspect = {rows_.line(), rows_.text()};
+    Cells cells;
+    do {
+      split_cells(rows_.text(), layout_.separator, cells);
+      if (cells.size() != layout_.margin + layout_.columns || margin_of(cells) < layout_.margin)
+        fail_ragged(cells);
+      commas_in_doubt = commas_in_doubt && could_be_decimal_comma(rows_.text());
+      if (commas_in_doubt && !suspect && cells[1].size() > 1 && (cells[1][0] == '0' || cells[0] == "-0"))
+        suspect = {rows_.line(), rows_.text()};
+      ++layout_.rows;
+    } while (next_row());
+
+    if (!commas_in_doubt) return;
+    if (suspect)
+      fail_at_line(path_, suspect->line,
+                   fmt::format("{} may be one number or two; {}", excerpt(suspect->text), kSeparatorAdvice));
+    layout_.notices.push_back(
+        fmt::format("{}: read as two columns of whole numbers; {}", path_.string(), kSeparatorAdvice));
+  }
+
+  std::filesystem::path path_;
+  RowReader rows_;
+  std::vector<Row> leading_;
+  std::optional<char> declared_;
+  std::size_t comments_ = 0;
+  bool lone_label_above_ = false;
+  TextLayout layout_;
+};
+
+}  // namespace
+
+bool RowReader::next() {
+  constexpr int kMostLinesInRow = 100;
+  do {
+    if (!lines_.next(text_)) return false;
+  } while (is_blank_row(text_));
+  line_ = lines_.line_number();
+  if (is_comment(text_)) return true;
+  std::string more;
+  for (int joined = 1; ends_inside_quotes(text_); ++joined) {
+    if (joined == kMostLinesInRow || !lines_.next(more))
+      fail_at_line(path_, line_, "a quote is never closed");
+    text_.append("\n").append(more);
+  }
+  return true;
+}
+
+TextLayout survey_text(const std::filesystem::path& path) { return Surveyor(path).survey(); }
+
+}  // namespace polykern::io

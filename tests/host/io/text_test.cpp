@@ -1,0 +1,146 @@
+#include <cmath>
+#include <polykern/error.hpp>
+#include <random>
+
+#include "host/io/formats.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+namespace {
+
+using namespace std::string_literals;
+
+struct Loaded {
+  Shape shape;
+  std::vector<double> values;
+  std::string notices;
+};
+
+Loaded load_text(std::string_view text, std::string_view name = "a.csv") {
+  const TemporaryFolder folder;
+  std::string notices;
+  const auto array = load<double>(folder.write(name, text),
+                                  {.on_notice = [&](std::string_view notice) { notices += notice; }});
+  const auto values = array.read();
+  return {array.shape(), {values.begin(), values.end()}, notices};
+}
+
+std::string utf16(std::u16string_view text, bool little) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += {static_cast<char>(little ? unit : unit >> 8), static_cast<char>(little ? unit >> 8 : unit)};
+  }
+  return bytes;
+}
+
+void check_is_the_table(const Loaded& loaded) {
+  CHECK(loaded.shape == Shape{2, 2});
+  CHECK(loaded.values == std::vector{1.5, -2.0, 30.0, 0.25});
+}
+
+TEST_CASE("one table, saved in many ways") {
+  for (const std::string& text :
+       {"1.5,-2\n30,0.25\n"s, "1.5,-2\r\n30,.25"s, "1.5,-2\r30,0.25\r\x1a"s,
+        "\xef\xbb\xbf"s + "1.5, -2\n30 ,0.25", "1,5;-2\n30;0,25"s, "1.5;-2;\n30;0.25;\n;;\n"s,
+        "1,5\t-2\n30\t0,25"s, "  1.5   -2 \n\n 30\t0.25\n"s, "1,5 -2\n30 0,25"s,
+        "\"1,5\",\"-2\"\n\"30\",\"0,25\""s, "+1.5,\u22122,,\n3E+1,2.5D-1,,"s, "1.5|-2\n30|0.25"s,
+        ",1.5,-2\n,30,0.25"s, "1.5,\t-2\n30,\t0.25\u00a0"s, "sep=;\n1,5;-2\n30;0,25"s,
+        utf16(u"\ufeff1.5\t\u22122\r\n30\t0.25\r\n", true), utf16(u"\ufeff1.5,-2\n30,0.25", false),
+        utf16(u"1.5,-2\n30,0.25", true)}) {
+    CAPTURE(text);
+    const Loaded loaded = load_text(text);
+    check_is_the_table(loaded);
+    CHECK(loaded.notices.empty());
+  }
+}
+
+TEST_CASE("titles, headers and comments are skipped and reported") {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"x1,x2\n", "a.csv:1: skipped the header \"x1,x2\""},
+      {"2024 results; final,\n\nx,y\n", "a.csv:1: skipped the title"},
+      {"Exported,2024-01-05\nx,y\n", "a.csv:2: skipped the header"},
+      {"\"mass,\n(kg)\",\"the \"\"y\"\"\"\n", "a.csv:1: skipped the header"},
+      {"Gr\xf6\xdf"
+       "e,y\n",
+       "\"Gr??e,y\""},
+      {"# 5\" by \"6\n", "skipped 1 line starting with #"}};
+  for (const auto& [above, notice] : cases) {
+    const Loaded loaded = load_text(std::string(above) + "1.5,-2\n30,0.25\n");
+    check_is_the_table(loaded);
+    check_mentions(loaded.notices, {notice});
+  }
+}
+
+TEST_CASE("one row or column has one dimension, unless a table is asked for") {
+  CHECK(load_text("1\n2\n3\n").shape == Shape{3});
+  CHECK(load_text("1 2 3").shape == Shape{3});
+  CHECK(load_text("1,5\n2\n", "a.TSV").values == std::vector{1.5, 2.0});
+  CHECK(load_text("sep=;\n1,5\n2\n").values == std::vector{1.5, 2.0});
+  check_mentions(load_text("1,5\n2,5\n").notices, {"two columns"});
+  const TemporaryFolder folder;
+  CHECK(io::load_table(folder.write("a.txt", "1 2 3")).shape() == Shape{1, 3});
+}
+
+TEST_CASE("text holds numbers that are not finite, or too small to tell from zero") {
+  const std::vector values = load_text("NaN,-inf,Infinity,1e-999").values;
+  CHECK(std::isnan(values.at(0)));
+  CHECK(std::vector(values.begin() + 1, values.end()) == std::vector<double>{-INFINITY, INFINITY, 0});
+}
+
+TEST_CASE("bad or ambiguous text is refused with its line and the cause") {
+  const std::string_view cases[][3] = {{"", "a.csv", "no numbers"},
+                                       {"x,y\n", ":1:", "only numbers"},
+                                       {"1,2\n\n3,x\n", ":3:", "column 2 holds \"x\""},
+                                       {"1,2,3\n4,,6\n", ":2:", "column 2 is empty"},
+                                       {"1,2,3\n4,5\n", ":2:", "2 values, but line 1 has 3"},
+                                       {"1,2\nTotal\n", ":2:", "\"Total\""},
+                                       {"1,2,\n,3,4\n", ":2:", "column 1 is empty"},
+                                       {"1\n1e999\n", ":2:", "does not fit f64"},
+                                       {"1\n#N/A\n", ":2:", "missing value"},
+                                       {"1,\"2\n3,4\n", ":1:", "never closed"},
+                                       {"1;2\n1.234,5;2\n", ":2:", "thousands"},
+                                       {"1,5;2\n2.5;2\n", ":2:", "different decimal marks"},
+                                       {"1.234;2\n5.678;2\n", ":1:", "thousands"},
+                                       {"\"1,234\",2\n", ":1:", "thousands"},
+                                       {"1,5\n2,05\n", ":2:", "one number or two"},
+                                       {"length\n1,5\n2,5\n", ":2:", "one number or two"},
+                                       {"1,5\n2\n", ":2:", "decimal commas"},
+                                       {",a,b\n0,1.5,2\n", ":1:", "row labels"},
+                                       {{"1,2\n\0\0\0", 7}, ":2:", "binary"}};
+  for (const auto& entry : cases)
+    check_refuses<InputError>([&] { load_text(entry[0]); }, {"a.csv", entry[1], entry[2]});
+}
+
+TEST_CASE("a mistyped first row is not taken for a header") {
+  for (const std::string_view text :
+       {"1,2x,3\n4,5,6", "oops,2,3\n4,5,6", "one,two,3\n4,5,6", "1O\n2", "O.5\n2", "l2\n2", "1.2.3\n2",
+        "x1.5\n2", "12 kg\n2", "NA\n2", "#DIV/0!\n2", "NA,NA\n1,2", "--1\n2"}) {
+    CAPTURE(std::string(text));
+    check_refuses<InputError>([&] { load_text(text); }, {"a.csv:1:"});
+  }
+}
+
+TEST_CASE("every real type comes back from text bit for bit") {
+  const TemporaryFolder folder;
+  std::minstd_rand random(1);
+  for (int type = 0; type <= static_cast<int>(DType::f64); ++type) {
+    const AnyArray array(static_cast<DType>(type), {3000, 3});
+    // With bits 3 and 4 of every byte never both set, no exponent is all ones, so nothing is NaN.
+    for (std::byte& byte : array.write_bytes())
+      byte = static_cast<std::byte>(random() >> 8 & (random() & 256 ? 0xef : 0xf7));
+    for (const std::string_view name : {"a.csv", "a.tsv", "a.txt"}) {
+      save(folder / name, array);
+      const AnyArray back = load(folder / name, {.type = array.dtype()});
+      CHECK(back.shape() == array.shape());
+      CHECK(std::ranges::equal(back.read_bytes(), array.read_bytes()));
+    }
+  }
+  CHECK(load<int>(folder.write("a.csv", "3.0,1e3")).read()[1] == 1000);
+  check_refuses<InputError>([&] { load<int>(folder.write("a.csv", "1\n2.5")); }, {":2:", "does not fit i32"});
+  check_refuses<InputError>([&] { load<unsigned>(folder.write("a.csv", "-1")); },
+                            {":1:", "does not fit u32"});
+}
+
+}  // namespace
+}  // namespace polykern::test
