@@ -1,0 +1,1 @@
+polykern_tests(includes_test.cpp preprocess_test.cpp signature_test.cpp)

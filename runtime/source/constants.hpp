@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "runtime/source/syntax.hpp"
+
+namespace polykern::source {
+
+using ConstantLookup = std::function<std::optional<std::int64_t>(const std::string& name)>;
+
+/// The value of an integer constant expression, such as an array's length; nothing if it is beyond us.
+std::optional<std::int64_t> evaluate(NodeSpan expression, const ConstantLookup& lookup);
+
+}  // namespace polykern::source

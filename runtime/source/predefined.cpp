@@ -1,0 +1,87 @@
+#include "runtime/source/predefined.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace polykern::source {
+namespace {
+
+constexpr std::string_view kCuda = R"(
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
+#define __NVCC__ 1
+)";
+
+constexpr std::string_view kOpenCl = R"(
+#define __OPENCL_VERSION__ 120
+#define __OPENCL_C_VERSION__ 120
+#define CL_VERSION_1_0 100
+#define CL_VERSION_1_1 110
+#define CL_VERSION_1_2 120
+#define __ENDIAN_LITTLE__ 1
+#define __kernel_exec(n, type) __kernel
+#define kernel_exec(n, type) __kernel
+#define CLK_LOCAL_MEM_FENCE 1
+#define CLK_GLOBAL_MEM_FENCE 2
+#define CHAR_BIT 8
+#define CHAR_MAX 127
+#define CHAR_MIN (-128)
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
+#define INT_MAX 2147483647
+#define INT_MIN (-2147483647 - 1)
+#define UINT_MAX 0xffffffffU
+#define LONG_MAX 0x7fffffffffffffffL
+#define LONG_MIN (-0x7fffffffffffffffL - 1)
+#define ULONG_MAX 0xffffffffffffffffUL
+#define FLT_DIG 6
+#define FLT_MANT_DIG 24
+#define FLT_MAX_10_EXP 38
+#define FLT_MAX_EXP 128
+#define FLT_MIN_10_EXP (-37)
+#define FLT_MIN_EXP (-125)
+#define FLT_RADIX 2
+#define FLT_MAX 3.40282346638528859812e+38f
+#define FLT_MIN 1.17549435082228750797e-38f
+#define FLT_EPSILON 1.1920928955078125e-7f
+#define DBL_DIG 15
+#define DBL_MANT_DIG 53
+#define DBL_MAX_10_EXP 308
+#define DBL_MAX_EXP 1024
+#define DBL_MIN_10_EXP (-307)
+#define DBL_MIN_EXP (-1021)
+#define DBL_MAX 1.79769313486231570815e+308
+#define DBL_MIN 2.22507385850720138309e-308
+#define DBL_EPSILON 2.22044604925031308085e-16
+#define MAXFLOAT FLT_MAX
+#define HUGE_VALF __builtin_huge_valf()
+#define HUGE_VAL __builtin_huge_val()
+#define INFINITY __builtin_huge_valf()
+#define NAN __builtin_nanf("")
+#define FP_ILOGB0 INT_MIN
+#define FP_ILOGBNAN INT_MAX
+)";
+
+}  // namespace
+
+std::string predefined_macros(Language language) {
+  if (language == Language::cuda) return std::string(kCuda);
+  using namespace std::numbers;
+  constexpr std::pair<std::string_view, double> kConstants[] = {
+      {"E", e},          {"LOG2E", log2e},      {"LOG10E", log10e},
+      {"LN2", ln2},      {"LN10", ln10},        {"PI", pi},
+      {"PI_2", pi / 2},  {"PI_4", pi / 4},      {"1_PI", inv_pi},
+      {"2_PI", 2 * inv_pi}, {"2_SQRTPI", 2 * inv_sqrtpi}, {"SQRT2", sqrt2}, {"SQRT1_2", sqrt2 / 2}};
+  std::string text(kOpenCl);
+  for (const auto& [name, value] : kConstants) {
+    text += fmt::format("#define M_{0} {1}\n#define M_{0}_F {1}f\n", name, value);
+  }
+  return text;
+}
+
+}  // namespace polykern::source

@@ -1,0 +1,81 @@
+#include "runtime/source/preprocess.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <set>
+
+#include "runtime/source/lines.hpp"
+#include "runtime/source/predefined.hpp"
+#include "runtime/source/wave.hpp"
+
+namespace polykern::source {
+namespace {
+
+/// Rewrites what compilers accept and Wave does not: a macro defined anew, #warning, and system includes.
+std::string adapted_for_wave(std::string_view text) {
+  std::string result;
+  std::set<std::string, std::less<>> defined;
+  int number = 1;  // of the current line in the text
+  int shift = 0;   // from that to the number the user sees
+  const auto renumber = [&](int next) { result += fmt::format("#line {}\n", next + shift); };
+  for (const LogicalLine& line : logical_lines(text)) {
+    const std::string_view name = leading_identifier(line.code);
+    if (line.directive == "define" && !defined.emplace(name).second) {
+      result += fmt::format("#undef {}\n", name);
+      renumber(number);
+    }
+    int stated = 0;
+    if (line.directive == "line" &&
+        std::from_chars(name.data(), name.data() + name.size(), stated).ec == std::errc()) {
+      shift = stated - line.next_number;
+    }
+    if (line.directive == "include" || line.directive == "warning" ||
+        (line.directive == "pragma" && (name == "once" || name == "message"))) {
+      result.append(line.next_number - number, '\n');
+    } else if (!line.directive.empty()) {
+      // Wave miscounts lines after continuations, and stumbles over some comments in directives.
+      result += fmt::format("#{} {}\n", line.directive, line.code);
+      if (line.next_number > number + 1 || line.directive.starts_with("el") || line.directive == "endif") {
+        renumber(line.next_number);
+      }
+    } else {
+      result += line.text;
+    }
+    number = line.next_number;
+  }
+  return result;
+}
+
+/// Turns `_Pragma("text")` into a pragma token, and trims every pragma.
+std::vector<Token> with_plain_pragmas(std::vector<Token> tokens) {
+  std::vector<Token> result;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    Token& token = result.emplace_back(std::move(tokens[i]));
+    if (token == "_Pragma" && i + 3 < tokens.size() && tokens[i + 2].kind == Token::Kind::string) {
+      const std::string& literal = tokens[i + 2].text;
+      token.kind = Token::Kind::pragma;
+      token.text = literal.substr(1, literal.size() - 2);
+      i += 3;
+    }
+    if (token.kind == Token::Kind::pragma) {
+      token.text.erase(token.text.find_last_not_of(" \t") + 1);
+      token.text.erase(0, token.text.find_first_not_of(" \t"));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language) {
+  std::string text = line_directive(1, "<built-in>");
+  text += predefined_macros(language);
+  text += line_directive(1, "<defines>");
+  for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
+  text += line_directive(1, "<source>");
+  text += expanded;
+  return with_plain_pragmas(run_wave(adapted_for_wave(text), language));
+}
+
+}  // namespace polykern::source

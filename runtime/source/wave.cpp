@@ -1,0 +1,89 @@
+#include "runtime/source/wave.hpp"
+
+#include <boost/wave.hpp>
+#include <boost/wave/cpplexer/cpp_lex_iterator.hpp>
+#include <boost/wave/cpplexer/cpp_lex_token.hpp>
+#include <mutex>
+#include <polykern/error.hpp>
+
+namespace polykern::source {
+namespace {
+
+namespace wave = boost::wave;
+
+struct Hooks : wave::context_policies::default_preprocessing_hooks {
+  template <class Context, class Exception>
+  void throw_exception(const Context& /*context*/, const Exception& error) {
+    if constexpr (std::is_base_of_v<wave::preprocess_exception, Exception>) {
+      // Compilers let a program #undef a predefined macro.
+      if (error.get_errorcode() == wave::preprocess_exception::bad_undefine_statement) return;
+    }
+    throw error;
+  }
+};
+
+using WaveToken = wave::cpplexer::lex_token<>;
+using Context = wave::context<std::string::const_iterator, wave::cpplexer::lex_iterator<WaveToken>,
+                              wave::iteration_context_policies::load_file_to_string, Hooks>;
+
+wave::language_support options_for(Language language) {
+  return static_cast<wave::language_support>(
+      (language == Language::opencl ? wave::support_c99 : wave::support_cpp2a) |
+      wave::support_option_prefer_pp_numbers | wave::support_option_no_character_validation |
+      wave::support_option_emit_pragma_directives);
+}
+
+Token::Kind kind_of(std::string_view text) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const char first = text.front();
+  if (text.back() == '"') return Token::Kind::string;
+  if (text.back() == '\'') return Token::Kind::character;
+  if (is_digit(first) || (first == '.' && text.size() > 1 && is_digit(text[1]))) return Token::Kind::number;
+  const bool letter = (first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z');
+  return letter || first == '_' || first == '$' ? Token::Kind::identifier : Token::Kind::punctuation;
+}
+
+template <class Exception>
+[[noreturn]] void fail(const Exception& error) {
+  throw BuildError(std::string(error.file_name()) + ':' + std::to_string(error.line_no()) + ": " +
+                   error.description());
+}
+
+}  // namespace
+
+std::vector<Token> run_wave(const std::string& text, Language language) {
+  static std::mutex mutex;  // Wave keeps its grammars and token pools in statics.
+  const std::scoped_lock lock(mutex);
+  std::vector<Token> tokens;
+  try {
+    Context context(text.begin(), text.end(), "<source>");
+    context.set_language(options_for(language));
+    auto file = std::make_shared<const std::string>();
+    bool in_pragma = false;
+    for (const WaveToken& token : context) {
+      const wave::token_id id = token;
+      const std::string_view value(token.get_value().c_str(), token.get_value().size());
+      if (id == wave::T_NEWLINE || id == wave::T_CPPCOMMENT || id == wave::T_GENERATEDNEWLINE) {
+        in_pragma = false;
+      } else if (in_pragma) {
+        tokens.back().text += value;
+      } else if (!value.empty() && !IS_CATEGORY(id, wave::WhiteSpaceTokenType)) {
+        // A token from a macro carries the place of the definition; the context knows that of the use.
+        const auto& position = context.get_main_pos();
+        if (*file != position.get_file().c_str()) {
+          file = std::make_shared<const std::string>(position.get_file().c_str());
+        }
+        in_pragma = id == wave::T_PP_PRAGMA;
+        tokens.push_back({in_pragma ? Token::Kind::pragma : kind_of(value), std::string(in_pragma ? "" : value),
+                          file, static_cast<int>(position.get_line())});
+      }
+    }
+  } catch (const wave::cpp_exception& error) {
+    fail(error);
+  } catch (const wave::cpplexer::lexing_exception& error) {
+    fail(error);
+  }
+  return tokens;
+}
+
+}  // namespace polykern::source
