@@ -12,7 +12,7 @@
 namespace polykern::source {
 namespace {
 
-/// Rewrites what compilers accept and Wave does not: a macro defined anew, #warning, and system includes.
+/// Rewrites what compilers accept and Wave does not: a macro defined anew, words after #endif, #warning.
 std::string adapted_for_wave(std::string_view text) {
   std::string result;
   std::set<std::string, std::less<>> defined;
@@ -34,11 +34,12 @@ std::string adapted_for_wave(std::string_view text) {
         (line.directive == "pragma" && (name == "once" || name == "message"))) {
       result.append(line.next_number - number, '\n');
     } else if (!line.directive.empty()) {
-      // Wave miscounts lines after continuations, and stumbles over some comments in directives.
-      result += fmt::format("#{} {}\n", line.directive, line.code);
-      if (line.next_number > number + 1 || line.directive.starts_with("el") || line.directive == "endif") {
-        renumber(line.next_number);
-      }
+      const bool ends_branch = line.directive == "else" || line.directive == "endif";
+      result += fmt::format("#{} {}\n", line.directive, ends_branch ? "" : line.code);
+      if (line.next_number > number + 1 || ends_branch || line.directive == "elif") renumber(line.next_number);
+    } else if (line.text.find("\\\n") != std::string::npos) {
+      result += line.code;  // Wave miscounts lines after a continuation.
+      result.append(line.next_number - number, '\n');
     } else {
       result += line.text;
     }

@@ -2,8 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "runtime/source/preprocess.hpp"
+#include "runtime/source/signature.hpp"
 
 namespace polykern::cuda {
 
@@ -21,6 +22,7 @@ struct MappedSource {
   std::string text;
   bool contract = true;  // false after `#pragma OPENCL FP_CONTRACT OFF`: build with --fmad=false
   bool uses_work_dim = false;
+  std::vector<source::KernelSignature> kernels;  // as seen with the macros of this device, such as cl_khr_fp64
 };
 
 /// Throws UnsupportedError, naming the construct, file and line, for what cannot be mapped, and BuildError
