@@ -13,10 +13,14 @@ enum Rounding { usual, rte, rtz, rtp, rtn };
 
 template <class To, Rounding kRounding, class From>
 OPENCL_C_CONSTEXPR To to_real(From x) {
-  if constexpr (kRounding == usual || kRounding == rte || sizeof(From) < sizeof(To) || is_same<From, To>) return To(x);
-  else if constexpr (is_real<From>) return OPENCL_C_ROUNDED(__double2float, x);
-  else if constexpr (sizeof(To) == 4) return is_signed<From> ? OPENCL_C_ROUNDED(__ll2float, x) : OPENCL_C_ROUNDED(__ull2float, x);
-  else return is_signed<From> ? OPENCL_C_ROUNDED(__ll2double, x) : OPENCL_C_ROUNDED(__ull2double, x);
+  if constexpr (kRounding == usual || kRounding == rte || sizeof(From) < sizeof(To) || is_same<From, To>)
+    return To(x);
+  else if constexpr (is_real<From>)
+    return OPENCL_C_ROUNDED(__double2float, x);
+  else if constexpr (sizeof(To) == 4)
+    return is_signed<From> ? OPENCL_C_ROUNDED(__ll2float, x) : OPENCL_C_ROUNDED(__ull2float, x);
+  else
+    return is_signed<From> ? OPENCL_C_ROUNDED(__ll2double, x) : OPENCL_C_ROUNDED(__ull2double, x);
 }
 
 template <class To, bool kSaturate, Rounding kRounding, class From>
@@ -37,7 +41,8 @@ OPENCL_C_CONSTEXPR To convert_lane(From x) {
 template <class To, bool kSaturate, Rounding kRounding, class From>
 OPENCL_C_CONSTEXPR To convert(From from) {
   static_assert(lanes_in<To> == lanes_in<From>, "convert_ cannot change the number of components");
-  return lanewise([](AsInC<Element<From>> x) { return convert_lane<Element<To>, kSaturate, kRounding>(x); }, from);
+  return lanewise([](AsInC<Element<From>> x) { return convert_lane<Element<To>, kSaturate, kRounding>(x); },
+                  from);
 }
 
 template <class To, class From>
@@ -52,9 +57,11 @@ OPENCL_C_INLINE float from_half(half x) {
 }
 
 // Widening a float to double first is exact, but slow on most GPUs; hence both forms.
-#define OPENCL_C_TO_HALF(mode) \
-  if constexpr (sizeof(T) == 8) asm("cvt." mode ".f16.f64 %0, %1;" : "=h"(result.bits) : "d"(x)); \
-  else asm("cvt." mode ".f16.f32 %0, %1;" : "=h"(result.bits) : "f"(x));
+#define OPENCL_C_TO_HALF(mode)                                        \
+  if constexpr (sizeof(T) == 8)                                       \
+    asm("cvt." mode ".f16.f64 %0, %1;" : "=h"(result.bits) : "d"(x)); \
+  else                                                                \
+    asm("cvt." mode ".f16.f32 %0, %1;" : "=h"(result.bits) : "f"(x));
 
 template <Rounding kRounding, class T>
 OPENCL_C_INLINE half to_half(T x) {

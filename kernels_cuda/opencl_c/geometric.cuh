@@ -9,11 +9,13 @@ namespace opencl_c {
 template <class A, class B>
 OPENCL_C_CONSTEXPR auto dot(A a, B b) {
   detail::Real<A, B> sum = detail::lane_of(a, 0) * detail::lane_of(b, 0);
-  OPENCL_C_FOR_LANES(i, (detail::most_lanes<A, B>) - 1) sum += detail::lane_of(a, i + 1) * detail::lane_of(b, i + 1);
+  OPENCL_C_FOR_LANES(i, (detail::most_lanes<A, B>)-1)
+  sum += detail::lane_of(a, i + 1) * detail::lane_of(b, i + 1);
   return sum;
 }
 
-template <class T, int N> requires(N == 3 || N == 4)
+template <class T, int N>
+  requires(N == 3 || N == 4)
 OPENCL_C_CONSTEXPR auto cross(detail::Vector<T, N> a, detail::Vector<T, N> b) {
   detail::Vector<T, N> result{};
   OPENCL_C_FOR_LANES(i, 3) result[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
@@ -53,13 +55,19 @@ OPENCL_C_INLINE V normalize(V v) {
 }
 
 template <class A, class B>
-OPENCL_C_INLINE auto distance(A a, B b) { return length(a - b); }
+OPENCL_C_INLINE auto distance(A a, B b) {
+  return length(a - b);
+}
 
 template <class V>
-OPENCL_C_INLINE auto fast_length(V v) { return native_sqrt(dot(v, v)); }
+OPENCL_C_INLINE auto fast_length(V v) {
+  return native_sqrt(dot(v, v));
+}
 
 template <class A, class B>
-OPENCL_C_INLINE auto fast_distance(A a, B b) { return fast_length(a - b); }
+OPENCL_C_INLINE auto fast_distance(A a, B b) {
+  return fast_length(a - b);
+}
 
 template <class V>
 OPENCL_C_INLINE V fast_normalize(V v) {

@@ -8,14 +8,18 @@ namespace detail {
 
 template <class T>
 OPENCL_C_CONSTEXPR T smaller(T x, T y) {
-  if constexpr (is_real<T>) return ::fmin(x, y);
-  else return y < x ? y : x;
+  if constexpr (is_real<T>)
+    return ::fmin(x, y);
+  else
+    return y < x ? y : x;
 }
 
 template <class T>
 OPENCL_C_CONSTEXPR T larger(T x, T y) {
-  if constexpr (is_real<T>) return ::fmax(x, y);
-  else return x < y ? y : x;
+  if constexpr (is_real<T>)
+    return ::fmax(x, y);
+  else
+    return x < y ? y : x;
 }
 
 /// The integer of type T nearest to the integer x.
@@ -38,13 +42,17 @@ OPENCL_C_CONSTEXPR T subtract_saturated(T x, T y) {
 }
 
 /// Twice as wide as T, which has at most 32 bits.
-template <class T> using Wide = If<is_signed<T>, SignedOfSize<2 * sizeof(T)>, UnsignedOfSize<2 * sizeof(T)>>;
+template <class T>
+using Wide = If<is_signed<T>, SignedOfSize<2 * sizeof(T)>, UnsignedOfSize<2 * sizeof(T)>>;
 
 template <class T>
 OPENCL_C_CONSTEXPR T high_product(T x, T y) {
-  if constexpr (sizeof(T) < 8) return Wide<T>(x) * Wide<T>(y) >> bits_in<T>;
-  else if constexpr (is_signed<T>) return ::__mul64hi(x, y);
-  else return ::__umul64hi(x, y);
+  if constexpr (sizeof(T) < 8)
+    return Wide<T>(x) * Wide<T>(y) >> bits_in<T>;
+  else if constexpr (is_signed<T>)
+    return ::__mul64hi(x, y);
+  else
+    return ::__umul64hi(x, y);
 }
 
 template <class T>
@@ -73,7 +81,8 @@ OPENCL_C_FUNCTION(Common, T, clamp, (T x, T low, T high), smaller(larger(x, low)
 
 // The `| 0` refuses floating-point arguments, as OpenCL does.
 OPENCL_C_FUNCTION(Common, Unsigned<T>, abs, (T x), (x | 0) > 0 ? Unsigned<T>(x) : -Unsigned<T>(x))
-OPENCL_C_FUNCTION(Common, Unsigned<T>, abs_diff, (T x, T y), Unsigned<T>(larger(x, y) | 0) - Unsigned<T>(smaller(x, y)))
+OPENCL_C_FUNCTION(Common, Unsigned<T>, abs_diff, (T x, T y),
+                  Unsigned<T>(larger(x, y) | 0) - Unsigned<T>(smaller(x, y)))
 OPENCL_C_FUNCTION(Common, T, add_sat, (T x, T y), add_saturated(x, y))
 OPENCL_C_FUNCTION(Common, T, sub_sat, (T x, T y), subtract_saturated(x, y))
 OPENCL_C_FUNCTION(Common, T, hadd, (T x, T y), (x >> 1) + (y >> 1) + (x & y & 1))
@@ -83,17 +92,19 @@ OPENCL_C_FUNCTION(Common, T, mad_hi, (T x, T y, T z), Unsigned<T>(high_product(x
 OPENCL_C_FUNCTION(Common, T, mad_sat, (T x, T y, T z), multiply_add_saturated(x, y, z))
 OPENCL_C_FUNCTION(Common, T, rotate, (Unsigned<T> x, uint count), rotate_left(x, count))
 OPENCL_C_FUNCTION(Common, T, popcount, (Unsigned<T> x), sizeof(T) == 8 ? ::__popcll(x) : ::__popc(x))
-OPENCL_C_FUNCTION(Common, T, clz, (Unsigned<T> x), sizeof(T) == 8 ? ::__clzll(x) : ::__clz(x) - (32 - bits_in<T>))
+OPENCL_C_FUNCTION(Common, T, clz, (Unsigned<T> x),
+                  sizeof(T) == 8 ? ::__clzll(x) : ::__clz(x) - (32 - bits_in<T>))
 
 // Defined only for factors that fit 24 bits, where the full product is the same, and faster.
-OPENCL_C_FUNCTION(Common, T, mul24, (uint x, uint y), x * y)
-OPENCL_C_FUNCTION(Common, T, mad24, (uint x, uint y, uint z), x * y + z)
+OPENCL_C_FUNCTION(Common, T, mul24, (uint x, uint y), x* y)
+OPENCL_C_FUNCTION(Common, T, mad24, (uint x, uint y, uint z), x* y + z)
 
 template <class High, class Low>
 OPENCL_C_CONSTEXPR auto upsample(High high, Low low) {
   using T = detail::Element<High>;
   return detail::lanewise(
-      [](T h, detail::Unsigned<T> l) { return detail::Wide<T>(ulong(h) << detail::bits_in<T> | l); }, high, low);
+      [](T h, detail::Unsigned<T> l) { return detail::Wide<T>(ulong(h) << detail::bits_in<T> | l); }, high,
+      low);
 }
 
 }  // namespace opencl_c

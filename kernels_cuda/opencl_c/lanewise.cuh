@@ -14,14 +14,19 @@ constexpr int most_lanes = [] {
 
 template <class First, class... Rest>
 constexpr auto common_element() {
-  if constexpr (is_vector<First> || (is_same<First, Rest> && ...)) return AsInC<Element<First>>();
-  else if constexpr ((is_vector<Rest> || ...)) return common_element<Rest...>();
-  else return (First() + ... + Rest());
+  if constexpr (is_vector<First> || (is_same<First, Rest> && ...))
+    return AsInC<Element<First>>();
+  else if constexpr ((is_vector<Rest> || ...))
+    return common_element<Rest...>();
+  else
+    return (First() + ... + Rest());
 }
 
 /// The lane type of a call: that of its first vector, or else what arithmetic on its scalars gives.
-template <class... A> using Common = decltype(common_element<A...>());
-template <class... A> using Real = If<is_same<Common<A...>, double>, double, float>;
+template <class... A>
+using Common = decltype(common_element<A...>());
+template <class... A>
+using Real = If<is_same<Common<A...>, double>, double, float>;
 
 template <class Function, class... A>
 OPENCL_C_CONSTEXPR auto lanewise(Function function, const A&... arguments) {
@@ -38,10 +43,10 @@ OPENCL_C_CONSTEXPR auto lanewise(Function function, const A&... arguments) {
 }  // namespace opencl_c::detail
 
 // Defines `name` by what it does to one lane, of type T. `Rule` is Common or Real.
-#define OPENCL_C_FUNCTION(Rule, Result, name, parameters, ...) \
-  template <class... A> \
-  OPENCL_C_CONSTEXPR auto name(A... arguments) { \
-    using namespace detail; \
-    using T = Rule<A...>; \
+#define OPENCL_C_FUNCTION(Rule, Result, name, parameters, ...)                      \
+  template <class... A>                                                             \
+  OPENCL_C_CONSTEXPR auto name(A... arguments) {                                    \
+    using namespace detail;                                                         \
+    using T = Rule<A...>;                                                           \
     return lanewise([] parameters -> Result { return __VA_ARGS__; }, arguments...); \
   }

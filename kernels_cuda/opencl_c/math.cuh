@@ -12,12 +12,15 @@ OPENCL_C_CONSTEXPR float __builtin_nanf(const char*) { return detail::bit_cast<f
 
 namespace detail {
 
-template <class T> constexpr T pi = T(3.14159265358979323846);
-template <class T> constexpr T not_a_number = T(__builtin_nanf(""));
+template <class T>
+constexpr T pi = T(3.14159265358979323846);
+template <class T>
+constexpr T not_a_number = T(__builtin_nanf(""));
 
 template <class T>
 OPENCL_C_INLINE T power_of_nonnegative(T x, T y) {
-  const bool undefined = x < 0 || x != x || y != y || (y == 0 && (x == 0 || ::isinf(x))) || (x == 1 && ::isinf(y));
+  const bool undefined =
+      x < 0 || x != x || y != y || (y == 0 && (x == 0 || ::isinf(x))) || (x == 1 && ::isinf(y));
   return undefined ? not_a_number<T> : ::pow(::fabs(x), y);
 }
 
@@ -126,18 +129,18 @@ OPENCL_C_FAST(rsqrt, (T x), ::rsqrt(x), ::rsqrtf(x))
 OPENCL_C_FAST(recip, (T x), 1 / x, ::__fdividef(1, x))
 OPENCL_C_FAST(divide, (T x, T y), x / y, ::__fdividef(x, y))
 OPENCL_C_FAST(powr, (T x, T y), power_of_nonnegative(x, y), ::__powf(x, y))
-// clang-format on
+    // clang-format on
 
-template <class Code>
-OPENCL_C_INLINE auto nan(Code code) {
+    template <class Code>
+    OPENCL_C_INLINE auto nan(Code code) {
   using T = detail::If<sizeof(detail::Element<Code>) == 8, double, float>;
   return detail::lanewise([](ulong) { return detail::not_a_number<T>; }, code);
 }
 
-#define OPENCL_C_TWO_RESULTS(name, Second, ...) \
-  template <class V, class Pointee> \
-  OPENCL_C_INLINE auto name(V value, Pointee* pointer) { \
-    using T = detail::Real<V>; \
+#define OPENCL_C_TWO_RESULTS(name, Second, ...)                                                       \
+  template <class V, class Pointee>                                                                   \
+  OPENCL_C_INLINE auto name(V value, Pointee* pointer) {                                              \
+    using T = detail::Real<V>;                                                                        \
     return detail::with_second_result([](Second& second, T x) -> T { __VA_ARGS__; }, pointer, value); \
   }
 
@@ -146,8 +149,11 @@ OPENCL_C_TWO_RESULTS(modf, T, return ::modf(x, &second))
 OPENCL_C_TWO_RESULTS(frexp, int, return ::frexp(x, &second))
 OPENCL_C_TWO_RESULTS(fract, T, second = ::floor(x); if (x == 0 || x != x) return x;
                      return ::isinf(x) ? ::copysign(T(0), x) : ::fmin(x - second, ::nextafter(T(1), T(0))))
-OPENCL_C_TWO_RESULTS(lgamma_r, int, const T below = ::floor(x);
-                     second = x > 0 ? 1 : x == below ? 0 : ::fmod(below, T(2)) == 0 ? 1 : -1; return ::lgamma(x))
+OPENCL_C_TWO_RESULTS(lgamma_r, int, const T below = ::floor(x); second = x > 0                      ? 1
+                                                                         : x == below               ? 0
+                                                                         : ::fmod(below, T(2)) == 0 ? 1
+                                                                                                    : -1;
+                     return ::lgamma(x))
 
 /// CUDA's own gives three bits of the quotient; OpenCL promises seven.
 template <class V, class Quotient>

@@ -6,17 +6,18 @@
 
 namespace opencl_c {
 
-// These need only the alignment of one element, so they move one at a time. A `float4*` moves 16 bytes at once.
-#define OPENCL_C_LOAD_AND_STORE(N) \
-  template <class T> \
-  OPENCL_C_CONSTEXPR auto vload##N(size_t offset, const T* p) { \
-    detail::Vector<detail::Plain<T>, N> result{}; \
-    OPENCL_C_FOR_LANES(i, N) result.lane[i] = p[offset * N + i]; \
-    return result; \
-  } \
-  template <class T> \
+// These need only the alignment of one element, so they move one at a time. A `float4*` moves 16 bytes at
+// once.
+#define OPENCL_C_LOAD_AND_STORE(N)                                                                \
+  template <class T>                                                                              \
+  OPENCL_C_CONSTEXPR auto vload##N(size_t offset, const T* p) {                                   \
+    detail::Vector<detail::Plain<T>, N> result{};                                                 \
+    OPENCL_C_FOR_LANES(i, N) result.lane[i] = p[offset * N + i];                                  \
+    return result;                                                                                \
+  }                                                                                               \
+  template <class T>                                                                              \
   OPENCL_C_CONSTEXPR void vstore##N(detail::Vector<detail::Plain<T>, N> v, size_t offset, T* p) { \
-    OPENCL_C_FOR_LANES(i, N) p[offset * N + i] = v.lane[i]; \
+    OPENCL_C_FOR_LANES(i, N) p[offset * N + i] = v.lane[i];                                       \
   }
 
 OPENCL_C_LOAD_AND_STORE(2)
@@ -41,16 +42,18 @@ OPENCL_C_INLINE void store_half(V v, size_t offset, half* p) {
 }
 
 // The types that CUDA's atomics take: only minimum and maximum care about the sign.
-template <class T> using Word = If<is_real<T>, T, If<sizeof(T) == 8, unsigned long long, uint>>;
-template <class T> using OrderedWord = If<is_signed<T>, If<sizeof(T) == 8, long long, int>, Word<T>>;
+template <class T>
+using Word = If<is_real<T>, T, If<sizeof(T) == 8, unsigned long long, uint>>;
+template <class T>
+using OrderedWord = If<is_signed<T>, If<sizeof(T) == 8, long long, int>, Word<T>>;
 
 }  // namespace detail
 
-#define OPENCL_C_ATOMIC_NAMED(name, function, Word, parameters, ...) \
-  template <class T> \
-  OPENCL_C_INLINE T name parameters { \
-    static_assert(sizeof(T) >= 4, "atomics need 32 or 64 bits"); \
-    using W = detail::Word<T>; \
+#define OPENCL_C_ATOMIC_NAMED(name, function, Word, parameters, ...)            \
+  template <class T>                                                            \
+  OPENCL_C_INLINE T name parameters {                                           \
+    static_assert(sizeof(T) >= 4, "atomics need 32 or 64 bits");                \
+    using W = detail::Word<T>;                                                  \
     return T(::function(reinterpret_cast<W*>(const_cast<T*>(p)), __VA_ARGS__)); \
   }
 #define OPENCL_C_ATOMIC(name, ...) \
@@ -90,7 +93,8 @@ OPENCL_C_INLINE event_t async_work_group_copy(T* to, const T* from, size_t count
 
 /// The stride belongs to whichever side is in global memory.
 template <class T>
-OPENCL_C_INLINE event_t async_work_group_strided_copy(T* to, const T* from, size_t count, size_t stride, event_t event) {
+OPENCL_C_INLINE event_t async_work_group_strided_copy(T* to, const T* from, size_t count, size_t stride,
+                                                      event_t event) {
   const bool gathers = ::__isShared(to);
   detail::copy_by_group(to, gathers ? 1 : stride, from, gathers ? stride : 1, count);
   return event;

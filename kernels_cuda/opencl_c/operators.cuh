@@ -6,9 +6,11 @@
 namespace opencl_c::detail {
 
 /// Lets any type stand before the braces of a compound literal.
-template <class T> using Same = T;
+template <class T>
+using Same = T;
 
-template <class T> constexpr int vec_step = room_for(lanes_in<Plain<T>>);
+template <class T>
+constexpr int vec_step = room_for(lanes_in<Plain<T>>);
 
 /// `(V)(parts...)`, which in C++ is a cast of a comma expression.
 template <class V, class... Parts>
@@ -39,23 +41,25 @@ struct ShiftCount {
 
 template <class T>
 OPENCL_C_CONSTEXPR auto shift_count(T count) {
-  if constexpr (is_vector<T>) return count;
-  else return ShiftCount{uint(count | 0)};
+  if constexpr (is_vector<T>)
+    return count;
+  else
+    return ShiftCount{uint(count | 0)};
 }
 
 /// Lets a vector's own shift wrap the count.
 OPENCL_C_CONSTEXPR uint operator&(ShiftCount count, int mask) { return count.bits & mask; }
 
-#define OPENCL_C_SCALAR_SHIFT(op) \
-  template <Scalar T> \
-  OPENCL_C_CONSTEXPR auto operator op(T value, ShiftCount count) { \
-    return value op (count & (bits_in<decltype(+value)> - 1)); \
-  } \
-  template <Scalar T> \
-  OPENCL_C_CONSTEXPR Plain<T> operator op##=(T& value, ShiftCount count) { \
-    const Plain<T> result = Plain<T>(value op count); \
-    value = result; \
-    return result; \
+#define OPENCL_C_SCALAR_SHIFT(op)                                           \
+  template <Scalar T>                                                       \
+  OPENCL_C_CONSTEXPR auto operator op(T value, ShiftCount count) {          \
+    return value op(count & (bits_in<decltype(+value)> - 1));               \
+  }                                                                         \
+  template <Scalar T>                                                       \
+  OPENCL_C_CONSTEXPR Plain<T> operator op##=(T & value, ShiftCount count) { \
+    const Plain<T> result = Plain<T>(value op count);                       \
+    value = result;                                                         \
+    return result;                                                          \
   }
 
 OPENCL_C_SCALAR_SHIFT(<<)

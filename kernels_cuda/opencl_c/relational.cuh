@@ -6,12 +6,12 @@
 namespace opencl_c {
 
 // True is 1 for scalars and all ones for vectors.
-#define OPENCL_C_TEST(name, parameters, ...) \
-  template <class... A> \
-  OPENCL_C_CONSTEXPR auto name(A... arguments) { \
-    using T = detail::Real<A...>; \
-    constexpr int kTrue = detail::most_lanes<A...> == 1 ? 1 : -1; \
-    using Result = detail::If<kTrue == 1, int, detail::Signed<T>>; \
+#define OPENCL_C_TEST(name, parameters, ...)                                                              \
+  template <class... A>                                                                                   \
+  OPENCL_C_CONSTEXPR auto name(A... arguments) {                                                          \
+    using T = detail::Real<A...>;                                                                         \
+    constexpr int kTrue = detail::most_lanes<A...> == 1 ? 1 : -1;                                         \
+    using Result = detail::If<kTrue == 1, int, detail::Signed<T>>;                                        \
     return detail::lanewise([] parameters -> Result { return (__VA_ARGS__) ? kTrue : 0; }, arguments...); \
   }
 
@@ -21,7 +21,7 @@ OPENCL_C_TEST(isgreater, (T x, T y), x > y)
 OPENCL_C_TEST(isgreaterequal, (T x, T y), x >= y)
 OPENCL_C_TEST(isless, (T x, T y), x < y)
 OPENCL_C_TEST(islessequal, (T x, T y), x <= y)
-OPENCL_C_TEST(islessgreater, (T x, T y), x < y || x > y)
+OPENCL_C_TEST(islessgreater, (T x, T y), x<y || x> y)
 OPENCL_C_TEST(isordered, (T x, T y), x == x && y == y)
 OPENCL_C_TEST(isunordered, (T x, T y), x != x || y != y)
 OPENCL_C_TEST(isnan, (T x), x != x)
@@ -58,7 +58,9 @@ OPENCL_C_CONSTEXPR auto select(A no, B yes, Mask mask) {
   using T = detail::Common<A, B>;
   static_assert(detail::most_lanes<A, B> <= detail::lanes_in<Mask>, "select on vectors needs a vector mask");
   return detail::lanewise(
-      [](T a, T b, detail::Element<Mask> c) { return (detail::is_vector<Mask> ? detail::top_bit(c) : c != 0) ? b : a; },
+      [](T a, T b, detail::Element<Mask> c) {
+        return (detail::is_vector<Mask> ? detail::top_bit(c) : c != 0) ? b : a;
+      },
       no, yes, mask);
 }
 
@@ -66,7 +68,8 @@ namespace detail {
 template <class T>
 OPENCL_C_CONSTEXPR T merge_bits(T a, T b, T mask) {
   if constexpr (is_real<T>) {
-    return bit_cast<T>(merge_bits(bit_cast<Unsigned<T>>(a), bit_cast<Unsigned<T>>(b), bit_cast<Unsigned<T>>(mask)));
+    return bit_cast<T>(
+        merge_bits(bit_cast<Unsigned<T>>(a), bit_cast<Unsigned<T>>(b), bit_cast<Unsigned<T>>(mask)));
   } else {
     return (a & ~mask) | (b & mask);
   }
@@ -89,8 +92,10 @@ OPENCL_C_CONSTEXPR auto shuffle(detail::Vector<T, M> x, detail::Vector<Index, N>
 }
 
 template <class T, int M, class Index, int N>
-OPENCL_C_CONSTEXPR auto shuffle2(detail::Vector<T, M> x, detail::Vector<T, M> y, detail::Vector<Index, N> mask) {
-  return detail::lanewise([&](uint i) { return (i & M) != 0 ? detail::lane_at(y, i) : detail::lane_at(x, i); }, mask);
+OPENCL_C_CONSTEXPR auto shuffle2(detail::Vector<T, M> x, detail::Vector<T, M> y,
+                                 detail::Vector<Index, N> mask) {
+  return detail::lanewise(
+      [&](uint i) { return (i & M) != 0 ? detail::lane_at(y, i) : detail::lane_at(x, i); }, mask);
 }
 
 }  // namespace opencl_c

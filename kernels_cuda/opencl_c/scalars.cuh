@@ -26,33 +26,56 @@ struct half {
 
 namespace detail {
 
-template <class A, class B> constexpr bool is_same = false;
-template <class A> constexpr bool is_same<A, A> = true;
+template <class A, class B>
+constexpr bool is_same = false;
+template <class A>
+constexpr bool is_same<A, A> = true;
 
-template <bool kFirst, class A, class B> struct Choice { using Type = A; };
-template <class A, class B> struct Choice<false, A, B> { using Type = B; };
-template <bool kFirst, class A, class B> using If = typename Choice<kFirst, A, B>::Type;
+template <bool kFirst, class A, class B>
+struct Choice {
+  using Type = A;
+};
+template <class A, class B>
+struct Choice<false, A, B> {
+  using Type = B;
+};
+template <bool kFirst, class A, class B>
+using If = typename Choice<kFirst, A, B>::Type;
 
-template <class T> T value_of(const volatile T&);
-template <class T> T&& any_of_type();
+template <class T>
+T value_of(const volatile T&);
+template <class T>
+T&& any_of_type();
 /// Without reference, const and volatile.
-template <class T> using Plain = decltype(value_of(any_of_type<T&>()));
+template <class T>
+using Plain = decltype(value_of(any_of_type<T&>()));
 
-template <class T> concept Scalar = !__is_class(T) && !__is_union(T) && requires(T x) { x * 1; };
-template <class T> constexpr bool is_real = is_same<T, float> || is_same<T, double>;
-template <class T> constexpr bool is_signed = T(-1) < T(0);
-template <class T> constexpr int bits_in = 8 * sizeof(T);
+template <class T>
+concept Scalar = !__is_class(T) && !__is_union(T) && requires(T x) { x * 1; };
+template <class T>
+constexpr bool is_real = is_same<T, float> || is_same<T, double>;
+template <class T>
+constexpr bool is_signed = T(-1) < T(0);
+template <class T>
+constexpr int bits_in = 8 * sizeof(T);
 
-template <int kBytes> using SignedOfSize = If<kBytes == 1, schar, If<kBytes == 2, short, If<kBytes == 4, int, long>>>;
-template <int kBytes> using UnsignedOfSize = If<kBytes == 1, uchar, If<kBytes == 2, ushort, If<kBytes == 4, uint, ulong>>>;
-template <class T> using Signed = SignedOfSize<sizeof(T)>;
-template <class T> using Unsigned = UnsignedOfSize<sizeof(T)>;
+template <int kBytes>
+using SignedOfSize = If<kBytes == 1, schar, If<kBytes == 2, short, If<kBytes == 4, int, long>>>;
+template <int kBytes>
+using UnsignedOfSize = If<kBytes == 1, uchar, If<kBytes == 2, ushort, If<kBytes == 4, uint, ulong>>>;
+template <class T>
+using Signed = SignedOfSize<sizeof(T)>;
+template <class T>
+using Unsigned = UnsignedOfSize<sizeof(T)>;
 
 /// In C a comparison and an enumerator are ints.
-template <class T> using AsInC = If<is_same<T, bool> || __is_enum(T), int, T>;
+template <class T>
+using AsInC = If<is_same<T, bool> || __is_enum(T), int, T>;
 
-template <class T> constexpr T highest = T(Unsigned<T>(-1) >> (is_signed<T> ? 1 : 0));
-template <class T> constexpr T lowest = T(~highest<T>);
+template <class T>
+constexpr T highest = T(Unsigned<T>(-1) >> (is_signed<T> ? 1 : 0));
+template <class T>
+constexpr T lowest = T(~highest<T>);
 
 template <class To, class From>
 OPENCL_C_CONSTEXPR To bit_cast(const From& from) {

@@ -1,5 +1,5 @@
-// Components. The mapping turns `v.zx` into `pick<2, 0>(v)`, or into `refer<2, 0>(v)` where it is assigned to.
-// Where some struct has a member of that name too, a second argument reads the member.
+// Components. The mapping turns `v.zx` into `pick<2, 0>(v)`, or into `refer<2, 0>(v)` where it is assigned
+// to. Where some struct has a member of that name too, a second argument reads the member.
 #pragma once
 
 #include "opencl_c/vector.cuh"
@@ -9,9 +9,11 @@ namespace opencl_c::detail {
 // The halves, whose lanes depend on the vector's length.
 constexpr int lo = -1, hi = -2, even = -3, odd = -4;
 
-#define OPENCL_C_ASSIGN_THROUGH(op) \
-  template <class Right> \
-  OPENCL_C_CONSTEXPR Value operator op##=(Right right) const { return *this = value() op right; }
+#define OPENCL_C_ASSIGN_THROUGH(op)                            \
+  template <class Right>                                       \
+  OPENCL_C_CONSTEXPR Value operator op##=(Right right) const { \
+    return *this = value() op right;                           \
+  }
 
 /// Some lanes of a vector, as the target of an assignment.
 template <class T, int N>
@@ -20,10 +22,12 @@ struct Lanes {
 
   T* lane[N];
 
-  OPENCL_C_CONSTEXPR Value value() const { OPENCL_C_LANEWISE(Value, *lane[i]) }
-  OPENCL_C_CONSTEXPR T& operator[](int i) const { return *lane[i]; }
+  OPENCL_C_CONSTEXPR Value value() const {
+      OPENCL_C_LANEWISE(Value, *lane[i])} OPENCL_C_CONSTEXPR T& operator[](int i) const {
+    return *lane[i];
+  }
   OPENCL_C_CONSTEXPR Value operator=(Value right) const {
-    OPENCL_C_FOR_LANES(i, N) *lane[i] = right.lane[i];
+    OPENCL_C_FOR_LANES(i, N) * lane[i] = right.lane[i];
     return right;
   }
   OPENCL_C_ASSIGN_THROUGH(+)
@@ -38,20 +42,33 @@ struct Lanes {
   OPENCL_C_ASSIGN_THROUGH(>>)
   OPENCL_C_CONSTEXPR Value operator++() const { return *this += 1; }
   OPENCL_C_CONSTEXPR Value operator--() const { return *this -= 1; }
-  OPENCL_C_CONSTEXPR Value operator++(int) const { const Value old = value(); *this += 1; return old; }
-  OPENCL_C_CONSTEXPR Value operator--(int) const { const Value old = value(); *this -= 1; return old; }
+  OPENCL_C_CONSTEXPR Value operator++(int) const {
+    const Value old = value();
+    *this += 1;
+    return old;
+  }
+  OPENCL_C_CONSTEXPR Value operator--(int) const {
+    const Value old = value();
+    *this -= 1;
+    return old;
+  }
 };
 
-template <class T> constexpr int components_in = is_vector<T> ? lanes_in<T> : 0;
-template <class T, int N> constexpr int components_in<Lanes<T, N>> = N;
+template <class T>
+constexpr int components_in = is_vector<T> ? lanes_in<T> : 0;
+template <class T, int N>
+constexpr int components_in<Lanes<T, N>> = N;
 
 template <class V>
 OPENCL_C_CONSTEXPR auto& component(V& vector, int i) {
-  if constexpr (is_vector<Plain<V>>) return vector.lane[i];
-  else return vector[i];
+  if constexpr (is_vector<Plain<V>>)
+    return vector.lane[i];
+  else
+    return vector[i];
 }
 
-template <int N, class T> Lanes<T, N> lanes_like(T&);
+template <int N, class T>
+Lanes<T, N> lanes_like(T&);
 
 /// Which lanes of a vector of N the indices I... mean.
 template <int N, int... I>

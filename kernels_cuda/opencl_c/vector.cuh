@@ -10,19 +10,32 @@ namespace opencl_c {
 
 // A namespace of its own, so that argument-dependent lookup adds nothing to a program's own functions.
 namespace vectors {
-template <class T, int N> struct Vector;
+template <class T, int N>
+struct Vector;
 }
 
 namespace detail {
 
 using vectors::Vector;
 
-template <class T> struct Shape { using Element = T; static constexpr int kLanes = 1; };
-template <class T, int N> struct Shape<Vector<T, N>> { using Element = T; static constexpr int kLanes = N; };
-template <class T> using Element = typename Shape<T>::Element;
-template <class T> constexpr int lanes_in = Shape<T>::kLanes;
-template <class T> constexpr bool is_vector = lanes_in<T> > 1;
-template <class T, int N> using VectorOrScalar = If<N == 1, T, Vector<T, N>>;
+template <class T>
+struct Shape {
+  using Element = T;
+  static constexpr int kLanes = 1;
+};
+template <class T, int N>
+struct Shape<Vector<T, N>> {
+  using Element = T;
+  static constexpr int kLanes = N;
+};
+template <class T>
+using Element = typename Shape<T>::Element;
+template <class T>
+constexpr int lanes_in = Shape<T>::kLanes;
+template <class T>
+constexpr bool is_vector = lanes_in<T> > 1;
+template <class T, int N>
+using VectorOrScalar = If<N == 1, T, Vector<T, N>>;
 
 /// Three lanes take the room of four.
 constexpr int room_for(int lanes) { return lanes == 3 ? 4 : lanes; }
@@ -30,8 +43,10 @@ constexpr int room_for(int lanes) { return lanes == 3 ? 4 : lanes; }
 /// A scalar stands for the same value in every lane.
 template <class T>
 OPENCL_C_CONSTEXPR auto lane_of(const T& x, int i) {
-  if constexpr (is_vector<T>) return x.lane[i];
-  else return x;
+  if constexpr (is_vector<T>)
+    return x.lane[i];
+  else
+    return x;
 }
 
 /// One side of a vector operator: a vector, or a scalar to widen.
@@ -40,7 +55,8 @@ struct Operand {
   Vector<T, N> value;
 
   OPENCL_C_CONSTEXPR Operand(const Vector<T, N>& vector) : value(vector) {}
-  template <class U> requires is_same<U, T>
+  template <class U>
+    requires is_same<U, T>
   OPENCL_C_INLINE Operand(const volatile Vector<U, N>& vector) : value(vector) {}
   template <Scalar S>
   OPENCL_C_CONSTEXPR Operand(S scalar) : value(T(scalar)) {}
@@ -50,34 +66,30 @@ struct Operand {
 
 namespace vectors {
 
-#define OPENCL_C_LANEWISE(Result, expression) \
-  Result result{};                            \
+#define OPENCL_C_LANEWISE(Result, expression)           \
+  Result result{};                                      \
   OPENCL_C_FOR_LANES(i, N) result.lane[i] = expression; \
   return result;
 
-#define OPENCL_C_ASSIGNMENT(op, Right) \
-  friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector& a, Right b) { return a = a op b; } \
+#define OPENCL_C_ASSIGNMENT(op, Right)                                                         \
+  friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector & a, Right b) { return a = a op b; } \
   friend OPENCL_C_INLINE void operator op##=(volatile Vector& a, Right b) { a = Vector(a) op b; }
 
-#define OPENCL_C_ARITHMETIC(op) \
-  friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b) { \
-    OPENCL_C_LANEWISE(Vector, a.value.lane[i] op b.value.lane[i]) \
-  } \
-  OPENCL_C_ASSIGNMENT(op, Operand)
+#define OPENCL_C_ARITHMETIC(op)                                       \
+  friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b){ \
+      OPENCL_C_LANEWISE(Vector, a.value.lane[i] op b.value.lane[i])} OPENCL_C_ASSIGNMENT(op, Operand)
 
 // True is all ones, in a signed integer as wide as the lane.
-#define OPENCL_C_COMPARISON(op) \
-  friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) { \
+#define OPENCL_C_COMPARISON(op)                                            \
+  friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) {       \
     OPENCL_C_LANEWISE(Mask, (a.value.lane[i] op b.value.lane[i]) ? -1 : 0) \
   }
 
 // The count wraps at the lane's width, and may be of any integer type.
-#define OPENCL_C_SHIFT(op) \
-  template <class Count> \
-  friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b) { \
-    OPENCL_C_LANEWISE(Vector, a.lane[i] op (detail::lane_of(b, i) & (detail::bits_in<T> - 1))) \
-  } \
-  OPENCL_C_ASSIGNMENT(op, auto)
+#define OPENCL_C_SHIFT(op)                                                           \
+  template <class Count>                                                             \
+  friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b){OPENCL_C_LANEWISE( \
+      Vector, a.lane[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, auto)
 
 template <class T, int N>
 struct alignas(sizeof(T) * detail::room_for(N)) Vector {
@@ -90,14 +102,17 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
 
   template <detail::Scalar S>
   OPENCL_C_CONSTEXPR Vector(S scalar) : lane{} {
-    static_assert(!detail::is_same<S, bool>,
-                  "a bool widens to -1 but a comparison to 1, and C++ cannot tell them apart: write (intN)(value)");
+    static_assert(
+        !detail::is_same<S, bool>,
+        "a bool widens to -1 but a comparison to 1, and C++ cannot tell them apart: write (intN)(value)");
     OPENCL_C_FOR_LANES(i, N) lane[i] = T(scalar);
   }
 
-  template <class... Parts> requires(sizeof...(Parts) > 1)
+  template <class... Parts>
+    requires(sizeof...(Parts) > 1)
   OPENCL_C_CONSTEXPR Vector(Parts... parts) : lane{} {
-    static_assert((detail::lanes_in<Parts> + ...) == N, "a vector literal has the wrong number of components");
+    static_assert((detail::lanes_in<Parts> + ...) == N,
+                  "a vector literal has the wrong number of components");
     static_assert(((detail::Scalar<Parts> || detail::is_same<detail::Element<Parts>, T>) && ...),
                   "the vectors in a literal must have its element type");
     int next = 0;
@@ -105,7 +120,8 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
   }
 
   // Templates, so that the type stays trivially copyable.
-  template <class U> requires detail::is_same<U, T>
+  template <class U>
+    requires detail::is_same<U, T>
   OPENCL_C_INLINE Vector(const volatile Vector<U, N>& other) : lane{} {
     OPENCL_C_FOR_LANES(i, N) lane[i] = other.lane[i];
   }
@@ -142,8 +158,16 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
   friend OPENCL_C_CONSTEXPR auto operator!(Vector a) { return a == 0; }
   friend OPENCL_C_CONSTEXPR Vector& operator++(Vector& a) { return a += 1; }
   friend OPENCL_C_CONSTEXPR Vector& operator--(Vector& a) { return a -= 1; }
-  friend OPENCL_C_CONSTEXPR Vector operator++(Vector& a, int) { const Vector old = a; a += 1; return old; }
-  friend OPENCL_C_CONSTEXPR Vector operator--(Vector& a, int) { const Vector old = a; a -= 1; return old; }
+  friend OPENCL_C_CONSTEXPR Vector operator++(Vector& a, int) {
+    const Vector old = a;
+    a += 1;
+    return old;
+  }
+  friend OPENCL_C_CONSTEXPR Vector operator--(Vector& a, int) {
+    const Vector old = a;
+    a -= 1;
+    return old;
+  }
 
  private:
   template <class Part>
@@ -154,7 +178,7 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
 
 }  // namespace vectors
 
-#define OPENCL_C_VECTORS(name, T) \
+#define OPENCL_C_VECTORS(name, T)        \
   using name##2 = vectors::Vector<T, 2>; \
   using name##3 = vectors::Vector<T, 3>; \
   using name##4 = vectors::Vector<T, 4>; \

@@ -1,5 +1,6 @@
 // Work-item functions, barriers, and the memory behind __local parameters.
-// The POLYKERN_ macros describe launches that a CUDA grid cannot express: see runtime/cuda/mapping/mapping.hpp.
+// The POLYKERN_ macros describe launches that a CUDA grid cannot express: see
+// runtime/cuda/mapping/mapping.hpp.
 #pragma once
 
 #include "opencl_c/scalars.cuh"
@@ -29,13 +30,19 @@ struct LocalArgument {
   uint offset;
 
   template <class T>
-  OPENCL_C_INLINE operator T*() const { return reinterpret_cast<T*>(local_arguments + offset); }
+  OPENCL_C_INLINE operator T*() const {
+    return reinterpret_cast<T*>(local_arguments + offset);
+  }
 };
 
 }  // namespace detail
 
-OPENCL_C_INLINE size_t get_local_id(uint d) { return detail::along(d, ::threadIdx.x, ::threadIdx.y, ::threadIdx.z, 0U); }
-OPENCL_C_INLINE size_t get_local_size(uint d) { return detail::along(d, ::blockDim.x, ::blockDim.y, ::blockDim.z, 1U); }
+OPENCL_C_INLINE size_t get_local_id(uint d) {
+  return detail::along(d, ::threadIdx.x, ::threadIdx.y, ::threadIdx.z, 0U);
+}
+OPENCL_C_INLINE size_t get_local_size(uint d) {
+  return detail::along(d, ::blockDim.x, ::blockDim.y, ::blockDim.z, 1U);
+}
 
 #ifdef POLYKERN_GROUPS_Y
 OPENCL_C_INLINE size_t get_num_groups(uint d) {
@@ -47,8 +54,12 @@ OPENCL_C_INLINE size_t get_group_id(uint d) {
   return detail::along(d, ::blockIdx.x % width, row % height, row / height, 0U);
 }
 #else
-OPENCL_C_INLINE size_t get_num_groups(uint d) { return detail::along(d, ::gridDim.x, ::gridDim.y, ::gridDim.z, 1U); }
-OPENCL_C_INLINE size_t get_group_id(uint d) { return detail::along(d, ::blockIdx.x, ::blockIdx.y, ::blockIdx.z, 0U); }
+OPENCL_C_INLINE size_t get_num_groups(uint d) {
+  return detail::along(d, ::gridDim.x, ::gridDim.y, ::gridDim.z, 1U);
+}
+OPENCL_C_INLINE size_t get_group_id(uint d) {
+  return detail::along(d, ::blockIdx.x, ::blockIdx.y, ::blockIdx.z, 0U);
+}
 #endif
 
 OPENCL_C_INLINE size_t get_global_offset(uint d) {
@@ -69,8 +80,10 @@ using cl_mem_fence_flags = uint;
 OPENCL_C_INLINE void barrier(cl_mem_fence_flags) { ::__syncthreads(); }
 OPENCL_C_INLINE void mem_fence(cl_mem_fence_flags flags) {
   constexpr cl_mem_fence_flags kGlobal = 2;
-  if ((flags & kGlobal) != 0) ::__threadfence();
-  else ::__threadfence_block();
+  if ((flags & kGlobal) != 0)
+    ::__threadfence();
+  else
+    ::__threadfence_block();
 }
 OPENCL_C_INLINE void read_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 OPENCL_C_INLINE void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }

@@ -16,7 +16,8 @@ Value parse_integer(std::string_view text) {
   const bool hex = text.starts_with("0x") || text.starts_with("0X");
   const int base = hex ? 16 : text.starts_with('0') ? 8 : 10;
   std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data() + (hex ? 2 : 0), text.data() + text.size(), value, base);
+  const auto [end, error] =
+      std::from_chars(text.data() + (hex ? 2 : 0), text.data() + text.size(), value, base);
   return error == std::errc() && end == text.data() + text.size() ? Value(value) : std::nullopt;
 }
 
@@ -41,8 +42,9 @@ Value apply(const Node& op, std::int64_t a, std::int64_t b) {
 int looseness(const Node& node) {
   int level = 0;
   using Level = std::initializer_list<std::string_view>;
-  for (const Level operators : {Level{"*", "/", "%"}, Level{"+", "-"}, Level{"<<", ">>"}, Level{"<", ">", "<=", ">="},
-                                Level{"==", "!="}, Level{"&"}, Level{"^"}, Level{"|"}, Level{"&&"}, Level{"||"}}) {
+  for (const Level operators :
+       {Level{"*", "/", "%"}, Level{"+", "-"}, Level{"<<", ">>"}, Level{"<", ">", "<=", ">="},
+        Level{"==", "!="}, Level{"&"}, Level{"^"}, Level{"|"}, Level{"&&"}, Level{"||"}}) {
     ++level;
     if (node.is_any(operators)) return level;
   }
@@ -56,9 +58,11 @@ Value evaluate(NodeSpan expression, const ConstantLookup& lookup) {
   if (const std::size_t question = find_any(expression, {"?"}); question < expression.size()) {
     const std::size_t colon = find_any(expression, {":"}, question);
     const Value condition = evaluate(expression.first(question), lookup);
-    if (!condition || find_any(expression, {"?"}, question + 1) < colon || colon == expression.size()) return {};
+    if (!condition || find_any(expression, {"?"}, question + 1) < colon || colon == expression.size())
+      return {};
     return evaluate(*condition != 0 ? expression.subspan(question + 1, colon - question - 1)
-                                    : expression.subspan(colon + 1), lookup);
+                                    : expression.subspan(colon + 1),
+                    lookup);
   }
   std::size_t split = 0;
   int loosest = 1;

@@ -72,11 +72,19 @@ constexpr std::string_view kOpenCl = R"(
 std::string predefined_macros(Language language) {
   if (language == Language::cuda) return std::string(kCuda);
   using namespace std::numbers;
-  constexpr std::pair<std::string_view, double> kConstants[] = {
-      {"E", e},          {"LOG2E", log2e},      {"LOG10E", log10e},
-      {"LN2", ln2},      {"LN10", ln10},        {"PI", pi},
-      {"PI_2", pi / 2},  {"PI_4", pi / 4},      {"1_PI", inv_pi},
-      {"2_PI", 2 * inv_pi}, {"2_SQRTPI", 2 * inv_sqrtpi}, {"SQRT2", sqrt2}, {"SQRT1_2", sqrt2 / 2}};
+  constexpr std::pair<std::string_view, double> kConstants[] = {{"E", e},
+                                                                {"LOG2E", log2e},
+                                                                {"LOG10E", log10e},
+                                                                {"LN2", ln2},
+                                                                {"LN10", ln10},
+                                                                {"PI", pi},
+                                                                {"PI_2", pi / 2},
+                                                                {"PI_4", pi / 4},
+                                                                {"1_PI", inv_pi},
+                                                                {"2_PI", 2 * inv_pi},
+                                                                {"2_SQRTPI", 2 * inv_sqrtpi},
+                                                                {"SQRT2", sqrt2},
+                                                                {"SQRT1_2", sqrt2 / 2}};
   std::string text(kOpenCl);
   for (const auto& [name, value] : kConstants) {
     text += fmt::format("#define M_{0} {1}\n#define M_{0}_F {1}f\n", name, value);

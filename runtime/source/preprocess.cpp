@@ -36,7 +36,8 @@ std::string adapted_for_wave(std::string_view text) {
     } else if (!line.directive.empty()) {
       const bool ends_branch = line.directive == "else" || line.directive == "endif";
       result += fmt::format("#{} {}\n", line.directive, ends_branch ? "" : line.code);
-      if (line.next_number > number + 1 || ends_branch || line.directive == "elif") renumber(line.next_number);
+      if (line.next_number > number + 1 || ends_branch || line.directive == "elif")
+        renumber(line.next_number);
     } else if (line.text.find("\\\n") != std::string::npos) {
       result += line.code;  // Wave miscounts lines after a continuation.
       result.append(line.next_number - number, '\n');

@@ -85,8 +85,8 @@ class KernelFinder {
 
   void add_kernel(NodeSpan declaration, const std::string& scope) {
     const bool is_template = declaration.size() > 2 && declaration[0] == "template" && declaration[1] == "<";
-    const std::optional<Function> function =
-        as_function(declaration.subspan(is_template ? skip_template_arguments(declaration, 1) : 0), language_);
+    const std::optional<Function> function = as_function(
+        declaration.subspan(is_template ? skip_template_arguments(declaration, 1) : 0), language_);
     if (!function) return;
     KernelSignature kernel{.name = scope + function->name->text, .is_template = is_template};
     // An attribute on a prototype holds for the definition too.
@@ -179,7 +179,8 @@ KernelSignature resolve_signature(std::string_view expanded, const Defines& defi
   name.erase(0, name.find_first_not_of("&: "));
   const bool has_arguments = open < expression.size();
   std::vector<std::string> names;
-  for (KernelSignature& kernel : KernelFinder(Language::cuda, template_arguments(expression, open)).find(file)) {
+  for (KernelSignature& kernel :
+       KernelFinder(Language::cuda, template_arguments(expression, open)).find(file)) {
     if (kernel.name == name && kernel.is_template == has_arguments) return std::move(kernel);
     names.push_back(kernel.name + (kernel.is_template ? "<...>" : ""));
   }

@@ -33,16 +33,18 @@ Nodes group_brackets(std::vector<Token> tokens) {
     Node node{std::move(token), {}};
     if (node.is_group()) {
       if (open.size() > kMaxNesting) {
-        throw BuildError(fmt::format("{}: error: brackets are nested more than {} deep", node.where(), kMaxNesting));
+        throw BuildError(
+            fmt::format("{}: error: brackets are nested more than {} deep", node.where(), kMaxNesting));
       }
       open.push_back(std::move(node));
       continue;
     }
     if (node.is_any({")", "]", "}"})) {
-      if (open.size() == 1) throw BuildError(fmt::format("{}: error: '{}' closes nothing", node.where(), node.text));
+      if (open.size() == 1)
+        throw BuildError(fmt::format("{}: error: '{}' closes nothing", node.where(), node.text));
       if (closing_bracket(open.back()) != node.text[0]) {
-        throw BuildError(fmt::format("{}: error: '{}' is not closed before the '{}' at {}", open.back().where(),
-                                     open.back().text, node.text, node.where()));
+        throw BuildError(fmt::format("{}: error: '{}' is not closed before the '{}' at {}",
+                                     open.back().where(), open.back().text, node.text, node.where()));
       }
       node = std::move(open.back());
       open.pop_back();
@@ -96,22 +98,22 @@ std::vector<NodeSpan> split_statements(NodeSpan nodes) {
 }
 
 bool is_attribute(const Node& node) {
-  return node.is_any({"__attribute__", "__attribute", "__launch_bounds__", "__align__", "alignas", "__maxnreg__",
-                      "__cluster_dims__", "__declspec"});
+  return node.is_any({"__attribute__", "__attribute", "__launch_bounds__", "__align__", "alignas",
+                      "__maxnreg__", "__cluster_dims__", "__declspec"});
 }
 
 bool is_qualifier(const Node& node, Language language) {
-  if (node.is_any({"const", "volatile", "__const", "__volatile__", "__restrict", "__restrict__", "static", "extern",
-                   "inline", "__inline", "__inline__", "typedef", "register"})) {
+  if (node.is_any({"const", "volatile", "__const", "__volatile__", "__restrict", "__restrict__", "static",
+                   "extern", "inline", "__inline", "__inline__", "typedef", "register"})) {
     return true;
   }
   if (language == Language::cuda) {
     return node.is_any({"__global__", "__device__", "__host__", "__constant__", "__grid_constant__",
                         "__forceinline__", "constexpr", "typename"});
   }
-  return node.is_any({"restrict", "__kernel", "kernel", "__global", "global", "__local", "local", "__constant",
-                      "constant", "__private", "private", "__read_only", "read_only", "__write_only", "write_only",
-                      "__read_write", "read_write"});
+  return node.is_any({"restrict", "__kernel", "kernel", "__global", "global", "__local", "local",
+                      "__constant", "constant", "__private", "private", "__read_only", "read_only",
+                      "__write_only", "write_only", "__read_write", "read_write"});
 }
 
 std::size_t end_of_specifiers(NodeSpan declaration, Language language) {

@@ -8,18 +8,20 @@ namespace {
 using enum DType;
 using NamedType = std::pair<std::string_view, DType>;
 
-constexpr NamedType kVectorElements[] = {{"char", i8},   {"uchar", u8},   {"short", i16},    {"ushort", u16},
-                                         {"int", i32},   {"uint", u32},   {"long", i64},     {"ulong", u64},
-                                         {"half", f16},  {"float", f32},  {"double", f64},   {"longlong", i64},
-                                         {"ulonglong", u64}, {"__half", f16}};
-constexpr NamedType kScalars[] = {{"bool", u8},      {"size_t", u64},   {"ptrdiff_t", i64}, {"intptr_t", i64},
+constexpr NamedType kVectorElements[] = {
+    {"char", i8},    {"uchar", u8},     {"short", i16},     {"ushort", u16}, {"int", i32},
+    {"uint", u32},   {"long", i64},     {"ulong", u64},     {"half", f16},   {"float", f32},
+    {"double", f64}, {"longlong", i64}, {"ulonglong", u64}, {"__half", f16}};
+constexpr NamedType kScalars[] = {{"bool", u8},       {"size_t", u64},  {"ptrdiff_t", i64}, {"intptr_t", i64},
                                   {"uintptr_t", u64}, {"int8_t", i8},   {"uint8_t", u8},    {"int16_t", i16},
-                                  {"uint16_t", u16}, {"int32_t", i32},  {"uint32_t", u32},  {"int64_t", i64},
+                                  {"uint16_t", u16},  {"int32_t", i32}, {"uint32_t", u32},  {"int64_t", i64},
                                   {"uint64_t", u64}};
 constexpr std::size_t kPointerBytes = 8;
 constexpr std::size_t kMaxCount = 1 << 30;
 
-Type scalar(DType element) { return {.element = element, .bytes = size_of(element), .alignment = size_of(element)}; }
+Type scalar(DType element) {
+  return {.element = element, .bytes = size_of(element), .alignment = size_of(element)};
+}
 
 Type vector(DType element, int lanes, Language language) {
   Type type = scalar(element);
@@ -136,7 +138,8 @@ Type TypeTable::specified_type(NodeSpan specifiers) {
   if (name.starts_with("::")) name.erase(0, 2);
   if (name.starts_with("std::")) name.erase(0, 5);
   // C keeps tags apart from other names.
-  if (language_ == Language::opencl && contains(specifiers, {"struct", "union", "enum"})) name.insert(0, "tag ");
+  if (language_ == Language::opencl && contains(specifiers, {"struct", "union", "enum"}))
+    name.insert(0, "tag ");
 
   Type type;
   if (body < specifiers.size()) {

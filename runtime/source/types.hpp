@@ -38,7 +38,9 @@ class TypeTable {
   /// Takes note of whatever a declaration defines.
   void learn(NodeSpan declaration);
   void define(const std::string& name, Type type) { types_[scope_ + name] = std::move(type); }
-  void define(const std::string& name, std::optional<std::int64_t> value) { constants_[scope_ + name] = value; }
+  void define(const std::string& name, std::optional<std::int64_t> value) {
+    constants_[scope_ + name] = value;
+  }
 
   /// The type of a declaration with one declarator, which may be abstract.
   Type type_of(NodeSpan declaration);

@@ -74,8 +74,8 @@ std::vector<Token> run_wave(const std::string& text, Language language) {
           file = std::make_shared<const std::string>(position.get_file().c_str());
         }
         in_pragma = id == wave::T_PP_PRAGMA;
-        tokens.push_back({in_pragma ? Token::Kind::pragma : kind_of(value), std::string(in_pragma ? "" : value),
-                          file, static_cast<int>(position.get_line())});
+        tokens.push_back({in_pragma ? Token::Kind::pragma : kind_of(value),
+                          std::string(in_pragma ? "" : value), file, static_cast<int>(position.get_line())});
       }
     }
   } catch (const wave::cpp_exception& error) {

@@ -43,7 +43,8 @@ Nodes with_storage(NodeSpan statement, bool in_function) {
   for (const NodeSpan declarator : declarators) spaces.push_back(space_of(declarator, space_in(specifiers)));
   const bool is_typedef = contains(specifiers, {"typedef"});
   if (is_typedef && std::ranges::count(spaces, Space::local) > 0) {
-    refuse(statement.front(), "a typedef of a __local type that is no pointer", "write __local where it is used");
+    refuse(statement.front(), "a typedef of a __local type that is no pointer",
+           "write __local where it is used");
   }
   if (is_typedef || declarators.empty() || source::as_function(statement, kOpenCl)) {
     return {statement.begin(), statement.end()};
@@ -89,12 +90,14 @@ void map_storage(Nodes& nodes, bool in_function) {
 void add_attribute(Nodes& result, const Node& keyword, const Node& list) {
   Nodes kept;
   for (const NodeSpan item : source::split_list(list.children)) {
-    if (item.empty() || item[0].is_any({"reqd_work_group_size", "__reqd_work_group_size__", "work_group_size_hint",
-                                        "vec_type_hint", "overloadable", "__overloadable__", "nosvm"})) {
+    if (item.empty() ||
+        item[0].is_any({"reqd_work_group_size", "__reqd_work_group_size__", "work_group_size_hint",
+                        "vec_type_hint", "overloadable", "__overloadable__", "nosvm"})) {
       continue;
     }
     if (item[0] == "opencl_unroll_hint") {
-      result.push_back(text_at(keyword, item.size() > 1 ? "unroll " + source::spell(item[1].children) : "unroll"));
+      result.push_back(
+          text_at(keyword, item.size() > 1 ? "unroll " + source::spell(item[1].children) : "unroll"));
       result.back().kind = Node::Kind::pragma;
       continue;
     }

@@ -8,11 +8,11 @@ namespace {
 
 source::Defines with_device_macros(const source::Defines& defines) {
   source::Defines all;
-  for (const char* name : {"__POLYKERN_CUDA__", "cl_khr_fp64", "cl_khr_byte_addressable_store",
-                           "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-                           "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
-                           "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_nv_pragma_unroll",
-                           "FP_FAST_FMA", "FP_FAST_FMAF"}) {
+  for (const char* name :
+       {"__POLYKERN_CUDA__", "cl_khr_fp64", "cl_khr_byte_addressable_store",
+        "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
+        "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_khr_int64_base_atomics",
+        "cl_khr_int64_extended_atomics", "cl_nv_pragma_unroll", "FP_FAST_FMA", "FP_FAST_FMAF"}) {
     all.emplace_back(name, "1");
   }
   all.insert(all.end(), defines.begin(), defines.end());
@@ -29,10 +29,12 @@ bool forbids_contraction(const source::Token& token) {
 }  // namespace
 
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines) {
-  std::vector<source::Token> tokens = source::preprocess(expanded, with_device_macros(defines), source::Language::opencl);
+  std::vector<source::Token> tokens =
+      source::preprocess(expanded, with_device_macros(defines), source::Language::opencl);
   MappedSource mapped;
   mapped.contract = std::ranges::none_of(tokens, forbids_contraction);
-  mapped.uses_work_dim = std::ranges::any_of(tokens, [](const source::Token& token) { return token == "get_work_dim"; });
+  mapped.uses_work_dim =
+      std::ranges::any_of(tokens, [](const source::Token& token) { return token == "get_work_dim"; });
 
   Nodes file = source::group_brackets(std::move(tokens));
   const VectorNames names(file);

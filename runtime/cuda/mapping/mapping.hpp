@@ -22,7 +22,8 @@ struct MappedSource {
   std::string text;
   bool contract = true;  // false after `#pragma OPENCL FP_CONTRACT OFF`: build with --fmad=false
   bool uses_work_dim = false;
-  std::vector<source::KernelSignature> kernels;  // as seen with the macros of this device, such as cl_khr_fp64
+  std::vector<source::KernelSignature>
+      kernels;  // as seen with the macros of this device, such as cl_khr_fp64
 };
 
 /// Throws UnsupportedError, naming the construct, file and line, for what cannot be mapped, and BuildError

@@ -5,13 +5,18 @@
 namespace polykern::cuda {
 namespace {
 
-Nodes slice(NodeSpan nodes, std::size_t begin, std::size_t end) { return {nodes.begin() + static_cast<std::ptrdiff_t>(begin), nodes.begin() + static_cast<std::ptrdiff_t>(end)}; }
+Nodes slice(NodeSpan nodes, std::size_t begin, std::size_t end) {
+  return {nodes.begin() + static_cast<std::ptrdiff_t>(begin),
+          nodes.begin() + static_cast<std::ptrdiff_t>(end)};
+}
 
 /// Puts the call `helper(arguments)` in place of the nodes from `begin` to `end`.
-void replace_by_call(Nodes& nodes, std::size_t begin, std::size_t end, const std::string& helper, Nodes arguments) {
+void replace_by_call(Nodes& nodes, std::size_t begin, std::size_t end, const std::string& helper,
+                     Nodes arguments) {
   const Nodes call = {helper_at(nodes[begin], helper), parenthesised(nodes[begin], std::move(arguments))};
   const auto first = nodes.begin() + static_cast<std::ptrdiff_t>(begin);
-  nodes.insert(nodes.erase(first, first + static_cast<std::ptrdiff_t>(end - begin)), call.begin(), call.end());
+  nodes.insert(nodes.erase(first, first + static_cast<std::ptrdiff_t>(end - begin)), call.begin(),
+               call.end());
 }
 
 /// The end of the expression that starts at `begin`: a `;`, an unpaired `:`, or if asked a `,`.
@@ -19,7 +24,9 @@ std::size_t end_of_expression(NodeSpan nodes, std::size_t begin, bool at_comma) 
   int questions = 0;
   for (std::size_t i = begin; i < nodes.size(); ++i) {
     if (nodes[i] == "?") ++questions;
-    if (nodes[i] == ";" || (nodes[i] == ":" && questions-- == 0) || (at_comma && questions == 0 && nodes[i] == ",")) return i;
+    if (nodes[i] == ";" || (nodes[i] == ":" && questions-- == 0) ||
+        (at_comma && questions == 0 && nodes[i] == ","))
+      return i;
   }
   return nodes.size();
 }
@@ -28,7 +35,8 @@ std::size_t start_of_condition(NodeSpan nodes, std::size_t question) {
   std::size_t begin = question;
   for (; begin > 0; --begin) {
     const Node& node = nodes[begin - 1];
-    const bool ends_header = node == "(" && begin > 1 && nodes[begin - 2].is_any({"if", "for", "while", "switch"});
+    const bool ends_header =
+        node == "(" && begin > 1 && nodes[begin - 2].is_any({"if", "for", "while", "switch"});
     if (ends_header || is_assignment(node) || node.kind == Node::Kind::pragma ||
         node.is_any({",", ";", "?", ":", "{", "return", "else", "do", "case"})) {
       break;
@@ -50,8 +58,9 @@ void map_conditionals(Nodes& nodes, const VectorNames& names) {
     Nodes arguments = slice(nodes, begin, question);
     for (const auto& [mark, stop] : {std::pair(question, colon), std::pair(colon, end)}) {
       const Node& place = nodes[mark];
-      append(arguments, Nodes{text_at(place, ","), text_at(place, "[&] { return"),
-                              parenthesised(place, slice(nodes, mark + 1, stop)), text_at(nodes[stop - 1], "; }")});
+      append(arguments,
+             Nodes{text_at(place, ","), text_at(place, "[&] { return"),
+                   parenthesised(place, slice(nodes, mark + 1, stop)), text_at(nodes[stop - 1], "; }")});
     }
     replace_by_call(nodes, begin, end, "choose", std::move(arguments));
     question = begin;
@@ -72,12 +81,15 @@ void map_shifts(Nodes& nodes) {
   for (Node& node : nodes) map_shifts(node.children);
   for (std::size_t i = nodes.size(); i-- > 0;) {
     if (!nodes[i].is_any({"<<", ">>", "<<=", ">>="})) continue;
-    const std::size_t end =
-        is_assignment(nodes[i])
-            ? end_of_expression(nodes, i + 1, true)
-            : source::find_any(nodes, {"<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|", "&&", "||", "?", ":", ",", ";"}, i + 1);
+    const std::size_t end = is_assignment(nodes[i])
+                                ? end_of_expression(nodes, i + 1, true)
+                                : source::find_any(nodes,
+                                                   {"<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^",
+                                                    "|", "&&", "||", "?", ":", ",", ";"},
+                                                   i + 1);
     Nodes count = slice(nodes, i + 1, end);
-    if (!count.empty() && !is_small_literal(count)) replace_by_call(nodes, i + 1, end, "shift_count", std::move(count));
+    if (!count.empty() && !is_small_literal(count))
+      replace_by_call(nodes, i + 1, end, "shift_count", std::move(count));
   }
 }
 

@@ -26,24 +26,29 @@ class PostfixMapper {
     Nodes result;
     for (std::size_t begin = 0; begin < nodes.size();) {
       const Node& node = nodes[begin];
-      const bool is_header = node == "(" && begin > 0 && nodes[begin - 1].is_any({"if", "for", "while", "switch"});
+      const bool is_header =
+          node == "(" && begin > 0 && nodes[begin - 1].is_any({"if", "for", "while", "switch"});
       if (is_header || is_statement_keyword(node) || !(node.is_identifier() || node == "(")) {
         result.push_back(mapped(node));
         ++begin;
         continue;
       }
       const std::size_t end = end_of_chain(nodes, begin);
-      const bool is_assigned = (begin == 0 && end == nodes.size() && is_target) ||
-                               (end < nodes.size() && (is_assignment(nodes[end]) || nodes[end].is_any({"++", "--"}))) ||
-                               (begin > 0 && nodes[begin - 1].is_any({"++", "--"}));
-      for (Node& part : map_chain(nodes.subspan(begin, end - begin), is_assigned)) result.push_back(std::move(part));
+      const bool is_assigned =
+          (begin == 0 && end == nodes.size() && is_target) ||
+          (end < nodes.size() && (is_assignment(nodes[end]) || nodes[end].is_any({"++", "--"}))) ||
+          (begin > 0 && nodes[begin - 1].is_any({"++", "--"}));
+      for (Node& part : map_chain(nodes.subspan(begin, end - begin), is_assigned))
+        result.push_back(std::move(part));
       begin = end;
     }
     return result;
   }
 
  private:
-  Node mapped(const Node& node, bool is_target = false) const { return {source::Token(node), map(node.children, is_target)}; }
+  Node mapped(const Node& node, bool is_target = false) const {
+    return {source::Token(node), map(node.children, is_target)};
+  }
 
   /// Whether the nodes start with `(vector)(...)` or `(type){...}`.
   bool is_literal(NodeSpan nodes) const {
@@ -103,7 +108,8 @@ class PostfixMapper {
     if (names_.is_member(name.text)) {
       object.push_back(text_at(name, fmt::format(", [](auto& s) -> auto& {{ return s.{}; }}", name.text)));
     }
-    const std::string function = fmt::format("{}<{}>", is_assigned ? "refer" : "pick", fmt::join(swizzle_lanes(name.text), ", "));
+    const std::string function =
+        fmt::format("{}<{}>", is_assigned ? "refer" : "pick", fmt::join(swizzle_lanes(name.text), ", "));
     Nodes call = {helper_at(place, function)};
     call.push_back(parenthesised(place, std::move(object)));
     return call;

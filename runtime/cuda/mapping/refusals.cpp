@@ -25,17 +25,22 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 
 void check_word(const Node& word, bool is_called) {
   const std::string& name = word.text;
-  const auto refuse_as = [&](std::string_view what) { refuse(word, fmt::format("{} '{}'", what, name), kUseOpenCl); };
-  if (name == "sampler_t" || (starts_with_any(name, {"image1d", "image2d", "image3d"}) && name.ends_with("_t"))) {
+  const auto refuse_as = [&](std::string_view what) {
+    refuse(word, fmt::format("{} '{}'", what, name), kUseOpenCl);
+  };
+  if (name == "sampler_t" ||
+      (starts_with_any(name, {"image1d", "image2d", "image3d"}) && name.ends_with("_t"))) {
     refuse_as("the image type");
   }
-  if (word.is_any({"half2", "half3", "half4", "half8", "half16"})) refuse_as("the half-precision vector type");
+  if (word.is_any({"half2", "half3", "half4", "half8", "half16"}))
+    refuse_as("the half-precision vector type");
   if (!is_called) return;
   if (starts_with_any(name, {"read_image", "write_image", "get_image_"})) refuse_as("the image function");
   if (starts_with_any(name, {"convert_half", "as_half"})) refuse_as("the half-precision function");
-  if (starts_with_any(name, {"sub_group_", "get_sub_group_", "intel_sub_group_", "work_group_reduce", "work_group_scan",
-                             "work_group_broadcast", "work_group_barrier", "atomic_fetch_", "atomic_load", "atomic_store",
-                             "atomic_compare_exchange", "enqueue_kernel", "read_pipe", "write_pipe"})) {
+  if (starts_with_any(
+          name, {"sub_group_", "get_sub_group_", "intel_sub_group_", "work_group_reduce", "work_group_scan",
+                 "work_group_broadcast", "work_group_barrier", "atomic_fetch_", "atomic_load", "atomic_store",
+                 "atomic_compare_exchange", "enqueue_kernel", "read_pipe", "write_pipe"})) {
     refuse_as("the function from beyond OpenCL C 1.2");
   }
 }
@@ -54,7 +59,8 @@ bool fills_vectors_without_braces(NodeSpan nodes, std::size_t index, const Vecto
   if (nodes[index] != "{" || index < 4 || nodes[index - 1] != "=" || nodes[index - 2] != "[") return false;
   std::size_t name = index - 2;
   while (name > 1 && nodes[name] == "[") --name;
-  if (!names.is_vector_type(nodes.subspan(name - 1, 1)) || source::is_qualifier(nodes[name - 1], source::Language::opencl)) {
+  if (!names.is_vector_type(nodes.subspan(name - 1, 1)) ||
+      source::is_qualifier(nodes[name - 1], source::Language::opencl)) {
     return false;
   }
   const std::vector<NodeSpan> items = source::split_list(nodes[index].children);
@@ -69,14 +75,17 @@ void check(NodeSpan nodes, const VectorNames& names) {
     const Node& node = nodes[i];
     const bool is_called = i + 1 < nodes.size() && nodes[i + 1] == "(";
     const NodeSpan arguments = is_called ? NodeSpan(nodes[i + 1].children) : NodeSpan();
-    if (node.is_identifier() && !names.is_function(node.text) && !names.is_typedef(node.text)) check_word(node, is_called);
+    if (node.is_identifier() && !names.is_function(node.text) && !names.is_typedef(node.text))
+      check_word(node, is_called);
     if (source::is_attribute(node)) {
       const Node* found = find_deep(arguments, [](const Node& word) {
-        return word.is_any({"ext_vector_type", "__ext_vector_type__", "vector_size", "__vector_size__", "endian"});
+        return word.is_any(
+            {"ext_vector_type", "__ext_vector_type__", "vector_size", "__vector_size__", "endian"});
       });
       if (found != nullptr) refuse(*found, fmt::format("the attribute '{}'", found->text));
     }
-    if (node == "printf" && find_deep(arguments.first(source::find_any(arguments, {","})), [](const Node& part) {
+    if (node == "printf" &&
+        find_deep(arguments.first(source::find_any(arguments, {","})), [](const Node& part) {
           return part.kind == Node::Kind::string && has_vector_format(part.text);
         }) != nullptr) {
       refuse(node, "printf of a vector", "print its components one by one");
@@ -96,7 +105,8 @@ void check_shared_addresses(NodeSpan file) {
     });
   };
   const Node* instruction = mentions(".shared", true);
-  const bool has_ptx = find_deep(file, [](const Node& node) { return node.is_any({"asm", "__asm", "__asm__"}); }) != nullptr;
+  const bool has_ptx =
+      find_deep(file, [](const Node& node) { return node.is_any({"asm", "__asm", "__asm__"}); }) != nullptr;
   if (has_ptx && instruction != nullptr && mentions("cvta", false) == nullptr) {
     refuse(*instruction, "inline PTX that takes a __local pointer as a .shared address",
            "under #ifdef __POLYKERN_CUDA__, pass it through __cvta_generic_to_shared");

@@ -39,7 +39,7 @@ std::vector<std::string> swizzle_lanes(std::string_view name) {
   const bool numbered = name.starts_with('s') || name.starts_with('S');
   if (numbered) name.remove_prefix(1);
   if (name.size() > 4 && !(numbered && (name.size() == 8 || name.size() == 16))) return {};
-  const std::string_view letters = numbered                                                    ? "0123456789abcdefABCDEF"
+  const std::string_view letters = numbered ? "0123456789abcdefABCDEF"
                                    : name.find_first_not_of("rgba") == std::string_view::npos ? "rgba"
                                                                                               : "xyzw";
   std::vector<std::string> lanes;
@@ -56,7 +56,8 @@ bool is_typeof(const Node& node) { return node.is_any({"__typeof__", "__typeof",
 VectorNames::VectorNames(NodeSpan file) {
   learn(file);
   for (const NodeSpan declaration : source::split_statements(file)) {
-    if (const auto function = source::as_function(declaration, kOpenCl)) functions_.insert(function->name->text);
+    if (const auto function = source::as_function(declaration, kOpenCl))
+      functions_.insert(function->name->text);
   }
 }
 
@@ -79,7 +80,8 @@ void VectorNames::learn_declaration(NodeSpan declaration, bool is_member) {
   const NodeSpan specifiers = declaration.first(source::end_of_specifiers(declaration, kOpenCl));
   const bool is_typedef = source::contains(specifiers, {"typedef"});
   const bool carries = std::ranges::any_of(specifiers, [&](const Node& node) {
-    return is_typeof(node) || is_built_in_vector(node.text) || (typedefs_.contains(node.text) && carriers_.contains(node.text));
+    return is_typeof(node) || is_built_in_vector(node.text) ||
+           (typedefs_.contains(node.text) && carriers_.contains(node.text));
   });
   if (!carries && !is_member && !is_typedef) return;
   for (const NodeSpan declarator : source::split_list(declaration.subspan(specifiers.size()))) {
@@ -112,7 +114,8 @@ bool VectorNames::is_vector_type(NodeSpan nodes) const {
 bool VectorNames::involves_vectors(const std::string& name) const {
   const bool has_digit = name.find_first_of("23468") != std::string::npos;
   return carriers_.contains(name) || is_built_in_vector(name) ||
-         (has_digit && (name.starts_with("convert_") || name.starts_with("as_") || name.starts_with("vload")));
+         (has_digit &&
+          (name.starts_with("convert_") || name.starts_with("as_") || name.starts_with("vload")));
 }
 
 bool VectorNames::may_be_vector(NodeSpan expression) const {
@@ -126,8 +129,10 @@ bool VectorNames::may_be_vector(NodeSpan expression) const {
       ++i;
     } else if (node.is_identifier()) {
       const bool is_selected = i > 0 && expression[i - 1].is_any({".", "->"});
-      const bool is_many_lanes = is_selected && (swizzle_lanes(node.text).size() > 1 || node.is_any({"lo", "hi", "even", "odd"}));
-      if (is_many_lanes || (involves_vectors(node.text) && (!is_selected || is_member(node.text)))) return true;
+      const bool is_many_lanes =
+          is_selected && (swizzle_lanes(node.text).size() > 1 || node.is_any({"lo", "hi", "even", "odd"}));
+      if (is_many_lanes || (involves_vectors(node.text) && (!is_selected || is_member(node.text))))
+        return true;
     } else if (may_be_vector(node.children)) {
       return true;
     }

@@ -15,8 +15,9 @@ std::vector<std::string> swizzle_lanes(std::string_view name);
 
 bool is_typeof(const source::Node& node);
 
-/// What a file's names may mean, with scopes ignored. It only picks between two translations: one that is right
-/// for any type, and a cheaper one that fails to compile for a vector. So a wrong guess never changes a result.
+/// What a file's names may mean, with scopes ignored. It only picks between two translations: one that is
+/// right for any type, and a cheaper one that fails to compile for a vector. So a wrong guess never changes a
+/// result.
 class VectorNames {
  public:
   explicit VectorNames(source::NodeSpan file);

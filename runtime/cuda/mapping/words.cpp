@@ -27,10 +27,16 @@ bool is_reserved(std::string_view name) {
 }
 
 const std::map<std::string_view, std::string_view> kKeywords = {
-    {"__global", ""}, {"global", ""}, {"__local", ""}, {"local", ""}, {"__private", ""}, {"private", ""},
-    {"__constant", "const"}, {"constant", "const"}, {"__const", "const"}, {"restrict", "__restrict__"}, {"register", ""},
-    {"__inline", "inline"}, {"__inline__", "inline"}, {"__asm", "asm"}, {"__asm__", "asm"}, {"__volatile__", "volatile"},
-    {"_Bool", "bool"}, {"_Static_assert", "static_assert"}, {"_Alignof", "alignof"}, {"__alignof__", "alignof"},
+    {"__global", ""},         {"global", ""},
+    {"__local", ""},          {"local", ""},
+    {"__private", ""},        {"private", ""},
+    {"__constant", "const"},  {"constant", "const"},
+    {"__const", "const"},     {"restrict", "__restrict__"},
+    {"register", ""},         {"__inline", "inline"},
+    {"__inline__", "inline"}, {"__asm", "asm"},
+    {"__asm__", "asm"},       {"__volatile__", "volatile"},
+    {"_Bool", "bool"},        {"_Static_assert", "static_assert"},
+    {"_Alignof", "alignof"},  {"__alignof__", "alignof"},
     {"NULL", "nullptr"}};
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -54,7 +60,8 @@ std::string take_rounding(std::string_view& name) {
 
 std::string spelled_type(std::string_view name) { return name == "char" ? "signed char" : std::string(name); }
 
-/// The prelude's template for a built-in whose name holds its arguments, such as convert_int4_sat; or nothing.
+/// The prelude's template for a built-in whose name holds its arguments, such as convert_int4_sat; or
+/// nothing.
 std::string family_member(std::string_view name) {
   if (take_prefix(name, "as_")) {
     return source::built_in_type(name, kOpenCl) ? fmt::format("reinterpret<{}>", spelled_type(name)) : "";
@@ -62,7 +69,9 @@ std::string family_member(std::string_view name) {
   const std::string rounding = take_rounding(name);
   if (take_prefix(name, "convert_")) {
     const bool saturates = take_suffix(name, "_sat");
-    return source::built_in_type(name, kOpenCl) ? fmt::format("convert<{}, {}, {}>", spelled_type(name), saturates, rounding) : "";
+    return source::built_in_type(name, kOpenCl)
+               ? fmt::format("convert<{}, {}, {}>", spelled_type(name), saturates, rounding)
+               : "";
   }
   const bool loads = take_prefix(name, "vload");
   if (!loads && !take_prefix(name, "vstore")) return "";

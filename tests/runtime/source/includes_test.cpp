@@ -35,7 +35,8 @@ TEST_CASE("included lines keep their file and number") {
 }
 
 TEST_CASE("numbers stay right after an include in a dead branch") {
-  CHECK(places("#if 0\n#include \"x.h\"\n#else\na\n#endif\nb", {{"x.h", "\n\n\n\nx"}}) == "a@main.cl:4 b@main.cl:6 ");
+  CHECK(places("#if 0\n#include \"x.h\"\n#else\na\n#endif\nb", {{"x.h", "\n\n\n\nx"}}) ==
+        "a@main.cl:4 b@main.cl:6 ");
 }
 
 TEST_CASE("odd file names survive") {
@@ -50,14 +51,14 @@ TEST_CASE("comments and strings hold no directives") {
 }
 
 TEST_CASE("a file marked once appears once, even if first met in a dead branch") {
-  CHECK(places("#if 0\n#include \"x.h\"\n#endif\n#include \"x.h\"\n#include \"x.h\"", {{"x.h", "#pragma once\nx"}}) ==
-        "x@x.h:2 ");
+  CHECK(places("#if 0\n#include \"x.h\"\n#endif\n#include \"x.h\"\n#include \"x.h\"",
+               {{"x.h", "#pragma once\nx"}}) == "x@x.h:2 ");
 }
 
 TEST_CASE("a file without a guard, or whose guard is undefined, appears again") {
   CHECK(places("#include \"x.h\"\n#include \"x.h\"", {{"x.h", "x"}}) == "x@x.h:1 x@x.h:1 ");
-  CHECK(places("#include \"x.h\"\n#undef X\n#include \"x.h\"", {{"x.h", "#ifndef X\n#define X\nx\n#endif"}}) ==
-        "x@x.h:3 x@x.h:3 ");
+  CHECK(places("#include \"x.h\"\n#undef X\n#include \"x.h\"",
+               {{"x.h", "#ifndef X\n#define X\nx\n#endif"}}) == "x@x.h:3 x@x.h:3 ");
 }
 
 TEST_CASE("guarded files may include each other") {
@@ -72,8 +73,9 @@ TEST_CASE("a cycle is refused with its chain") {
   test::check_refuses<InputError>(
       [] { expand("#include \"a.h\"", {{"a.h", "#include \"b.h\""}, {"b.h", "#include \"a.h\""}}); },
       {"a.h -> b.h -> a.h"});
-  test::check_refuses<BuildError>([] { places("#include \"a.h\"", {{"a.h", "#if 1\n#include \"a.h\"\n#endif"}}); },
-                                  {"include cycle", "a.h:2"});
+  test::check_refuses<BuildError>(
+      [] { places("#include \"a.h\"", {{"a.h", "#if 1\n#include \"a.h\"\n#endif"}}); },
+      {"include cycle", "a.h:2"});
 }
 
 TEST_CASE("depth and size are bounded") {
@@ -84,7 +86,8 @@ TEST_CASE("depth and size are bounded") {
       return File{std::string(includer) + 'x', text};
     };
   };
-  test::check_refuses<InputError>([&] { expand_includes({"m", "#include \"x\""}, growing(1, 999)); }, {"deep"});
+  test::check_refuses<InputError>([&] { expand_includes({"m", "#include \"x\""}, growing(1, 999)); },
+                                  {"deep"});
   test::check_refuses<InputError>([&] { expand_includes({"m", "#include \"x\""}, growing(2, 40)); }, {"MiB"});
 }
 

@@ -33,8 +33,9 @@ TEST_CASE("every kind of OpenCL parameter is told apart") {
                   sampler_t i, double const __global* j, __global void* l, __global half (*m)[8]) {})");
   CHECK(describe(kernel) == Lines{"a global r f32x4 16", "b global rw u64x1 8", "c constant r i8x1 1",
                                   "d local rw u16x1 2", "e value rw f32x3 16", "f value rw u32x1 4",
-                                  "g image2d r opaquex1 0", "h image3d w opaquex1 0", "i sampler rw opaquex1 0",
-                                  "j global r f64x1 8", "l global rw opaquex1 0", "m global rw f16x1 2"});
+                                  "g image2d r opaquex1 0", "h image3d w opaquex1 0",
+                                  "i sampler rw opaquex1 0", "j global r f64x1 8", "l global rw opaquex1 0",
+                                  "m global rw f16x1 2"});
   CHECK(kernel.parameters[0].type == "__global const float4* restrict");
 }
 
@@ -63,7 +64,8 @@ TEST_CASE("kernels are found among prototypes, attributes and pragmas") {
     kernel void dead() {}
     #endif
     __kernel __attribute__((vec_type_hint(float4), reqd_work_group_size((T * T) / 2, 1, 1))) void b(int n) {};
-    void kernel c() {})", {{"T", "16"}}, Language::opencl);
+    void kernel c() {})",
+                                        {{"T", "16"}}, Language::opencl);
   REQUIRE(kernels.size() == 3);
   CHECK(kernels[0].parameters.empty());
   CHECK(kernels[0].required_group_size == std::array<std::size_t, 3>{8, 4, 1});
@@ -88,7 +90,8 @@ TEST_CASE("CUDA kernels are found in namespaces and linkage blocks") {
   const auto kernels = parse_signatures(kTwin, {}, Language::cuda);
   REQUIRE(kernels.size() == 3);
   CHECK(describe(kernels[0]) == Lines{"in global r f32x1 4", "v value rw f32x3 12", "n value rw u32x1 4"});
-  CHECK(describe(kernels[1]) == Lines{"out global rw u64x1 8", "p value rw opaquex1 0", "on value rw u8x1 1"});
+  CHECK(describe(kernels[1]) ==
+        Lines{"out global rw u64x1 8", "p value rw opaquex1 0", "on value rw u8x1 1"});
   CHECK(kernels[2].name == "outer::inner::blur");
   CHECK(kernels[2].is_template);
 }

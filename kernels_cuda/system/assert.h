@@ -1,0 +1,3 @@
+#pragma once
+
+// NVRTC has assert built in.

@@ -1,0 +1,4 @@
+#pragma once
+
+// NVRTC has printf built in.
+#include <stddef.h>
