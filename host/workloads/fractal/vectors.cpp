@@ -1,0 +1,170 @@
+// The method of kernels_cl/fractal/cpu.cl, in Highway: a tile is one vector wide and kTileRows high.
+#include <algorithm>
+#include <cmath>
+
+#include "host/workloads/fractal/job.hpp"
+
+// The formulas keep vectors in structs, which vectors of unknown length cannot be in. Arm gets NEON.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/workloads/fractal/vectors.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace polykern::fractals::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// A vector with the operators that the formulas use.
+template <class T>
+struct Pack {
+  static constexpr hn::ScalableTag<T> kTag{};
+  static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
+
+  static HWY_INLINE Pack of(T value) { return {hn::Set(kTag, value)}; }
+  HWY_INLINE Pack operator+(Pack other) const { return {hn::Add(lanes, other.lanes)}; }
+  HWY_INLINE Pack operator-(Pack other) const { return {hn::Sub(lanes, other.lanes)}; }
+  HWY_INLINE Pack operator*(Pack other) const { return {hn::Mul(lanes, other.lanes)}; }
+  HWY_INLINE Pack operator-() const { return {hn::Neg(lanes)}; }
+  HWY_INLINE Pack operator<<(int places) const { return {hn::ShiftLeftSame(lanes, places)}; }
+  HWY_INLINE auto operator<(Pack other) const { return hn::Lt(lanes, other.lanes); }
+
+  hn::Vec<hn::ScalableTag<T>> lanes;
+};
+
+// Highway's MulAdd rounds twice where the CPU has no such instruction.
+template <class T>
+HWY_INLINE Pack<T> fused(Pack<T> a, Pack<T> b, Pack<T> c) {
+#if HWY_NATIVE_FMA
+  return {hn::MulAdd(a.lanes, b.lanes, c.lanes)};
+#else
+  T values[3][Pack<T>::kLanes];
+  hn::StoreU(a.lanes, a.kTag, values[0]);
+  hn::StoreU(b.lanes, a.kTag, values[1]);
+  hn::StoreU(c.lanes, a.kTag, values[2]);
+  for (std::size_t lane = 0; lane < a.kLanes; ++lane) values[0][lane] = std::fma(values[0][lane], values[1][lane], values[2][lane]);
+  return {hn::LoadU(a.kTag, values[0])};
+#endif
+}
+
+template <class T>
+struct VectorFormulas {
+#define INLINE static HWY_INLINE
+#define IS_DOUBLE (sizeof(T) == sizeof(double))
+#define CONSTANT(x) real::of(static_cast<T>(x))
+#define BY_PRECISION(single, twice) CONSTANT(IS_DOUBLE ? (twice) : (single))
+
+  using real = Pack<T>;
+  using bits = Pack<hwy::MakeUnsigned<T>>;
+
+  INLINE bits to_bits(real x) { return {hn::BitCast(bits::kTag, x.lanes)}; }
+  INLINE real from_bits(bits x) { return {hn::BitCast(real::kTag, x.lanes)}; }
+
+#include "kernels_cl/fractal/formulas.h"
+
+#undef BY_PRECISION
+#undef CONSTANT
+#undef IS_DOUBLE
+#undef INLINE
+};
+
+template <class T, int kFractal>
+struct Tiles {
+  using F = VectorFormulas<T>;
+  using Real = typename F::real;
+  using Count = typename F::bits;
+  using Complex = typename F::Complex;
+  using Mask = hn::Mask<hn::ScalableTag<T>>;
+
+  // Steps between looks at whether any lane is still going: more where a step is cheap.
+  static constexpr std::uint32_t kBatch = kFractal <= F::kJuliaRabbit ? 4 : 1;
+
+  struct Orbits {
+    Complex z;
+    Complex c;
+    Mask going;
+    Count count;
+  };
+  using Tile = Orbits[kTileRows];
+
+  static HWY_INLINE Orbits start(Complex point, Complex parameter, std::uint32_t iterations) {
+    Mask known = hn::FirstN(Real::kTag, 0);
+    if (kFractal == F::kMandelbrot) known = hn::Or(F::outside_cardioid(point) < Real::of(0), F::outside_disc(point) < Real::of(0));
+    return {F::first_z(kFractal, point), F::added_c(kFractal, point, parameter), hn::Not(known),
+            {hn::IfThenElseZero(hn::RebindMask(Count::kTag, known), Count::of(iterations).lanes)}};
+  }
+
+  // Returns whether any lane took the step.
+  static HWY_INLINE bool step(Tile& tile) {
+    Mask any = hn::FirstN(Real::kTag, 0);
+#pragma GCC unroll 4
+    for (Orbits& orbits : tile) {
+      orbits.going = hn::And(orbits.going, F::reach(kFractal, orbits.z) < F::limit(kFractal));
+      orbits.count = orbits.count - F::to_bits({hn::VecFromMask(Real::kTag, orbits.going)});  // true is -1
+      orbits.z = F::advance(kFractal, orbits.z, orbits.c);
+      any = hn::Or(any, orbits.going);
+    }
+    return !hn::AllFalse(Real::kTag, any);
+  }
+
+  static HWY_INLINE void iterate(Tile& tile, std::uint32_t iterations) {
+    for (std::uint32_t odd = iterations % kBatch; odd > 0; --odd) step(tile);
+    for (std::uint32_t batches = iterations / kBatch; batches > 0; --batches) {
+      for (std::uint32_t taken = 1; taken < kBatch; ++taken) step(tile);
+      if (!step(tile)) return;
+    }
+  }
+
+  static HWY_INLINE void store(Count count, std::uint32_t* line, std::size_t room) {
+    hwy::MakeUnsigned<T> lanes[Count::kLanes];
+    hn::StoreU(count.lanes, Count::kTag, lanes);
+    if (room >= Count::kLanes) {  // a length known here compiles to one store
+      std::copy_n(lanes, Count::kLanes, line);
+    } else {
+      std::copy_n(lanes, room, line);
+    }
+  }
+
+  static void count(const Job& job, Rows rows, std::uint32_t* counts) {
+    const Plane<T> plane(job);
+    const Complex parameter{Real::of(plane.c.real()), Real::of(plane.c.imag())};
+    const Real lane_numbers{hn::Iota(Real::kTag, 0)};
+    for (std::uint32_t first = 0; first < rows.count; first += kTileRows) {
+      for (std::uint32_t left = 0; left < job.width; left += Real::kLanes) {
+        const Real x = F::coordinate(Real::of(static_cast<T>(left)) + lane_numbers, Real::of(plane.middle_column),
+                                     Real::of(plane.spacing), Real::of(plane.centre.real()));
+        Tile tile;
+#pragma GCC unroll 4
+        for (std::uint32_t row = 0; row < kTileRows; ++row) {
+          const Real y = F::coordinate(Real::of(static_cast<T>(rows.top + first + row)), Real::of(plane.middle_row),
+                                       Real::of(-plane.spacing), Real::of(plane.centre.imag()));
+          tile[row] = start({x, y}, parameter, job.iterations);
+        }
+        iterate(tile, job.iterations);
+#pragma GCC unroll 4
+        for (std::uint32_t row = 0; row < kTileRows; ++row) {
+          if (first + row < rows.count) store(tile[row].count, counts + std::size_t{first + row} * job.width + left, job.width - left);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+RowCounter target_counter(const Job& job) { return counter_of<Tiles>(job); }
+
+}  // namespace polykern::fractals::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace polykern::fractals {
+
+HWY_EXPORT(target_counter);
+
+RowCounter vector_counter(const Job& job) { return HWY_DYNAMIC_DISPATCH(target_counter)(job); }
+
+}  // namespace polykern::fractals
+#endif

@@ -1,0 +1,68 @@
+// The six fractals, written once for OpenCL C, CUDA and C++, on scalars or on vectors. This is their
+// definition: one changed rounding changes a chaotic pixel. No product here feeds a plain sum, so a compiler
+// finds nothing to contract.
+//
+// The includer provides
+//   real, bits            a floating type, and an unsigned one of the same width, with their operators
+//   fused                 a * b + c, rounded once
+//   to_bits, from_bits    the same bits as the other type
+//   CONSTANT(x)           a literal as a real
+//   BY_PRECISION(s, d)    one of two literals as a real
+//   IS_DOUBLE, INLINE
+#include "functions.h"
+
+// In the order of polykern::Fractal.
+enum { kMandelbrot, kJulia, kJuliaRabbit, kJuliaSine, kJuliaRational, kJuliaReciprocal };
+
+// One coordinate of a pixel. Rows take a negative spacing, since they run downwards.
+INLINE real coordinate(real index, real middle_index, real spacing, real centre) {
+  return fused(index - middle_index, spacing, centre);
+}
+
+INLINE Complex first_z(int fractal, Complex point) {
+  return fractal == kMandelbrot ? complex_of(CONSTANT(0.0), CONSTANT(0.0)) : point;
+}
+
+INLINE Complex added_c(int fractal, Complex point, Complex parameter) {
+  return fractal == kMandelbrot ? point : parameter;
+}
+
+// An orbit goes on while its reach is below the limit.
+INLINE real reach(int fractal, Complex z) { return fractal == kJuliaSine ? z.im * z.im : squared_norm(z); }
+
+INLINE real limit(int fractal) {
+  return fractal == kMandelbrot ? CONSTANT(4.0) : fractal == kJuliaSine ? CONSTANT(50.0) : CONSTANT(100.0);
+}
+
+INLINE Complex advance(int fractal, Complex z, Complex c) {
+  if (fractal <= kJuliaRabbit) {
+    return complex_of(fused(z.re, z.re, fused(-z.im, z.im, c.re)), fused(z.re + z.re, z.im, c.im));
+  }
+  if (fractal == kJuliaSine) return product(c, sine(z));
+
+  const Complex square = product(z, z);
+  if (fractal == kJuliaRational) return product_plus(c, inverse(product(square, z)), square);
+
+  const Complex high = product_plus(complex_of(CONSTANT(0.15), CONSTANT(0.15)), square, complex_of(CONSTANT(1.0), CONSTANT(0.0)));
+  return inverse(product(product_plus(high, square, complex_of(CONSTANT(-3.0), CONSTANT(3.0))), z));
+}
+
+// Two short cuts follow. Neither changes a count, and the serial reference takes neither.
+
+// One of these is negative if c is well inside the Mandelbrot set's main cardioid, or the disc beside it.
+// There the orbit is drawn to a cycle and stays under |z| = 1.3. The margins make that pull over a thousand
+// times stronger than the rounding of a step, so the count is the largest allowed.
+INLINE real outside_cardioid(Complex c) {
+  const real x = c.re - CONSTANT(0.25);
+  const real q = fused(x, x, c.im * c.im);
+  return fused(q, q + x, fused(CONSTANT(-0.25) * c.im, c.im, CONSTANT(0x1p-11)));
+}
+
+INLINE real outside_disc(Complex c) {
+  const real x = c.re + CONSTANT(1.0);
+  return fused(x, x, fused(c.im, c.im, CONSTANT(-0.062)));
+}
+
+// For z^2 + c with |c|^2 below this, an orbit at or past the limit grows at every step, by far more than a
+// rounding, until it is infinite or NaN. So if z is within the limit now, it always was.
+INLINE real no_return_bound(int fractal) { return limit(fractal) * CONSTANT(0.97); }

@@ -1,0 +1,20 @@
+// For GPUs. A warp is as slow as its slowest pixel, so groups are only GROUP_X wide: at 8, a warp covers 8 x 4
+// pixels, whose orbits are more alike than those of 32 in a line, and still stores whole 32-byte sectors.
+// Most pixels take only a few steps, so a group does PIXELS such tiles side by side to pay for its launch.
+#include "arithmetic.h"
+#include "formulas.h"
+#include "orbit_in_batches.h"
+#include "view.h"
+
+__kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void fractal(__global uint* counts, VIEW_PARAMETERS) {
+  const uint left = get_group_id(0) * (GROUP_X * PIXELS) + get_local_id(0);
+  const uint row = get_global_id(1);
+  if (row >= rows) return;
+  __global uint* line = counts + offset + (ulong)row * width;
+  const real y = coordinate((real)(top + row), middle_row, -spacing, centre_im);
+  const uint end = min(width, left + GROUP_X * PIXELS);
+  for (uint column = left; column < end; column += GROUP_X) {
+    const Complex point = complex_of(coordinate((real)column, middle_column, spacing, centre_re), y);
+    line[column] = count_in_batches(FRACTAL, point, complex_of(c_re, c_im), iterations);
+  }
+}

@@ -1,0 +1,30 @@
+// Counts one pixel's steps as a GPU likes it. A step of z^2 + c is four instructions, and testing it takes
+// as many again. So after LEAD_IN tested steps, which is all that most pixels need, an orbit runs BATCH steps
+// at a time untested. The batch in which it escaped is dropped and run again with tests, by all of a warp's
+// threads together. The other fractals' steps cost far more than their tests, and orbits may come back.
+#include "orbit.h"
+
+INLINE uint count_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
+  if (fractal > kJuliaRabbit || iterations < LEAD_IN) return count_plainly(fractal, point, parameter, iterations);
+
+  const Complex c = added_c(fractal, point, parameter);
+  Complex z = first_z(fractal, point);
+#pragma unroll
+  for (uint count = 0; count < LEAD_IN; ++count) {
+    if (!(reach(fractal, z) < limit(fractal))) return count;
+    z = advance(fractal, z, c);
+  }
+  if (fractal == kMandelbrot && (outside_cardioid(c) < 0 || outside_disc(c) < 0)) return iterations;
+
+  uint count = LEAD_IN;
+  if (squared_norm(c) < no_return_bound(fractal)) {
+    for (; iterations - count >= BATCH; count += BATCH) {
+      Complex ahead = z;
+#pragma unroll
+      for (int taken = 0; taken < BATCH; ++taken) ahead = advance(fractal, ahead, c);
+      if (!(reach(fractal, ahead) < limit(fractal))) break;
+      z = ahead;
+    }
+  }
+  return step_with_tests(fractal, &z, c, count, iterations);
+}

@@ -1,0 +1,40 @@
+// The twin of kernels_cl/fractal/gpu.cl, which explains the tiling. The formulas are shared with it.
+using uint = unsigned int;
+using ulong = unsigned long;
+
+#if IS_DOUBLE
+using real = double;
+using bits = ulong;
+#else
+using real = float;
+using bits = uint;
+#endif
+using scalar = real;
+
+#define INLINE __device__ __forceinline__
+#define CONSTANT(x) static_cast<real>(x)
+#define BY_PRECISION(single, twice) CONSTANT(IS_DOUBLE ? (twice) : (single))
+
+INLINE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+INLINE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
+INLINE uint to_bits(float x) { return __float_as_uint(x); }
+INLINE ulong to_bits(double x) { return __double_as_longlong(x); }
+INLINE float from_bits(uint x) { return __uint_as_float(x); }
+INLINE double from_bits(ulong x) { return __longlong_as_double(x); }
+
+#include "../../kernels_cl/fractal/formulas.h"
+#include "../../kernels_cl/fractal/orbit_in_batches.h"
+#include "../../kernels_cl/fractal/view.h"
+
+extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y) fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {
+  const uint left = blockIdx.x * (GROUP_X * PIXELS) + threadIdx.x;
+  const uint row = blockIdx.y * GROUP_Y + threadIdx.y;
+  if (row >= rows) return;
+  uint* line = counts + offset + static_cast<ulong>(row) * width;
+  const real y = coordinate(static_cast<real>(top + row), middle_row, -spacing, centre_im);
+  const uint end = min(width, left + GROUP_X * PIXELS);
+  for (uint column = left; column < end; column += GROUP_X) {
+    const Complex point{coordinate(static_cast<real>(column), middle_column, spacing, centre_re), y};
+    line[column] = count_in_batches(FRACTAL, point, {c_re, c_im}, iterations);
+  }
+}
