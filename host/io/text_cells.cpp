@@ -52,6 +52,11 @@ bool marks_missing_value(std::string_view cell) {
   return is_spreadsheet_error(cell) || std::ranges::find(kMarks, core::lower_case(cell)) != kMarks.end();
 }
 
+// As East Asian keyboards type them.
+bool starts_with_wide_digit(std::string_view cell) {
+  return cell.size() >= 3 && cell.starts_with("\xef\xbc") && cell[2] >= '\x90' && cell[2] <= '\x99';
+}
+
 // Just past the quote that closes the one at `open`; a doubled quote closes nothing.
 std::size_t past_closing_quote(std::string_view line, std::size_t open) {
   std::size_t at = open;
@@ -139,7 +144,8 @@ bool is_number(std::string_view cell) {
 }
 
 bool is_label(std::string_view cell) {
-  if (cell.empty() || is_number(cell) || marks_missing_value(cell)) return false;
+  if (cell.empty() || is_number(cell) || marks_missing_value(cell) || starts_with_wide_digit(cell))
+    return false;
   if (cell.find_first_of(kDigits) == kNowhere) return true;
   const auto letters = std::ranges::count_if(cell, [](char c) { return is_letter(c) || !is_ascii(c); });
   if (letters >= 4) return true;          // "2024 results", but not "12 kg"
@@ -162,6 +168,8 @@ std::string why_not_a_number(std::string_view cell) {
   const std::size_t last_mark = cell.find_last_of(".,' ");
   if (marks_missing_value(cell)) {
     advice = "; write nan for a missing value";
+  } else if (cell.ends_with('-') || cell.starts_with('(')) {
+    advice = "; write a negative number with the minus first";
   } else if (cell.find_first_not_of("0123456789+-.,' \xc2\xa0\xe2\x80\xaf") == kNowhere &&
              last_mark != kNowhere) {
     advice = "; write one number in each cell, without thousands separators";

@@ -61,6 +61,13 @@ bool could_be_decimal_comma(std::string_view line) {
   return line.find(',') != kNowhere && line.front() != ',' && line.back() != ',' && is_number(line);
 }
 
+// As "about 1.5" does.
+bool mentions_fraction(std::string_view cell) {
+  return std::ranges::any_of(cells_of(cell, ' '), [](std::string_view word) {
+    return is_number(word) && word.find_first_of(".,") != kNowhere;
+  });
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const std::filesystem::path& path) : path_(path), rows_(path) {}
@@ -122,7 +129,10 @@ class Surveyor {
   bool is_title(const Cells& cells, bool above_header) const {
     const auto labels = static_cast<std::size_t>(std::ranges::count_if(cells, is_label));
     const std::size_t filled = count_filled(cells);
-    if (2 * labels > filled && std::ranges::none_of(cells, is_number)) return true;
+    if (filled == 1 && layout_.columns == 1 && mentions_fraction(cells.back())) return false;
+    const auto dashes =
+        static_cast<std::size_t>(std::ranges::count(cells, "-"));  // "no unit", in a row of units
+    if (2 * labels > filled - dashes && std::ranges::none_of(cells, is_number)) return true;
     return 2 * labels >= filled && (filled != layout_.columns || above_header);
   }
 

@@ -1,6 +1,7 @@
 // For CPUs, whose compilers do not vectorise loops that differ in length between items. An item takes a tile
 // LANES wide and CHAINS high: a vector for each row, so that one row's step hides the latency of another's.
-// Lanes that have escaped run on with their counts frozen, and whether any is left is asked every BATCH steps.
+// Lanes that have escaped run on with their counts frozen, and whether any is left is asked every BATCH
+// steps.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, but every call here is inlined
 #endif
@@ -26,8 +27,10 @@ typedef struct {
 } Orbits;
 
 INLINE Orbits start(Complex point, Complex parameter, uint iterations) {
-  const mask known = FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : (mask)0;
-  const Orbits orbits = {first_z(FRACTAL, point), added_c(FRACTAL, point, parameter), ~known, known & (mask)iterations};
+  const mask known =
+      FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : (mask)0;
+  const Orbits orbits = {first_z(FRACTAL, point), added_c(FRACTAL, point, parameter), ~known,
+                         known & (mask)iterations};
   return orbits;
 }
 
@@ -62,7 +65,8 @@ __kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
   const uint first_row = get_global_id(1) * CHAINS;
   if (left >= width || first_row >= rows) return;
 
-  const real x = coordinate((scalar)left + VECTOR_OF(vload)(0, kLaneNumbers), middle_column, spacing, centre_re);
+  const real x =
+      coordinate((scalar)left + VECTOR_OF(vload)(0, kLaneNumbers), middle_column, spacing, centre_re);
   Orbits tile[CHAINS];
 #pragma unroll
   for (int chain = 0; chain < CHAINS; ++chain) {
@@ -79,6 +83,8 @@ __kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
 #pragma unroll
   for (int chain = 0; chain < CHAINS; ++chain) {
     const uint row = first_row + chain;
-    if (row < rows) store(VECTOR_OF(convert_uint)(tile[chain].count), counts + offset + (ulong)row * width + left, width - left);
+    if (row < rows)
+      store(VECTOR_OF(convert_uint)(tile[chain].count), counts + offset + (ulong)row * width + left,
+            width - left);
   }
 }

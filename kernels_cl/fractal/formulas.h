@@ -43,7 +43,8 @@ INLINE Complex advance(int fractal, Complex z, Complex c) {
   const Complex square = product(z, z);
   if (fractal == kJuliaRational) return product_plus(c, inverse(product(square, z)), square);
 
-  const Complex high = product_plus(complex_of(CONSTANT(0.15), CONSTANT(0.15)), square, complex_of(CONSTANT(1.0), CONSTANT(0.0)));
+  const Complex high = product_plus(complex_of(CONSTANT(0.15), CONSTANT(0.15)), square,
+                                    complex_of(CONSTANT(1.0), CONSTANT(0.0)));
   return inverse(product(product_plus(high, square, complex_of(CONSTANT(-3.0), CONSTANT(3.0))), z));
 }
 

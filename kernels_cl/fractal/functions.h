@@ -51,9 +51,12 @@ INLINE real even_series(real t, int thirds) {
   real sum = thirds == 1 ? CONSTANT(1.38888888888888894e-03) : CONSTANT(2.08767569878681002e-09);
   if (thirds >= 3) {
     sum = fused(t, CONSTANT(4.11031762331216484e-19), CONSTANT(1.56192069685862253e-16));
-    sum = horner(t, CONSTANT(2.08767569878681002e-09), CONSTANT(1.14707455977297245e-11), CONSTANT(4.77947733238738525e-14), sum);
+    sum = horner(t, CONSTANT(2.08767569878681002e-09), CONSTANT(1.14707455977297245e-11),
+                 CONSTANT(4.77947733238738525e-14), sum);
   }
-  if (thirds >= 2) sum = horner(t, CONSTANT(1.38888888888888894e-03), CONSTANT(2.48015873015873016e-05), CONSTANT(2.75573192239858883e-07), sum);
+  if (thirds >= 2)
+    sum = horner(t, CONSTANT(1.38888888888888894e-03), CONSTANT(2.48015873015873016e-05),
+                 CONSTANT(2.75573192239858883e-07), sum);
   return horner(t, CONSTANT(1.0), CONSTANT(0.5), CONSTANT(4.16666666666666644e-02), sum);
 }
 
@@ -62,9 +65,12 @@ INLINE real odd_series(real t, int thirds) {
   real sum = thirds == 1 ? CONSTANT(1.98412698412698413e-04) : CONSTANT(1.60590438368216133e-10);
   if (thirds >= 3) {
     sum = fused(t, CONSTANT(1.95729410633912626e-20), CONSTANT(8.22063524662432950e-18));
-    sum = horner(t, CONSTANT(1.60590438368216133e-10), CONSTANT(7.64716373181981641e-13), CONSTANT(2.81145725434552060e-15), sum);
+    sum = horner(t, CONSTANT(1.60590438368216133e-10), CONSTANT(7.64716373181981641e-13),
+                 CONSTANT(2.81145725434552060e-15), sum);
   }
-  if (thirds >= 2) sum = horner(t, CONSTANT(1.98412698412698413e-04), CONSTANT(2.75573192239858925e-06), CONSTANT(2.50521083854417202e-08), sum);
+  if (thirds >= 2)
+    sum = horner(t, CONSTANT(1.98412698412698413e-04), CONSTANT(2.75573192239858925e-06),
+                 CONSTANT(2.50521083854417202e-08), sum);
   return horner(t, CONSTANT(1.0), CONSTANT(1.66666666666666657e-01), CONSTANT(8.33333333333333322e-03), sum);
 }
 
@@ -75,7 +81,8 @@ INLINE real rounder(void) { return BY_PRECISION(0x1.8p+23, 0x1.8p+52); }
 INLINE Complex cos_and_sin(real x) {
   const real rounded = fused(x, CONSTANT(0.31830988618379067), rounder());
   const real k = rounded - rounder();
-  const real r = fused(k, BY_PRECISION(8.7422780e-8, -1.2246467991473532e-16), fused(-k, CONSTANT(3.14159265358979324), x));
+  const real r = fused(k, BY_PRECISION(8.7422780e-8, -1.2246467991473532e-16),
+                       fused(-k, CONSTANT(3.14159265358979324), x));
   const real t = -r * r;
   const real sign = from_bits(to_bits(CONSTANT(1.0)) - (to_bits(rounded) << (IS_DOUBLE ? 63 : 31)));
   return complex_of(sign * even_series(t, 2 + IS_DOUBLE), sign * r * odd_series(t, 2 + IS_DOUBLE));
@@ -85,7 +92,8 @@ INLINE Complex cos_and_sin(real x) {
 INLINE Complex cosh_and_sinh(real y) {
   const real rounded = fused(y, CONSTANT(1.4426950408889634), rounder());
   const real k = rounded - rounder();
-  const real r = fused(k, BY_PRECISION(1.9046543e-9, -2.3190468138462996e-17), fused(-k, CONSTANT(0.69314718055994531), y));
+  const real r = fused(k, BY_PRECISION(1.9046543e-9, -2.3190468138462996e-17),
+                       fused(-k, CONSTANT(0.69314718055994531), y));
   const real cosh_r = even_series(r * r, 1 + IS_DOUBLE);
   const real sinh_r = r * odd_series(r * r, 1 + IS_DOUBLE);
   const bits exponent = to_bits(rounded) << (IS_DOUBLE ? 52 : 23);

@@ -1,12 +1,13 @@
-// For GPUs. A warp is as slow as its slowest pixel, so groups are only GROUP_X wide: at 8, a warp covers 8 x 4
-// pixels, whose orbits are more alike than those of 32 in a line, and still stores whole 32-byte sectors.
+// For GPUs. A warp is as slow as its slowest pixel, so groups are only GROUP_X wide: at 8, a warp covers 8 x
+// 4 pixels, whose orbits are more alike than those of 32 in a line, and still stores whole 32-byte sectors.
 // Most pixels take only a few steps, so a group does PIXELS such tiles side by side to pay for its launch.
 #include "arithmetic.h"
 #include "formulas.h"
 #include "orbit_in_batches.h"
 #include "view.h"
 
-__kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void fractal(__global uint* counts, VIEW_PARAMETERS) {
+__kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void fractal(__global uint* counts,
+                                                                                 VIEW_PARAMETERS) {
   const uint left = get_group_id(0) * (GROUP_X * PIXELS) + get_local_id(0);
   const uint row = get_global_id(1);
   if (row >= rows) return;

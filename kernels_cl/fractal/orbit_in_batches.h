@@ -5,7 +5,8 @@
 #include "orbit.h"
 
 INLINE uint count_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
-  if (fractal > kJuliaRabbit || iterations < LEAD_IN) return count_plainly(fractal, point, parameter, iterations);
+  if (fractal > kJuliaRabbit || iterations < LEAD_IN)
+    return count_plainly(fractal, point, parameter, iterations);
 
   const Complex c = added_c(fractal, point, parameter);
   Complex z = first_z(fractal, point);

@@ -11,6 +11,7 @@ __kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
   const real y = coordinate((real)(top + row), middle_row, -spacing, centre_im);
   for (uint column = left; column < left + PIXELS && column < width; ++column) {
     const Complex point = complex_of(coordinate((real)column, middle_column, spacing, centre_re), y);
-    counts[offset + (ulong)row * width + column] = count_plainly(FRACTAL, point, complex_of(c_re, c_im), iterations);
+    counts[offset + (ulong)row * width + column] =
+        count_plainly(FRACTAL, point, complex_of(c_re, c_im), iterations);
   }
 }

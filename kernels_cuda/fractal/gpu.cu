@@ -26,7 +26,8 @@ INLINE double from_bits(ulong x) { return __longlong_as_double(x); }
 #include "../../kernels_cl/fractal/orbit_in_batches.h"
 #include "../../kernels_cl/fractal/view.h"
 
-extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y) fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {
+extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y)
+    fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {
   const uint left = blockIdx.x * (GROUP_X * PIXELS) + threadIdx.x;
   const uint row = blockIdx.y * GROUP_Y + threadIdx.y;
   if (row >= rows) return;

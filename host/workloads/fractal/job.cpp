@@ -41,17 +41,21 @@ double largest_coordinate(const fractals::Job& job) {
 template <class T>
 bool tells_pixels_apart(const fractals::Job& job) {
   const double largest = largest_coordinate(job);
-  return largest < std::numeric_limits<T>::max() && job.spacing >= largest * std::numeric_limits<T>::epsilon();
+  return largest < std::numeric_limits<T>::max() &&
+         job.spacing >= largest * std::numeric_limits<T>::epsilon();
 }
 
 void check(const FractalView& view) {
   if (std::min(view.width, view.height) == 0 || std::max(view.width, view.height) > kLongestSide) {
-    throw InputError(fmt::format("a fractal's sides must be from 1 to {} pixels, not {}x{}", kLongestSide, view.width, view.height));
+    throw InputError(fmt::format("a fractal's sides must be from 1 to {} pixels, not {}x{}", kLongestSide,
+                                 view.width, view.height));
   }
-  if (!std::isfinite(view.span) || view.span <= 0) throw InputError(fmt::format("the span must be a positive number, not {}", view.span));
+  if (!std::isfinite(view.span) || view.span <= 0)
+    throw InputError(fmt::format("the span must be a positive number, not {}", view.span));
   if (!is_finite(view.center)) throw InputError("the center must be finite");
   if (view.c && !is_finite(*view.c)) throw InputError("c must be finite");
-  if (view.c && !facts_of(view.fractal).usual_c) throw InputError(fmt::format("{} has no parameter c", name_of(view.fractal)));
+  if (view.c && !facts_of(view.fractal).usual_c)
+    throw InputError(fmt::format("{} has no parameter c", name_of(view.fractal)));
   if (view.precision && view.precision != DType::f32 && view.precision != DType::f64) {
     throw InputError(fmt::format("a fractal is computed in f32 or f64, not {}", name_of(*view.precision)));
   }
@@ -64,7 +68,8 @@ std::string_view name_of(Fractal fractal) { return facts_of(fractal).name; }
 Fractal fractal_named(std::string_view name) {
   const auto* found = std::ranges::find(kFractals, core::lower_case(name), &Facts::name);
   if (found == kFractals.end()) {
-    throw InputError(fmt::format("there is no fractal \"{}\"; use one of {}", name, core::joined(fractals::fractal_names())));
+    throw InputError(fmt::format("there is no fractal \"{}\"; use one of {}", name,
+                                 core::joined(fractals::fractal_names())));
   }
   return static_cast<Fractal>(found - kFractals.begin());
 }
@@ -91,11 +96,13 @@ Job job_of(const FractalView& view) {
 }
 
 std::string precision_note(const FractalView& view, const Job& job) {
-  if (!tells_pixels_apart<double>(job)) return "even f64 cannot tell neighbouring pixels apart in this view, so the picture will be blocky";
+  if (!tells_pixels_apart<double>(job))
+    return "even f64 cannot tell neighbouring pixels apart in this view, so the picture will be blocky";
   if (job.precision == DType::f32 && !tells_pixels_apart<float>(job)) {
     return "f32 cannot tell neighbouring pixels apart in this view, so the picture will be blocky; use f64";
   }
-  if (job.precision == DType::f64 && !view.precision) return "using f64, since f32 cannot tell neighbouring pixels apart in this view";
+  if (job.precision == DType::f64 && !view.precision)
+    return "using f64, since f32 cannot tell neighbouring pixels apart in this view";
   return "";
 }
 

@@ -23,19 +23,20 @@ Colour round_the_ring(std::span<const Colour> ring, std::uint32_t count) {
   const Colour& to = ring[(stop + 1) % ring.size()];
   Colour colour{};
   for (std::size_t channel = 0; channel < colour.size(); ++channel) {
-    colour[channel] = static_cast<std::uint8_t>(std::lround(std::lerp(from[channel], to[channel], position - static_cast<double>(stop))));
+    colour[channel] = static_cast<std::uint8_t>(
+        std::lround(std::lerp(from[channel], to[channel], position - static_cast<double>(stop))));
   }
   return colour;
 }
 
 Colour dusk(std::uint32_t count, std::uint32_t iterations) {
-  constexpr Colour kRing[] = {{6, 10, 38},    {18, 48, 112}, {44, 132, 196}, {176, 226, 238}, {255, 244, 208},
-                              {250, 178, 58}, {206, 74, 44}, {104, 28, 88}};
+  constexpr Colour kRing[] = {{6, 10, 38},     {18, 48, 112},  {44, 132, 196}, {176, 226, 238},
+                              {255, 244, 208}, {250, 178, 58}, {206, 74, 44},  {104, 28, 88}};
   return count >= iterations ? kBlack : round_the_ring(kRing, count);
 }
 
 Colour ember(std::uint32_t count, std::uint32_t iterations) {
-  constexpr Colour kRing[] = {{14, 4, 16},     {76, 14, 48},   {176, 40, 38}, {244, 130, 28},
+  constexpr Colour kRing[] = {{14, 4, 16},     {76, 14, 48},    {176, 40, 38},  {244, 130, 28},
                               {255, 216, 104}, {255, 252, 232}, {222, 150, 70}, {110, 36, 40}};
   return count >= iterations ? kBlack : round_the_ring(kRing, count);
 }
@@ -48,7 +49,9 @@ Colour grey(std::uint32_t count, std::uint32_t iterations) {
 
 Colour classic(std::uint32_t count, std::uint32_t /*iterations*/) {
   if (count == 0) return kBlack;
-  const auto channel = [count](int rate) { return static_cast<std::uint8_t>(static_cast<int>(std::log(count) * rate) % 255); };
+  const auto channel = [count](int rate) {
+    return static_cast<std::uint8_t>(static_cast<int>(std::log(count) * rate) % 255);
+  };
   return {channel(10), channel(20), channel(30)};
 }
 
@@ -57,13 +60,15 @@ struct NamedRule {
   Colour (*rule)(std::uint32_t count, std::uint32_t iterations);
 };
 
-constexpr std::array<NamedRule, 4> kPalettes{{{"dusk", dusk}, {"ember", ember}, {"grey", grey}, {"classic", classic}}};
+constexpr std::array<NamedRule, 4> kPalettes{
+    {{"dusk", dusk}, {"ember", ember}, {"grey", grey}, {"classic", classic}}};
 
 const NamedRule& palette_named(std::string_view name) {
   if (name.empty()) return kPalettes.front();
   const auto* found = std::ranges::find(kPalettes, core::lower_case(name), &NamedRule::name);
   if (found != kPalettes.end()) return *found;
-  throw InputError(fmt::format("there is no palette \"{}\"; use one of {}", name, core::joined(palette_names())));
+  throw InputError(
+      fmt::format("there is no palette \"{}\"; use one of {}", name, core::joined(palette_names())));
 }
 
 }  // namespace
@@ -74,9 +79,11 @@ std::vector<std::string> palette_names() {
   return names;
 }
 
-Palette::Palette(std::string_view name, std::uint32_t iterations) : rule_(palette_named(name).rule), iterations_(iterations) {
+Palette::Palette(std::string_view name, std::uint32_t iterations)
+    : rule_(palette_named(name).rule), iterations_(iterations) {
   constexpr std::uint32_t kLargestTabled = 65535;
-  for (std::uint32_t count = 0; count <= std::min(iterations, kLargestTabled); ++count) table_.push_back(rule_(count, iterations));
+  for (std::uint32_t count = 0; count <= std::min(iterations, kLargestTabled); ++count)
+    table_.push_back(rule_(count, iterations));
 }
 
 void Palette::paint(std::span<const std::uint32_t> counts, std::span<std::uint8_t> rgb) const {

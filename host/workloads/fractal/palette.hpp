@@ -19,7 +19,9 @@ class Palette {
   /// An empty name is the default. Throws InputError, with the names that exist.
   Palette(std::string_view name, std::uint32_t iterations);
 
-  Colour colour(std::uint32_t count) const { return count < table_.size() ? table_[count] : rule_(count, iterations_); }
+  Colour colour(std::uint32_t count) const {
+    return count < table_.size() ? table_[count] : rule_(count, iterations_);
+  }
   /// Three bytes for each count.
   void paint(std::span<const std::uint32_t> counts, std::span<std::uint8_t> rgb) const;
 

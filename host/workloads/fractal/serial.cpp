@@ -12,7 +12,8 @@ struct Plain {
     for (std::uint32_t row = rows.top; row < rows.top + rows.count; ++row) {
       const T y = F::coordinate(static_cast<T>(row), plane.middle_row, -plane.spacing, plane.centre.imag());
       for (std::uint32_t column = 0; column < job.width; ++column) {
-        const T x = F::coordinate(static_cast<T>(column), plane.middle_column, plane.spacing, plane.centre.real());
+        const T x =
+            F::coordinate(static_cast<T>(column), plane.middle_column, plane.spacing, plane.centre.real());
         *counts++ = F::count_plainly(kFractal, {x, y}, {plane.c.real(), plane.c.imag()}, job.iterations);
       }
     }

@@ -44,7 +44,8 @@ HWY_INLINE Pack<T> fused(Pack<T> a, Pack<T> b, Pack<T> c) {
   hn::StoreU(a.lanes, a.kTag, values[0]);
   hn::StoreU(b.lanes, a.kTag, values[1]);
   hn::StoreU(c.lanes, a.kTag, values[2]);
-  for (std::size_t lane = 0; lane < a.kLanes; ++lane) values[0][lane] = std::fma(values[0][lane], values[1][lane], values[2][lane]);
+  for (std::size_t lane = 0; lane < a.kLanes; ++lane)
+    values[0][lane] = std::fma(values[0][lane], values[1][lane], values[2][lane]);
   return {hn::LoadU(a.kTag, values[0])};
 #endif
 }
@@ -91,8 +92,11 @@ struct Tiles {
 
   static HWY_INLINE Orbits start(Complex point, Complex parameter, std::uint32_t iterations) {
     Mask known = hn::FirstN(Real::kTag, 0);
-    if (kFractal == F::kMandelbrot) known = hn::Or(F::outside_cardioid(point) < Real::of(0), F::outside_disc(point) < Real::of(0));
-    return {F::first_z(kFractal, point), F::added_c(kFractal, point, parameter), hn::Not(known),
+    if (kFractal == F::kMandelbrot)
+      known = hn::Or(F::outside_cardioid(point) < Real::of(0), F::outside_disc(point) < Real::of(0));
+    return {F::first_z(kFractal, point),
+            F::added_c(kFractal, point, parameter),
+            hn::Not(known),
             {hn::IfThenElseZero(hn::RebindMask(Count::kTag, known), Count::of(iterations).lanes)}};
   }
 
@@ -133,19 +137,22 @@ struct Tiles {
     const Real lane_numbers{hn::Iota(Real::kTag, 0)};
     for (std::uint32_t first = 0; first < rows.count; first += kTileRows) {
       for (std::uint32_t left = 0; left < job.width; left += Real::kLanes) {
-        const Real x = F::coordinate(Real::of(static_cast<T>(left)) + lane_numbers, Real::of(plane.middle_column),
-                                     Real::of(plane.spacing), Real::of(plane.centre.real()));
+        const Real x =
+            F::coordinate(Real::of(static_cast<T>(left)) + lane_numbers, Real::of(plane.middle_column),
+                          Real::of(plane.spacing), Real::of(plane.centre.real()));
         Tile tile;
 #pragma GCC unroll 4
         for (std::uint32_t row = 0; row < kTileRows; ++row) {
-          const Real y = F::coordinate(Real::of(static_cast<T>(rows.top + first + row)), Real::of(plane.middle_row),
-                                       Real::of(-plane.spacing), Real::of(plane.centre.imag()));
+          const Real y =
+              F::coordinate(Real::of(static_cast<T>(rows.top + first + row)), Real::of(plane.middle_row),
+                            Real::of(-plane.spacing), Real::of(plane.centre.imag()));
           tile[row] = start({x, y}, parameter, job.iterations);
         }
         iterate(tile, job.iterations);
 #pragma GCC unroll 4
         for (std::uint32_t row = 0; row < kTileRows; ++row) {
-          if (first + row < rows.count) store(tile[row].count, counts + std::size_t{first + row} * job.width + left, job.width - left);
+          if (first + row < rows.count)
+            store(tile[row].count, counts + std::size_t{first + row} * job.width + left, job.width - left);
         }
       }
     }

@@ -59,6 +59,7 @@ TEST_CASE("titles, headers and comments are skipped and reported") {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"x1,x2\n", "a.csv:1: skipped the header \"x1,x2\""},
       {"2024 results; final,\n\nx,y\n", "a.csv:1: skipped the title"},
+      {"x,y\n-,kg\n", "a.csv:2: skipped the header"},
       {"Exported,2024-01-05\nx,y\n", "a.csv:2: skipped the header"},
       {"\"mass,\n(kg)\",\"the \"\"y\"\"\"\n", "a.csv:1: skipped the header"},
       {"Gr\xf6\xdf"
@@ -113,9 +114,9 @@ TEST_CASE("bad or ambiguous text is refused with its line and the cause") {
 }
 
 TEST_CASE("a mistyped first row is not taken for a header") {
-  for (const std::string_view text :
-       {"1,2x,3\n4,5,6", "oops,2,3\n4,5,6", "one,two,3\n4,5,6", "1O\n2", "O.5\n2", "l2\n2", "1.2.3\n2",
-        "x1.5\n2", "12 kg\n2", "NA\n2", "#DIV/0!\n2", "NA,NA\n1,2", "--1\n2"}) {
+  for (const std::string_view text : {"1,2x,3\n4,5,6", "oops,2,3\n4,5,6", "one,two,3\n4,5,6", "1O\n2",
+                                      "about 1.5\n2", "\uff11\n2", "O.5\n2", "l2\n2", "1.2.3\n2", "x1.5\n2",
+                                      "12 kg\n2", "NA\n2", "#DIV/0!\n2", "NA,NA\n1,2", "--1\n2"}) {
     CAPTURE(std::string(text));
     check_refuses<InputError>([&] { load_text(text); }, {"a.csv:1:"});
   }

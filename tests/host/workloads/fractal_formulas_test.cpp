@@ -18,7 +18,8 @@ namespace {
 using fractals::job_of;
 using Point = std::complex<double>;
 
-TEST_CASE_TEMPLATE("the fractals' own functions are within a few roundings of the true ones", T, float, double) {
+TEST_CASE_TEMPLATE("the fractals' own functions are within a few roundings of the true ones", T, float,
+                   double) {
   using F = fractals::ScalarFormulas<T>;
   std::mt19937 random(1);
   std::uniform_real_distribution<T> unit(-1, 1);
@@ -28,10 +29,12 @@ TEST_CASE_TEMPLATE("the fractals' own functions are within a few roundings of th
     const T x = unit(random) * (sample % 2 == 0 ? 4 : 600);
     const T y = unit(random) * T(7.1);
     const auto ours = F::sine({x, y});
-    const auto error = std::complex<long double>(ours.re, ours.im) - std::sin(std::complex<long double>(x, y));
+    const auto error =
+        std::complex<long double>(ours.re, ours.im) - std::sin(std::complex<long double>(x, y));
     worst_sine = std::max(worst_sine, std::abs(error) / std::cosh(y));
     const T positive = std::exp2(100 * unit(random));
-    worst_reciprocal = std::max(worst_reciprocal, std::fabs(static_cast<long double>(F::reciprocal(positive)) * positive - 1));
+    worst_reciprocal = std::max(worst_reciprocal,
+                                std::fabs(static_cast<long double>(F::reciprocal(positive)) * positive - 1));
   }
   CHECK(worst_sine < 3 * std::numeric_limits<T>::epsilon());
   CHECK(worst_reciprocal < std::numeric_limits<T>::epsilon());
@@ -43,15 +46,29 @@ std::uint32_t textbook_count(Fractal fractal, Point point, std::uint32_t iterati
   using enum Fractal;
   Point z = fractal == mandelbrot ? 0 : point;
   for (std::uint32_t count = 0; count < iterations; ++count) {
-    if (!(fractal == julia_sine ? z.imag() * z.imag() < 50 : std::norm(z) < (fractal == mandelbrot ? 4 : 100))) return count;
+    if (!(fractal == julia_sine ? z.imag() * z.imag() < 50
+                                : std::norm(z) < (fractal == mandelbrot ? 4 : 100)))
+      return count;
     const Point cube = z * z * z;
     switch (fractal) {
-      case mandelbrot: z = z * z + point; break;
-      case julia: z = z * z + Point(-0.8, 0.156); break;
-      case julia_rabbit: z = z * z + Point(-0.52, 0.57); break;
-      case julia_sine: z = Point(1, 0.1) * std::sin(z); break;
-      case julia_rational: z = (cube * z * z + 0.001) / cube; break;
-      case julia_reciprocal: z = 1.0 / (Point(0.15, 0.15) * cube * z * z + cube + Point(-3, 3) * z); break;
+      case mandelbrot:
+        z = z * z + point;
+        break;
+      case julia:
+        z = z * z + Point(-0.8, 0.156);
+        break;
+      case julia_rabbit:
+        z = z * z + Point(-0.52, 0.57);
+        break;
+      case julia_sine:
+        z = Point(1, 0.1) * std::sin(z);
+        break;
+      case julia_rational:
+        z = (cube * z * z + 0.001) / cube;
+        break;
+      case julia_reciprocal:
+        z = 1.0 / (Point(0.15, 0.15) * cube * z * z + cube + Point(-3, 3) * z);
+        break;
     }
   }
   return iterations;
@@ -59,7 +76,8 @@ std::uint32_t textbook_count(Fractal fractal, Point point, std::uint32_t iterati
 
 TEST_CASE("the reference counts as the textbook does, while orbits are too short for chaos to tell") {
   for (const Fractal fractal : kFractals) {
-    for (const FractalView& view : {FractalView{fractal, 64, 32, 12}, FractalView{fractal, 61, 47, 20, {0.3, -0.2}, 3.3}}) {
+    for (const FractalView& view :
+         {FractalView{fractal, 64, 32, 12}, FractalView{fractal, 61, 47, 20, {0.3, -0.2}, 3.3}}) {
       FractalView exact = view;
       exact.precision = DType::f64;
       const double spacing = view.span / static_cast<double>(view.width);
@@ -76,9 +94,12 @@ TEST_CASE("the reference counts as the textbook does, while orbits are too short
   }
 }
 
-TEST_CASE_TEMPLATE("points that the cardioid and disc tests accept stay far from escaping", T, float, double) {
+TEST_CASE_TEMPLATE("points that the cardioid and disc tests accept stay far from escaping", T, float,
+                   double) {
   using F = fractals::ScalarFormulas<T>;
-  const auto accepted = [](typename F::Complex c) { return F::outside_cardioid(c) < 0 || F::outside_disc(c) < 0; };
+  const auto accepted = [](typename F::Complex c) {
+    return F::outside_cardioid(c) < 0 || F::outside_disc(c) < 0;
+  };
   T furthest = 0;
   for (int ray = 0; ray < 2000; ++ray) {
     // The last accepted point on a ray from the middle of either shape has the weakest pull.
@@ -117,7 +138,8 @@ TEST_CASE("every vector instruction set gives the reference's counts") {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
-  CHECK_MESSAGE(std::ranges::adjacent_find(counters) == counters.end(), "each target must have run its own code");
+  CHECK_MESSAGE(std::ranges::adjacent_find(counters) == counters.end(),
+                "each target must have run its own code");
 }
 
 TEST_CASE("precision is chosen to tell pixels apart") {
