@@ -7,12 +7,16 @@ option(POLYKERN_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 # Everything, internals included: the command and the tests link this.
 add_library(polykern_internal STATIC)
 polykern_configure(polykern_internal)
 target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
 target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+
+polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
+polykern_embed(polykern::dispatch workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
 
 add_subdirectory(runtime)
 add_subdirectory(host)

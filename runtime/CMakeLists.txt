@@ -8,17 +8,48 @@ target_sources(polykern_internal PRIVATE
   core/allocator.cpp
   core/array.cpp
   core/convert.cpp
+  core/device.cpp
   core/device_info.cpp
   core/device_state.cpp
   core/dtype.cpp
+  core/launch.cpp
+  core/launch_checks.cpp
   core/log.cpp
+  core/program.cpp
   core/program_cache.cpp
+  core/ranking.cpp
   core/sizes.cpp
   core/staging.cpp
   core/storage.cpp
   core/text.cpp
   core/trace.cpp
   core/tuning.cpp
-  core/tuning_json.cpp)
-target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR})
-target_link_libraries(polykern_internal PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json)
+  core/tuning_json.cpp
+  core/user_source.cpp
+  opencl/api.cpp
+  opencl/compiler.cpp
+  opencl/discovery.cpp
+  opencl/memory.cpp
+  opencl/queue.cpp
+  cpu/discovery.cpp
+  cpu/vectors.cpp
+  runtime.cpp)
+set_source_files_properties(runtime.cpp TARGET_DIRECTORY polykern_internal
+  PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
+
+if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
+  target_sources(polykern_internal PRIVATE
+    cuda/api.cpp
+    cuda/compiler.cpp
+    cuda/discovery.cpp
+    cuda/image.cpp
+    cuda/memory.cpp
+    cuda/nvrtc.cpp
+    cuda/queue.cpp)
+  target_include_directories(polykern_internal SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  target_sources(polykern_internal PRIVATE cuda/absent.cpp)
+endif()
+
+target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR})
+target_link_libraries(polykern_internal PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json PUBLIC hwy::hwy)

@@ -38,6 +38,7 @@ class Signal {
   virtual std::optional<double> seconds_until(const Signal& last) const = 0;
 
   double queued_at = 0;  ///< On the host's clock, against which the device's is checked.
+  bool marks_end = true;  ///< False if it only tells when the command starts.
 };
 
 enum class Timing {
@@ -51,6 +52,8 @@ enum class Timing {
 class Entry {
  public:
   virtual ~Entry() = default;
+  /// CUDA options for another build of the program, if this one cannot serve the range. Seldom any.
+  virtual std::string options_for(const Range& /*range*/) const { return {}; }
 
   KernelInfo info;
   std::optional<std::size_t> parameter_count;

@@ -26,7 +26,7 @@ struct POLYKERN_API DeviceInfo {
   std::string platform;
   std::string api_version;
   std::string driver_version;
-  std::string architecture;  ///< "sm_90", "gfx90a", or a CPU's widest vectors, such as "avx2".
+  std::string architecture;  ///< "sm_90", "gfx90a", or a CPU's vector width, such as "simd256".
   std::string uuid;
   std::string pci_address;
 

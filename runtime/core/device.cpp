@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <polykern/device.hpp>
+#include <polykern/error.hpp>
+
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/core/program.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/core/user_source.hpp"
+
+namespace polykern {
+namespace {
+
+Program build_program(const std::shared_ptr<core::DeviceState>& device, core::BuildRequest request) {
+  device->driver();  // refuses `openmp` and `serial`
+  if (request.options.language == Language::cuda && device->info().backend != Backend::cuda) {
+    throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", request.name, device->label()));
+  }
+  std::vector<source::KernelSignature> signatures;
+  try {
+    signatures = core::signatures_of(request, device->info());
+  } catch (const BuildError& error) {
+    // The device's compiler has the last word on the source, and the better message.
+    core::log(LogLevel::debug, "arguments will not be checked: {}", error.what());
+  }
+  if (request.options.language == Language::cuda && !signatures.empty()) {
+    // C++ names are mangled, so each kernel is asked for as a template is.
+    request.options.instantiations.clear();
+    for (const source::KernelSignature& signature : signatures) request.options.instantiations.push_back(signature.name);
+  }
+  auto program = std::make_shared<core::BuiltProgram>(*device, std::move(request), std::move(signatures));
+  return core::Internals::program(std::make_shared<core::ProgramState>(core::ProgramState{device, std::move(program)}));
+}
+
+}  // namespace
+
+const DeviceInfo& Device::info() const { return state_->info(); }
+
+Activity Device::activity() const { return state_->activity(); }
+
+void Device::finish() const { state_->finish(); }
+
+Program Device::build(std::string_view source, const BuildOptions& options) const {
+  return build_program(state_, core::request_for({"source", std::string(source)}, options));
+}
+
+Program Device::build_file(const std::filesystem::path& path, const BuildOptions& options) const {
+  return build_program(state_, core::request_for_file(path, options));
+}
+
+Team::Team(std::vector<Device> members) : members_(std::move(members)) {
+  if (members_.empty()) throw InputError("a team needs at least one device");
+  for (const Device& member : members_) {
+    if (std::ranges::count(members_, member) > 1) throw InputError(fmt::format("{} is in the team twice", member.info().id));
+  }
+}
+
+std::string Team::id() const {
+  std::vector<std::string> ids;
+  for (const Device& member : members_) ids.push_back(member.info().id);
+  return core::joined(ids, "+");
+}
+
+}  // namespace polykern

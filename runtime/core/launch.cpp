@@ -1,0 +1,107 @@
+#include "runtime/core/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "runtime/core/context.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/launch_checks.hpp"
+#include "runtime/core/storage.hpp"
+
+namespace polykern {
+namespace core {
+namespace {
+
+Extents leading_axes(const Extents& extents, unsigned rank) {
+  if (rank == 1) return {extents[0]};
+  return rank == 2 ? Extents(extents[0], extents[1]) : extents;
+}
+
+void check_guard_zones(const KernelState& kernel, std::span<const Argument> arguments) {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (arguments[index].kind() != Argument::Kind::buffer) continue;
+    const std::string damage = Internals::storage(arguments[index].array()).inspect_guards(*kernel.device);
+    if (damage.empty()) continue;
+    throw CheckError(fmt::format("{} wrote outside {} on {}: {}", kernel.entry->info.name,
+                                 describe_argument(kernel, index), kernel.device->label(), damage));
+  }
+}
+
+}  // namespace
+
+Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : device_(device) {
+  bound_.reserve(arguments.size());
+  try {
+    for (const Argument& argument : arguments) {
+      const bool is_array = argument.kind() == Argument::Kind::buffer;
+      bound_.push_back({&argument, is_array ? Internals::storage(argument.array()).bind(device, argument.access()) : nullptr});
+    }
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+void Bindings::release() noexcept {
+  for (const BoundArgument& bound : bound_) {
+    if (bound.memory == nullptr) continue;
+    Internals::storage(bound.argument->array()).unbind(device_, bound.argument->access(), position_ ? &*position_ : nullptr);
+  }
+}
+
+Position launch(const KernelState& kernel, Range range, std::span<const Argument> arguments, Timing timing) {
+  DeviceState& device = *kernel.device;
+  Driver& driver = device.driver();
+  if (range.local.rank() == 0 && kernel.entry->required_group.rank() != 0) {
+    range.local = leading_axes(kernel.entry->required_group, range.global.rank());
+  }
+  check_arguments(kernel, arguments);
+  check_range(kernel, range, arguments);
+  if (range.global[0] == 0 || range.global[1] == 0 || range.global[2] == 0) return {};
+
+  const std::string more_options = kernel.entry->options_for(range);
+  Entry& entry = more_options.empty() ? *kernel.entry : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);
+  Trace& trace = device.context().trace;
+  if (trace.enabled()) timing = Timing::whole;
+
+  Position position;
+  {
+    Bindings bindings(device, arguments);
+    std::shared_ptr<Signal> signal;
+    try {
+      signal = driver.launch(entry, range, bindings.arguments(), timing);
+    } catch (const OutOfMemoryError&) {
+      device.allocator().trim();  // many drivers commit memory only at its first use
+      signal = driver.launch(entry, range, bindings.arguments(), timing);
+    }
+    position = device.queued(std::move(signal));
+    // A signal that only marks a start does not say when the arrays are free.
+    bindings.queued(position.signal && position.signal->marks_end ? position : Position{position.ticket, nullptr});
+  }
+  device.count([](Activity& activity) { ++activity.launches; });
+  if (trace.enabled()) trace.add_kernel(device.info().id, entry.info.name, position.signal);
+  if (device.context().options.guard_zones) check_guard_zones(kernel, arguments);
+  return position;
+}
+
+}  // namespace core
+
+const KernelInfo& Kernel::info() const { return state_->entry->info; }
+
+Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
+  core::Position position = core::launch(*state_, range, arguments, range.timed ? core::Timing::whole : core::Timing::none);
+  return core::Internals::event(state_->device, position.ticket, std::move(position.signal));
+}
+
+void Event::wait() const {
+  if (ticket_ != 0) device_->wait({ticket_, signal_});
+}
+
+double Event::seconds() const {
+  if (ticket_ == 0) return 0;
+  if (!signal_) throw InputError("this launch was not timed: launch it with {.global = ..., .timed = true}");
+  return device_->seconds_between(*signal_, {ticket_, signal_});
+}
+
+}  // namespace polykern

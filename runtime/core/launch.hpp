@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <memory_resource>
+
+#include "runtime/core/position.hpp"
+#include "runtime/core/program.hpp"
+
+namespace polykern::core {
+
+/// Holds a command's arrays ready on a device while it is being queued.
+class Bindings {
+ public:
+  Bindings(DeviceState& device, std::span<const Argument> arguments);
+  Bindings(const Bindings&) = delete;
+  Bindings& operator=(const Bindings&) = delete;
+  ~Bindings() { release(); }
+
+  std::span<const BoundArgument> arguments() const { return bound_; }
+  /// Records that the command is in the queue.
+  void queued(const Position& position) { position_ = position; }
+
+ private:
+  void release() noexcept;
+
+  DeviceState& device_;
+  std::array<std::byte, 32 * sizeof(BoundArgument)> room_;  // spares a launch the heap
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
+  std::pmr::vector<BoundArgument> bound_{&arena_};
+  std::optional<Position> position_;
+};
+
+/// Checks, binds and queues one launch. An empty range queues nothing, and gives ticket 0.
+Position launch(const KernelState& kernel, Range range, std::span<const Argument> arguments, Timing timing);
+
+}  // namespace polykern::core

@@ -1,0 +1,117 @@
+#include "runtime/core/launch_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <polykern/error.hpp>
+
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::core {
+namespace {
+
+std::string describe(const Extents& extents) {
+  return fmt::format("{}", fmt::join(extents.data(), extents.data() + extents.rank(), ","));
+}
+
+// Signedness is not held against an integer, and structs and complex numbers have no one element type.
+bool same_representation(DType given, DType wanted) {
+  const auto is_integer = [](DType type) { return type <= DType::u64; };
+  if (given == wanted || given >= DType::c64 || wanted >= DType::c64) return true;
+  return is_integer(given) && is_integer(wanted) && size_of(given) == size_of(wanted);
+}
+
+// Empty if the argument suits the parameter.
+std::string objection(const Argument& argument, const source::Parameter& parameter) {
+  using source::ParameterKind;
+  switch (parameter.kind) {
+    case ParameterKind::global_buffer:
+    case ParameterKind::constant_buffer:
+      if (argument.kind() != Argument::Kind::buffer) return "needs an array, given by in(), out() or inout()";
+      if (argument.access() == Access::out && parameter.access == source::Access::read_only) {
+        return "is only read, so it cannot be an output";
+      }
+      break;
+    case ParameterKind::local:
+      return argument.kind() == Argument::Kind::local ? "" : "needs local memory, given by local(bytes)";
+    case ParameterKind::value:
+      if (argument.kind() != Argument::Kind::value) return "needs a value";
+      if (same_representation(argument.dtype(), parameter.element) && parameter.bytes != 0 && parameter.bytes != argument.value().size()) {
+        return fmt::format("needs {} bytes, not {}", parameter.bytes, argument.value().size());
+      }
+      break;
+    default:
+      return "is an image or a sampler";
+  }
+  if (same_representation(argument.dtype(), parameter.element)) return {};
+  return fmt::format("needs {}, not {}", name_of(parameter.element), name_of(argument.dtype()));
+}
+
+void check_group(const KernelState& kernel, const Range& range) {
+  const KernelInfo& built = kernel.entry->info;
+  const DeviceInfo& device = kernel.device->info();
+  const auto refusal = [&](std::string_view why) {
+    return fmt::format("{} cannot run in groups of {} on {}: {}", built.name, describe(range.local), kernel.device->label(), why);
+  };
+  if (range.local.rank() != range.global.rank()) {
+    throw InputError(refusal(fmt::format("the range {} has another number of axes", describe(range.global))));
+  }
+  std::size_t items = 1;
+  for (std::size_t axis = 0; axis < range.local.rank(); ++axis) {
+    const std::size_t size = range.local[axis];
+    if (size == 0 || range.global[axis] % size != 0) {
+      throw InputError(refusal(fmt::format("{} does not divide the global size {}", size, range.global[axis])));
+    }
+    if (const Extents& required = kernel.entry->required_group; required.rank() != 0 && required[axis] != size) {
+      throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
+    }
+    if (size > device.max_group_extents[axis]) {
+      throw UnsupportedError(refusal(fmt::format("the work-group limit along axis {} is {}", axis, device.max_group_extents[axis])));
+    }
+    items *= size;
+  }
+  if (items > built.max_group_size) {
+    throw UnsupportedError(refusal(fmt::format("the {}'s work-group limit is {} items",
+                                               items > device.max_group_size ? "device" : "kernel",
+                                               items > device.max_group_size ? device.max_group_size : built.max_group_size)));
+  }
+}
+
+}  // namespace
+
+std::string describe_argument(const KernelState& kernel, std::size_t index) {
+  if (kernel.signature == nullptr) return fmt::format("argument {}", index + 1);
+  return fmt::format("argument {} ({})", index + 1, kernel.signature->parameters.at(index).name);
+}
+
+void check_arguments(const KernelState& kernel, std::span<const Argument> arguments) {
+  const std::string& name = kernel.entry->info.name;
+  const std::size_t wanted = kernel.signature != nullptr ? kernel.signature->parameters.size()
+                                                         : kernel.entry->parameter_count.value_or(arguments.size());
+  if (arguments.size() != wanted) {
+    const bool too_few = arguments.size() < wanted;
+    throw InputError(fmt::format("{} takes {} arguments, not {}{}", name, wanted, arguments.size(),
+                                 too_few ? ": " + describe_argument(kernel, arguments.size()) + " is missing" : ""));
+  }
+  if (kernel.signature == nullptr) return;
+  for (std::size_t index = 0; index < wanted; ++index) {
+    const source::Parameter& parameter = kernel.signature->parameters[index];
+    if (const std::string why = objection(arguments[index], parameter); !why.empty()) {
+      throw InputError(fmt::format("{} of {} is a {}, and {}", describe_argument(kernel, index), name, parameter.type, why));
+    }
+  }
+}
+
+void check_range(const KernelState& kernel, const Range& range, std::span<const Argument> arguments) {
+  const std::string& name = kernel.entry->info.name;
+  if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
+  if (range.local.rank() != 0) check_group(kernel, range);
+  std::size_t local_bytes = range.shared_bytes;
+  for (const Argument& argument : arguments) local_bytes += argument.local_bytes();
+  if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
+    throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
+                                       describe_bytes(local_bytes), kernel.device->label(), describe_bytes(limit)));
+  }
+}
+
+}  // namespace polykern::core

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/core/driver.hpp"
+#include "runtime/source/signature.hpp"
+
+namespace polykern::core {
+
+class DeviceState;
+
+/// A program built for one device, from the cache where possible.
+class BuiltProgram {
+ public:
+  /// Without `signatures`, launches are checked only as far as the driver can.
+  BuiltProgram(DeviceState& device, BuildRequest request, std::vector<source::KernelSignature> signatures = {});
+
+  std::vector<std::string> kernel_names() const;
+  Entry& entry(const std::string& name);
+  /// Null if it is not known.
+  const source::KernelSignature* signature(std::string_view name) const;
+  /// The same program built with more options; see Entry::options_for.
+  BuiltProgram& rebuilt_with(DeviceState& device, const std::string& cuda_options);
+
+ private:
+  BuildRequest request_;
+  std::vector<source::KernelSignature> signatures_;
+  std::unique_ptr<Module> module_;
+  std::mutex mutex_;
+  std::map<std::string, std::unique_ptr<Entry>> entries_;
+  std::map<std::string, std::unique_ptr<BuiltProgram>> rebuilds_;
+};
+
+class ProgramState {
+ public:
+  std::shared_ptr<DeviceState> device;
+  std::shared_ptr<BuiltProgram> program;
+};
+
+class KernelState {
+ public:
+  std::shared_ptr<DeviceState> device;
+  std::shared_ptr<BuiltProgram> program;
+  Entry* entry;
+  const source::KernelSignature* signature;
+};
+
+/// `#define` lines for the request's macros. In the text they need no quoting, which drivers disagree about.
+std::string define_lines(const BuildRequest& request);
+
+}  // namespace polykern::core

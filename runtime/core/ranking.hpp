@@ -1,0 +1,14 @@
+#pragma once
+
+#include <polykern/device_info.hpp>
+
+namespace polykern::core {
+
+/// A guess at the arithmetic operations a device does in a second, from what it says about itself. Good to a
+/// factor of a few: enough to rank devices and to size a first piece of work.
+double nominal_rate(const DeviceInfo& info);
+
+/// Whether `auto` would take the first before the second.
+bool preferred(const DeviceInfo& first, const DeviceInfo& second);
+
+}  // namespace polykern::core

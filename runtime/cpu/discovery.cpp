@@ -1,0 +1,38 @@
+#include "runtime/cpu/discovery.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include "runtime/cpu/vectors.hpp"
+#include "runtime/os/pages.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::cpu {
+
+core::Discovery discover(unsigned threads) {
+  const os::Processor processor = os::processor();
+  DeviceInfo serial;
+  serial.id = "serial";
+  serial.name = processor.name;
+  serial.vendor = processor.vendor;
+  serial.platform = "C++ reference";
+  serial.compute_units = 1;
+  serial.clock_mhz = processor.clock_mhz;
+  serial.vector_bytes = sizeof(float);
+  serial.memory_bytes = serial.max_allocation_bytes = os::total_memory();
+  serial.cache_bytes = processor.cache_bytes;
+  serial.unified_memory = serial.f64 = serial.f32_denormals = serial.f32_exact_division = serial.f32_fused_multiply_add = true;
+
+  const Vectors vectors = best_vectors();
+  DeviceInfo openmp = serial;
+  openmp.id = "openmp";
+  openmp.backend = Backend::openmp;
+  openmp.platform = fmt::format("OpenMP and Highway ({})", vectors.target);
+  openmp.api_version = fmt::format("OpenMP {}", _OPENMP);
+  openmp.compute_units = threads != 0 ? threads : omp_get_max_threads();
+  openmp.vector_bytes = vectors.bytes;
+  openmp.architecture = fmt::format("simd{}", 8 * vectors.bytes);
+  return {.devices = {{openmp, {}}, {serial, {}}}};
+}
+
+}  // namespace polykern::cpu

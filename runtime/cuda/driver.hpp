@@ -1,0 +1,57 @@
+#pragma once
+
+#include "runtime/core/driver.hpp"
+#include "runtime/cuda/api.hpp"
+
+namespace polykern::cuda {
+
+class Entry : public core::Entry {
+ public:
+  std::string options_for(const Range& range) const override;
+  /// The range's own group size, or one that divides the range.
+  Extents group_for(const Range& range) const;
+
+  CUfunction function = nullptr;
+  bool mapped = false;
+  bool uses_work_dim = false;
+};
+
+/// The most blocks that a grid has along y or z.
+constexpr std::size_t kMostGroupsYZ = 65535;
+
+/// One CUDA device. Defined in memory.cpp, compiler.cpp and queue.cpp.
+class Driver final : public core::Driver {
+ public:
+  Driver(CUdevice device, DeviceInfo info);
+
+  std::unique_ptr<core::Memory> allocate(std::size_t bytes) override;
+  std::unique_ptr<core::Memory> adopt(std::byte*, std::size_t, bool) override { return nullptr; }
+  std::unique_ptr<core::Memory> slice(core::Memory& whole, std::size_t offset, std::size_t bytes) override;
+  std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override;
+
+  std::string compiler_identity() override;
+  std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
+  std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
+
+  std::shared_ptr<core::Signal> upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) override;
+  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) override;
+  void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
+  std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments,
+                                       core::Timing timing) override;
+  std::shared_ptr<core::Signal> mark() override;
+  void finish() override;
+  void* native_queue() override { return compute_.get(); }
+
+ private:
+  StreamHandle make_stream() const;
+
+  DeviceInfo info_;
+  std::shared_ptr<const Context> context_;
+  StreamHandle compute_;
+  StreamHandle uploads_;
+  StreamHandle downloads_;
+};
+
+inline CUdeviceptr address_of(const core::Memory& memory) { return reinterpret_cast<CUdeviceptr>(memory.native()); }
+
+}  // namespace polykern::cuda

@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <memory_resource>
+#include <polykern/error.hpp>
+
+#include "runtime/core/clock.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/cuda/driver.hpp"
+
+namespace polykern::cuda {
+namespace {
+
+constexpr std::size_t kDefaultGroupSize = 256;
+constexpr std::size_t kLocalAlignment = 128;
+
+class Signal final : public core::Signal {
+ public:
+  explicit Signal(std::shared_ptr<const Context> context) : context_(std::move(context)) {
+    queued_at = core::now();
+    marks_end = false;
+  }
+
+  void record_start(CUstream stream) { start_ = record(stream, CU_EVENT_DEFAULT); }
+  void record_end(CUstream stream, unsigned flags = CU_EVENT_DEFAULT) {
+    end_ = record(stream, flags);
+    marks_end = true;
+  }
+
+  void wait() override { context_->call("a queued command", &Api::cuEventSynchronize, latest()); }
+  bool done() override { return context_->attempt(&Api::cuEventQuery, latest()) != CUDA_ERROR_NOT_READY; }
+
+  std::optional<double> seconds_until(const core::Signal& last) const override {
+    float milliseconds = 0;
+    const CUresult code = context_->attempt(&Api::cuEventElapsedTime, &milliseconds, start_ ? start_.get() : end_.get(),
+                                            static_cast<const Signal&>(last).latest());
+    return code == CUDA_SUCCESS && milliseconds > 0 ? std::optional(milliseconds * 1e-3) : std::nullopt;
+  }
+
+ private:
+  CUevent latest() const { return end_ ? end_.get() : start_.get(); }
+
+  EventHandle record(CUstream stream, unsigned flags) const {
+    CUevent event = nullptr;
+    context_->call("cuEventCreate", &Api::cuEventCreate, &event, flags);
+    EventHandle handle(event, {context_});
+    context_->call("cuEventRecord", &Api::cuEventRecord, event, stream);
+    return handle;
+  }
+
+  std::shared_ptr<const Context> context_;
+  EventHandle start_;
+  EventHandle end_;
+};
+
+std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<const Context>& context, unsigned flags) {
+  auto signal = std::make_shared<Signal>(context);
+  signal->record_end(stream, flags);
+  return signal;
+}
+
+}  // namespace
+
+Extents Entry::group_for(const Range& range) const {
+  if (range.local.rank() != 0) return range.local;
+  constexpr std::array<std::size_t, 3> kLongest{kDefaultGroupSize, kDefaultGroupSize, 64};
+  std::array<std::size_t, 3> sizes{};
+  std::size_t room = std::min(kDefaultGroupSize, info.max_group_size);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    sizes[axis] = std::min({room, kLongest[axis], range.global[axis]});
+    while (range.global[axis] % sizes[axis] != 0) --sizes[axis];
+    room /= sizes[axis];
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+Driver::Driver(CUdevice device, DeviceInfo info)
+    : info_(std::move(info)), context_(std::make_shared<Context>(device, fmt::format("{} ({})", info_.id, info_.name))),
+      compute_(make_stream()), uploads_(make_stream()), downloads_(make_stream()) {}
+
+StreamHandle Driver::make_stream() const {
+  CUstream stream = nullptr;
+  context_->call("cuStreamCreate", &Api::cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  return {stream, {context_}};
+}
+
+std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) {
+  context_->call("cuMemcpyHtoDAsync", &Api::cuMemcpyHtoDAsync, address_of(to) + offset, from, bytes, uploads_.get());
+  return end_of(uploads_.get(), context_, CU_EVENT_DISABLE_TIMING);
+}
+
+std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) {
+  context_->call("cuMemcpyDtoHAsync", &Api::cuMemcpyDtoHAsync, to, address_of(from) + offset, bytes, downloads_.get());
+  return end_of(downloads_.get(), context_, CU_EVENT_DISABLE_TIMING);
+}
+
+void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) {
+  context_->call("cuMemsetD8Async", &Api::cuMemsetD8Async, address_of(memory) + offset, static_cast<unsigned char>(value), bytes, compute_.get());
+}
+
+std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments, core::Timing timing) {
+  const auto& kernel = static_cast<const Entry&>(entry);
+  const Extents group = kernel.group_for(range);
+  std::array<std::size_t, 3> grid{range.global[0] / group[0], range.global[1] / group[1], range.global[2] / group[2]};
+  if (kernel.mapped && std::max(grid[1], grid[2]) > kMostGroupsYZ) grid = {grid[0] * grid[1] * grid[2], 1, 1};  // see options_for
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (grid[axis] <= info_.max_groups[axis]) continue;
+    throw UnsupportedError(fmt::format("{} needs {} groups along axis {}, and the grid limit on {} is {}", entry.info.name,
+                                       grid[axis], axis, context_->label(), info_.max_groups[axis]));
+  }
+
+  std::array<std::byte, 1024> room;  // spares a launch the heap
+  std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+  std::pmr::vector<std::uint64_t> words(arguments.size(), &arena);
+  std::pmr::vector<void*> parameters(arguments.size(), &arena);
+  std::size_t shared_bytes = range.shared_bytes;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Argument& argument = *arguments[index].argument;
+    parameters[index] = &words[index];
+    if (argument.kind() == Argument::Kind::value) {
+      parameters[index] = const_cast<std::byte*>(argument.value().data());
+    } else if (argument.kind() == Argument::Kind::local) {
+      words[index] = core::round_up(shared_bytes, kLocalAlignment);  // a mapped kernel takes an offset
+      shared_bytes = words[index] + argument.local_bytes();
+    } else if (arguments[index].memory != nullptr) {
+      words[index] = address_of(*arguments[index].memory);
+    }
+  }
+
+  std::shared_ptr<Signal> signal;
+  if (timing == core::Timing::start || timing == core::Timing::whole) {
+    signal = std::make_shared<Signal>(context_);
+    signal->record_start(compute_.get());
+  }
+  context_->call("cuLaunchKernel", &Api::cuLaunchKernel, kernel.function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                 shared_bytes, compute_.get(), parameters.data(), nullptr);
+  if (timing == core::Timing::whole) signal->record_end(compute_.get());
+  return signal;
+}
+
+std::shared_ptr<core::Signal> Driver::mark() { return end_of(compute_.get(), context_, CU_EVENT_DEFAULT); }
+
+void Driver::finish() { context_->call("a queued command", &Api::cuStreamSynchronize, compute_.get()); }
+
+}  // namespace polykern::cuda

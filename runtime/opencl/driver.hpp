@@ -1,0 +1,58 @@
+#pragma once
+
+#include <mutex>
+
+#include "runtime/core/driver.hpp"
+#include "runtime/opencl/api.hpp"
+
+namespace polykern::opencl {
+
+class Entry : public core::Entry {
+ public:
+  KernelHandle handle;
+  std::mutex mutex;  ///< Arguments are state of the kernel object, so setting and queueing go together.
+};
+
+/// One OpenCL device, in a context of its own. Defined in memory.cpp, compiler.cpp and queue.cpp.
+class Driver final : public core::Driver {
+ public:
+  Driver(cl_device_id device, DeviceInfo info);
+
+  std::unique_ptr<core::Memory> allocate(std::size_t bytes) override;
+  std::unique_ptr<core::Memory> adopt(std::byte* host, std::size_t bytes, bool writable) override;
+  std::unique_ptr<core::Memory> slice(core::Memory& whole, std::size_t offset, std::size_t bytes) override;
+  std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override;
+
+  std::string compiler_identity() override;
+  std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
+  std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
+
+  std::shared_ptr<core::Signal> upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) override;
+  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) override;
+  void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
+  std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments,
+                                       core::Timing timing) override;
+  std::shared_ptr<core::Signal> mark() override;
+  void finish() override;
+  void* native_queue() override { return compute_.get(); }
+
+ private:
+  void check(cl_int code, std::string_view call) const { opencl::check(code, call, label_); }
+  QueueHandle make_queue(cl_command_queue_properties properties) const;
+  MemoryHandle make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
+  ProgramHandle build(ProgramHandle program, const core::BuildRequest& request) const;
+  template <class Enqueue>
+  std::shared_ptr<core::Signal> with_signal(cl_command_queue queue, std::string_view call, Enqueue enqueue);
+
+  cl_device_id device_;
+  DeviceInfo info_;
+  std::string label_;
+  ContextHandle context_;
+  QueueHandle compute_;
+  QueueHandle uploads_;
+  QueueHandle downloads_;
+};
+
+inline cl_mem buffer_of(const core::Memory& memory) { return static_cast<cl_mem>(memory.native()); }
+
+}  // namespace polykern::opencl

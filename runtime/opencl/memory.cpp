@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "runtime/opencl/driver.hpp"
+
+namespace polykern::opencl {
+namespace {
+
+// A kernel may take any buffer as a pointer to the widest vector, double16.
+constexpr std::size_t kWidestVector = 128;
+
+class Buffer final : public core::Memory {
+ public:
+  explicit Buffer(MemoryHandle handle) : handle_(std::move(handle)) {}
+  void* native() const override { return handle_.get(); }
+
+ private:
+  MemoryHandle handle_;
+};
+
+// OpenCL has no call for pinned memory, but drivers pin a buffer that they allocate on the host.
+class MappedBuffer final : public core::PinnedMemory {
+ public:
+  MappedBuffer(MemoryHandle handle, cl_command_queue queue, void* data) : handle_(std::move(handle)), queue_(queue), data_(data) {}
+  ~MappedBuffer() override {
+    if (!os::drivers_usable()) return;
+    api().clEnqueueUnmapMemObject(queue_, handle_.get(), data_, 0, nullptr, nullptr);
+    api().clFinish(queue_);
+  }
+  std::byte* data() const override { return static_cast<std::byte*>(data_); }
+
+ private:
+  MemoryHandle handle_;
+  cl_command_queue queue_;
+  void* data_;
+};
+
+}  // namespace
+
+MemoryHandle Driver::make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
+  cl_int code = CL_SUCCESS;
+  MemoryHandle handle(api().clCreateBuffer(context_.get(), flags, bytes, host, &code));
+  check(code, "clCreateBuffer");
+  return handle;
+}
+
+std::unique_ptr<core::Memory> Driver::allocate(std::size_t bytes) {
+  return std::make_unique<Buffer>(make_buffer(CL_MEM_READ_WRITE, bytes, nullptr));
+}
+
+std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, bool writable) {
+  if (reinterpret_cast<std::uintptr_t>(host) % std::max(info_.alignment_bytes, kWidestVector) != 0) return nullptr;
+  return std::make_unique<Buffer>(make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
+}
+
+std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t offset, std::size_t bytes) {
+  const cl_buffer_region region{offset, bytes};
+  cl_int code = CL_SUCCESS;
+  MemoryHandle handle(api().clCreateSubBuffer(buffer_of(whole), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
+  check(code, "clCreateSubBuffer");
+  return std::make_unique<Buffer>(std::move(handle));
+}
+
+std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
+  MemoryHandle handle = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
+  cl_int code = CL_SUCCESS;
+  void* data = api().clEnqueueMapBuffer(uploads_.get(), handle.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &code);
+  check(code, "clEnqueueMapBuffer");
+  return std::make_unique<MappedBuffer>(std::move(handle), uploads_.get(), data);
+}
+
+}  // namespace polykern::opencl
