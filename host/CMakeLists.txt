@@ -1,2 +1,3 @@
 add_subdirectory(io)
-add_subdirectory(workloads/fractal)
+add_subdirectory(dispatch)
+add_subdirectory(workloads)

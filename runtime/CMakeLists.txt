@@ -15,6 +15,7 @@ target_sources(polykern_internal PRIVATE
   core/launch.cpp
   core/launch_checks.cpp
   core/log.cpp
+  core/pieces.cpp
   core/program.cpp
   core/program_cache.cpp
   core/ranking.cpp

@@ -22,7 +22,8 @@ namespace polykern {
 class core::RuntimeState {
  public:
   struct Source {
-    Source(std::string_view prefix_of_ids, std::function<Discovery()> find) : prefix(prefix_of_ids), discover(std::move(find)) {}
+    Source(std::string_view prefix_of_ids, std::function<Discovery()> find)
+        : prefix(prefix_of_ids), discover(std::move(find)) {}
 
     std::string_view prefix;
     std::function<Discovery()> discover;
@@ -33,10 +34,13 @@ class core::RuntimeState {
 
   explicit RuntimeState(const RuntimeOptions& options)
       : context(std::make_shared<Context>(options)),
-        sources_{{{"opencl", opencl::discover}, {"cuda", cuda::discover},
+        sources_{{{"opencl", opencl::discover},
+                  {"cuda", cuda::discover},
                   {"host", [threads = options.threads] { return cpu::discover(threads); }}}} {}
 
-  const Source& source(std::string_view prefix) { return asked(*std::ranges::find(sources_, prefix, &Source::prefix)); }
+  const Source& source(std::string_view prefix) {
+    return asked(*std::ranges::find(sources_, prefix, &Source::prefix));
+  }
 
   std::vector<Device> devices() {
     std::vector<Device> all;
@@ -96,18 +100,25 @@ std::string listed(const std::vector<Device>& devices) {
 
 // "opencl", "cuda:1" and the like, which load that back end alone.
 Device device_of_backend(const core::RuntimeState::Source& source, const std::string& selector) {
-  if (source.devices.empty()) throw UnsupportedError(fmt::format("there is no {} device: {}", source.prefix, source.found.why_none));
+  if (source.devices.empty())
+    throw UnsupportedError(fmt::format("there is no {} device: {}", source.prefix, source.found.why_none));
   if (selector == source.prefix) return best_first(source.devices).front();
-  const std::vector<Device> named = those(source.devices, [&](const DeviceInfo& info) { return info.id == selector; });
-  if (named.empty()) throw UnsupportedError(fmt::format("there is no device {}; there is {}", selector, listed(source.devices)));
+  const std::vector<Device> named =
+      those(source.devices, [&](const DeviceInfo& info) { return info.id == selector; });
+  if (named.empty())
+    throw UnsupportedError(
+        fmt::format("there is no device {}; there is {}", selector, listed(source.devices)));
   return named.front();
 }
 
 Device device_named(const std::vector<Device>& all, const std::string& part) {
-  const std::vector<Device> fitting = those(all, [&](const DeviceInfo& info) { return core::contains(core::lower_case(info.name), part); });
-  if (fitting.empty()) throw UnsupportedError(fmt::format("no device is called \"{}\"; there is {}", part, listed(all)));
+  const std::vector<Device> fitting =
+      those(all, [&](const DeviceInfo& info) { return core::contains(core::lower_case(info.name), part); });
+  if (fitting.empty())
+    throw UnsupportedError(fmt::format("no device is called \"{}\"; there is {}", part, listed(all)));
   const std::vector<Device> distinct = each_hardware_once(fitting);
-  if (distinct.size() > 1) throw InputError(fmt::format("\"{}\" fits several devices; choose one of {}", part, listed(fitting)));
+  if (distinct.size() > 1)
+    throw InputError(fmt::format("\"{}\" fits several devices; choose one of {}", part, listed(fitting)));
   return distinct.front();
 }
 
@@ -117,11 +128,13 @@ Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<core::
 
 Device Runtime::device(std::string_view selector) const {
   const std::string wanted = core::lower_case(core::trimmed(selector));
-  if (wanted.empty()) throw InputError("a device selector is empty: give one such as auto, opencl:0 or openmp");
+  if (wanted.empty())
+    throw InputError("a device selector is empty: give one such as auto, opencl:0 or openmp");
   if (wanted == "openmp") return state_->source("host").devices.front();
   if (wanted == "serial") return state_->source("host").devices.back();
   if (const std::string prefix = wanted.substr(0, wanted.find(':')); prefix == "opencl" || prefix == "cuda") {
-    if (wanted.find_first_of("+,") == std::string::npos) return device_of_backend(state_->source(prefix), wanted);
+    if (wanted.find_first_of("+,") == std::string::npos)
+      return device_of_backend(state_->source(prefix), wanted);
   }
   if (wanted == "auto") {
     const Choice choice = automatic();
@@ -130,19 +143,26 @@ Device Runtime::device(std::string_view selector) const {
   }
   const std::vector<Device> all = state_->devices();
   if (wanted == "gpu" || wanted == "cpu") {
-    const std::vector<Device> of_type = those(all, [&](const DeviceInfo& info) { return name_of(info.type) == wanted; });
-    if (of_type.empty()) throw UnsupportedError(fmt::format("there is no GPU, only {}; `polykern doctor` may tell why", listed(all)));
+    const std::vector<Device> of_type =
+        those(all, [&](const DeviceInfo& info) { return name_of(info.type) == wanted; });
+    if (of_type.empty())
+      throw UnsupportedError(
+          fmt::format("there is no GPU, only {}; `polykern doctor` may tell why", listed(all)));
     return best_first(of_type).front();
   }
-  const bool is_a_name = std::ranges::any_of(all, [&](const Device& device) { return core::contains(core::lower_case(device.info().name), wanted); });
-  if (!is_a_name && (wanted == "all" || wanted == "together" || wanted.find_first_of("+,") != std::string::npos)) {
+  const bool is_a_name = std::ranges::any_of(all, [&](const Device& device) {
+    return core::contains(core::lower_case(device.info().name), wanted);
+  });
+  if (!is_a_name &&
+      (wanted == "all" || wanted == "together" || wanted.find_first_of("+,") != std::string::npos)) {
     throw InputError(fmt::format("\"{}\" names several devices, where one is needed", selector));
   }
   return device_named(all, wanted);
 }
 
 Team Runtime::team(std::string_view selector) const {
-  if (core::lower_case(core::trimmed(selector)) == "together") return Team(each_hardware_once(state_->devices()));
+  if (core::lower_case(core::trimmed(selector)) == "together")
+    return Team(each_hardware_once(state_->devices()));
   std::vector<Device> members;
   for (const std::string& part : core::split(selector, '+')) members.push_back(device(part));
   return Team(std::move(members));
@@ -163,14 +183,17 @@ Choice Runtime::automatic() const {
     const core::RuntimeState::Source& opencl = state_->source("opencl");
     return {best, opencl.devices.empty() ? opencl.found.why_none : "the only OpenCL devices are emulated"};
   }
-  if (best.info().type == DeviceType::cpu) return {best, "there is no GPU, and it is the widest OpenCL device on the CPU"};
-  return {best, fmt::format("it is the {} with the most compute units times clock", best.info().type == DeviceType::gpu ? "GPU" : "accelerator")};
+  if (best.info().type == DeviceType::cpu)
+    return {best, "there is no GPU, and it is the widest OpenCL device on the CPU"};
+  return {best, fmt::format("it is the {} with the most compute units times clock",
+                            best.info().type == DeviceType::gpu ? "GPU" : "accelerator")};
 }
 
 std::vector<Problem> Runtime::problems() const { return state_->problems(); }
 
 void Runtime::write_trace(const std::filesystem::path& path) const {
-  if (!state_->context->trace.enabled()) throw InputError("nothing was traced: make the Runtime with {.trace = true}");
+  if (!state_->context->trace.enabled())
+    throw InputError("nothing was traced: make the Runtime with {.trace = true}");
   os::write_file(path, state_->context->trace.to_json());
 }
 

@@ -14,7 +14,8 @@ namespace {
 Program build_program(const std::shared_ptr<core::DeviceState>& device, core::BuildRequest request) {
   device->driver();  // refuses `openmp` and `serial`
   if (request.options.language == Language::cuda && device->info().backend != Backend::cuda) {
-    throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", request.name, device->label()));
+    throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device",
+                                       request.name, device->label()));
   }
   std::vector<source::KernelSignature> signatures;
   try {
@@ -26,10 +27,12 @@ Program build_program(const std::shared_ptr<core::DeviceState>& device, core::Bu
   if (request.options.language == Language::cuda && !signatures.empty()) {
     // C++ names are mangled, so each kernel is asked for as a template is.
     request.options.instantiations.clear();
-    for (const source::KernelSignature& signature : signatures) request.options.instantiations.push_back(signature.name);
+    for (const source::KernelSignature& signature : signatures)
+      request.options.instantiations.push_back(signature.name);
   }
   auto program = std::make_shared<core::BuiltProgram>(*device, std::move(request), std::move(signatures));
-  return core::Internals::program(std::make_shared<core::ProgramState>(core::ProgramState{device, std::move(program)}));
+  return core::Internals::program(
+      std::make_shared<core::ProgramState>(core::ProgramState{device, std::move(program)}));
 }
 
 }  // namespace
@@ -51,7 +54,8 @@ Program Device::build_file(const std::filesystem::path& path, const BuildOptions
 Team::Team(std::vector<Device> members) : members_(std::move(members)) {
   if (members_.empty()) throw InputError("a team needs at least one device");
   for (const Device& member : members_) {
-    if (std::ranges::count(members_, member) > 1) throw InputError(fmt::format("{} is in the team twice", member.info().id));
+    if (std::ranges::count(members_, member) > 1)
+      throw InputError(fmt::format("{} is in the team twice", member.info().id));
   }
 }
 

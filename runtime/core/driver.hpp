@@ -37,7 +37,7 @@ class Signal {
   /// clock gives nonsense.
   virtual std::optional<double> seconds_until(const Signal& last) const = 0;
 
-  double queued_at = 0;  ///< On the host's clock, against which the device's is checked.
+  double queued_at = 0;   ///< On the host's clock, against which the device's is checked.
   bool marks_end = true;  ///< False if it only tells when the command starts.
 };
 

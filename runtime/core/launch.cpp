@@ -35,7 +35,9 @@ Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : d
   try {
     for (const Argument& argument : arguments) {
       const bool is_array = argument.kind() == Argument::Kind::buffer;
-      bound_.push_back({&argument, is_array ? Internals::storage(argument.array()).bind(device, argument.access()) : nullptr});
+      bound_.push_back({&argument, is_array
+                                       ? Internals::storage(argument.array()).bind(device, argument.access())
+                                       : nullptr});
     }
   } catch (...) {
     release();
@@ -46,7 +48,8 @@ Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : d
 void Bindings::release() noexcept {
   for (const BoundArgument& bound : bound_) {
     if (bound.memory == nullptr) continue;
-    Internals::storage(bound.argument->array()).unbind(device_, bound.argument->access(), position_ ? &*position_ : nullptr);
+    Internals::storage(bound.argument->array())
+        .unbind(device_, bound.argument->access(), position_ ? &*position_ : nullptr);
   }
 }
 
@@ -61,7 +64,9 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
   if (range.global[0] == 0 || range.global[1] == 0 || range.global[2] == 0) return {};
 
   const std::string more_options = kernel.entry->options_for(range);
-  Entry& entry = more_options.empty() ? *kernel.entry : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);
+  Entry& entry = more_options.empty()
+                     ? *kernel.entry
+                     : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);
   Trace& trace = device.context().trace;
   if (trace.enabled()) timing = Timing::whole;
 
@@ -77,7 +82,8 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
     }
     position = device.queued(std::move(signal));
     // A signal that only marks a start does not say when the arrays are free.
-    bindings.queued(position.signal && position.signal->marks_end ? position : Position{position.ticket, nullptr});
+    bindings.queued(position.signal && position.signal->marks_end ? position
+                                                                  : Position{position.ticket, nullptr});
   }
   device.count([](Activity& activity) { ++activity.launches; });
   if (trace.enabled()) trace.add_kernel(device.info().id, entry.info.name, position.signal);
@@ -90,7 +96,8 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
 const KernelInfo& Kernel::info() const { return state_->entry->info; }
 
 Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
-  core::Position position = core::launch(*state_, range, arguments, range.timed ? core::Timing::whole : core::Timing::none);
+  core::Position position =
+      core::launch(*state_, range, arguments, range.timed ? core::Timing::whole : core::Timing::none);
   return core::Internals::event(state_->device, position.ticket, std::move(position.signal));
 }
 

@@ -36,7 +36,8 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
       return argument.kind() == Argument::Kind::local ? "" : "needs local memory, given by local(bytes)";
     case ParameterKind::value:
       if (argument.kind() != Argument::Kind::value) return "needs a value";
-      if (same_representation(argument.dtype(), parameter.element) && parameter.bytes != 0 && parameter.bytes != argument.value().size()) {
+      if (same_representation(argument.dtype(), parameter.element) && parameter.bytes != 0 &&
+          parameter.bytes != argument.value().size()) {
         return fmt::format("needs {} bytes, not {}", parameter.bytes, argument.value().size());
       }
       break;
@@ -51,7 +52,8 @@ void check_group(const KernelState& kernel, const Range& range) {
   const KernelInfo& built = kernel.entry->info;
   const DeviceInfo& device = kernel.device->info();
   const auto refusal = [&](std::string_view why) {
-    return fmt::format("{} cannot run in groups of {} on {}: {}", built.name, describe(range.local), kernel.device->label(), why);
+    return fmt::format("{} cannot run in groups of {} on {}: {}", built.name, describe(range.local),
+                       kernel.device->label(), why);
   };
   if (range.local.rank() != range.global.rank()) {
     throw InputError(refusal(fmt::format("the range {} has another number of axes", describe(range.global))));
@@ -60,20 +62,23 @@ void check_group(const KernelState& kernel, const Range& range) {
   for (std::size_t axis = 0; axis < range.local.rank(); ++axis) {
     const std::size_t size = range.local[axis];
     if (size == 0 || range.global[axis] % size != 0) {
-      throw InputError(refusal(fmt::format("{} does not divide the global size {}", size, range.global[axis])));
+      throw InputError(
+          refusal(fmt::format("{} does not divide the global size {}", size, range.global[axis])));
     }
-    if (const Extents& required = kernel.entry->required_group; required.rank() != 0 && required[axis] != size) {
+    if (const Extents& required = kernel.entry->required_group;
+        required.rank() != 0 && required[axis] != size) {
       throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
     }
     if (size > device.max_group_extents[axis]) {
-      throw UnsupportedError(refusal(fmt::format("the work-group limit along axis {} is {}", axis, device.max_group_extents[axis])));
+      throw UnsupportedError(refusal(
+          fmt::format("the work-group limit along axis {} is {}", axis, device.max_group_extents[axis])));
     }
     items *= size;
   }
   if (items > built.max_group_size) {
-    throw UnsupportedError(refusal(fmt::format("the {}'s work-group limit is {} items",
-                                               items > device.max_group_size ? "device" : "kernel",
-                                               items > device.max_group_size ? device.max_group_size : built.max_group_size)));
+    throw UnsupportedError(refusal(fmt::format(
+        "the {}'s work-group limit is {} items", items > device.max_group_size ? "device" : "kernel",
+        items > device.max_group_size ? device.max_group_size : built.max_group_size)));
   }
 }
 
@@ -86,18 +91,21 @@ std::string describe_argument(const KernelState& kernel, std::size_t index) {
 
 void check_arguments(const KernelState& kernel, std::span<const Argument> arguments) {
   const std::string& name = kernel.entry->info.name;
-  const std::size_t wanted = kernel.signature != nullptr ? kernel.signature->parameters.size()
-                                                         : kernel.entry->parameter_count.value_or(arguments.size());
+  const std::size_t wanted = kernel.signature != nullptr
+                                 ? kernel.signature->parameters.size()
+                                 : kernel.entry->parameter_count.value_or(arguments.size());
   if (arguments.size() != wanted) {
     const bool too_few = arguments.size() < wanted;
-    throw InputError(fmt::format("{} takes {} arguments, not {}{}", name, wanted, arguments.size(),
-                                 too_few ? ": " + describe_argument(kernel, arguments.size()) + " is missing" : ""));
+    throw InputError(
+        fmt::format("{} takes {} arguments, not {}{}", name, wanted, arguments.size(),
+                    too_few ? ": " + describe_argument(kernel, arguments.size()) + " is missing" : ""));
   }
   if (kernel.signature == nullptr) return;
   for (std::size_t index = 0; index < wanted; ++index) {
     const source::Parameter& parameter = kernel.signature->parameters[index];
     if (const std::string why = objection(arguments[index], parameter); !why.empty()) {
-      throw InputError(fmt::format("{} of {} is a {}, and {}", describe_argument(kernel, index), name, parameter.type, why));
+      throw InputError(fmt::format("{} of {} is a {}, and {}", describe_argument(kernel, index), name,
+                                   parameter.type, why));
     }
   }
 }
@@ -110,7 +118,8 @@ void check_range(const KernelState& kernel, const Range& range, std::span<const 
   for (const Argument& argument : arguments) local_bytes += argument.local_bytes();
   if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
     throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
-                                       describe_bytes(local_bytes), kernel.device->label(), describe_bytes(limit)));
+                                       describe_bytes(local_bytes), kernel.device->label(),
+                                       describe_bytes(limit)));
   }
 }
 

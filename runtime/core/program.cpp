@@ -15,14 +15,16 @@ namespace {
 
 std::string cache_key(DeviceState& device, const BuildRequest& request) {
   const BuildOptions& options = request.options;
-  return digest(joined({std::string(version()), device.driver().compiler_identity(), define_lines(request), request.text,
-                        options.opencl_options, options.cuda_options, joined(options.instantiations),
-                        fmt::format("{} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
-                                    request.architecture_specific)},
-                       std::string_view("\0", 1)));
+  return digest(
+      joined({std::string(version()), device.driver().compiler_identity(), define_lines(request),
+              request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
+              fmt::format("{} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
+                          request.architecture_specific)},
+             std::string_view("\0", 1)));
 }
 
-std::unique_ptr<Module> load_cached(DeviceState& device, const BuildRequest& request, const std::string& key) {
+std::unique_ptr<Module> load_cached(DeviceState& device, const BuildRequest& request,
+                                    const std::string& key) {
   const ProgramCache& cache = device.context().cache;
   const std::optional<ProgramCache::Entry> entry = cache.find(key);
   if (!entry) return nullptr;
@@ -44,7 +46,8 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
     log(LogLevel::info, "compiling {} for {}", request.name, device.label());
     module = device.driver().compile(request);
     if (const ProgramCache& cache = device.context().cache; !cache.folder().empty()) {
-      const ProgramCache::Entry entry{key, fmt::format("{} for {}", request.name, device.info().name), module->binary()};
+      const ProgramCache::Entry entry{key, fmt::format("{} for {}", request.name, device.info().name),
+                                      module->binary()};
       if (!entry.binary.empty()) cache.store(entry);
     }
   } else {
@@ -54,7 +57,8 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
     activity.compilations += compiled ? 1 : 0;
     activity.build_seconds += now() - start;
   });
-  device.context().trace.add(device.info().id, Trace::Track::build, (compiled ? "compile " : "load ") + request.name, start);
+  device.context().trace.add(device.info().id, Trace::Track::build,
+                             (compiled ? "compile " : "load ") + request.name, start);
   return module;
 }
 
@@ -62,12 +66,16 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
 
 std::string define_lines(const BuildRequest& request) {
   std::string lines;
-  for (const auto& [name, value] : request.options.defines) lines += fmt::format("#define {} {}\n", name, value);
+  for (const auto& [name, value] : request.options.defines)
+    lines += fmt::format("#define {} {}\n", name, value);
   return lines;
 }
 
-BuiltProgram::BuiltProgram(DeviceState& device, BuildRequest request, std::vector<source::KernelSignature> signatures)
-    : request_(std::move(request)), signatures_(std::move(signatures)), module_(build_module(device, request_)) {}
+BuiltProgram::BuiltProgram(DeviceState& device, BuildRequest request,
+                           std::vector<source::KernelSignature> signatures)
+    : request_(std::move(request)),
+      signatures_(std::move(signatures)),
+      module_(build_module(device, request_)) {}
 
 std::vector<std::string> BuiltProgram::kernel_names() const { return module_->kernel_names(); }
 
@@ -103,8 +111,8 @@ BuiltProgram& BuiltProgram::rebuilt_with(DeviceState& device, const std::string&
 
 Kernel Program::kernel(std::string_view name) const {
   core::BuiltProgram& program = *state_->program;
-  return core::Internals::kernel(std::make_shared<core::KernelState>(
-      core::KernelState{state_->device, state_->program, &program.entry(std::string(name)), program.signature(name)}));
+  return core::Internals::kernel(std::make_shared<core::KernelState>(core::KernelState{
+      state_->device, state_->program, &program.entry(std::string(name)), program.signature(name)}));
 }
 
 std::vector<std::string> Program::kernel_names() const { return state_->program->kernel_names(); }

@@ -15,7 +15,8 @@ class DeviceState;
 class BuiltProgram {
  public:
   /// Without `signatures`, launches are checked only as far as the driver can.
-  BuiltProgram(DeviceState& device, BuildRequest request, std::vector<source::KernelSignature> signatures = {});
+  BuiltProgram(DeviceState& device, BuildRequest request,
+               std::vector<source::KernelSignature> signatures = {});
 
   std::vector<std::string> kernel_names() const;
   Entry& entry(const std::string& name);

@@ -33,7 +33,9 @@ double nominal_rate(const DeviceInfo& info) {
 
 bool preferred(const DeviceInfo& first, const DeviceInfo& second) {
   // On one card OpenCL wins the tie, since it needs no toolkit.
-  const auto key = [](const DeviceInfo& info) { return std::tuple(tier(info), nominal_rate(info), info.backend == Backend::opencl); };
+  const auto key = [](const DeviceInfo& info) {
+    return std::tuple(tier(info), nominal_rate(info), info.backend == Backend::opencl);
+  };
   return key(first) > key(second);
 }
 

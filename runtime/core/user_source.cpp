@@ -42,7 +42,8 @@ BuildRequest request_for(const source::File& file, BuildOptions options) {
 
 BuildRequest request_for_file(const std::filesystem::path& path, BuildOptions options) {
   if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
-  return request_for({path.lexically_normal().string(), os::read_file(path, kLargestSource)}, std::move(options));
+  return request_for({path.lexically_normal().string(), os::read_file(path, kLargestSource)},
+                     std::move(options));
 }
 
 std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, const DeviceInfo& device) {
@@ -51,7 +52,8 @@ std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, 
     for (const std::string& extension : device.extensions) defines.emplace_back(extension, "1");
     return source::parse_signatures(request.text, defines, source::Language::opencl);
   }
-  std::vector<source::KernelSignature> signatures = source::parse_signatures(request.text, defines, source::Language::cuda);
+  std::vector<source::KernelSignature> signatures =
+      source::parse_signatures(request.text, defines, source::Language::cuda);
   std::erase_if(signatures, [](const source::KernelSignature& signature) { return signature.is_template; });
   for (const std::string& expression : request.options.instantiations) {
     signatures.push_back(source::resolve_signature(request.text, defines, expression));

@@ -21,7 +21,8 @@ core::Discovery discover(unsigned threads) {
   serial.vector_bytes = sizeof(float);
   serial.memory_bytes = serial.max_allocation_bytes = os::total_memory();
   serial.cache_bytes = processor.cache_bytes;
-  serial.unified_memory = serial.f64 = serial.f32_denormals = serial.f32_exact_division = serial.f32_fused_multiply_add = true;
+  serial.unified_memory = serial.f64 = serial.f32_denormals = serial.f32_exact_division =
+      serial.f32_fused_multiply_add = true;
 
   const Vectors vectors = best_vectors();
   DeviceInfo openmp = serial;

@@ -10,7 +10,8 @@ namespace polykern::cpu::HWY_NAMESPACE {
 
 Vectors describe_vectors() {
   namespace hn = hwy::HWY_NAMESPACE;
-  return {hwy::TargetName(HWY_TARGET), static_cast<unsigned>(hn::Lanes(hn::ScalableTag<float>()) * sizeof(float))};
+  return {hwy::TargetName(HWY_TARGET),
+          static_cast<unsigned>(hn::Lanes(hn::ScalableTag<float>()) * sizeof(float))};
 }
 
 }  // namespace polykern::cpu::HWY_NAMESPACE

@@ -63,7 +63,8 @@ Context::~Context() {
 void Context::check(CUresult code, std::string_view call) const {
   if (code == CUDA_SUCCESS) return;
   const std::string message = fmt::format("{} failed on {} with {}", call, label_, error_name(code));
-  if (code == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemoryError(message + ": use a smaller size or a memory limit");
+  if (code == CUDA_ERROR_OUT_OF_MEMORY)
+    throw OutOfMemoryError(message + ": use a smaller size or a memory limit");
   if (code == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) throw UnsupportedError(message + ": use smaller groups");
   throw DeviceError(message);
 }

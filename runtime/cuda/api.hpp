@@ -38,7 +38,7 @@ class Context {
 
   /// Calls the driver with this context current, and puts the thread's own back.
   template <class Function, class... Arguments>
-  CUresult attempt(Function Api::*function, Arguments... arguments) const {
+  CUresult attempt(Function Api::* function, Arguments... arguments) const {
     if (const CUresult code = api().cuCtxPushCurrent(context_); code != CUDA_SUCCESS) return code;
     const CUresult code = (api().*function)(arguments...);
     api().cuCtxPopCurrent(nullptr);
@@ -47,7 +47,7 @@ class Context {
 
   /// As `attempt`, and throws the error of the library's family that suits the code.
   template <class Function, class... Arguments>
-  void call(std::string_view name, Function Api::*function, Arguments... arguments) const {
+  void call(std::string_view name, Function Api::* function, Arguments... arguments) const {
     check(attempt(function, arguments...), name);
   }
 

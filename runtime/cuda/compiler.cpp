@@ -14,9 +14,12 @@ class Module final : public core::Module {
   Module(std::shared_ptr<const Context> context, Image image, std::size_t shared_memory_bytes)
       : context_(std::move(context)), image_(std::move(image)), shared_memory_bytes_(shared_memory_bytes) {
     CUmodule module = nullptr;
-    if (const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image_.code.c_str()); code != CUDA_SUCCESS) {
-      throw BuildError(fmt::format("{} cannot load what NVRTC {} built: {}. Its driver is for CUDA {}: upgrade the driver, or "
-                                   "use the card through OpenCL", context_->label(), nvrtc_version(), error_name(code), driver_version()));
+    if (const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image_.code.c_str());
+        code != CUDA_SUCCESS) {
+      throw BuildError(fmt::format(
+          "{} cannot load what NVRTC {} built: {}. Its driver is for CUDA {}: upgrade the driver, or "
+          "use the card through OpenCL",
+          context_->label(), nvrtc_version(), error_name(code), driver_version()));
     }
     handle_ = ModuleHandle(module, {context_});
   }
@@ -29,9 +32,11 @@ class Module final : public core::Module {
 
   std::unique_ptr<core::Entry> entry(const std::string& name) const override {
     const auto listed = image_.functions.find(name);
-    const Image::Function function = listed == image_.functions.end() ? Image::Function{name} : listed->second;
+    const Image::Function function =
+        listed == image_.functions.end() ? Image::Function{name} : listed->second;
     auto entry = std::make_unique<Entry>();
-    const CUresult code = context_->attempt(&Api::cuModuleGetFunction, &entry->function, handle_.get(), function.symbol.c_str());
+    const CUresult code = context_->attempt(&Api::cuModuleGetFunction, &entry->function, handle_.get(),
+                                            function.symbol.c_str());
     if (code == CUDA_ERROR_NOT_FOUND) return nullptr;
     context_->check(code, "cuModuleGetFunction");
 
@@ -40,14 +45,18 @@ class Module final : public core::Module {
       context_->call("cuFuncGetAttribute", &Api::cuFuncGetAttribute, &value, attribute, entry->function);
       return static_cast<unsigned>(value);
     };
-    entry->info = {.name = name, .max_group_size = ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+    entry->info = {.name = name,
+                   .max_group_size = ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                    .local_memory_bytes = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
-                   .private_memory_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES), .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS)};
+                   .private_memory_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                   .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS)};
     entry->mapped = image_.mapped;
     entry->uses_work_dim = image_.uses_work_dim;
-    if (const auto& group = function.required_group; group[0] != 0) entry->required_group = {group[0], group[1], group[2]};
+    if (const auto& group = function.required_group; group[0] != 0)
+      entry->required_group = {group[0], group[1], group[2]};
     // Past 48 KiB, shared memory must be asked for.
-    context_->call("cuFuncSetAttribute", &Api::cuFuncSetAttribute, entry->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+    context_->call("cuFuncSetAttribute", &Api::cuFuncSetAttribute, entry->function,
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                    static_cast<int>(shared_memory_bytes_ - entry->info.local_memory_bytes));
     return entry;
   }
@@ -66,7 +75,8 @@ class Module final : public core::Module {
 std::string Entry::options_for(const Range& range) const {
   if (!mapped) return {};
   std::string options;
-  if (uses_work_dim && range.global.rank() != 1) options = fmt::format("-DPOLYKERN_WORK_DIM={} ", range.global.rank());
+  if (uses_work_dim && range.global.rank() != 1)
+    options = fmt::format("-DPOLYKERN_WORK_DIM={} ", range.global.rank());
   if (range.global[1] <= kMostGroupsYZ && range.global[2] <= kMostGroupsYZ) return options;
   const Extents group = group_for(range);
   const std::size_t along_y = range.global[1] / group[1];
@@ -80,7 +90,8 @@ std::string Driver::compiler_identity() {
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
-  return std::make_unique<Module>(context_, compile_image(request, info_.architecture), info_.local_memory_bytes);
+  return std::make_unique<Module>(context_, compile_image(request, info_.architecture),
+                                  info_.local_memory_bytes);
 }
 
 std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& /*request*/, std::string_view binary) {

@@ -33,10 +33,13 @@ class Driver final : public core::Driver {
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
 
-  std::shared_ptr<core::Signal> upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) override;
-  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) override;
+  std::shared_ptr<core::Signal> upload(core::Memory& to, std::size_t offset, const std::byte* from,
+                                       std::size_t bytes) override;
+  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset,
+                                         std::size_t bytes) override;
   void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
-  std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments,
+  std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range,
+                                       std::span<const core::BoundArgument> arguments,
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
@@ -52,6 +55,8 @@ class Driver final : public core::Driver {
   StreamHandle downloads_;
 };
 
-inline CUdeviceptr address_of(const core::Memory& memory) { return reinterpret_cast<CUdeviceptr>(memory.native()); }
+inline CUdeviceptr address_of(const core::Memory& memory) {
+  return reinterpret_cast<CUdeviceptr>(memory.native());
+}
 
 }  // namespace polykern::cuda

@@ -6,7 +6,8 @@ namespace {
 class Buffer final : public core::Memory {
  public:
   /// With no `owner` it is part of another buffer.
-  Buffer(CUdeviceptr address, std::shared_ptr<const Context> owner) : address_(address), owner_(std::move(owner)) {}
+  Buffer(CUdeviceptr address, std::shared_ptr<const Context> owner)
+      : address_(address), owner_(std::move(owner)) {}
   ~Buffer() override {
     if (owner_) Releaser<&Api::cuMemFree>{owner_}(address_);
   }

@@ -39,11 +39,14 @@ struct Nvrtc {
 const Nvrtc& nvrtc() {
   static const Nvrtc* const loaded = [] {
     const std::string chosen = os::environment("POLYKERN_NVRTC_LIBRARY");
-    const os::Library library = chosen.empty() ? os::Library{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"}
-                                               : os::Library{chosen};
+    const os::Library library = chosen.empty()
+                                    ? os::Library{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
+                                                  "/usr/local/cuda/lib64/libnvrtc.so"}
+                                    : os::Library{chosen};
     auto* functions = new Nvrtc{.error = library.error()};
     const auto find = [&](const char* name, auto& function) {
-      if (!library.find(name, function) && functions->error.empty()) functions->error = fmt::format("{} lacks {}", library.path().string(), name);
+      if (!library.find(name, function) && functions->error.empty())
+        functions->error = fmt::format("{} lacks {}", library.path().string(), name);
     };
 #define POLYKERN_FIND(name) find(#name, functions->name);
     POLYKERN_NVRTC_FUNCTIONS(POLYKERN_FIND)
@@ -53,7 +56,8 @@ const Nvrtc& nvrtc() {
 }
 
 void check(nvrtcResult code, std::string_view call) {
-  if (code != NVRTC_SUCCESS) throw BuildError(fmt::format("{} failed with {}", call, nvrtc().nvrtcGetErrorString(code)));
+  if (code != NVRTC_SUCCESS)
+    throw BuildError(fmt::format("{} failed with {}", call, nvrtc().nvrtcGetErrorString(code)));
 }
 
 // Machine code for the very card needs nothing of the driver's compiler, which may be older than NVRTC.
@@ -67,10 +71,13 @@ std::string target_for(std::string_view architecture, bool specific) {
   check(nvrtc().nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
   std::erase_if(known, [card](int candidate) { return candidate > card; });
   if (known.empty()) {
-    throw UnsupportedError(fmt::format("NVRTC {} no longer supports {}: use this card through OpenCL, or install an older toolkit", version, architecture));
+    throw UnsupportedError(fmt::format(
+        "NVRTC {} no longer supports {}: use this card through OpenCL, or install an older toolkit", version,
+        architecture));
   }
   const int nearest = std::ranges::max(known);
-  return nearest == card ? fmt::format("sm_{}{}", card, specific ? "a" : "") : fmt::format("compute_{}", nearest);
+  return nearest == card ? fmt::format("sm_{}{}", card, specific ? "a" : "")
+                         : fmt::format("compute_{}", nearest);
 }
 
 class Compilation {
@@ -80,10 +87,13 @@ class Compilation {
     std::vector<const char*> texts;
     for (const core::EmbeddedFile& header : nvrtc_headers()) {
       constexpr std::string_view kSystem = "kernels_cuda/system/";
-      names.push_back(header.path.data() + (header.path.starts_with(kSystem) ? kSystem.size() : header.path.find('/') + 1));
+      names.push_back(header.path.data() +
+                      (header.path.starts_with(kSystem) ? kSystem.size() : header.path.find('/') + 1));
       texts.push_back(header.text.data());
     }
-    check(nvrtc().nvrtcCreateProgram(&program_, text.c_str(), name.c_str(), static_cast<int>(names.size()), texts.data(), names.data()), "nvrtcCreateProgram");
+    check(nvrtc().nvrtcCreateProgram(&program_, text.c_str(), name.c_str(), static_cast<int>(names.size()),
+                                     texts.data(), names.data()),
+          "nvrtcCreateProgram");
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -110,9 +120,12 @@ std::string mapped_text(const core::BuildRequest& request, Image& image, std::ve
   image.mapped = true;
   image.uses_work_dim = mapped.uses_work_dim;
   if (!mapped.contract && !request.exact_arithmetic) options.emplace_back("--fmad=false");
-  if (!core::contains(request.options.cuda_options, "POLYKERN_WORK_DIM")) options.emplace_back("-DPOLYKERN_WORK_DIM=1");
-  for (const source::KernelSignature& kernel : source::parse_signatures(request.text, request.options.defines, source::Language::opencl)) {
-    image.functions[kernel.name] = {mapped_symbol(kernel.name), kernel.required_group_size.value_or(std::array<std::size_t, 3>{})};
+  if (!core::contains(request.options.cuda_options, "POLYKERN_WORK_DIM"))
+    options.emplace_back("-DPOLYKERN_WORK_DIM=1");
+  for (const source::KernelSignature& kernel :
+       source::parse_signatures(request.text, request.options.defines, source::Language::opencl)) {
+    image.functions[kernel.name] = {mapped_symbol(kernel.name),
+                                    kernel.required_group_size.value_or(std::array<std::size_t, 3>{})};
   }
   return std::move(mapped.text);
 }
@@ -123,7 +136,9 @@ std::string nvrtc_error() { return nvrtc().error; }
 
 std::string nvrtc_version() {
   if (!nvrtc().error.empty()) {
-    throw UnsupportedError(fmt::format("CUDA kernels need NVRTC ({}): install NVIDIA's toolkit, or use the card through OpenCL", nvrtc().error));
+    throw UnsupportedError(
+        fmt::format("CUDA kernels need NVRTC ({}): install NVIDIA's toolkit, or use the card through OpenCL",
+                    nvrtc().error));
   }
   int major = 0;
   int minor = 0;
@@ -148,16 +163,20 @@ Image compile_image(const core::BuildRequest& request, std::string_view architec
 
   Image image;
   const bool is_opencl = request.options.language == Language::opencl;
-  const Compilation compilation(request.name, is_opencl ? mapped_text(request, image, options) : core::define_lines(request) + request.text);
+  const Compilation compilation(request.name, is_opencl ? mapped_text(request, image, options)
+                                                        : core::define_lines(request) + request.text);
   for (const std::string& expression : request.options.instantiations) {
     check(nvrtc().nvrtcAddNameExpression(compilation.get(), expression.c_str()), "nvrtcAddNameExpression");
   }
   std::vector<const char*> arguments;
   for (const std::string& option : options) arguments.push_back(option.c_str());
-  const nvrtcResult code = nvrtc().nvrtcCompileProgram(compilation.get(), static_cast<int>(arguments.size()), arguments.data());
-  const std::string log = core::driver_text(compilation.output(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog));
+  const nvrtcResult code =
+      nvrtc().nvrtcCompileProgram(compilation.get(), static_cast<int>(arguments.size()), arguments.data());
+  const std::string log =
+      core::driver_text(compilation.output(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog));
   if (code != NVRTC_SUCCESS) {
-    throw BuildError(fmt::format("{} did not build for CUDA ({}): {}\n{}", request.name, target, nvrtc().nvrtcGetErrorString(code), log));
+    throw BuildError(fmt::format("{} did not build for CUDA ({}): {}\n{}", request.name, target,
+                                 nvrtc().nvrtcGetErrorString(code), log));
   }
   if (!log.empty()) core::log(LogLevel::info, "building {} for CUDA:\n{}", request.name, log);
 
@@ -166,8 +185,9 @@ Image compile_image(const core::BuildRequest& request, std::string_view architec
     check(nvrtc().nvrtcGetLoweredName(compilation.get(), expression.c_str(), &symbol), "nvrtcGetLoweredName");
     image.functions[expression].symbol = symbol;
   }
-  image.code = target.starts_with("sm_") ? compilation.output(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
-                                         : compilation.output(nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+  image.code = target.starts_with("sm_")
+                   ? compilation.output(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
+                   : compilation.output(nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
   return image;
 }
 

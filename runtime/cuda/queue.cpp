@@ -33,8 +33,9 @@ class Signal final : public core::Signal {
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
     float milliseconds = 0;
-    const CUresult code = context_->attempt(&Api::cuEventElapsedTime, &milliseconds, start_ ? start_.get() : end_.get(),
-                                            static_cast<const Signal&>(last).latest());
+    const CUresult code =
+        context_->attempt(&Api::cuEventElapsedTime, &milliseconds, start_ ? start_.get() : end_.get(),
+                          static_cast<const Signal&>(last).latest());
     return code == CUDA_SUCCESS && milliseconds > 0 ? std::optional(milliseconds * 1e-3) : std::nullopt;
   }
 
@@ -54,7 +55,8 @@ class Signal final : public core::Signal {
   EventHandle end_;
 };
 
-std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<const Context>& context, unsigned flags) {
+std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<const Context>& context,
+                                     unsigned flags) {
   auto signal = std::make_shared<Signal>(context);
   signal->record_end(stream, flags);
   return signal;
@@ -76,8 +78,11 @@ Extents Entry::group_for(const Range& range) const {
 }
 
 Driver::Driver(CUdevice device, DeviceInfo info)
-    : info_(std::move(info)), context_(std::make_shared<Context>(device, fmt::format("{} ({})", info_.id, info_.name))),
-      compute_(make_stream()), uploads_(make_stream()), downloads_(make_stream()) {}
+    : info_(std::move(info)),
+      context_(std::make_shared<Context>(device, fmt::format("{} ({})", info_.id, info_.name))),
+      compute_(make_stream()),
+      uploads_(make_stream()),
+      downloads_(make_stream()) {}
 
 StreamHandle Driver::make_stream() const {
   CUstream stream = nullptr;
@@ -85,29 +90,39 @@ StreamHandle Driver::make_stream() const {
   return {stream, {context_}};
 }
 
-std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) {
-  context_->call("cuMemcpyHtoDAsync", &Api::cuMemcpyHtoDAsync, address_of(to) + offset, from, bytes, uploads_.get());
+std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from,
+                                             std::size_t bytes) {
+  context_->call("cuMemcpyHtoDAsync", &Api::cuMemcpyHtoDAsync, address_of(to) + offset, from, bytes,
+                 uploads_.get());
   return end_of(uploads_.get(), context_, CU_EVENT_DISABLE_TIMING);
 }
 
-std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) {
-  context_->call("cuMemcpyDtoHAsync", &Api::cuMemcpyDtoHAsync, to, address_of(from) + offset, bytes, downloads_.get());
+std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset,
+                                               std::size_t bytes) {
+  context_->call("cuMemcpyDtoHAsync", &Api::cuMemcpyDtoHAsync, to, address_of(from) + offset, bytes,
+                 downloads_.get());
   return end_of(downloads_.get(), context_, CU_EVENT_DISABLE_TIMING);
 }
 
 void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) {
-  context_->call("cuMemsetD8Async", &Api::cuMemsetD8Async, address_of(memory) + offset, static_cast<unsigned char>(value), bytes, compute_.get());
+  context_->call("cuMemsetD8Async", &Api::cuMemsetD8Async, address_of(memory) + offset,
+                 static_cast<unsigned char>(value), bytes, compute_.get());
 }
 
-std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments, core::Timing timing) {
+std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
+                                             std::span<const core::BoundArgument> arguments,
+                                             core::Timing timing) {
   const auto& kernel = static_cast<const Entry&>(entry);
   const Extents group = kernel.group_for(range);
-  std::array<std::size_t, 3> grid{range.global[0] / group[0], range.global[1] / group[1], range.global[2] / group[2]};
-  if (kernel.mapped && std::max(grid[1], grid[2]) > kMostGroupsYZ) grid = {grid[0] * grid[1] * grid[2], 1, 1};  // see options_for
+  std::array<std::size_t, 3> grid{range.global[0] / group[0], range.global[1] / group[1],
+                                  range.global[2] / group[2]};
+  if (kernel.mapped && std::max(grid[1], grid[2]) > kMostGroupsYZ)
+    grid = {grid[0] * grid[1] * grid[2], 1, 1};  // see options_for
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (grid[axis] <= info_.max_groups[axis]) continue;
-    throw UnsupportedError(fmt::format("{} needs {} groups along axis {}, and the grid limit on {} is {}", entry.info.name,
-                                       grid[axis], axis, context_->label(), info_.max_groups[axis]));
+    throw UnsupportedError(fmt::format("{} needs {} groups along axis {}, and the grid limit on {} is {}",
+                                       entry.info.name, grid[axis], axis, context_->label(),
+                                       info_.max_groups[axis]));
   }
 
   std::array<std::byte, 1024> room;  // spares a launch the heap
@@ -133,8 +148,8 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     signal = std::make_shared<Signal>(context_);
     signal->record_start(compute_.get());
   }
-  context_->call("cuLaunchKernel", &Api::cuLaunchKernel, kernel.function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
-                 shared_bytes, compute_.get(), parameters.data(), nullptr);
+  context_->call("cuLaunchKernel", &Api::cuLaunchKernel, kernel.function, grid[0], grid[1], grid[2], group[0],
+                 group[1], group[2], shared_bytes, compute_.get(), parameters.data(), nullptr);
   if (timing == core::Timing::whole) signal->record_end(compute_.get());
   return signal;
 }

@@ -12,24 +12,28 @@ namespace polykern::opencl {
 namespace {
 
 constexpr std::string_view kExactPreamble =
-    "#pragma OPENCL FP_CONTRACT OFF\n#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
+    "#pragma OPENCL FP_CONTRACT OFF\n#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : "
+    "enable\n#endif\n";
 
-// NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are refused. A kernel puts each behind this PTX
-// comment; the binary is PTX text, so the marks are then taken out, and the target changed.
+// NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are refused. A kernel puts each behind this
+// PTX comment; the binary is PTX text, so the marks are then taken out, and the target changed.
 constexpr std::string_view kSpecificMark = "//polykern:specific";
 
 std::string binary_of(cl_program program) {
   // A context has one device here, so a program has one binary.
   std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
   char* place = binary.data();
-  if (binary.empty() || api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof place, &place, nullptr) != CL_SUCCESS) return {};
+  if (binary.empty() ||
+      api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof place, &place, nullptr) != CL_SUCCESS)
+    return {};
   return binary;
 }
 
 std::string retargeted(std::string ptx, const std::string& architecture) {
   const std::string target = ".target " + architecture;
   const std::size_t found = ptx.find(target);
-  if (found == std::string::npos) throw BuildError(fmt::format("the driver's binary is not PTX for {}", architecture));
+  if (found == std::string::npos)
+    throw BuildError(fmt::format("the driver's binary is not PTX for {}", architecture));
   ptx.insert(found + target.size(), "a");
   for (std::size_t mark = 0; (mark = ptx.find(kSpecificMark, mark)) != std::string::npos;) {
     ptx.replace(mark, kSpecificMark.size(), kSpecificMark.size(), ' ');
@@ -43,7 +47,8 @@ class Module final : public core::Module {
       : program_(std::move(program)), device_(device), info_(info), label_(std::move(label)) {}
 
   std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names = core::split(query<std::string>(api().clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
+    std::vector<std::string> names =
+        core::split(query<std::string>(api().clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
     std::erase(names, "");
     return names;
   }
@@ -56,15 +61,19 @@ class Module final : public core::Module {
     check(code, "clCreateKernel", label_);
     cl_kernel kernel = entry->handle.get();
     const auto get = api().clGetKernelWorkGroupInfo;
-    entry->info = {.name = name,
-                   .max_group_size = std::min(query<std::size_t>(get, kernel, device_, CL_KERNEL_WORK_GROUP_SIZE), info_.max_group_size),
-                   .local_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE),
-                   .private_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_PRIVATE_MEM_SIZE)};
+    entry->info = {
+        .name = name,
+        .max_group_size = std::min(query<std::size_t>(get, kernel, device_, CL_KERNEL_WORK_GROUP_SIZE),
+                                   info_.max_group_size),
+        .local_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE),
+        .private_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_PRIVATE_MEM_SIZE)};
     entry->parameter_count = query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
-    const auto required = query<std::array<std::size_t, 3>>(get, kernel, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    const auto required =
+        query<std::array<std::size_t, 3>>(get, kernel, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (required[0] != 0) entry->required_group = {required[0], required[1], required[2]};
     // NVIDIA's driver answers 256 for every kernel, though it runs whatever the registers allow.
-    if (info_.has_extension("cl_nv_device_attribute_query")) entry->info.max_group_size = info_.max_group_size;
+    if (info_.has_extension("cl_nv_device_attribute_query"))
+      entry->info.max_group_size = info_.max_group_size;
     return entry;
   }
 
@@ -81,31 +90,37 @@ class Module final : public core::Module {
 
 std::string Driver::compiler_identity() {
   const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
-  return core::joined({"opencl", info_.platform, query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_VERSION),
-                       info_.name, info_.api_version, info_.driver_version, core::joined(info_.extensions)});
+  return core::joined({"opencl", info_.platform,
+                       query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_VERSION), info_.name,
+                       info_.api_version, info_.driver_version, core::joined(info_.extensions)});
 }
 
 ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& request) const {
   std::string options = request.options.opencl_options;
-  if (request.exact_arithmetic) options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
+  if (request.exact_arithmetic)
+    options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
   const cl_int code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
-  const auto log = query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG);
+  const auto log =
+      query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG);
   if (code != CL_SUCCESS) {
-    throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code), log.empty() ? "" : "\n", log));
+    throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
+                                 log.empty() ? "" : "\n", log));
   }
   if (!log.empty()) core::log(LogLevel::info, "building {} on {}:\n{}", request.name, label_, log);
   return program;
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
-  const std::string text = std::string(request.exact_arithmetic ? kExactPreamble : "") + core::define_lines(request) + request.text;
+  const std::string text = std::string(request.exact_arithmetic ? kExactPreamble : "") +
+                           core::define_lines(request) + request.text;
   const char* start = text.c_str();
   const std::size_t length = text.size();
   cl_int code = CL_SUCCESS;
   ProgramHandle program(api().clCreateProgramWithSource(context_.get(), 1, &start, &length, &code));
   check(code, "clCreateProgramWithSource");
   program = build(std::move(program), request);
-  if (request.architecture_specific) return load(request, retargeted(binary_of(program.get()), info_.architecture));
+  if (request.architecture_specific)
+    return load(request, retargeted(binary_of(program.get()), info_.architecture));
   return std::make_unique<Module>(std::move(program), device_, info_, label_);
 }
 
@@ -113,7 +128,8 @@ std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, st
   const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
   const std::size_t length = binary.size();
   cl_int code = CL_SUCCESS;
-  ProgramHandle program(api().clCreateProgramWithBinary(context_.get(), 1, &device_, &length, &start, nullptr, &code));
+  ProgramHandle program(
+      api().clCreateProgramWithBinary(context_.get(), 1, &device_, &length, &start, nullptr, &code));
   check(code, "clCreateProgramWithBinary");
   return std::make_unique<Module>(build(std::move(program), request), device_, info_, label_);
 }

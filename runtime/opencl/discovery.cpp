@@ -25,10 +25,14 @@ constexpr cl_device_info kAmdWavefrontWidth = 0x4043;
 
 DeviceType type_of(cl_device_id device) {
   switch (ask<cl_device_type>(device, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) {
-    case CL_DEVICE_TYPE_CPU: return DeviceType::cpu;
-    case CL_DEVICE_TYPE_GPU: return DeviceType::gpu;
-    case CL_DEVICE_TYPE_ACCELERATOR: return DeviceType::accelerator;
-    default: return DeviceType::other;  // a simulator claims every type at once
+    case CL_DEVICE_TYPE_CPU:
+      return DeviceType::cpu;
+    case CL_DEVICE_TYPE_GPU:
+      return DeviceType::gpu;
+    case CL_DEVICE_TYPE_ACCELERATOR:
+      return DeviceType::accelerator;
+    default:
+      return DeviceType::other;  // a simulator claims every type at once
   }
 }
 
@@ -39,10 +43,12 @@ std::string pci_address(unsigned domain, unsigned bus, unsigned slot, unsigned f
 void describe_hardware(cl_device_id device, DeviceInfo& info) {
   if (info.type == DeviceType::cpu) info.architecture = fmt::format("simd{}", 8 * info.vector_bytes);
   if (info.has_extension("cl_nv_device_attribute_query")) {
-    info.architecture = fmt::format("sm_{}{}", ask<cl_uint>(device, kNvidiaMajor), ask<cl_uint>(device, kNvidiaMinor));
+    info.architecture =
+        fmt::format("sm_{}{}", ask<cl_uint>(device, kNvidiaMajor), ask<cl_uint>(device, kNvidiaMinor));
     info.warp_width = ask<cl_uint>(device, kNvidiaWarpWidth);
-    info.pci_address = pci_address(ask<cl_uint>(device, kNvidiaPciDomain), ask<cl_uint>(device, kNvidiaPciBus),
-                                   ask<cl_uint>(device, kNvidiaPciSlot), 0);
+    info.pci_address =
+        pci_address(ask<cl_uint>(device, kNvidiaPciDomain), ask<cl_uint>(device, kNvidiaPciBus),
+                    ask<cl_uint>(device, kNvidiaPciSlot), 0);
   }
   if (info.has_extension("cl_amd_device_attribute_query") && info.type == DeviceType::gpu) {
     info.architecture = info.name.substr(0, info.name.find(':'));
@@ -54,7 +60,8 @@ void describe_hardware(cl_device_id device, DeviceInfo& info) {
     const auto place = ask<std::array<cl_uint, 4>>(device, kPciBusInfo);
     info.pci_address = pci_address(place[0], place[1], place[2], place[3]);
   }
-  if (info.has_extension("cl_khr_device_uuid")) info.uuid = core::uuid_text(ask<std::array<cl_uchar, 16>>(device, kUuid).data());
+  if (info.has_extension("cl_khr_device_uuid"))
+    info.uuid = core::uuid_text(ask<std::array<cl_uchar, 16>>(device, kUuid).data());
 }
 
 DeviceInfo describe(cl_device_id device) {
@@ -111,8 +118,9 @@ void add_devices(cl_platform_id platform, core::Discovery& found) {
     return api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, ids, count);
   });
   if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND) {
-    found.problems.push_back({fmt::format("the OpenCL platform {} cannot list its devices: {}", name, error_name(code)),
-                              "reinstall or remove that driver"});
+    found.problems.push_back(
+        {fmt::format("the OpenCL platform {} cannot list its devices: {}", name, error_name(code)),
+         "reinstall or remove that driver"});
   }
   for (cl_device_id device : devices) {
     DeviceInfo info = describe(device);
@@ -126,7 +134,8 @@ void add_devices(cl_platform_id platform, core::Discovery& found) {
 core::Discovery discover() {
   core::Discovery found;
   if (!api().error.empty()) {
-    found.why_none = fmt::format("no OpenCL loader works ({}); install one with `apt install ocl-icd-libopencl1`", api().error);
+    found.why_none = fmt::format(
+        "no OpenCL loader works ({}); install one with `apt install ocl-icd-libopencl1`", api().error);
     return found;
   }
   core::log(LogLevel::debug, "listing OpenCL platforms through {}", api().path.string());
@@ -134,8 +143,9 @@ core::Discovery discover() {
   list_ids(platforms, api().clGetPlatformIDs);
   for (cl_platform_id platform : platforms) add_devices(platform, found);
   os::note_driver_started();
-  found.why_none = platforms.empty() ? "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU"
-                                     : "no OpenCL platform has a device";
+  found.why_none = platforms.empty()
+                       ? "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU"
+                       : "no OpenCL platform has a device";
   return found;
 }
 

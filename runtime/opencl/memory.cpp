@@ -21,7 +21,8 @@ class Buffer final : public core::Memory {
 // OpenCL has no call for pinned memory, but drivers pin a buffer that they allocate on the host.
 class MappedBuffer final : public core::PinnedMemory {
  public:
-  MappedBuffer(MemoryHandle handle, cl_command_queue queue, void* data) : handle_(std::move(handle)), queue_(queue), data_(data) {}
+  MappedBuffer(MemoryHandle handle, cl_command_queue queue, void* data)
+      : handle_(std::move(handle)), queue_(queue), data_(data) {}
   ~MappedBuffer() override {
     if (!os::drivers_usable()) return;
     api().clEnqueueUnmapMemObject(queue_, handle_.get(), data_, 0, nullptr, nullptr);
@@ -49,14 +50,17 @@ std::unique_ptr<core::Memory> Driver::allocate(std::size_t bytes) {
 }
 
 std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, bool writable) {
-  if (reinterpret_cast<std::uintptr_t>(host) % std::max(info_.alignment_bytes, kWidestVector) != 0) return nullptr;
-  return std::make_unique<Buffer>(make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
+  if (reinterpret_cast<std::uintptr_t>(host) % std::max(info_.alignment_bytes, kWidestVector) != 0)
+    return nullptr;
+  return std::make_unique<Buffer>(
+      make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
 }
 
 std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t offset, std::size_t bytes) {
   const cl_buffer_region region{offset, bytes};
   cl_int code = CL_SUCCESS;
-  MemoryHandle handle(api().clCreateSubBuffer(buffer_of(whole), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
+  MemoryHandle handle(api().clCreateSubBuffer(buffer_of(whole), CL_MEM_READ_WRITE,
+                                              CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
   check(code, "clCreateSubBuffer");
   return std::make_unique<Buffer>(std::move(handle));
 }
@@ -64,7 +68,8 @@ std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t off
 std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
   MemoryHandle handle = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
   cl_int code = CL_SUCCESS;
-  void* data = api().clEnqueueMapBuffer(uploads_.get(), handle.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &code);
+  void* data = api().clEnqueueMapBuffer(uploads_.get(), handle.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                        bytes, 0, nullptr, nullptr, &code);
   check(code, "clEnqueueMapBuffer");
   return std::make_unique<MappedBuffer>(std::move(handle), uploads_.get(), data);
 }

@@ -25,14 +25,18 @@ class Signal final : public core::Signal {
   bool done() override { return status() <= CL_COMPLETE; }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
-    const auto start = query<cl_ulong>(api().clGetEventProfilingInfo, event_.get(), CL_PROFILING_COMMAND_START);
-    const auto end = query<cl_ulong>(api().clGetEventProfilingInfo, static_cast<const Signal&>(last).event_.get(), CL_PROFILING_COMMAND_END);
+    const auto start =
+        query<cl_ulong>(api().clGetEventProfilingInfo, event_.get(), CL_PROFILING_COMMAND_START);
+    const auto end = query<cl_ulong>(api().clGetEventProfilingInfo,
+                                     static_cast<const Signal&>(last).event_.get(), CL_PROFILING_COMMAND_END);
     if (start == 0 || end <= start) return std::nullopt;
     return static_cast<double>(end - start) * 1e-9;
   }
 
  private:
-  cl_int status() const { return query<cl_int>(api().clGetEventInfo, event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS); }
+  cl_int status() const {
+    return query<cl_int>(api().clGetEventInfo, event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+  }
 
   EventHandle event_;
   std::string device_;
@@ -56,7 +60,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& 
 Driver::Driver(cl_device_id device, DeviceInfo info)
     : device_(device), info_(std::move(info)), label_(fmt::format("{} ({})", info_.id, info_.name)) {
   const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
-  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              reinterpret_cast<cl_context_properties>(platform), 0};
   cl_int code = CL_SUCCESS;
   context_.reset(api().clCreateContext(properties, 1, &device_, nullptr, nullptr, &code));
   check(code, "clCreateContext");
@@ -73,7 +78,8 @@ QueueHandle Driver::make_queue(cl_command_queue_properties properties) const {
 }
 
 template <class Enqueue>
-std::shared_ptr<core::Signal> Driver::with_signal(cl_command_queue queue, std::string_view call, Enqueue enqueue) {
+std::shared_ptr<core::Signal> Driver::with_signal(cl_command_queue queue, std::string_view call,
+                                                  Enqueue enqueue) {
   const double queued_at = core::now();
   cl_event event = nullptr;
   check(enqueue(queue, &event), call);
@@ -83,13 +89,15 @@ std::shared_ptr<core::Signal> Driver::with_signal(cl_command_queue queue, std::s
   return signal;
 }
 
-std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) {
+std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from,
+                                             std::size_t bytes) {
   return with_signal(uploads_.get(), "clEnqueueWriteBuffer", [&](cl_command_queue queue, cl_event* event) {
     return api().clEnqueueWriteBuffer(queue, buffer_of(to), CL_FALSE, offset, bytes, from, 0, nullptr, event);
   });
 }
 
-std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset, std::size_t bytes) {
+std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset,
+                                               std::size_t bytes) {
   return with_signal(downloads_.get(), "clEnqueueReadBuffer", [&](cl_command_queue queue, cl_event* event) {
     return api().clEnqueueReadBuffer(queue, buffer_of(from), CL_FALSE, offset, bytes, to, 0, nullptr, event);
   });
@@ -101,10 +109,14 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
   pattern.fill(value);
   std::size_t width = pattern.size();
   while (offset % width != 0 || bytes % width != 0) width /= 2;
-  check(api().clEnqueueFillBuffer(compute_.get(), buffer_of(memory), pattern.data(), width, offset, bytes, 0, nullptr, nullptr), "clEnqueueFillBuffer");
+  check(api().clEnqueueFillBuffer(compute_.get(), buffer_of(memory), pattern.data(), width, offset, bytes, 0,
+                                  nullptr, nullptr),
+        "clEnqueueFillBuffer");
 }
 
-std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range, std::span<const core::BoundArgument> arguments, core::Timing timing) {
+std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
+                                             std::span<const core::BoundArgument> arguments,
+                                             core::Timing timing) {
   auto& kernel = static_cast<Entry&>(entry);
   const std::scoped_lock lock(kernel.mutex);
   for (cl_uint index = 0; index < arguments.size(); ++index) {
@@ -113,8 +125,9 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     }
   }
   const auto enqueue = [&](cl_command_queue queue, cl_event* event) {
-    return api().clEnqueueNDRangeKernel(queue, kernel.handle.get(), range.global.rank(), nullptr, range.global.data(),
-                                        range.local.rank() == 0 ? nullptr : range.local.data(), 0, nullptr, event);
+    return api().clEnqueueNDRangeKernel(
+        queue, kernel.handle.get(), range.global.rank(), nullptr, range.global.data(),
+        range.local.rank() == 0 ? nullptr : range.local.data(), 0, nullptr, event);
   };
   if (timing != core::Timing::none) return with_signal(compute_.get(), "clEnqueueNDRangeKernel", enqueue);
   check(enqueue(compute_.get(), nullptr), "clEnqueueNDRangeKernel");
@@ -122,9 +135,10 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
 }
 
 std::shared_ptr<core::Signal> Driver::mark() {
-  return with_signal(compute_.get(), "clEnqueueMarkerWithWaitList", [](cl_command_queue queue, cl_event* event) {
-    return api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
-  });
+  return with_signal(compute_.get(), "clEnqueueMarkerWithWaitList",
+                     [](cl_command_queue queue, cl_event* event) {
+                       return api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
+                     });
 }
 
 void Driver::finish() { check(api().clFinish(compute_.get()), "clFinish"); }

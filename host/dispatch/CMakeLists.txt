@@ -1,0 +1,1 @@
+target_sources(polykern_internal PRIVATE call.cpp division.cpp run.cpp sources.cpp variants.cpp)

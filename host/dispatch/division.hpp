@@ -1,0 +1,41 @@
+#pragma once
+
+#include <polykern/device.hpp>
+
+#include "host/dispatch/job.hpp"
+#include "runtime/core/pieces.hpp"
+
+namespace polykern::dispatch {
+
+/// Who takes part in a job, and in what sizes.
+struct Plan {
+  std::vector<Device> devices;
+  core::Division division;         ///< A member for each of `devices`.
+  std::vector<std::string> notes;  ///< Who was left out, and why.
+
+  bool is_one_piece() const {
+    return devices.size() == 1 && division.members[0].most_units >= division.units;
+  }
+};
+
+/// Throws if no member can do the job, with the first one's reason.
+Plan plan(const Team& team, const Job& job);
+
+/// The operands of a divided job, held on the host while pieces are cut from them.
+class Cutter {
+ public:
+  explicit Cutter(const Job& job);
+
+  Piece cut(std::size_t begin, std::size_t end) const;
+  /// Brings a completed piece's results into the job's own arrays.
+  void commit(const Piece& piece) const;
+
+ private:
+  std::span<std::byte> part_of(std::size_t operand, std::size_t begin, std::size_t end) const;
+
+  const Job& job_;
+  std::vector<HostView<std::byte>> views_;
+  std::vector<bool> updates_in_place_;
+};
+
+}  // namespace polykern::dispatch

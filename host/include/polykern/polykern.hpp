@@ -1,0 +1,6 @@
+#pragma once
+
+#include <polykern/error.hpp>
+#include <polykern/io.hpp>
+#include <polykern/runtime.hpp>
+#include <polykern/vector.hpp>

@@ -1,0 +1,2 @@
+add_subdirectory(fractal)
+add_subdirectory(vector)

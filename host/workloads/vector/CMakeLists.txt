@@ -1,0 +1,1 @@
+target_sources(polykern_internal PRIVATE vector.cpp launch.cpp openmp.cpp serial.cpp)

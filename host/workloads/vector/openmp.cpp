@@ -1,0 +1,123 @@
+// The same shape as kernels_cl/vector/cpu.cl, in Highway.
+#include "host/workloads/vector/definition.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/workloads/vector/openmp.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace polykern::vector::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+void map_chunk(Operation operation, T alpha, bool stream, T* result, const T* x, const T* y,
+               std::size_t count) {
+  using Lane = decltype(wrapping(alpha));
+  const hn::ScalableTag<Lane> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  std::size_t i = 0;
+  // A streaming store needs an aligned address, which borrowed memory may not start on.
+  for (; i < count && reinterpret_cast<std::uintptr_t>(result + i) % (lanes * sizeof(T)) != 0; ++i)
+    result[i] = mapped(operation, alpha, x[i], y[i]);
+  for (; i + lanes <= count; i += lanes) {
+    auto value = hn::LoadU(tag, reinterpret_cast<const Lane*>(x + i));
+    if (operation == Operation::saxpy) value = hn::Mul(hn::Set(tag, wrapping(alpha)), value);
+    value = hn::Add(value, hn::LoadU(tag, reinterpret_cast<const Lane*>(y + i)));
+    if (stream) {
+      hn::Stream(value, tag, reinterpret_cast<Lane*>(result + i));
+    } else {
+      hn::Store(value, tag, reinterpret_cast<Lane*>(result + i));
+    }
+  }
+  for (; i < count; ++i) result[i] = mapped(operation, alpha, x[i], y[i]);
+  if (stream) hwy::FlushStream();
+}
+
+template <Operation kOperation, class V>
+HWY_INLINE V combine(V a, V b) {
+  if constexpr (kOperation == Operation::min)
+    return hn::IfThenElse(hn::AndNot(hn::Lt(a, b), hn::Eq(a, a)), b, a);
+  if constexpr (kOperation == Operation::max)
+    return hn::IfThenElse(hn::AndNot(hn::Gt(a, b), hn::Eq(a, a)), b, a);
+  return hn::Add(a, b);
+}
+
+template <class Tag, class T>
+HWY_INLINE auto load_widened(Tag tag, const T* from) {
+  if constexpr (std::is_same_v<T, Partial<T>>) {
+    return hn::LoadU(tag, from);
+  } else {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, Tag>(), from));
+  }
+}
+
+// The pairwise fold of `kVectors` vectors of terms, in registers.
+template <Operation kOperation, std::size_t kVectors, class Tag, class T>
+HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y) {
+  if constexpr (kVectors > 1) {
+    const std::size_t half = kVectors / 2 * hn::Lanes(tag);
+    const auto low = fold<kOperation, kVectors / 2>(tag, x, y);
+    return combine<kOperation>(low, fold<kOperation, kVectors / 2>(tag, x + half, y + half));
+  } else if constexpr (kOperation != Operation::dot) {
+    return load_widened(tag, x);
+  } else if constexpr (std::is_integral_v<T>) {
+    const hn::RebindToUnsigned<Tag> bits;
+    return hn::BitCast(
+        tag, hn::Mul(hn::BitCast(bits, load_widened(tag, x)), hn::BitCast(bits, load_widened(tag, y))));
+  } else {
+    return hn::Mul(hn::LoadU(tag, x), hn::LoadU(tag, y));
+  }
+}
+
+template <Operation kOperation, class T>
+void reduce_chunk(Partial<T>* partial, const T* x, const T* y, std::size_t count) {
+  if (count < kChunk) {
+    *partial = reduced(kOperation, x, y, count);
+    return;
+  }
+  constexpr std::size_t kBatch = 16;
+  const hn::ScalableTag<Partial<T>> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  HWY_ALIGN Partial<T> parked[kChunk / kBatch];
+  for (std::size_t i = 0; i < kChunk / kBatch; i += lanes)
+    hn::Store(fold<kOperation, kBatch>(tag, x + i * kBatch, y + i * kBatch), tag, parked + i);
+  for (std::size_t left = kChunk / kBatch / 2; left >= lanes; left /= 2) {
+    for (std::size_t i = 0; i < left; i += lanes) {
+      hn::Store(combine<kOperation>(hn::Load(tag, parked + i), hn::Load(tag, parked + left + i)), tag,
+                parked + i);
+    }
+  }
+  *partial = reduced(kOperation == Operation::dot ? Operation::sum : kOperation, parked, parked, lanes);
+}
+
+void run_task(dispatch::Call& call, const Task& task) {
+  visit_element_type(task.x.dtype(), [&]<class T>(T) {
+    if (task.reduces()) {
+      return for_each_chunk<Partial<T>, T>(
+          call, task,
+          task.operation == Operation::sum   ? reduce_chunk<Operation::sum, T>
+          : task.operation == Operation::dot ? reduce_chunk<Operation::dot, T>
+          : task.operation == Operation::min ? reduce_chunk<Operation::min, T>
+                                             : reduce_chunk<Operation::max, T>);
+    }
+    const bool stream = outgrows_cache(call, task);
+    for_each_chunk<T, T>(call, task, [&](T* result, const T* x, const T* y, std::size_t count) {
+      map_chunk(task.operation, static_cast<T>(task.alpha), stream, result, x, y, count);
+    });
+  });
+}
+
+}  // namespace polykern::vector::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace polykern::vector {
+
+HWY_EXPORT(run_task);
+
+void run_simd(dispatch::Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+
+}  // namespace polykern::vector
+#endif

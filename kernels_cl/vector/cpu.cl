@@ -1,0 +1,73 @@
+// An item is a thread that walks one chunk in native vectors.
+//
+// Large results are stored past the cache, which spares reading each line before it is overwritten. A
+// reduction folds eight vectors in registers, parks that in a private array, and folds the array: pairwise
+// throughout.
+#include "vector/operations.h"
+
+typedef JOIN(ELEMENT, LANES) elements;
+typedef JOIN(TOTAL, LANES) totals;
+#define widen JOIN(convert_, JOIN(TOTAL, LANES))
+
+#if OPERATION <= SAXPY
+
+__kernel void map(__global ELEMENT* result, __global const ELEMENT* x, __global const ELEMENT* y,
+                  ELEMENT alpha, ulong count) {
+  const ulong first = (ulong)get_global_id(0) * CHUNK;
+  const ulong end = min(first + CHUNK, count);
+  for (ulong i = first / LANES; i < end / LANES; ++i) {
+    const elements value = MAP(alpha, ((__global const elements*)x)[i], ((__global const elements*)y)[i]);
+#if STREAM && defined(__x86_64__)
+    __builtin_nontemporal_store(value, (__global elements*)result + i);
+#else
+    ((__global elements*)result)[i] = value;
+#endif
+  }
+  for (ulong i = end / LANES * LANES; i < end; ++i) result[i] = MAP(alpha, x[i], y[i]);
+}
+
+#else
+
+#define BATCH 8
+#define BATCHES (CHUNK / (LANES * BATCH))
+
+INLINE totals terms_at(__global const T* x, __global const T* y, ulong index, ulong count, const bool whole) {
+  if (!whole) {
+    TOTAL terms[LANES];
+    for (int lane = 0; lane < LANES; ++lane) terms[lane] = PADDED_TERM(x, y, index * LANES + lane, count);
+    return load_vector(0, terms);
+  }
+  const totals left = widen(((__global const elements*)x)[index]);
+  return OPERATION == DOT ? left * widen(((__global const elements*)y)[index]) : left;
+}
+
+INLINE totals fold_batch(__global const T* x, __global const T* y, ulong first, ulong count,
+                         const bool whole) {
+  totals terms[2 * BATCH];
+#pragma unroll
+  for (int i = 0; i < BATCH; ++i) terms[i] = terms_at(x, y, first + i, count, whole);
+#pragma unroll
+  for (int i = 0; i < BATCH - 1; ++i) terms[BATCH + i] = COMBINE(terms[2 * i], terms[2 * i + 1]);
+  return terms[2 * BATCH - 2];
+}
+
+__kernel void reduce(__global TOTAL* partials, __global const T* x, __global const T* y, ulong count) {
+  const ulong chunk = get_global_id(0);
+  totals batches[BATCHES];
+  for (int batch = 0; batch < BATCHES; ++batch) {
+    const ulong first = chunk * (CHUNK / LANES) + batch * BATCH;
+    batches[batch] = (first + BATCH) * LANES <= count ? fold_batch(x, y, first, count, true)
+                                                      : fold_batch(x, y, first, count, false);
+  }
+  for (int left = BATCHES / 2; left > 0; left /= 2) {
+    for (int i = 0; i < left; ++i) batches[i] = COMBINE(batches[i], batches[i + left]);
+  }
+  TOTAL lanes[LANES];
+  store_vector(batches[0], 0, lanes);
+  for (int left = LANES / 2; left > 0; left /= 2) {
+    for (int i = 0; i < left; ++i) lanes[i] = COMBINE(lanes[i], lanes[i + left]);
+  }
+  partials[chunk] = lanes[0];
+}
+
+#endif

@@ -1,0 +1,176 @@
+#include "runtime/core/pieces.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <polykern/error.hpp>
+#include <thread>
+
+#include "runtime/core/clock.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::core {
+namespace {
+
+// Of a member's fair share of what is left: a little while its speed is a guess, then half.
+constexpr double kFirstPiece = 0.125;
+constexpr double kLaterPiece = 0.5;
+// A piece costs some tens of microseconds to start, so the last ones are not cut finer than this.
+constexpr double kShortestSeconds = 2e-3;
+
+struct Span {
+  std::size_t begin;
+  std::size_t end;
+  std::size_t size() const { return end - begin; }
+};
+
+bool is_fault_of_device(const Error& error) {
+  return dynamic_cast<const InputError*>(&error) == nullptr &&
+         dynamic_cast<const Cancelled*>(&error) == nullptr &&
+         dynamic_cast<const CheckError*>(&error) == nullptr;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Division& division, const PieceWork& work)
+      : division_(division), work_(work), paces_(division.members.size()), waiting_units_(division.units) {
+    sharing_.units_done.resize(paces_.size());
+    sharing_.failures.resize(paces_.size());
+    if (division.units != 0) waiting_.push_back({0, division.units});
+  }
+
+  Sharing run() {
+    {
+      std::vector<std::jthread> threads;
+      for (std::size_t member = 0; member < paces_.size(); ++member) {
+        for (unsigned lane = 0; lane < division_.members[member].lanes; ++lane)
+          threads.emplace_back([this, member] { serve(member); });
+      }
+    }
+    if (fatal_) std::rethrow_exception(fatal_);
+    return sharing_;
+  }
+
+ private:
+  struct Pace {
+    double seconds = 0;  // spent on the pieces it has completed
+    std::size_t in_flight = 0;
+    bool failed = false;
+  };
+
+  void serve(std::size_t member) {
+    while (const std::optional<Span> piece = take(member)) {
+      const double start = now();
+      try {
+        const double once_only = work_(member, piece->begin, piece->end);
+        complete(member, *piece, now() - start - once_only);
+      } catch (const Error& error) {
+        fail(member, *piece, is_fault_of_device(error) ? error.what() : nullptr);
+      } catch (...) {
+        fail(member, *piece, nullptr);
+      }
+      changed_.notify_all();
+    }
+  }
+
+  std::optional<Span> take(std::size_t member) {
+    std::unique_lock lock(mutex_);
+    // An idle member stays until the end, in case another fails.
+    const auto is_over = [&] { return fatal_ || paces_[member].failed || done_units_ == division_.units; };
+    changed_.wait(lock, [&] { return is_over() || (!waiting_.empty() && would_help(member)); });
+    if (is_over()) return std::nullopt;
+    Span& front = waiting_.front();
+    const Span piece{front.begin, front.begin + std::min(piece_size(member), front.size())};
+    front.begin = piece.end;
+    if (front.size() == 0) waiting_.pop_front();
+    waiting_units_ -= piece.size();
+    paces_[member].in_flight += piece.size();
+    return piece;
+  }
+
+  void complete(std::size_t member, Span piece, double seconds) {
+    const std::scoped_lock lock(mutex_);
+    paces_[member].in_flight -= piece.size();
+    paces_[member].seconds += std::max(seconds, 1e-7) / division_.members[member].lanes;
+    sharing_.units_done[member] += piece.size();
+    done_units_ += piece.size();
+    ++sharing_.pieces;
+  }
+
+  // Called from a catch block. With no `reason`, no other member could do better.
+  void fail(std::size_t member, Span piece, const char* reason) {
+    const std::scoped_lock lock(mutex_);
+    paces_[member].in_flight -= piece.size();
+    paces_[member].failed = true;
+    if (reason != nullptr && sharing_.failures[member].empty()) sharing_.failures[member] = reason;
+    waiting_.push_front(piece);
+    waiting_units_ += piece.size();
+    if (!fatal_ && (reason == nullptr || std::ranges::all_of(paces_, &Pace::failed)))
+      fatal_ = std::current_exception();
+  }
+
+  bool is_measured(std::size_t member) const { return sharing_.units_done[member] != 0; }
+
+  // A guess is corrected by how far off the guesses of the measured members were.
+  double speed(std::size_t member) const {
+    const auto measured = [&](std::size_t one) {
+      return static_cast<double>(sharing_.units_done[one]) / paces_[one].seconds;
+    };
+    if (paces_[member].failed) return 0;
+    if (is_measured(member)) return measured(member);
+    for (std::size_t other = 0; other < paces_.size(); ++other) {
+      if (is_measured(other))
+        return division_.members[member].speed * measured(other) / division_.members[other].speed;
+    }
+    return division_.members[member].speed;
+  }
+
+  double speed_of_others(std::size_t member) const {
+    double sum = 0;
+    for (std::size_t other = 0; other < paces_.size(); ++other) sum += other == member ? 0 : speed(other);
+    return sum;
+  }
+
+  bool would_help(std::size_t member) const {
+    double others_units = static_cast<double>(waiting_units_);
+    bool is_fastest = true;
+    for (std::size_t other = 0; other < paces_.size(); ++other) {
+      if (other == member) continue;
+      others_units += static_cast<double>(paces_[other].in_flight);
+      is_fastest = is_fastest && speed(other) <= speed(member);
+    }
+    const auto smallest = static_cast<double>(std::min(division_.grain, waiting_units_));
+    return is_fastest || smallest / speed(member) <= others_units / speed_of_others(member);
+  }
+
+  std::size_t piece_size(std::size_t member) const {
+    const Division::Member& self = division_.members[member];
+    const double others = speed_of_others(member);
+    if (others == 0) return self.most_units;
+    const double fair = static_cast<double>(waiting_units_) * speed(member) / (speed(member) + others);
+    const double units = is_measured(member) ? std::max(fair * kLaterPiece / self.lanes,
+                                                        std::min(fair, speed(member) * kShortestSeconds))
+                                             : fair * kFirstPiece;
+    const std::size_t grains = std::max<std::size_t>(static_cast<std::size_t>(units) / division_.grain, 1);
+    return std::min(grains * division_.grain, self.most_units);
+  }
+
+  const Division& division_;
+  const PieceWork& work_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Pace> paces_;
+  std::deque<Span> waiting_;
+  std::size_t waiting_units_;
+  std::size_t done_units_ = 0;
+  Sharing sharing_;
+  std::exception_ptr fatal_;
+};
+
+}  // namespace
+
+Sharing share(const Division& division, const PieceWork& work) { return Scheduler(division, work).run(); }
+
+}  // namespace polykern::core
