@@ -5,6 +5,8 @@
 
 // What C allows and C++ frowns on: const said twice, jumping past an initialiser, narrowing in braces.
 #pragma nv_diag_suppress 83, 546, 2361, 2362
+// Arithmetic on volatile objects, which C++20 deprecates.
+#pragma nv_diag_suppress 3010, 3011, 3012, 3013, 3014, 3015
 // Unused names and results are the OpenCL compiler's business.
 #pragma nv_diag_suppress 177, 550
 

@@ -71,13 +71,13 @@ namespace vectors {
   OPENCL_C_FOR_LANES(i, N) result.lane[i] = expression; \
   return result;
 
-#define OPENCL_C_ASSIGNMENT(op, Right)                                                         \
-  friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector & a, Right b) { return a = a op b; } \
-  friend OPENCL_C_INLINE void operator op##=(volatile Vector& a, Right b) { a = Vector(a) op b; }
+#define OPENCL_C_ASSIGNMENT(op, Right, head)                                                         \
+  head friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector & a, Right b) { return a = a op b; } \
+  head friend OPENCL_C_INLINE void operator op##=(volatile Vector& a, Right b) { a = Vector(a) op b; }
 
 #define OPENCL_C_ARITHMETIC(op)                                       \
   friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b){ \
-      OPENCL_C_LANEWISE(Vector, a.value.lane[i] op b.value.lane[i])} OPENCL_C_ASSIGNMENT(op, Operand)
+      OPENCL_C_LANEWISE(Vector, a.value.lane[i] op b.value.lane[i])} OPENCL_C_ASSIGNMENT(op, Operand, )
 
 // True is all ones, in a signed integer as wide as the lane.
 #define OPENCL_C_COMPARISON(op)                                            \
@@ -89,7 +89,7 @@ namespace vectors {
 #define OPENCL_C_SHIFT(op)                                                           \
   template <class Count>                                                             \
   friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b){OPENCL_C_LANEWISE( \
-      Vector, a.lane[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, auto)
+      Vector, a.lane[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
 
 template <class T, int N>
 struct alignas(sizeof(T) * detail::room_for(N)) Vector {

@@ -68,16 +68,33 @@ std::vector<Token> with_plain_pragmas(std::vector<Token> tokens) {
   return result;
 }
 
+// Wave's C99 knows no `true` in conditions. As macros of an unknown name, which counts as 0, both words work.
+constexpr std::string_view kBooleans = "#define true !__not_true\n#define false __false\n";
+
+void restore_booleans(std::vector<Token>& tokens) {
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == "__false") tokens[i].text = "false";
+    if (tokens[i] == "__not_true" && i > 0) {
+      tokens[i].text = "true";
+      tokens[i - 1] = {};
+    }
+  }
+  std::erase_if(tokens, [](const Token& token) { return token.file == nullptr; });
+}
+
 }  // namespace
 
 std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language) {
   std::string text = line_directive(1, "<built-in>");
   text += predefined_macros(language);
+  if (language == Language::opencl) text += kBooleans;
   text += line_directive(1, "<defines>");
   for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
   text += line_directive(1, "<source>");
   text += expanded;
-  return with_plain_pragmas(run_wave(adapted_for_wave(text), language));
+  std::vector<Token> tokens = with_plain_pragmas(run_wave(adapted_for_wave(text), language));
+  restore_booleans(tokens);
+  return tokens;
 }
 
 }  // namespace polykern::source

@@ -5,13 +5,41 @@
 #include <boost/wave/cpplexer/cpp_lex_token.hpp>
 #include <mutex>
 #include <polykern/error.hpp>
+#include <set>
 
 namespace polykern::source {
 namespace {
 
 namespace wave = boost::wave;
 
-struct Hooks : wave::context_policies::default_preprocessing_hooks {
+using WaveToken = wave::cpplexer::lex_token<>;
+using Position = WaveToken::position_type;
+
+class Hooks : public wave::context_policies::default_preprocessing_hooks {
+ public:
+  /// A token from a macro's body carries the place of the definition. Messages want that of the use.
+  const Position& place_of(const WaveToken& token) const {
+    const Position& position = token.get_position();
+    return definitions_.contains({position.get_line(), position.get_file().c_str()}) ? use_ : position;
+  }
+
+  template <class Context, class Parameters, class Body>
+  void defined_macro(const Context&, const WaveToken& name, bool, const Parameters&, const Body&, bool) {
+    definitions_.emplace(name.get_position().get_line(), name.get_position().get_file().c_str());
+  }
+
+  template <class Context, class Body>
+  bool expanding_object_like_macro(const Context&, const WaveToken&, const Body&, const WaveToken& call) {
+    use_ = place_of(call);
+    return false;
+  }
+
+  template <class Context, class Parameters, class Body, class... Rest>
+  bool expanding_function_like_macro(const Context&, const WaveToken&, const Parameters&, const Body&, const WaveToken& call, const Rest&...) {
+    use_ = place_of(call);
+    return false;
+  }
+
   template <class Context, class Exception>
   void throw_exception(const Context& /*context*/, const Exception& error) {
     if constexpr (std::is_base_of_v<wave::preprocess_exception, Exception>) {
@@ -20,9 +48,12 @@ struct Hooks : wave::context_policies::default_preprocessing_hooks {
     }
     throw error;
   }
+
+ private:
+  std::set<std::pair<std::size_t, std::string>> definitions_;  // line and file
+  Position use_;
 };
 
-using WaveToken = wave::cpplexer::lex_token<>;
 using Context = wave::context<std::string::const_iterator, wave::cpplexer::lex_iterator<WaveToken>,
                               wave::iteration_context_policies::load_file_to_string, Hooks>;
 
@@ -68,8 +99,7 @@ std::vector<Token> run_wave(const std::string& text, Language language) {
       } else if (in_pragma) {
         tokens.back().text += value;
       } else if (!value.empty() && !IS_CATEGORY(id, wave::WhiteSpaceTokenType)) {
-        // A token from a macro carries the place of the definition; the context knows that of the use.
-        const auto& position = context.get_main_pos();
+        const Position& position = context.get_hooks().place_of(token);
         if (*file != position.get_file().c_str()) {
           file = std::make_shared<const std::string>(position.get_file().c_str());
         }

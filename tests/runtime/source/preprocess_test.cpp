@@ -33,6 +33,7 @@ TEST_CASE("conditions see OpenCL's macros and not those of C++") {
   CHECK(words("#if defined(__cplusplus) || UNSET\na\n#elif INT_MAX > 65535 && __OPENCL_VERSION__ >= "
               "120\nb\n#endif") == "b ");
   CHECK(words("#if (1UL << 40) > 0xFFFFFFFF && ULONG_MAX > 1 && 'a' == 97\nb\n#endif") == "b ");
+  CHECK(words("#if ON && !false\nON false\n#endif", {{"ON", "true"}}) == "true false ");
   CHECK(words("#if N != 0 && 8 / N > 1\na\n#else\nb\n#endif", {{"N", "0"}}) == "b ");
 }
 
