@@ -78,8 +78,11 @@ OPENCL_C_CONSTEXPR T merge_bits(T a, T b, T mask) {
 /// A chain of selections, because an index known only at run time would move the vector to memory.
 template <class T, int N>
 OPENCL_C_CONSTEXPR T lane_at(const Vector<T, N>& vector, uint index) {
-  T result = vector.lane[0];
-  OPENCL_C_FOR_LANES(i, N) result = index % N == i ? vector.lane[i] : result;
+  T result = vector[0];
+  OPENCL_C_FOR_LANES(i, N) {
+    const T lane = vector[i];
+    if (index % N == i) result = lane;
+  }
   return result;
 }
 }  // namespace detail

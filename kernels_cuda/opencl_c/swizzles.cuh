@@ -27,7 +27,7 @@ struct Lanes {
     return *lane[i];
   }
   OPENCL_C_CONSTEXPR Value operator=(Value right) const {
-    OPENCL_C_FOR_LANES(i, N) * lane[i] = right.lane[i];
+    OPENCL_C_FOR_LANES(i, N) * lane[i] = right[i];
     return right;
   }
   OPENCL_C_ASSIGN_THROUGH(+)
@@ -59,14 +59,6 @@ constexpr int components_in = is_vector<T> ? lanes_in<T> : 0;
 template <class T, int N>
 constexpr int components_in<Lanes<T, N>> = N;
 
-template <class V>
-OPENCL_C_CONSTEXPR auto& component(V& vector, int i) {
-  if constexpr (is_vector<Plain<V>>)
-    return vector.lane[i];
-  else
-    return vector[i];
-}
-
 template <int N, class T>
 Lanes<T, N> lanes_like(T&);
 
@@ -93,10 +85,11 @@ OPENCL_C_CONSTEXPR decltype(auto) pick(V&& vector, Member member = 0) {
     using Chosen = Selection<components_in<Plain<V>>, I...>;
     if constexpr (Chosen::kCount == 1) {
       constexpr int kIndex = Chosen::index(0);
-      return component(vector, kIndex);
+      return vector[kIndex];
     } else {
+      Plain<V> whole = vector;
       Vector<Element<Plain<V>>, Chosen::kCount> result{};
-      OPENCL_C_FOR_LANES(i, Chosen::kCount) result.lane[i] = vector.lane[Chosen::index(i)];
+      OPENCL_C_FOR_LANES(i, Chosen::kCount) result[i] = whole.member(Chosen::index(i));
       // Const, so that an assignment which the mapping failed to see cannot be lost in silence.
       return static_cast<const decltype(result)>(result);
     }
@@ -112,8 +105,8 @@ OPENCL_C_CONSTEXPR decltype(auto) refer(V&& vector, Member member = 0) {
     if constexpr (Chosen::kCount == 1) {
       return pick<I...>(vector);
     } else {
-      decltype(lanes_like<Chosen::kCount>(component(vector, 0))) result{};
-      OPENCL_C_FOR_LANES(i, Chosen::kCount) result.lane[i] = &component(vector, Chosen::index(i));
+      decltype(lanes_like<Chosen::kCount>(vector[0])) result{};
+      OPENCL_C_FOR_LANES(i, Chosen::kCount) result.lane[i] = &vector[Chosen::index(i)];
       return result;
     }
   }

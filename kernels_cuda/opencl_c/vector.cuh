@@ -40,11 +40,17 @@ using VectorOrScalar = If<N == 1, T, Vector<T, N>>;
 /// Three lanes take the room of four.
 constexpr int room_for(int lanes) { return lanes == 3 ? 4 : lanes; }
 
+template <class T, class... Rest>
+OPENCL_C_CONSTEXPR T& nth(int i, T& first, Rest&... rest) {
+  T* const all[] = {&first, &rest...};
+  return *all[i];
+}
+
 /// A scalar stands for the same value in every lane.
 template <class T>
 OPENCL_C_CONSTEXPR auto lane_of(const T& x, int i) {
   if constexpr (is_vector<T>)
-    return x.lane[i];
+    return x[i];
   else
     return x;
 }
@@ -68,7 +74,7 @@ namespace vectors {
 
 #define OPENCL_C_LANEWISE(Result, expression)           \
   Result result{};                                      \
-  OPENCL_C_FOR_LANES(i, N) result.lane[i] = expression; \
+  OPENCL_C_FOR_LANES(i, N) result[i] = expression; \
   return result;
 
 #define OPENCL_C_ASSIGNMENT(op, Right, head)                                                         \
@@ -77,40 +83,54 @@ namespace vectors {
 
 #define OPENCL_C_ARITHMETIC(op)                                       \
   friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b){ \
-      OPENCL_C_LANEWISE(Vector, a.value.lane[i] op b.value.lane[i])} OPENCL_C_ASSIGNMENT(op, Operand, )
+      OPENCL_C_LANEWISE(Vector, a.value[i] op b.value[i])} OPENCL_C_ASSIGNMENT(op, Operand, )
 
 // True is all ones, in a signed integer as wide as the lane.
 #define OPENCL_C_COMPARISON(op)                                            \
   friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) {       \
-    OPENCL_C_LANEWISE(Mask, (a.value.lane[i] op b.value.lane[i]) ? -1 : 0) \
+    OPENCL_C_LANEWISE(Mask, (a.value[i] op b.value[i]) ? -1 : 0) \
   }
 
 // The count wraps at the lane's width, and may be of any integer type.
 #define OPENCL_C_SHIFT(op)                                                           \
   template <class Count>                                                             \
   friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b){OPENCL_C_LANEWISE( \
-      Vector, a.lane[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
+      Vector, a[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
+
+// Named members, as in CUDA's own vectors: NVRTC merges accesses to those more readily than to an array's items.
+template <class T, int N> struct Members;
+
+#define OPENCL_C_MEMBERS(N, ...) \
+  template <class T> \
+  struct Members<T, N> { \
+    T __VA_ARGS__; \
+    OPENCL_C_CONSTEXPR T& member(int i) { return detail::nth(i, __VA_ARGS__); } \
+  };
+
+OPENCL_C_MEMBERS(2, x, y)
+OPENCL_C_MEMBERS(3, x, y, z, padding)
+OPENCL_C_MEMBERS(4, x, y, z, w)
+OPENCL_C_MEMBERS(8, x, y, z, w, s4, s5, s6, s7)
+OPENCL_C_MEMBERS(16, x, y, z, w, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf)
 
 template <class T, int N>
-struct alignas(sizeof(T) * detail::room_for(N)) Vector {
+struct alignas(sizeof(T) * detail::room_for(N)) Vector : Members<T, N> {
   using Operand = detail::Operand<T, N>;
   using Mask = Vector<detail::Signed<T>, N>;
-
-  T lane[detail::room_for(N)];
 
   Vector() = default;
 
   template <detail::Scalar S>
-  OPENCL_C_CONSTEXPR Vector(S scalar) : lane{} {
+  OPENCL_C_CONSTEXPR Vector(S scalar) : Members<T, N>{} {
     static_assert(
         !detail::is_same<S, bool>,
         "a bool widens to -1 but a comparison to 1, and C++ cannot tell them apart: write (intN)(value)");
-    OPENCL_C_FOR_LANES(i, N) lane[i] = T(scalar);
+    OPENCL_C_FOR_LANES(i, N) (*this)[i] = T(scalar);
   }
 
   template <class... Parts>
     requires(sizeof...(Parts) > 1)
-  OPENCL_C_CONSTEXPR Vector(Parts... parts) : lane{} {
+  OPENCL_C_CONSTEXPR Vector(Parts... parts) : Members<T, N>{} {
     static_assert((detail::lanes_in<Parts> + ...) == N,
                   "a vector literal has the wrong number of components");
     static_assert(((detail::Scalar<Parts> || detail::is_same<detail::Element<Parts>, T>) && ...),
@@ -122,16 +142,18 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
   // Templates, so that the type stays trivially copyable.
   template <class U>
     requires detail::is_same<U, T>
-  OPENCL_C_INLINE Vector(const volatile Vector<U, N>& other) : lane{} {
-    OPENCL_C_FOR_LANES(i, N) lane[i] = other.lane[i];
+  OPENCL_C_INLINE Vector(const volatile Vector<U, N>& other) : Members<T, N>{} {
+    OPENCL_C_FOR_LANES(i, N) (*this)[i] = other[i];
   }
   template <class = void>
   OPENCL_C_INLINE void operator=(const Vector& other) volatile {
-    OPENCL_C_FOR_LANES(i, N) lane[i] = other.lane[i];
+    OPENCL_C_FOR_LANES(i, N) (*this)[i] = other[i];
   }
 
-  OPENCL_C_CONSTEXPR T& operator[](int i) { return lane[i]; }
-  OPENCL_C_CONSTEXPR const T& operator[](int i) const { return lane[i]; }
+  OPENCL_C_CONSTEXPR T& operator[](int i) { return __builtin_is_constant_evaluated() ? this->member(i) : (&this->x)[i]; }
+  OPENCL_C_CONSTEXPR const T& operator[](int i) const { return const_cast<Vector&>(*this)[i]; }
+  OPENCL_C_INLINE volatile T& operator[](int i) volatile { return (&this->x)[i]; }
+  OPENCL_C_INLINE const volatile T& operator[](int i) const volatile { return (&this->x)[i]; }
 
   OPENCL_C_ARITHMETIC(+)
   OPENCL_C_ARITHMETIC(-)
@@ -153,8 +175,8 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
   OPENCL_C_COMPARISON(||)
 
   friend OPENCL_C_CONSTEXPR Vector operator+(Vector a) { return a; }
-  friend OPENCL_C_CONSTEXPR Vector operator-(Vector a) { OPENCL_C_LANEWISE(Vector, -a.lane[i]) }
-  friend OPENCL_C_CONSTEXPR Vector operator~(Vector a) { OPENCL_C_LANEWISE(Vector, ~a.lane[i]) }
+  friend OPENCL_C_CONSTEXPR Vector operator-(Vector a) { OPENCL_C_LANEWISE(Vector, -a[i]) }
+  friend OPENCL_C_CONSTEXPR Vector operator~(Vector a) { OPENCL_C_LANEWISE(Vector, ~a[i]) }
   friend OPENCL_C_CONSTEXPR auto operator!(Vector a) { return a == 0; }
   friend OPENCL_C_CONSTEXPR Vector& operator++(Vector& a) { return a += 1; }
   friend OPENCL_C_CONSTEXPR Vector& operator--(Vector& a) { return a -= 1; }
@@ -172,7 +194,7 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector {
  private:
   template <class Part>
   OPENCL_C_CONSTEXPR void append(int& next, const Part& part) {
-    OPENCL_C_FOR_LANES(i, detail::lanes_in<Part>) lane[next++] = T(detail::lane_of(part, i));
+    OPENCL_C_FOR_LANES(i, detail::lanes_in<Part>) (*this)[next++] = T(detail::lane_of(part, i));
   }
 };
 

@@ -72,7 +72,7 @@ class Expander {
     if (once) {
       const std::size_t number = once_numbers_.emplace(file.name, once_numbers_.size()).first->second;
       macro = fmt::format("POLYKERN_INCLUDED_{}", number);
-      output_ += fmt::format("#ifndef {0}\n#define {0}\n", macro);
+      output_ += line_directive(1, "<built-in>") + fmt::format("#ifndef {0}\n#define {0}\n", macro);
     }
     if (!macro.empty()) guarded_.push_back({file.name, macro, branch_depth_});
     output_ += line_directive(1, file.name);

@@ -13,7 +13,7 @@ namespace polykern::source {
 namespace {
 
 /// Rewrites what compilers accept and Wave does not: a macro defined anew, words after #endif, #warning.
-std::string adapted_for_wave(std::string_view text) {
+std::string adapted_for_wave(std::string_view text, Language language) {
   std::string result;
   std::set<std::string, std::less<>> defined;
   int number = 1;  // of the current line in the text
@@ -30,7 +30,10 @@ std::string adapted_for_wave(std::string_view text) {
         std::from_chars(name.data(), name.data() + name.size(), stated).ec == std::errc()) {
       shift = stated - line.next_number;
     }
-    if (line.directive == "include" || line.directive == "warning" ||
+    if (line.directive == "include" && !name.empty() && language == Language::opencl) {
+      result += "#error an include must name its file itself, not through a macro\n";
+      renumber(line.next_number);
+    } else if (line.directive == "include" || line.directive == "warning" ||
         (line.directive == "pragma" && (name == "once" || name == "message"))) {
       result.append(line.next_number - number, '\n');
     } else if (!line.directive.empty()) {
@@ -92,7 +95,7 @@ std::vector<Token> preprocess(std::string_view expanded, const Defines& defines,
   for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
   text += line_directive(1, "<source>");
   text += expanded;
-  std::vector<Token> tokens = with_plain_pragmas(run_wave(adapted_for_wave(text), language));
+  std::vector<Token> tokens = with_plain_pragmas(run_wave(adapted_for_wave(text, language), language));
   restore_booleans(tokens);
   return tokens;
 }

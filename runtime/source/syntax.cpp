@@ -15,6 +15,7 @@ bool is_tag_keyword(const Node& node) { return node.is_any({"struct", "union", "
 bool is_body(NodeSpan statement, std::size_t index) {
   const NodeSpan head = statement.first(index);
   if (head.empty() || head.front().is_any({"namespace", "else", "do"})) return true;
+  if (head.back() == ",") return false;
   if (head.back().kind == Token::Kind::string) return true;  // extern "C"
   if (contains(head, {"="}) && head.front() != "template") return false;
   for (std::size_t i = 1; i < head.size(); ++i) {

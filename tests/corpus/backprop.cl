@@ -1,6 +1,5 @@
-// polykern run: --global 16,64 --local 16,16 --arg random:f32:64:-1..1 --arg random:f32:64x16:-1..1 --arg
-// out:hidden.npy:f32:4x16 --arg local:64 --arg local:1024 A layer's forward pass: products, a tree of sums
-// down each column, and a sigmoid.
+// polykern run: --global 16,64 --local 16,16 --arg random:f32:64:-1..1 --arg random:f32:64x16:-1..1 --arg out:hidden.npy:f32:4x16 --arg local:64 --arg local:1024
+// A layer's forward pass: products, a tree of sums down each column, and a sigmoid.
 typedef __local float* Scratch;
 
 inline static float squash(float x) { return 1.0f / (1.0f + exp(-x)); }

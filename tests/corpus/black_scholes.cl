@@ -1,6 +1,5 @@
-// polykern run: --global 256 --arg random:f32:1024:5..30 --arg random:f32:1024:1..100 --arg
-// random:f32:1024:0.25..10 --arg out:calls.npy:f32:1024 --arg 0.02 --arg 0.3 Option prices four at a time,
-// with a vector condition in ?: .
+// polykern run: --global 256 --arg random:f32:1024:5..30 --arg random:f32:1024:1..100 --arg random:f32:1024:0.25..10 --arg out:calls.npy:f32:1024 --arg 0.02 --arg 0.3
+// Option prices four at a time, with a vector condition in ?: .
 __constant float kTerms[] = {1.330274429, -1.821255978, 1.781477937, -0.356563782, 0.31938153};
 
 float4 normal_cdf(float4 d) {

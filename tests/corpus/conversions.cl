@@ -1,5 +1,5 @@
-// polykern run: --global 256 --arg random:f32:256x4:-300..300 --arg out:result.npy:i32:256x40 --arg
-// out:halves.npy:f16:256x8 Every rounding mode, saturation, reinterpretation, and halves in memory.
+// polykern run: --global 256 --arg random:f32:256x4:-300..300 --arg out:result.npy:i32:256x40 --arg out:halves.npy:f16:256x8
+// Every rounding mode, saturation, reinterpretation, and halves in memory.
 __kernel void conversions(__global const float4* in, __global int4* result, __global half* halves) {
   const size_t i = get_global_id(0);
   const float4 f = in[i], ties = floor(f) + 0.5f;

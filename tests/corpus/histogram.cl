@@ -1,5 +1,5 @@
-// polykern run: --global 512 --local 128 --arg random:u8:8192:0..255 --arg out:bins.npy:u32:256 --arg
-// out:extremes.npy:i32:4 Local and global atomics of every 32-bit kind whose result does not depend on order.
+// polykern run: --global 512 --local 128 --arg random:u8:8192:0..255 --arg out:bins.npy:u32:256 --arg out:extremes.npy:i32:4
+// Local and global atomics of every 32-bit kind whose result does not depend on order.
 __kernel void histogram(__global const uchar16* pixels, __global uint* bins, __global int* extremes) {
   __local uint counts[256];
   __local int lowest;

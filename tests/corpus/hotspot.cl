@@ -1,6 +1,5 @@
-// polykern run: --global 64,48 --local 16,8 --arg random:f32:48x64:300..350 --arg random:f32:48x64:0..1 --arg
-// out:next.npy:f32:48x64 --arg 64 --arg 48 --arg 0.05 One step of heat flow over a chip, through a tile with
-// a halo.
+// polykern run: --global 64,48 --local 16,8 --arg random:f32:48x64:300..350 --arg random:f32:48x64:0..1 --arg out:next.npy:f32:48x64 --arg 64 --arg 48 --arg 0.05
+// One step of heat flow over a chip, through a tile with a halo.
 #define TILE_X 16
 #define TILE_Y 8
 #define AMBIENT 300.0f

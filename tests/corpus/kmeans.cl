@@ -1,6 +1,5 @@
-// polykern run: --global 512 --local 64 --arg random:i32:6x512:0..99 --arg random:i32:5x6:0..99 --arg
-// out:membership.npy:i32:512 --arg out:sizes.npy:u32:5 --arg 5 --arg 6 Assigns each point to the nearest
-// centre, and counts the members.
+// polykern run: --global 512 --local 64 --arg random:i32:6x512:0..99 --arg random:i32:5x6:0..99 --arg out:membership.npy:i32:512 --arg out:sizes.npy:u32:5 --arg 5 --arg 6
+// Assigns each point to the nearest centre, and counts the members.
 #ifndef FLT_MAX
 #define FLT_MAX 3.40282347e+38
 #endif

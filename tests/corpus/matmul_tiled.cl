@@ -1,5 +1,5 @@
-// polykern run: --global 16,64 --local 4,16 --arg random:f32:64x64:-1..1 --arg random:f32:64x64:-1..1 --arg
-// out:c.npy:f32:64x64 --arg 64 A tiled product with 16-byte loads.
+// polykern run: --global 16,64 --local 4,16 --arg random:f32:64x64:-1..1 --arg random:f32:64x64:-1..1 --arg out:c.npy:f32:64x64 --arg 64
+// A tiled product with 16-byte loads.
 #define TILE 16
 
 __kernel __attribute__((reqd_work_group_size(TILE / 4, TILE, 1))) __attribute__((vec_type_hint(float4))) void

@@ -1,5 +1,5 @@
-// polykern run: --global 256 --local 64 --arg random:f32:256x4:0..1 --arg out:pull.npy:f32:256x4 --arg
-// local:1024 --arg 0.05 Gravity between all pairs, a tile at a time.
+// polykern run: --global 256 --local 64 --arg random:f32:256x4:0..1 --arg out:pull.npy:f32:256x4 --arg local:1024 --arg 0.05
+// Gravity between all pairs, a tile at a time.
 __kernel void nbody(__global const float4* bodies, __global float4* pull, __local float4* tile,
                     float softening) {
   const float3 here = bodies[get_global_id(0)].xyz;

@@ -1,5 +1,5 @@
-// polykern run: --global 128 --local 16 --arg random:u8:8x16:0..3 --arg random:u8:8x16:0..3 --arg
-// out:scores.npy:i32:8x16x16 --arg 2 Aligns pairs of short sequences along anti-diagonals.
+// polykern run: --global 128 --local 16 --arg random:u8:8x16:0..3 --arg random:u8:8x16:0..3 --arg out:scores.npy:i32:8x16x16 --arg 2
+// Aligns pairs of short sequences along anti-diagonals.
 #define BLOCK 16
 #define SCORE(i, j) table[(i) * (BLOCK + 1) + (j)]
 

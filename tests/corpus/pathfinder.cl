@@ -1,6 +1,5 @@
-// polykern run: --global 256 --local 64 --arg random:i32:20x256:0..9 --arg out:cost.npy:i32:256 --arg
-// local:256 --arg local:256 --arg 20 The cheapest path down each strip of a grid, in two local rows that
-// swap.
+// polykern run: --global 256 --local 64 --arg random:i32:20x256:0..9 --arg out:cost.npy:i32:256 --arg local:256 --arg local:256 --arg 20
+// The cheapest path down each strip of a grid, in two local rows that swap.
 #define MIN(a, b) ((a) <= (b) ? (a) : (b))
 
 kernel void pathfinder(global const int* wall, global int* cost, local int* previous, local int* current,

@@ -1,5 +1,5 @@
-// polykern run: --global 512 --local 128 --arg random:f32:4096:0..1 --arg out:sums.npy:f32:4 --arg local:512
-// --arg 4096 A grid-stride sum, finished in local memory. The kernel shares its name with a parameter.
+// polykern run: --global 512 --local 128 --arg random:f32:4096:0..1 --arg out:sums.npy:f32:4 --arg local:512 --arg 4096
+// A grid-stride sum, finished in local memory. The kernel shares its name with a parameter.
 #define FPTYPE float
 
 void fold(volatile __local FPTYPE* partial, const uint item) {

@@ -1,5 +1,5 @@
-// polykern run: --global 256 --local 64 --arg random:u32:1024:0..1000 --arg out:prefix.npy:u32:1024 --arg
-// local:512 An inclusive scan of each group's values, four to an item.
+// polykern run: --global 256 --local 64 --arg random:u32:1024:0..1000 --arg out:prefix.npy:u32:1024 --arg local:512
+// An inclusive scan of each group's values, four to an item.
 static uint scan_group(uint value, __local uint* space) {
   int at = get_local_id(0);
   space[at] = 0;

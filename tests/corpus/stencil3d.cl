@@ -1,6 +1,5 @@
-// polykern run: --global 16,8,8 --local 4,4,2 --arg random:f32:8x8x16:0..1 --arg out:next.npy:f32:8x8x16
-// --arg out:shape.npy:u32:8 --arg 0.4,0.1,0.1,0.1 A periodic 3-D stencil, and what the work-item functions
-// say.
+// polykern run: --global 16,8,8 --local 4,4,2 --arg random:f32:8x8x16:0..1 --arg out:next.npy:f32:8x8x16 --arg out:shape.npy:u32:8 --arg 0.4,0.1,0.1,0.1
+// A periodic 3-D stencil, and what the work-item functions say.
 size_t index_of(int4 at) {
   const int4 size = (int4)(get_global_size(0), get_global_size(1), get_global_size(2), 1);
   at = (at + size) % size;

@@ -16,6 +16,19 @@ bool is_comparison(NodeSpan nodes) {
   return source::contains(nodes, {"<", ">", "<=", ">=", "==", "!=", "&&", "||", "!", "?"});
 }
 
+/// Whether mapped nodes are a call of `refer`, whose result has no members.
+bool is_reference(NodeSpan nodes) {
+  return !nodes.empty() && (nodes[0] == "(" ? is_reference(nodes[0].children) : nodes[0].text.find("::refer<") != std::string::npos);
+}
+
+/// The member of the prelude's vectors that a component name means; nothing if it is not just one.
+std::string vector_member(std::string_view name) {
+  const std::vector<std::string> lanes = swizzle_lanes(name);
+  if (lanes.size() != 1 || lanes[0].starts_with("::")) return {};
+  const int lane = std::stoi(lanes[0]);
+  return lane < 4 ? std::string(1, "xyzw"[lane]) : fmt::format("s{:x}", lane);
+}
+
 /// Rewrites chains such as `a[i].pos.xy`: a primary expression, then subscripts, calls and selections.
 class PostfixMapper {
  public:
@@ -103,6 +116,12 @@ class PostfixMapper {
   }
 
   Nodes select(Nodes object, const Node& dot, const Node& name, bool is_assigned) const {
+    const std::string member = vector_member(name.text);
+    if (!member.empty() && (member == name.text || !names_.is_member(name.text)) && !is_reference(object)) {
+      append(object, Nodes{dot, name});
+      object.back().text = member;
+      return object;
+    }
     const Node place = text_at(object.front(), "");
     if (dot == "->") object.insert(object.begin(), text_at(place, "*"));
     if (names_.is_member(name.text)) {

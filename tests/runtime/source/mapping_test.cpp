@@ -90,11 +90,35 @@ TEST_CASE("every kernel of the corpus compiles for CUDA without a warning") {
   CHECK(count >= 25);
 }
 
+TEST_CASE("the built-ins that the corpus leaves out compile too") {
+  if (!test::has_nvrtc()) return;
+  check_mentions(test::ptx_of(map(R"cl(
+    #define FAST(f, ...) x += native_##f(__VA_ARGS__) + half_##f(__VA_ARGS__);
+    #define REAL(T, I, U) void use_##T(global T* p, global I* n) { T x = *p; \
+      x += rootn(x, *n) + powr(x, x) + remquo(x, x, n) + lgamma_r(x, n) + fract(x, p) + sincos(x, p) + nan(as_##U(x)); \
+      x += exp10(x) + tanpi(x) + normalize(x) + distance(x, x) + bitselect(x, x, x) + convert_##T##_rtn(as_##U(x)); \
+      *p = select(x, -x, isnormal(x) | isfinite(x) | isordered(x, x) | islessgreater(x, x) ? as_##U(x) : 0); }
+    REAL(float, int, uint) REAL(float3, int3, uint3) REAL(double, int, ulong) REAL(double4, int4, ulong4)
+    kernel void k(global float4* p, global double4* d, global long* n, global half* h) {
+      float4 x = *p;
+      FAST(sin, x) FAST(cos, x) FAST(tan, x) FAST(exp, x) FAST(exp2, x) FAST(exp10, x) FAST(log, x) FAST(log2, x)
+      FAST(log10, x) FAST(sqrt, x) FAST(rsqrt, x) FAST(recip, x) FAST(divide, x, x) FAST(powr, x, x)
+      *p = fast_normalize(x) + fast_distance(x, x.wzyx) + convert_float4_rtz(*d) + vloada_half3(1, h).xyzz;
+      vstorea_half4_rtn(*d, 0, h);
+      atom_add(n, atom_min(n + 1, 2) + atom_cmpxchg(n, 1, 2) + atom_dec(n) + atom_and(n, 3));
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      printf("%f\n", atomic_xchg((global float*)p, 1.0f));
+    })cl").text), {"sqrt.approx", "cvt.rm.f16.f64", "atom.global.min.s64", "membar.gl", "vprintf"});
+}
+
 TEST_CASE("mapped code is what one would write in CUDA") {
   if (!test::has_nvrtc()) return;
   const std::string matmul = corpus_ptx("matmul_tiled.cl");
   check_mentions(matmul,
                  {"ld.global.nc.v4.", "st.global.v4.", "ld.shared.v4.", "st.shared.v4.", ".maxntid 64"});
+  const std::string by_lane = test::ptx_of(map("kernel void k(global float4* a, global float4* b) { size_t i = get_global_id(0);"
+    "b[i].x = a[i].s0 * 2; b[i].y = a[i].s1 * 3; b[i].z = a[i].s2; b[i].w = a[i].s3; }").text);
+  check_mentions(by_lane, {"ld.global.v4.", "st.global.v4."});
   const std::string nbody = corpus_ptx("nbody.cl");
   check_mentions(nbody, {".extern .shared", "ld.shared.v4.", ".u32 cl_nbody_kernel_param_2"});
   for (const std::string& ptx : {matmul, nbody, corpus_ptx("mandelbrot_lanes.cl"), corpus_ptx("bitonic.cl"),
@@ -136,7 +160,8 @@ TEST_CASE("the compiler's messages point at the user's line") {
     test::check_refuses<BuildError>([&] { test::ptx_of(map(text).text); }, {"my k.cl", "5", reason});
   };
   refuses("v = missing", "my k.cl(5): error: identifier \"missing\"");
-  refuses("v.z = 1", "no such component");
+  refuses("v.z = 1", "no member \"z\"");
+  refuses("v = v.xz", "no such component");
   refuses("v = (float2)(1, 2, 3)", "wrong number of components");
   refuses("v = i < 0", "a bool widens to -1");
   refuses("i = threadIdx.x", "threadIdx");

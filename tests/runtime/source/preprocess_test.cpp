@@ -63,6 +63,7 @@ TEST_CASE("a macro's tokens stand where it is used") {
 
 TEST_CASE("preprocessing errors name the place") {
   test::check_refuses<BuildError>([] { words("#line 7 \"k.cl\"\n#error no TILE"); }, {"k.cl:7", "no TILE"});
+  test::check_refuses<BuildError>([] { words("#include NAME"); }, {":1", "macro"});
   test::check_refuses<BuildError>([] { words("#if 1\na"); }, {"#endif"});
   test::check_refuses<BuildError>([] { words("#define F(a,b) a\nF(1,2,3)"); }, {":2", "arguments"});
 }
