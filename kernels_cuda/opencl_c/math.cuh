@@ -60,7 +60,7 @@ OPENCL_C_INLINE auto with_second_result(Function function, Second* second, A... 
   int next = 0;
   const auto first = lanewise([&](auto... x) { return function(seconds[next++], x...); }, arguments...);
   if constexpr (is_vector<Second>) {
-    OPENCL_C_FOR_LANES(i, lanes_in<Second>) (*second)[i] = seconds[i];
+    OPENCL_C_FOR_LANES(i, lanes_in<Second>)(*second)[i] = seconds[i];
   } else {
     *second = seconds[0];
   }

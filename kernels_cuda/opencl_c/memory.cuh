@@ -12,12 +12,12 @@ namespace opencl_c {
   template <class T>                                                                              \
   OPENCL_C_CONSTEXPR auto vload##N(size_t offset, const T* p) {                                   \
     detail::Vector<detail::Plain<T>, N> result{};                                                 \
-    OPENCL_C_FOR_LANES(i, N) result[i] = p[offset * N + i];                                  \
+    OPENCL_C_FOR_LANES(i, N) result[i] = p[offset * N + i];                                       \
     return result;                                                                                \
   }                                                                                               \
   template <class T>                                                                              \
   OPENCL_C_CONSTEXPR void vstore##N(detail::Vector<detail::Plain<T>, N> v, size_t offset, T* p) { \
-    OPENCL_C_FOR_LANES(i, N) p[offset * N + i] = v[i];                                       \
+    OPENCL_C_FOR_LANES(i, N) p[offset * N + i] = v[i];                                            \
   }
 
 OPENCL_C_LOAD_AND_STORE(2)

@@ -7,6 +7,8 @@
 #pragma nv_diag_suppress 83, 546, 2361, 2362
 // Arithmetic on volatile objects, which C++20 deprecates.
 #pragma nv_diag_suppress 3010, 3011, 3012, 3013, 3014, 3015
+// An attribute that is ignored could change a layout.
+#pragma nv_diag_error 1866
 // Unused names and results are the OpenCL compiler's business.
 #pragma nv_diag_suppress 177, 550
 

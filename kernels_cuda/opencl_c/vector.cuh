@@ -72,12 +72,12 @@ struct Operand {
 
 namespace vectors {
 
-#define OPENCL_C_LANEWISE(Result, expression)           \
-  Result result{};                                      \
+#define OPENCL_C_LANEWISE(Result, expression)      \
+  Result result{};                                 \
   OPENCL_C_FOR_LANES(i, N) result[i] = expression; \
   return result;
 
-#define OPENCL_C_ASSIGNMENT(op, Right, head)                                                         \
+#define OPENCL_C_ASSIGNMENT(op, Right, head)                                                        \
   head friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector & a, Right b) { return a = a op b; } \
   head friend OPENCL_C_INLINE void operator op##=(volatile Vector& a, Right b) { a = Vector(a) op b; }
 
@@ -86,24 +86,27 @@ namespace vectors {
       OPENCL_C_LANEWISE(Vector, a.value[i] op b.value[i])} OPENCL_C_ASSIGNMENT(op, Operand, )
 
 // True is all ones, in a signed integer as wide as the lane.
-#define OPENCL_C_COMPARISON(op)                                            \
-  friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) {       \
-    OPENCL_C_LANEWISE(Mask, (a.value[i] op b.value[i]) ? -1 : 0) \
+#define OPENCL_C_COMPARISON(op)                                      \
+  friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) { \
+    OPENCL_C_LANEWISE(Mask, (a.value[i] op b.value[i]) ? -1 : 0)     \
   }
 
 // The count wraps at the lane's width, and may be of any integer type.
 #define OPENCL_C_SHIFT(op)                                                           \
   template <class Count>                                                             \
   friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b){OPENCL_C_LANEWISE( \
-      Vector, a[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
+      Vector, a[i] op(detail::lane_of(b, i) &                                        \
+                      (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
 
-// Named members, as in CUDA's own vectors: NVRTC merges accesses to those more readily than to an array's items.
-template <class T, int N> struct Members;
+// Named members, as in CUDA's own vectors: NVRTC merges accesses to those more readily than to an array's
+// items.
+template <class T, int N>
+struct Members;
 
-#define OPENCL_C_MEMBERS(N, ...) \
-  template <class T> \
-  struct Members<T, N> { \
-    T __VA_ARGS__; \
+#define OPENCL_C_MEMBERS(N, ...)                                                \
+  template <class T>                                                            \
+  struct Members<T, N> {                                                        \
+    T __VA_ARGS__;                                                              \
     OPENCL_C_CONSTEXPR T& member(int i) { return detail::nth(i, __VA_ARGS__); } \
   };
 
@@ -125,7 +128,7 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector : Members<T, N> {
     static_assert(
         !detail::is_same<S, bool>,
         "a bool widens to -1 but a comparison to 1, and C++ cannot tell them apart: write (intN)(value)");
-    OPENCL_C_FOR_LANES(i, N) (*this)[i] = T(scalar);
+    OPENCL_C_FOR_LANES(i, N)(*this)[i] = T(scalar);
   }
 
   template <class... Parts>
@@ -143,14 +146,16 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector : Members<T, N> {
   template <class U>
     requires detail::is_same<U, T>
   OPENCL_C_INLINE Vector(const volatile Vector<U, N>& other) : Members<T, N>{} {
-    OPENCL_C_FOR_LANES(i, N) (*this)[i] = other[i];
+    OPENCL_C_FOR_LANES(i, N)(*this)[i] = other[i];
   }
   template <class = void>
-  OPENCL_C_INLINE void operator=(const Vector& other) volatile {
-    OPENCL_C_FOR_LANES(i, N) (*this)[i] = other[i];
+  OPENCL_C_INLINE void operator=(Vector other) volatile {
+    OPENCL_C_FOR_LANES(i, N)(*this)[i] = other[i];
   }
 
-  OPENCL_C_CONSTEXPR T& operator[](int i) { return __builtin_is_constant_evaluated() ? this->member(i) : (&this->x)[i]; }
+  OPENCL_C_CONSTEXPR T& operator[](int i) {
+    return __builtin_is_constant_evaluated() ? this->member(i) : (&this->x)[i];
+  }
   OPENCL_C_CONSTEXPR const T& operator[](int i) const { return const_cast<Vector&>(*this)[i]; }
   OPENCL_C_INLINE volatile T& operator[](int i) volatile { return (&this->x)[i]; }
   OPENCL_C_INLINE const volatile T& operator[](int i) const volatile { return (&this->x)[i]; }
@@ -194,7 +199,7 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector : Members<T, N> {
  private:
   template <class Part>
   OPENCL_C_CONSTEXPR void append(int& next, const Part& part) {
-    OPENCL_C_FOR_LANES(i, detail::lanes_in<Part>) (*this)[next++] = T(detail::lane_of(part, i));
+    OPENCL_C_FOR_LANES(i, detail::lanes_in<Part>)(*this)[next++] = T(detail::lane_of(part, i));
   }
 };
 

@@ -34,7 +34,7 @@ std::string adapted_for_wave(std::string_view text, Language language) {
       result += "#error an include must name its file itself, not through a macro\n";
       renumber(line.next_number);
     } else if (line.directive == "include" || line.directive == "warning" ||
-        (line.directive == "pragma" && (name == "once" || name == "message"))) {
+               (line.directive == "pragma" && (name == "once" || name == "message"))) {
       result.append(line.next_number - number, '\n');
     } else if (!line.directive.empty()) {
       const bool ends_branch = line.directive == "else" || line.directive == "endif";
@@ -74,8 +74,15 @@ std::vector<Token> with_plain_pragmas(std::vector<Token> tokens) {
 // Wave's C99 knows no `true` in conditions. As macros of an unknown name, which counts as 0, both words work.
 constexpr std::string_view kBooleans = "#define true !__not_true\n#define false __false\n";
 
-void restore_booleans(std::vector<Token>& tokens) {
+/// Restores the booleans, and joins what Wave splits at the sign in `0x1p-3`.
+void mend(std::vector<Token>& tokens) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
+    std::string& text = tokens[i].text;
+    if (tokens[i].kind == Token::Kind::number && (text.ends_with('p') || text.ends_with('P')) &&
+        i + 2 < tokens.size()) {
+      text += std::exchange(tokens[i + 1], {}).text;
+      text += std::exchange(tokens[i + 2], {}).text;
+    }
     if (tokens[i] == "__false") tokens[i].text = "false";
     if (tokens[i] == "__not_true" && i > 0) {
       tokens[i].text = "true";
@@ -96,7 +103,7 @@ std::vector<Token> preprocess(std::string_view expanded, const Defines& defines,
   text += line_directive(1, "<source>");
   text += expanded;
   std::vector<Token> tokens = with_plain_pragmas(run_wave(adapted_for_wave(text, language), language));
-  restore_booleans(tokens);
+  mend(tokens);
   return tokens;
 }
 

@@ -35,7 +35,8 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   }
 
   template <class Context, class Parameters, class Body, class... Rest>
-  bool expanding_function_like_macro(const Context&, const WaveToken&, const Parameters&, const Body&, const WaveToken& call, const Rest&...) {
+  bool expanding_function_like_macro(const Context&, const WaveToken&, const Parameters&, const Body&,
+                                     const WaveToken& call, const Rest&...) {
     use_ = place_of(call);
     return false;
   }

@@ -105,8 +105,15 @@ void add_attribute(Nodes& result, const Node& keyword, const Node& list) {
     append(kept, item);
   }
   if (kept.empty()) return;
-  result.push_back(keyword);
-  result.push_back(parenthesised(list, {parenthesised(list, std::move(kept))}));
+  // NVRTC heeds a struct's attributes only before its tag, and not after its braces.
+  auto place = result.end();
+  if (!result.empty() && result.back() == "{") {
+    const auto tag = std::find_if(result.rbegin(), result.rend(),
+                                  [](const Node& node) { return node.is_any({"struct", "union", ";"}); });
+    const auto body = std::find_if(result.rbegin() + 1, tag, [](const Node& node) { return node == "{"; });
+    if (tag != result.rend() && *tag != ";" && body == tag) place = tag.base();
+  }
+  result.insert(place, {keyword, parenthesised(list, {parenthesised(list, std::move(kept))})});
 }
 
 /// C converts between ints and enums unasked, so a variable of an enum type becomes an int.

@@ -18,7 +18,8 @@ bool is_comparison(NodeSpan nodes) {
 
 /// Whether mapped nodes are a call of `refer`, whose result has no members.
 bool is_reference(NodeSpan nodes) {
-  return !nodes.empty() && (nodes[0] == "(" ? is_reference(nodes[0].children) : nodes[0].text.find("::refer<") != std::string::npos);
+  return !nodes.empty() && (nodes[0] == "(" ? is_reference(nodes[0].children)
+                                            : nodes[0].text.find("::refer<") != std::string::npos);
 }
 
 /// The member of the prelude's vectors that a component name means; nothing if it is not just one.

@@ -42,7 +42,7 @@ TEST_CASE("vector literals are not comma expressions") {
     float4 v = (float4)(1, 2, 3, 4); IS(v.x == 1 && v.y == 2 && v.z == 3 && v.w == 4)
     Quad q = (const Quad)((float2)(5), v.lo); IS(q.s0 == 5 && q.s1 == 5 && q.s2 == 1 && q.s3 == 2)
     IS((__typeof__(v))(4, 3, 2, 1).x == 4) IS((int2)(7, 8).x == 7) IS((int)(7.5f + 1) == 8)
-    SAME(v, (float4){1, 2, 3, 4}) SAME((int2)2.5f, 2)
+    SAME(v, (float4){1, 2, 3, 4}) SAME((float2)2, 2.0f)
     bool yes = true; SAME((int2)(yes), -1) SAME((int2)(v.x < v.y), 1))",
                "typedef float4 Four; typedef Four Quad;");
 }
@@ -90,9 +90,23 @@ TEST_CASE("types have OpenCL's sign, size and alignment") {
                "struct S { char c; double16 v; };");
 }
 
+TEST_CASE("attributes shape structs as in C") {
+  check_claims(
+      "IS(sizeof(struct A) == 16) IS(sizeof(B) == 5) IS(sizeof(struct C) == 64) IS(sizeof(struct D) == 32)"
+      "IS(sizeof(E) == 8 && _Alignof(E) == 8) IS(sizeof(struct F) == 5)",
+      R"(
+    struct A { float x; } __attribute__((aligned(16)));
+    typedef struct { char c; int i; } __attribute__((packed)) B;
+    struct C { char c; int i __attribute__((aligned(32))); };
+    typedef struct { int i; } Aligned __attribute__((aligned(16)));
+    struct D { char c; Aligned a; };
+    typedef struct { char c; int i; } __attribute__((packed)) __attribute__((aligned(8))) E;
+    struct F { char c; int i __attribute__((packed)); };)");
+}
+
 TEST_CASE("conversions and integer functions keep to their edges") {
   check_claims(R"(
-    IS(convert_int(-2.7f) == -2  && convert_int_rtp(2.1f) == 3 && convert_int_rtn(-2.1f) == -3)
+    IS(convert_float(16777217) == 0x1p+24f && convert_uchar_sat_rtp(254.1f) == 255 && convert_char_sat_rtn(-127.1f) == -128)
     IS(convert_uchar_sat(300.0f) == 255 && convert_int_sat(NAN) == 0 && convert_int_sat(3e9f) == INT_MAX)
     IS(convert_uint_sat(-1) == 0 && convert_char_sat(ULONG_MAX) == 127 && convert_char(200) == -56)
     IS(as_uint(1.0f) == 0x3f800000 && as_uchar4(0x04030201).z == 3 && as_float3((float4)(1, 2, 3, 4)).z == 3)

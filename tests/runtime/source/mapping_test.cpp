@@ -33,12 +33,15 @@ TEST_CASE("what cannot be mapped is refused by name and line") {
       {"typedef float five __attribute__((ext_vector_type(5)));", "ext_vector_type"},
       {"typedef local float shared_float;", "__local"},
       {R"(void f(float4 v) { printf("%%v %2.2v4hlf", v); })", "printf"},
+
       {"constant float2 a[] = {1, 2, 3, 4};", "braces"},
       {R"(void f(local int* p) { asm("st.shared.u32 [%0], 0;" :: "r"((uint)p)); })",
        "__cvta_generic_to_shared"}};
   for (const auto& [text, name] : cases) {
     test::check_refuses<UnsupportedError>([&, line = text] { map("\n\n" + line); }, {name, "my k.cl:3"});
   }
+  test::check_refuses<UnsupportedError>([] { map("#define F(x) x\nF(\n#if A\n1\n#endif\n)"); },
+                                        {"directive", "my k.cl:3"});
   CHECK_NOTHROW(map("#ifdef __IMAGE_SUPPORT__\nimage2d_t a;\n#endif\nint read_image(int a) { return a; }"));
 }
 
@@ -108,7 +111,9 @@ TEST_CASE("the built-ins that the corpus leaves out compile too") {
       atom_add(n, atom_min(n + 1, 2) + atom_cmpxchg(n, 1, 2) + atom_dec(n) + atom_and(n, 3));
       mem_fence(CLK_GLOBAL_MEM_FENCE);
       printf("%f\n", atomic_xchg((global float*)p, 1.0f));
-    })cl").text), {"sqrt.approx", "cvt.rm.f16.f64", "atom.global.min.s64", "membar.gl", "vprintf"});
+    })cl")
+                                  .text),
+                 {"sqrt.approx", "cvt.rm.f16.f64", "atom.global.min.s64", "membar.gl", "vprintf"});
 }
 
 TEST_CASE("mapped code is what one would write in CUDA") {
@@ -116,8 +121,10 @@ TEST_CASE("mapped code is what one would write in CUDA") {
   const std::string matmul = corpus_ptx("matmul_tiled.cl");
   check_mentions(matmul,
                  {"ld.global.nc.v4.", "st.global.v4.", "ld.shared.v4.", "st.shared.v4.", ".maxntid 64"});
-  const std::string by_lane = test::ptx_of(map("kernel void k(global float4* a, global float4* b) { size_t i = get_global_id(0);"
-    "b[i].x = a[i].s0 * 2; b[i].y = a[i].s1 * 3; b[i].z = a[i].s2; b[i].w = a[i].s3; }").text);
+  const std::string by_lane =
+      test::ptx_of(map("kernel void k(global float4* a, global float4* b) { size_t i = get_global_id(0);"
+                       "b[i].x = a[i].s0 * 2; b[i].y = a[i].s1 * 3; b[i].z = a[i].s2; b[i].w = a[i].s3; }")
+                       .text);
   check_mentions(by_lane, {"ld.global.v4.", "st.global.v4."});
   const std::string nbody = corpus_ptx("nbody.cl");
   check_mentions(nbody, {".extern .shared", "ld.shared.v4.", ".u32 cl_nbody_kernel_param_2"});

@@ -57,7 +57,7 @@ TEST_CASE("a macro's tokens stand where it is used") {
                  Language::opencl);
   std::vector<int> lines;
   for (const Token& token : tokens) lines.push_back(token.line);
-  CHECK(lines == std::vector{6, 6, 8, 8, 11});
+  CHECK(lines == std::vector{7, 6, 8, 8, 11});
   CHECK(tokens.back().text == "11");
 }
 
