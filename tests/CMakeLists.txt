@@ -20,4 +20,4 @@ endfunction()
 
 add_subdirectory(runtime/source)
 add_subdirectory(host/io)
-polykern_tests(host/workloads/fractal_formulas_test.cpp)
+polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_test.cpp)

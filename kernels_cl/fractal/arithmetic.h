@@ -1,34 +1,27 @@
-// What formulas.h asks for, in OpenCL C. The host defines IS_DOUBLE, and LANES for vectors.
-#pragma OPENCL FP_CONTRACT OFF
+// What formulas.h asks for, in OpenCL C: on vectors of LANES if ON_VECTORS is defined, else on scalars.
+#include "common/types.h"
 
-#define PASTE(a, b) a##b
-#define JOIN(a, b) PASTE(a, b)
+#define IS_DOUBLE (T_BYTES == 8)
 
 #if IS_DOUBLE
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define SCALAR double
-#define SCALAR_BITS ulong
+#define T_BITS ulong
 #define CONSTANT(x) ((real)(x))
 #define BY_PRECISION(single, twice) CONSTANT(twice)
 #else
-#define SCALAR float
-#define SCALAR_BITS uint
+#define T_BITS uint
 #define CONSTANT(x) ((real)(x##f))
 #define BY_PRECISION(single, twice) CONSTANT(single)
 #endif
 
-#ifdef LANES
+#ifdef ON_VECTORS
 #define VECTOR_OF(name) JOIN(name, LANES)
 #else
 #define VECTOR_OF(name) name
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-
-typedef SCALAR scalar;
-typedef VECTOR_OF(SCALAR) real;
-typedef VECTOR_OF(SCALAR_BITS) bits;
+typedef VECTOR_OF(T) real;
+typedef VECTOR_OF(T_BITS) bits;
 
 INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
-INLINE bits to_bits(real x) { return JOIN(as_, VECTOR_OF(SCALAR_BITS))(x); }
-INLINE real from_bits(bits x) { return JOIN(as_, VECTOR_OF(SCALAR))(x); }
+INLINE bits to_bits(real x) { return JOIN(as_, VECTOR_OF(T_BITS))(x); }
+INLINE real from_bits(bits x) { return JOIN(as_, VECTOR_OF(T))(x); }

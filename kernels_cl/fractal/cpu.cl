@@ -5,6 +5,7 @@
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, but every call here is inlined
 #endif
+#define ON_VECTORS
 #include "arithmetic.h"
 #include "formulas.h"
 #include "view.h"
@@ -17,7 +18,7 @@ typedef VECTOR_OF(int) mask;
 #endif
 typedef VECTOR_OF(uint) tally;
 
-__constant scalar kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+__constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 typedef struct {
   Complex z;
@@ -52,11 +53,11 @@ INLINE bool any_going(const Orbits* tile) {
 
 INLINE void store(tally counts, __global uint* line, uint room) {
   if (room >= LANES) {
-    VECTOR_OF(vstore)(counts, 0, line);
+    store_vector(counts, 0, line);
     return;
   }
   uint lanes[LANES];
-  VECTOR_OF(vstore)(counts, 0, lanes);
+  store_vector(counts, 0, lanes);
   for (uint lane = 0; lane < room; ++lane) line[lane] = lanes[lane];
 }
 
@@ -65,12 +66,11 @@ __kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
   const uint first_row = get_global_id(1) * CHAINS;
   if (left >= width || first_row >= rows) return;
 
-  const real x =
-      coordinate((scalar)left + VECTOR_OF(vload)(0, kLaneNumbers), middle_column, spacing, centre_re);
+  const real x = coordinate((T)left + load_vector(0, kLaneNumbers), middle_column, spacing, centre_re);
   Orbits tile[CHAINS];
 #pragma unroll
   for (int chain = 0; chain < CHAINS; ++chain) {
-    const real y = coordinate((scalar)(top + first_row + chain), middle_row, -spacing, centre_im);
+    const real y = coordinate((T)(top + first_row + chain), middle_row, -spacing, centre_im);
     tile[chain] = start(complex_of(x, y), complex_of(c_re, c_im), iterations);
   }
 

@@ -1,17 +1,15 @@
 // The twin of kernels_cl/fractal/gpu.cl, which explains the tiling. The formulas are shared with it.
-using uint = unsigned int;
-using ulong = unsigned long;
+#include "common/types.h"
 
+#define IS_DOUBLE (T_BYTES == 8)
+
+using real = T;
 #if IS_DOUBLE
-using real = double;
 using bits = ulong;
 #else
-using real = float;
 using bits = uint;
 #endif
-using scalar = real;
 
-#define INLINE __device__ __forceinline__
 #define CONSTANT(x) static_cast<real>(x)
 #define BY_PRECISION(single, twice) CONSTANT(IS_DOUBLE ? (twice) : (single))
 
@@ -22,9 +20,9 @@ INLINE ulong to_bits(double x) { return __double_as_longlong(x); }
 INLINE float from_bits(uint x) { return __uint_as_float(x); }
 INLINE double from_bits(ulong x) { return __longlong_as_double(x); }
 
-#include "../../kernels_cl/fractal/formulas.h"
-#include "../../kernels_cl/fractal/orbit_in_batches.h"
-#include "../../kernels_cl/fractal/view.h"
+#include "fractal/formulas.h"
+#include "fractal/orbit_in_batches.h"
+#include "fractal/view.h"
 
 extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y)
     fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {

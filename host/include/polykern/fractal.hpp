@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <polykern/array.hpp>
+#include <polykern/call.hpp>
+#include <polykern/device.hpp>
 #include <string_view>
 
 namespace polykern {
@@ -29,5 +30,16 @@ struct FractalView {
   /// f32 or f64. If left out, f32 unless that cannot tell neighbouring pixels apart.
   std::optional<DType> precision;
 };
+
+/// The steps that each pixel's orbit takes, in shape (height, width): bit for bit the same on every device.
+POLYKERN_API Array<std::uint32_t> fractal(const Team& team, const FractalView& view,
+                                          const CallOptions& options = {});
+POLYKERN_API void fractal_into(const Team& team, const Array<std::uint32_t>& counts, const FractalView& view,
+                               const CallOptions& options = {});
+
+/// Writes a picture (`.png`) or the counts (any format of `save`). PNG and `.npy` are written band by band,
+/// so memory does not limit their size. The palettes are "dusk" (the default), "ember", "grey" and "classic".
+POLYKERN_API void save_fractal(const Team& team, const std::filesystem::path& path, const FractalView& view,
+                               std::string_view palette = {}, const CallOptions& options = {});
 
 }  // namespace polykern

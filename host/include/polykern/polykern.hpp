@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polykern/error.hpp>
+#include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/vector.hpp>

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/workloads/fractal/job.hpp"
+#include "host/workloads/fractal/scene.hpp"
 
 // The formulas keep vectors in structs, which vectors of unknown length cannot be in. Arm gets NEON.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -131,12 +131,12 @@ struct Tiles {
     }
   }
 
-  static void count(const Job& job, Rows rows, std::uint32_t* counts) {
-    const Plane<T> plane(job);
+  static void count(const Scene& scene, Rows rows, std::uint32_t* counts) {
+    const Plane<T> plane(scene);
     const Complex parameter{Real::of(plane.c.real()), Real::of(plane.c.imag())};
     const Real lane_numbers{hn::Iota(Real::kTag, 0)};
     for (std::uint32_t first = 0; first < rows.count; first += kTileRows) {
-      for (std::uint32_t left = 0; left < job.width; left += Real::kLanes) {
+      for (std::uint32_t left = 0; left < scene.width; left += Real::kLanes) {
         const Real x =
             F::coordinate(Real::of(static_cast<T>(left)) + lane_numbers, Real::of(plane.middle_column),
                           Real::of(plane.spacing), Real::of(plane.centre.real()));
@@ -146,13 +146,14 @@ struct Tiles {
           const Real y =
               F::coordinate(Real::of(static_cast<T>(rows.top + first + row)), Real::of(plane.middle_row),
                             Real::of(-plane.spacing), Real::of(plane.centre.imag()));
-          tile[row] = start({x, y}, parameter, job.iterations);
+          tile[row] = start({x, y}, parameter, scene.iterations);
         }
-        iterate(tile, job.iterations);
+        iterate(tile, scene.iterations);
 #pragma GCC unroll 4
         for (std::uint32_t row = 0; row < kTileRows; ++row) {
           if (first + row < rows.count)
-            store(tile[row].count, counts + std::size_t{first + row} * job.width + left, job.width - left);
+            store(tile[row].count, counts + std::size_t{first + row} * scene.width + left,
+                  scene.width - left);
         }
       }
     }
@@ -161,7 +162,7 @@ struct Tiles {
 
 }  // namespace
 
-RowCounter target_counter(const Job& job) { return counter_of<Tiles>(job); }
+RowCounter target_counter(const Scene& scene) { return counter_of<Tiles>(scene); }
 
 }  // namespace polykern::fractals::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -171,7 +172,7 @@ namespace polykern::fractals {
 
 HWY_EXPORT(target_counter);
 
-RowCounter vector_counter(const Job& job) { return HWY_DYNAMIC_DISPATCH(target_counter)(job); }
+RowCounter vector_counter(const Scene& scene) { return HWY_DYNAMIC_DISPATCH(target_counter)(scene); }
 
 }  // namespace polykern::fractals
 #endif

@@ -6,16 +6,16 @@
 #include <polykern/error.hpp>
 #include <random>
 
-#include "host/workloads/fractal/job.hpp"
 #include "host/workloads/fractal/palette.hpp"
 #include "host/workloads/fractal/scalar_formulas.hpp"
+#include "host/workloads/fractal/scene.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fractals.hpp"
 
 namespace polykern::test {
 namespace {
 
-using fractals::job_of;
+using fractals::scene_of;
 using Point = std::complex<double>;
 
 TEST_CASE_TEMPLATE("the fractals' own functions are within a few roundings of the true ones", T, float,
@@ -128,12 +128,12 @@ TEST_CASE("every vector instruction set gives the reference's counts") {
   for (const auto target : targets) {
     CAPTURE(std::string(hwy::TargetName(target)));
     hwy::SetSupportedTargetsForTest(target);
-    counters.push_back(fractals::vector_counter(job_of({})));
+    counters.push_back(fractals::vector_counter(scene_of({})));
     for (const FractalView& view : awkward_views()) {
       CAPTURE(describe(view));
-      const fractals::Job job = job_of(view);
+      const fractals::Scene scene = scene_of(view);
       std::vector<std::uint32_t> counts(view.width * view.height);
-      fractals::vector_counter(job)(job, {0, job.height}, counts.data());
+      fractals::vector_counter(scene)(scene, {0, scene.height}, counts.data());
       CHECK(counts == reference_counts(view));
     }
   }
@@ -143,11 +143,11 @@ TEST_CASE("every vector instruction set gives the reference's counts") {
 }
 
 TEST_CASE("precision is chosen to tell pixels apart") {
-  const auto note = [](const FractalView& view) { return fractals::precision_note(view, job_of(view)); };
-  CHECK(job_of({.span = 1e-3}).precision == DType::f32);
-  CHECK(job_of({.span = 1e-5}).precision == DType::f64);
-  CHECK(job_of({.center = 1e6}).precision == DType::f64);
-  CHECK(job_of({.span = 1e60}).precision == DType::f64);
+  const auto note = [](const FractalView& view) { return scene_of(view).precision_note; };
+  CHECK(scene_of({.span = 1e-3}).precision == DType::f32);
+  CHECK(scene_of({.span = 1e-5}).precision == DType::f64);
+  CHECK(scene_of({.center = 1e6}).precision == DType::f64);
+  CHECK(scene_of({.span = 1e60}).precision == DType::f64);
   CHECK(note({}).empty());
   CHECK(note({.span = 1e-5, .precision = DType::f64}).empty());
   check_mentions(note({.span = 1e-5}), {"using f64"});

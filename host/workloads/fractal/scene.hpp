@@ -8,7 +8,7 @@
 namespace polykern::fractals {
 
 /// A checked `FractalView`, with nothing left to choose.
-struct Job {
+struct Scene {
   Fractal fractal;
   DType precision;
   std::uint32_t width;
@@ -17,31 +17,29 @@ struct Job {
   std::complex<double> centre;
   std::complex<double> c;
   double spacing;
+  std::string precision_note;  ///< What the user should know about the precision, if anything.
 };
 
 /// Throws InputError for a view that makes no sense.
-Job job_of(const FractalView& view);
-
-/// What the user should know about the job's precision, or nothing.
-std::string precision_note(const FractalView& view, const Job& job);
+Scene scene_of(const FractalView& view);
 
 std::vector<std::string> fractal_names();
 
-/// Whole rows of the image: the piece into which a job divides.
+/// Whole rows of the image: the piece into which the work divides.
 struct Rows {
   std::uint32_t top;
   std::uint32_t count;
 };
 
-/// A job's numbers as every device is given them, rounded once.
+/// A scene's numbers as every device is given them, rounded once.
 template <class T>
 struct Plane {
-  explicit Plane(const Job& job)
-      : middle_column(static_cast<T>(job.width / 2.0)),
-        middle_row(static_cast<T>(job.height / 2.0)),
-        spacing(static_cast<T>(job.spacing)),
-        centre(job.centre),
-        c(job.c) {}
+  explicit Plane(const Scene& scene)
+      : middle_column(static_cast<T>(scene.width / 2.0)),
+        middle_row(static_cast<T>(scene.height / 2.0)),
+        spacing(static_cast<T>(scene.spacing)),
+        centre(scene.centre),
+        c(scene.c) {}
 
   T middle_column;
   T middle_row;
@@ -51,24 +49,24 @@ struct Plane {
 };
 
 /// Fills `counts` with those rows, on the calling thread.
-using RowCounter = void (*)(const Job& job, Rows rows, std::uint32_t* counts);
+using RowCounter = void (*)(const Scene& scene, Rows rows, std::uint32_t* counts);
 
 /// The definition, a pixel at a time.
-RowCounter plain_counter(const Job& job);
+RowCounter plain_counter(const Scene& scene);
 
 /// In the widest vectors this CPU has. It is fastest on a multiple of `kTileRows` rows.
-RowCounter vector_counter(const Job& job);
+RowCounter vector_counter(const Scene& scene);
 constexpr std::uint32_t kTileRows = 4;
 
-/// Returns `Loops<T, fractal>::count` for the job's precision and fractal.
+/// Returns `Loops<T, fractal>::count` for the scene's precision and fractal.
 template <template <class, int> class Loops>
-RowCounter counter_of(const Job& job) {
+RowCounter counter_of(const Scene& scene) {
   const auto of_type = [&]<class T>(T) {
     constexpr RowCounter kCounters[] = {Loops<T, 0>::count, Loops<T, 1>::count, Loops<T, 2>::count,
                                         Loops<T, 3>::count, Loops<T, 4>::count, Loops<T, 5>::count};
-    return kCounters[static_cast<int>(job.fractal)];
+    return kCounters[static_cast<int>(scene.fractal)];
   };
-  return job.precision == DType::f64 ? of_type(double{}) : of_type(float{});
+  return scene.precision == DType::f64 ? of_type(double{}) : of_type(float{});
 }
 
 }  // namespace polykern::fractals

@@ -1,4 +1,4 @@
-#include "host/workloads/fractal/job.hpp"
+#include "host/workloads/fractal/scene.hpp"
 
 #include <fmt/format.h>
 
@@ -33,16 +33,27 @@ const Facts& facts_of(Fractal fractal) { return kFractals.at(static_cast<std::si
 bool is_finite(std::complex<double> z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
 
 // Orbits pass through numbers near 1 wherever they start, so a view near 0 is no easier.
-double largest_coordinate(const fractals::Job& job) {
-  return std::max({1.0, std::fabs(job.centre.real()) + job.spacing * (job.width / 2.0),
-                   std::fabs(job.centre.imag()) + job.spacing * (job.height / 2.0)});
+double largest_coordinate(const fractals::Scene& scene) {
+  return std::max({1.0, std::fabs(scene.centre.real()) + scene.spacing * (scene.width / 2.0),
+                   std::fabs(scene.centre.imag()) + scene.spacing * (scene.height / 2.0)});
 }
 
 template <class T>
-bool tells_pixels_apart(const fractals::Job& job) {
-  const double largest = largest_coordinate(job);
+bool tells_pixels_apart(const fractals::Scene& scene) {
+  const double largest = largest_coordinate(scene);
   return largest < std::numeric_limits<T>::max() &&
-         job.spacing >= largest * std::numeric_limits<T>::epsilon();
+         scene.spacing >= largest * std::numeric_limits<T>::epsilon();
+}
+
+std::string precision_note(const FractalView& view, const fractals::Scene& scene) {
+  if (!tells_pixels_apart<double>(scene))
+    return "even f64 cannot tell neighbouring pixels apart in this view, so the picture will be blocky";
+  if (scene.precision == DType::f32 && !tells_pixels_apart<float>(scene)) {
+    return "f32 cannot tell neighbouring pixels apart in this view, so the picture will be blocky; use f64";
+  }
+  if (scene.precision == DType::f64 && !view.precision)
+    return "using f64, since f32 cannot tell neighbouring pixels apart in this view";
+  return "";
 }
 
 void check(const FractalView& view) {
@@ -82,28 +93,18 @@ std::vector<std::string> fractal_names() {
   return names;
 }
 
-Job job_of(const FractalView& view) {
+Scene scene_of(const FractalView& view) {
   check(view);
-  Job job{.fractal = view.fractal,
-          .width = static_cast<std::uint32_t>(view.width),
-          .height = static_cast<std::uint32_t>(view.height),
-          .iterations = view.iterations,
-          .centre = view.center,
-          .c = view.c.value_or(facts_of(view.fractal).usual_c.value_or(0)),
-          .spacing = view.span / static_cast<double>(view.width)};
-  job.precision = view.precision.value_or(tells_pixels_apart<float>(job) ? DType::f32 : DType::f64);
-  return job;
-}
-
-std::string precision_note(const FractalView& view, const Job& job) {
-  if (!tells_pixels_apart<double>(job))
-    return "even f64 cannot tell neighbouring pixels apart in this view, so the picture will be blocky";
-  if (job.precision == DType::f32 && !tells_pixels_apart<float>(job)) {
-    return "f32 cannot tell neighbouring pixels apart in this view, so the picture will be blocky; use f64";
-  }
-  if (job.precision == DType::f64 && !view.precision)
-    return "using f64, since f32 cannot tell neighbouring pixels apart in this view";
-  return "";
+  Scene scene{.fractal = view.fractal,
+              .width = static_cast<std::uint32_t>(view.width),
+              .height = static_cast<std::uint32_t>(view.height),
+              .iterations = view.iterations,
+              .centre = view.center,
+              .c = view.c.value_or(facts_of(view.fractal).usual_c.value_or(0)),
+              .spacing = view.span / static_cast<double>(view.width)};
+  scene.precision = view.precision.value_or(tells_pixels_apart<float>(scene) ? DType::f32 : DType::f64);
+  scene.precision_note = precision_note(view, scene);
+  return scene;
 }
 
 }  // namespace fractals
