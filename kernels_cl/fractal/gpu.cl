@@ -6,8 +6,7 @@
 #include "orbit_in_batches.h"
 #include "view.h"
 
-__kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void fractal(__global uint* counts,
-                                                                                 VIEW_PARAMETERS) {
+__kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
   const uint left = get_group_id(0) * (GROUP_X * PIXELS) + get_local_id(0);
   const uint row = get_global_id(1);
   if (row >= rows) return;

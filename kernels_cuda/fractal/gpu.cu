@@ -27,7 +27,7 @@ INLINE double from_bits(ulong x) { return __longlong_as_double(x); }
 extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y)
     fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {
   const uint left = blockIdx.x * (GROUP_X * PIXELS) + threadIdx.x;
-  const uint row = blockIdx.y * GROUP_Y + threadIdx.y;
+  const uint row = blockIdx.y * blockDim.y + threadIdx.y;
   if (row >= rows) return;
   uint* line = counts + offset + static_cast<ulong>(row) * width;
   const real y = coordinate(static_cast<real>(top + row), middle_row, -spacing, centre_im);

@@ -27,11 +27,14 @@ Extents item_pixels(const dispatch::Call& call, const Scene& scene) {
   return {vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
 }
 
-// Only "gpu" depends on its group's shape. The others shrink theirs to what the device allows.
+// A group shrinks to what the device allows, except that "gpu" is compiled for its width.
 Extents fitted_group(dispatch::Call& call, const Kernel& kernel, const Extents& wanted) {
-  if (call.variant() == "gpu") return wanted;
   const auto& extents = call.info().max_group_extents;
   const std::size_t across = std::min({wanted[0], extents[0], kernel.info().max_group_size});
+  if (call.variant() == "gpu" && across != wanted[0]) {
+    throw UnsupportedError(fmt::format("the variant gpu needs groups {} wide, and {} allows {}", wanted[0],
+                                       call.info().id, across));
+  }
   const Extents group{across, std::min({wanted[1], extents[1], kernel.info().max_group_size / across})};
   if (group != wanted) {
     call.note(fmt::format("{} cannot run groups of {}x{}, so they are {}x{}", call.info().id, wanted[0],
@@ -61,7 +64,7 @@ void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_i
 void launch(dispatch::Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
   const Extents item = item_pixels(call, scene);
   const Extents wanted{positive(call, "GROUP_X"), positive(call, "GROUP_Y")};
-  if (call.variant() == "gpu") call.require_group(wanted);
+  if (call.variant() == "gpu") call.require_group(wanted[0]);
   check_device(call, scene, call.variant() == "cpu" ? 1 : item[0]);
   const Kernel kernel = call.kernel(call.variant(), "fractal",
                                     {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
