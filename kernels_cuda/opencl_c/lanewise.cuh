@@ -36,7 +36,7 @@ OPENCL_C_CONSTEXPR auto lanewise(Function function, const A&... arguments) {
     return function(arguments...);
   } else {
     using Result = Vector<decltype(function(lane_of(arguments, 0)...)), N>;
-    OPENCL_C_LANEWISE(Result, function(lane_of(arguments, i)...))
+    OPENCL_C_LANEWISE(Result, function(lane_of(arguments, i)...));
   }
 }
 

@@ -22,12 +22,10 @@ struct Lanes {
 
   T* lane[N];
 
-  OPENCL_C_CONSTEXPR Value value() const {
-      OPENCL_C_LANEWISE(Value, *lane[i])} OPENCL_C_CONSTEXPR T& operator[](int i) const {
-    return *lane[i];
-  }
+  OPENCL_C_CONSTEXPR Value value() const { OPENCL_C_LANEWISE(Value, *lane[i]); }
+  OPENCL_C_CONSTEXPR T& operator[](int i) const { return *lane[i]; }
   OPENCL_C_CONSTEXPR Value operator=(Value right) const {
-    OPENCL_C_FOR_LANES(i, N) * lane[i] = right[i];
+    OPENCL_C_FOR_LANES(i, N)(*this)[i] = right[i];
     return right;
   }
   OPENCL_C_ASSIGN_THROUGH(+)

@@ -75,20 +75,22 @@ namespace vectors {
 #define OPENCL_C_LANEWISE(Result, expression)      \
   Result result{};                                 \
   OPENCL_C_FOR_LANES(i, N) result[i] = expression; \
-  return result;
+  return result
 
 #define OPENCL_C_ASSIGNMENT(op, Right, head)                                                        \
   head friend OPENCL_C_CONSTEXPR Vector& operator op##=(Vector & a, Right b) { return a = a op b; } \
   head friend OPENCL_C_INLINE void operator op##=(volatile Vector& a, Right b) { a = Vector(a) op b; }
 
-#define OPENCL_C_ARITHMETIC(op)                                       \
-  friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b){ \
-      OPENCL_C_LANEWISE(Vector, a.value[i] op b.value[i])} OPENCL_C_ASSIGNMENT(op, Operand, )
+#define OPENCL_C_ARITHMETIC(op)                                        \
+  friend OPENCL_C_CONSTEXPR Vector operator op(Operand a, Operand b) { \
+    OPENCL_C_LANEWISE(Vector, a.value[i] op b.value[i]);               \
+  }                                                                    \
+  OPENCL_C_ASSIGNMENT(op, Operand, )
 
 // True is all ones, in a signed integer as wide as the lane.
 #define OPENCL_C_COMPARISON(op)                                      \
   friend OPENCL_C_CONSTEXPR auto operator op(Operand a, Operand b) { \
-    OPENCL_C_LANEWISE(Mask, (a.value[i] op b.value[i]) ? -1 : 0)     \
+    OPENCL_C_LANEWISE(Mask, (a.value[i] op b.value[i]) ? -1 : 0);    \
   }
 
 // The count wraps at the lane's width, and may be of any integer type.
@@ -180,8 +182,8 @@ struct alignas(sizeof(T) * detail::room_for(N)) Vector : Members<T, N> {
   OPENCL_C_COMPARISON(||)
 
   friend OPENCL_C_CONSTEXPR Vector operator+(Vector a) { return a; }
-  friend OPENCL_C_CONSTEXPR Vector operator-(Vector a) { OPENCL_C_LANEWISE(Vector, -a[i]) }
-  friend OPENCL_C_CONSTEXPR Vector operator~(Vector a) { OPENCL_C_LANEWISE(Vector, ~a[i]) }
+  friend OPENCL_C_CONSTEXPR Vector operator-(Vector a) { OPENCL_C_LANEWISE(Vector, -a[i]); }
+  friend OPENCL_C_CONSTEXPR Vector operator~(Vector a) { OPENCL_C_LANEWISE(Vector, ~a[i]); }
   friend OPENCL_C_CONSTEXPR auto operator!(Vector a) { return a == 0; }
   friend OPENCL_C_CONSTEXPR Vector& operator++(Vector& a) { return a += 1; }
   friend OPENCL_C_CONSTEXPR Vector& operator--(Vector& a) { return a -= 1; }

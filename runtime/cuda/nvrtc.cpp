@@ -122,8 +122,7 @@ std::string mapped_text(const core::BuildRequest& request, Image& image, std::ve
   if (!mapped.contract && !request.exact_arithmetic) options.emplace_back("--fmad=false");
   if (!core::contains(request.options.cuda_options, "POLYKERN_WORK_DIM"))
     options.emplace_back("-DPOLYKERN_WORK_DIM=1");
-  for (const source::KernelSignature& kernel :
-       source::parse_signatures(request.text, request.options.defines, source::Language::opencl)) {
+  for (const source::KernelSignature& kernel : mapped.kernels) {
     image.functions[kernel.name] = {mapped_symbol(kernel.name),
                                     kernel.required_group_size.value_or(std::array<std::size_t, 3>{})};
   }

@@ -2,38 +2,21 @@
 
 #include <doctest/doctest.h>
 
-#include <polykern/error.hpp>
-
-#ifdef POLYKERN_TESTS_LINK_NVRTC
-#include <nvrtc.h>
-#endif
+#include "runtime/cuda/nvrtc.hpp"
 
 namespace polykern::test {
 
-#ifdef POLYKERN_TESTS_LINK_NVRTC
+#ifdef POLYKERN_HAS_CUDA
 
-bool has_nvrtc() { return true; }
+bool has_nvrtc() {
+  const std::string error = cuda::nvrtc_error();
+  if (!error.empty()) MESSAGE("skipped: ", error);
+  return error.empty();
+}
 
-std::string ptx_of(const std::string& cuda, std::vector<const char*> options) {
-  options.insert(options.end(),
-                 {"-std=c++20", "-default-device", "-arch=compute_80",
-                  "-I" POLYKERN_SOURCE_DIR "/kernels_cuda", "-I" POLYKERN_SOURCE_DIR "/kernels_cuda/system"});
-  nvrtcProgram program = nullptr;
-  REQUIRE(nvrtcCreateProgram(&program, cuda.c_str(), "test.cu", 0, nullptr, nullptr) == NVRTC_SUCCESS);
-  const bool built =
-      nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) == NVRTC_SUCCESS;
-  const auto read = [&](auto get_size, auto get) {
-    std::size_t size = 1;
-    get_size(program, &size);
-    std::string text(size, '\0');
-    get(program, text.data());
-    return std::string(text.c_str());
-  };
-  const std::string log = read(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-  std::string ptx = built ? read(nvrtcGetPTXSize, nvrtcGetPTX) : "";
-  nvrtcDestroyProgram(&program);
-  if (!built || !log.empty()) throw BuildError(log);
-  return ptx;
+std::string ptx_of(const std::string& text, const std::string& options) {
+  // No card has this architecture, so the result is PTX for the one below it.
+  return cuda::compile_image({.name = "test.cu", .text = text, .options = {.cuda_options = options, .language = Language::cuda}}, "sm_81").code;
 }
 
 #else
@@ -43,9 +26,7 @@ bool has_nvrtc() {
   return false;
 }
 
-std::string ptx_of(const std::string& /*cuda*/, std::vector<const char*> /*options*/) {
-  throw UnsupportedError("built without the CUDA toolkit");
-}
+std::string ptx_of(const std::string& /*text*/, const std::string& /*options*/) { return {}; }
 
 #endif
 

@@ -76,7 +76,7 @@ TEST_CASE("a file cut or damaged anywhere maps or is refused") {
   CHECK(mapped > 100);
 }
 
-TEST_CASE("every kernel of the corpus compiles for CUDA without a warning") {
+TEST_CASE("every kernel of the corpus compiles for CUDA") {
   if (!test::has_nvrtc()) return;
   int count = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(POLYKERN_SOURCE_DIR "/tests/corpus")) {
@@ -86,7 +86,7 @@ TEST_CASE("every kernel of the corpus compiles for CUDA without a warning") {
     CHECK(text.starts_with("// polykern run: --global "));
     const MappedSource mapped = map(text);
     REQUIRE(mapped.kernels.size() == 1);
-    check_mentions(test::ptx_of(mapped.text, {"-DPOLYKERN_WORK_DIM=3"}),
+    check_mentions(test::ptx_of(mapped.text, "-DPOLYKERN_WORK_DIM=3"),
                    {".entry " + mapped_symbol(mapped.kernels[0].name)});
     ++count;
   }
@@ -153,7 +153,7 @@ TEST_CASE("a range too tall for a grid is folded into x") {
   const std::string text =
       map("kernel void k(global ulong* p) { p[get_global_id(1)] = get_num_groups(1); }").text;
   CHECK(has(test::ptx_of(text), "%ctaid.y"));
-  const std::string folded = test::ptx_of(text, {"-DPOLYKERN_GROUPS_Y=70000", "-DPOLYKERN_GROUPS_Z=1"});
+  const std::string folded = test::ptx_of(text, "-DPOLYKERN_GROUPS_Y=70000 -DPOLYKERN_GROUPS_Z=1");
   CHECK(!has(folded, "%ctaid.y"));
   check_mentions(folded, {"%ctaid.x", "70000"});
 }
