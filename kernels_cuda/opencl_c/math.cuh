@@ -43,6 +43,19 @@ OPENCL_C_INLINE T smooth_step(T t) {
   return t * t * (3 - 2 * t);
 }
 
+template <class T>
+OPENCL_C_INLINE T fraction(T x) {
+  if (x == 0 || x != x) return x;
+  return ::isinf(x) ? ::copysign(T(0), x) : ::fmin(x - ::floor(x), ::nextafter(T(1), T(0)));
+}
+
+template <class T>
+OPENCL_C_INLINE int sign_of_gamma(T x) {
+  if (x > 0) return 1;
+  if (x == ::floor(x)) return 0;
+  return ::fmod(::floor(x), T(2)) == 0 ? 1 : -1;
+}
+
 OPENCL_C_INLINE float approximate_sqrt(float x) {
   asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
   return x;
@@ -129,10 +142,9 @@ OPENCL_C_FAST(rsqrt, (T x), ::rsqrt(x), ::rsqrtf(x))
 OPENCL_C_FAST(recip, (T x), 1 / x, ::__fdividef(1, x))
 OPENCL_C_FAST(divide, (T x, T y), x / y, ::__fdividef(x, y))
 OPENCL_C_FAST(powr, (T x, T y), power_of_nonnegative(x, y), ::__powf(x, y))
-    // clang-format on
 
-    template <class Code>
-    OPENCL_C_INLINE auto nan(Code code) {
+template <class Code>
+OPENCL_C_INLINE auto nan(Code code) {
   using T = detail::If<sizeof(detail::Element<Code>) == 8, double, float>;
   return detail::lanewise([](ulong) { return detail::not_a_number<T>; }, code);
 }
@@ -147,13 +159,8 @@ OPENCL_C_FAST(powr, (T x, T y), power_of_nonnegative(x, y), ::__powf(x, y))
 OPENCL_C_TWO_RESULTS(sincos, T, T sine; ::sincos(x, &sine, &second); return sine)
 OPENCL_C_TWO_RESULTS(modf, T, return ::modf(x, &second))
 OPENCL_C_TWO_RESULTS(frexp, int, return ::frexp(x, &second))
-OPENCL_C_TWO_RESULTS(fract, T, second = ::floor(x); if (x == 0 || x != x) return x;
-                     return ::isinf(x) ? ::copysign(T(0), x) : ::fmin(x - second, ::nextafter(T(1), T(0))))
-OPENCL_C_TWO_RESULTS(lgamma_r, int, const T below = ::floor(x); second = x > 0                      ? 1
-                                                                         : x == below               ? 0
-                                                                         : ::fmod(below, T(2)) == 0 ? 1
-                                                                                                    : -1;
-                     return ::lgamma(x))
+OPENCL_C_TWO_RESULTS(fract, T, second = ::floor(x); return detail::fraction(x))
+OPENCL_C_TWO_RESULTS(lgamma_r, int, second = detail::sign_of_gamma(x); return ::lgamma(x))
 
 /// CUDA's own gives three bits of the quotient; OpenCL promises seven.
 template <class V, class Quotient>
@@ -170,3 +177,4 @@ OPENCL_C_INLINE auto remquo(V dividend, V divisor, Quotient* pointer) {
 }
 
 }  // namespace opencl_c
+// clang-format on

@@ -94,11 +94,12 @@ namespace vectors {
   }
 
 // The count wraps at the lane's width, and may be of any integer type.
-#define OPENCL_C_SHIFT(op)                                                           \
-  template <class Count>                                                             \
-  friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b){OPENCL_C_LANEWISE( \
-      Vector, a[i] op(detail::lane_of(b, i) &                                        \
-                      (detail::bits_in<T> - 1)))} OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
+#define OPENCL_C_SHIFT(op)                                                                \
+  template <class Count>                                                                  \
+  friend OPENCL_C_CONSTEXPR Vector operator op(Vector a, Count b) {                       \
+    OPENCL_C_LANEWISE(Vector, a[i] op(detail::lane_of(b, i) & (detail::bits_in<T> - 1))); \
+  }                                                                                       \
+  OPENCL_C_ASSIGNMENT(op, Count, template <class Count>)
 
 // Named members, as in CUDA's own vectors: NVRTC merges accesses to those more readily than to an array's
 // items.

@@ -50,6 +50,7 @@ std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, 
   source::Defines defines = request.options.defines;
   if (request.options.language == Language::opencl) {
     for (const std::string& extension : device.extensions) defines.emplace_back(extension, "1");
+    if (device.images) defines.emplace_back("__IMAGE_SUPPORT__", "1");
     return source::parse_signatures(request.text, defines, source::Language::opencl);
   }
   std::vector<source::KernelSignature> signatures =

@@ -7,6 +7,7 @@
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/mapping/mapping.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 
 namespace polykern::cuda {
@@ -55,6 +56,7 @@ DeviceInfo describe(CUdevice device) {
   info.max_groups = {ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                      ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
   info.f16 = info.f64 = info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
+  info.extensions = mapped_extensions();
   return info;
 }
 

@@ -72,7 +72,8 @@ class KernelFinder {
       if (language_ == Language::cuda && keyword < declaration.size() && last == "{") {
         const std::string name = spell(declaration.subspan(keyword + 1), &last);
         walk(last.children, name.empty() || keyword > 0 ? scope : scope + name + "::");
-      } else if (language_ == Language::cuda && declaration.size() == 3 && declaration[0] == "extern" && last == "{") {
+      } else if (language_ == Language::cuda && declaration.size() == 3 && declaration[0] == "extern" &&
+                 last == "{") {
         walk(last.children, scope);
       } else if (language_ == Language::cuda ? contains(declaration, {"__global__"})
                                              : contains(declaration, {"__kernel", "kernel"})) {

@@ -10,7 +10,7 @@ __kernel void literals(__global const int* in, __global int8* result) {
   const int4 braces = {1, 2, a, 4};
   SWAP_ENDS(v);
   wide.hi.lo = v.even;
-  wide.lo.odd.y -= (int4)(9, 8, 7, 6).z;
+  wide.lo.odd.y -= ((int4)(9, 8, 7, 6)).z;
   (wide.s07) *= braces.zw;
   wide.s16 <<= 2;
   result += 3 * get_global_id(0);

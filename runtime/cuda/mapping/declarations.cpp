@@ -53,7 +53,8 @@ Nodes with_storage(NodeSpan statement, bool in_function) {
   for (std::size_t i = 0; i < declarators.size(); ++i) {
     // In `__local int a[4], *p` the two live apart, and need a declaration each.
     const bool starts = i == 0 || spaces[i] != spaces[i - 1];
-    if (i > 0) result.push_back(text_at(result.back(), starts ? ";" : ","));
+    if (i > 0)
+      result.push_back(text_at(result.empty() ? statement.front() : result.back(), starts ? ";" : ","));
     if (starts) {
       const Node& place = statement.front();
       // Kernels read such arrays as float4 without asking for the alignment, and get away with it.

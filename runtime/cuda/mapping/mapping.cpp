@@ -7,14 +7,8 @@ namespace polykern::cuda {
 namespace {
 
 source::Defines with_device_macros(const source::Defines& defines) {
-  source::Defines all;
-  for (const char* name :
-       {"__POLYKERN_CUDA__", "cl_khr_fp64", "cl_khr_byte_addressable_store",
-        "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-        "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_khr_int64_base_atomics",
-        "cl_khr_int64_extended_atomics", "cl_nv_pragma_unroll", "FP_FAST_FMA", "FP_FAST_FMAF"}) {
-    all.emplace_back(name, "1");
-  }
+  source::Defines all = {{"__POLYKERN_CUDA__", "1"}, {"FP_FAST_FMA", "1"}, {"FP_FAST_FMAF", "1"}};
+  for (const std::string& extension : mapped_extensions()) all.emplace_back(extension, "1");
   all.insert(all.end(), defines.begin(), defines.end());
   return all;
 }
@@ -27,6 +21,17 @@ bool forbids_contraction(const source::Token& token) {
 }
 
 }  // namespace
+
+std::vector<std::string> mapped_extensions() {
+  return {"cl_khr_fp64",
+          "cl_khr_byte_addressable_store",
+          "cl_khr_global_int32_base_atomics",
+          "cl_khr_global_int32_extended_atomics",
+          "cl_khr_local_int32_base_atomics",
+          "cl_khr_local_int32_extended_atomics",
+          "cl_khr_int64_base_atomics",
+          "cl_khr_int64_extended_atomics"};
+}
 
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines) {
   std::vector<source::Token> tokens =

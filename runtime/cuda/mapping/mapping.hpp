@@ -30,6 +30,9 @@ struct MappedSource {
 /// when preprocessing fails or brackets do not match. `defines` are applied here: do not give them to NVRTC.
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines);
 
+/// The OpenCL extensions that mapped code may use. Each is a macro there.
+std::vector<std::string> mapped_extensions();
+
 /// The `extern "C"` name under which a kernel appears in the built module.
 std::string mapped_symbol(std::string_view kernel_name);
 

@@ -16,7 +16,11 @@ bool has_nvrtc() {
 
 std::string ptx_of(const std::string& text, const std::string& options) {
   // No card has this architecture, so the result is PTX for the one below it.
-  return cuda::compile_image({.name = "test.cu", .text = text, .options = {.cuda_options = options, .language = Language::cuda}}, "sm_81").code;
+  return cuda::compile_image({.name = "test.cu",
+                              .text = text,
+                              .options = {.cuda_options = options, .language = Language::cuda}},
+                             "sm_81")
+      .code;
 }
 
 #else
