@@ -20,6 +20,7 @@ polykern_embed(polykern::dispatch workload_files kernels_cl/* kernels_cuda/*.cu 
 
 add_subdirectory(runtime)
 add_subdirectory(host)
+add_subdirectory(tools)
 
 if(POLYKERN_TESTS)
   enable_testing()

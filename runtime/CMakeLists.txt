@@ -1,6 +1,7 @@
 add_subdirectory(source)
 target_sources(polykern_internal PRIVATE
   os/files.cpp
+  os/interrupt.cpp
   os/library.cpp
   os/lifetime.cpp
   os/pages.cpp

@@ -1,9 +1,11 @@
 find_package(doctest REQUIRED)
 
-add_executable(polykern-tests support/main.cpp)
+add_executable(polykern-tests support/command.cpp support/devices.cpp support/main.cpp)
+add_dependencies(polykern-tests polykern-command)
 polykern_configure(polykern-tests)
 target_link_libraries(polykern-tests PRIVATE polykern_internal doctest::doctest)
-target_compile_definitions(polykern-tests PRIVATE POLYKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(polykern-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  POLYKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(polykern-tests PRIVATE -O1)
 set_target_properties(polykern-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -21,3 +23,5 @@ endfunction()
 add_subdirectory(runtime/source)
 add_subdirectory(host/io)
 polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_test.cpp)
+polykern_tests(host/workloads/fractal_formulas_test.cpp)
+polykern_tests(host/workloads/vector_test.cpp)

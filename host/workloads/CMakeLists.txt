@@ -1,2 +1,3 @@
 add_subdirectory(fractal)
 add_subdirectory(vector)
+target_sources(polykern_internal PRIVATE workloads.cpp)

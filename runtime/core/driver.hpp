@@ -113,8 +113,8 @@ class Driver {
   /// A signal for everything queued so far.
   virtual std::shared_ptr<Signal> mark() = 0;
   virtual void finish() = 0;
-  /// The cl_command_queue or CUstream, made ready for use on this thread.
-  virtual void* native_queue() = 0;
+  /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
+  virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
 };
 
 /// What a back end found. A device is opened only when it is first used.

@@ -36,13 +36,25 @@ class Context {
 
   const std::string& label() const { return label_; }
 
-  /// Calls the driver with this context current, and puts the thread's own back.
+  /// Makes the context current, and later puts the thread's own back.
+  class Current {
+   public:
+    explicit Current(const Context& context) : pushed_(api().cuCtxPushCurrent(context.context_) == CUDA_SUCCESS) {}
+    Current(const Current&) = delete;
+    Current& operator=(const Current&) = delete;
+    ~Current() {
+      CUcontext popped = nullptr;
+      if (pushed_) api().cuCtxPopCurrent(&popped);
+    }
+
+   private:
+    bool pushed_;
+  };
+
   template <class Function, class... Arguments>
-  CUresult attempt(Function Api::* function, Arguments... arguments) const {
-    if (const CUresult code = api().cuCtxPushCurrent(context_); code != CUDA_SUCCESS) return code;
-    const CUresult code = (api().*function)(arguments...);
-    api().cuCtxPopCurrent(nullptr);
-    return code;
+  CUresult attempt(Function Api::*function, Arguments... arguments) const {
+    const Current current(*this);
+    return (api().*function)(arguments...);
   }
 
   /// As `attempt`, and throws the error of the library's family that suits the code.

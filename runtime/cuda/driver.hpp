@@ -43,7 +43,7 @@ class Driver final : public core::Driver {
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
-  void* native_queue() override { return compute_.get(); }
+  void with_native_queue(const std::function<void(void*)>& use) override;
 
  private:
   StreamHandle make_stream() const;

@@ -156,6 +156,11 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
 
 std::shared_ptr<core::Signal> Driver::mark() { return end_of(compute_.get(), context_, CU_EVENT_DEFAULT); }
 
+void Driver::with_native_queue(const std::function<void(void*)>& use) {
+  const Context::Current current(*context_);
+  use(compute_.get());
+}
+
 void Driver::finish() { context_->call("a queued command", &Api::cuStreamSynchronize, compute_.get()); }
 
 }  // namespace polykern::cuda

@@ -37,7 +37,7 @@ class Driver final : public core::Driver {
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
-  void* native_queue() override { return compute_.get(); }
+  void with_native_queue(const std::function<void(void*)>& use) override { use(compute_.get()); }
 
  private:
   void check(cl_int code, std::string_view call) const { opencl::check(code, call, label_); }

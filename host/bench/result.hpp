@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <polykern/call.hpp>
+
+#include "host/bench/statistics.hpp"
+#include "host/bench/workload.hpp"
+
+namespace polykern::bench {
+
+enum class Status { ok, mismatch, unsupported, failed };
+
+/// One implementation of one problem on one device. Only a verified result has samples.
+struct Result {
+  std::string workload;
+  io::Record parameters;
+  std::string device;
+  std::string device_name;
+  std::string implementation = "polykern";
+  Status status = Status::ok;
+  std::string message;       ///< Why it is not ok.
+  std::string verification;  ///< How it was checked.
+  Report report;             ///< Of the first, cold run: its variant, parameters, notes and build time.
+  Work work;
+  Samples kernel;  ///< With the data already on the device.
+  Samples total;   ///< From host memory to host memory.
+  std::optional<double> speedup;  ///< Over `serial`, by kernel time, where that was measured.
+  io::Record details;
+
+  /// In `work.unit` a second.
+  double rate() const { return work.amount / kernel.median(); }
+};
+
+std::string_view name_of(Status status);
+
+io::Record to_record(const Result& result);
+/// The host, the version and the drivers, which a results file is read against.
+io::Record describe_machine(const std::vector<Device>& devices);
+/// The facts that every listing of a device has.
+io::Record describe_device(const DeviceInfo& info);
+/// `device`, `variant`, times and `shares`.
+io::Record to_record(const Report& report);
+
+}  // namespace polykern::bench

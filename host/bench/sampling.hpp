@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "host/bench/statistics.hpp"
+
+namespace polykern::bench {
+
+struct SamplingPlan {
+  double budget_seconds = 0.5;  ///< For each contender.
+  double target_noise = 0.01;
+  std::size_t least_samples = 3;
+};
+
+struct Contender {
+  /// Runs once, and returns the seconds that count.
+  std::function<double()> run;
+  Samples* samples;
+  /// If set, called when a turn ends, to let things go quiet for the next contender.
+  std::function<void()> settle;
+};
+
+/// Samples each contender until its noise is small or its budget is spent. They take short turns, so that a
+/// drifting clock or a busy neighbour hits all alike, and each turn starts with a run that is not counted.
+void sample_in_turns(std::span<const Contender> contenders, const SamplingPlan& plan);
+
+}  // namespace polykern::bench

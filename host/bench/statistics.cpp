@@ -1,0 +1,35 @@
+#include "host/bench/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace polykern::bench {
+namespace {
+
+std::vector<double> sorted(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values;
+}
+
+}  // namespace
+
+double Samples::median() const {
+  const std::vector<double> order = sorted(seconds);
+  return order.empty() ? 0 : (order[(order.size() - 1) / 2] + order[order.size() / 2]) / 2;
+}
+
+Samples::Interval Samples::interval() const {
+  const std::vector<double> order = sorted(seconds);
+  if (order.empty()) return {0, 0};
+  // The number of samples below the median is binomial, with a deviation of half the root of their count.
+  const auto count = static_cast<double>(order.size());
+  const auto outside = static_cast<std::size_t>(std::max(0.0, std::floor((count - 1) / 2 - 0.98 * std::sqrt(count))));
+  return {order[outside], order[order.size() - 1 - outside]};
+}
+
+double Samples::noise() const {
+  const auto [low, high] = interval();
+  return high == 0 ? 0 : (high - low) / 2 / median();
+}
+
+}  // namespace polykern::bench

@@ -1,0 +1,31 @@
+#include "host/workloads/workloads.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "host/workloads/vector/descriptor.hpp"
+#include "runtime/core/text.hpp"
+
+namespace polykern::bench {
+
+const std::vector<Workload>& workloads() {
+  static const std::vector<Workload> all{
+      vector::workload("add"),
+      vector::workload("saxpy"),
+      vector::workload("dot"),
+      vector::workload("reduce"),
+  };
+  return all;
+}
+
+const Workload& workload_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Workload& workload : workloads()) {
+    if (workload.name == core::lower_case(name)) return workload;
+    names.push_back(workload.name);
+  }
+  throw InputError(fmt::format("there is no workload \"{}\"; there is {}", name, core::joined(names)));
+}
+
+}  // namespace polykern::bench

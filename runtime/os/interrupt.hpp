@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+namespace polykern::os {
+
+/// Calls `handler` on a thread of its own at the first Ctrl-C. Call it before any other thread starts.
+///
+/// The signal is blocked and waited for, rather than handled, because drivers replace signal handlers.
+/// Writing to a closed pipe or past a file size limit becomes an ordinary error too.
+void on_interrupt(std::function<void()> handler);
+
+/// Ends the process with no clean-up, which might wait for a driver.
+[[noreturn]] void exit_now(int status);
+
+}  // namespace polykern::os

@@ -1,0 +1,84 @@
+#include "tests/support/devices.hpp"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "host/dispatch/variants.hpp"
+#include "runtime/core/internals.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::test {
+namespace {
+
+constexpr std::size_t kGuardBytes = 256;
+constexpr std::byte kGarbage{0xff};
+
+}  // namespace
+
+const Runtime& guarded_runtime() {
+  static const Runtime runtime({.guard_zones = true});
+  return runtime;
+}
+
+std::vector<Device> devices(const Runtime& runtime) {
+  const std::string chosen = os::environment("POLYKERN_TEST_DEVICES");
+  return runtime.devices(chosen.empty() ? "all" : chosen);
+}
+
+std::vector<Device> kernel_devices(const Runtime& runtime) {
+  std::vector<Device> found = devices(runtime);
+  std::erase_if(found, [](const Device& device) { return !device.info().runs_kernels(); });
+  REQUIRE_MESSAGE(!found.empty(), "no OpenCL device: install pocl-opencl-icd");
+  return found;
+}
+
+bool small_only() { return !os::environment("POLYKERN_TEST_SMALL").empty(); }
+
+void on_every_variant(const std::string& routine, const std::vector<std::string>& traits,
+                      const std::function<void(const Device&, const CallOptions&)>& body) {
+  bool opencl_ran = false;
+  bool opencl_lacks_type = false;
+  for (const Device& device : devices()) {
+    const DeviceInfo& info = device.info();
+    for (const core::Variant& variant : dispatch::variants_for(info, routine, traits)) {
+      INFO(info.id, " (", info.name, "), variant ", variant.name);
+      Report report;
+      try {
+        body(device, {.variant = variant.name, .report = &report});
+      } catch (const UnsupportedError& error) {
+        MESSAGE("skipped: ", std::string(error.what()));
+        opencl_lacks_type = opencl_lacks_type || (info.backend == Backend::opencl && !info.f64 && std::ranges::count(traits, "f64") != 0);
+        continue;
+      }
+      CHECK(report.device == info.id);
+      CHECK(report.variant == variant.name);
+      opencl_ran = opencl_ran || info.backend == Backend::opencl;
+    }
+  }
+  CHECK_MESSAGE((opencl_ran || opencl_lacks_type), "no OpenCL device ran: install pocl-opencl-icd");
+}
+
+void on_every_instruction_set(const std::function<void()>& body) {
+  const std::shared_ptr<void> restore(nullptr, [](void*) { hwy::SetSupportedTargetsForTest(0); });
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    INFO("instruction set ", std::string(hwy::TargetName(target)));
+    hwy::SetSupportedTargetsForTest(target);
+    body();
+  }
+}
+
+GuardedOutput::GuardedOutput(DType type, const Shape& shape)
+    : memory_(core::checked_bytes(shape, size_of(type)) + 2 * kGuardBytes, kGarbage),
+      array_(core::Internals::borrow_like(AnyArray(type, {}), shape, std::span(memory_).subspan(kGuardBytes, memory_.size() - 2 * kGuardBytes), true)) {}
+
+GuardedOutput::~GuardedOutput() {
+  array_ = AnyArray();
+  const auto untouched = [](std::byte byte) { return byte == kGarbage; };
+  CHECK_MESSAGE(std::all_of(memory_.begin(), memory_.begin() + kGuardBytes, untouched), "written before the output");
+  CHECK_MESSAGE(std::all_of(memory_.end() - kGuardBytes, memory_.end(), untouched), "written past the output");
+}
+
+}  // namespace polykern::test

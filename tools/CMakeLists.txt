@@ -1,0 +1,25 @@
+add_executable(polykern-command
+  commands.cpp
+  console.cpp
+  invocation.cpp
+  main.cpp
+  parse.cpp
+  commands/bench.cpp
+  commands/cache.cpp
+  commands/devices.cpp
+  commands/vector.cpp
+  peers/load.cpp)
+polykern_configure(polykern-command)
+find_package(CLI11 REQUIRED)
+target_link_libraries(polykern-command PRIVATE polykern_internal CLI11::CLI11)
+set_target_properties(polykern-command PROPERTIES OUTPUT_NAME polykern RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# An optional part of the command, opened on demand so that nothing else needs its libraries.
+function(polykern_module name source)
+  add_library(polykern-${name} MODULE ${source})
+  polykern_configure(polykern-${name})
+  target_include_directories(polykern-${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+  target_link_libraries(polykern-${name} PRIVATE ${ARGN})
+  set_target_properties(polykern-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  add_dependencies(polykern-command polykern-${name})
+endfunction()

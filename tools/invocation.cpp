@@ -1,0 +1,129 @@
+#include "tools/invocation.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "host/bench/result.hpp"
+#include "host/bench/table.hpp"
+#include "host/io/formats.hpp"
+#include "host/io/npy.hpp"
+#include "runtime/core/clock.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::cli {
+namespace {
+
+constexpr std::uint64_t kMostThreads = 4096;
+
+}  // namespace
+
+Invocation::Invocation(io::Settings settings, Console& output, std::stop_token stop_token)
+    : Settings(std::move(settings)), console(output), stop(std::move(stop_token)) {
+  if (has("--trace")) io::check_output_path(text("--trace"), {".json"});
+  runtime_options();  // a bad value is refused before any file is read
+}
+
+RuntimeOptions Invocation::runtime_options() const {
+  return {.threads = static_cast<unsigned>(count("--threads", 0, 1, kMostThreads)),
+          .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
+          .guard_zones = has("--check"), .trace = has("--trace")};
+}
+
+const Runtime& Invocation::runtime() {
+  if (!runtime_) runtime_.emplace(runtime_options());
+  return *runtime_;
+}
+
+std::string Invocation::selector(std::string_view otherwise) const {
+  const std::string from_environment = os::environment("POLYKERN_DEVICE");
+  return text("--device", from_environment.empty() ? otherwise : from_environment);
+}
+
+Team Invocation::team() {
+  if (core::lower_case(selector("auto")) != "auto") return runtime().team(selector("auto"));
+  const Choice choice = runtime().automatic();
+  if (!choice.device.info().runs_kernels()) console.note(fmt::format("running on {}, because {}", choice.device.info().id, choice.reason));
+  return choice.device;
+}
+
+std::vector<Team> Invocation::teams() {
+  std::vector<Team> chosen;
+  for (const std::string& part : core::split(selector("all"), ',')) {
+    if (core::lower_case(part) != "all") {
+      chosen.push_back(runtime().team(part));
+      continue;
+    }
+    for (const Device& device : runtime().devices()) chosen.emplace_back(device);
+  }
+  return chosen;
+}
+
+CallOptions Invocation::call_options(Report* report, const std::string& label) {
+  CallOptions options{.variant = core::lower_case(text("--variant")), .stop = stop,
+                      .progress = [this, label](double fraction) { console.progress(label, fraction); }, .report = report};
+  for (const std::string& setting : texts("--set")) {
+    const std::vector<std::string> sides = core::split(setting, '=');
+    if (sides.size() != 2) throw InputError(fmt::format("--set takes NAME=NUMBER, not \"{}\"", setting));
+    options.parameters[sides[0]] = static_cast<std::int64_t>(io::parse_count(sides[1], "--set " + sides[0]));
+  }
+  return options;
+}
+
+std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, const Loading& loading) {
+  DType type = io::stored_type(text(flags.front()));
+  std::vector<Shape> shapes;
+  for (const std::string& flag : flags) {
+    type = io::promote(type, io::stored_type(text(flag)));
+    if (io::extension_of(text(flag)) == ".npy") shapes.push_back(io::NpyReader(text(flag)).shape());
+  }
+  type = precision(loading.precisions).value_or(loading.widen ? loading.widen(type) : type);
+  if (loading.check && shapes.size() == flags.size()) loading.check(shapes);
+  std::size_t bytes = 0;
+  for (const Shape& shape : shapes) bytes += core::checked_bytes(shape, size_of(type)) / 2;  // halves cannot overflow
+  core::require_host_memory(2 * std::min(bytes, SIZE_MAX / 2), "the input");
+  team();  // an unknown device is refused before the files are read
+
+  const LoadOptions options{.type = type, .on_notice = [this](std::string_view notice) { console.note(notice); }};
+  std::vector<AnyArray> arrays;
+  for (const std::string& flag : flags) arrays.push_back(loading.as_tables ? io::load_table(text(flag), options) : polykern::load(text(flag), options));
+  return arrays;
+}
+
+Report Invocation::compute(const std::vector<AnyArray>& outputs, const std::function<void(const Team&, const CallOptions&)>& work) {
+  const Team chosen = team();
+  Report report;
+  const double start = core::now();
+  work(chosen, call_options(&report));
+  for (const AnyArray& output : outputs) output.read_bytes();
+  report.total_seconds = core::now() - start;
+  return report;
+}
+
+void Invocation::verify(const std::function<bench::Verdict()>& check) {
+  if (!has("--verify")) return;
+  const bench::Verdict verdict = check();
+  console.add({{"verified", verdict.right}, {"verification", verdict.method}});
+  if (!verdict.right) throw CheckError("the result is wrong: " + verdict.detail);
+  verified_ = fmt::format(", verified ({})", verdict.method);
+}
+
+void Invocation::summarize(const Report& report) {
+  for (const std::string& note : report.notes) console.note(note);
+  console.add(bench::to_record(report));
+  std::vector<std::string> workers;
+  for (const Share& share : report.shares) workers.push_back(fmt::format("{} {:.0f}%", share.device, 100 * share.fraction));
+  const std::string who = report.shares.size() > 1 ? core::joined(workers, " + ") : fmt::format("{} ({})", report.device, runtime().device(report.device).info().name);
+  const std::string building = report.build_seconds > report.total_seconds / 10 ? fmt::format(" ({} to open and build)", bench::describe_seconds(report.build_seconds)) : "";
+  console.summary(fmt::format("{}, variant {}{}: kernel {}, total {}{}{}", who, report.variant,
+                              report.pieces > 1 ? fmt::format(", {} pieces", report.pieces) : "", bench::describe_seconds(report.kernel_seconds),
+                              bench::describe_seconds(report.total_seconds), building, verified_));
+}
+
+void Invocation::finish() {
+  if (has("--trace")) runtime().write_trace(text("--trace"));
+}
+
+}  // namespace polykern::cli

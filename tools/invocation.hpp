@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <polykern/call.hpp>
+#include <polykern/runtime.hpp>
+
+#include "host/bench/workload.hpp"
+#include "host/io/settings.hpp"
+#include "tools/command.hpp"
+#include "tools/console.hpp"
+
+namespace polykern::cli {
+
+/// One run of a subcommand: its flags, its devices, and where its words and JSON go.
+class Invocation : public io::Settings {
+ public:
+  Invocation(io::Settings settings, Console& output, std::stop_token stop_token);
+
+  RuntimeOptions runtime_options() const;
+  const Runtime& runtime();
+  /// The selector given, else POLYKERN_DEVICE, else `otherwise`.
+  std::string selector(std::string_view otherwise) const;
+  /// The device or devices that share the job.
+  Team team();
+  /// For commands that take each in turn: "a,b", "a,a+b" or "all".
+  std::vector<Team> teams();
+
+  /// --variant and --set, Ctrl-C, and progress under `label`.
+  CallOptions call_options(Report* report, const std::string& label = "working");
+
+  /// Loads the files named by these flags, as one type: --precision, else what numpy would promote them to.
+  /// `widen` may then pick another type for those that the workload does not take.
+  /// `check` sees the shapes of .npy files before anything large is read.
+  struct Loading {
+    std::function<DType(DType)> widen;
+    std::function<void(const std::vector<Shape>&)> check;
+    bool as_tables = false;  ///< Text keeps two dimensions.
+    std::vector<DType> precisions{DType::f32, DType::f64};
+  };
+  std::vector<AnyArray> load(const std::vector<std::string>& flags, const Loading& loading);
+
+  /// Runs `work` with `call_options`, and brings `outputs` to the host, which is part of the total time.
+  Report compute(const std::vector<AnyArray>& outputs, const std::function<void(const Team&, const CallOptions&)>& work);
+  /// Under --verify, runs the check; a wrong result throws CheckError, before anything is saved.
+  void verify(const std::function<bench::Verdict()>& check);
+  /// The line that every computing command ends with, its notes, and their JSON.
+  void summarize(const Report& report);
+
+  /// Writes the trace, if one was asked for.
+  void finish();
+
+  Console& console;
+  const std::stop_token stop;
+
+ private:
+  std::optional<Runtime> runtime_;
+  std::string verified_;
+};
+
+}  // namespace polykern::cli

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <polykern/error.hpp>
+#include <span>
+#include <thread>
+
+#include "runtime/os/interrupt.hpp"
+#include "runtime/os/system.hpp"
+#include "tools/invocation.hpp"
+#include "tools/parse.hpp"
+
+namespace polykern::cli {
+namespace {
+
+// Work that has not heard the stop by then is in a driver's hands, and is left there.
+constexpr std::chrono::milliseconds kGraceAfterInterrupt{700};
+
+void set_verbosity(const io::Settings& settings, Console& console) {
+  console.set_quiet(settings.has("--quiet"));
+  const std::size_t verbosity = settings.texts("--verbose").size();
+  if (verbosity != 0) {
+    set_log_level(verbosity == 1 ? LogLevel::info : LogLevel::debug);
+  } else if (os::environment("POLYKERN_LOG").empty() && !settings.has("--quiet")) {
+    set_log_level(LogLevel::warning);
+  }
+}
+
+ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& stop) {
+  const std::vector<Command> all = commands();
+  Parsed parsed = parse(all, argc, argv);
+  if (parsed.command == nullptr) {
+    console.print(parsed.help);
+    console.add({{"help", parsed.help}});
+    return kDone;
+  }
+  set_verbosity(parsed.settings, console);
+  Invocation invocation(std::move(parsed.settings), console, stop);
+  const ExitStatus status = parsed.command->run(invocation);
+  invocation.finish();
+  return status;
+}
+
+ExitStatus run_and_report(int argc, char** argv, Console& console, const std::stop_token& stop) {
+  const auto failure = [&](std::string_view message, ExitStatus status) {
+    console.close(message);
+    return status;
+  };
+  try {
+    const ExitStatus status = run(argc, argv, console, stop);
+    return console.close() ? status : kBadInput;
+  } catch (const Cancelled&) {
+    return failure("interrupted", kInterrupted);
+  } catch (const CheckError& error) {
+    return failure(error.what(), kCheckFailed);
+  } catch (const InputError& error) {
+    return failure(error.what(), kBadInput);
+  } catch (const std::bad_alloc&) {
+    return failure("the host is out of memory", kDeviceFailed);
+  } catch (const std::exception& error) {
+    return failure(error.what(), kDeviceFailed);
+  }
+}
+
+}  // namespace
+}  // namespace polykern::cli
+
+int main(int argc, char** argv) {
+  using namespace polykern;
+  // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come last.
+  const bool json = std::ranges::any_of(std::span(argv, argc), [](std::string_view word) { return word == "--json"; });
+  static auto* const console = new cli::Console(json);
+  std::stop_source stop;
+  os::on_interrupt([stop]() mutable {
+    stop.request_stop();
+    std::this_thread::sleep_for(cli::kGraceAfterInterrupt);
+    console->close("interrupted");
+    os::exit_now(cli::kInterrupted);
+  });
+  return cli::run_and_report(argc, argv, *console, stop.get_token());
+}
