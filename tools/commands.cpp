@@ -13,23 +13,21 @@ Command saxpy_command();
 
 std::vector<Command> commands() {
   return {
-      devices_command(),
-      add_command(),
-      saxpy_command(),
-      dot_command(),
-      reduce_command(),
-      bench_command(),
-      cache_command(),
+      devices_command(), add_command(),   saxpy_command(), dot_command(),
+      reduce_command(),  bench_command(), cache_command(),
   };
 }
 
-Option output_option(std::string help, Option::Kind kind) { return {"--output", "FILE", std::move(help), kind}; }
+Option output_option(std::string help, Option::Kind kind) {
+  return {"--output", "FILE", std::move(help), kind};
+}
 
 std::vector<Option> workload_options(std::vector<Option> own) {
-  own.insert(own.end(), {{"--verify", "", "Check the result against the reference", Option::Kind::toggle},
-                         {"--variant", "NAME", "Force a kernel variant; plain always exists"},
-                         {"--set", "NAME=N", "Override one of the variant's parameters", Option::Kind::repeated},
-                         {"--precision", "f32|f64", "Compute in this type, converting inputs as they are loaded"}});
+  own.insert(own.end(),
+             {{"--verify", "", "Check the result against the reference", Option::Kind::toggle},
+              {"--variant", "NAME", "Force a kernel variant; plain always exists"},
+              {"--set", "NAME=N", "Override one of the variant's parameters", Option::Kind::repeated},
+              {"--precision", "f32|f64", "Compute in this type, converting inputs as they are loaded"}});
   return own;
 }
 

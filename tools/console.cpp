@@ -54,7 +54,8 @@ void Console::progress(std::string_view label, double fraction) {
   next_progress_at_ = core::now() + kProgressSeconds;
   if (is_first) return;
   const auto filled = static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kWidth);
-  write(stderr, fmt::format("\r\033[K[{:<{}}] {:3.0f}% {:.44}", std::string(filled, '='), kWidth, 100 * fraction, label));
+  write(stderr, fmt::format("\r\033[K[{:<{}}] {:3.0f}% {:.44}", std::string(filled, '='), kWidth,
+                            100 * fraction, label));
   progress_shown_ = true;
 }
 

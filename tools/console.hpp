@@ -7,8 +7,8 @@
 
 namespace polykern::cli {
 
-/// The command's two streams. Results go to standard output, as text or as one JSON object; notes, progress and
-/// errors go to standard error. Threads may share it.
+/// The command's two streams. Results go to standard output, as text or as one JSON object; notes, progress
+/// and errors go to standard error. Threads may share it.
 class Console {
  public:
   explicit Console(bool json) : json_(json) {}

@@ -27,9 +27,11 @@ Invocation::Invocation(io::Settings settings, Console& output, std::stop_token s
 }
 
 RuntimeOptions Invocation::runtime_options() const {
-  return {.threads = static_cast<unsigned>(count("--threads", 0, 1, kMostThreads)),
-          .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
-          .guard_zones = has("--check"), .trace = has("--trace")};
+  return {
+      .threads = static_cast<unsigned>(count("--threads", 0, 1, kMostThreads)),
+      .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
+      .guard_zones = has("--check"),
+      .trace = has("--trace")};
 }
 
 const Runtime& Invocation::runtime() {
@@ -45,7 +47,8 @@ std::string Invocation::selector(std::string_view otherwise) const {
 Team Invocation::team() {
   if (core::lower_case(selector("auto")) != "auto") return runtime().team(selector("auto"));
   const Choice choice = runtime().automatic();
-  if (!choice.device.info().runs_kernels()) console.note(fmt::format("running on {}, because {}", choice.device.info().id, choice.reason));
+  if (!choice.device.info().runs_kernels())
+    console.note(fmt::format("running on {}, because {}", choice.device.info().id, choice.reason));
   return choice.device;
 }
 
@@ -62,8 +65,10 @@ std::vector<Team> Invocation::teams() {
 }
 
 CallOptions Invocation::call_options(Report* report, const std::string& label) {
-  CallOptions options{.variant = core::lower_case(text("--variant")), .stop = stop,
-                      .progress = [this, label](double fraction) { console.progress(label, fraction); }, .report = report};
+  CallOptions options{.variant = core::lower_case(text("--variant")),
+                      .stop = stop,
+                      .progress = [this, label](double fraction) { console.progress(label, fraction); },
+                      .report = report};
   for (const std::string& setting : texts("--set")) {
     const std::vector<std::string> sides = core::split(setting, '=');
     if (sides.size() != 2) throw InputError(fmt::format("--set takes NAME=NUMBER, not \"{}\"", setting));
@@ -82,17 +87,22 @@ std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, co
   type = precision(loading.precisions).value_or(loading.widen ? loading.widen(type) : type);
   if (loading.check && shapes.size() == flags.size()) loading.check(shapes);
   std::size_t bytes = 0;
-  for (const Shape& shape : shapes) bytes += core::checked_bytes(shape, size_of(type)) / 2;  // halves cannot overflow
+  for (const Shape& shape : shapes)
+    bytes += core::checked_bytes(shape, size_of(type)) / 2;  // halves cannot overflow
   core::require_host_memory(2 * std::min(bytes, SIZE_MAX / 2), "the input");
   team();  // an unknown device is refused before the files are read
 
-  const LoadOptions options{.type = type, .on_notice = [this](std::string_view notice) { console.note(notice); }};
+  const LoadOptions options{.type = type,
+                            .on_notice = [this](std::string_view notice) { console.note(notice); }};
   std::vector<AnyArray> arrays;
-  for (const std::string& flag : flags) arrays.push_back(loading.as_tables ? io::load_table(text(flag), options) : polykern::load(text(flag), options));
+  for (const std::string& flag : flags)
+    arrays.push_back(loading.as_tables ? io::load_table(text(flag), options)
+                                       : polykern::load(text(flag), options));
   return arrays;
 }
 
-Report Invocation::compute(const std::vector<AnyArray>& outputs, const std::function<void(const Team&, const CallOptions&)>& work) {
+Report Invocation::compute(const std::vector<AnyArray>& outputs,
+                           const std::function<void(const Team&, const CallOptions&)>& work) {
   const Team chosen = team();
   Report report;
   const double start = core::now();
@@ -114,11 +124,18 @@ void Invocation::summarize(const Report& report) {
   for (const std::string& note : report.notes) console.note(note);
   console.add(bench::to_record(report));
   std::vector<std::string> workers;
-  for (const Share& share : report.shares) workers.push_back(fmt::format("{} {:.0f}%", share.device, 100 * share.fraction));
-  const std::string who = report.shares.size() > 1 ? core::joined(workers, " + ") : fmt::format("{} ({})", report.device, runtime().device(report.device).info().name);
-  const std::string building = report.build_seconds > report.total_seconds / 10 ? fmt::format(" ({} to open and build)", bench::describe_seconds(report.build_seconds)) : "";
+  for (const Share& share : report.shares)
+    workers.push_back(fmt::format("{} {:.0f}%", share.device, 100 * share.fraction));
+  const std::string who = report.shares.size() > 1 ? core::joined(workers, " + ")
+                                                   : fmt::format("{} ({})", report.device,
+                                                                 runtime().device(report.device).info().name);
+  const std::string building =
+      report.build_seconds > report.total_seconds / 10
+          ? fmt::format(" ({} to open and build)", bench::describe_seconds(report.build_seconds))
+          : "";
   console.summary(fmt::format("{}, variant {}{}: kernel {}, total {}{}{}", who, report.variant,
-                              report.pieces > 1 ? fmt::format(", {} pieces", report.pieces) : "", bench::describe_seconds(report.kernel_seconds),
+                              report.pieces > 1 ? fmt::format(", {} pieces", report.pieces) : "",
+                              bench::describe_seconds(report.kernel_seconds),
                               bench::describe_seconds(report.total_seconds), building, verified_));
 }
 

@@ -40,7 +40,8 @@ class Invocation : public io::Settings {
   std::vector<AnyArray> load(const std::vector<std::string>& flags, const Loading& loading);
 
   /// Runs `work` with `call_options`, and brings `outputs` to the host, which is part of the total time.
-  Report compute(const std::vector<AnyArray>& outputs, const std::function<void(const Team&, const CallOptions&)>& work);
+  Report compute(const std::vector<AnyArray>& outputs,
+                 const std::function<void(const Team&, const CallOptions&)>& work);
   /// Under --verify, runs the check; a wrong result throws CheckError, before anything is saved.
   void verify(const std::function<bench::Verdict()>& check);
   /// The line that every computing command ends with, its notes, and their JSON.

@@ -65,8 +65,10 @@ ExitStatus run_and_report(int argc, char** argv, Console& console, const std::st
 
 int main(int argc, char** argv) {
   using namespace polykern;
-  // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come last.
-  const bool json = std::ranges::any_of(std::span(argv, argc), [](std::string_view word) { return word == "--json"; });
+  // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come
+  // last.
+  const bool json =
+      std::ranges::any_of(std::span(argv, argc), [](std::string_view word) { return word == "--json"; });
   static auto* const console = new cli::Console(json);
   std::stop_source stop;
   os::on_interrupt([stop]() mutable {

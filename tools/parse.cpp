@@ -9,7 +9,8 @@ namespace polykern::cli {
 namespace {
 
 std::vector<Option> common_options() {
-  return {{"--device", "SELECTOR", "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto"},
+  return {{"--device", "SELECTOR",
+           "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto"},
           {"--json", "", "Print one JSON object and nothing else", Option::Kind::toggle},
           {"--threads", "N", "Threads for openmp"},
           {"--memory-limit", "SIZE", "Use no more device memory than this, such as 256M"},
@@ -19,16 +20,22 @@ std::vector<Option> common_options() {
 }
 
 std::string spellings(const std::string& name) {
-  static const std::map<std::string, std::string> short_names{{"--device", "-d,"}, {"--output", "-o,"}, {"--verbose", "-v,"}, {"--quiet", "-q,"}};
+  static const std::map<std::string, std::string> short_names{
+      {"--device", "-d,"}, {"--output", "-o,"}, {"--verbose", "-v,"}, {"--quiet", "-q,"}};
   return short_names.contains(name) ? short_names.at(name) + name : name;
 }
 
 CLI::Option* declare(CLI::App& app, const Option& option) {
-  if (option.kind == Option::Kind::toggle) return app.add_flag(spellings(option.name))->description(option.help);
-  CLI::Option* declared = app.add_option(spellings(option.name))->description(option.help)->type_name(option.value);
+  if (option.kind == Option::Kind::toggle)
+    return app.add_flag(spellings(option.name))->description(option.help);
+  CLI::Option* declared =
+      app.add_option(spellings(option.name))->description(option.help)->type_name(option.value);
   if (option.kind == Option::Kind::required) return declared->required();
-  if (option.kind != Option::Kind::repeated) return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  if (!option.name.starts_with('-')) return declared->expected(0, -1)->allow_extra_args()->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.kind != Option::Kind::repeated)
+    return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  if (!option.name.starts_with('-'))
+    return declared->expected(0, -1)->allow_extra_args()->multi_option_policy(
+        CLI::MultiOptionPolicy::TakeAll);
   return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
 }
 
@@ -40,12 +47,16 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   app.require_subcommand(0, 1);
   std::multimap<const CLI::App*, std::pair<std::string, const CLI::Option*>> declared;
   // The common options may stand before the subcommand too.
-  for (const Option& option : common_options()) declared.emplace(&app, std::pair(option.name, declare(app, option)));
+  for (const Option& option : common_options())
+    declared.emplace(&app, std::pair(option.name, declare(app, option)));
   for (const Command& command : commands) {
-    CLI::App* sub = app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
+    CLI::App* sub =
+        app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
     if (command.hidden) sub->group("");
-    for (const Option& option : command.options) declared.emplace(sub, std::pair(option.name, declare(*sub, option)));
-    for (const Option& option : common_options()) declared.emplace(sub, std::pair(option.name, declare(*sub, option)->group("Common options")));
+    for (const Option& option : command.options)
+      declared.emplace(sub, std::pair(option.name, declare(*sub, option)));
+    for (const Option& option : common_options())
+      declared.emplace(sub, std::pair(option.name, declare(*sub, option)->group("Common options")));
   }
   app.footer("Example:\n  polykern fractal mandelbrot --size 1920x1080 -o mandelbrot.png");
 
@@ -56,15 +67,18 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   } catch (const CLI::CallForHelp&) {
     return {.help = app.help()};
   } catch (const CLI::ParseError& error) {
-    const std::string where = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
+    const std::string where =
+        app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
     throw InputError(std::string(error.what()) + "; see `polykern " + where + "--help`");
   }
-  if (app.get_subcommands().empty()) throw InputError("a command is needed, such as `polykern devices`; see `polykern --help`");
+  if (app.get_subcommands().empty())
+    throw InputError("a command is needed, such as `polykern devices`; see `polykern --help`");
 
   const CLI::App* chosen = app.get_subcommands().front();
   Parsed parsed{.command = &*std::ranges::find(commands, chosen->get_name(), &Command::name)};
   for (const auto& [owner, option] : declared) {
-    if ((owner == &app || owner == chosen) && option.second->count() != 0) parsed.settings.set(option.first, option.second->results());
+    if ((owner == &app || owner == chosen) && option.second->count() != 0)
+      parsed.settings.set(option.first, option.second->results());
   }
   return parsed;
 }

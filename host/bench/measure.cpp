@@ -18,7 +18,8 @@ struct Dropped {};
 
 class Runner {
  public:
-  Runner(Problem& problem, const Entrant& entrant, Result& result) : problem_(problem), entrant_(entrant), result_(result) {}
+  Runner(Problem& problem, const Entrant& entrant, Result& result)
+      : problem_(problem), entrant_(entrant), result_(result) {}
 
   // The cold run: it builds, and its answer decides whether anything is timed.
   void verify() {
@@ -51,10 +52,13 @@ class Runner {
   }
 
   void settle() const {
-    if (entrant_.peer != nullptr) std::this_thread::sleep_for(std::chrono::duration<double>(entrant_.peer->spin_seconds));
+    if (entrant_.peer != nullptr)
+      std::this_thread::sleep_for(std::chrono::duration<double>(entrant_.peer->spin_seconds));
   }
 
-  bool is_on_host() const { return entrant_.team.members().size() == 1 && !entrant_.team.members()[0].info().runs_kernels(); }
+  bool is_on_host() const {
+    return entrant_.team.members().size() == 1 && !entrant_.team.members()[0].info().runs_kernels();
+  }
 
  private:
   Report run(bool for_kernel_time = true) {
@@ -62,7 +66,8 @@ class Runner {
     if (entrant_.options.stop.stop_requested()) throw Cancelled("the benchmark was stopped");
     if (entrant_.peer != nullptr) {
       const bool is_brief = for_kernel_time && last_seconds_ < 200e-6;
-      report.kernel_seconds = last_seconds_ = run_peer(*entrant_.peer, *problem_.peer_task, entrant_.team.members().front(), is_brief);
+      report.kernel_seconds = last_seconds_ =
+          run_peer(*entrant_.peer, *problem_.peer_task, entrant_.team.members().front(), is_brief);
       if (!entrant_.peer->build.empty()) report.notes.push_back(entrant_.peer->build);
       return report;
     }
@@ -92,7 +97,8 @@ class Runner {
     } catch (const InputError&) {
       throw;
     } catch (const std::runtime_error& error) {
-      const bool beyond_device = dynamic_cast<const UnsupportedError*>(&error) != nullptr || dynamic_cast<const OutOfMemoryError*>(&error) != nullptr;
+      const bool beyond_device = dynamic_cast<const UnsupportedError*>(&error) != nullptr ||
+                                 dynamic_cast<const OutOfMemoryError*>(&error) != nullptr;
       result_.status = beyond_device ? Status::unsupported : Status::failed;
       result_.message = error.what();
       return false;
@@ -108,18 +114,28 @@ class Runner {
 Result blank_result(const Workload& workload, const Problem& problem, const Entrant& entrant) {
   std::vector<std::string> names;
   for (const Device& device : entrant.team.members()) names.push_back(device.info().name);
-  return {.workload = workload.name, .parameters = problem.parameters, .device = entrant.team.id(), .device_name = core::joined(names, " + "),
-          .implementation = entrant.peer == nullptr ? "polykern" : entrant.peer->name, .work = problem.work};
+  return {.workload = workload.name,
+          .parameters = problem.parameters,
+          .device = entrant.team.id(),
+          .device_name = core::joined(names, " + "),
+          .implementation = entrant.peer == nullptr ? "polykern" : entrant.peer->name,
+          .work = problem.work};
 }
 
 // Samples one kind of time for all who are still standing, starting again if one drops out.
-void sample(std::vector<Runner>& runners, std::vector<Result>& results, Samples Result::*kind, const SamplingPlan& plan) {
+void sample(std::vector<Runner>& runners, std::vector<Result>& results, Samples Result::* kind,
+            const SamplingPlan& plan) {
   for (;;) {
     std::vector<Contender> contenders;
     for (std::size_t index = 0; index < runners.size(); ++index) {
       Runner& runner = runners[index];
-      if (results[index].status != Status::ok || (kind == &Result::total && !results[index].total.seconds.empty())) continue;
-      contenders.push_back({[&runner, kind] { return kind == &Result::kernel ? runner.kernel_seconds() : runner.total_seconds(); },
+      if (results[index].status != Status::ok ||
+          (kind == &Result::total && !results[index].total.seconds.empty()))
+        continue;
+      contenders.push_back({[&runner, kind] {
+                              return kind == &Result::kernel ? runner.kernel_seconds()
+                                                             : runner.total_seconds();
+                            },
                             &(results[index].*kind), [&runner] { runner.settle(); }});
     }
     try {
@@ -132,7 +148,8 @@ void sample(std::vector<Runner>& runners, std::vector<Result>& results, Samples 
 
 }  // namespace
 
-std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants, const SamplingPlan& plan) {
+std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants,
+                            const SamplingPlan& plan) {
   std::vector<Result> results;
   for (const Entrant& entrant : entrants) results.push_back(blank_result(workload, problem, entrant));
   std::vector<Runner> runners;
@@ -143,13 +160,17 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
   sample(runners, results, &Result::kernel, plan);
   for (std::size_t index = 0; index < entrants.size(); ++index) {
     // With nothing to transfer, a long run on the host need not be repeated to know its total.
-    if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10) results[index].total = results[index].kernel;
+    if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10)
+      results[index].total = results[index].kernel;
   }
-  sample(runners, results, &Result::total, {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples});
+  sample(runners, results, &Result::total,
+         {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples});
 
-  const auto serial = std::ranges::find_if(results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });
+  const auto serial = std::ranges::find_if(
+      results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });
   for (Result& result : results) {
-    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0) result.speedup = serial->kernel.median() / result.kernel.median();
+    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0)
+      result.speedup = serial->kernel.median() / result.kernel.median();
   }
   return results;
 }

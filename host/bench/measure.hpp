@@ -12,8 +12,9 @@ struct Entrant {
   const Peer* peer = nullptr;
 };
 
-/// Verifies each entrant's answer, then times those that were right. Only `Cancelled` and `InputError` escape:
-/// any other failure is a status.
-std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants, const SamplingPlan& plan);
+/// Verifies each entrant's answer, then times those that were right. Only `Cancelled` and `InputError`
+/// escape: any other failure is a status.
+std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants,
+                            const SamplingPlan& plan);
 
 }  // namespace polykern::bench

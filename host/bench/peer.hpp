@@ -15,7 +15,8 @@ namespace polykern::bench {
 struct PeerTask {
   std::string operation;  ///< Such as "matmul".
   DType type;
-  std::map<std::string, std::int64_t> numbers;  ///< Sizes and switches, which the operation's peers know by name.
+  std::map<std::string, std::int64_t>
+      numbers;  ///< Sizes and switches, which the operation's peers know by name.
   std::vector<Argument> arrays;
 };
 
@@ -32,8 +33,9 @@ struct Peer {
   std::function<bool(const PeerTask&)> supports;
   /// Queues the work, or does it if it is on the host. Throws std::runtime_error if the library fails.
   std::function<void(const PeerTask&, const PeerPlace&)> run;
-  double spin_seconds = 0;  ///< How long its threads spin after a call, which would slow whoever is timed next.
-  std::string build;        ///< Its version and the kernels it chose, where it tells.
+  double spin_seconds =
+      0;              ///< How long its threads spin after a call, which would slow whoever is timed next.
+  std::string build;  ///< Its version and the kernels it chose, where it tells.
 };
 
 }  // namespace polykern::bench

@@ -17,7 +17,9 @@ io::Record to_record(const std::map<std::string, std::int64_t>& parameters) {
 
 io::List to_list(const std::vector<Share>& shares) {
   io::List list;
-  for (const Share& share : shares) list.emplace_back(io::Record{{"device", share.device}, {"fraction", share.fraction}, {"variant", share.variant}});
+  for (const Share& share : shares)
+    list.emplace_back(
+        io::Record{{"device", share.device}, {"fraction", share.fraction}, {"variant", share.variant}});
   return list;
 }
 
@@ -36,19 +38,28 @@ std::string_view name_of(Status status) {
 }
 
 io::Record to_record(const Result& result) {
-  io::Record record{{"workload", result.workload}, {"parameters", result.parameters}, {"device", result.device},
-                    {"device_name", result.device_name}, {"implementation", result.implementation},
-                    {"variant", result.report.variant}, {"variant_parameters", to_record(result.report.parameters)},
-                    {"source", result.report.source}, {"status", name_of(result.status)},
-                    {"verification", result.verification}, {"notes", result.report.notes}};
+  io::Record record{{"workload", result.workload},
+                    {"parameters", result.parameters},
+                    {"device", result.device},
+                    {"device_name", result.device_name},
+                    {"implementation", result.implementation},
+                    {"variant", result.report.variant},
+                    {"variant_parameters", to_record(result.report.parameters)},
+                    {"source", result.report.source},
+                    {"status", name_of(result.status)},
+                    {"verification", result.verification},
+                    {"notes", result.report.notes}};
   if (result.status != Status::ok) {
     record.push_back({"message", result.message});
     return record;
   }
   add_times(record, "kernel", result.kernel);
   add_times(record, "total", result.total);
-  record.insert(record.end(), {{"build_seconds", result.report.build_seconds}, {"rate", result.rate()}, {"rate_unit", result.work.unit + "/s"},
-                               {"bytes", result.work.bytes}, {"operations", result.work.operations},
+  record.insert(record.end(), {{"build_seconds", result.report.build_seconds},
+                               {"rate", result.rate()},
+                               {"rate_unit", result.work.unit + "/s"},
+                               {"bytes", result.work.bytes},
+                               {"operations", result.work.operations},
                                {"speedup", result.speedup ? io::Value(*result.speedup) : io::Value()}});
   if (result.report.shares.size() > 1) record.push_back({"shares", to_list(result.report.shares)});
   if (!result.details.empty()) record.push_back({"details", result.details});
@@ -56,23 +67,40 @@ io::Record to_record(const Result& result) {
 }
 
 io::Record to_record(const Report& report) {
-  return {{"device", report.device}, {"variant", report.variant}, {"variant_parameters", to_record(report.parameters)},
-          {"source", report.source}, {"kernel_seconds", report.kernel_seconds}, {"total_seconds", report.total_seconds},
-          {"build_seconds", report.build_seconds}, {"pieces", report.pieces}, {"shares", to_list(report.shares)}};
+  return {{"device", report.device},
+          {"variant", report.variant},
+          {"variant_parameters", to_record(report.parameters)},
+          {"source", report.source},
+          {"kernel_seconds", report.kernel_seconds},
+          {"total_seconds", report.total_seconds},
+          {"build_seconds", report.build_seconds},
+          {"pieces", report.pieces},
+          {"shares", to_list(report.shares)}};
 }
 
 io::Record describe_device(const DeviceInfo& info) {
-  return {{"id", info.id}, {"name", info.name}, {"backend", name_of(info.backend)}, {"type", name_of(info.type)},
-          {"vendor", info.vendor}, {"platform", info.platform}, {"architecture", info.architecture},
-          {"api_version", info.api_version}, {"driver_version", info.driver_version},
-          {"compute_units", info.compute_units}, {"memory_bytes", info.memory_bytes}};
+  return {{"id", info.id},
+          {"name", info.name},
+          {"backend", name_of(info.backend)},
+          {"type", name_of(info.type)},
+          {"vendor", info.vendor},
+          {"platform", info.platform},
+          {"architecture", info.architecture},
+          {"api_version", info.api_version},
+          {"driver_version", info.driver_version},
+          {"compute_units", info.compute_units},
+          {"memory_bytes", info.memory_bytes}};
 }
 
 io::Record describe_machine(const std::vector<Device>& devices) {
   io::List described;
   for (const Device& device : devices) described.emplace_back(describe_device(device.info()));
-  return {{"host", os::host_name()}, {"system", os::system_name()}, {"processor", os::processor().name},
-          {"memory_bytes", os::total_memory()}, {"polykern", version()}, {"devices", described}};
+  return {{"host", os::host_name()},
+          {"system", os::system_name()},
+          {"processor", os::processor().name},
+          {"memory_bytes", os::total_memory()},
+          {"polykern", version()},
+          {"devices", described}};
 }
 
 }  // namespace polykern::bench

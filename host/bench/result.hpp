@@ -22,8 +22,8 @@ struct Result {
   std::string verification;  ///< How it was checked.
   Report report;             ///< Of the first, cold run: its variant, parameters, notes and build time.
   Work work;
-  Samples kernel;  ///< With the data already on the device.
-  Samples total;   ///< From host memory to host memory.
+  Samples kernel;                 ///< With the data already on the device.
+  Samples total;                  ///< From host memory to host memory.
   std::optional<double> speedup;  ///< Over `serial`, by kernel time, where that was measured.
   io::Record details;
 

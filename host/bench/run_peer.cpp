@@ -12,7 +12,8 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
   if (!device.info().runs_kernels()) {
     std::vector<HostView<std::byte>> views;
     for (const Argument& argument : task.arrays) {
-      buffers.push_back(views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
+      buffers.push_back(
+          views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
     }
     return core::seconds_of([&] { peer.run(task, {nullptr, device.info().compute_units, buffers}); });
   }
@@ -20,8 +21,11 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
   core::DeviceState& state = core::state_of(device);
   core::Driver& driver = state.driver();
   core::Bindings bindings(state, task.arrays);
-  for (const core::BoundArgument& bound : bindings.arguments()) buffers.push_back(bound.memory == nullptr ? nullptr : bound.memory->native());
-  const auto run = [&] { driver.with_native_queue([&](void* queue) { peer.run(task, {queue, 0, buffers}); }); };
+  for (const core::BoundArgument& bound : bindings.arguments())
+    buffers.push_back(bound.memory == nullptr ? nullptr : bound.memory->native());
+  const auto run = [&] {
+    driver.with_native_queue([&](void* queue) { peer.run(task, {queue, 0, buffers}); });
+  };
   if (back_to_back) run();
   const std::shared_ptr<core::Signal> start = driver.mark();
   run();

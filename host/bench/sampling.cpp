@@ -22,7 +22,8 @@ bool is_finished(const Samples& samples, const Standing& standing, const Samplin
   // A run longer than the whole budget is steady enough taken once.
   if (count != 0 && standing.spent / static_cast<double>(count) > 2 * plan.budget_seconds) return true;
   if (count < plan.least_samples) return false;
-  return standing.spent >= plan.budget_seconds || (standing.turns >= 3 && count >= kEnoughToJudge && samples.noise() <= plan.target_noise);
+  return standing.spent >= plan.budget_seconds ||
+         (standing.turns >= 3 && count >= kEnoughToJudge && samples.noise() <= plan.target_noise);
 }
 
 void take_turn(const Contender& contender, Standing& standing, const SamplingPlan& plan) {

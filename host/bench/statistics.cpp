@@ -23,7 +23,8 @@ Samples::Interval Samples::interval() const {
   if (order.empty()) return {0, 0};
   // The number of samples below the median is binomial, with a deviation of half the root of their count.
   const auto count = static_cast<double>(order.size());
-  const auto outside = static_cast<std::size_t>(std::max(0.0, std::floor((count - 1) / 2 - 0.98 * std::sqrt(count))));
+  const auto outside =
+      static_cast<std::size_t>(std::max(0.0, std::floor((count - 1) / 2 - 0.98 * std::sqrt(count))));
   return {order[outside], order[order.size() - 1 - outside]};
 }
 

@@ -15,8 +15,8 @@ struct Samples {
     double low;
     double high;
   };
-  /// Where the true median lies, 19 times in 20. It assumes nothing of the distribution; under six samples it is
-  /// their whole range.
+  /// Where the true median lies, 19 times in 20. It assumes nothing of the distribution; under six samples it
+  /// is their whole range.
   Interval interval() const;
   /// Half the interval's width, over the median.
   double noise() const;

@@ -8,7 +8,9 @@
 namespace polykern::bench {
 namespace {
 
-std::string three_digits(double value) { return fmt::format("{:.{}f}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2); }
+std::string three_digits(double value) {
+  return fmt::format("{:.{}f}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2);
+}
 
 // A driver's strings must not be able to move the cursor.
 std::string printable(std::string text) {
@@ -22,16 +24,18 @@ std::size_t width_of(std::string_view text) {
 
 std::vector<std::string> row_of(const Result& result) {
   const bool is_peer = result.implementation != "polykern";
-  std::vector<std::string> row{result.device, is_peer ? "(" + result.implementation + ")" : result.report.variant};
+  std::vector<std::string> row{result.device,
+                               is_peer ? "(" + result.implementation + ")" : result.report.variant};
   if (result.status != Status::ok) {
     row.resize(row.size() + 5, "-");
     row.push_back(result.status == Status::mismatch ? "NO" : std::string(name_of(result.status)));
     return row;
   }
-  row.insert(row.end(), {describe_seconds(result.kernel.median()),
-                         result.kernel.seconds.size() > 1 ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "",
-                         describe_seconds(result.total.median()), describe_rate(result.rate(), result.work.unit),
-                         result.speedup ? three_digits(*result.speedup) + "x" : "", "yes, " + result.verification});
+  row.insert(row.end(),
+             {describe_seconds(result.kernel.median()),
+              result.kernel.seconds.size() > 1 ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "",
+              describe_seconds(result.total.median()), describe_rate(result.rate(), result.work.unit),
+              result.speedup ? three_digits(*result.speedup) + "x" : "", "yes, " + result.verification});
   return row;
 }
 
@@ -39,17 +43,21 @@ std::vector<std::string> row_of(const Result& result) {
 
 std::string Table::to_text() const {
   std::vector<std::vector<std::string>> lines{{}};
-  for (const std::string& heading : headings) lines[0].push_back(heading.substr(heading.starts_with('>') ? 1 : 0));
+  for (const std::string& heading : headings)
+    lines[0].push_back(heading.substr(heading.starts_with('>') ? 1 : 0));
   lines.insert(lines.end(), rows.begin(), rows.end());
   std::vector<std::size_t> widths(headings.size());
   for (const auto& line : lines) {
-    for (std::size_t column = 0; column < line.size(); ++column) widths.at(column) = std::max(widths.at(column), width_of(line[column]));
+    for (std::size_t column = 0; column < line.size(); ++column)
+      widths.at(column) = std::max(widths.at(column), width_of(line[column]));
   }
   std::string text;
   for (const auto& line : lines) {
     for (std::size_t column = 0; column < line.size(); ++column) {
       const std::string padding(widths[column] - width_of(line[column]), ' ');
-      text += (headings[column].starts_with('>') ? padding + printable(line[column]) : printable(line[column]) + padding) + "  ";
+      text += (headings[column].starts_with('>') ? padding + printable(line[column])
+                                                 : printable(line[column]) + padding) +
+              "  ";
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
@@ -72,7 +80,8 @@ std::string describe_rate(double rate, std::string_view unit) {
 
 std::string describe_problem(std::string_view workload, const io::Record& parameters) {
   std::string text(workload);
-  for (const io::Field& field : parameters) text += fmt::format(" {}={}", field.key, io::to_text(field.value));
+  for (const io::Field& field : parameters)
+    text += fmt::format(" {}={}", field.key, io::to_text(field.value));
   return text;
 }
 
@@ -86,8 +95,9 @@ std::string describe_results(const std::vector<Result>& results) {
     if (!result.message.empty()) remarks.push_back(result.message);
     for (const io::Field& detail : result.details) {
       const bool is_time = detail.key.ends_with("_seconds");
-      remarks.push_back(fmt::format("{} {}", is_time ? detail.key.substr(0, detail.key.rfind('_')) : detail.key,
-                                    is_time ? describe_seconds(detail.value.number()) : io::to_text(detail.value)));
+      remarks.push_back(
+          fmt::format("{} {}", is_time ? detail.key.substr(0, detail.key.rfind('_')) : detail.key,
+                      is_time ? describe_seconds(detail.value.number()) : io::to_text(detail.value)));
     }
     for (const std::string& remark : remarks) notes += fmt::format("  {}: {}\n", result.device, remark);
   }

@@ -14,12 +14,12 @@ namespace polykern::bench {
 
 /// What one run must do, whoever does it.
 struct Work {
-  double bytes = 0;       ///< Each input read once, and each output written once.
-  double operations = 0;  ///< Arithmetic, with a multiply-add as two.
+  double bytes = 0;               ///< Each input read once, and each output written once.
+  double operations = 0;          ///< Arithmetic, with a multiply-add as two.
   DType arithmetic = DType::f32;  ///< Whose peak bounds `operations`; `opaque` if no measured peak does.
-  double amount = 0;      ///< What the rate counts,
-  std::string unit;       ///< in "B", "FLOP", "cells", "keys" and so on.
-  double serial_seconds = 0;  ///< A guess, only to decide whether `serial` fits the time budget.
+  double amount = 0;              ///< What the rate counts,
+  std::string unit;               ///< in "B", "FLOP", "cells", "keys" and so on.
+  double serial_seconds = 0;      ///< A guess, only to decide whether `serial` fits the time budget.
 };
 
 struct Verdict {
@@ -44,7 +44,8 @@ class Problem {
   Work work;
   std::vector<AnyArray> inputs;
   std::vector<AnyArray> outputs;
-  std::vector<std::string> traits;  ///< Those of its dispatch::Job, with the type's name: what tuning is stored for.
+  std::vector<std::string>
+      traits;  ///< Those of its dispatch::Job, with the type's name: what tuning is stored for.
   std::optional<PeerTask> peer_task;
 };
 
@@ -56,10 +57,10 @@ struct Flag {
 /// All that benchmarks, tuning and studies know of a workload.
 struct Workload {
   std::string name;
-  std::string routine;  ///< Whose variants it runs.
+  std::string routine;      ///< Whose variants it runs.
   std::vector<Flag> flags;  ///< Beyond --size and --precision.
-  std::string cpu_size;  ///< The --size that fills a few cores for a moment,
-  std::string gpu_size;  ///< and a large GPU.
+  std::string cpu_size;     ///< The --size that fills a few cores for a moment,
+  std::string gpu_size;     ///< and a large GPU.
   /// The settings always have --size.
   std::function<std::unique_ptr<Problem>(const io::Settings&)> make;
 };

@@ -29,7 +29,8 @@ std::optional<Number> number_from(std::string_view text) {
 std::uint64_t parse_count(std::string_view text, std::string_view what) {
   if (const auto exact = number_from<std::uint64_t>(text)) return *exact;
   std::optional<double> value = number_from<double>(text);
-  if (const auto power = text.starts_with("2^") ? number_from<unsigned short>(text.substr(2)) : std::nullopt) value = std::ldexp(1.0, *power);
+  if (const auto power = text.starts_with("2^") ? number_from<unsigned short>(text.substr(2)) : std::nullopt)
+    value = std::ldexp(1.0, *power);
   if (!value || *value < 0 || *value != std::trunc(*value)) refuse(what, "a whole number from 0", text);
   if (*value >= 0x1p64) throw InputError(fmt::format("{} {} overflows 64 bits", what, text));
   return static_cast<std::uint64_t>(*value);
@@ -49,15 +50,18 @@ std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
   double scale = unit.empty() || unit == "b" ? 1 : 0;
   for (int power = 0; power < 4; ++power) {
     const std::string letter(1, "kmgt"[power]);
-    if (unit == letter || unit == letter + "b" || unit == letter + "ib") scale = std::ldexp(1.0, 10 * (power + 1));
+    if (unit == letter || unit == letter + "b" || unit == letter + "ib")
+      scale = std::ldexp(1.0, 10 * (power + 1));
   }
-  if (!amount || *amount * scale < 1 || *amount * scale >= 0x1p63) refuse(what, "a size such as 256M or 2G", text);
+  if (!amount || *amount * scale < 1 || *amount * scale >= 0x1p63)
+    refuse(what, "a size such as 256M or 2G", text);
   return static_cast<std::uint64_t>(*amount * scale);
 }
 
 std::vector<std::size_t> parse_extents(std::string_view text, std::string_view what) {
   std::vector<std::size_t> extents;
-  for (const std::string& part : core::split(core::lower_case(text), 'x')) extents.push_back(parse_count(part, what));
+  for (const std::string& part : core::split(core::lower_case(text), 'x'))
+    extents.push_back(parse_count(part, what));
   return extents;
 }
 
@@ -65,13 +69,16 @@ Settings::Settings(std::initializer_list<std::pair<std::string, std::string>> fl
   for (const auto& [name, value] : flags) set(name, {value});
 }
 
-std::vector<std::string> Settings::texts(const std::string& name) const { return has(name) ? values_.at(name) : std::vector<std::string>(); }
+std::vector<std::string> Settings::texts(const std::string& name) const {
+  return has(name) ? values_.at(name) : std::vector<std::string>();
+}
 
 std::string Settings::text(const std::string& name, std::string_view otherwise) const {
   return texts(name).empty() ? std::string(otherwise) : values_.at(name).back();
 }
 
-std::uint64_t Settings::count(const std::string& name, std::uint64_t otherwise, std::uint64_t least, std::uint64_t most) const {
+std::uint64_t Settings::count(const std::string& name, std::uint64_t otherwise, std::uint64_t least,
+                              std::uint64_t most) const {
   if (!has(name)) return otherwise;
   const std::uint64_t value = parse_count(text(name), name);
   if (value < least) refuse(name, fmt::format("at least {}", least), text(name));
@@ -79,7 +86,9 @@ std::uint64_t Settings::count(const std::string& name, std::uint64_t otherwise, 
   return value;
 }
 
-double Settings::real(const std::string& name, double otherwise) const { return has(name) ? parse_real(text(name), name) : otherwise; }
+double Settings::real(const std::string& name, double otherwise) const {
+  return has(name) ? parse_real(text(name), name) : otherwise;
+}
 
 std::size_t Settings::choice(const std::string& name, const std::vector<std::string>& choices) const {
   const auto found = std::ranges::find(choices, core::lower_case(text(name, choices.front())));

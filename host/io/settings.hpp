@@ -9,7 +9,8 @@
 
 namespace polykern::io {
 
-/// Flags as they were typed, by name ("--size"). Each reader throws InputError, naming the flag, for a bad value.
+/// Flags as they were typed, by name ("--size"). Each reader throws InputError, naming the flag, for a bad
+/// value.
 class Settings {
  public:
   Settings() = default;
@@ -21,7 +22,8 @@ class Settings {
   /// Every value of a flag that may be repeated.
   std::vector<std::string> texts(const std::string& name) const;
   std::string text(const std::string& name, std::string_view otherwise = {}) const;
-  std::uint64_t count(const std::string& name, std::uint64_t otherwise, std::uint64_t least = 0, std::uint64_t most = UINT64_MAX) const;
+  std::uint64_t count(const std::string& name, std::uint64_t otherwise, std::uint64_t least = 0,
+                      std::uint64_t most = UINT64_MAX) const;
   double real(const std::string& name, double otherwise) const;
   /// The index of the value among `choices`, in any letter case; 0 if the flag is absent.
   std::size_t choice(const std::string& name, const std::vector<std::string>& choices) const;

@@ -20,23 +20,28 @@ const Kind& require(const Value& value, std::string_view name) {
 }
 
 Json encode(const Value& value) {
-  return std::visit([]<class Kind>(const Kind& held) -> Json {
-    if constexpr (std::is_same_v<Kind, std::monostate>) {
-      return nullptr;
-    } else if constexpr (std::is_same_v<Kind, double>) {
-      return std::isfinite(held) ? Json(held) : Json(std::isnan(held) ? "nan" : held > 0 ? "inf" : "-inf");
-    } else if constexpr (std::is_same_v<Kind, List>) {
-      Json items = Json::array();
-      for (const Value& item : held) items.push_back(encode(item));
-      return items;
-    } else if constexpr (std::is_same_v<Kind, Record>) {
-      Json fields = Json::object();
-      for (const Field& field : held) fields[field.key] = encode(field.value);
-      return fields;
-    } else {
-      return held;
-    }
-  }, value.data);
+  return std::visit(
+      []<class Kind>(const Kind& held) -> Json {
+        if constexpr (std::is_same_v<Kind, std::monostate>) {
+          return nullptr;
+        } else if constexpr (std::is_same_v<Kind, double>) {
+          return std::isfinite(held) ? Json(held)
+                                     : Json(std::isnan(held) ? "nan"
+                                            : held > 0       ? "inf"
+                                                             : "-inf");
+        } else if constexpr (std::is_same_v<Kind, List>) {
+          Json items = Json::array();
+          for (const Value& item : held) items.push_back(encode(item));
+          return items;
+        } else if constexpr (std::is_same_v<Kind, Record>) {
+          Json fields = Json::object();
+          for (const Field& field : held) fields[field.key] = encode(field.value);
+          return fields;
+        } else {
+          return held;
+        }
+      },
+      value.data);
 }
 
 Value decode(const Json& json) {
@@ -80,11 +85,14 @@ const Value& Value::operator[](std::string_view key) const {
   throw InputError(fmt::format("the key \"{}\" is missing", key));
 }
 
-std::string to_json(const Value& value) { return encode(value).dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+std::string to_json(const Value& value) {
+  return encode(value).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 Value from_json(std::string_view text, std::string_view origin) {
   const auto within_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > kDeepestNesting) throw InputError(fmt::format("{} nests more than {} deep", origin, kDeepestNesting));
+    if (depth > kDeepestNesting)
+      throw InputError(fmt::format("{} nests more than {} deep", origin, kDeepestNesting));
     return true;
   };
   try {
@@ -96,7 +104,8 @@ Value from_json(std::string_view text, std::string_view origin) {
 
 std::string to_text(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value.data)) return *text;
-  if (const auto* real = std::get_if<double>(&value.data)) return std::isnan(*real) ? "nan" : fmt::format("{}", *real);
+  if (const auto* real = std::get_if<double>(&value.data))
+    return std::isnan(*real) ? "nan" : fmt::format("{}", *real);
   return encode(value).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

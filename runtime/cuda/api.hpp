@@ -39,7 +39,8 @@ class Context {
   /// Makes the context current, and later puts the thread's own back.
   class Current {
    public:
-    explicit Current(const Context& context) : pushed_(api().cuCtxPushCurrent(context.context_) == CUDA_SUCCESS) {}
+    explicit Current(const Context& context)
+        : pushed_(api().cuCtxPushCurrent(context.context_) == CUDA_SUCCESS) {}
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
     ~Current() {
@@ -52,7 +53,7 @@ class Context {
   };
 
   template <class Function, class... Arguments>
-  CUresult attempt(Function Api::*function, Arguments... arguments) const {
+  CUresult attempt(Function Api::* function, Arguments... arguments) const {
     const Current current(*this);
     return (api().*function)(arguments...);
   }

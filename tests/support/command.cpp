@@ -16,16 +16,20 @@ std::string for_shell(const std::string& word) {
 
 }  // namespace
 
-Outcome run_program(const std::vector<std::string>& words, const std::filesystem::path& folder, const Environment& environment) {
+Outcome run_program(const std::vector<std::string>& words, const std::filesystem::path& folder,
+                    const Environment& environment) {
   const TemporaryFolder streams;
   std::string line = "cd " + for_shell(folder) + " && exec env";
   for (const auto& [name, value] : environment) line += ' ' + for_shell(name + '=' + value);
   for (const std::string& word : words) line += ' ' + for_shell(word);
-  const int status = std::system((line + " </dev/null >" + for_shell(streams / "out") + " 2>" + for_shell(streams / "err")).c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contents_of(streams / "out"), contents_of(streams / "err")};
+  const int status = std::system(
+      (line + " </dev/null >" + for_shell(streams / "out") + " 2>" + for_shell(streams / "err")).c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contents_of(streams / "out"),
+          contents_of(streams / "err")};
 }
 
-Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder, const Environment& environment) {
+Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder,
+                     const Environment& environment) {
   arguments.insert(arguments.begin(), POLYKERN_BINARY_DIR "/polykern");
   return run_program(arguments, folder, environment);
 }

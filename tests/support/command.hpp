@@ -20,9 +20,11 @@ struct Outcome {
 using Environment = std::map<std::string, std::string>;
 
 /// Runs a program in a folder, with these variables added to the environment.
-Outcome run_program(const std::vector<std::string>& words, const std::filesystem::path& folder, const Environment& environment = {});
+Outcome run_program(const std::vector<std::string>& words, const std::filesystem::path& folder,
+                    const Environment& environment = {});
 /// Runs the built `polykern`.
-Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder = ".", const Environment& environment = {});
+Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder = ".",
+                     const Environment& environment = {});
 
 /// Checks the exit status, and that standard error has each of `parts`.
 void check_fails(const Outcome& outcome, int status, std::initializer_list<std::string_view> parts);

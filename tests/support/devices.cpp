@@ -50,7 +50,8 @@ void on_every_variant(const std::string& routine, const std::vector<std::string>
         body(device, {.variant = variant.name, .report = &report});
       } catch (const UnsupportedError& error) {
         MESSAGE("skipped: ", std::string(error.what()));
-        opencl_lacks_type = opencl_lacks_type || (info.backend == Backend::opencl && !info.f64 && std::ranges::count(traits, "f64") != 0);
+        opencl_lacks_type = opencl_lacks_type || (info.backend == Backend::opencl && !info.f64 &&
+                                                  std::ranges::count(traits, "f64") != 0);
         continue;
       }
       CHECK(report.device == info.id);
@@ -72,13 +73,17 @@ void on_every_instruction_set(const std::function<void()>& body) {
 
 GuardedOutput::GuardedOutput(DType type, const Shape& shape)
     : memory_(core::checked_bytes(shape, size_of(type)) + 2 * kGuardBytes, kGarbage),
-      array_(core::Internals::borrow_like(AnyArray(type, {}), shape, std::span(memory_).subspan(kGuardBytes, memory_.size() - 2 * kGuardBytes), true)) {}
+      array_(core::Internals::borrow_like(
+          AnyArray(type, {}), shape,
+          std::span(memory_).subspan(kGuardBytes, memory_.size() - 2 * kGuardBytes), true)) {}
 
 GuardedOutput::~GuardedOutput() {
   array_ = AnyArray();
   const auto untouched = [](std::byte byte) { return byte == kGarbage; };
-  CHECK_MESSAGE(std::all_of(memory_.begin(), memory_.begin() + kGuardBytes, untouched), "written before the output");
-  CHECK_MESSAGE(std::all_of(memory_.end() - kGuardBytes, memory_.end(), untouched), "written past the output");
+  CHECK_MESSAGE(std::all_of(memory_.begin(), memory_.begin() + kGuardBytes, untouched),
+                "written before the output");
+  CHECK_MESSAGE(std::all_of(memory_.end() - kGuardBytes, memory_.end(), untouched),
+                "written past the output");
 }
 
 }  // namespace polykern::test

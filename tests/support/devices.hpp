@@ -8,7 +8,8 @@
 
 namespace polykern::test {
 
-/// The runtime that workloads are tested on. Its device buffers have guard zones, and outputs start as garbage.
+/// The runtime that workloads are tested on. Its device buffers have guard zones, and outputs start as
+/// garbage.
 const Runtime& guarded_runtime();
 
 /// The devices under test: POLYKERN_TEST_DEVICES ("a,b"), else all.
@@ -19,8 +20,8 @@ std::vector<Device> kernel_devices(const Runtime& runtime = guarded_runtime());
 /// Whether POLYKERN_TEST_SMALL is set, for simulators: leave out whatever takes more than a moment.
 bool small_only();
 
-/// Runs `body` on every device, with each variant that it has for such a job forced in turn. `traits` include the
-/// type's name. An UnsupportedError skips that pair and says why; the test fails if no OpenCL device ran.
+/// Runs `body` on every device, with each variant that it has for such a job forced in turn. `traits` include
+/// the type's name. An UnsupportedError skips that pair and says why; the test fails if no OpenCL device ran.
 void on_every_variant(const std::string& routine, const std::vector<std::string>& traits,
                       const std::function<void(const Device&, const CallOptions&)>& body);
 

@@ -24,7 +24,8 @@ struct Case {
 };
 
 // One case for each combination of the comma-separated values of the workload's flags.
-void add_cases(const bench::Workload& workload, const Invocation& invocation, bool has_gpu, std::vector<Case>& cases) {
+void add_cases(const bench::Workload& workload, const Invocation& invocation, bool has_gpu,
+               std::vector<Case>& cases) {
   std::vector<io::Settings> sweep{{{"--size", has_gpu ? workload.gpu_size : workload.cpu_size}}};
   std::vector<std::string> flags{"--precision"};
   for (const bench::Flag& flag : workload.flags) flags.push_back(flag.name);
@@ -33,7 +34,8 @@ void add_cases(const bench::Workload& workload, const Invocation& invocation, bo
     if (!invocation.has(flag)) continue;
     std::vector<io::Settings> wider;
     for (const io::Settings& settings : sweep) {
-      for (const std::string& value : core::split(invocation.text(flag), ',')) wider.emplace_back(settings).set(flag, {value});
+      for (const std::string& value : core::split(invocation.text(flag), ','))
+        wider.emplace_back(settings).set(flag, {value});
     }
     sweep = std::move(wider);
   }
@@ -41,15 +43,18 @@ void add_cases(const bench::Workload& workload, const Invocation& invocation, bo
 }
 
 std::vector<Case> cases_for(const Invocation& invocation, const std::vector<Team>& teams) {
-  const bool has_gpu = std::ranges::any_of(teams, [](const Team& team) { return team.members().front().info().type == DeviceType::gpu; });
+  const bool has_gpu = std::ranges::any_of(
+      teams, [](const Team& team) { return team.members().front().info().type == DeviceType::gpu; });
   std::vector<Case> cases;
-  for (const std::string& name : invocation.texts("workloads")) add_cases(bench::workload_named(name), invocation, has_gpu, cases);
+  for (const std::string& name : invocation.texts("workloads"))
+    add_cases(bench::workload_named(name), invocation, has_gpu, cases);
   if (!cases.empty()) return cases;
   for (const bench::Workload& workload : bench::workloads()) add_cases(workload, invocation, has_gpu, cases);
   return cases;
 }
 
-std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, const std::vector<Team>& teams, const std::vector<bench::Peer>& peers) {
+std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, const std::vector<Team>& teams,
+                                    const std::vector<bench::Peer>& peers) {
   const std::unique_ptr<bench::Problem> problem = one.workload->make(one.settings);
   CallOptions options = invocation.call_options(nullptr);
   options.progress = nullptr;
@@ -62,14 +67,18 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
     if (team.id() == "serial") continue;
     entrants.push_back({team, options});
     for (const bench::Peer& peer : peers) {
-      const bool runs_here = team.members().size() == 1 && team.members().front().info().backend == peer.backend;
-      if (runs_here && problem->peer_task && peer.supports(*problem->peer_task)) entrants.push_back({team, unforced, &peer});
+      const bool runs_here =
+          team.members().size() == 1 && team.members().front().info().backend == peer.backend;
+      if (runs_here && problem->peer_task && peer.supports(*problem->peer_task))
+        entrants.push_back({team, unforced, &peer});
     }
   }
   const bool has_serial = serial_fits || serial_named;
   if (has_serial) entrants.push_back({invocation.runtime().device("serial"), unforced});
-  std::vector<bench::Result> results = bench::measure(*one.workload, *problem, entrants, {.budget_seconds = invocation.real("--seconds", 0.4)});
-  if (has_serial && std::ranges::count(teams, "serial", &Team::id) == 0) results.pop_back();  // it was only the baseline
+  std::vector<bench::Result> results = bench::measure(*one.workload, *problem, entrants,
+                                                      {.budget_seconds = invocation.real("--seconds", 0.4)});
+  if (has_serial && std::ranges::count(teams, "serial", &Team::id) == 0)
+    results.pop_back();  // it was only the baseline
   return results;
 }
 
@@ -77,14 +86,16 @@ ExitStatus run(Invocation& invocation) {
   if (invocation.has("--output")) io::check_output_path(invocation.text("--output"), {".json"});
   const std::vector<Team> teams = invocation.teams();
   const std::vector<Case> cases = cases_for(invocation, teams);
-  const std::vector<bench::Peer> peers = invocation.has("--peers") ? load_peers(teams, invocation.console) : std::vector<bench::Peer>();
+  const std::vector<bench::Peer> peers =
+      invocation.has("--peers") ? load_peers(teams, invocation.console) : std::vector<bench::Peer>();
 
   io::List records;
   ExitStatus status = kDeviceFailed;  // until something has run
   bool any_wrong = false;
   bool any_failed = false;
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    invocation.console.progress(cases[index].workload->name, static_cast<double>(index) / static_cast<double>(cases.size()));
+    invocation.console.progress(cases[index].workload->name,
+                                static_cast<double>(index) / static_cast<double>(cases.size()));
     const std::vector<bench::Result> results = run_case(invocation, cases[index], teams, peers);
     invocation.console.print((index == 0 ? "" : "\n") + bench::describe_results(results));
     for (const bench::Result& result : results) {
@@ -97,9 +108,13 @@ ExitStatus run(Invocation& invocation) {
 
   std::vector<Device> devices;
   for (const Team& team : teams) {
-    std::ranges::copy_if(team.members(), std::back_inserter(devices), [&](const Device& device) { return std::ranges::count(devices, device) == 0; });
+    std::ranges::copy_if(team.members(), std::back_inserter(devices),
+                         [&](const Device& device) { return std::ranges::count(devices, device) == 0; });
   }
-  const io::Record document{{"schema", 1}, {"version", version()}, {"machine", bench::describe_machine(devices)}, {"results", records}};
+  const io::Record document{{"schema", 1},
+                            {"version", version()},
+                            {"machine", bench::describe_machine(devices)},
+                            {"results", records}};
   invocation.console.add(document);
   if (invocation.has("--output")) os::write_file(invocation.text("--output"), io::to_json(document));
   return any_wrong ? kCheckFailed : any_failed ? kDeviceFailed : status;
@@ -108,17 +123,20 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command bench_command() {
-  std::vector<Option> options{{"workloads", "NAME", "Which to run (default: all)", Option::Kind::repeated},
-                              {"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"},
-                              {"--peers", "", "Measure vendors' libraries beside polykern, where installed", Option::Kind::toggle},
-                              {"--seconds", "X", "The most to spend sampling each row (default 0.4)"},
-                              output_option("Save the results", Option::Kind::value)};
+  std::vector<Option> options{
+      {"workloads", "NAME", "Which to run (default: all)", Option::Kind::repeated},
+      {"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"},
+      {"--peers", "", "Measure vendors' libraries beside polykern, where installed", Option::Kind::toggle},
+      {"--seconds", "X", "The most to spend sampling each row (default 0.4)"},
+      output_option("Save the results", Option::Kind::value)};
   for (const bench::Workload& workload : bench::workloads()) {
     for (const bench::Flag& flag : workload.flags) {
-      if (std::ranges::count(options, flag.name, &Option::name) == 0) options.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
+      if (std::ranges::count(options, flag.name, &Option::name) == 0)
+        options.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
     }
   }
-  return {"bench", "Verify and time workloads on every device, side by side", "polykern bench matmul --size 1024,2048 --peers", workload_options(options), run};
+  return {"bench", "Verify and time workloads on every device, side by side",
+          "polykern bench matmul --size 1024,2048 --peers", workload_options(options), run};
 }
 
 }  // namespace polykern::cli

@@ -18,7 +18,8 @@ void list(const core::ProgramCache& cache, Console& console) {
     table.rows.push_back({key.substr(0, 12), core::describe_bytes(entry.binary.size()), entry.label});
     entries.emplace_back(io::Record{{"key", key}, {"bytes", entry.binary.size()}, {"program", entry.label}});
   }
-  console.print(fmt::format("{}{} programs in {}\n", entries.empty() ? "" : table.to_text(), entries.size(), cache.folder().string()));
+  console.print(fmt::format("{}{} programs in {}\n", entries.empty() ? "" : table.to_text(), entries.size(),
+                            cache.folder().string()));
   console.add({{"entries", entries}});
 }
 
@@ -26,7 +27,8 @@ void clear(const core::ProgramCache& cache, Console& console) {
   const std::vector<std::string> keys = cache.keys();
   for (const std::string& key : keys) cache.evict(key);
   if (const std::size_t left = cache.keys().size(); left != 0) {
-    throw InputError(fmt::format("{} programs in {} cannot be removed: check the folder's permissions", left, cache.folder().string()));
+    throw InputError(fmt::format("{} programs in {} cannot be removed: check the folder's permissions", left,
+                                 cache.folder().string()));
   }
   console.summary(fmt::format("removed {} programs from {}", keys.size(), cache.folder().string()));
   console.add({{"removed", keys.size()}});
@@ -42,7 +44,11 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command cache_command() {
-  return {"cache", "List or clear the cache of built programs", "polykern cache clear", {{"action", "list|clear", "What to do", Option::Kind::required}}, run};
+  return {"cache",
+          "List or clear the cache of built programs",
+          "polykern cache clear",
+          {{"action", "list|clear", "What to do", Option::Kind::required}},
+          run};
 }
 
 }  // namespace polykern::cli

@@ -13,11 +13,14 @@ ExitStatus run(Invocation& invocation) {
   io::List devices;
   for (const Device& device : runtime.devices(invocation.text("--device", "all"))) {
     const DeviceInfo& info = device.info();
-    table.rows.push_back({info.id, std::string(name_of(info.type)), info.name, std::to_string(info.compute_units), core::describe_bytes(info.memory_bytes), info.platform});
+    table.rows.push_back({info.id, std::string(name_of(info.type)), info.name,
+                          std::to_string(info.compute_units), core::describe_bytes(info.memory_bytes),
+                          info.platform});
     devices.emplace_back(bench::describe_device(info));
   }
   const Choice choice = runtime.automatic();
-  invocation.console.print(fmt::format("{}\nauto picks {}: {}\n", table.to_text(), choice.device.info().id, choice.reason));
+  invocation.console.print(
+      fmt::format("{}\nauto picks {}: {}\n", table.to_text(), choice.device.info().id, choice.reason));
   io::List problems;
   for (const Problem& problem : runtime.problems()) {
     invocation.console.print(fmt::format("problem: {}\n    fix: {}\n", problem.what, problem.fix));
@@ -29,6 +32,8 @@ ExitStatus run(Invocation& invocation) {
 
 }  // namespace
 
-Command devices_command() { return {"devices", "List every device, and the one that auto picks", "polykern devices", {}, run}; }
+Command devices_command() {
+  return {"devices", "List every device, and the one that auto picks", "polykern devices", {}, run};
+}
 
 }  // namespace polykern::cli

@@ -15,20 +15,25 @@ namespace {
 const Option kFirst{"first", "FILE", "An array: .npy, .csv, .tsv or .txt", Option::Kind::required};
 const Option kSecond{"second", "FILE", "Another of the same shape", Option::Kind::required};
 
-std::vector<AnyArray> load_operands(Invocation& invocation, const std::vector<std::string>& flags, double alpha = 1) {
+std::vector<AnyArray> load_operands(Invocation& invocation, const std::vector<std::string>& flags,
+                                    double alpha = 1) {
   const auto widen = [&](DType type) {
     const bool is_integer = type <= DType::u64;
     if (is_integer && alpha != std::trunc(alpha)) return DType::f64;
     if (type == DType::f32 || type == DType::f64 || type == DType::i32 || type == DType::i64) return type;
-    throw InputError(fmt::format("{} holds {}, and this command takes f32, f64, i32 or i64{}", invocation.text(flags.front()),
-                                 name_of(type), type < DType::c64 ? "; --precision f64 converts it" : ""));
+    throw InputError(fmt::format("{} holds {}, and this command takes f32, f64, i32 or i64{}",
+                                 invocation.text(flags.front()), name_of(type),
+                                 type < DType::c64 ? "; --precision f64 converts it" : ""));
   };
   const auto check = [&](const std::vector<Shape>& shapes) {
     if (shapes.front() == shapes.back()) return;
-    throw InputError(fmt::format("{} has shape {} and {} has shape {}; they must be equal", invocation.text(flags.front()),
-                                 core::describe(shapes.front()), invocation.text(flags.back()), core::describe(shapes.back())));
+    throw InputError(fmt::format("{} has shape {} and {} has shape {}; they must be equal",
+                                 invocation.text(flags.front()), core::describe(shapes.front()),
+                                 invocation.text(flags.back()), core::describe(shapes.back())));
   };
-  std::vector<AnyArray> arrays = invocation.load(flags, {.widen = [&](DType type) { return invocation.has("--precision") ? type : widen(type); }, .check = check});
+  std::vector<AnyArray> arrays = invocation.load(
+      flags, {.widen = [&](DType type) { return invocation.has("--precision") ? type : widen(type); },
+              .check = check});
   check({arrays.front().shape(), arrays.back().shape()});
   return arrays;
 }
@@ -39,9 +44,11 @@ ExitStatus run_map(Invocation& invocation, std::optional<double> alpha) {
   const std::vector<AnyArray> inputs = load_operands(invocation, {"first", "second"}, alpha.value_or(1));
   io::check_array_output(path, inputs[0].dtype(), inputs[0].shape());
   // In place, unless the check needs the inputs afterwards.
-  const AnyArray result = invocation.has("--verify") ? AnyArray(inputs[0].dtype(), inputs[0].shape()) : inputs[1];
+  const AnyArray result =
+      invocation.has("--verify") ? AnyArray(inputs[0].dtype(), inputs[0].shape()) : inputs[1];
   const Report report = invocation.compute({result}, [&](const Team& team, const CallOptions& options) {
-    alpha ? saxpy_into(team, result, *alpha, inputs[0], inputs[1], options) : add_into(team, result, inputs[0], inputs[1], options);
+    alpha ? saxpy_into(team, result, *alpha, inputs[0], inputs[1], options)
+          : add_into(team, result, inputs[0], inputs[1], options);
   });
   invocation.verify([&] { return vector::verify_saxpy(result, alpha.value_or(1), inputs[0], inputs[1]); });
   save(path, result);
@@ -54,7 +61,8 @@ ExitStatus run_reduction(Invocation& invocation, Reduction reduction, const std:
   const AnyArray* second = inputs.size() == 2 ? &inputs[1] : nullptr;
   Scalar value;
   const Report report = invocation.compute({}, [&](const Team& team, const CallOptions& options) {
-    value = second != nullptr ? dot(team, inputs[0], *second, options) : reduce(team, reduction, inputs[0], options);
+    value = second != nullptr ? dot(team, inputs[0], *second, options)
+                              : reduce(team, reduction, inputs[0], options);
   });
   invocation.verify([&] { return vector::verify_reduction(value, reduction, inputs[0], second); });
   const io::Value shown = std::visit([](auto number) { return io::Value(number); }, value);
@@ -67,25 +75,34 @@ ExitStatus run_reduction(Invocation& invocation, Reduction reduction, const std:
 }  // namespace
 
 Command add_command() {
-  return {"add", "Add two arrays", "polykern add a.npy b.npy -o c.npy", workload_options({kFirst, kSecond, output_option("The sum")}),
+  return {"add", "Add two arrays", "polykern add a.npy b.npy -o c.npy",
+          workload_options({kFirst, kSecond, output_option("The sum")}),
           [](Invocation& invocation) { return run_map(invocation, std::nullopt); }};
 }
 
 Command saxpy_command() {
   return {"saxpy", "Compute alpha * x + y", "polykern saxpy x.npy y.npy --alpha 2 -o z.npy",
-          workload_options({kFirst, kSecond, {"--alpha", "X", "The factor of the first array (default 1)"}, output_option("The result")}),
+          workload_options({kFirst,
+                            kSecond,
+                            {"--alpha", "X", "The factor of the first array (default 1)"},
+                            output_option("The result")}),
           [](Invocation& invocation) { return run_map(invocation, invocation.real("--alpha", 1)); }};
 }
 
 Command dot_command() {
-  return {"dot", "Sum the products of two arrays", "polykern dot x.npy y.npy", workload_options({kFirst, kSecond}),
-          [](Invocation& invocation) { return run_reduction(invocation, Reduction::sum, {"first", "second"}); }};
+  return {"dot", "Sum the products of two arrays", "polykern dot x.npy y.npy",
+          workload_options({kFirst, kSecond}), [](Invocation& invocation) {
+            return run_reduction(invocation, Reduction::sum, {"first", "second"});
+          }};
 }
 
 Command reduce_command() {
   return {"reduce", "Find the sum, least or greatest of an array", "polykern reduce sum x.npy",
-          workload_options({{"operation", "sum|min|max", "What to find", Option::Kind::required}, kFirst}), [](Invocation& invocation) {
-            return run_reduction(invocation, static_cast<Reduction>(invocation.choice("operation", {"sum", "min", "max"})), {"first"});
+          workload_options({{"operation", "sum|min|max", "What to find", Option::Kind::required}, kFirst}),
+          [](Invocation& invocation) {
+            return run_reduction(
+                invocation, static_cast<Reduction>(invocation.choice("operation", {"sum", "min", "max"})),
+                {"first"});
           }};
 }
 

@@ -15,7 +15,8 @@ constexpr double kAlpha = 3;
 
 template <class T>
 bool same_value(T first, T second) {
-  return (first == second && std::signbit(first) == std::signbit(second)) || (std::isnan(first) && std::isnan(second));
+  return (first == second && std::signbit(first) == std::signbit(second)) ||
+         (std::isnan(first) && std::isnan(second));
 }
 
 template <class T>
@@ -34,29 +35,37 @@ bench::Verdict verify_sum(double value, const HostView<const T>& x, const T* y) 
     sum += block;
   }
   const auto roundings = static_cast<long double>(std::bit_width(x.size()) + 1);
-  const long double bound = roundings * (magnitude * std::numeric_limits<T>::epsilon() / 2 + x.size() * std::numeric_limits<T>::denorm_min());
+  const long double bound = roundings * (magnitude * std::numeric_limits<T>::epsilon() / 2 +
+                                         x.size() * std::numeric_limits<T>::denorm_min());
   const bool overflows = !(magnitude <= std::numeric_limits<T>::max());
   const bool right = std::abs(value - sum) <= bound || (overflows && !std::isfinite(value));
-  return {right, "extended precision", right ? "" : fmt::format("{} is not within {:.3g} of {}", value, bound, static_cast<double>(sum))};
+  return {right, "extended precision",
+          right ? "" : fmt::format("{} is not within {:.3g} of {}", value, bound, static_cast<double>(sum))};
 }
 
 class VectorProblem final : public bench::Problem {
  public:
   VectorProblem(std::string name, const io::Settings& settings) : name_(std::move(name)) {
     const std::size_t count = settings.count("--size", 0, 1);
-    const DType type = settings.precision({DType::f32, DType::f64, DType::i32, DType::i64}).value_or(DType::f32);
+    const DType type =
+        settings.precision({DType::f32, DType::f64, DType::i32, DType::i64}).value_or(DType::f32);
     const bool maps = name_ == "add" || name_ == "saxpy";
     const std::size_t arrays = maps ? 3 : name_ == "dot" ? 2 : 1;
     const std::size_t bytes = core::checked_bytes({arrays, count}, size_of(type));
     core::require_host_memory(bytes, name_);
-    for (std::size_t seed = 1; seed <= std::min<std::size_t>(arrays, 2); ++seed) inputs.push_back(bench::random_array(type, {count}, seed));
+    for (std::size_t seed = 1; seed <= std::min<std::size_t>(arrays, 2); ++seed)
+      inputs.push_back(bench::random_array(type, {count}, seed));
     if (!maps && type >= DType::f32) shift_from_zero();
     if (maps) outputs.emplace_back(type, Shape{count});
     parameters = {{"size", count}, {"precision", name_of(type)}};
     traits = {name_ == "reduce" ? "sum" : name_, std::string(name_of(type))};
     const auto elements = static_cast<double>(count);
-    work = {.bytes = static_cast<double>(bytes), .operations = elements * (name_ == "saxpy" || name_ == "dot" ? 2 : 1), .arithmetic = type,
-            .amount = static_cast<double>(bytes), .unit = "B", .serial_seconds = elements * 2e-9};
+    work = {.bytes = static_cast<double>(bytes),
+            .operations = elements * (name_ == "saxpy" || name_ == "dot" ? 2 : 1),
+            .arithmetic = type,
+            .amount = static_cast<double>(bytes),
+            .unit = "B",
+            .serial_seconds = elements * 2e-9};
   }
 
   void run(const Team& team, const CallOptions& options) override {
@@ -67,7 +76,8 @@ class VectorProblem final : public bench::Problem {
   }
 
   bench::Verdict verify() override {
-    if (outputs.empty()) return verify_reduction(value_, Reduction::sum, inputs[0], name_ == "dot" ? &inputs[1] : nullptr);
+    if (outputs.empty())
+      return verify_reduction(value_, Reduction::sum, inputs[0], name_ == "dot" ? &inputs[1] : nullptr);
     return verify_saxpy(outputs[0], name_ == "add" ? 1 : kAlpha, inputs[0], inputs[1]);
   }
 
@@ -88,8 +98,13 @@ class VectorProblem final : public bench::Problem {
 }  // namespace
 
 bench::Workload workload(const std::string& name) {
-  return {.name = name, .routine = "vector", .cpu_size = "2^26", .gpu_size = "2^28",
-          .make = [name](const io::Settings& settings) { return std::make_unique<VectorProblem>(name, settings); }};
+  return {.name = name,
+          .routine = "vector",
+          .cpu_size = "2^26",
+          .gpu_size = "2^28",
+          .make = [name](const io::Settings& settings) {
+            return std::make_unique<VectorProblem>(name, settings);
+          }};
 }
 
 bench::Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray& x, const AnyArray& y) {
@@ -100,7 +115,8 @@ bench::Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray
     const auto ys = y.as<T>().read();
     for (std::size_t i = 0; i < got.size() && verdict.right; ++i) {
       const T expected = mapped(Operation::saxpy, static_cast<T>(alpha), xs[i], ys[i]);
-      if (!same_value(got[i], expected)) verdict = {false, verdict.method, fmt::format("element {} is {}, not {}", i, got[i], expected)};
+      if (!same_value(got[i], expected))
+        verdict = {false, verdict.method, fmt::format("element {} is {}, not {}", i, got[i], expected)};
     }
   });
   return verdict;
@@ -116,8 +132,10 @@ bench::Verdict verify_reduction(Scalar value, Reduction reduction, const AnyArra
       verdict = verify_sum<T>(static_cast<double>(got), xs, y == nullptr ? nullptr : ys.data());
       return;
     }
-    const Operation operation = y != nullptr ? Operation::dot : reduction == Reduction::sum ? Operation::sum
-                                : reduction == Reduction::min ? Operation::min : Operation::max;
+    const Operation operation = y != nullptr                  ? Operation::dot
+                                : reduction == Reduction::sum ? Operation::sum
+                                : reduction == Reduction::min ? Operation::min
+                                                              : Operation::max;
     const Total<T> expected = xs.empty() ? 0 : reduced(operation, xs.data(), ys.data(), xs.size());
     const bool right = got == expected || same_value(got, expected);
     verdict = {right, "exactly", right ? "" : fmt::format("it is {}, not {}", got, expected)};

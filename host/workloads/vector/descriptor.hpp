@@ -13,6 +13,7 @@ bench::Workload workload(const std::string& name);
 bench::Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray& x, const AnyArray& y);
 /// Checks a reduction of x, or of the products x * y, against one in extended precision, within the bound of
 /// pairwise summation.
-bench::Verdict verify_reduction(Scalar value, Reduction reduction, const AnyArray& x, const AnyArray* y = nullptr);
+bench::Verdict verify_reduction(Scalar value, Reduction reduction, const AnyArray& x,
+                                const AnyArray* y = nullptr);
 
 }  // namespace polykern::vector

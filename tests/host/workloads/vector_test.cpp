@@ -39,16 +39,20 @@ void check_all_operations(const Team& team, const CallOptions& options, std::siz
 template <class T, class Term>
 Array<T> tabulate(std::size_t count, Term term) {
   Array<T> array({count});
-  for (std::size_t i = 0; T& element : array.write()) element = static_cast<T>(term(static_cast<double>(i++)));
+  for (std::size_t i = 0; T & element : array.write())
+    element = static_cast<T>(term(static_cast<double>(i++)));
   return array;
 }
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("vector operations are right at awkward sizes", T, float, double, std::int32_t, std::int64_t) {
-  on_every_variant("vector", {std::string(name_of(dtype_of<T>))}, [](const Device& device, const CallOptions& options) {
-    for (const std::size_t size : awkward_sizes()) check_all_operations<T>(device, options, size);
-  });
+TEST_CASE_TEMPLATE("vector operations are right at awkward sizes", T, float, double, std::int32_t,
+                   std::int64_t) {
+  on_every_variant("vector", {std::string(name_of(dtype_of<T>))},
+                   [](const Device& device, const CallOptions& options) {
+                     for (const std::size_t size : awkward_sizes())
+                       check_all_operations<T>(device, options, size);
+                   });
   on_every_instruction_set([] { check_all_operations<T>(guarded_runtime().device("openmp"), {}, 40009); });
 }
 
@@ -60,9 +64,11 @@ TEST_CASE("vector operations give the known answers") {
   const auto sines = tabulate<double>(100000, [](double i) { return std::sin(i) * std::sin(i); });
   const auto cosines = tabulate<double>(100000, [](double i) { return std::cos(i) * std::cos(i); });
   const auto counting = tabulate<std::int32_t>(1000, [](double i) { return i; });
-  const auto heights = tabulate<double>(1000000, [](double i) { return 4 / (1 + (i + 0.5) * (i + 0.5) * 1e-12); });
+  const auto heights =
+      tabulate<double>(1000000, [](double i) { return 4 / (1 + (i + 0.5) * (i + 0.5) * 1e-12); });
   on_every_variant("vector", {"f64"}, [&](const Device& device, const CallOptions& options) {
-    CHECK(reduce(device, Reduction::sum, add(device, sines, cosines, options), options) / 1e5 == doctest::Approx(1).epsilon(1e-15));
+    CHECK(reduce(device, Reduction::sum, add(device, sines, cosines, options), options) / 1e5 ==
+          doctest::Approx(1).epsilon(1e-15));
     CHECK(dot(device, counting, counting, options) == 332833500);
     CHECK(std::abs(reduce(device, Reduction::sum, heights, options) * 1e-6 - std::numbers::pi) < 1e-12);
   });
@@ -73,12 +79,14 @@ TEST_CASE("sums are pairwise, integer sums are wide, and NaN propagates") {
   const auto tenths = tabulate<float>(count, [](double) { return 0.1; });
   const auto large = tabulate<std::int32_t>(5000, [](double) { return 2e9; });
   on_every_variant("vector", {"f32"}, [&](const Device& device, const CallOptions& options) {
-    CHECK(reduce(device, Reduction::sum, tenths, options) == doctest::Approx(static_cast<double>(count) * 0.1F).epsilon(3e-7));
+    CHECK(reduce(device, Reduction::sum, tenths, options) ==
+          doctest::Approx(static_cast<double>(count) * 0.1F).epsilon(3e-7));
     CHECK(reduce(device, Reduction::sum, large, options) == 10000000000000);
     for (const std::size_t place : {0, 9001, 19999}) {
       const Array<float> x = bench::random_array<float>({20000}, 3);
       x.write()[place] = std::numeric_limits<float>::quiet_NaN();
-      for (const Reduction reduction : {Reduction::sum, Reduction::min, Reduction::max}) CHECK(std::isnan(reduce(device, reduction, x, options)));
+      for (const Reduction reduction : {Reduction::sum, Reduction::min, Reduction::max})
+        CHECK(std::isnan(reduce(device, reduction, x, options)));
     }
   });
 }
