@@ -22,5 +22,5 @@ endfunction()
 
 add_subdirectory(runtime/source)
 add_subdirectory(host/io)
-polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_test.cpp)
+polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_test.cpp tools/fractal_test.cpp)
 polykern_tests(host/workloads/vector_test.cpp)

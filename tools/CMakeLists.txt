@@ -7,6 +7,7 @@ add_executable(polykern-command
   commands/bench.cpp
   commands/cache.cpp
   commands/devices.cpp
+  commands/fractal.cpp
   commands/vector.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)

@@ -8,13 +8,14 @@ Command bench_command();
 Command cache_command();
 Command devices_command();
 Command dot_command();
+Command fractal_command();
 Command reduce_command();
 Command saxpy_command();
 
 std::vector<Command> commands() {
   return {
-      devices_command(), add_command(),   saxpy_command(), dot_command(),
-      reduce_command(),  bench_command(), cache_command(),
+      devices_command(), fractal_command(), add_command(),   saxpy_command(),
+      dot_command(),     reduce_command(),  bench_command(), cache_command(),
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include <polykern/error.hpp>
 
+#include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
 
@@ -11,10 +12,8 @@ namespace polykern::bench {
 
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all{
-      vector::workload("add"),
-      vector::workload("saxpy"),
-      vector::workload("dot"),
-      vector::workload("reduce"),
+      fractals::workload(),    vector::workload("add"),    vector::workload("saxpy"),
+      vector::workload("dot"), vector::workload("reduce"),
   };
   return all;
 }

@@ -1,5 +1,3 @@
-#include <hwy/highway.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -9,6 +7,7 @@
 #include "host/workloads/fractal/palette.hpp"
 #include "host/workloads/fractal/scalar_formulas.hpp"
 #include "host/workloads/fractal/scene.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fractals.hpp"
 
@@ -123,11 +122,8 @@ TEST_CASE_TEMPLATE("points that the cardioid and disc tests accept stay far from
 }
 
 TEST_CASE("every vector instruction set gives the reference's counts") {
-  const auto targets = hwy::SupportedAndGeneratedTargets();
   std::vector<fractals::RowCounter> counters;
-  for (const auto target : targets) {
-    CAPTURE(std::string(hwy::TargetName(target)));
-    hwy::SetSupportedTargetsForTest(target);
+  on_every_instruction_set([&] {
     counters.push_back(fractals::vector_counter(scene_of({})));
     for (const FractalView& view : awkward_views()) {
       CAPTURE(describe(view));
@@ -136,8 +132,7 @@ TEST_CASE("every vector instruction set gives the reference's counts") {
       fractals::vector_counter(scene)(scene, {0, scene.height}, counts.data());
       CHECK(counts == reference_counts(view));
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
   CHECK_MESSAGE(std::ranges::adjacent_find(counters) == counters.end(),
                 "each target must have run its own code");
 }

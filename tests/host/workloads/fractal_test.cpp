@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <polykern/polykern.hpp>
 
-#include "host/dispatch/variants.hpp"
 #include "host/workloads/fractal/bands.hpp"
+#include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/fractal/palette.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/fractals.hpp"
@@ -12,38 +13,40 @@
 namespace polykern::test {
 namespace {
 
-const Runtime& runtime() {
-  static const Runtime shared({.tuning_file = "", .guard_zones = true});
-  return shared;
-}
-
-// The output starts as rubbish, since a pixel that nobody wrote could otherwise pass for a count of 0.
 Report check_counts(const Team& team, const FractalView& view, CallOptions options = {}) {
   CAPTURE(describe(view));
   Report report;
-  options.report = &report;
-  const Array<std::uint32_t> counts({view.height, view.width});
-  std::ranges::fill(counts.write(), 0xdeadbeef);
+  if (options.report == nullptr) options.report = &report;
+  const GuardedOutput output(DType::u32, {view.height, view.width});
+  const auto counts = output.array().as<std::uint32_t>();
   fractal_into(team, counts, view, options);
   CHECK(std::ranges::equal(counts.read(), reference_counts(view)));
-  return report;
+  return *options.report;
 }
 
-TEST_CASE("every device and variant gives the reference's counts, bit for bit") {
-  for (const Device& device : runtime().devices()) {
-    for (const core::Variant& variant : dispatch::variants_for(device.info(), "fractal", {})) {
-      INFO(device.info().id, " ", variant.name);
-      for (const FractalView& view : awkward_views()) {
-        if (view.precision == DType::f64 && !device.info().f64) continue;
-        CHECK(check_counts(device, view, {.variant = variant.name}).variant == variant.name);
-      }
-    }
-  }
+TEST_CASE_TEMPLATE("every device and variant gives the reference's counts, bit for bit", T, float, double) {
+  on_every_variant(
+      "fractal", {std::string(name_of(dtype_of<T>))}, [](const Device& device, const CallOptions& options) {
+        for (const FractalView& view : awkward_views()) {
+          const bool too_long = small_only() && view.width * view.height * view.iterations > 100000;
+          if (view.precision == dtype_of<T> && !too_long) check_counts(device, view, options);
+        }
+      });
+}
+
+TEST_CASE("the check finds one wrong pixel") {
+  const FractalView view{Fractal::julia, 20, 10};
+  std::vector<std::uint32_t> counts = reference_counts(view);
+  CHECK(fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts).right);
+  ++counts.back();
+  const bench::Verdict verdict = fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts, 3);
+  CHECK_FALSE(verdict.right);
+  check_mentions(verdict.detail, {"row 9, column 19"});
 }
 
 TEST_CASE("no launch shape or schedule changes a count") {
   const FractalView view{Fractal::mandelbrot, 131, 67, 77, -0.5, 3};
-  for (const Device& device : runtime().devices()) {
+  for (const Device& device : devices()) {
     CAPTURE(device.info().id);
     if (device.info().runs_kernels()) {
       check_counts(device, view, {"plain", {{"GROUP_X", 1}, {"GROUP_Y", 1}, {"PIXELS", 4}}});
@@ -59,16 +62,17 @@ TEST_CASE("no launch shape or schedule changes a count") {
   }
 }
 
-TEST_CASE("an image is the same when it is streamed, shared, or taller than a grid") {
+TEST_CASE("an image is the same when it is streamed, shared, or taller than a grid" *
+          doctest::skip(small_only())) {
   const FractalView view{Fractal::mandelbrot, 509, 1021, 60, -0.5, 1.5};
   const Runtime small({.tuning_file = "", .memory_limit = 512 * core::kKiB});
-  for (const Device& device : small.devices()) {
+  for (const Device& device : devices(small)) {
     CAPTURE(device.info().id);
     CHECK((check_counts(device, view).pieces > 1) == device.info().runs_kernels());
   }
-  for (const Device& device : runtime().devices()) {
+  for (const Device& device : devices()) {
     if (!device.info().runs_kernels()) continue;
-    check_counts(Team({device, runtime().device("openmp")}), view);
+    check_counts(Team({device, guarded_runtime().device("openmp")}), view);
     check_counts(device, {Fractal::mandelbrot, 2, 70001, 20, -0.5, 6e-5, {}, DType::f32},
                  {"plain", {{"GROUP_X", 1}, {"GROUP_Y", 1}, {"PIXELS", 4}}});
   }
@@ -79,7 +83,7 @@ TEST_CASE("files written band by band hold the whole image") {
   const FractalView view{Fractal::julia, 101, 59, 90};
   const fractals::Scene scene = fractals::scene_of(view);
   const std::vector<std::uint32_t> expected = reference_counts(view);
-  const Device device = runtime().device("auto");
+  const Device device = guarded_runtime().device("auto");
   for (const char* name : {"a.PNG", "a.npy", "a.csv"}) {
     Report report;
     std::vector<double> fractions;
@@ -102,12 +106,12 @@ TEST_CASE("files written band by band hold the whole image") {
 
 TEST_CASE("a deep zoom says that it took f64") {
   const Report report =
-      check_counts(runtime().device("openmp"), {Fractal::mandelbrot, 16, 16, 100, {0, 1}, 1e-9});
+      check_counts(guarded_runtime().device("openmp"), {Fractal::mandelbrot, 16, 16, 100, {0, 1}, 1e-9});
   check_mentions(report.notes.at(0), {"using f64"});
 }
 
 TEST_CASE("a bad or stopped fractal is refused and leaves the old file") {
-  const Device device = runtime().device("openmp");
+  const Device device = guarded_runtime().device("openmp");
   const TemporaryFolder folder;
   const auto path = folder.write("a.png", "old");
   const auto refuses = [&](const FractalView& view, std::string_view cause) {
