@@ -49,8 +49,8 @@ void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_i
   if (core::contains(call.info().name, "llvmpipe") &&
       (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
     throw UnsupportedError(
-        fmt::format("{} cuts long loops short, so it cannot do more than {} iterations; use another device",
-                    call.info().id, kMostRounds / pixels_in_turn - 2));
+        fmt::format("{} cuts long loops short: iterations times PIXELS may be at most {}; use another device",
+                    call.info().id, kMostRounds - 2));
   }
   if (scene.precision == DType::f32 && !call.info().f32_denormals) {
     call.note(fmt::format(
