@@ -8,6 +8,7 @@ add_executable(polykern-command
   commands/cache.cpp
   commands/devices.cpp
   commands/fractal.cpp
+  commands/matmul.cpp
   commands/vector.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)
@@ -24,3 +25,5 @@ function(polykern_module name source)
   set_target_properties(polykern-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
   add_dependencies(polykern-command polykern-${name})
 endfunction()
+
+add_subdirectory(peers)

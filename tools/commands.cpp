@@ -9,14 +9,24 @@ Command cache_command();
 Command devices_command();
 Command dot_command();
 Command fractal_command();
+Command matmul_command();
 Command reduce_command();
 Command saxpy_command();
 
 std::vector<Command> commands() {
+  // clang-format off
   return {
-      devices_command(), fractal_command(), add_command(),   saxpy_command(),
-      dot_command(),     reduce_command(),  bench_command(), cache_command(),
+      devices_command(),
+      fractal_command(),
+      add_command(),
+      saxpy_command(),
+      dot_command(),
+      reduce_command(),
+      matmul_command(),
+      bench_command(),
+      cache_command(),
   };
+  // clang-format on
 }
 
 Option output_option(std::string help, Option::Kind kind) {

@@ -23,6 +23,9 @@ class Call {
   const Device& device() const { return device_; }
   const DeviceInfo& info() const { return device_.info(); }
   const std::string& variant() const { return configuration_.variant; }
+  const core::Parameters& parameters() const { return configuration_.parameters; }
+  /// This piece's part of the job's operations.
+  double operations() const { return operations_; }
   std::size_t parameter(const std::string& name) const;
 
   /// A kernel of kernels_cl/ROUTINE/FILE.cl, or on CUDA of its native twin if it has one. The variant's

@@ -5,16 +5,23 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/fractal/descriptor.hpp"
+#include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::bench {
 
 const std::vector<Workload>& workloads() {
+  // clang-format off
   static const std::vector<Workload> all{
-      fractals::workload(),    vector::workload("add"),    vector::workload("saxpy"),
-      vector::workload("dot"), vector::workload("reduce"),
+      fractals::workload(),
+      vector::workload("add"),
+      vector::workload("saxpy"),
+      vector::workload("dot"),
+      vector::workload("reduce"),
+      product::workload(),
   };
+  // clang-format on
   return all;
 }
 

@@ -3,5 +3,6 @@
 #include <polykern/error.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
+#include <polykern/matmul.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/vector.hpp>

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <cmath>
+
+#include "host/workloads/matmul/product.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/storage.hpp"
+
+namespace polykern::product {
+namespace {
+
+using core::ceil_div;
+
+// Blocks in flight on one device, and the part of its memory that they may take together.
+constexpr std::size_t kBlocksInFlight = 3;
+constexpr double kUsableMemory = 0.85;
+// Traffic falls as the block of C grows, so that gets most of the room.
+constexpr double kRoomForC = 0.8;
+
+struct Blocking {
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+};
+
+// The largest equal parts, up to `most`, that are whole tiles where they can be.
+std::size_t even_part(std::size_t extent, std::size_t most) {
+  const std::size_t tile = most >= 512 ? 128 : most >= 16 ? 8 : 1;
+  const std::size_t parts = ceil_div(extent, std::max<std::size_t>(most / tile * tile, 1));
+  return std::min(extent, core::round_up(ceil_div(extent, std::max<std::size_t>(parts, 1)), tile));
+}
+
+Blocking blocking_for(const Team& team, const Task& task) {
+  double elements = 0x1p60;
+  for (const Device& device : team.members()) {
+    const core::Allocator& allocator = core::state_of(device).allocator();
+    const double bytes = std::min(static_cast<double>(allocator.limit()) * kUsableMemory / kBlocksInFlight,
+                                  static_cast<double>(allocator.largest_block()));
+    elements = std::min(elements, bytes / static_cast<double>(size_of(task.sum_type())));
+  }
+  double in_c = elements * kRoomForC;
+  // A team needs enough blocks to share.
+  if (team.members().size() > 1) in_c = std::min(in_c, static_cast<double>(task.m * task.n) / 16);
+  Blocking blocking{};
+  blocking.columns = even_part(
+      task.n, static_cast<std::size_t>(std::max(std::sqrt(in_c), in_c / static_cast<double>(task.m))));
+  blocking.columns = std::min(blocking.columns, even_part(task.n, static_cast<std::size_t>(elements / 64)));
+  blocking.rows = even_part(task.m, static_cast<std::size_t>(std::min(
+                                        in_c / static_cast<double>(blocking.columns), elements / 64)));
+  const double left = std::max(0.0, elements - static_cast<double>(blocking.rows * blocking.columns));
+  blocking.depth = even_part(
+      task.k, static_cast<std::size_t>(left / static_cast<double>(blocking.rows + blocking.columns)));
+  return blocking;
+}
+
+// A rectangle of a matrix in host memory: `outer` by `inner` elements, the inner ones contiguous.
+core::HostRows rectangle(const std::byte* matrix, DType type, std::size_t corner, std::size_t pitch,
+                         std::size_t outer, std::size_t inner) {
+  return {const_cast<std::byte*>(matrix) + corner * size_of(type), inner * size_of(type), outer,
+          pitch * size_of(type)};
+}
+
+AnyArray on_device(dispatch::Call& call, DType type, const core::HostRows& rows) {
+  AnyArray array(type, {rows.bytes() / size_of(type)});
+  core::Internals::storage(array).write_rows(core::state_of(call.device()), rows);
+  return array;
+}
+
+class BlockedProduct {
+ public:
+  BlockedProduct(const Task& task, Blocking blocking)
+      : task_(task),
+        blocking_(blocking),
+        a_(task.a.read_bytes()),
+        b_(task.b.read_bytes()),
+        c_(task.beta == 0 ? dispatch::overwrite_bytes(task.c) : task.c.write_bytes()),
+        down_(ceil_div(task.m, blocking.rows)),
+        across_(ceil_div(task.n, blocking.columns)),
+        done_(blocks()) {}
+
+  std::size_t blocks() const { return task_.batch * down_ * across_; }
+
+  void compute(dispatch::Call& call, std::size_t block) {
+    if (done_[block] != 0) return;  // by a member that failed later in the same piece
+    const std::size_t matrix = block / (down_ * across_);
+    const std::size_t row = block / across_ % down_ * blocking_.rows;
+    const std::size_t column = block % across_ * blocking_.columns;
+    Task part{{.m = std::min(blocking_.rows, task_.m - row),
+               .n = std::min(blocking_.columns, task_.n - column),
+               .a_along_k = task_.a_along_k,
+               .b_along_k = task_.b_along_k},
+              {},
+              {},
+              {},
+              task_.alpha,
+              task_.beta,
+              task_.math};
+    const DType type = task_.c.dtype();
+    const core::HostRows in_c =
+        rectangle(c_.data(), type, (matrix * task_.m + row) * task_.n + column, task_.n, part.m, part.n);
+    // Sums stay in full precision between panels, so an f16 block is converted on the host.
+    const bool converts = type != task_.sum_type();
+    if (task_.beta == 0) {
+      part.c = AnyArray(task_.sum_type(), {part.m * part.n});
+    } else if (converts) {
+      part.c = AnyArray(type, {part.m * part.n});
+      core::gather_rows(part.c.write_bytes().data(), in_c);
+      part.c = part.c.converted(task_.sum_type());
+    } else {
+      part.c = on_device(call, type, in_c);
+    }
+
+    std::size_t depth = 0;
+    do {
+      part.k = std::min(blocking_.depth, task_.k - depth);
+      part.a = part.b = AnyArray();  // the last panels' memory is needed for these
+      part.a = panel(call, a_, task_.a_index(matrix, row, depth), task_.a_pitch(), part.m, part.k,
+                     task_.a_along_k);
+      part.b = panel(call, b_, task_.b_index(matrix, column, depth), task_.b_pitch(), part.n, part.k,
+                     task_.b_along_k);
+      multiply(call, part);
+      call.wait();
+      part.beta = 1;
+    } while ((depth += part.k) < task_.k);
+
+    const AnyArray result = part.c.converted(type);
+    if (task_.beta != 0) result.read_bytes();  // a failed download must not leave C half old and half new
+    core::Internals::storage(result).read_rows(in_c);
+    done_[block] = 1;
+  }
+
+ private:
+  AnyArray panel(dispatch::Call& call, const HostView<const std::byte>& matrix, std::size_t corner,
+                 std::size_t pitch, std::size_t outer, std::size_t depth, bool along_k) const {
+    const DType type = task_.a.dtype();
+    return on_device(
+        call, type,
+        rectangle(matrix.data(), type, corner, pitch, along_k ? outer : depth, along_k ? depth : outer));
+  }
+
+  const Task& task_;
+  Blocking blocking_;
+  HostView<const std::byte> a_;
+  HostView<const std::byte> b_;
+  HostView<std::byte> c_;
+  std::size_t down_;
+  std::size_t across_;
+  std::vector<char> done_;
+};
+
+}  // namespace
+
+void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const CallOptions& options) {
+  const Blocking blocking = blocking_for(team, task);
+  BlockedProduct product(task, blocking);
+  job.units = product.blocks();
+  job.grain = 1;
+  job.operands.clear();
+  job.scratch_bytes_per_unit =
+      (blocking.rows * blocking.columns + (blocking.rows + blocking.columns) * blocking.depth) *
+      size_of(task.sum_type());
+  dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+    for (std::size_t block = piece.begin; block < piece.end; ++block) product.compute(call, block);
+  });
+}
+
+}  // namespace polykern::product

@@ -1,0 +1,74 @@
+#include "host/workloads/matmul/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::product {
+namespace {
+
+using core::ceil_div;
+using core::round_up;
+
+// Splits start on a multiple of every kernel's slice.
+constexpr std::size_t kSplitAlignment = 64;
+// What kernels_cl/matmul/blocks.h holds in registers, at the widest.
+constexpr std::size_t kRegisterRows = 6;
+constexpr std::size_t kRegisterBytes = 256;
+// A block with fewer rows spends too much of its time packing B.
+constexpr std::size_t kLeastBlockRows = 96;
+constexpr std::size_t kMostThinRows = 2048;
+
+}  // namespace
+
+Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wanted_groups,
+              std::size_t least_depth) {
+  const std::size_t tiles = task.batch * ceil_div(task.m, tile_rows) * ceil_div(task.n, tile_columns);
+  const std::size_t wanted_splits =
+      std::max<std::size_t>(std::min(wanted_groups / tiles, task.k / least_depth), 1);
+  const std::size_t depth = round_up(ceil_div(task.k, wanted_splits), kSplitAlignment);
+  const std::size_t splits = ceil_div(task.k, depth);
+  if (tiles * splits > INT32_MAX)
+    throw UnsupportedError(
+        fmt::format("this product has {} tiles, and the limit is {}", tiles * splits, INT32_MAX));
+  const Layout layout{.a_batch_stride = task.a_is_batch ? task.m * task.k : 0,
+                      .b_batch_stride = task.b_is_batch ? task.n * task.k : 0,
+                      .a_pitch = task.a_pitch(),
+                      .b_pitch = task.b_pitch(),
+                      .m = static_cast<uint>(task.m),
+                      .n = static_cast<uint>(task.n),
+                      .k = static_cast<uint>(task.k),
+                      .splits = static_cast<uint>(splits),
+                      .split_depth = static_cast<uint>(depth),
+                      .first_group = 0};
+  return {layout, tile_rows, tile_columns, tiles * splits};
+}
+
+Grid grid_for_cores(const dispatch::Call& call, const Task& task) {
+  const std::size_t cores = std::max(call.info().compute_units, 1U);
+  const std::size_t element = size_of(task.sum_type());
+  const std::size_t panel_bytes = call.parameter("PANEL_BYTES");
+  if (panel_bytes == 0 || panel_bytes % kRegisterBytes != 0 || call.parameter("DEPTH") < 64 ||
+      call.parameter("DEPTH") % 16 != 0) {
+    throw UnsupportedError(
+        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64", kRegisterBytes));
+  }
+  if (task.is_thin()) {
+    const std::size_t rows =
+        std::clamp<std::size_t>(round_up(ceil_div(task.m * task.batch, cores), 64), 64, kMostThinRows);
+    return grid_for(task, rows, 1, cores, 16384);
+  }
+  const std::size_t columns =
+      round_up(ceil_div(task.n, ceil_div(task.n * element, panel_bytes)), kRegisterBytes / element);
+  const std::size_t panels = task.batch * ceil_div(task.n, columns);
+  // Cutting rows packs B once more each time, so stop at the first count that the cores share well. Very tall
+  // blocks are cut anyway, to keep a step short.
+  std::size_t down = ceil_div(task.m, 2048);
+  const auto is_balanced = [&] { return panels * down * 20 >= round_up(panels * down, cores) * 19; };
+  while (!is_balanced() && task.m / (down + 1) >= kLeastBlockRows) ++down;
+  return grid_for(task, round_up(ceil_div(task.m, down), kRegisterRows), columns, cores, 1024);
+}
+
+}  // namespace polykern::product

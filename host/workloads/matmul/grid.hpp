@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "host/workloads/matmul/product.hpp"
+
+namespace polykern::product {
+
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+using std::min;
+#define INLINE inline
+#include "kernels_cl/matmul/layout.h"
+#undef INLINE
+
+/// A product cut into groups: tiles of C, and for too few tiles, ranges of k.
+struct Grid {
+  Layout layout;
+  std::size_t tile_rows;
+  std::size_t tile_columns;
+  std::size_t groups;
+};
+
+/// Splits k, into ranges of at least `least_depth`, if there would otherwise be under half of
+/// `wanted_groups`.
+Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wanted_groups,
+              std::size_t least_depth);
+
+/// Blocks for kernels_cl/matmul/blocks.h: few and large, but enough to keep every core busy to the end.
+Grid grid_for_cores(const dispatch::Call& call, const Task& task);
+
+/// The part of the call's work that a task is, for Call::in_steps.
+inline double share_of(const dispatch::Call& call, const Task& task) {
+  return task.operations() / std::max(call.operations(), 1.0);
+}
+
+}  // namespace polykern::product

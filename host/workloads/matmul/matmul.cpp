@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <polykern/error.hpp>
+
+#include "host/workloads/matmul/product.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/visit.hpp"
+
+namespace polykern {
+namespace product {
+namespace {
+
+// Kernels hold a row, a column or a k in 32 bits, with room to round it up to a tile.
+constexpr std::size_t kLongestAxis = (std::size_t{1} << 31) - 65536;
+
+void check_types(const AnyArray& c, const AnyArray& a, const AnyArray& b, Math math) {
+  core::visit_type<Half, float, double>(a.dtype(), "matmul", [](auto) {});
+  if (a.dtype() != b.dtype())
+    throw InputError(fmt::format("matmul needs operands of one type, not {} and {}", name_of(a.dtype()),
+                                 name_of(b.dtype())));
+  if (c.dtype() != a.dtype() && !(a.dtype() == DType::f16 && c.dtype() == DType::f32)) {
+    throw InputError(fmt::format("the product of {} matrices cannot be stored as {}", name_of(a.dtype()),
+                                 name_of(c.dtype())));
+  }
+  if (math != Math::exact && a.dtype() != DType::f32) {
+    throw InputError(
+        fmt::format("{} is for f32 matrices, and these are {}", name_of(math), name_of(a.dtype())));
+  }
+}
+
+// Divides the job by matrices of a batch or by rows of C, where those are contiguous in every operand they
+// cut.
+void describe_division(dispatch::Job& job, const Task& task) {
+  const Access access = task.beta == 0 ? Access::out : Access::inout;
+  if (task.batch > 1) {
+    job.units = task.batch;
+    job.operands = {{task.c, access, task.m * task.n},
+                    {task.a, Access::in, task.a_is_batch ? task.m * task.k : 0},
+                    {task.b, Access::in, task.b_is_batch ? task.n * task.k : 0}};
+    return;
+  }
+  job.units = task.m;
+  job.grain = task.a_along_k ? 128 : task.m;
+  job.operands = {{task.c, access, task.n}, {task.a, Access::in, task.k}, {task.b, Access::in, 0}};
+}
+
+// Whether every member holds what all pieces share, with as much room again for the pieces themselves.
+bool divides_simply(const Team& team, const dispatch::Job& job) {
+  dispatch::Job needs = job;
+  std::erase_if(needs.operands, [](const dispatch::Operand& operand) { return operand.per_unit != 0; });
+  needs.units = 1;
+  for (const dispatch::Operand& operand : job.operands) {
+    const std::size_t elements = operand.per_unit == 0
+                                     ? operand.array.size()
+                                     : std::min(4 * job.grain * operand.per_unit, operand.array.size());
+    needs.operands.push_back({AnyArray(operand.array.dtype(), {elements}), Access::in});
+  }
+  if (team.members().size() == 1 && dispatch::fits(team.members()[0], job)) return true;
+  return job.units > job.grain && std::ranges::all_of(team.members(), [&](const Device& device) {
+           return dispatch::fits(device, needs);
+         });
+}
+
+}  // namespace
+
+std::string_view name_of(Math math) {
+  return std::array{"exact", "tf32x3", "tf32"}.at(static_cast<std::size_t>(math));
+}
+
+Sizes sizes_of(const Shape& a, const Shape& b, const MatmulOptions& options) {
+  const auto refuse = [&](std::string_view why) {
+    throw InputError(fmt::format("cannot multiply {}{} by {}{}: {}", core::describe(a),
+                                 options.transpose_a ? " transposed" : "", core::describe(b),
+                                 options.transpose_b ? " transposed" : "", why));
+  };
+  if (a.empty() || b.empty() || a.size() > 3 || b.size() > 3) refuse("each must have 1, 2 or 3 dimensions");
+  Sizes sizes{.a_along_k = !options.transpose_a || a.size() == 1,
+              .b_along_k = options.transpose_b || b.size() == 1};
+  const auto outer_and_depth = [](const Shape& shape, bool along_k) {
+    const std::size_t slow = shape.size() == 1 ? 1 : shape[shape.size() - 2];
+    return along_k ? std::pair(slow, shape.back()) : std::pair(shape.back(), slow);
+  };
+  std::size_t b_depth = 0;
+  std::tie(sizes.m, sizes.k) = outer_and_depth(a, sizes.a_along_k);
+  std::tie(sizes.n, b_depth) = outer_and_depth(b, sizes.b_along_k);
+  if (sizes.k != b_depth)
+    refuse(fmt::format("the first has {} columns and the second {} rows", sizes.k, b_depth));
+  sizes.a_is_batch = a.size() == 3 && a[0] != 1;
+  sizes.b_is_batch = b.size() == 3 && b[0] != 1;
+  if (sizes.a_is_batch && sizes.b_is_batch && a[0] != b[0])
+    refuse(fmt::format("the batches have {} and {} matrices", a[0], b[0]));
+  sizes.batch = sizes.a_is_batch ? a[0] : sizes.b_is_batch ? b[0] : 1;
+  core::checked_bytes({sizes.batch, sizes.m, sizes.n}, sizeof(double));
+  if (std::max({sizes.m, sizes.n, sizes.k}) > kLongestAxis)
+    refuse(fmt::format("no axis may be longer than {}", kLongestAxis));
+  return sizes;
+}
+
+std::vector<std::string> traits_of(const Task& task) {
+  const std::size_t tiles = task.batch * core::ceil_div(task.m, 128) * core::ceil_div(task.n, 128);
+  const bool is_deep = tiles * task.k >= 65536;  // splitting k gives a large GPU enough to do
+  const char* shape = std::min(task.m, task.n) == 1    ? "thin"
+                      : std::max(task.m, task.n) <= 64 ? (is_deep ? "deep" : "small")
+                      : task.n <= 64                   ? "tall"
+                      : task.m <= 64                   ? "wide"
+                      : tiles >= 200                   ? "large"
+                      : tiles >= 24                    ? "medium"
+                                                       : "small";
+  return {task.a.dtype() == DType::f16 ? "f16" : std::string(name_of(task.math)), shape};
+}
+
+void multiply(dispatch::Call& call, Task task) {
+  if (task.alpha == 0) task.k = 0;  // as in BLAS, the operands are then not read
+  if (task.m == 1 && task.n != 1) {
+    // A row times a matrix is the transposed matrix times a column, and lies the same in memory.
+    std::swap(task.m, task.n);
+    std::swap(task.a, task.b);
+    std::swap(task.a_is_batch, task.b_is_batch);
+    std::swap(task.a_along_k, task.b_along_k);
+  }
+  if (task.is_thin()) task.b_along_k = true;
+  if (task.m == 1) task.a_along_k = true;
+  if (task.math != Math::exact) {
+    const bool on_tensor_cores = call.variant().ends_with("mma");
+    call.note(on_tensor_cores ? fmt::format("computed in {}, as asked", name_of(task.math))
+                              : fmt::format("{} was allowed, but the variant {} computes in exact f32",
+                                            name_of(task.math), call.variant()));
+  }
+  if (call.info().runs_kernels()) return launch(call, std::move(task));
+
+  // The host has no f16 arithmetic.
+  const AnyArray result = task.c;
+  for (AnyArray* array : {&task.a, &task.b, &task.c}) *array = array->converted(task.sum_type());
+  call.variant() == "plain" || task.k == 0 ? run_plain(call, task) : run_simd(call, task);
+  if (result.dtype() == DType::f16)
+    std::ranges::copy(task.c.converted(DType::f16).read_bytes(), dispatch::overwrite_bytes(result).begin());
+}
+
+}  // namespace product
+
+Shape matmul_shape(const Shape& a, const Shape& b, const MatmulOptions& options) {
+  const product::Sizes sizes = product::sizes_of(a, b, options);
+  Shape shape;
+  if (a.size() == 3 || b.size() == 3) shape.push_back(sizes.batch);
+  if (a.size() > 1) shape.push_back(sizes.m);
+  if (b.size() > 1) shape.push_back(sizes.n);
+  return shape;
+}
+
+void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const AnyArray& b,
+                 const MatmulOptions& options) {
+  product::check_types(c, a, b, options.math);
+  if (const Shape shape = matmul_shape(a.shape(), b.shape(), options); shape != c.shape()) {
+    throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape),
+                                 core::describe(c.shape())));
+  }
+  if (dispatch::overlap(c, a) || dispatch::overlap(c, b))
+    throw InputError("C shares memory with an operand of matmul: clone() the operand");
+
+  const product::Task task{
+      product::sizes_of(a.shape(), b.shape(), options), c, a, b, options.alpha, options.beta, options.math};
+  dispatch::Job job{.routine = "matmul",
+                    .type = task.sum_type(),
+                    .traits = product::traits_of(task),
+                    .operations = task.operations(),
+                    .units = 0};
+  if (c.size() != 0) {
+    product::describe_division(job, task);
+    if (!product::divides_simply(team, job)) return product::run_in_blocks(team, task, job, options.call);
+  }
+  dispatch::run(team, job, options.call, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+    product::Task part = task;
+    (task.batch > 1 ? part.batch : part.m) = piece.size();
+    part.c = piece[0];
+    part.a = piece[1];
+    part.b = piece[2];
+    product::multiply(call, std::move(part));
+  });
+}
+
+}  // namespace polykern

@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+#include <polykern/error.hpp>
+
+#include "host/bench/random.hpp"
+#include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/matmul/product.hpp"
+#include "runtime/core/device_state.hpp"
+
+namespace polykern::product {
+namespace {
+
+// A small product with ragged edges and the task's own layout, so that the kernel tried is the one that will
+// run. Returns what went wrong, if anything.
+std::string try_out(const dispatch::Call& call, const Task& task) {
+  const auto like = [](std::size_t size, std::size_t base) { return base + size % 8; };
+  const std::size_t m = like(task.m, 136);
+  const std::size_t n = like(task.n, 72);
+  const std::size_t k = like(task.k, 328);
+  const AnyArray a = bench::random_array(task.a.dtype(), task.a_along_k ? Shape{m, k} : Shape{k, m}, 1);
+  const AnyArray b = bench::random_array(task.a.dtype(), task.b_along_k ? Shape{n, k} : Shape{k, n}, 2);
+  const AnyArray c(task.c.dtype(), {m, n});
+  Report unheard;
+  const MatmulOptions options{
+      .transpose_a = !task.a_along_k,
+      .transpose_b = task.b_along_k,
+      .math = task.math,
+      .call = {.variant = call.variant(), .parameters = call.parameters(), .report = &unheard}};
+  try {
+    matmul_into(call.device(), c, a, b, options);
+  } catch (const BuildError& error) {
+    return error.what();
+  }
+  const bench::Verdict verdict = verify(c, a, b, options);
+  return verdict.right ? "" : "it gave a wrong answer: " + verdict.detail;
+}
+
+}  // namespace
+
+void require_passed_trial(dispatch::Call& call, const Task& task) {
+  const std::string& architecture = call.info().architecture;
+  if (!architecture.starts_with("sm_") || (architecture.size() == 5 && architecture < "sm_80")) {
+    throw UnsupportedError(
+        fmt::format("the variant {} needs NVIDIA's compute capability 8.0", call.variant()));
+  }
+  thread_local bool in_trial = false;
+  if (in_trial) return;
+
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {} {}", core::state_of(call.device()).label(), call.variant(),
+                  name_of(task.a.dtype()), name_of(task.c.dtype()), name_of(task.math), task.a_along_k,
+                  task.b_along_k, (task.m | task.n | task.k) % 8);
+  for (const auto& parameter : call.parameters()) key += fmt::format(" {}", parameter.second);
+  static std::mutex mutex;
+  static auto* const faults = new std::map<std::string, std::string>;
+  const std::scoped_lock lock(mutex);
+  if (!faults->contains(key)) {
+    in_trial = true;
+    const std::shared_ptr<void> leave(nullptr, [](void*) { in_trial = false; });
+    faults->emplace(key, try_out(call, task));
+  }
+  if (const std::string& fault = faults->at(key); !fault.empty()) {
+    throw UnsupportedError(
+        fmt::format("the variant {} failed its trial on {}: {}", call.variant(), call.info().id, fault));
+  }
+}
+
+}  // namespace polykern::product

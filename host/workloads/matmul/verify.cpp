@@ -1,0 +1,199 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/bench/random.hpp"
+#include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/matmul/product.hpp"
+#include "runtime/core/visit.hpp"
+
+namespace polykern::product {
+namespace {
+
+// Multiply-adds to spend on single entries, and the fewest entries to check however long k is.
+constexpr std::size_t kEntryBudget = std::size_t{1} << 24;
+constexpr std::size_t kLeastEntries = 256;
+// A sum of errors with random signs passes this many times their norm once in 10^14.
+constexpr double kProjectionDeviations = 8;
+
+template <class T>
+double widened(T value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return static_cast<float>(value);
+  } else {
+    return value;
+  }
+}
+
+double roundoff(DType type) { return type == DType::f16 ? 0x1p-11 : type == DType::f32 ? 0x1p-24 : 0x1p-53; }
+double smallest(DType type) {
+  return type == DType::f16 ? 0x1p-24 : type == DType::f32 ? 0x1p-126 : 0x1p-1022;
+}
+
+template <class In, class Out>
+class Checker {
+ public:
+  // Extended precision is slow, and only f64 needs it.
+  using Wide = std::conditional_t<std::is_same_v<In, double>, long double, double>;
+
+  Checker(const AnyArray& c, const AnyArray& a, const AnyArray& b, const MatmulOptions& options,
+          const AnyArray* old_c)
+      : sizes_(sizes_of(a.shape(), b.shape(), options)),
+        alpha_(options.alpha),
+        beta_(options.beta),
+        a_(a.as<In>().read()),
+        b_(b.as<In>().read()),
+        c_(c.as<Out>().read()),
+        old_c_((options.beta == 0 ? c : *old_c).as<Out>().read()) {
+    // Roundings in a sum cancel like a random walk, unless its terms agree in sign, and then the result is
+    // large.
+    const double unit = roundoff(dtype_of<In> == DType::f64 ? DType::f64 : DType::f32) *
+                        (options.math == Math::exact && dtype_of<In> != DType::f16 ? 1 : 2);
+    const auto k = static_cast<double>(sizes_.k);
+    per_magnitude_ = (2 * std::sqrt(k) + 4) * unit + (options.math == Math::tf32     ? 0x1p-10
+                                                      : options.math == Math::tf32x3 ? 0x1p-20
+                                                                                     : 0);
+    per_result_ = k * unit + roundoff(dtype_of<Out>);
+    if (alpha_ == 0) sizes_.k = 0;
+  }
+
+  Verdict run() const {
+    const std::size_t count =
+        std::min(c_.size(), std::max(kEntryBudget / std::max<std::size_t>(sizes_.k, 1), kLeastEntries));
+    const bool all = count == c_.size();
+    Verdict verdict{{true, all ? "all entries" : "projections and samples"}};
+    double error = 0;
+    double norm = 0;
+#pragma omp parallel for reduction(+ : error, norm) if (count * sizes_.k > 100000)
+    for (std::size_t sample = 0; sample < count; ++sample) {
+      const std::size_t index = all           ? sample
+                                : sample == 0 ? c_.size() - 1
+                                              : bench::random_bits(11, sample) % c_.size();
+      const auto [expected, tolerance] = entry(index);
+      const double got = widened(c_[index]);
+      const auto difference = static_cast<double>(got - expected);
+      error += difference * difference;
+      norm += static_cast<double>(expected * expected);
+      if (std::abs(difference) <= tolerance ||
+          (!std::isfinite(got) && overflows(static_cast<double>(expected), tolerance)))
+        continue;
+      fail(verdict, fmt::format("entry {} is {}, not within {:.3g} of {}", index, got, tolerance,
+                                static_cast<double>(expected)));
+    }
+    verdict.relative_error = norm == 0 ? 0 : std::sqrt(error / norm);
+    for (std::size_t matrix = 0; !all && verdict.right && matrix < sizes_.batch; ++matrix)
+      check_projection(matrix, verdict);
+    return verdict;
+  }
+
+ private:
+  static void fail(Verdict& verdict, const std::string& detail) {
+#pragma omp critical(polykern_matmul_verdict)
+    if (std::exchange(verdict.right, false)) verdict.detail = detail;
+  }
+
+  bool overflows(double expected, double tolerance) const {
+    return !std::isfinite(widened(static_cast<Out>(std::abs(expected) + tolerance))) ||
+           !std::isfinite(widened(static_cast<std::conditional_t<std::is_same_v<In, double>, double, float>>(
+               tolerance / per_magnitude_)));
+  }
+
+  double old_term(std::size_t index) const { return beta_ == 0 ? 0 : beta_ * widened(old_c_[index]); }
+
+  std::pair<Wide, double> entry(std::size_t index) const {
+    const std::size_t matrix = index / (sizes_.m * sizes_.n);
+    Wide sum = 0;
+    double magnitude = 0;
+    for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
+      const Wide term =
+          static_cast<Wide>(widened(a_[sizes_.a_index(matrix, index / sizes_.n % sizes_.m, depth)])) *
+          widened(b_[sizes_.b_index(matrix, index % sizes_.n, depth)]);
+      sum += term;
+      magnitude += std::abs(static_cast<double>(term));
+    }
+    const double old = old_term(index);
+    return {alpha_ * sum + old,
+            per_magnitude_ * (std::abs(alpha_) * magnitude + std::abs(old)) +
+                per_result_ * (std::abs(static_cast<double>(alpha_ * sum)) + std::abs(old)) +
+                smallest(dtype_of<Out>)};
+  }
+
+  // C x against A (B x), for x of random signs: a wrong entry anywhere shows in its row.
+  void check_projection(std::size_t matrix, Verdict& verdict) const {
+    std::vector<double> signs(sizes_.n);
+    for (std::size_t column = 0; column < sizes_.n; ++column)
+      signs[column] = (bench::random_bits(12, column) & 1) != 0 ? 1 : -1;
+    std::vector<Wide> projected(sizes_.k);
+    double b_squares = 0;
+#pragma omp parallel for reduction(+ : b_squares)
+    for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
+      Wide sum = 0;
+      for (std::size_t column = 0; column < sizes_.n; ++column) {
+        const double value = widened(b_[sizes_.b_index(matrix, column, depth)]);
+        sum += value * signs[column];
+        b_squares += value * value;
+      }
+      projected[depth] = sum;
+    }
+#pragma omp parallel for
+    for (std::size_t row = 0; row < sizes_.m; ++row) {
+      Wide expected = 0;
+      double a_squares = 0;
+      for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
+        const double value = alpha_ * widened(a_[sizes_.a_index(matrix, row, depth)]);
+        expected += value * projected[depth];
+        a_squares += value * value;
+      }
+      Wide got = 0;
+      double c_squares = 0;
+      for (std::size_t column = 0, index = (matrix * sizes_.m + row) * sizes_.n; column < sizes_.n;
+           ++column, ++index) {
+        const double value = widened(c_[index]);
+        got += (static_cast<Wide>(value) - old_term(index)) * signs[column];
+        if (std::isfinite(value)) c_squares += value * value + old_term(index) * old_term(index);
+      }
+      const double magnitude = std::sqrt(a_squares * b_squares);
+      const double tolerance =
+          kProjectionDeviations *
+          (per_magnitude_ * magnitude + (per_result_ + per_magnitude_) * std::sqrt(c_squares) +
+           smallest(dtype_of<Out>) * std::sqrt(sizes_.n));
+      if (std::abs(got - expected) <= tolerance || (!std::isfinite(got) && explains_infinity(matrix, row)))
+        continue;
+      fail(verdict, fmt::format("row {} projects to {}, not within {:.3g} of {}", matrix * sizes_.m + row,
+                                static_cast<double>(got), tolerance, static_cast<double>(expected)));
+    }
+  }
+
+  // Whether the first entry of a row that is not finite has a right to be.
+  bool explains_infinity(std::size_t matrix, std::size_t row) const {
+    std::size_t index = (matrix * sizes_.m + row) * sizes_.n;
+    for (const std::size_t last = index + sizes_.n - 1; index < last && std::isfinite(widened(c_[index]));)
+      ++index;
+    const auto [expected, tolerance] = entry(index);
+    return overflows(static_cast<double>(expected), tolerance);
+  }
+
+  Sizes sizes_;
+  double alpha_;
+  double beta_;
+  HostView<const In> a_;
+  HostView<const In> b_;
+  HostView<const Out> c_;
+  HostView<const Out> old_c_;
+  double per_magnitude_;
+  double per_result_;
+};
+
+}  // namespace
+
+Verdict verify(const AnyArray& c, const AnyArray& a, const AnyArray& b, const MatmulOptions& options,
+               const AnyArray* old_c) {
+  if (a.dtype() != c.dtype()) return Checker<Half, float>(c, a, b, options, old_c).run();
+  Verdict verdict;
+  core::visit_type<Half, float, double>(
+      a.dtype(), "matmul", [&]<class T>(T) { verdict = Checker<T, T>(c, a, b, options, old_c).run(); });
+  return verdict;
+}
+
+}  // namespace polykern::product

@@ -1,0 +1,26 @@
+// Adds up the slabs of a product that was split along k, in a fixed order. With no slabs it only scales C.
+//
+// There may be hundreds of slabs and few elements, so SHARERS items take turns at the slabs of one element.
+#include "matmul/product.h"
+
+__kernel void finish(__global Output* c, __global const T* slabs, ulong matrix_size, ulong count, uint splits,
+                     T alpha, T beta) {
+  __local T sums[256];
+  const uint width = get_local_size(0) / SHARERS;
+  const uint item = item_index();
+  const ulong element = get_group_id(0) * width + item % width;
+  T sum = 0;
+  if (element < count) {
+    const ulong first = element / matrix_size * splits * matrix_size + element % matrix_size;
+#pragma unroll 8
+    for (uint split = item / width; split < splits; split += SHARERS)
+      sum += slabs[first + split * matrix_size];
+  }
+#if SHARERS > 1
+  sums[item] = sum;
+  group_barrier();
+  if (item >= width) return;
+  for (uint sharer = 1; sharer < SHARERS; ++sharer) sum += sums[item + sharer * width];
+#endif
+  if (element < count) update(c + element, sum, alpha, beta);
+}

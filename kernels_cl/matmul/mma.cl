@@ -1,0 +1,180 @@
+// The product on NVIDIA's tensor cores through mma.sync: f64, tf32, tf32x3 and f16, from compute
+// capability 8.0.
+//
+// A warp computes WARP_M x WARP_N of a group's tile, in 16 x 8 fragments. Slices of A and B arrive by
+// cp.async in a ring of STAGES local buffers, laid out as they are in memory and padded so that fragment
+// loads meet no bank twice.
+//
+// With SPLIT_TF32 each f32 is the sum of two tf32 numbers, and three products stand for one. The tensor cores
+// add with truncation, which over a long k would cost more than the split gains, so each slice is summed from
+// zero there and then added in ordinary arithmetic.
+#include "matmul/ptx.h"
+
+#define ITEMS (32 * (TILE_M / WARP_M) * (TILE_N / WARP_N))
+#define TILE_K (128 / INPUT_BYTES)
+#define STEP_K (HALF_INPUTS ? 16 : 8)
+
+#define LINE_LENGTH(extent, along_k) ((along_k) ? TILE_K : (extent))
+#define LINE_PITCH(extent, along_k) \
+  (LINE_LENGTH(extent, along_k) + (T_BYTES == 8 || ((along_k) && !HALF_INPUTS) ? 4 : 8))
+#define SLICE(extent, along_k) (((along_k) ? (extent) : TILE_K) * LINE_PITCH(extent, along_k))
+#define A_SLICE SLICE(TILE_M, A_ALONG_K)
+#define STAGE (A_SLICE + SLICE(TILE_N, B_ALONG_K))
+
+#if TILE_M % WARP_M || TILE_N % WARP_N || WARP_M % 16 || WARP_N % 8 || STAGES < 2
+#error "these tile sizes do not fit together"
+#endif
+
+#if T_BYTES == 8
+typedef double Register;
+#else
+typedef uint Register;
+#endif
+
+INLINE void multiply_add(T sums[4], const Register a[4], const Register b[2]) {
+#if T_BYTES == 8 && NVIDIA_SM >= 90
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#elif T_BYTES == 8
+  FOR_EACH (i, 4) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(sums[i % 2 * 2]), "+d"(sums[i % 2 * 2 + 1])
+        : "d"(a[i]), "d"(b[i / 2]));
+  }
+#else
+#if HALF_INPUTS
+#define INSTRUCTION "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+#else
+#define INSTRUCTION "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
+#endif
+  asm(INSTRUCTION " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#endif
+}
+
+INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint extent, const bool along_k,
+                       const bool aligned) {
+  const uint run = aligned ? 16 / INPUT_BYTES : 1;
+  const uint runs_in_line = LINE_LENGTH(extent, along_k) / run;
+  FOR_EACH (i, extent * TILE_K / run / ITEMS) {
+    const uint line = (item_index() + i * ITEMS) / runs_in_line;
+    const uint start = (item_index() + i * ITEMS) % runs_in_line * run;
+    copy_run(local_address(slice + line * LINE_PITCH(extent, along_k) + start), window, line, start, run);
+  }
+  advance(window, TILE_K, along_k);
+}
+
+// A lane's part of an operand's 8 x STEP_K piece: one register for each half of k. `low` is for SPLIT_TF32.
+INLINE void read_piece(Register high[2], Register low[2], LOCAL const Input* slice, uint outer, uint k,
+                       const uint extent, const bool along_k) {
+  const uint lane = item_index() % 32;
+  const uint pitch = LINE_PITCH(extent, along_k);
+#if HALF_INPUTS
+  const uint from = local_address(slice + (along_k ? (outer + lane % 8) * pitch + k + lane / 8 % 2 * 8
+                                                   : (k + lane % 16) * pitch + outer));
+  if (along_k) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
+                 : "=r"(high[0]), "=r"(high[1])
+                 : "r"(from)
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
+                 : "=r"(high[0]), "=r"(high[1])
+                 : "r"(from)
+                 : "memory");
+  }
+#else
+  FOR_EACH (i, 2) {
+    const uint depth = k + lane % 4 + 4 * i;
+    const T value = slice[along_k ? (outer + lane / 4) * pitch + depth : depth * pitch + outer + lane / 4];
+#if T_BYTES == 8
+    high[i] = value;
+#elif SPLIT_TF32
+    // What rounding leaves has either sign, so the tensor cores' truncation of it has no bias.
+    high[i] = (as_uint(value) + 0x1000U) & 0xffffe000U;
+    low[i] = as_uint(value - as_float(high[i]));
+#else
+    high[i] = rounded_for_tf32(value);
+#endif
+  }
+#endif
+}
+
+INLINE void multiply_slice(T sums[WARP_M / 16][WARP_N / 8][4], LOCAL const Input* stage, uint row,
+                           uint column) {
+  FOR_EACH (step, TILE_K / STEP_K) {
+    Register b_high[WARP_N / 8][2];
+    Register b_low[WARP_N / 8][2];
+    FOR_EACH (j, WARP_N / 8)
+      read_piece(b_high[j], b_low[j], stage + A_SLICE, column + 8 * j, step * STEP_K, TILE_N, B_ALONG_K);
+    FOR_EACH (i, WARP_M / 16) {
+      Register high[2][2];
+      Register low[2][2];
+      FOR_EACH (piece, 2)
+        read_piece(high[piece], low[piece], stage, row + 16 * i + 8 * piece, step * STEP_K, TILE_M,
+                   A_ALONG_K);
+      const Register a_high[4] = {high[0][0], high[1][0], high[0][1], high[1][1]};
+#if SPLIT_TF32
+      const Register a_low[4] = {low[0][0], low[1][0], low[0][1], low[1][1]};
+      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_low, b_high[j]);
+      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_high, b_low[j]);
+#endif
+      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_high, b_high[j]);
+    }
+  }
+}
+
+INLINE void copy_stage(LOCAL Input* stage, struct Window* a, struct Window* b, bool wanted) {
+  if (wanted) {
+    copy_slice(stage, a, TILE_M, A_ALONG_K, A_ALIGNED);
+    copy_slice(stage + A_SLICE, b, TILE_N, B_ALONG_K, B_ALIGNED);
+  }
+  commit_copies();  // even if empty, so that every wait counts alike
+}
+
+#define FOR_EACH_SUM(i, j, r) \
+  FOR_EACH (i, WARP_M / 16)   \
+    FOR_EACH (j, WARP_N / 8)  \
+      FOR_EACH (r, 4)
+
+KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
+  LOCAL_ARRAY(Input, ring, STAGES * STAGE);
+  const struct Part part = part_of(layout, group_index(), TILE_M, TILE_N);
+  const uint warp = item_index() / 32;
+  const uint row = warp / (TILE_N / WARP_N) * WARP_M;
+  const uint column = warp % (TILE_N / WARP_N) * WARP_N;
+  const uint slices = (part.k_end - part.k_begin + TILE_K - 1) / TILE_K;
+  struct Window a_window = window_on(a + part.a_offset, layout.a_pitch, part.row, layout.m, part, A_ALONG_K);
+  struct Window b_window =
+      window_on(b + part.b_offset, layout.b_pitch, part.column, layout.n, part, B_ALONG_K);
+  FOR_EACH (stage, STAGES - 1) copy_stage(ring + stage * STAGE, &a_window, &b_window, stage < slices);
+
+  T sums[WARP_M / 16][WARP_N / 8][4];
+  FOR_EACH_SUM(i, j, r) sums[i][j][r] = 0;
+#pragma unroll 1
+  for (uint slice = 0; slice < slices; ++slice) {
+    wait_for_copies(STAGES - 2);
+    group_barrier();
+    copy_stage(ring + (slice + STAGES - 1) % STAGES * STAGE, &a_window, &b_window,
+               slice + STAGES - 1 < slices);
+#if SPLIT_TF32
+    T of_slice[WARP_M / 16][WARP_N / 8][4];
+    FOR_EACH_SUM(i, j, r) of_slice[i][j][r] = 0;
+    multiply_slice(of_slice, ring + slice % STAGES * STAGE, row, column);
+    FOR_EACH_SUM(i, j, r) sums[i][j][r] += of_slice[i][j][r];
+#else
+    multiply_slice(sums, ring + slice % STAGES * STAGE, row, column);
+#endif
+  }
+
+  const uint lane = item_index() % 32;
+  FOR_EACH (i, WARP_M / 16)
+    FOR_EACH (j, WARP_N / 8)
+      FOR_EACH (piece, 2) {
+        update_pair(c + part.c_offset, layout, part.row + row + 16 * i + 8 * piece + lane / 4,
+                    part.column + column + 8 * j + lane % 4 * 2, sums[i][j][2 * piece],
+                    sums[i][j][2 * piece + 1], alpha, beta);
+      }
+}
