@@ -5,7 +5,16 @@ target_sources(polykern_internal PRIVATE
   os/library.cpp
   os/lifetime.cpp
   os/pages.cpp
+  os/hardware.cpp
+  os/process.cpp
   os/system.cpp
+  core/probe.cpp
+  core/stopwatch.cpp
+  core/worker.cpp
+  opencl/details.cpp
+  opencl/images.cpp
+  opencl/registry.cpp
+  interop.cpp
   core/allocator.cpp
   core/array.cpp
   core/convert.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <mutex>
 #include <polykern/error.hpp>
 #include <polykern/runtime.hpp>
@@ -9,11 +10,13 @@
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/log.hpp"
+#include "runtime/core/probe.hpp"
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/discovery.hpp"
 #include "runtime/cuda/discovery.hpp"
 #include "runtime/opencl/discovery.hpp"
+#include "runtime/opencl/registry.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern {
@@ -22,11 +25,15 @@ namespace polykern {
 class core::RuntimeState {
  public:
   struct Source {
-    Source(std::string_view prefix_of_ids, std::function<Discovery()> find)
-        : prefix(prefix_of_ids), discover(std::move(find)) {}
+    using Screen = std::function<Screening(const Prober&)>;
+    Source(std::string_view prefix_of_ids, std::function<Discovery()> find, Screen try_first = {})
+        : prefix(prefix_of_ids), discover(std::move(find)), screen(std::move(try_first)) {}
 
     std::string_view prefix;
     std::function<Discovery()> discover;
+    Screen screen;
+    std::once_flag screened;
+    Screening screening;
     std::once_flag asked;
     Discovery found;
     std::vector<Device> devices;
@@ -34,8 +41,9 @@ class core::RuntimeState {
 
   explicit RuntimeState(const RuntimeOptions& options)
       : context(std::make_shared<Context>(options)),
-        sources_{{{"opencl", opencl::discover},
-                  {"cuda", cuda::discover},
+        sources_{{{"opencl", opencl::discover, opencl::screen},
+                  {"cuda", cuda::discover,
+                   [](const Prober& prober) { return prober.screen_whole("cuda", cuda::driver_file()); }},
                   {"host", [threads = options.threads] { return cpu::discover(threads); }}}} {}
 
   const Source& source(std::string_view prefix) {
@@ -43,12 +51,14 @@ class core::RuntimeState {
   }
 
   std::vector<Device> devices() {
+    screen_all();
     std::vector<Device> all;
     for (Source& each : sources_) std::ranges::copy(asked(each).devices, std::back_inserter(all));
     return all;
   }
 
   std::vector<Problem> problems() {
+    screen_all();
     std::vector<Problem> all;
     for (Source& each : sources_) std::ranges::copy(asked(each).found.problems, std::back_inserter(all));
     return all;
@@ -57,9 +67,23 @@ class core::RuntimeState {
   const std::shared_ptr<Context> context;
 
  private:
+  void screen(Source& each) {
+    if (!context->options.probe_drivers || !each.screen) return;
+    std::call_once(each.screened, [&] { each.screening = each.screen(Prober(context->options)); });
+  }
+
+  // Side by side, since a wedged GPU hangs both of its drivers.
+  void screen_all() {
+    if (!context->options.probe_drivers) return;
+    std::future<void> cuda = std::async(std::launch::async, [&] { screen(sources_[1]); });
+    screen(sources_[0]);
+    cuda.get();
+  }
+
   Source& asked(Source& each) {
+    screen(each);
     std::call_once(each.asked, [&] {
-      each.found = each.discover();
+      each.found = discover_after(each.screening, each.discover);
       for (const Discovery::Found& device : each.found.devices) {
         each.devices.push_back(Internals::device(std::make_shared<DeviceState>(device, context)));
       }

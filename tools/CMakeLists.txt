@@ -7,6 +7,11 @@ add_executable(polykern-command
   commands/bench.cpp
   commands/cache.cpp
   commands/devices.cpp
+  commands/doctor.cpp
+  commands/peak.cpp
+  commands/worker.cpp
+  doctor/loader.cpp
+  doctor/machine.cpp
   commands/fractal.cpp
   commands/matmul.cpp
   commands/vector.cpp

@@ -7,6 +7,9 @@ Command add_command();
 Command bench_command();
 Command cache_command();
 Command devices_command();
+Command doctor_command();
+Command peak_command();
+Command worker_command();
 Command dot_command();
 Command fractal_command();
 Command matmul_command();
@@ -25,6 +28,9 @@ std::vector<Command> commands() {
       matmul_command(),
       bench_command(),
       cache_command(),
+      devices_command(), fractal_command(), add_command(),   saxpy_command(),
+      dot_command(),     reduce_command(),  bench_command(), cache_command(),
+      doctor_command(), peak_command(), worker_command(),
   };
   // clang-format on
 }

@@ -31,7 +31,9 @@ RuntimeOptions Invocation::runtime_options() const {
       .threads = static_cast<unsigned>(count("--threads", 0, 1, kMostThreads)),
       .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
       .guard_zones = has("--check"),
-      .trace = has("--trace")};
+      .trace = has("--trace"),
+      .probe_drivers = true,
+      .worker = os::executable_path()};
 }
 
 const Runtime& Invocation::runtime() {

@@ -61,6 +61,9 @@ io::Record to_record(const Result& result) {
                                {"bytes", result.work.bytes},
                                {"operations", result.work.operations},
                                {"speedup", result.speedup ? io::Value(*result.speedup) : io::Value()}});
+  if (result.share_of_limit)
+    record.insert(record.end(),
+                  {{"share_of_limit", *result.share_of_limit}, {"above_limit", result.above_limit}});
   if (result.report.shares.size() > 1) record.push_back({"shares", to_list(result.report.shares)});
   if (!result.details.empty()) record.push_back({"details", result.details});
   return record;

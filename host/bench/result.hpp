@@ -25,6 +25,9 @@ struct Result {
   Samples kernel;                 ///< With the data already on the device.
   Samples total;                  ///< From host memory to host memory.
   std::optional<double> speedup;  ///< Over `serial`, by kernel time, where that was measured.
+  /// Of the device's bandwidth or arithmetic rate, whichever bounds the work, where `peak` has measured them.
+  std::optional<double> share_of_limit;
+  bool above_limit = false;
   io::Record details;
 
   /// In `work.unit` a second.

@@ -27,7 +27,7 @@ std::vector<std::string> row_of(const Result& result) {
   std::vector<std::string> row{result.device,
                                is_peer ? "(" + result.implementation + ")" : result.report.variant};
   if (result.status != Status::ok) {
-    row.resize(row.size() + 5, "-");
+    row.resize(row.size() + 6, "-");
     row.push_back(result.status == Status::mismatch ? "NO" : std::string(name_of(result.status)));
     return row;
   }
@@ -35,6 +35,9 @@ std::vector<std::string> row_of(const Result& result) {
              {describe_seconds(result.kernel.median()),
               result.kernel.seconds.size() > 1 ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "",
               describe_seconds(result.total.median()), describe_rate(result.rate(), result.work.unit),
+              result.share_of_limit
+                  ? fmt::format("{:.0f}%{}", 100 * *result.share_of_limit, result.above_limit ? "!" : "")
+                  : "",
               result.speedup ? three_digits(*result.speedup) + "x" : "", "yes, " + result.verification});
   return row;
 }
@@ -87,7 +90,8 @@ std::string describe_problem(std::string_view workload, const io::Record& parame
 
 std::string describe_results(const std::vector<Result>& results) {
   if (results.empty()) return {};
-  Table table{{"device", "variant", ">kernel", ">noise", ">total", ">rate", ">speed-up", "verified"}};
+  Table table{
+      {"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
   std::string notes;
   for (const Result& result : results) {
     table.rows.push_back(row_of(result));

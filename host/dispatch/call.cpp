@@ -120,6 +120,9 @@ void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argum
   if (position.ticket == 0) return;
   started_work_ = true;
   last_launch_ = position;
+  if (position.signal) unconfirmed_.push_back(position);
+  constexpr std::size_t kMostUnconfirmed = 1024;  // drivers slow down with many live events
+  if (unconfirmed_.size() > kMostUnconfirmed) confirm(kMostUnconfirmed / 2);
   if (timing == core::Timing::start) stretch_start_ = position.signal;
 }
 
@@ -135,8 +138,15 @@ void Call::wait() {
   const std::shared_ptr<core::Signal> start = std::move(stretch_start_);
   const core::Position end = mark();
   kernel_seconds_ += core::state_of(device_).seconds_between(*start, end);
-  core::state_of(device_).wait(
-      {end.ticket, start});  // a failure shows only in the signal of the launch that failed
+  confirm(unconfirmed_.size());
+}
+
+// A failure may show only in the signal of the launch that failed.
+void Call::confirm(std::size_t count) {
+  const auto end = unconfirmed_.begin() + static_cast<std::ptrdiff_t>(count);
+  std::for_each(unconfirmed_.begin(), end,
+                [&](const core::Position& launch) { core::state_of(device_).wait(launch); });
+  unconfirmed_.erase(unconfirmed_.begin(), end);
 }
 
 // Drivers spin while they wait, which would take a core from the host's own work.

@@ -67,6 +67,7 @@ class Call {
 
  private:
   core::Position mark();
+  void confirm(std::size_t count);
   void wait_politely(const core::Position& position);
 
   Device device_;
@@ -85,6 +86,7 @@ class Call {
   double build_seconds_ = 0;
   std::shared_ptr<core::Signal> stretch_start_;  // of the launches that have followed each other with no gap
   core::Position last_launch_;
+  std::vector<core::Position> unconfirmed_;
 };
 
 /// Working space on a device, taken from its pool.

@@ -19,6 +19,7 @@ class Settings {
   void set(const std::string& name, std::vector<std::string> values) { values_[name] = std::move(values); }
   bool has(const std::string& name) const { return values_.contains(name); }
 
+  const std::map<std::string, std::vector<std::string>>& all() const { return values_; }
   /// Every value of a flag that may be repeated.
   std::vector<std::string> texts(const std::string& name) const;
   std::string text(const std::string& name, std::string_view otherwise = {}) const;

@@ -140,6 +140,7 @@ void Allocator::enrol(Storage& owner) {
 }
 
 void Allocator::release(const Storage& owner, Block block) {
+  if (block.foreign) return;
   std::unique_lock lock(mutex_);
   residents_.erase(&owner);
   if (block.in_host_memory) {

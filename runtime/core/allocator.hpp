@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <polykern/error.hpp>
 #include <string>
 
 #include "runtime/core/driver.hpp"
@@ -20,6 +21,7 @@ struct Block {
   std::unique_ptr<Memory> memory;
   std::size_t capacity = 0;
   bool in_host_memory = false;
+  bool foreign = false;  ///< The caller's own buffer, which is never pooled or evicted.
   Position last_use;
 };
 
@@ -40,6 +42,17 @@ class Allocator {
   void release(const Storage& owner, Block block);
   /// Gives freed blocks back to the driver.
   void trim();
+  /// Many drivers commit memory only at its first use, so any command may run out. It is tried once more
+  /// after a `trim`.
+  template <class Command>
+  auto with_second_chance(Command command) {
+    try {
+      return command();
+    } catch (const OutOfMemoryError&) {
+      trim();
+      return command();
+    }
+  }
 
   /// Waits for the block's last use, mends its guard zones, and says how they were damaged; empty if not.
   std::string inspect_guards(Block& block);

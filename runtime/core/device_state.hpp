@@ -9,6 +9,7 @@
 #include "runtime/core/driver.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/staging.hpp"
+#include "runtime/core/stopwatch.hpp"
 
 namespace polykern::core {
 
@@ -30,6 +31,7 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   Driver& driver();
   Allocator& allocator() { return allocator_; }
   Staging& staging() { return staging_; }
+  Stopwatch& stopwatch() { return stopwatch_; }
 
   /// Numbers a command that has just been queued.
   Position queued(std::shared_ptr<Signal> signal = nullptr) { return {++queued_, std::move(signal)}; }
@@ -63,6 +65,7 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
   Allocator allocator_;
   Staging staging_;
+  Stopwatch stopwatch_{*this};
   std::atomic<std::uint64_t> queued_{0};
   std::atomic<std::uint64_t> completed_{0};
 

@@ -115,6 +115,9 @@ class Driver {
   virtual void finish() = 0;
   /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
   virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
+  /// Launches one item of a kernel of one buffer `count` times and waits, as a program would with the
+  /// vendor's API alone.
+  virtual void launch_bare(Entry& entry, Memory& argument, std::size_t count) = 0;
 };
 
 /// What a back end found. A device is opened only when it is first used.

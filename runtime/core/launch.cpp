@@ -68,24 +68,20 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
                      ? *kernel.entry
                      : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);
   Trace& trace = device.context().trace;
-  if (trace.enabled()) timing = Timing::whole;
+  const bool watched = device.stopwatch().running();
+  if (trace.enabled() || watched) timing = Timing::whole;
 
   Position position;
   {
     Bindings bindings(device, arguments);
-    std::shared_ptr<Signal> signal;
-    try {
-      signal = driver.launch(entry, range, bindings.arguments(), timing);
-    } catch (const OutOfMemoryError&) {
-      device.allocator().trim();  // many drivers commit memory only at its first use
-      signal = driver.launch(entry, range, bindings.arguments(), timing);
-    }
-    position = device.queued(std::move(signal));
+    position = device.queued(device.allocator().with_second_chance(
+        [&] { return driver.launch(entry, range, bindings.arguments(), timing); }));
     // A signal that only marks a start does not say when the arrays are free.
     bindings.queued(position.signal && position.signal->marks_end ? position
                                                                   : Position{position.ticket, nullptr});
   }
   device.count([](Activity& activity) { ++activity.launches; });
+  if (watched) device.stopwatch().add(position);
   if (trace.enabled()) trace.add_kernel(device.info().id, entry.info.name, position.signal);
   if (device.context().options.guard_zones) check_guard_zones(kernel, arguments);
   return position;

@@ -21,6 +21,18 @@ bool same_representation(DType given, DType wanted) {
   return is_integer(given) && is_integer(wanted) && size_of(given) == size_of(wanted);
 }
 
+std::string objection_to_image(const Argument& argument, const source::Parameter& parameter) {
+  const unsigned axes = parameter.kind == source::ParameterKind::image2d ? 2 : 3;
+  if (argument.kind() != Argument::Kind::buffer || !argument.image_format() ||
+      argument.image_format()->axes != axes)
+    return fmt::format("needs an image of {} axes, given by image()", axes);
+  if (argument.access() == Access::out && parameter.access == source::Access::read_only)
+    return "is only read, so it cannot be an output";
+  if (argument.access() == Access::in && parameter.access == source::Access::write_only)
+    return "is only written, so it cannot be an input";
+  return {};
+}
+
 // Empty if the argument suits the parameter.
 std::string objection(const Argument& argument, const source::Parameter& parameter) {
   using source::ParameterKind;
@@ -28,6 +40,7 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
     case ParameterKind::global_buffer:
     case ParameterKind::constant_buffer:
       if (argument.kind() != Argument::Kind::buffer) return "needs an array, given by in(), out() or inout()";
+      if (argument.image_format()) return "needs an array, not an image";
       if (argument.access() == Access::out && parameter.access == source::Access::read_only) {
         return "is only read, so it cannot be an output";
       }
@@ -41,8 +54,11 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
         return fmt::format("needs {} bytes, not {}", parameter.bytes, argument.value().size());
       }
       break;
-    default:
-      return "is an image or a sampler";
+    case ParameterKind::sampler:
+      return argument.kind() == Argument::Kind::sampler ? "" : "needs a Sampler";
+    case ParameterKind::image2d:
+    case ParameterKind::image3d:
+      return objection_to_image(argument, parameter);
   }
   if (same_representation(argument.dtype(), parameter.element)) return {};
   return fmt::format("needs {}, not {}", name_of(parameter.element), name_of(argument.dtype()));

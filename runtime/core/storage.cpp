@@ -31,6 +31,9 @@ Storage::Storage(std::span<std::byte> borrowed, bool writable)
 Storage::~Storage() {
   try {
     if (borrowed_ != nullptr && writable_) bring_to_host();
+    for (Copy& copy : copies_) {
+      if (copy.block.foreign) bring_to(copy);
+    }
   } catch (const Error& error) {
     log(LogLevel::warning, "results did not reach borrowed memory: {}", error.what());
   }
@@ -70,7 +73,7 @@ Memory* Storage::bind(DeviceState& device, Access access) {
   if (bytes_ == 0) return nullptr;
   Copy& copy = ensure_copy(device);
   if (access != Access::out) {
-    bring_to(copy);
+    device.allocator().with_second_chance([&] { bring_to(copy); });
   } else if (copy.block.guarded && !copy.current) {
     device.driver().fill(*copy.block.memory, 0, bytes_, kPoison);
     copy.block.last_use = device.queued();
@@ -127,6 +130,15 @@ void Storage::read_rows(const HostRows& rows) {
   }
   bring_to_host();
   scatter_rows(rows, host_);
+}
+
+void Storage::take_foreign(DeviceState& device, std::unique_ptr<Memory> memory) {
+  const std::scoped_lock lock(mutex_);
+  const Position filled = device.queued();  // whatever the caller has queued may still be writing it
+  make_only_current(&copies_.emplace_back(
+      Copy{.device = device.shared_from_this(),
+           .block = {.memory = std::move(memory), .capacity = bytes_, .foreign = true, .last_use = filled},
+           .last_write = filled}));
 }
 
 bool Storage::evict_if_idle(DeviceState& device) {

@@ -38,6 +38,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Copies the contents, from wherever they are current, to rows elsewhere in host memory.
   void read_rows(const HostRows& rows);
 
+  /// Makes a buffer that the caller filled the only current copy. Results return to it when the storage goes.
+  void take_foreign(DeviceState& device, std::unique_ptr<Memory> memory);
+
   /// Frees a device's copy, first saving it if it is the only current one. False if it is in use.
   bool evict_if_idle(DeviceState& device);
   /// See Allocator::inspect_guards.

@@ -14,7 +14,7 @@ Api load() {
   const std::string chosen = os::environment("POLYKERN_CUDA_LIBRARY");
   const os::Library library{chosen.empty() ? "libcuda.so.1" : chosen};
   Api loaded;
-  loaded.installed = library.loaded();
+  loaded.path = library.path();
   loaded.error = library.error();
   // A driver older than the toolkit may lack the newest revision of a call whose arguments have not changed.
   const auto find = [&](const char* revision, const char* plain, auto& function) {

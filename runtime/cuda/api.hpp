@@ -15,7 +15,7 @@ struct Api {
 #define POLYKERN_CU(name) decltype(&::name) name = nullptr;
 #include "runtime/cuda/functions.inc"
 #undef POLYKERN_CU
-  bool installed = false;
+  std::string path;   ///< Empty if no driver is installed.
   std::string error;  ///< Why it cannot be used; empty if it can.
 };
 

@@ -13,6 +13,28 @@
 namespace polykern::cuda {
 namespace {
 
+using Detail = std::pair<const char*, CUdevice_attribute>;
+constexpr Detail kNumbers[] = {
+    {"registers_per_group", CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK},
+    {"registers_per_unit", CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR},
+    {"items_per_unit", CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
+    {"groups_per_unit", CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR},
+    {"static_local_memory_bytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+    {"local_memory_per_unit_bytes", CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
+    {"memory_clock_khz", CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+    {"memory_bus_bits", CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+    {"copy_engines", CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT},
+    {"texture2d_max_width", CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH},
+    {"texture2d_max_height", CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT},
+    {"texture3d_max_depth", CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH},
+    {"f32_to_f64_speed_ratio", CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO}};
+constexpr Detail kFlags[] = {{"watchdog", CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT},
+                             {"ecc", CU_DEVICE_ATTRIBUTE_ECC_ENABLED},
+                             {"integrated", CU_DEVICE_ATTRIBUTE_INTEGRATED},
+                             {"concurrent_kernels", CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS},
+                             {"managed_memory", CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY},
+                             {"cooperative_launch", CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH}};
+
 DeviceInfo describe(CUdevice device) {
   const auto ask = [device](CUdevice_attribute attribute) {
     int value = 0;
@@ -57,10 +79,39 @@ DeviceInfo describe(CUdevice device) {
                      ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
   info.f16 = info.f64 = info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
   info.extensions = mapped_extensions();
+  info.details.emplace_back("compute_capability",
+                            fmt::format("{}.{}", ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                        ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+  for (const auto& [detail, attribute] : kNumbers)
+    info.details.emplace_back(detail, std::to_string(ask(attribute)));
+  for (const auto& [detail, attribute] : kFlags)
+    info.details.emplace_back(detail, ask(attribute) != 0 ? "yes" : "no");
   return info;
 }
 
 }  // namespace
+
+std::filesystem::path driver_file() { return api().path; }
+
+std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
+                                    std::vector<std::string>& remarks) {
+  if (devices.empty()) return {};
+  if (!nvrtc_error().empty()) {
+    return {{"CUDA devices cannot build kernels, for want of NVRTC: " + nvrtc_error(),
+             "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or export "
+             "POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so"}};
+  }
+  const std::string compiler = nvrtc_version();
+  const std::string driver = driver_version();
+  remarks.push_back(fmt::format("NVRTC is {}, and the driver is for CUDA {}", compiler, driver));
+  // Machine code loads on any driver of the same major version.
+  if (std::stoi(compiler) <= std::stoi(driver)) return {};
+  return {
+      {fmt::format("NVRTC {} is newer than the driver, which is for CUDA {} and cannot load what it builds",
+                   compiler, driver),
+       fmt::format("upgrade the NVIDIA driver, or export POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so.{}",
+                   std::stoi(driver))}};
+}
 
 core::Discovery discover() {
   core::Discovery found;
@@ -69,7 +120,7 @@ core::Discovery discover() {
     found.problems.push_back({std::move(what), std::move(fix)});
     return found;
   };
-  if (!api().installed) return {.why_none = fmt::format("no NVIDIA driver is installed ({})", api().error)};
+  if (api().path.empty()) return {.why_none = fmt::format("no NVIDIA driver is installed ({})", api().error)};
   if (!api().error.empty())
     return give_up("the CUDA driver is too old: " + api().error, "upgrade the NVIDIA driver");
 

@@ -44,6 +44,7 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
   void with_native_queue(const std::function<void(void*)>& use) override;
+  void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 
  private:
   StreamHandle make_stream() const;

@@ -161,6 +161,18 @@ void Driver::with_native_queue(const std::function<void(void*)>& use) {
   use(compute_.get());
 }
 
+void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) {
+  const Context::Current current(*context_);
+  CUdeviceptr address = address_of(argument);
+  void* parameter = &address;
+  for (std::size_t launched = 0; launched < count; ++launched) {
+    context_->check(api().cuLaunchKernel(static_cast<Entry&>(entry).function, 1, 1, 1, 1, 1, 1, 0,
+                                         compute_.get(), &parameter, nullptr),
+                    "cuLaunchKernel");
+  }
+  context_->check(api().cuStreamSynchronize(compute_.get()), "cuStreamSynchronize");
+}
+
 void Driver::finish() { context_->call("a queued command", &Api::cuStreamSynchronize, compute_.get()); }
 
 }  // namespace polykern::cuda

@@ -11,7 +11,9 @@ namespace polykern::opencl {
 namespace {
 
 Api load() {
-  const std::string chosen = os::environment("POLYKERN_OPENCL_LIBRARY");
+  std::string chosen = os::environment("POLYKERN_OPENCL_LIBRARY");
+  // The application's own loader, or a tool that preloads one, as Oclgrind does.
+  if (chosen.empty()) chosen = os::library_that_provides("clGetPlatformIDs");
   const os::Library library =
       chosen.empty() ? os::Library{"libOpenCL.so.1", "libOpenCL.so"} : os::Library{chosen};
   Api loaded;

@@ -14,7 +14,8 @@
 
 namespace polykern::opencl {
 
-/// The ICD loader, opened at first use: POLYKERN_OPENCL_LIBRARY, else the system's.
+/// The ICD loader, opened at first use: POLYKERN_OPENCL_LIBRARY, else the one in the process, else the
+/// system's.
 struct Api {
 #define POLYKERN_CL(name) decltype(&::name) name = nullptr;
 #include "runtime/opencl/functions.inc"
@@ -51,6 +52,7 @@ using QueueHandle = Handle<cl_command_queue, &Api::clReleaseCommandQueue>;
 using MemoryHandle = Handle<cl_mem, &Api::clReleaseMemObject>;
 using ProgramHandle = Handle<cl_program, &Api::clReleaseProgram>;
 using KernelHandle = Handle<cl_kernel, &Api::clReleaseKernel>;
+using SamplerHandle = Handle<cl_sampler, &Api::clReleaseSampler>;
 using EventHandle = Handle<cl_event, &Api::clReleaseEvent>;
 
 /// One answer from a clGet...Info function; zero or empty if the driver has none.

@@ -64,41 +64,6 @@ void describe_hardware(cl_device_id device, DeviceInfo& info) {
     info.uuid = core::uuid_text(ask<std::array<cl_uchar, 16>>(device, kUuid).data());
 }
 
-DeviceInfo describe(cl_device_id device) {
-  const auto platform = ask<cl_platform_id>(device, CL_DEVICE_PLATFORM);
-  const auto single = ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-  DeviceInfo info;
-  info.name = ask<std::string>(device, CL_DEVICE_NAME);
-  info.backend = Backend::opencl;
-  info.type = type_of(device);
-  info.vendor = ask<std::string>(device, CL_DEVICE_VENDOR);
-  info.platform = query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  info.api_version = ask<std::string>(device, CL_DEVICE_VERSION);
-  info.driver_version = ask<std::string>(device, CL_DRIVER_VERSION);
-  info.extensions = core::words(ask<std::string>(device, CL_DEVICE_EXTENSIONS));
-  info.compute_units = ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
-  info.clock_mhz = ask<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-  info.vector_bytes = sizeof(float) * ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-  info.memory_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
-  info.max_allocation_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  info.local_memory_bytes = ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
-  info.constant_memory_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-  info.cache_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-  info.alignment_bytes = ask<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;  // it answers in bits
-  info.unified_memory = ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-  info.max_group_size = ask<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  const auto extents = ask<std::array<std::size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  std::copy_n(extents.begin(), 3, info.max_group_extents.begin());
-  info.f16 = info.has_extension("cl_khr_fp16");
-  info.f64 = info.has_extension("cl_khr_fp64");
-  info.f32_denormals = (single & CL_FP_DENORM) != 0;
-  info.f32_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  info.f32_fused_multiply_add = (single & CL_FP_FMA) != 0;
-  info.images = ask<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != 0;
-  describe_hardware(device, info);
-  return info;
-}
-
 // Asks for the count and then the list. Some drivers leave the count unwritten when they have nothing.
 template <class Id, class List>
 cl_int list_ids(std::vector<Id>& ids, List list) {
@@ -131,6 +96,56 @@ void add_devices(cl_platform_id platform, core::Discovery& found) {
 
 }  // namespace
 
+DeviceInfo describe(cl_device_id device) {
+  const auto platform = ask<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  const auto single = ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
+  DeviceInfo info;
+  info.name = ask<std::string>(device, CL_DEVICE_NAME);
+  info.backend = Backend::opencl;
+  info.type = type_of(device);
+  info.vendor = ask<std::string>(device, CL_DEVICE_VENDOR);
+  info.platform = query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  info.api_version = ask<std::string>(device, CL_DEVICE_VERSION);
+  info.driver_version = ask<std::string>(device, CL_DRIVER_VERSION);
+  info.extensions = core::words(ask<std::string>(device, CL_DEVICE_EXTENSIONS));
+  info.compute_units = ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info.clock_mhz = ask<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info.vector_bytes = sizeof(float) * ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  info.memory_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.max_allocation_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.local_memory_bytes = ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info.constant_memory_bytes = ask<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  info.cache_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  info.alignment_bytes = ask<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;  // it answers in bits
+  info.unified_memory = ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  info.max_group_size = ask<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto extents = ask<std::array<std::size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(extents.begin(), 3, info.max_group_extents.begin());
+  info.f16 = info.has_extension("cl_khr_fp16");
+  info.f64 = info.has_extension("cl_khr_fp64");
+  info.f32_denormals = (single & CL_FP_DENORM) != 0;
+  info.f32_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  info.f32_fused_multiply_add = (single & CL_FP_FMA) != 0;
+  info.images = ask<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != 0;
+  describe_hardware(device, info);
+  add_details(device, info);
+  return info;
+}
+
+std::vector<std::string> empty_platforms() {
+  std::vector<cl_platform_id> platforms;
+  if (api().error.empty()) list_ids(platforms, api().clGetPlatformIDs);
+  std::vector<std::string> names;
+  for (cl_platform_id platform : platforms) {
+    cl_uint count = 0;
+    api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    if (count == 0) names.push_back(query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME));
+  }
+  return names;
+}
+
+Loader loader() { return {api().path, api().error}; }
+
 core::Discovery discover() {
   core::Discovery found;
   if (!api().error.empty()) {
@@ -145,7 +160,7 @@ core::Discovery discover() {
   os::note_driver_started();
   found.why_none = platforms.empty()
                        ? "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU"
-                       : "no OpenCL platform has a device";
+                       : "no OpenCL platform has a device; `polykern doctor` may tell why";
   return found;
 }
 

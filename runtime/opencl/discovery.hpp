@@ -7,4 +7,13 @@ namespace polykern::opencl {
 /// Every device of every platform, numbered in the loader's order.
 core::Discovery discover();
 
+/// The names of the platforms that have no device. Call `discover` first.
+std::vector<std::string> empty_platforms();
+
+struct Loader {
+  std::filesystem::path file;
+  std::string error;  ///< Why it cannot be used; empty if it can.
+};
+Loader loader();
+
 }  // namespace polykern::opencl

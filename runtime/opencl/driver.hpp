@@ -13,10 +13,14 @@ class Entry : public core::Entry {
   std::mutex mutex;  ///< Arguments are state of the kernel object, so setting and queueing go together.
 };
 
-/// One OpenCL device, in a context of its own. Defined in memory.cpp, compiler.cpp and queue.cpp.
+/// One OpenCL device. Defined in memory.cpp, compiler.cpp and queue.cpp.
 class Driver final : public core::Driver {
  public:
-  Driver(cl_device_id device, DeviceInfo info);
+  /// Given a caller's `queue`, it works in that queue and its context.
+  Driver(cl_device_id device, DeviceInfo info, cl_command_queue queue = nullptr);
+
+  /// A caller's buffer of at least that size, retained.
+  std::unique_ptr<core::Memory> share(cl_mem buffer, std::size_t bytes) const;
 
   std::unique_ptr<core::Memory> allocate(std::size_t bytes) override;
   std::unique_ptr<core::Memory> adopt(std::byte* host, std::size_t bytes, bool writable) override;
@@ -38,6 +42,7 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
   void with_native_queue(const std::function<void(void*)>& use) override { use(compute_.get()); }
+  void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 
  private:
   void check(cl_int code, std::string_view call) const { opencl::check(code, call, label_); }
@@ -55,6 +60,10 @@ class Driver final : public core::Driver {
   QueueHandle uploads_;
   QueueHandle downloads_;
 };
+
+DeviceInfo describe(cl_device_id device);
+/// DeviceInfo::details.
+void add_details(cl_device_id device, DeviceInfo& info);
 
 inline cl_mem buffer_of(const core::Memory& memory) { return static_cast<cl_mem>(memory.native()); }
 

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <polykern/error.hpp>
 
 #include "runtime/opencl/driver.hpp"
 
@@ -54,6 +57,16 @@ std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, 
     return nullptr;
   return std::make_unique<Buffer>(
       make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
+}
+
+std::unique_ptr<core::Memory> Driver::share(cl_mem buffer, std::size_t bytes) const {
+  if (buffer == nullptr ||
+      query<cl_context>(api().clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_.get())
+    throw InputError(fmt::format("the cl_mem is not of the context that {} works in", label_));
+  if (const auto size = query<std::size_t>(api().clGetMemObjectInfo, buffer, CL_MEM_SIZE); size < bytes)
+    throw InputError(fmt::format("the cl_mem has {} bytes, and the array needs {}", size, bytes));
+  check(api().clRetainMemObject(buffer), "clRetainMemObject");
+  return std::make_unique<Buffer>(MemoryHandle(buffer));
 }
 
 std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t offset, std::size_t bytes) {

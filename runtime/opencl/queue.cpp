@@ -4,6 +4,7 @@
 
 #include "runtime/core/clock.hpp"
 #include "runtime/opencl/driver.hpp"
+#include "runtime/opencl/images.hpp"
 
 namespace polykern::opencl {
 namespace {
@@ -19,10 +20,11 @@ class Signal final : public core::Signal {
     // The event's own status says why, and some drivers report a failure nowhere else.
     if (const cl_int code = status(); code < 0) fail(code, "a queued command", device_);
     check(waited, "clWaitForEvents", device_);
+    if (sequel) sequel->wait();
     succeeded_ = true;
   }
 
-  bool done() override { return status() <= CL_COMPLETE; }
+  bool done() override { return status() <= CL_COMPLETE && (!sequel || sequel->done()); }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
     const auto start =
@@ -32,6 +34,9 @@ class Signal final : public core::Signal {
     if (start == 0 || end <= start) return std::nullopt;
     return static_cast<double>(end - start) * 1e-9;
   }
+
+  std::shared_ptr<core::Signal>
+      sequel;  ///< The end of work that belongs to the command, but not to its time.
 
  private:
   cl_int status() const {
@@ -43,8 +48,12 @@ class Signal final : public core::Signal {
   std::atomic<bool> succeeded_{false};
 };
 
-cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& bound) {
+cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& bound, Images& images) {
   const Argument& argument = *bound.argument;
+  if (argument.kind() == Argument::Kind::sampler) {
+    cl_sampler sampler = images.sampler_for(argument);
+    return api().clSetKernelArg(kernel, index, sizeof(cl_sampler), &sampler);
+  }
   if (argument.kind() == Argument::Kind::value) {
     return api().clSetKernelArg(kernel, index, argument.value().size(), argument.value().data());
   }
@@ -52,20 +61,29 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& 
     return api().clSetKernelArg(kernel, index, std::max<std::size_t>(argument.local_bytes(), 1), nullptr);
   }
   cl_mem buffer = bound.memory == nullptr ? nullptr : buffer_of(*bound.memory);
+  if (argument.image_format()) buffer = images.image_for(argument, buffer);
   return api().clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer);
 }
 
 }  // namespace
 
-Driver::Driver(cl_device_id device, DeviceInfo info)
+Driver::Driver(cl_device_id device, DeviceInfo info, cl_command_queue queue)
     : device_(device), info_(std::move(info)), label_(fmt::format("{} ({})", info_.id, info_.name)) {
-  const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
-  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                              reinterpret_cast<cl_context_properties>(platform), 0};
-  cl_int code = CL_SUCCESS;
-  context_.reset(api().clCreateContext(properties, 1, &device_, nullptr, nullptr, &code));
-  check(code, "clCreateContext");
-  compute_ = make_queue(CL_QUEUE_PROFILING_ENABLE);
+  if (queue == nullptr) {
+    const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                reinterpret_cast<cl_context_properties>(platform), 0};
+    cl_int code = CL_SUCCESS;
+    context_.reset(api().clCreateContext(properties, 1, &device_, nullptr, nullptr, &code));
+    check(code, "clCreateContext");
+    compute_ = make_queue(CL_QUEUE_PROFILING_ENABLE);
+  } else {
+    const auto context = query<cl_context>(api().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+    check(api().clRetainContext(context), "clRetainContext");
+    context_.reset(context);
+    check(api().clRetainCommandQueue(queue), "clRetainCommandQueue");
+    compute_.reset(queue);
+  }
   uploads_ = make_queue(0);
   downloads_ = make_queue(0);
 }
@@ -119,8 +137,10 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
                                              core::Timing timing) {
   auto& kernel = static_cast<Entry&>(entry);
   const std::scoped_lock lock(kernel.mutex);
+  Images images(context_.get(), compute_.get(), label_);
   for (cl_uint index = 0; index < arguments.size(); ++index) {
-    if (const cl_int code = set_argument(kernel.handle.get(), index, arguments[index]); code != CL_SUCCESS) {
+    if (const cl_int code = set_argument(kernel.handle.get(), index, arguments[index], images);
+        code != CL_SUCCESS) {
       check(code, fmt::format("setting argument {} of {}", index + 1, entry.info.name));
     }
   }
@@ -129,9 +149,30 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
         queue, kernel.handle.get(), range.global.rank(), nullptr, range.global.data(),
         range.local.rank() == 0 ? nullptr : range.local.data(), 0, nullptr, event);
   };
-  if (timing != core::Timing::none) return with_signal(compute_.get(), "clEnqueueNDRangeKernel", enqueue);
-  check(enqueue(compute_.get(), nullptr), "clEnqueueNDRangeKernel");
-  return nullptr;
+  std::shared_ptr<core::Signal> signal;
+  if (timing == core::Timing::none) {
+    check(enqueue(compute_.get(), nullptr), "clEnqueueNDRangeKernel");
+  } else {
+    signal = with_signal(compute_.get(), "clEnqueueNDRangeKernel", enqueue);
+  }
+  if (images.copy_back() && signal) static_cast<Signal&>(*signal).sequel = mark();
+  return signal;
+}
+
+void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) {
+  auto& kernel = static_cast<Entry&>(entry);
+  const std::scoped_lock lock(kernel.mutex);
+  cl_command_queue queue =
+      uploads_.get();  // it has no profiling, as a program that times nothing would have none
+  cl_mem buffer = buffer_of(argument);
+  const std::size_t one = 1;
+  for (std::size_t launched = 0; launched < count; ++launched) {
+    check(api().clSetKernelArg(kernel.handle.get(), 0, sizeof(cl_mem), &buffer), "clSetKernelArg");
+    check(
+        api().clEnqueueNDRangeKernel(queue, kernel.handle.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
+        "clEnqueueNDRangeKernel");
+  }
+  check(api().clFinish(queue), "clFinish");
 }
 
 std::shared_ptr<core::Signal> Driver::mark() {

@@ -26,4 +26,19 @@ std::filesystem::path Library::path() const {
 
 void* Library::symbol(const char* name) const { return handle_ == nullptr ? nullptr : dlsym(handle_, name); }
 
+namespace {
+
+std::filesystem::path file_holding(const void* address) {
+  Dl_info info{};
+  return address != nullptr && dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
+}  // namespace
+
+std::filesystem::path library_that_provides(const char* symbol) {
+  return file_holding(dlsym(RTLD_DEFAULT, symbol));
+}
+
+std::filesystem::path own_binary() { return file_holding(reinterpret_cast<const void*>(&file_holding)); }
+
 }  // namespace polykern::os

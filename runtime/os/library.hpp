@@ -31,4 +31,9 @@ class Library {
   std::string error_;
 };
 
+/// The file of the library already in this process that exports a symbol to all; empty if none does.
+std::filesystem::path library_that_provides(const char* symbol);
+/// The file that this code is in: the shared library, or the program.
+std::filesystem::path own_binary();
+
 }  // namespace polykern::os

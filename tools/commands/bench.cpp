@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/bench/measure.hpp"
+#include "host/bench/peak.hpp"
 #include "host/bench/table.hpp"
 #include "host/io/formats.hpp"
 #include "host/workloads/workloads.hpp"
@@ -77,6 +78,11 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   if (has_serial) entrants.push_back({invocation.runtime().device("serial"), unforced});
   std::vector<bench::Result> results = bench::measure(*one.workload, *problem, entrants,
                                                       {.budget_seconds = invocation.real("--seconds", 0.4)});
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    if (!bench::compare_with_limit(results[index], entrants[index].team))
+      invocation.console.note(
+          "run `polykern peak` once, to see each result as a share of its device's limit");
+  }
   if (has_serial && std::ranges::count(teams, "serial", &Team::id) == 0)
     results.pop_back();  // it was only the baseline
   return results;

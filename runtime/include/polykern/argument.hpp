@@ -10,10 +10,26 @@ namespace polykern {
 /// `inout`.
 enum class Access { in, out, inout };
 
-/// One argument of a launch: `in(a)`, `out(b)`, `inout(c)`, `local(bytes)`, or any trivially copyable value.
+/// How an array of shape ([depth,] height, width[, 1, 2 or 4 channels]) appears as an image.
+struct ImageFormat {
+  unsigned axes = 2;
+  bool normalized = false;  ///< 8- and 16-bit integers are fractions, for read_imagef and write_imagef.
+};
+
+/// A value for a `sampler_t` parameter.
+struct Sampler {
+  enum class Addressing : std::uint8_t { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
+
+  Addressing addressing = Addressing::clamp_to_edge;
+  bool linear = false;
+  bool normalized_coordinates = false;
+};
+
+/// One argument of a launch: `in(a)`, `out(b)`, `inout(c)`, `image(in(d))`, `local(bytes)`, a Sampler, or any
+/// trivially copyable value.
 class Argument {
  public:
-  enum class Kind { buffer, local, value };
+  enum class Kind { buffer, local, value, sampler };
 
   template <class T>
     requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
@@ -21,6 +37,9 @@ class Argument {
   /// A value given as bytes: a scalar or vector of `type`, or a struct if that is `opaque`.
   Argument(std::span<const std::byte> value, DType type)
       : kind_(Kind::value), type_(type), value_(reinterpret_cast<const char*>(value.data()), value.size()) {}
+  Argument(const Sampler& sampler) : Argument(std::as_bytes(std::span(&sampler, 1)), DType::opaque) {
+    kind_ = Kind::sampler;
+  }
   Argument(AnyArray array, Access access)
       : kind_(Kind::buffer), access_(access), type_(array.dtype()), array_(std::move(array)) {}
 
@@ -30,8 +49,10 @@ class Argument {
   const AnyArray& array() const { return array_.value(); }
   std::span<const std::byte> value() const { return std::as_bytes(std::span(value_)); }
   std::size_t local_bytes() const { return local_bytes_; }
+  const std::optional<ImageFormat>& image_format() const { return image_format_; }
 
  private:
+  friend Argument image(Argument array, ImageFormat format);
   friend Argument local(std::size_t bytes);
   Argument() = default;
 
@@ -41,11 +62,18 @@ class Argument {
   std::optional<AnyArray> array_;
   std::string value_;  // a string, because it holds a scalar without allocating
   std::size_t local_bytes_ = 0;
+  std::optional<ImageFormat> image_format_;
 };
 
 inline Argument in(AnyArray array) { return {std::move(array), Access::in}; }
 inline Argument out(AnyArray array) { return {std::move(array), Access::out}; }
 inline Argument inout(AnyArray array) { return {std::move(array), Access::inout}; }
+
+/// An array for an `image2d_t` or `image3d_t` parameter. It is copied on the device around each launch.
+inline Argument image(Argument array, ImageFormat format = {}) {
+  array.image_format_ = format;
+  return array;
+}
 
 /// Memory for a `__local` pointer parameter.
 inline Argument local(std::size_t bytes) {

@@ -6,6 +6,7 @@
 #include <polykern/export.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace polykern {
@@ -54,6 +55,8 @@ struct POLYKERN_API DeviceInfo {
   bool f32_fused_multiply_add = false;
   bool images = false;
   std::vector<std::string> extensions;
+  /// Everything else that the driver tells, as names and values, such as {"ecc", "yes"}.
+  std::vector<std::pair<std::string, std::string>> details;
 
   /// True for OpenCL and CUDA devices, which build kernels from source.
   bool runs_kernels() const { return backend == Backend::opencl || backend == Backend::cuda; }

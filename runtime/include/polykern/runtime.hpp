@@ -28,6 +28,11 @@ struct RuntimeOptions {
   bool guard_zones = false;
   /// Records builds, transfers and kernels for `write_trace`.
   bool trace = false;
+  /// Tries each driver in another process first, and leaves out one that crashes or hangs; see `problems`.
+  bool probe_drivers = false;
+  /// The `polykern` command, which is that process. By default the one installed with the library, else
+  /// PATH's.
+  std::filesystem::path worker;
 };
 
 /// Why a driver or device is missing or unfit, and what to do about it.

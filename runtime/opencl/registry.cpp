@@ -1,0 +1,136 @@
+#include "runtime/opencl/registry.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+#include <polykern/error.hpp>
+
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/hardware.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string library_in(const fs::path& icd_file) {
+  try {
+    return core::split(core::driver_text(os::read_file(icd_file, 64 * core::kKiB)), '\n').front();
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+// Khronos's loader finds nothing in a folder that is named without the last slash.
+os::Variables variables_for(const std::vector<Registration>& drivers, const fs::path& folder) {
+  std::vector<std::string> filenames;
+  for (std::size_t index = 0; index < drivers.size(); ++index) {
+    if (drivers[index].in_filenames) {
+      filenames.push_back(drivers[index].library);
+    } else {
+      os::write_file(folder / fmt::format("{:02}.icd", index), drivers[index].library + '\n');
+    }
+  }
+  return {{"OCL_ICD_VENDORS", folder.string() + '/'}, {"OCL_ICD_FILENAMES", core::joined(filenames, ":")}};
+}
+
+core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector<Registration>& drivers) {
+  std::vector<std::string> libraries;
+  for (const Registration& driver : drivers) libraries.push_back(driver.library);
+  return prober.verdict("opencl", libraries,
+                        [&](const fs::path& folder) { return variables_for(drivers, folder); });
+}
+
+Problem problem_with(const Registration& driver, std::string_view fault) {
+  return {fmt::format("the OpenCL driver {} {}", driver.label(), fault),
+          driver.icd_file.empty()
+              ? "reinstall it, or take it out of that variable"
+              : "reinstall it, or unregister it: sudo rm " + core::shell_word(driver.icd_file.string())};
+}
+
+// Drivers that live alone may still clash, as two builds of LLVM do. Those registered first are kept.
+void drop_clashing(const core::Prober& prober, std::vector<Registration>& drivers,
+                   std::vector<Problem>& problems) {
+  if (drivers.size() < 2 || verdict_on_all(prober, drivers).failure.empty()) return;
+  std::vector<Registration> kept{drivers.front()};
+  for (const Registration& driver : std::span(drivers).subspan(1)) {
+    kept.push_back(driver);
+    const std::string failure = verdict_on_all(prober, kept).failure;
+    if (failure.empty()) continue;
+    kept.pop_back();
+    problems.push_back(problem_with(
+        driver, fmt::format("works alone, but {} beside {}, and is left out", failure, kept.back().library)));
+  }
+  drivers = kept;
+}
+
+}  // namespace
+
+std::string Registration::label() const {
+  return fmt::format("{} (from {})", library,
+                     in_filenames       ? "OCL_ICD_FILENAMES"
+                     : icd_file.empty() ? "OCL_ICD_VENDORS"
+                                        : icd_file.string());
+}
+
+fs::path vendors_path() {
+  const std::string chosen = os::environment("OCL_ICD_VENDORS");
+  const std::string other_default = os::environment("OPENCL_VENDOR_PATH");
+  const fs::path folder = other_default.empty() ? "/etc/OpenCL/vendors" : other_default;
+  if (chosen.empty()) return folder;
+  std::error_code ignored;
+  return chosen.ends_with(".icd") && fs::exists(folder / chosen, ignored) ? folder / chosen
+                                                                          : fs::path(chosen);
+}
+
+std::vector<Registration> registrations() {
+  std::vector<Registration> found;
+  for (const std::string& library : core::split(os::environment("OCL_ICD_FILENAMES"), ':')) {
+    if (!library.empty()) found.push_back({library, {}, true});
+  }
+  const fs::path vendors = vendors_path();
+  if (vendors.extension() == ".icd") found.push_back({library_in(vendors), vendors});
+  if (core::contains(vendors.filename().string(), ".so")) found.push_back({vendors});
+  for (const fs::path& file : os::entries_of(vendors)) {
+    if (file.extension() == ".icd") found.push_back({library_in(file), file});
+  }
+  return found;
+}
+
+core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library) {
+  if (library.empty()) return {.load_error = "the file is empty or unreadable"};
+  return verdict_on_all(prober, {{library}});
+}
+
+core::Screening screen(const core::Prober& prober) {
+  const std::vector<Registration> drivers = registrations();
+  std::vector<std::future<core::DriverVerdict>> verdicts;
+  for (const Registration& driver : drivers)
+    verdicts.push_back(std::async(std::launch::async, [&] { return verdict_on(prober, driver.library); }));
+
+  core::Screening screening;
+  std::vector<Registration> healthy;
+  std::size_t unloadable = 0;
+  for (std::size_t index = 0; index < drivers.size(); ++index) {
+    const core::DriverVerdict verdict = verdicts[index].get();
+    if (!verdict.failure.empty()) {
+      screening.problems.push_back(
+          problem_with(drivers[index], verdict.failure + " while listing its devices, and is left out"));
+    } else if (!verdict.load_error.empty()) {
+      screening.problems.push_back(problem_with(drivers[index], "does not load: " + verdict.load_error));
+      ++unloadable;
+    } else {
+      healthy.push_back(drivers[index]);
+    }
+  }
+  drop_clashing(prober, healthy, screening.problems);
+  if (healthy.size() + unloadable == drivers.size()) return screening;
+  screening.folder = std::make_shared<os::ScratchFolder>();
+  screening.variables = variables_for(healthy, screening.folder->path());
+  return screening;
+}
+
+}  // namespace polykern::opencl

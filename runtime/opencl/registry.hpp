@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/core/probe.hpp"
+
+// The drivers that an ICD loader would start, and how to make it start only some.
+namespace polykern::opencl {
+
+struct Registration {
+  std::string library;
+  std::filesystem::path icd_file;  ///< Empty if a variable names the library itself.
+  bool in_filenames = false;       ///< It comes from OCL_ICD_FILENAMES, which not every loader reads.
+
+  /// "libpocl.so.2 (from /etc/OpenCL/vendors/pocl.icd)".
+  std::string label() const;
+};
+
+/// The folder of .icd files, or the one file or library, that the environment points the loader to.
+std::filesystem::path vendors_path();
+std::vector<Registration> registrations();
+
+/// The verdict on one driver by itself, whether or not it is registered.
+core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library);
+
+/// Tries each driver alone, and those that live together.
+core::Screening screen(const core::Prober& prober);
+
+}  // namespace polykern::opencl

@@ -1,0 +1,142 @@
+#include "runtime/os/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <polykern/error.hpp>
+#include <sstream>
+#include <thread>
+
+#include "runtime/os/system.hpp"
+
+namespace polykern::os {
+namespace {
+
+constexpr double kSecondsToDie = 0.3;
+
+std::vector<std::string> environment_with(const Variables& variables) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : variables) {
+    if (!value.empty()) entries.push_back(name + '=' + value);
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn(const Process& process) {
+  constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, process.output.c_str(), kFlags, 0600);
+  if (!process.errors.empty())
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, process.errors.c_str(), kFlags, 0600);
+  pid_t child = 0;
+  const int code =
+      posix_spawn(&child, process.words.front().c_str(), &actions, nullptr, pointers_to(process.words).data(),
+                  pointers_to(environment_with(process.variables)).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (code == 0) return child;
+  throw UnsupportedError(
+      fmt::format("cannot start {}: {}", process.words.front(), std::generic_category().message(code)));
+}
+
+// The status, if the child ends in time. It is 0 if the application reaps children itself.
+std::optional<int> wait_for(pid_t child, double seconds, const std::stop_token& stop) {
+  const auto start = std::chrono::steady_clock::now();
+  while (!stop.stop_requested() &&
+         std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds)) {
+    int status = 0;
+    const pid_t ended = waitpid(child, &status, WNOHANG);
+    if (ended == child || (ended < 0 && errno != EINTR)) return status;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return std::nullopt;
+}
+
+void set_variable(const std::string& name, const std::string& value) {
+  value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
+}
+
+}  // namespace
+
+std::string run(const Process& process) {
+  const pid_t child = spawn(process);
+  const std::optional<int> status = wait_for(child, process.seconds, process.stop);
+  if (!status) {
+    kill(child, SIGKILL);
+    wait_for(child, kSecondsToDie, {});  // one stuck inside the system's kernel never dies
+  }
+  if (process.stop.stop_requested()) throw Cancelled("the worker was stopped");
+  if (!status) return fmt::format("hung (no answer in {:g} s)", process.seconds);
+  if (WIFSIGNALED(*status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(*status)));
+  return WEXITSTATUS(*status) == 0 ? "" : fmt::format("ended its process (status {})", WEXITSTATUS(*status));
+}
+
+void bind_to_parent() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  std::istringstream folders(environment("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (folder.starts_with('/') && access((folder + '/' + name).c_str(), X_OK) == 0)
+      return folder + '/' + name;
+  }
+  return {};
+}
+
+ScopedVariables::ScopedVariables(const Variables& variables) {
+  for (const auto& [name, value] : variables) {
+    before_[name] = environment(name.c_str());
+    set_variable(name, value);
+  }
+}
+
+ScopedVariables::~ScopedVariables() {
+  for (const auto& [name, value] : before_) set_variable(name, value);
+}
+
+ScratchFolder::ScratchFolder() {
+  for (const std::string& base : {environment("TMPDIR"), std::string("/tmp"), std::string("/dev/shm")}) {
+    std::string pattern = base + "/polykern-XXXXXX";
+    if (base.empty() || mkdtemp(pattern.data()) == nullptr) continue;
+    path_ = std::filesystem::absolute(pattern);
+    return;
+  }
+  throw UnsupportedError("cannot make a temporary folder: point TMPDIR at one that can be written");
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string file_identity(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return "absent";
+  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+}  // namespace polykern::os

@@ -1,0 +1,22 @@
+function(polykern_fake name)
+  add_library(polykern-fake-${name} MODULE ${ARGN})
+  polykern_configure(polykern-fake-${name})
+  target_include_directories(polykern-fake-${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(polykern-fake-${name} PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(polykern-fake-${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET default
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+  add_dependencies(polykern-tests polykern-fake-${name})
+endfunction()
+
+polykern_fake(opencl opencl.cpp)
+target_include_directories(polykern-fake-opencl SYSTEM PRIVATE ${POLYKERN_OPENCL_INCLUDE_DIR})
+if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
+  polykern_fake(cuda cuda.cpp cuda_rest.cpp)
+  target_include_directories(polykern-fake-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+
+add_executable(polykern-fake-application application.cpp)
+polykern_configure(polykern-fake-application)
+target_link_libraries(polykern-fake-application PRIVATE polykern::polykern)
+set_target_properties(polykern-fake-application PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(polykern-tests polykern-fake-application)

@@ -1,0 +1,45 @@
+// An application that lives dangerously: its handles are global, it forks, and it sets a locale.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <locale>
+#include <polykern/polykern.hpp>
+
+namespace pk = polykern;
+
+namespace {
+
+std::optional<pk::Device> device;
+
+struct DecimalCommas : std::numpunct<char> {
+  char do_decimal_point() const override { return ','; }
+  char do_thousands_sep() const override { return '.'; }
+  std::string do_grouping() const override { return "\3"; }
+};
+
+void add_and_print() {
+  const auto x = pk::Array<float>::copy_of(std::vector<float>(5000, 1.5F));
+  std::cout << "sum " << static_cast<int>(pk::add(*device, x, x).read()[4999]) << std::endl;
+}
+
+}  // namespace
+
+int main() {
+  std::locale::global(std::locale(std::locale::classic(), new DecimalCommas));
+  const pk::Runtime runtime({.probe_drivers = true});
+  device = runtime.device("opencl:0");
+  for (const pk::Problem& problem : runtime.problems()) std::cout << problem.what << '\n';
+  add_and_print();
+  if (fork() == 0) {
+    try {
+      add_and_print();
+    } catch (const pk::DeviceError& error) {
+      std::cout << error.what() << std::endl;
+    }
+    return 0;
+  }
+  int status = 0;
+  wait(&status);
+  return status == 0 ? 0 : 1;
+}

@@ -1,0 +1,248 @@
+// An OpenCL driver with one fault. Faults in listing need nothing behind them. For the others it is PoCL,
+// with some entries replaced in the table of functions that all of PoCL's objects point to; so PoCL must not
+// be registered too.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <string>
+
+#include "tests/fakes/fault.hpp"
+
+namespace polykern::fake {
+namespace {
+
+constexpr const char* kPocl = "libpocl.so.2";
+constexpr std::size_t kSmallAllocation = 1 << 20;
+
+cl_icd_dispatch real;
+std::array<cl_device_id, 2> devices;
+std::atomic<long> launches{0};
+std::atomic<long> writes{0};
+std::atomic<cl_event> failed_event{nullptr};
+std::atomic<bool> reset{false};
+bool exited = false;
+
+[[gnu::constructor]] void on_load() {
+  if (is("abort-on-load")) std::abort();
+}
+
+// Where an answer to a clGet...Info call goes.
+struct Reply {
+  std::size_t room;
+  void* place;
+  std::size_t* size;
+
+  cl_int bytes(const void* value, std::size_t count) const {
+    if (size != nullptr) *size = count;
+    if (place != nullptr && room < count) return CL_INVALID_VALUE;
+    if (place != nullptr) std::memcpy(place, value, count);
+    return CL_SUCCESS;
+  }
+  cl_int text(const std::string& value) const { return bytes(value.c_str(), value.size() + 1); }
+  template <class Value>
+  cl_int operator()(const Value& value) const {
+    return bytes(&value, sizeof value);
+  }
+};
+
+std::string extensions_of(cl_device_id device) {
+  std::string text(4096, '\0');
+  real.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, text.size(), text.data(), nullptr);
+  text.resize(std::strlen(text.c_str()));
+  if (is("no-f64")) text.replace(text.find("cl_khr_fp64"), 11, "cl_khr_fp64x");
+  if (is("uuids")) text += " cl_khr_device_uuid";
+  for (int index = 0; is("strings") && index < 5000; ++index) text += " cl_padding_" + std::to_string(index);
+  return is("strings") ? text + std::string(" cl_last\0\0", 10) : text;
+}
+
+cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, void* place,
+                   std::size_t* size) {
+  const Reply reply{room, place, size};
+  if (key == CL_DEVICE_EXTENSIONS) return reply.text(extensions_of(device));
+  if (is("strings") && key == CL_DEVICE_NAME)
+    return reply.text(std::string("  A/B, \"C\" (\x1b[2J)   \0\0junk", 26));
+  if (is("strings") && key == CL_DEVICE_VENDOR) return reply.bytes("", 0);
+  if (is("version") && key == CL_DRIVER_VERSION) return reply.text(std::to_string(number()));
+  if (is("uuids") && key == CL_DEVICE_TYPE) return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
+  if (is("uuids") && key == CL_DEVICE_UUID_KHR)
+    return reply(std::array<cl_uchar, 16>{1, number() == 2 && device == devices[1]});
+  if (is("flat-groups") && key == CL_DEVICE_MAX_WORK_ITEM_SIZES)
+    return reply(std::array<std::size_t, 3>{1024, 1, 1});
+  if (is("small-groups") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(std::size_t{16});
+  if (is("small-allocations") && key == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+    return reply(cl_ulong{kSmallAllocation});
+  if (is("inexact-division") && key == CL_DEVICE_SINGLE_FP_CONFIG)
+    return reply(cl_device_fp_config{CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST});
+  if (is("fail-write") && key == CL_DEVICE_HOST_UNIFIED_MEMORY) return reply(cl_bool{CL_FALSE});
+  return real.clGetDeviceInfo(device, key, room, place, size);
+}
+
+cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info key, std::size_t room,
+                  void* place, std::size_t* size) {
+  if (is("small-kernel-groups") && key == CL_KERNEL_WORK_GROUP_SIZE)
+    return Reply{room, place, size}(std::size_t{16});
+  return real.clGetKernelWorkGroupInfo(kernel, device, key, room, place, size);
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host, cl_int* code) {
+  if (bytes == 0 || (is("small-allocations") && bytes > kSmallAllocation))
+    std::abort();  // some drivers do not check
+  return real.clCreateBuffer(context, flags, bytes, host, code);
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* list, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+  if (is("hang-in-build")) hang();
+  if (std::strstr(options, "-I") != nullptr ||
+      (is("inexact-division") && std::strstr(options, "correctly-rounded") != nullptr))
+    return CL_INVALID_BUILD_OPTIONS;
+  return real.clBuildProgram(program, count, list, options, notify, data);
+}
+
+cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* list,
+                       const std::size_t* lengths, const unsigned char** binaries, cl_int* statuses,
+                       cl_int* code) {
+  if (!is("refuse-binaries"))
+    return real.clCreateProgramWithBinary(context, count, list, lengths, binaries, statuses, code);
+  *code = static_cast<cl_int>(number());
+  return nullptr;
+}
+
+cl_int write(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset, std::size_t bytes,
+             const void* from, cl_uint waits, const cl_event* list, cl_event* event) {
+  if (is("fail-write") && ++writes == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return real.clEnqueueWriteBuffer(queue, buffer, blocking, offset, bytes, from, waits, list, event);
+}
+
+bool is_on_second_device(cl_command_queue queue) {
+  cl_device_id device = nullptr;
+  real.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, nullptr);
+  return device == devices[1];
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std::size_t* offset,
+              const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* list,
+              cl_event* event) {
+  std::size_t items = 1;
+  for (cl_uint axis = 0; axis < rank; ++axis) {
+    if (global[axis] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;  // as before OpenCL 2.1
+    if (local != nullptr) items *= local[axis];
+  }
+  if (local != nullptr && is("flat-groups") && (local[0] > 1024 || items != local[0]))
+    return CL_INVALID_WORK_ITEM_SIZE;
+  if ((is("small-groups") || is("small-kernel-groups")) && items > 16) return CL_INVALID_WORK_GROUP_SIZE;
+  if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (is("fail-second-device") && is_on_second_device(queue) && ++launches >= number())
+    return CL_OUT_OF_RESOURCES;
+  const bool fails_late = (is("fail-event") || is("watchdog")) && ++launches == number();
+  if (!fails_late && !is("skip-kernels"))
+    return real.clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, waits, list, event);
+  const cl_int code = real.clEnqueueMarkerWithWaitList(queue, waits, list, event);
+  if (fails_late && event != nullptr) real.clRetainEvent(failed_event = *event);
+  return code;
+}
+
+cl_int event_info(cl_event event, cl_event_info key, std::size_t room, void* place, std::size_t* size) {
+  if (event != failed_event || key != CL_EVENT_COMMAND_EXECUTION_STATUS)
+    return real.clGetEventInfo(event, key, room, place, size);
+  reset = is("watchdog");
+  return Reply{room, place, size}(cl_int{reset ? CL_OUT_OF_RESOURCES : CL_MEM_OBJECT_ALLOCATION_FAILURE});
+}
+
+cl_int finish(cl_command_queue queue) {
+  if (reset) hang();
+  return real.clFinish(queue);
+}
+
+cl_int profiling_info(cl_event event, cl_profiling_info key, std::size_t room, void* place,
+                      std::size_t* size) {
+  if (is("clock-unwritten")) return CL_SUCCESS;
+  cl_ulong time = 0;
+  if (is("clock-reversed"))
+    key = key == CL_PROFILING_COMMAND_START ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START;
+  real.clGetEventProfilingInfo(event, key, sizeof time, &time, nullptr);
+  return Reply{room, place,
+               size}(is("clock-scaled") && key == CL_PROFILING_COMMAND_END ? time * number() : time);
+}
+
+cl_int release_context(cl_context context) {
+  if (exited) std::abort();
+  return real.clReleaseContext(context);
+}
+
+cl_platform_id altered_pocl() {
+  const auto find = reinterpret_cast<void* (*)(const char*)>(
+      dlsym(dlopen(kPocl, RTLD_NOW), "clGetExtensionFunctionAddress"));
+  cl_platform_id platform = nullptr;
+  reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
+  cl_icd_dispatch& table = **reinterpret_cast<cl_icd_dispatch**>(platform);
+  const auto address = reinterpret_cast<std::uintptr_t>(&table);
+  const std::uintptr_t slack = address % sysconf(_SC_PAGESIZE);
+  mprotect(reinterpret_cast<void*>(address - slack), slack + sizeof table, PROT_READ | PROT_WRITE);
+  real = table;
+  real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+  table.clGetDeviceInfo = device_info;
+  table.clGetKernelWorkGroupInfo = group_info;
+  table.clCreateBuffer = create_buffer;
+  table.clBuildProgram = build;
+  table.clCreateProgramWithBinary = from_binary;
+  table.clEnqueueWriteBuffer = write;
+  table.clEnqueueNDRangeKernel = launch;
+  table.clGetEventInfo = event_info;
+  table.clFinish = finish;
+  table.clGetEventProfilingInfo = profiling_info;
+  table.clReleaseContext = release_context;
+  std::atexit([] { exited = true; });
+  if (is("signal-handlers")) std::signal(SIGINT, [](int) { std::abort(); });
+  return platform;
+}
+
+cl_int empty_platform_info(cl_platform_id /*platform*/, cl_platform_info key, std::size_t room, void* place,
+                           std::size_t* size) {
+  return Reply{room, place, size}.text(key == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd"
+                                       : key == CL_PLATFORM_VERSION  ? "OpenCL 1.2 fake"
+                                                                     : "rusticl");
+}
+
+cl_platform_id empty_platform() {
+  static cl_icd_dispatch table{};
+  static cl_icd_dispatch* platform = &table;
+  table.clGetPlatformInfo = empty_platform_info;
+  table.clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint, cl_device_id*, cl_uint*) -> cl_int {
+    if (is("clash") && dlopen(kPocl, RTLD_NOW | RTLD_NOLOAD) != nullptr) std::abort();
+    return CL_DEVICE_NOT_FOUND;  // and the count stays unwritten
+  };
+  return reinterpret_cast<cl_platform_id>(&platform);
+}
+
+cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  if (is("crash-in-listing")) std::raise(SIGSEGV);
+  if (is("exit-in-listing")) std::exit(0);
+  if (is("hang-in-listing")) hang();
+  static cl_platform_id platform = is("empty") || is("clash") ? empty_platform() : altered_pocl();
+  if (room != 0) *platforms = platform;
+  if (count != nullptr) *count = 1;
+  return CL_SUCCESS;
+}
+
+cl_int platform_info(cl_platform_id platform, cl_platform_info key, std::size_t room, void* place,
+                     std::size_t* size) {
+  return (*reinterpret_cast<cl_icd_dispatch**>(platform))
+      ->clGetPlatformInfo(platform, key, room, place, size);
+}
+
+}  // namespace
+}  // namespace polykern::fake
+
+extern "C" void* clGetExtensionFunctionAddress(const char* name) {
+  if (std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0)
+    return reinterpret_cast<void*>(polykern::fake::list_platforms);
+  return std::strcmp(name, "clGetPlatformInfo") == 0 ? reinterpret_cast<void*>(polykern::fake::platform_info)
+                                                     : nullptr;
+}
