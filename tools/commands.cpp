@@ -8,18 +8,20 @@ Command bench_command();
 Command cache_command();
 Command devices_command();
 Command doctor_command();
-Command peak_command();
-Command worker_command();
 Command dot_command();
 Command fractal_command();
 Command matmul_command();
+Command peak_command();
 Command reduce_command();
 Command saxpy_command();
+Command worker_command();
 
 std::vector<Command> commands() {
   // clang-format off
   return {
       devices_command(),
+      doctor_command(),
+      peak_command(),
       fractal_command(),
       add_command(),
       saxpy_command(),
@@ -28,9 +30,7 @@ std::vector<Command> commands() {
       matmul_command(),
       bench_command(),
       cache_command(),
-      devices_command(), fractal_command(), add_command(),   saxpy_command(),
-      dot_command(),     reduce_command(),  bench_command(), cache_command(),
-      doctor_command(), peak_command(), worker_command(),
+      worker_command(),
   };
   // clang-format on
 }
