@@ -26,3 +26,4 @@ polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_t
 polykern_tests(host/workloads/vector_test.cpp)
 add_subdirectory(fakes)
 polykern_tests(tools/devices_test.cpp tools/faults_test.cpp)
+polykern_tests(host/workloads/matmul_test.cpp)

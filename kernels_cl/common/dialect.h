@@ -19,6 +19,7 @@ typedef JOIN(T, 2) pack;
 
 #define GLOBAL
 #define LOCAL
+#define GROUP_SHARED __shared__
 #define KERNEL(items, groups_per_unit) extern "C" __global__ void __launch_bounds__(items, groups_per_unit)
 // Past 48 KiB CUDA takes only dynamic shared memory, and NVIDIA's OpenCL only static. The host passes the
 // size.
@@ -44,6 +45,7 @@ INLINE void store_half(ushort* to, float value) { asm("cvt.rn.f16.f32 %0, %1;" :
 
 #define GLOBAL __global
 #define LOCAL __local
+#define GROUP_SHARED __local
 #define KERNEL(items, groups_per_unit) __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void
 #define LOCAL_ARRAY(type, name, count) __local type name[count] __attribute__((aligned(128)))
 #define item_index() ((uint)get_local_id(0))

@@ -3,7 +3,7 @@
 // There may be hundreds of slabs and few elements, so SHARERS items take turns at the slabs of one element.
 #include "matmul/product.h"
 
-__kernel void finish(__global Output* c, __global const T* slabs, ulong matrix_size, ulong count, uint splits,
+__kernel void finish(__global Output* c, __global const T* slabs, ulong first_element, ulong matrix_size, ulong count, uint splits,
                      T alpha, T beta) {
   __local T sums[256];
   const uint width = get_local_size(0) / SHARERS;
@@ -22,5 +22,5 @@ __kernel void finish(__global Output* c, __global const T* slabs, ulong matrix_s
   if (item >= width) return;
   for (uint sharer = 1; sharer < SHARERS; ++sharer) sum += sums[item + sharer * width];
 #endif
-  if (element < count) update(c + element, sum, alpha, beta);
+  if (element < count) update(c + first_element + element, sum, alpha, beta);
 }

@@ -15,6 +15,7 @@ struct Layout {
   uint m;
   uint n;
   uint k;
+  uint first_row;  // rows above it are left to another launch
   uint splits;
   uint split_depth;  // the k of each split but the last
   uint first_group;  // of this launch, where a long product is cut into several
@@ -36,7 +37,7 @@ struct Part {
 #define BAND 8
 
 INLINE struct Part part_of(const struct Layout layout, uint group, uint tile_rows, uint tile_columns) {
-  const uint down = (layout.m + tile_rows - 1) / tile_rows;
+  const uint down = (layout.m - layout.first_row + tile_rows - 1) / tile_rows;
   const uint across = (layout.n + tile_columns - 1) / tile_columns;
   const uint slab = (layout.first_group + group) / (down * across);
   const uint tile = (layout.first_group + group) % (down * across);
@@ -46,8 +47,9 @@ INLINE struct Part part_of(const struct Layout layout, uint group, uint tile_row
   struct Part part;
   part.a_offset = slab / layout.splits * layout.a_batch_stride;
   part.b_offset = slab / layout.splits * layout.b_batch_stride;
-  part.c_offset = (ulong)slab * layout.m * layout.n;
-  part.row = (band_top + in_band % band_height) * tile_rows;
+  // A slab holds only the rows from first_row on, so its row 0 would lie before it.
+  part.c_offset = ((ulong)slab * (layout.m - layout.first_row) - (layout.splits > 1 ? layout.first_row : 0)) * layout.n;
+  part.row = layout.first_row + (band_top + in_band % band_height) * tile_rows;
   part.column = in_band / band_height * tile_columns;
   part.k_begin = slab % layout.splits * layout.split_depth;
   part.k_end = min(part.k_begin + layout.split_depth, layout.k);

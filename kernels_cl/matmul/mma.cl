@@ -11,7 +11,7 @@
 #include "matmul/ptx.h"
 
 #define ITEMS (32 * (TILE_M / WARP_M) * (TILE_N / WARP_N))
-#define TILE_K (128 / INPUT_BYTES)
+#define TILE_K (SLICE_BYTES / INPUT_BYTES)
 #define STEP_K (HALF_INPUTS ? 16 : 8)
 
 #define LINE_LENGTH(extent, along_k) ((along_k) ? TILE_K : (extent))
@@ -54,14 +54,25 @@ INLINE void multiply_add(T sums[4], const Register a[4], const Register b[2]) {
 #endif
 }
 
-INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint extent, const bool along_k,
-                       const bool aligned) {
+INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint extent, const bool along_k, const bool aligned) {
   const uint run = aligned ? 16 / INPUT_BYTES : 1;
   const uint runs_in_line = LINE_LENGTH(extent, along_k) / run;
-  FOR_EACH (i, extent * TILE_K / run / ITEMS) {
-    const uint line = (item_index() + i * ITEMS) / runs_in_line;
-    const uint start = (item_index() + i * ITEMS) % runs_in_line * run;
-    copy_run(local_address(slice + line * LINE_PITCH(extent, along_k) + start), window, line, start, run);
+  const bool inside = covers(window, extent, TILE_K, along_k) && ITEMS % runs_in_line == 0;
+  if (inside) {
+    const uint line = item_index() / runs_in_line;
+    const uint start = item_index() % runs_in_line * run;
+    const uint to = local_address(slice + line * LINE_PITCH(extent, along_k) + start);
+    GLOBAL const Input* from = window->corner + line * window->pitch + start;
+    FOR_EACH(i, extent * TILE_K / run / ITEMS) {
+      const uint lines = i * (ITEMS / runs_in_line);
+      copy_async(to + lines * LINE_PITCH(extent, along_k) * INPUT_BYTES, from + lines * window->pitch, run * INPUT_BYTES, run * INPUT_BYTES);
+    }
+  } else {
+#pragma unroll 1
+    for (uint i = item_index(); i < extent * TILE_K / run; i += ITEMS) {
+      const uint start = i % runs_in_line * run;
+      copy_run(local_address(slice + i / runs_in_line * LINE_PITCH(extent, along_k) + start), window, i / runs_in_line, start, run);
+    }
   }
   advance(window, TILE_K, along_k);
 }
@@ -92,8 +103,7 @@ INLINE void read_piece(Register high[2], Register low[2], LOCAL const Input* sli
 #if T_BYTES == 8
     high[i] = value;
 #elif SPLIT_TF32
-    // What rounding leaves has either sign, so the tensor cores' truncation of it has no bias.
-    high[i] = (as_uint(value) + 0x1000U) & 0xffffe000U;
+    high[i] = high_part(value);
     low[i] = as_uint(value - as_float(high[i]));
 #else
     high[i] = rounded_for_tf32(value);
@@ -102,9 +112,10 @@ INLINE void read_piece(Register high[2], Register low[2], LOCAL const Input* sli
 #endif
 }
 
-INLINE void multiply_slice(T sums[WARP_M / 16][WARP_N / 8][4], LOCAL const Input* stage, uint row,
-                           uint column) {
-  FOR_EACH (step, TILE_K / STEP_K) {
+INLINE void multiply_steps(T sums[WARP_M / 16][WARP_N / 8][4], LOCAL const Input* stage, uint row,
+                           uint column, const uint first_step, const uint steps) {
+  FOR_EACH(count, steps) {
+    const uint step = first_step + count;
     Register b_high[WARP_N / 8][2];
     Register b_low[WARP_N / 8][2];
     FOR_EACH (j, WARP_N / 8)
@@ -157,19 +168,23 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   for (uint slice = 0; slice < slices; ++slice) {
     wait_for_copies(STAGES - 2);
     group_barrier();
-    copy_stage(ring + (slice + STAGES - 1) % STAGES * STAGE, &a_window, &b_window,
-               slice + STAGES - 1 < slices);
+    
 #if SPLIT_TF32
     T of_slice[WARP_M / 16][WARP_N / 8][4];
     FOR_EACH_SUM(i, j, r) of_slice[i][j][r] = 0;
-    multiply_slice(of_slice, ring + slice % STAGES * STAGE, row, column);
-    FOR_EACH_SUM(i, j, r) sums[i][j][r] += of_slice[i][j][r];
 #else
-    multiply_slice(sums, ring + slice % STAGES * STAGE, row, column);
+#define of_slice sums
+#endif
+    // The tensor cores get work first, and the next copies are set up in its shadow.
+    multiply_steps(of_slice, ring + slice % STAGES * STAGE, row, column, 0, 1);
+    copy_stage(ring + (slice + STAGES - 1) % STAGES * STAGE, &a_window, &b_window, slice + STAGES - 1 < slices);
+    multiply_steps(of_slice, ring + slice % STAGES * STAGE, row, column, 1, TILE_K / STEP_K - 1);
+#if SPLIT_TF32
+    FOR_EACH_SUM(i, j, r) sums[i][j][r] += of_slice[i][j][r];
 #endif
   }
 
-  const uint lane = item_index() % 32;
+const uint lane = item_index() % 32;
   FOR_EACH (i, WARP_M / 16)
     FOR_EACH (j, WARP_N / 8)
       FOR_EACH (piece, 2) {

@@ -41,6 +41,11 @@ INLINE struct Window window_on(GLOBAL const Input* matrix, ulong pitch, uint fir
   return window;
 }
 
+// Whether a slice lies wholly inside the matrix.
+INLINE bool covers(const struct Window* window, const int extent, const int depth, const bool along_k) {
+  return window->lines >= (along_k ? extent : depth) && window->length >= (along_k ? depth : extent);
+}
+
 INLINE void advance(struct Window* window, const uint depth, const bool along_k) {
   window->corner += index_of(0, depth, window->pitch, along_k);
   *(along_k ? &window->length : &window->lines) -= depth;
@@ -58,6 +63,16 @@ INLINE uint rounded_for_tf32(float value) {
   return (as_uint(value) & 0x7fffffffU) < 0x7f7ff000U ? as_uint(value) + 0x1000U : as_uint(value);
 }
 
+// A value rounded to tf32. What that leaves has either sign, so the tensor cores' truncation of it has no bias.
+// An infinity becomes a NaN, as does a value within a rounding of one.
+INLINE uint high_part(float value) { return (as_uint(value) + 0x1000U) & 0xffffe000U; }
+
+INLINE uint two_halves(float first, float second) {
+  uint both;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(second), "f"(first));
+  return both;
+}
+
 // Stores two neighbouring results of a row.
 INLINE void update_pair(GLOBAL Output* c, const struct Layout layout, uint row, uint column, T first,
                         T second, T alpha, T beta) {
@@ -65,9 +80,7 @@ INLINE void update_pair(GLOBAL Output* c, const struct Layout layout, uint row, 
   if (row >= layout.m || column >= layout.n) return;
   if (C_ALIGNED && beta == 0) {
 #if HALF_OUTPUT
-    uint both;
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(alpha * second), "f"(alpha * first));
-    *(GLOBAL uint*)to = both;
+    *(GLOBAL uint*)to = two_halves(alpha * first, alpha * second);
 #else
     JOIN(T, 2) both;
     both.x = alpha * first;

@@ -1,19 +1,25 @@
-// Lays an operand along k, with rows that start on 16 bytes, for the tensor cores; f32 is rounded to tf32 on
-// the way. A group moves a 64 x 64 square, through local memory if it has to be turned.
+// Lays an operand along k, with rows that start on 16 bytes, for the tensor cores. With TF32_PARTS = 1 it is rounded
+// on the way, and with 2 each row holds its high parts and then its low parts. A group moves a 64 x 64 square,
+// through local memory if it has to be turned.
 #include "matmul/ptx.h"
 
 #define SIDE 64
 #define ITEMS 256
 
-#if HALF_INPUTS
-#define converted(value) (value)
+INLINE void write_element(GLOBAL Input* to, Input value, ulong pitch) {
+#if TF32_PARTS == 0
+  *to = value;
+#elif TF32_PARTS == 1
+  *to = as_float(rounded_for_tf32(value));
 #else
-#define converted(value) as_float(rounded_for_tf32(value))
+  *to = as_float(high_part(value));
+  to[pitch / 2] = value - as_float(high_part(value));
 #endif
+}
 
 KERNEL(ITEMS, 1)
-repack(__global Input* to, __global const Input* from, uint outers, uint depth, ulong to_pitch) {
-  __local Input square[SIDE][SIDE + 1];
+repack(GLOBAL Input* to, GLOBAL const Input* from, uint outers, uint depth, ulong to_pitch) {
+  GROUP_SHARED Input square[SIDE][SIDE + 1];
   const uint across = (depth + SIDE - 1) / SIDE;
   const uint down = (outers + SIDE - 1) / SIDE;
   const ulong matrix = group_index() / (across * down);
@@ -36,7 +42,7 @@ repack(__global Input* to, __global const Input* from, uint outers, uint depth, 
 #endif
   FOR_EACH (i, SIDE * SIDE / ITEMS) {
     const uint y = item_index() / SIDE + i * (ITEMS / SIDE);
-    if (first_outer + y < outers && first_k + x < depth)
-      to[(first_outer + y) * to_pitch + first_k + x] = converted(ALONG_K ? held[i] : square[y][x]);
+    if (first_outer + y >= outers || first_k + x >= depth) continue;
+    write_element(to + (first_outer + y) * to_pitch + first_k + x, ALONG_K ? held[i] : square[y][x], to_pitch);
   }
 }

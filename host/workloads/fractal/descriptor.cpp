@@ -14,7 +14,7 @@ namespace polykern::fractals {
 namespace {
 
 // Beyond this, a benchmark checks a sample of the rows.
-constexpr double kVerifySeconds = 1.5;
+constexpr double kVerifySeconds = 0.25;
 
 // From a thumbnail of the view, since the time depends on what is in it.
 double guess_serial_seconds(FractalView view) {

@@ -38,6 +38,8 @@ Blocking blocking_for(const Team& team, const Task& task) {
                                   static_cast<double>(allocator.largest_block()));
     elements = std::min(elements, bytes / static_cast<double>(size_of(task.sum_type())));
   }
+  // The tensor cores may read from repacked copies of the panels.
+  if (task.math != Math::exact || task.a.dtype() == DType::f16) elements /= 3;
   double in_c = elements * kRoomForC;
   // A team needs enough blocks to share.
   if (team.members().size() > 1) in_c = std::min(in_c, static_cast<double>(task.m * task.n) / 16);

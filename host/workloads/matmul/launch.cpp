@@ -16,13 +16,15 @@ constexpr std::size_t kPackBytes = 16;
 // Mesa's software device silently ends an item's loops after about 65,535 rounds in all.
 constexpr std::size_t kMostRoundsOnLlvmpipe = 30000;
 
-// One variant's kernel, and how a product is cut for it.
-struct Launch {
-  std::string file;
-  Grid grid;
-  std::size_t items;  // in a group
-  std::size_t local_bytes = 0;
-  source::Defines defines;
+// A launch whose kernel is built. All are built before any is queued, so that a variant can still give way.
+using Step = std::function<void()>;
+
+// A or B as a kernel will read it.
+struct Operand {
+  AnyArray array;
+  bool along_k;
+  ulong pitch;
+  ulong batch_stride;
 };
 
 const char* flag(bool value) { return value ? "1" : "0"; }
@@ -39,212 +41,148 @@ source::Defines type_defines(const Task& task, DType output) {
   return {{"HALF_INPUTS", flag(task.a.dtype() == DType::f16)}, {"HALF_OUTPUT", flag(output == DType::f16)}};
 }
 
-Launch plain_launch(const Call& call, const Task& task) {
-  const std::size_t items =
-      std::min({call.info().max_group_size, call.info().max_group_extents[0], std::size_t{64}});
-  return {"plain", grid_for(task, 1, items, 0, 1), items};
+// One variant's kernel, and how a product is cut for it.
+struct Plan {
+  std::string file;
+  std::vector<Grid> grids;
+  std::size_t items;  // in a group
+  std::size_t local_bytes = 0;
+  source::Defines defines;
+};
+
+Plan plain_plan(const Call& call, const Task& task) {
+  // No kernel's own limit is lower than this, unless the device's is.
+  const std::size_t items = std::min({call.info().max_group_size, call.info().max_group_extents[0], std::size_t{call.info().type == DeviceType::gpu ? 32U : 1U}});
+  return {"plain", {grid_for(task, 1, items, 0, 1)}, items};
 }
 
-Launch cpu_launch(const Call& call, const Task& task) {
-  return {"cpu", grid_for_cores(call, task), 1, 0, {{"THIN", flag(task.is_thin())}}};
-}
-
-Launch thin_launch(const Call& call, const Task& task) {
+Plan thin_plan(const Call& call, const Task& task) {
   constexpr std::size_t kItems = 256;
   const std::size_t row_items = task.k >= 4096 ? 256 : task.k >= 128 ? 32 : 4;
   const std::size_t rows = task.a_along_k ? kItems / row_items : kItems;
   call.require_group(kItems);
-  return {"thin",
-          grid_for(task, rows, 1, 8 * call.info().compute_units, task.a_along_k ? 8192 : 128),
-          kItems,
-          0,
-          {{"ROW_ITEMS", std::to_string(row_items)}}};
+  return {"thin", {grid_for(task, rows, 1, 8 * call.info().compute_units, task.a_along_k ? 8192 : 128)}, kItems, 0, {{"ROW_ITEMS", std::to_string(row_items)}}};
 }
 
-Launch tiled_launch(const Call& call, const Task& task) {
+Plan tiled_plan(const Call& call, const Task& task) {
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
-  const std::size_t items =
-      rows * columns / std::max<std::size_t>(call.parameter("ITEM_M") * call.parameter("ITEM_N"), 1);
-  const std::size_t local_bytes =
-      2 * call.parameter("TILE_K") * ((rows + columns) * size_of(task.sum_type()) + 2 * kPackBytes);
+  const std::size_t items = rows * columns / std::max<std::size_t>(call.parameter("ITEM_M") * call.parameter("ITEM_N"), 1);
+  const std::size_t local_bytes = 2 * call.parameter("TILE_K") * ((rows + columns) * size_of(task.sum_type()) + 2 * kPackBytes);
   call.require_group(items, local_bytes);
-  return {"gpu",
-          grid_for(task, rows, columns, call.parameter("GROUPS_PER_UNIT") * call.info().compute_units, 256),
-          items, local_bytes};
+  return {"gpu", grids_in_waves(call, task, rows, columns, call.parameter("GROUPS_PER_UNIT") * call.info().compute_units, 256), items, local_bytes};
 }
 
-Launch tensor_launch(const Call& call, const Task& task) {
-  constexpr std::size_t kLineBytes = 128;
-  if (call.variant() == "wgmma")
-    return {"wgmma", grid_for(task, 128, 256, call.info().compute_units, 1024), 256,
-            4 * (128 + 256) * kLineBytes + 1024};
+Plan mma_plan(const Call& call, const Task& task) {
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
-  const std::size_t items =
-      32 * rows * columns / std::max<std::size_t>(call.parameter("WARP_M") * call.parameter("WARP_N"), 1);
-  const std::size_t padded_line = kLineBytes + (task.sum_type() == DType::f64 ? 32 : 16);
+  const std::size_t items = 32 * rows * columns / std::max<std::size_t>(call.parameter("WARP_M") * call.parameter("WARP_N"), 1);
+  const std::size_t padded_line = call.parameter("SLICE_BYTES") + (task.sum_type() == DType::f64 ? 32 : 16) * call.parameter("SLICE_BYTES") / 128;
   call.require_group(items);
-  return {"mma",
-          grid_for(task, rows, columns, call.info().compute_units, 512),
-          items,
-          call.parameter("STAGES") * (rows + columns) * padded_line,
-          {{"SPLIT_TF32", flag(task.math == Math::tf32x3)}}};
+  const std::size_t wave = std::max<std::size_t>(256 / items, 1) * call.info().compute_units;
+  return {"mma", grids_in_waves(call, task, rows, columns, wave, 512), items, call.parameter("STAGES") * (rows + columns) * padded_line};
 }
 
-Launch launch_for(const Call& call, const Task& task) {
-  if (call.variant() == "plain") return plain_launch(call, task);
-  if (call.variant() == "cpu") return cpu_launch(call, task);
-  if (call.variant() == "gpu") return task.is_thin() ? thin_launch(call, task) : tiled_launch(call, task);
-  return tensor_launch(call, task);
+// The sizes are those of kernels_cl/matmul/wgmma_ring.h.
+Plan wgmma_plan(const Call& call, const Task& task) {
+  constexpr std::size_t kRingBytes = 4 * (128 + 256) * 128 + 1024;
+  return {task.a.dtype() == DType::f16 ? "wgmma_f16" : "wgmma_tf32",
+          grids_in_waves(call, task, 128, task.math == Math::tf32x3 ? 128 : 256, call.info().compute_units, 1024), 256, kRingBytes};
 }
 
-// A copy of one operand that the tensor cores can read; see repack.cl.
-class Repacking {
- public:
-  Repacking(Call& call, const Task& task, AnyArray& operand, std::size_t outers, bool& along_k, ulong& pitch,
-            ulong& batch_stride)
-      : from_(operand),
-        outers_(outers),
-        depth_(task.k),
-        matrices_(batch_stride == 0 ? 1 : task.batch),
-        pitch_(core::round_up(task.k, kPackBytes / size_of(operand.dtype()))),
-        to_(dispatch::scratch(operand.dtype(), {matrices_, outers, pitch_})),
-        kernel_(build(call, task, along_k)) {
-    operand = to_;
-    along_k = true;
-    pitch = pitch_;
-    batch_stride = batch_stride == 0 ? 0 : outers * pitch_;
-  }
+Plan plan_for(const Call& call, const Task& task) {
+  if (call.variant() == "plain") return plain_plan(call, task);
+  if (call.variant() == "cpu") return {"cpu", {grid_for_cores(call, task)}, 1, 0, {{"THIN", flag(task.is_thin())}}};
+  if (call.variant() == "gpu") return task.is_thin() ? thin_plan(call, task) : tiled_plan(call, task);
+  Plan plan = call.variant() == "mma" ? mma_plan(call, task) : wgmma_plan(call, task);
+  plan.defines.emplace_back("SPLIT_TF32", flag(task.math == Math::tf32x3));
+  return plan;
+}
 
-  void launch(Call& call) const {
-    const std::size_t groups = matrices_ * ceil_div(outers_, 64) * ceil_div(depth_, 64);
-    call.launch(kernel_, {.global = groups * 256, .local = 256}, out(to_), in(from_),
-                static_cast<uint>(outers_), static_cast<uint>(depth_), ulong{pitch_});
-  }
+Step repack(Call& call, const Task& task, Operand& operand, std::size_t outers, std::size_t tf32_parts) {
+  source::Defines defines = type_defines(task, task.sum_type());
+  defines.insert(defines.end(), {{"ALONG_K", flag(operand.along_k)}, {"TF32_PARTS", std::to_string(tf32_parts)}, {"C_ALIGNED", "0"}});
+  const Kernel kernel = call.kernel("repack", "repack", defines);
+  const std::size_t matrices = operand.batch_stride == 0 ? 1 : task.batch;
+  const ulong pitch = core::round_up(task.k, kPackBytes / size_of(operand.array.dtype())) * std::max<std::size_t>(tf32_parts, 1);
+  const AnyArray from = operand.array;
+  operand = {dispatch::scratch(from.dtype(), {matrices, outers, pitch}), true, pitch, matrices == 1 ? 0 : outers * pitch};
+  const Range range{.global = matrices * ceil_div(outers, 64) * ceil_div(task.k, 64) * 256, .local = 256};
+  return [=, &call, &task, to = operand.array] { call.launch(kernel, range, out(to), in(from), static_cast<uint>(outers), static_cast<uint>(task.k), pitch); };
+}
 
- private:
-  static Kernel build(Call& call, const Task& task, bool along_k) {
-    source::Defines defines = type_defines(task, task.sum_type());
-    defines.insert(defines.end(), {{"ALONG_K", flag(along_k)}, {"C_ALIGNED", "0"}});
-    return call.kernel("repack", "repack", defines);
-  }
-
-  AnyArray from_;
-  std::size_t outers_;
-  std::size_t depth_;
-  std::size_t matrices_;
-  std::size_t pitch_;
-  AnyArray to_;
-  Kernel kernel_;
-};
-
-std::vector<Repacking> repack_where_needed(Call& call, Task& task, Layout& layout) {
-  const bool is_half = task.a.dtype() == DType::f16;
-  const auto needs_it = [&](std::size_t pitch) {
-    return call.variant().ends_with("mma") &&
-           (is_half ? !is_aligned(pitch, task.a) : call.variant() == "wgmma");
+// Adds slabs of partial sums into C, from `first_row` down.
+Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
+  const std::size_t sharers = splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
+  source::Defines defines = type_defines(task, task.c.dtype());
+  defines.emplace_back("SHARERS", std::to_string(sharers));
+  const Kernel kernel = call.kernel("finish", "finish", defines);
+  const std::size_t items = call.group_size(kernel, 256);
+  const ulong first = first_row * task.n;
+  const ulong count = task.c.size() - first;
+  return [=, &call, &task] {
+    call.launch(kernel, {.global = ceil_div(count, items / sharers) * items, .local = items}, Argument(task.c, task.beta == 0 ? Access::out : Access::inout),
+                in(slabs), first, ulong{task.m * task.n - first}, count, splits, scalar(task, task.alpha), scalar(task, task.beta));
   };
-  std::vector<Repacking> repackings;
-  if (needs_it(layout.a_pitch))
-    repackings.emplace_back(call, task, task.a, task.m, task.a_along_k, layout.a_pitch,
-                            layout.a_batch_stride);
-  if (needs_it(layout.b_pitch))
-    repackings.emplace_back(call, task, task.b, task.n, task.b_along_k, layout.b_pitch,
-                            layout.b_batch_stride);
-  return repackings;
 }
 
-// Adds slabs of partial sums into C; see finish.cl.
-class Finishing {
- public:
-  Finishing(Call& call, const Task& task, std::size_t splits)
-      : sharers_(
-            splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1),
-        splits_(splits),
-        kernel_(build(call, task)) {}
+void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid, const Operand& a, const Operand& b) {
+  Layout& layout = grid.layout;
+  std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) = std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
+  const std::size_t rows = layout.m - layout.first_row;
+  // The CPU's kernel keeps its sums in C between passes over k, which an f16 C cannot do.
+  const bool in_slabs = layout.splits > 1 || (plan.file == "cpu" && task.c.dtype() == DType::f16);
+  const AnyArray target = in_slabs ? dispatch::scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
+  const double beta = in_slabs ? 0 : task.beta;
 
-  void launch(Call& call, const Task& task, const AnyArray& slabs) const {
-    const std::size_t items = call.group_size(kernel_, 256);
-    const ulong count = task.c.size();
-    call.launch(kernel_, {.global = ceil_div(count, items / sharers_) * items, .local = items},
-                Argument(task.c, task.beta == 0 ? Access::out : Access::inout), in(slabs),
-                ulong{task.m * task.n}, count, static_cast<uint>(splits_), scalar(task, task.alpha),
-                scalar(task, task.beta));
-  }
+  source::Defines defines = type_defines(task, target.dtype());
+  defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
+  const bool uses_packs = plan.file != "plain" && plan.file != "cpu";  // the others need not be built twice
+  defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)}, {"B_ALONG_K", flag(b.along_k)},
+                                 {"A_ALIGNED", flag(uses_packs && is_aligned(a.pitch, a.array))},
+                                 {"B_ALIGNED", flag(uses_packs && is_aligned(b.pitch, b.array))},
+                                 {"C_ALIGNED", flag(uses_packs && is_aligned(task.n, target))}});
+  const Kernel kernel = call.kernel(plan.file, "matmul", defines);
 
- private:
-  Kernel build(Call& call, const Task& task) const {
-    source::Defines defines = type_defines(task, task.c.dtype());
-    defines.emplace_back("SHARERS", std::to_string(sharers_));
-    return call.kernel("finish", "finish", defines);
-  }
-
-  std::size_t sharers_;
-  std::size_t splits_;
-  Kernel kernel_;
-};
+  const auto launch_groups = [=, &call, &task, &plan](std::size_t begin, std::size_t end) {
+    Layout from_here = grid.layout;
+    from_here.first_group = static_cast<uint>(begin);
+    std::vector<Argument> arguments{Argument(target, beta == 0 ? Access::out : Access::inout), in(a.array), in(b.array), from_here,
+                                    scalar(task, in_slabs ? 1 : task.alpha), scalar(task, beta)};
+    if (plan.file == "cpu") arguments.insert(arguments.end(), {static_cast<uint>(grid.tile_rows), static_cast<uint>(grid.tile_columns)});
+    call.launch_list(kernel, {.global = (end - begin) * plan.items, .local = plan.items,
+                              .shared_bytes = call.info().backend == Backend::cuda ? plan.local_bytes : 0}, arguments);
+  };
+  const std::size_t wave = std::max(call.info().compute_units, 1U) * (plan.file == "cpu" ? 1 : 4);
+  const double share = share_of(call, task) * static_cast<double>(rows) / static_cast<double>(task.m);
+  steps.emplace_back([=, &call] { call.in_steps(grid.groups, wave, launch_groups, share); });
+  if (in_slabs) steps.push_back(finish(call, task, target, layout.splits, layout.first_row));
+}
 
 }  // namespace
 
-void launch(Call& call, Task task) {
-  if (task.k == 0) return Finishing(call, task, 0).launch(call, task, AnyArray());
-  if (core::contains(call.info().name, "llvmpipe") &&
-      (call.variant() == "cpu" || task.k > kMostRoundsOnLlvmpipe)) {
-    throw UnsupportedError(fmt::format(
-        "{} ends a kernel's loops after about 65,535 rounds, too few for this product", call.info().name));
+void launch(Call& call, const Task& task) {
+  if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
+  if (core::contains(call.info().name, "llvmpipe") && (call.variant() == "cpu" || task.k > kMostRoundsOnLlvmpipe)) {
+    throw UnsupportedError(fmt::format("{} ends a kernel's loops after about 65,535 rounds, too few for this product", call.info().name));
   }
-  if (call.variant().ends_with("mma")) require_passed_trial(call, task);
-  Launch launch = launch_for(call, task);
-  Layout& layout = launch.grid.layout;
-  const std::vector<Repacking> repackings = repack_where_needed(call, task, layout);
+  const bool on_tensor_cores = call.variant().ends_with("mma");
+  if (on_tensor_cores) require_passed_trial(call, task);
+  const Plan plan = plan_for(call, task);
+  const Layout& stored = plan.grids.front().layout;
+  Operand a{task.a, task.a_along_k, stored.a_pitch, stored.a_batch_stride};
+  Operand b{task.b, task.b_along_k, stored.b_pitch, stored.b_batch_stride};
 
-  // The CPU's kernel keeps its sums in C between passes over k, which an f16 C cannot do.
-  std::optional<Finishing> finishing;
-  if (layout.splits > 1 || (launch.file == "cpu" && task.c.dtype() == DType::f16))
-    finishing.emplace(call, task, layout.splits);
-  const AnyArray target =
-      finishing ? dispatch::scratch(task.sum_type(), {layout.splits, task.c.size()}) : task.c;
-  const double beta = finishing ? 0 : task.beta;
-
-  source::Defines defines = type_defines(task, target.dtype());
-  defines.insert(defines.end(), launch.defines.begin(), launch.defines.end());
-  const bool uses_packs =
-      launch.file != "plain" && launch.file != "cpu";  // the others need not be built twice
-  defines.insert(defines.end(), {{"A_ALONG_K", flag(task.a_along_k)},
-                                 {"B_ALONG_K", flag(task.b_along_k)},
-                                 {"A_ALIGNED", flag(uses_packs && is_aligned(layout.a_pitch, task.a))},
-                                 {"B_ALIGNED", flag(uses_packs && is_aligned(layout.b_pitch, task.b))},
-                                 {"C_ALIGNED", flag(uses_packs && is_aligned(task.n, target))}});
-  const Kernel kernel = call.kernel(launch.file, "matmul", defines);
-  if (launch.file == "plain" && call.group_size(kernel, launch.items) != launch.items) {
-    launch.items = call.group_size(kernel, launch.items);
-    launch.grid = grid_for(task, 1, launch.items, 0, 1);
+  std::vector<Step> steps;
+  if (plan.file == "wgmma_tf32") {
+    if (!a.along_k || !is_aligned(a.pitch, a.array)) steps.push_back(repack(call, task, a, task.m, 0));
+    steps.push_back(repack(call, task, b, task.n, task.math == Math::tf32x3 ? 2 : 1));
+  } else if (on_tensor_cores && task.a.dtype() == DType::f16) {
+    if (!is_aligned(a.pitch, a.array)) steps.push_back(repack(call, task, a, task.m, 0));
+    if (!is_aligned(b.pitch, b.array)) steps.push_back(repack(call, task, b, task.n, 0));
   }
-
-  for (const Repacking& repacking : repackings) repacking.launch(call);
-  const std::size_t wave = call.info().compute_units * (launch.file == "cpu" ? 1 : 4);
-  call.in_steps(
-      launch.grid.groups, std::max<std::size_t>(wave, 1),
-      [&](std::size_t begin, std::size_t end) {
-        layout.first_group = static_cast<uint>(begin);
-        std::vector<Argument> arguments{Argument(target, beta == 0 ? Access::out : Access::inout),
-                                        in(task.a),
-                                        in(task.b),
-                                        layout,
-                                        scalar(task, finishing ? 1 : task.alpha),
-                                        scalar(task, beta)};
-        if (launch.file == "cpu")
-          arguments.insert(arguments.end(), {static_cast<uint>(launch.grid.tile_rows),
-                                             static_cast<uint>(launch.grid.tile_columns)});
-        call.launch_list(kernel,
-                         {.global = (end - begin) * launch.items,
-                          .local = launch.items,
-                          .shared_bytes = call.info().backend == Backend::cuda ? launch.local_bytes : 0},
-                         arguments);
-      },
-      share_of(call, task));
-  if (finishing) finishing->launch(call, task, target);
+  for (const Grid& grid : plan.grids) add_product(steps, call, task, plan, grid, a, b);
+  for (const Step& step : steps) step();
 }
 
 }  // namespace polykern::product

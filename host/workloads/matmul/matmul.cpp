@@ -33,6 +33,7 @@ void check_types(const AnyArray& c, const AnyArray& a, const AnyArray& b, Math m
 // cut.
 void describe_division(dispatch::Job& job, const Task& task) {
   const Access access = task.beta == 0 ? Access::out : Access::inout;
+  if (task.math != Math::exact) job.scratch_bytes = 2 * task.b.size_bytes() + (task.a_along_k && task.k % 4 == 0 ? 0 : task.a.size_bytes());
   if (task.batch > 1) {
     job.units = task.batch;
     job.operands = {{task.c, access, task.m * task.n},
@@ -107,7 +108,8 @@ std::vector<std::string> traits_of(const Task& task) {
                       : tiles >= 200                   ? "large"
                       : tiles >= 24                    ? "medium"
                                                        : "small";
-  return {task.a.dtype() == DType::f16 ? "f16" : std::string(name_of(task.math)), shape};
+  const bool ragged = task.a_pitch() % 4 != 0 || task.b_pitch() % 4 != 0;
+  return {task.a.dtype() == DType::f16 ? "f16" : std::string(name_of(task.math)), shape, ragged ? "ragged" : "aligned"};
 }
 
 void multiply(dispatch::Call& call, Task task) {
@@ -127,7 +129,7 @@ void multiply(dispatch::Call& call, Task task) {
                               : fmt::format("{} was allowed, but the variant {} computes in exact f32",
                                             name_of(task.math), call.variant()));
   }
-  if (call.info().runs_kernels()) return launch(call, std::move(task));
+  if (call.info().runs_kernels()) return launch(call, task);
 
   // The host has no f16 arithmetic.
   const AnyArray result = task.c;

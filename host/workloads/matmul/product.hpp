@@ -51,7 +51,7 @@ std::vector<std::string> traits_of(const Task& task);
 
 /// Does a task by the call's variant.
 void multiply(dispatch::Call& call, Task task);
-void launch(dispatch::Call& call, Task task);
+void launch(dispatch::Call& call, const Task& task);
 void run_simd(dispatch::Call& call, const Task& task);
 /// The definition: on one thread for `serial`, and under a pragma for `openmp`.
 void run_plain(dispatch::Call& call, const Task& task);

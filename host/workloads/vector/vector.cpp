@@ -69,6 +69,22 @@ void map(const Team& team, const Task& task, const CallOptions& options) {
   run(team, task, options);
 }
 
+// Pairwise, by folding the upper half onto the lower.
+template <class T>
+T fold_in_place(Operation operation, std::span<T> values) {
+  for (std::size_t count = values.size(); count > 1;) {
+    const std::size_t pairs = count / 2;
+    count -= pairs;
+    if (operation >= Operation::min) {
+      for (std::size_t i = 0; i < pairs; ++i) values[i] = vector::combined(operation, values[i], values[count + i]);
+      continue;
+    }
+#pragma omp simd
+    for (std::size_t i = 0; i < pairs; ++i) values[i] = vector::combined(Operation::sum, values[i], values[count + i]);
+  }
+  return values.empty() ? 0 : values[0];
+}
+
 Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyArray& y,
             const CallOptions& options) {
   require_alike(operation, x, y);
@@ -78,12 +94,8 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
   vector::visit_element_type(x.dtype(), [&]<class T>(T) {
     const Array<vector::Partial<T>> partials({core::ceil_div(x.size(), kChunk)});
     run(team, {operation, 0, partials, x, y}, options);
-    const auto chunks = partials.read();
-    const double seconds = core::seconds_of([&] {
-      const Operation combination = operation == Operation::dot ? Operation::sum : operation;
-      value = static_cast<Total<T>>(
-          chunks.empty() ? 0 : vector::reduced(combination, chunks.data(), chunks.data(), chunks.size()));
-    });
+    const auto chunks = partials.write();
+    const double seconds = core::seconds_of([&] { value = static_cast<Total<T>>(fold_in_place(operation, std::span(chunks))); });
     if (options.report == nullptr) return;
     options.report->kernel_seconds += seconds;  // the last fold is part of the work, wherever it runs
     options.report->total_seconds += seconds;
