@@ -45,7 +45,7 @@ Report run_piece(const Device& device, const Job& job, const Piece& piece, const
       const std::string_view reason = error.what();
       report.notes.push_back(fmt::format("the variant {} gave way to {}: {}", call.variant(),
                                          configurations[turn + 1].variant,
-                                         reason.substr(0, reason.find('\n'))));
+                                         reason.substr(0, reason.find('\n', reason.find('\n') + 1))));
     }
   }
 }

@@ -3,8 +3,8 @@
 // There may be hundreds of slabs and few elements, so SHARERS items take turns at the slabs of one element.
 #include "matmul/product.h"
 
-__kernel void finish(__global Output* c, __global const T* slabs, ulong first_element, ulong matrix_size, ulong count, uint splits,
-                     T alpha, T beta) {
+__kernel void finish(__global Output* c, __global const T* slabs, ulong first_element, ulong matrix_size,
+                     ulong count, uint splits, T alpha, T beta) {
   __local T sums[256];
   const uint width = get_local_size(0) / SHARERS;
   const uint item = item_index();

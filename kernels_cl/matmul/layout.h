@@ -48,7 +48,8 @@ INLINE struct Part part_of(const struct Layout layout, uint group, uint tile_row
   part.a_offset = slab / layout.splits * layout.a_batch_stride;
   part.b_offset = slab / layout.splits * layout.b_batch_stride;
   // A slab holds only the rows from first_row on, so its row 0 would lie before it.
-  part.c_offset = ((ulong)slab * (layout.m - layout.first_row) - (layout.splits > 1 ? layout.first_row : 0)) * layout.n;
+  part.c_offset =
+      ((ulong)slab * (layout.m - layout.first_row) - (layout.splits > 1 ? layout.first_row : 0)) * layout.n;
   part.row = layout.first_row + (band_top + in_band % band_height) * tile_rows;
   part.column = in_band / band_height * tile_columns;
   part.k_begin = slab % layout.splits * layout.split_depth;

@@ -13,6 +13,7 @@
 #define ITEMS (32 * (TILE_M / WARP_M) * (TILE_N / WARP_N))
 #define TILE_K (SLICE_BYTES / INPUT_BYTES)
 #define STEP_K (HALF_INPUTS ? 16 : 8)
+#define STEPS (TILE_K / STEP_K)
 
 #define LINE_LENGTH(extent, along_k) ((along_k) ? TILE_K : (extent))
 #define LINE_PITCH(extent, along_k) \
@@ -54,7 +55,8 @@ INLINE void multiply_add(T sums[4], const Register a[4], const Register b[2]) {
 #endif
 }
 
-INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint extent, const bool along_k, const bool aligned) {
+INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint extent, const bool along_k,
+                       const bool aligned) {
   const uint run = aligned ? 16 / INPUT_BYTES : 1;
   const uint runs_in_line = LINE_LENGTH(extent, along_k) / run;
   const bool inside = covers(window, extent, TILE_K, along_k) && ITEMS % runs_in_line == 0;
@@ -63,22 +65,24 @@ INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint ext
     const uint start = item_index() % runs_in_line * run;
     const uint to = local_address(slice + line * LINE_PITCH(extent, along_k) + start);
     GLOBAL const Input* from = window->corner + line * window->pitch + start;
-    FOR_EACH(i, extent * TILE_K / run / ITEMS) {
+    FOR_EACH (i, extent * TILE_K / run / ITEMS) {
       const uint lines = i * (ITEMS / runs_in_line);
-      copy_async(to + lines * LINE_PITCH(extent, along_k) * INPUT_BYTES, from + lines * window->pitch, run * INPUT_BYTES, run * INPUT_BYTES);
+      copy_async(to + lines * LINE_PITCH(extent, along_k) * INPUT_BYTES, from + lines * window->pitch,
+                 run * INPUT_BYTES, run * INPUT_BYTES);
     }
   } else {
 #pragma unroll 1
     for (uint i = item_index(); i < extent * TILE_K / run; i += ITEMS) {
       const uint start = i % runs_in_line * run;
-      copy_run(local_address(slice + i / runs_in_line * LINE_PITCH(extent, along_k) + start), window, i / runs_in_line, start, run);
+      copy_run(local_address(slice + i / runs_in_line * LINE_PITCH(extent, along_k) + start), window,
+               i / runs_in_line, start, run);
     }
   }
   advance(window, TILE_K, along_k);
 }
 
-// A lane's part of an operand's 8 x STEP_K piece: one register for each half of k. `low` is for SPLIT_TF32.
-INLINE void read_piece(Register high[2], Register low[2], LOCAL const Input* slice, uint outer, uint k,
+// A lane's part of an operand's 8 x STEP_K piece: one register for each half of k.
+INLINE void read_piece(Register* first, Register* second, LOCAL const Input* slice, uint outer, uint k,
                        const uint extent, const bool along_k) {
   const uint lane = item_index() % 32;
   const uint pitch = LINE_PITCH(extent, along_k);
@@ -87,53 +91,65 @@ INLINE void read_piece(Register high[2], Register low[2], LOCAL const Input* sli
                                                    : (k + lane % 16) * pitch + outer));
   if (along_k) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
-                 : "=r"(high[0]), "=r"(high[1])
+                 : "=r"(*first), "=r"(*second)
                  : "r"(from)
                  : "memory");
   } else {
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
-                 : "=r"(high[0]), "=r"(high[1])
+                 : "=r"(*first), "=r"(*second)
                  : "r"(from)
                  : "memory");
   }
 #else
-  FOR_EACH (i, 2) {
-    const uint depth = k + lane % 4 + 4 * i;
-    const T value = slice[along_k ? (outer + lane / 4) * pitch + depth : depth * pitch + outer + lane / 4];
-#if T_BYTES == 8
-    high[i] = value;
-#elif SPLIT_TF32
-    high[i] = high_part(value);
-    low[i] = as_uint(value - as_float(high[i]));
-#else
-    high[i] = rounded_for_tf32(value);
-#endif
-  }
+  LOCAL const Register* from =
+      (LOCAL const Register*)slice +
+      (along_k ? (outer + lane / 4) * pitch + k + lane % 4 : (k + lane % 4) * pitch + outer + lane / 4);
+  *first = from[0];
+  *second = from[along_k ? 4 : 4 * pitch];
 #endif
 }
 
-INLINE void multiply_steps(T sums[WARP_M / 16][WARP_N / 8][4], LOCAL const Input* stage, uint row,
-                           uint column, const uint first_step, const uint steps) {
-  FOR_EACH(count, steps) {
-    const uint step = first_step + count;
-    Register b_high[WARP_N / 8][2];
-    Register b_low[WARP_N / 8][2];
-    FOR_EACH (j, WARP_N / 8)
-      read_piece(b_high[j], b_low[j], stage + A_SLICE, column + 8 * j, step * STEP_K, TILE_N, B_ALONG_K);
-    FOR_EACH (i, WARP_M / 16) {
-      Register high[2][2];
-      Register low[2][2];
-      FOR_EACH (piece, 2)
-        read_piece(high[piece], low[piece], stage, row + 16 * i + 8 * piece, step * STEP_K, TILE_M,
-                   A_ALONG_K);
-      const Register a_high[4] = {high[0][0], high[1][0], high[0][1], high[1][1]};
-#if SPLIT_TF32
-      const Register a_low[4] = {low[0][0], low[1][0], low[0][1], low[1][1]};
-      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_low, b_high[j]);
-      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_high, b_low[j]);
-#endif
-      FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], a_high, b_high[j]);
+// What a warp multiplies in one step of k.
+struct Fragments {
+  Register a[WARP_M / 16][4];
+  Register b[WARP_N / 8][2];
+};
+
+INLINE void read_fragments(struct Fragments* to, LOCAL const Input* stage, uint row, uint column, uint step) {
+  FOR_EACH (j, WARP_N / 8)
+    read_piece(&to->b[j][0], &to->b[j][1], stage + A_SLICE, column + 8 * j, step * STEP_K, TILE_N, B_ALONG_K);
+  FOR_EACH (i, WARP_M / 16)
+    FOR_EACH (piece, 2) {
+      read_piece(&to->a[i][piece], &to->a[i][piece + 2], stage, row + 16 * i + 8 * piece, step * STEP_K,
+                 TILE_M, A_ALONG_K);
     }
+}
+
+// Turns values as they were stored into what the tensor cores take.
+INLINE void convert(Register* high, Register* low, const Register* stored, const uint count) {
+  FOR_EACH (i, count) {
+#if HALF_INPUTS || T_BYTES == 8
+    high[i] = stored[i];
+#elif SPLIT_TF32
+    high[i] = high_part(as_float(stored[i]));
+    low[i] = as_uint(as_float(stored[i]) - as_float(high[i]));
+#else
+    high[i] = rounded_for_tf32(as_float(stored[i]));
+#endif
+  }
+}
+
+INLINE void multiply_step(T sums[WARP_M / 16][WARP_N / 8][4], const struct Fragments* stored) {
+  struct Fragments high;
+  struct Fragments low;
+  FOR_EACH (j, WARP_N / 8) convert(high.b[j], low.b[j], stored->b[j], 2);
+  FOR_EACH (i, WARP_M / 16) {
+    convert(high.a[i], low.a[i], stored->a[i], 4);
+#if SPLIT_TF32
+    FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], low.a[i], high.b[j]);
+    FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], high.a[i], low.b[j]);
+#endif
+    FOR_EACH (j, WARP_N / 8) multiply_add(sums[i][j], high.a[i], high.b[j]);
   }
 }
 
@@ -160,31 +176,41 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   struct Window a_window = window_on(a + part.a_offset, layout.a_pitch, part.row, layout.m, part, A_ALONG_K);
   struct Window b_window =
       window_on(b + part.b_offset, layout.b_pitch, part.column, layout.n, part, B_ALONG_K);
-  FOR_EACH (stage, STAGES - 1) copy_stage(ring + stage * STAGE, &a_window, &b_window, stage < slices);
+  FOR_EACH (stage, STAGES) copy_stage(ring + stage * STAGE, &a_window, &b_window, stage < slices);
 
   T sums[WARP_M / 16][WARP_N / 8][4];
   FOR_EACH_SUM(i, j, r) sums[i][j][r] = 0;
+  struct Fragments fragments[2];
+  wait_for_copies(STAGES - 1);
+  group_barrier();
+  read_fragments(&fragments[0], ring, row, column, 0);
+  uint stage = 0;
 #pragma unroll 1
   for (uint slice = 0; slice < slices; ++slice) {
-    wait_for_copies(STAGES - 2);
-    group_barrier();
-    
 #if SPLIT_TF32
     T of_slice[WARP_M / 16][WARP_N / 8][4];
     FOR_EACH_SUM(i, j, r) of_slice[i][j][r] = 0;
 #else
 #define of_slice sums
 #endif
-    // The tensor cores get work first, and the next copies are set up in its shadow.
-    multiply_steps(of_slice, ring + slice % STAGES * STAGE, row, column, 0, 1);
-    copy_stage(ring + (slice + STAGES - 1) % STAGES * STAGE, &a_window, &b_window, slice + STAGES - 1 < slices);
-    multiply_steps(of_slice, ring + slice % STAGES * STAGE, row, column, 1, TILE_K / STEP_K - 1);
+    // Each step's fragments are read during the step before, across slices too.
+    LOCAL Input* const finished = ring + stage * STAGE;
+    FOR_EACH (step, STEPS) {
+      if (step == STEPS - 1) {
+        wait_for_copies(STAGES - 2);
+        group_barrier();
+        stage = stage + 1 == STAGES ? 0 : stage + 1;
+      }
+      read_fragments(&fragments[(step + 1) % 2], ring + stage * STAGE, row, column, (step + 1) % STEPS);
+      multiply_step(of_slice, &fragments[step % 2]);
+    }
+    copy_stage(finished, &a_window, &b_window, slice + STAGES < slices);
 #if SPLIT_TF32
     FOR_EACH_SUM(i, j, r) sums[i][j][r] += of_slice[i][j][r];
 #endif
   }
 
-const uint lane = item_index() % 32;
+  const uint lane = item_index() % 32;
   FOR_EACH (i, WARP_M / 16)
     FOR_EACH (j, WARP_N / 8)
       FOR_EACH (piece, 2) {

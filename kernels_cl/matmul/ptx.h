@@ -63,8 +63,8 @@ INLINE uint rounded_for_tf32(float value) {
   return (as_uint(value) & 0x7fffffffU) < 0x7f7ff000U ? as_uint(value) + 0x1000U : as_uint(value);
 }
 
-// A value rounded to tf32. What that leaves has either sign, so the tensor cores' truncation of it has no bias.
-// An infinity becomes a NaN, as does a value within a rounding of one.
+// A value rounded to tf32. What that leaves has either sign, so the tensor cores' truncation of it has no
+// bias. An infinity becomes a NaN, as does a value within a rounding of one.
 INLINE uint high_part(float value) { return (as_uint(value) + 0x1000U) & 0xffffe000U; }
 
 INLINE uint two_halves(float first, float second) {

@@ -1,6 +1,6 @@
-// Lays an operand along k, with rows that start on 16 bytes, for the tensor cores. With TF32_PARTS = 1 it is rounded
-// on the way, and with 2 each row holds its high parts and then its low parts. A group moves a 64 x 64 square,
-// through local memory if it has to be turned.
+// Lays an operand along k, with rows that start on 16 bytes, for the tensor cores. With TF32_PARTS = 1 it is
+// rounded on the way, and with 2 each row holds its high parts and then its low parts. A group moves a 64 x
+// 64 square, through local memory if it has to be turned.
 #include "matmul/ptx.h"
 
 #define SIDE 64
@@ -43,6 +43,7 @@ repack(GLOBAL Input* to, GLOBAL const Input* from, uint outers, uint depth, ulon
   FOR_EACH (i, SIDE * SIDE / ITEMS) {
     const uint y = item_index() / SIDE + i * (ITEMS / SIDE);
     if (first_outer + y >= outers || first_k + x >= depth) continue;
-    write_element(to + (first_outer + y) * to_pitch + first_k + x, ALONG_K ? held[i] : square[y][x], to_pitch);
+    write_element(to + (first_outer + y) * to_pitch + first_k + x, ALONG_K ? held[i] : square[y][x],
+                  to_pitch);
   }
 }

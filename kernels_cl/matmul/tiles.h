@@ -28,23 +28,25 @@
 #define B_PACKS (TILE_N * TILE_K / PACK / ITEMS)
 #define MOST_PACKS (A_PACKS > B_PACKS ? A_PACKS : B_PACKS)
 
-#if TILE_M % (PATCH_M * ITEM_M) || TILE_N % (PATCH_N * ITEM_N) || ITEM_M % PACK || ITEM_N % PACK || \
-    TILE_K % PACK || A_PACKS * ITEMS * PACK != TILE_M * TILE_K ||                                   \
-    B_PACKS * ITEMS * PACK != TILE_N * TILE_K || ITEMS % (TILE_M / PACK) || ITEMS % (TILE_N / PACK) || ITEMS % TILE_K
+#if TILE_M % (PATCH_M * ITEM_M) || TILE_N % (PATCH_N * ITEM_N) || ITEM_M % PACK || ITEM_N % PACK ||    \
+    TILE_K % PACK || A_PACKS * ITEMS * PACK != TILE_M * TILE_K ||                                      \
+    B_PACKS * ITEMS * PACK != TILE_N * TILE_K || ITEMS % (TILE_M / PACK) || ITEMS % (TILE_N / PACK) || \
+    ITEMS % TILE_K
 #error "these tile sizes do not fit together"
 #endif
 
-// One item's part in moving one operand. `extent`, `along_k` and `aligned` are constants wherever they are passed.
+// One item's part in moving one operand. `extent`, `along_k` and `aligned` are constants wherever they are
+// passed.
 //
-// An item normally moves whole packs. Where unaligned rows run along k it moves single elements of several rows
-// instead, so that neighbouring items still read neighbouring addresses.
+// An item normally moves whole packs. Where unaligned rows run along k it moves single elements of several
+// rows instead, so that neighbouring items still read neighbouring addresses.
 struct Mover {
   GLOBAL const Input* from[MOST_PACKS];
   int inside;  // how far the matrix reaches beyond the item's first row or column
   T held[MOST_PACKS][PACK];
 };
 
-#define FOR_EACH_PACK(i, extent) FOR_EACH(i, (extent) * TILE_K / PACK / ITEMS)
+#define FOR_EACH_PACK(i, extent) FOR_EACH (i, (extent) * TILE_K / PACK / ITEMS)
 #define ROW_STEP(i, j) ((int)((i) * PACK + (j)) * (ITEMS / TILE_K))
 
 INLINE uint outer_of(uint i, const uint extent, const bool along_k, const bool aligned) {
@@ -58,37 +60,42 @@ INLINE uint k_of(uint i, const uint extent, const bool along_k, const bool align
 }
 
 // Reads the next `depth` of k into registers.
-INLINE void fetch(struct Mover* mover, ulong pitch, uint depth, const uint extent, const bool along_k, const bool aligned) {
-  FOR_EACH_PACK(i, extent) {
+INLINE void fetch(struct Mover* mover, ulong pitch, uint depth, const uint extent, const bool along_k,
+                  const bool aligned) {
+  FOR_EACH_PACK (i, extent) {
     if (depth != TILE_K && k_of(i, extent, along_k, aligned) >= depth) continue;
     if (aligned) {
       unpack(mover->held[i], *(GLOBAL const pack*)mover->from[i]);
     } else {
-      FOR_EACH(j, PACK) {
+      FOR_EACH (j, PACK) {
         if ((along_k ? ROW_STEP(i, j) : (int)j) >= mover->inside) continue;
-        mover->held[i][j] = read_input(along_k ? mover->from[0] + ROW_STEP(i, j) * pitch : mover->from[i] + j);
+        mover->held[i][j] =
+            read_input(along_k ? mover->from[0] + ROW_STEP(i, j) * pitch : mover->from[i] + j);
       }
     }
   }
-  FOR_EACH_PACK(i, extent) mover->from[i] += index_of(0, depth, pitch, along_k);
+  FOR_EACH_PACK (i, extent) mover->from[i] += index_of(0, depth, pitch, along_k);
 }
 
-INLINE void start(struct Mover* mover, GLOBAL const Input* matrix, ulong pitch, uint first, uint size, uint k_begin, uint depth,
-                  const uint extent, const bool along_k, const bool aligned) {
-  FOR_EACH_PACK(i, extent) {
-    const uint outer = min(first + outer_of(i, extent, along_k, aligned), size - (aligned && !along_k ? PACK : 1));
+INLINE void start(struct Mover* mover, GLOBAL const Input* matrix, ulong pitch, uint first, uint size,
+                  uint k_begin, uint depth, const uint extent, const bool along_k, const bool aligned) {
+  FOR_EACH_PACK (i, extent) {
+    const uint outer =
+        min(first + outer_of(i, extent, along_k, aligned), size - (aligned && !along_k ? PACK : 1));
     mover->from[i] = matrix + index_of(outer, k_begin + k_of(i, extent, along_k, aligned), pitch, along_k);
     mover->inside = size - outer;
-    FOR_EACH(j, PACK) mover->held[i][j] = 0;
+    FOR_EACH (j, PACK) mover->held[i][j] = 0;
   }
   fetch(mover, pitch, depth, extent, along_k, aligned);
 }
 
-INLINE void stash(LOCAL T* slice, const struct Mover* mover, const uint extent, const bool along_k, const bool aligned) {
-  FOR_EACH_PACK(i, extent) {
-    LOCAL T* to = slice + k_of(i, extent, along_k, aligned) * (extent + PACK) + outer_of(i, extent, along_k, aligned);
+INLINE void stash(LOCAL T* slice, const struct Mover* mover, const uint extent, const bool along_k,
+                  const bool aligned) {
+  FOR_EACH_PACK (i, extent) {
+    LOCAL T* to =
+        slice + k_of(i, extent, along_k, aligned) * (extent + PACK) + outer_of(i, extent, along_k, aligned);
     if (along_k) {
-      FOR_EACH(j, PACK) to[aligned ? j * (extent + PACK) : ROW_STEP(i, j)] = mover->held[i][j];
+      FOR_EACH (j, PACK) to[aligned ? j * (extent + PACK) : ROW_STEP(i, j)] = mover->held[i][j];
     } else {
       *(LOCAL pack*)to = packed(mover->held[i]);
     }
@@ -171,7 +178,8 @@ INLINE void multiply_tile(PRODUCT_PARAMETERS, LOCAL T* buffers) {
   struct Mover a_mover;
   struct Mover b_mover;
   start(&a_mover, a + part.a_offset, layout.a_pitch, part.row, layout.m, part.k_begin, first_depth, A_SHAPE);
-  start(&b_mover, b + part.b_offset, layout.b_pitch, part.column, layout.n, part.k_begin, first_depth, B_SHAPE);
+  start(&b_mover, b + part.b_offset, layout.b_pitch, part.column, layout.n, part.k_begin, first_depth,
+        B_SHAPE);
   stash_both(buffers, &a_mover, &b_mover);
 
   T sums[ITEM_M][ITEM_N];
@@ -180,6 +188,8 @@ INLINE void multiply_tile(PRODUCT_PARAMETERS, LOCAL T* buffers) {
   struct Factors factors[2];
   read_factors(&factors[0], buffers, 0, row, column);
   uint current = 0;
+  // Compilers move loads down to spare registers, but not round a loop: EARLY starts them a whole slice
+  // ahead.
   if (EARLY && whole_slices > 0) fetch_both(&a_mover, &b_mover, layout);
 #pragma unroll 1
   for (uint slice = 0; slice < whole_slices; ++slice) {

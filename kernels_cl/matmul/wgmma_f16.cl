@@ -1,5 +1,5 @@
-// The f16 product on Hopper's tensor cores, which read both operands from local memory, whichever way they lie.
-// See wgmma_ring.h for the tiling.
+// The f16 product on Hopper's tensor cores, which read both operands from local memory, whichever way they
+// lie. See wgmma_ring.h for the tiling.
 #include "matmul/wgmma_ring.h"
 
 INLINE void copy_stage(uint stage, struct Window* a, struct Window* b, bool wanted) {
@@ -10,18 +10,24 @@ INLINE void copy_stage(uint stage, struct Window* a, struct Window* b, bool want
   commit_copies();
 }
 
-// An item holds pairs of f16 results, too short to store well, so each warp lines its 16 rows up in local memory.
-INLINE void write_halves(GLOBAL Output* corner, uint pitch, LOCAL uchar* buffers, float sums[128], float alpha) {
+// An item holds pairs of f16 results, too short to store well, so each warp lines its 16 rows up in local
+// memory.
+INLINE void write_halves(GLOBAL Output* corner, uint pitch, LOCAL uchar* buffers, float sums[128],
+                         float alpha) {
   const uint line_words = TILE_N / 2 + 4;
   const uint lane = item_index() % 32;
   const uint top = item_index() / 32 * 16;
   LOCAL uint* lines = (LOCAL uint*)buffers + top * line_words;
   group_barrier();
-  FOR_EACH(j, TILE_N / 8) FOR_EACH(piece, 2) {
-    lines[(8 * piece + lane / 4) * line_words + 4 * j + lane % 4] = two_halves(alpha * sums[4 * j + 2 * piece], alpha * sums[4 * j + 2 * piece + 1]);
-  }
+  FOR_EACH (j, TILE_N / 8)
+    FOR_EACH (piece, 2) {
+      lines[(8 * piece + lane / 4) * line_words + 4 * j + lane % 4] =
+          two_halves(alpha * sums[4 * j + 2 * piece], alpha * sums[4 * j + 2 * piece + 1]);
+    }
   group_barrier();
-  FOR_EACH(i, 16) ((GLOBAL uint4*)(corner + (ulong)(top + i) * pitch))[lane] = ((LOCAL const uint4*)(lines + i * line_words))[lane];
+  FOR_EACH (i, 16)
+    ((GLOBAL uint4*)(corner + (ulong)(top + i) * pitch))[lane] =
+        ((LOCAL const uint4*)(lines + i * line_words))[lane];
 }
 
 KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
@@ -40,8 +46,9 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   for (uint slice = 0; slice < slices; ++slice) {
     const uint stage = await_slice(ring, slice);
     begin_products();
-    FOR_EACH(step, STEPS) {
-      start_product(sums, operand_at(stage + item_index() / 128 * BLOCK_BYTES, step, A_ALONG_K), operand_at(stage + A_BYTES, step, B_ALONG_K));
+    FOR_EACH (step, STEPS) {
+      start_product(sums, operand_at(stage + item_index() / 128 * BLOCK_BYTES, step, A_ALONG_K),
+                    operand_at(stage + A_BYTES, step, B_ALONG_K));
     }
     commit_products();
     copy_stage(stage_of(ring, slice + AHEAD), &a_window, &b_window, slice + AHEAD < slices);
@@ -49,8 +56,10 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   }
   wait_for_products(sums);
 
-  if (HALF_OUTPUT && C_ALIGNED && beta == 0 && part.row + TILE_M <= layout.m && part.column + TILE_N <= layout.n) {
-    write_halves(c + (part.c_offset + (ulong)part.row * layout.n + part.column), layout.n, aligned_ring(memory), sums, alpha);
+  if (HALF_OUTPUT && C_ALIGNED && beta == 0 && part.row + TILE_M <= layout.m &&
+      part.column + TILE_N <= layout.n) {
+    write_halves(c + (part.c_offset + (ulong)part.row * layout.n + part.column), layout.n,
+                 aligned_ring(memory), sums, alpha);
   } else {
     write_sums(c + part.c_offset, layout, part, sums, TILE_N, alpha, beta);
   }

@@ -45,20 +45,33 @@ INLINE ulong descriptor(uint address, const uint block_bytes) {
 // Starts sums += A * B over 32 bytes of k.
 #if HALF_INPUTS
 INLINE void start_product(float* sums, ulong a, ulong b) {
-  asm volatile(SPECIFIC("wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 " SUM_REGISTERS ", %128, %129, 1, 1, 1, %130, %131;")
-               : ALL_SUMS(sums) : "l"(a), "l"(b), "n"(!A_ALONG_K), "n"(!B_ALONG_K) : "memory");
+  asm volatile(SPECIFIC("wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 " SUM_REGISTERS
+                        ", %128, %129, 1, 1, 1, %130, %131;")
+               : ALL_SUMS(sums)
+               : "l"(a), "l"(b), "n"(!A_ALONG_K), "n"(!B_ALONG_K)
+               : "memory");
 }
 #else
 #if SPLIT_TF32
-#define PRODUCT(keep) "wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32 " SUM_REGISTERS ", {%64,%65,%66,%67}, %68, " keep ", 1, 1;"
+#define PRODUCT(keep)                                                                                     \
+  "wgmma.mma_async.sync.aligned.m64n128k8.f32.tf32.tf32 " SUM_REGISTERS ", {%64,%65,%66,%67}, %68, " keep \
+  ", 1, 1;"
 #else
-#define PRODUCT(keep) "wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32 " SUM_REGISTERS ", {%128,%129,%130,%131}, %132, " keep ", 1, 1;"
+#define PRODUCT(keep)                                                   \
+  "wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32 " SUM_REGISTERS \
+  ", {%128,%129,%130,%131}, %132, " keep ", 1, 1;"
 #endif
 INLINE void start_product(float* sums, const uint a[4], ulong b, const bool keep_sums) {
   if (keep_sums) {
-    asm volatile(SPECIFIC(PRODUCT("1")) : ALL_SUMS(sums) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b) : "memory");
+    asm volatile(SPECIFIC(PRODUCT("1"))
+                 : ALL_SUMS(sums)
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b)
+                 : "memory");
   } else {
-    asm volatile(SPECIFIC(PRODUCT("0")) : ALL_SUMS(sums) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b) : "memory");
+    asm volatile(SPECIFIC(PRODUCT("0"))
+                 : ALL_SUMS(sums)
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b)
+                 : "memory");
   }
 }
 #endif

@@ -1,8 +1,9 @@
 // What the wgmma kernels share.
 //
-// Two warpgroups compute a 128 x 256 tile, 64 rows each. Slices 128 bytes deep arrive by cp.async in a ring of four
-// buffers, swizzled as the tensor cores read them. At any time one slice is finishing, one is being multiplied and
-// two are on their way, so the tensor cores always have the next instruction before the last has ended.
+// Two warpgroups compute a 128 x 256 tile, 64 rows each. Slices 128 bytes deep arrive by cp.async in a ring
+// of four buffers, swizzled as the tensor cores read them. At any time one slice is finishing, one is being
+// multiplied and two are on their way, so the tensor cores always have the next instruction before the last
+// has ended.
 #pragma once
 
 #include "matmul/wgmma_instructions.h"
@@ -49,7 +50,9 @@ INLINE ulong operand_at(uint slice, uint step, const bool along_k) {
                  : descriptor(slice + step * 16 * LINE_BYTES, BLOCK_BYTES);
 }
 
-INLINE LOCAL uchar* aligned_ring(LOCAL uchar* memory) { return memory + (0 - local_address(memory)) % SWIZZLE_PERIOD; }
+INLINE LOCAL uchar* aligned_ring(LOCAL uchar* memory) {
+  return memory + (0 - local_address(memory)) % SWIZZLE_PERIOD;
+}
 
 INLINE uint stage_of(uint ring, uint slice) { return ring + slice % STAGES * STAGE_BYTES; }
 
@@ -61,10 +64,13 @@ INLINE uint await_slice(uint ring, uint slice) {
   return stage_of(ring, slice);
 }
 
-INLINE void write_sums(GLOBAL Output* c, const struct Layout layout, const struct Part part, const float* sums, const uint columns, float alpha, float beta) {
+INLINE void write_sums(GLOBAL Output* c, const struct Layout layout, const struct Part part,
+                       const float* sums, const uint columns, float alpha, float beta) {
   const uint row = part.row + item_index() / 32 * 16 + item_index() % 32 / 4;
   const uint column = part.column + item_index() % 4 * 2;
-  FOR_EACH(j, columns / 8) FOR_EACH(piece, 2) {
-    update_pair(c, layout, row + 8 * piece, column + 8 * j, sums[4 * j + 2 * piece], sums[4 * j + 2 * piece + 1], alpha, beta);
-  }
+  FOR_EACH (j, columns / 8)
+    FOR_EACH (piece, 2) {
+      update_pair(c, layout, row + 8 * piece, column + 8 * j, sums[4 * j + 2 * piece],
+                  sums[4 * j + 2 * piece + 1], alpha, beta);
+    }
 }

@@ -61,7 +61,8 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   CallOptions options = invocation.call_options(nullptr);
   options.progress = nullptr;
   const CallOptions unforced{.stop = invocation.stop};
-  const bool serial_fits = problem->work.serial_seconds <= kSerialAllowance * invocation.real("--seconds", kRowSeconds);
+  const bool serial_fits =
+      problem->work.serial_seconds <= kSerialAllowance * invocation.real("--seconds", kRowSeconds);
   const bool serial_named = core::contains(core::lower_case(invocation.selector("all")), "serial");
 
   std::vector<bench::Entrant> entrants;
@@ -77,8 +78,8 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   }
   const bool has_serial = serial_fits || serial_named;
   if (has_serial) entrants.push_back({invocation.runtime().device("serial"), unforced});
-  std::vector<bench::Result> results = bench::measure(*one.workload, *problem, entrants,
-                                                      {.budget_seconds = invocation.real("--seconds", kRowSeconds)});
+  std::vector<bench::Result> results = bench::measure(
+      *one.workload, *problem, entrants, {.budget_seconds = invocation.real("--seconds", kRowSeconds)});
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (!bench::compare_with_limit(results[index], entrants[index].team))
       invocation.console.note(

@@ -26,7 +26,8 @@ constexpr std::size_t kMostThinRows = 2048;
 
 Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wanted_groups,
               std::size_t least_depth, std::size_t first_row) {
-  const std::size_t tiles = task.batch * ceil_div(task.m - first_row, tile_rows) * ceil_div(task.n, tile_columns);
+  const std::size_t tiles =
+      task.batch * ceil_div(task.m - first_row, tile_rows) * ceil_div(task.n, tile_columns);
   const std::size_t wanted_splits =
       std::max<std::size_t>(std::min(wanted_groups / tiles, task.k / least_depth), 1);
   const std::size_t depth = round_up(ceil_div(task.k, wanted_splits), kSplitAlignment);
@@ -41,16 +42,19 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
                       .m = static_cast<uint>(task.m),
                       .n = static_cast<uint>(task.n),
                       .k = static_cast<uint>(task.k),
-                      .first_row = static_cast<uint>(first_row), .splits = static_cast<uint>(splits),
+                      .first_row = static_cast<uint>(first_row),
+                      .splits = static_cast<uint>(splits),
                       .split_depth = static_cast<uint>(depth),
                       .first_group = 0};
   return {layout, tile_rows, tile_columns, tiles * splits};
 }
 
-std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wave, std::size_t least_depth) {
+std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows,
+                                 std::size_t tile_columns, std::size_t wave, std::size_t least_depth) {
   // Slabs are not part of a job's declared needs, so they stay small beside a memory limit.
   const std::size_t tile_bytes = tile_rows * tile_columns * size_of(task.sum_type());
-  const std::size_t wanted = std::min(wave, core::state_of(call.device()).allocator().limit() / 64 / tile_bytes);
+  const std::size_t wanted =
+      std::min(wave, core::state_of(call.device()).allocator().limit() / 64 / tile_bytes);
   const Grid whole = grid_for(task, tile_rows, tile_columns, wanted, least_depth);
   if (task.batch != 1 || wave == 0 || whole.groups <= wave || whole.groups % wave == 0) return {whole};
   const std::size_t rows_in_waves = whole.groups / wave * wave / ceil_div(task.n, tile_columns) * tile_rows;

@@ -27,9 +27,10 @@ struct Grid {
 Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wanted_groups,
               std::size_t least_depth, std::size_t first_row = 0);
 
-/// As `grid_for`, on a GPU that runs `wave` groups at a time. Rows that would leave most of it idle in a last wave
-/// get a grid of their own, split along k to fill it.
-std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wave, std::size_t least_depth);
+/// As `grid_for`, on a GPU that runs `wave` groups at a time. Rows that would leave most of it idle in a last
+/// wave get a grid of their own, split along k to fill it.
+std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows,
+                                 std::size_t tile_columns, std::size_t wave, std::size_t least_depth);
 
 /// Blocks for kernels_cl/matmul/blocks.h: few and large, but enough to keep every core busy to the end.
 Grid grid_for_cores(const dispatch::Call& call, const Task& task);

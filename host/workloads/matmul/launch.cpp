@@ -52,7 +52,8 @@ struct Plan {
 
 Plan plain_plan(const Call& call, const Task& task) {
   // No kernel's own limit is lower than this, unless the device's is.
-  const std::size_t items = std::min({call.info().max_group_size, call.info().max_group_extents[0], std::size_t{call.info().type == DeviceType::gpu ? 32U : 1U}});
+  const std::size_t items = std::min({call.info().max_group_size, call.info().max_group_extents[0],
+                                      std::size_t{call.info().type == DeviceType::gpu ? 32U : 1U}});
   return {"plain", {grid_for(task, 1, items, 0, 1)}, items};
 }
 
@@ -61,38 +62,53 @@ Plan thin_plan(const Call& call, const Task& task) {
   const std::size_t row_items = task.k >= 4096 ? 256 : task.k >= 128 ? 32 : 4;
   const std::size_t rows = task.a_along_k ? kItems / row_items : kItems;
   call.require_group(kItems);
-  return {"thin", {grid_for(task, rows, 1, 8 * call.info().compute_units, task.a_along_k ? 8192 : 128)}, kItems, 0, {{"ROW_ITEMS", std::to_string(row_items)}}};
+  return {"thin",
+          {grid_for(task, rows, 1, 8 * call.info().compute_units, task.a_along_k ? 8192 : 128)},
+          kItems,
+          0,
+          {{"ROW_ITEMS", std::to_string(row_items)}}};
 }
 
 Plan tiled_plan(const Call& call, const Task& task) {
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
-  const std::size_t items = rows * columns / std::max<std::size_t>(call.parameter("ITEM_M") * call.parameter("ITEM_N"), 1);
-  const std::size_t local_bytes = 2 * call.parameter("TILE_K") * ((rows + columns) * size_of(task.sum_type()) + 2 * kPackBytes);
+  const std::size_t items =
+      rows * columns / std::max<std::size_t>(call.parameter("ITEM_M") * call.parameter("ITEM_N"), 1);
+  const std::size_t local_bytes =
+      2 * call.parameter("TILE_K") * ((rows + columns) * size_of(task.sum_type()) + 2 * kPackBytes);
   call.require_group(items, local_bytes);
-  return {"gpu", grids_in_waves(call, task, rows, columns, call.parameter("GROUPS_PER_UNIT") * call.info().compute_units, 256), items, local_bytes};
+  return {"gpu",
+          grids_in_waves(call, task, rows, columns,
+                         call.parameter("GROUPS_PER_UNIT") * call.info().compute_units, 256),
+          items, local_bytes};
 }
 
 Plan mma_plan(const Call& call, const Task& task) {
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
-  const std::size_t items = 32 * rows * columns / std::max<std::size_t>(call.parameter("WARP_M") * call.parameter("WARP_N"), 1);
-  const std::size_t padded_line = call.parameter("SLICE_BYTES") + (task.sum_type() == DType::f64 ? 32 : 16) * call.parameter("SLICE_BYTES") / 128;
+  const std::size_t items =
+      32 * rows * columns / std::max<std::size_t>(call.parameter("WARP_M") * call.parameter("WARP_N"), 1);
+  const std::size_t padded_line = call.parameter("SLICE_BYTES") + (task.sum_type() == DType::f64 ? 32 : 16) *
+                                                                      call.parameter("SLICE_BYTES") / 128;
   call.require_group(items);
   const std::size_t wave = std::max<std::size_t>(256 / items, 1) * call.info().compute_units;
-  return {"mma", grids_in_waves(call, task, rows, columns, wave, 512), items, call.parameter("STAGES") * (rows + columns) * padded_line};
+  return {"mma", grids_in_waves(call, task, rows, columns, wave, 512), items,
+          call.parameter("STAGES") * (rows + columns) * padded_line};
 }
 
 // The sizes are those of kernels_cl/matmul/wgmma_ring.h.
 Plan wgmma_plan(const Call& call, const Task& task) {
   constexpr std::size_t kRingBytes = 4 * (128 + 256) * 128 + 1024;
-  return {task.a.dtype() == DType::f16 ? "wgmma_f16" : "wgmma_tf32",
-          grids_in_waves(call, task, 128, task.math == Math::tf32x3 ? 128 : 256, call.info().compute_units, 1024), 256, kRingBytes};
+  return {
+      task.a.dtype() == DType::f16 ? "wgmma_f16" : "wgmma_tf32",
+      grids_in_waves(call, task, 128, task.math == Math::tf32x3 ? 128 : 256, call.info().compute_units, 1024),
+      256, kRingBytes};
 }
 
 Plan plan_for(const Call& call, const Task& task) {
   if (call.variant() == "plain") return plain_plan(call, task);
-  if (call.variant() == "cpu") return {"cpu", {grid_for_cores(call, task)}, 1, 0, {{"THIN", flag(task.is_thin())}}};
+  if (call.variant() == "cpu")
+    return {"cpu", {grid_for_cores(call, task)}, 1, 0, {{"THIN", flag(task.is_thin())}}};
   if (call.variant() == "gpu") return task.is_thin() ? thin_plan(call, task) : tiled_plan(call, task);
   Plan plan = call.variant() == "mma" ? mma_plan(call, task) : wgmma_plan(call, task);
   plan.defines.emplace_back("SPLIT_TF32", flag(task.math == Math::tf32x3));
@@ -101,19 +117,27 @@ Plan plan_for(const Call& call, const Task& task) {
 
 Step repack(Call& call, const Task& task, Operand& operand, std::size_t outers, std::size_t tf32_parts) {
   source::Defines defines = type_defines(task, task.sum_type());
-  defines.insert(defines.end(), {{"ALONG_K", flag(operand.along_k)}, {"TF32_PARTS", std::to_string(tf32_parts)}, {"C_ALIGNED", "0"}});
+  defines.insert(
+      defines.end(),
+      {{"ALONG_K", flag(operand.along_k)}, {"TF32_PARTS", std::to_string(tf32_parts)}, {"C_ALIGNED", "0"}});
   const Kernel kernel = call.kernel("repack", "repack", defines);
   const std::size_t matrices = operand.batch_stride == 0 ? 1 : task.batch;
-  const ulong pitch = core::round_up(task.k, kPackBytes / size_of(operand.array.dtype())) * std::max<std::size_t>(tf32_parts, 1);
+  const ulong pitch = core::round_up(task.k, kPackBytes / size_of(operand.array.dtype())) *
+                      std::max<std::size_t>(tf32_parts, 1);
   const AnyArray from = operand.array;
-  operand = {dispatch::scratch(from.dtype(), {matrices, outers, pitch}), true, pitch, matrices == 1 ? 0 : outers * pitch};
+  operand = {dispatch::scratch(from.dtype(), {matrices, outers, pitch}), true, pitch,
+             matrices == 1 ? 0 : outers * pitch};
   const Range range{.global = matrices * ceil_div(outers, 64) * ceil_div(task.k, 64) * 256, .local = 256};
-  return [=, &call, &task, to = operand.array] { call.launch(kernel, range, out(to), in(from), static_cast<uint>(outers), static_cast<uint>(task.k), pitch); };
+  return [=, &call, &task, to = operand.array] {
+    call.launch(kernel, range, out(to), in(from), static_cast<uint>(outers), static_cast<uint>(task.k),
+                pitch);
+  };
 }
 
 // Adds slabs of partial sums into C, from `first_row` down.
 Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
-  const std::size_t sharers = splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
+  const std::size_t sharers =
+      splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
   source::Defines defines = type_defines(task, task.c.dtype());
   defines.emplace_back("SHARERS", std::to_string(sharers));
   const Kernel kernel = call.kernel("finish", "finish", defines);
@@ -121,24 +145,30 @@ Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, st
   const ulong first = first_row * task.n;
   const ulong count = task.c.size() - first;
   return [=, &call, &task] {
-    call.launch(kernel, {.global = ceil_div(count, items / sharers) * items, .local = items}, Argument(task.c, task.beta == 0 ? Access::out : Access::inout),
-                in(slabs), first, ulong{task.m * task.n - first}, count, splits, scalar(task, task.alpha), scalar(task, task.beta));
+    call.launch(kernel, {.global = ceil_div(count, items / sharers) * items, .local = items},
+                Argument(task.c, task.beta == 0 ? Access::out : Access::inout), in(slabs), first,
+                ulong{task.m * task.n - first}, count, splits, scalar(task, task.alpha),
+                scalar(task, task.beta));
   };
 }
 
-void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid, const Operand& a, const Operand& b) {
+void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid,
+                 const Operand& a, const Operand& b) {
   Layout& layout = grid.layout;
-  std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) = std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
+  std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) =
+      std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
   const std::size_t rows = layout.m - layout.first_row;
   // The CPU's kernel keeps its sums in C between passes over k, which an f16 C cannot do.
   const bool in_slabs = layout.splits > 1 || (plan.file == "cpu" && task.c.dtype() == DType::f16);
-  const AnyArray target = in_slabs ? dispatch::scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
+  const AnyArray target =
+      in_slabs ? dispatch::scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
   const double beta = in_slabs ? 0 : task.beta;
 
   source::Defines defines = type_defines(task, target.dtype());
   defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
   const bool uses_packs = plan.file != "plain" && plan.file != "cpu";  // the others need not be built twice
-  defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)}, {"B_ALONG_K", flag(b.along_k)},
+  defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)},
+                                 {"B_ALONG_K", flag(b.along_k)},
                                  {"A_ALIGNED", flag(uses_packs && is_aligned(a.pitch, a.array))},
                                  {"B_ALIGNED", flag(uses_packs && is_aligned(b.pitch, b.array))},
                                  {"C_ALIGNED", flag(uses_packs && is_aligned(task.n, target))}});
@@ -147,11 +177,20 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
   const auto launch_groups = [=, &call, &task, &plan](std::size_t begin, std::size_t end) {
     Layout from_here = grid.layout;
     from_here.first_group = static_cast<uint>(begin);
-    std::vector<Argument> arguments{Argument(target, beta == 0 ? Access::out : Access::inout), in(a.array), in(b.array), from_here,
-                                    scalar(task, in_slabs ? 1 : task.alpha), scalar(task, beta)};
-    if (plan.file == "cpu") arguments.insert(arguments.end(), {static_cast<uint>(grid.tile_rows), static_cast<uint>(grid.tile_columns)});
-    call.launch_list(kernel, {.global = (end - begin) * plan.items, .local = plan.items,
-                              .shared_bytes = call.info().backend == Backend::cuda ? plan.local_bytes : 0}, arguments);
+    std::vector<Argument> arguments{Argument(target, beta == 0 ? Access::out : Access::inout),
+                                    in(a.array),
+                                    in(b.array),
+                                    from_here,
+                                    scalar(task, in_slabs ? 1 : task.alpha),
+                                    scalar(task, beta)};
+    if (plan.file == "cpu")
+      arguments.insert(arguments.end(),
+                       {static_cast<uint>(grid.tile_rows), static_cast<uint>(grid.tile_columns)});
+    call.launch_list(kernel,
+                     {.global = (end - begin) * plan.items,
+                      .local = plan.items,
+                      .shared_bytes = call.info().backend == Backend::cuda ? plan.local_bytes : 0},
+                     arguments);
   };
   const std::size_t wave = std::max(call.info().compute_units, 1U) * (plan.file == "cpu" ? 1 : 4);
   const double share = share_of(call, task) * static_cast<double>(rows) / static_cast<double>(task.m);
@@ -163,8 +202,10 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
 
 void launch(Call& call, const Task& task) {
   if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
-  if (core::contains(call.info().name, "llvmpipe") && (call.variant() == "cpu" || task.k > kMostRoundsOnLlvmpipe)) {
-    throw UnsupportedError(fmt::format("{} ends a kernel's loops after about 65,535 rounds, too few for this product", call.info().name));
+  if (core::contains(call.info().name, "llvmpipe") &&
+      (call.variant() == "cpu" || task.k > kMostRoundsOnLlvmpipe)) {
+    throw UnsupportedError(fmt::format(
+        "{} ends a kernel's loops after about 65,535 rounds, too few for this product", call.info().name));
   }
   const bool on_tensor_cores = call.variant().ends_with("mma");
   if (on_tensor_cores) require_passed_trial(call, task);

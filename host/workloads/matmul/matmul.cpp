@@ -33,7 +33,9 @@ void check_types(const AnyArray& c, const AnyArray& a, const AnyArray& b, Math m
 // cut.
 void describe_division(dispatch::Job& job, const Task& task) {
   const Access access = task.beta == 0 ? Access::out : Access::inout;
-  if (task.math != Math::exact) job.scratch_bytes = 2 * task.b.size_bytes() + (task.a_along_k && task.k % 4 == 0 ? 0 : task.a.size_bytes());
+  if (task.math != Math::exact)
+    job.scratch_bytes =
+        2 * task.b.size_bytes() + (task.a_along_k && task.k % 4 == 0 ? 0 : task.a.size_bytes());
   if (task.batch > 1) {
     job.units = task.batch;
     job.operands = {{task.c, access, task.m * task.n},
@@ -109,7 +111,8 @@ std::vector<std::string> traits_of(const Task& task) {
                       : tiles >= 24                    ? "medium"
                                                        : "small";
   const bool ragged = task.a_pitch() % 4 != 0 || task.b_pitch() % 4 != 0;
-  return {task.a.dtype() == DType::f16 ? "f16" : std::string(name_of(task.math)), shape, ragged ? "ragged" : "aligned"};
+  return {task.a.dtype() == DType::f16 ? "f16" : std::string(name_of(task.math)), shape,
+          ragged ? "ragged" : "aligned"};
 }
 
 void multiply(dispatch::Call& call, Task task) {

@@ -76,11 +76,13 @@ T fold_in_place(Operation operation, std::span<T> values) {
     const std::size_t pairs = count / 2;
     count -= pairs;
     if (operation >= Operation::min) {
-      for (std::size_t i = 0; i < pairs; ++i) values[i] = vector::combined(operation, values[i], values[count + i]);
+      for (std::size_t i = 0; i < pairs; ++i)
+        values[i] = vector::combined(operation, values[i], values[count + i]);
       continue;
     }
 #pragma omp simd
-    for (std::size_t i = 0; i < pairs; ++i) values[i] = vector::combined(Operation::sum, values[i], values[count + i]);
+    for (std::size_t i = 0; i < pairs; ++i)
+      values[i] = vector::combined(Operation::sum, values[i], values[count + i]);
   }
   return values.empty() ? 0 : values[0];
 }
@@ -95,7 +97,8 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
     const Array<vector::Partial<T>> partials({core::ceil_div(x.size(), kChunk)});
     run(team, {operation, 0, partials, x, y}, options);
     const auto chunks = partials.write();
-    const double seconds = core::seconds_of([&] { value = static_cast<Total<T>>(fold_in_place(operation, std::span(chunks))); });
+    const double seconds =
+        core::seconds_of([&] { value = static_cast<Total<T>>(fold_in_place(operation, std::span(chunks))); });
     if (options.report == nullptr) return;
     options.report->kernel_seconds += seconds;  // the last fold is part of the work, wherever it runs
     options.report->total_seconds += seconds;

@@ -20,10 +20,13 @@ struct Case {
 };
 
 void check_product(const Team& team, const CallOptions& call, DType type, Case one) {
-  INFO(one.batch, " x ", one.m, " x ", one.n, " x ", one.k, ", transposed ", one.options.transpose_a, one.options.transpose_b);
+  INFO(one.batch, " x ", one.m, " x ", one.n, " x ", one.k, ", transposed ", one.options.transpose_a,
+       one.options.transpose_b);
   one.options.call = call;
-  const AnyArray a = bench::random_array(type, one.options.transpose_a ? Shape{one.batch, one.k, one.m} : Shape{one.batch, one.m, one.k}, 1);
-  const AnyArray b = bench::random_array(type, one.options.transpose_b ? Shape{one.batch, one.n, one.k} : Shape{one.batch, one.k, one.n}, 2);
+  const AnyArray a = bench::random_array(
+      type, one.options.transpose_a ? Shape{one.batch, one.k, one.m} : Shape{one.batch, one.m, one.k}, 1);
+  const AnyArray b = bench::random_array(
+      type, one.options.transpose_b ? Shape{one.batch, one.n, one.k} : Shape{one.batch, one.k, one.n}, 2);
   const AnyArray old_c = bench::random_array(type, {one.batch, one.m, one.n}, 3);
   const GuardedOutput c(type, old_c.shape());  // all NaN, which beta = 0 must not read
   if (one.options.beta != 0) std::ranges::copy(old_c.read_bytes(), c.array().write_bytes().begin());
@@ -35,18 +38,29 @@ void check_product(const Team& team, const CallOptions& call, DType type, Case o
 // Odd sizes throughout, or multiples of 8 throughout, so that a few builds serve many shapes.
 std::vector<Case> awkward_cases(bool every_layout) {
   const MatmulOptions turned{.alpha = -0.5, .beta = 2, .transpose_a = true, .transpose_b = true};
-  std::vector<Case> cases{{0, 3, 3}, {3, 5, 0}, {3, 5, 0, {.beta = 3}}, {1, 1, 1}, {3, 3, 1}, {67, 1, 37}, {1, 67, 37},
-                          {13, 17, 19, {.beta = 1}, 3}, {72, 8, 40}, {65, 13, 21, turned}};
+  std::vector<Case> cases{
+      {0, 3, 3},   {3, 5, 0},   {3, 5, 0, {.beta = 3}},       {1, 1, 1},   {3, 3, 1},
+      {67, 1, 37}, {1, 67, 37}, {13, 17, 19, {.beta = 1}, 3}, {72, 8, 40}, {65, 13, 21, turned}};
   if (small_only()) return cases;
   const auto odd = [](std::uint64_t index) { return bench::random_bits(5, index) % 300 | 1; };
-  cases.insert(cases.end(), {{129, 257, 65}, {136, 264, 328, {.beta = -1}}, {7, 9, 20001}, {321, 61, 1031}, {264, 136, 72, turned}, {3, 1, 40001}, {odd(0), odd(1), odd(2)}});
+  cases.insert(cases.end(), {{129, 257, 65},
+                             {136, 264, 328, {.beta = -1}},
+                             {7, 9, 20001},
+                             {321, 61, 1031},
+                             {264, 136, 72, turned},
+                             {3, 1, 40001},
+                             {odd(0), odd(1), odd(2)}});
   if (!every_layout) return cases;
-  cases.insert(cases.end(), {{odd(3), odd(4), odd(5), {.transpose_a = true}}, {136, 72, 264, {.transpose_b = true}}, {300, 1, 4104}, {5, 1031, 301}});
+  cases.insert(cases.end(), {{odd(3), odd(4), odd(5), {.transpose_a = true}},
+                             {136, 72, 264, {.transpose_b = true}},
+                             {300, 1, 4104},
+                             {5, 1031, 301}});
   return cases;
 }
 
 void check_every_variant(DType type, Math math, bool every_layout) {
-  const std::vector<std::string> traits{type == DType::f64 ? "f64" : "f32", type == DType::f16 ? "f16" : std::string(product::name_of(math))};
+  const std::vector<std::string> traits{type == DType::f64 ? "f64" : "f32",
+                                        type == DType::f16 ? "f16" : std::string(product::name_of(math))};
   on_every_variant("matmul", traits, [&](const Device& device, const CallOptions& call) {
     for (Case one : awkward_cases(every_layout || device.info().type == DeviceType::gpu)) {
       one.options.math = math;
@@ -66,7 +80,8 @@ TEST_CASE("tf32x3 products are within their bound") { check_every_variant(DType:
 TEST_CASE("products are right with every instruction set") {
   on_every_instruction_set([] {
     for (const Case& one : awkward_cases(true)) {
-      for (const DType type : {DType::f32, DType::f64}) check_product(guarded_runtime().device("openmp"), {}, type, one);
+      for (const DType type : {DType::f32, DType::f64})
+        check_product(guarded_runtime().device("openmp"), {}, type, one);
     }
   });
 }
@@ -75,7 +90,9 @@ TEST_CASE("the tiles that ship for large products are right on any device") {
   for (const Device& device : kernel_devices()) {
     if (device.info().max_group_size < 256) continue;
     for (const std::int64_t rows : {8, 16}) {
-      const CallOptions call{.variant = "gpu", .parameters = {{"TILE_M", 128}, {"TILE_N", 128}, {"TILE_K", 8}, {"ITEM_M", rows}, {"ITEM_N", 8}}};
+      const CallOptions call{
+          .variant = "gpu",
+          .parameters = {{"TILE_M", 128}, {"TILE_N", 128}, {"TILE_K", 8}, {"ITEM_M", rows}, {"ITEM_N", 8}}};
       check_product(device, call, DType::f32, rows == 8 ? Case{131, 9, 19} : Case{132, 136, 20});
     }
   }
@@ -111,8 +128,11 @@ TEST_CASE("a product streams through a small device, and is shared") {
   const std::size_t scale = small_only() ? 1 : 5;
   const Runtime runtime({.memory_limit = 12000 * scale * scale, .zero_copy = false});
   for (const Device& device : kernel_devices(runtime)) {
-    const std::vector<Case> cases{{61 * scale, 67 * scale, 71 * scale, {.beta = 2}}, {301 * scale * scale, 5, 7},
-                                  {61 * scale, 43 * scale, 71 * scale, {.transpose_a = true, .transpose_b = true}}, {17, 13, 11, {.beta = 1}, 9 * scale * scale}};
+    const std::vector<Case> cases{
+        {61 * scale, 67 * scale, 71 * scale, {.beta = 2}},
+        {301 * scale * scale, 5, 7},
+        {61 * scale, 43 * scale, 71 * scale, {.transpose_a = true, .transpose_b = true}},
+        {17, 13, 11, {.beta = 1}, 9 * scale * scale}};
     for (const Case& one : cases) {
       Report report;
       check_product(device, {.report = &report}, DType::f32, one);
@@ -126,10 +146,14 @@ TEST_CASE("a product streams through a small device, and is shared") {
 TEST_CASE("matmul refuses what it cannot do, and its check can fail") {
   const Device device = guarded_runtime().device("openmp");
   const Array<float> square = bench::random_array<float>({400, 400}, 1);
-  check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3}), Array<float>({4, 5})); }, {"(2, 3)", "(4, 5)"});
-  check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3, 3}), Array<float>({4, 3, 3})); }, {"batches", "2 and 4"});
+  check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3}), Array<float>({4, 5})); },
+                            {"(2, 3)", "(4, 5)"});
+  check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3, 3}), Array<float>({4, 3, 3})); },
+                            {"batches", "2 and 4"});
   check_refuses<InputError>([&] { matmul(device, Array<int>({2, 2}), Array<int>({2, 2})); }, {"i32"});
-  check_refuses<InputError>([&] { matmul(device, Array<double>({2, 2}), Array<double>({2, 2}), {.math = Math::tf32}); }, {"tf32", "f64"});
+  check_refuses<InputError>(
+      [&] { matmul(device, Array<double>({2, 2}), Array<double>({2, 2}), {.math = Math::tf32}); },
+      {"tf32", "f64"});
   check_refuses<InputError>([&] { matmul_into(device, square, square, square); }, {"shares memory"});
 
   const Array<float> c = matmul(device, square, square);
