@@ -12,6 +12,14 @@ add_executable(polykern-command
   commands/worker.cpp
   doctor/loader.cpp
   doctor/machine.cpp
+  commands/compare.cpp
+  commands/run.cpp
+  kernel/arguments.cpp
+  kernel/experiment.cpp
+  kernel/judge.cpp
+  kernel/serve.cpp
+  kernel/trial.cpp
+  kernel/values.cpp
   commands/fractal.cpp
   commands/matmul.cpp
   commands/vector.cpp

@@ -6,6 +6,7 @@ namespace polykern::cli {
 Command add_command();
 Command bench_command();
 Command cache_command();
+Command compare_command();
 Command devices_command();
 Command doctor_command();
 Command dot_command();
@@ -13,6 +14,7 @@ Command fractal_command();
 Command matmul_command();
 Command peak_command();
 Command reduce_command();
+Command run_command();
 Command saxpy_command();
 Command worker_command();
 
@@ -22,6 +24,8 @@ std::vector<Command> commands() {
       devices_command(),
       doctor_command(),
       peak_command(),
+      run_command(),
+      compare_command(),
       fractal_command(),
       add_command(),
       saxpy_command(),

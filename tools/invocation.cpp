@@ -11,6 +11,7 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 
 namespace polykern::cli {
@@ -141,8 +142,23 @@ void Invocation::summarize(const Report& report) {
                               bench::describe_seconds(report.total_seconds), building, verified_));
 }
 
+void Invocation::add_trace(std::string_view json) {
+  constexpr double kIdsForEach = 10'000;
+  const io::Value trace = io::from_json(json, "a worker's trace");
+  for (const io::Value& event : trace["traceEvents"].list()) {
+    io::Record fields = event.record();
+    for (io::Field& field : fields) {
+      if (field.key == "pid" || field.key == "tid") field.value = static_cast<int>(field.value.number() + kIdsForEach * worker_traces_);
+    }
+    worker_events_.emplace_back(std::move(fields));
+  }
+  ++worker_traces_;
+}
+
 void Invocation::finish() {
-  if (has("--trace")) runtime().write_trace(text("--trace"));
+  if (!has("--trace")) return;
+  if (worker_traces_ == 0) return runtime().write_trace(text("--trace"));
+  os::write_file(text("--trace"), io::to_json(io::Record{{"traceEvents", worker_events_}, {"displayTimeUnit", "ms"}}));
 }
 
 }  // namespace polykern::cli

@@ -47,6 +47,8 @@ class Invocation : public io::Settings {
   /// The line that every computing command ends with, its notes, and their JSON.
   void summarize(const Report& report);
 
+  /// A worker's timeline, to be written in place of this process's own.
+  void add_trace(std::string_view json);
   /// Writes the trace, if one was asked for.
   void finish();
 
@@ -56,6 +58,8 @@ class Invocation : public io::Settings {
  private:
   std::optional<Runtime> runtime_;
   std::string verified_;
+  io::List worker_events_;
+  int worker_traces_ = 0;
 };
 
 }  // namespace polykern::cli

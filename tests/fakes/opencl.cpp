@@ -140,6 +140,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
   if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (is("fail-second-device") && is_on_second_device(queue) && ++launches >= number())
     return CL_OUT_OF_RESOURCES;
+  if (is("crash-second-device") && is_on_second_device(queue)) std::abort();
   const bool fails_late = (is("fail-event") || is("watchdog")) && ++launches == number();
   if (!fails_late && !is("skip-kernels"))
     return real.clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, waits, list, event);

@@ -7,6 +7,7 @@
 #include "runtime/opencl/discovery.hpp"
 #include "tools/doctor/findings.hpp"
 #include "tools/invocation.hpp"
+#include "tools/kernel/trial.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -16,6 +17,7 @@ std::string reply_to(Invocation& invocation, const std::string& request) {
   if (task == "list-opencl") return core::probe_reply(request, opencl::discover());
   if (task == "list-cuda") return core::probe_reply(request, cuda::discover());
   if (task == "try-device") return doctor::try_device(invocation.runtime().device(request));
+  if (task == "kernel") return kernel::serve(request, invocation.text("folder"));
   throw InputError("the worker has no task " + task);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polykern/compare.hpp>
 #include <polykern/error.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>

@@ -1,0 +1,14 @@
+# polykern_example(<name> [library...]) builds <name>.cpp, and runs it as a test: each checks its own result.
+function(polykern_example name)
+  add_executable(example-${name} ${name}.cpp)
+  polykern_configure(example-${name})
+  target_link_libraries(example-${name} PRIVATE polykern::polykern ${ARGN})
+  add_test(NAME examples/${name} COMMAND example-${name})
+  set_tests_properties(examples/${name} PROPERTIES ENVIRONMENT POLYKERN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+find_package(OpenCL REQUIRED)
+
+polykern_example(heat)
+polykern_example(pipeline)
+polykern_example(interop OpenCL::OpenCL)

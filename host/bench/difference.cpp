@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <polykern/compare.hpp>
+
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/visit.hpp"
+
+namespace polykern {
+namespace {
+
+template <class T>
+long double widened(T value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return static_cast<float>(value);
+  } else {
+    return value;
+  }
+}
+
+// Floats in order of value have consecutive ranks.
+template <class T>
+long double rank_of(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return value;
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == 2, std::int16_t, std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
+    const auto bits = std::bit_cast<Bits>(value);
+    return bits < 0 ? -(bits & std::numeric_limits<Bits>::max()) : bits;
+  }
+}
+
+template <class T>
+Difference differ(const HostView<const T>& actual, const HostView<const T>& expected, const Tolerance& tolerance) {
+  long double relative = 0;
+  long double absolute = 0;
+  if constexpr (!std::is_integral_v<T>) {
+    long double largest = 0;
+    for (const T value : expected) {
+      if (std::isfinite(widened(value))) largest = std::max(largest, std::abs(widened(value)));
+    }
+    relative = tolerance.relative.value_or(sizeof(T) == 2 ? 2e-3 : sizeof(T) == 4 ? 1e-5 : 1e-12);
+    absolute = tolerance.absolute ? *tolerance.absolute : relative * largest;
+  }
+  Difference found;
+  long double worst_gap = 0;
+  for (std::size_t index = 0; index < actual.size(); ++index) {
+    const long double ours = widened(actual[index]);
+    const long double theirs = widened(expected[index]);
+    if (ours == theirs || (std::isnan(ours) && std::isnan(theirs))) continue;
+    const bool has_nan = std::isnan(ours) || std::isnan(theirs);
+    const long double gap = has_nan ? INFINITY : std::abs(ours - theirs);
+    if (std::isfinite(gap) && gap <= relative * std::abs(theirs) + absolute) continue;
+    const Difference::Element element{index, ours, theirs, has_nan ? INFINITY : static_cast<double>(std::abs(rank_of(actual[index]) - rank_of(expected[index])))};
+    if (found.count++ == 0) found.first = element;
+    if (gap > worst_gap) found.worst = element;
+    worst_gap = std::max(worst_gap, gap);
+  }
+  return found;
+}
+
+}  // namespace
+
+Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance) {
+  if (actual.dtype() != expected.dtype() || actual.size_bytes() != expected.size_bytes()) {
+    throw InputError(fmt::format("{} of shape {} cannot be compared with {} of shape {}", name_of(actual.dtype()), core::describe(actual.shape()),
+                                 name_of(expected.dtype()), core::describe(expected.shape())));
+  }
+  const DType type = actual.dtype();
+  const DType part = type == DType::c64 ? DType::f32 : type == DType::c128 ? DType::f64 : type == DType::opaque ? DType::u8 : type;
+  Difference found;
+  core::visit_number_type(part, "a comparison", [&]<class T>(T) {
+    if constexpr (dtype_of<T> < DType::c64) found = differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance);
+  });
+  return found;
+}
+
+}  // namespace polykern

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <polykern/device.hpp>
+
+#include "host/io/settings.hpp"
+#include "tools/kernel/arguments.hpp"
+
+namespace polykern::cli::kernel {
+
+/// A user's kernel, built for one device and given its arguments, all as the flags of `run` say.
+class Experiment {
+ public:
+  struct Output {
+    std::string name;      ///< Of its parameter in the .cl file.
+    std::size_t position;  ///< There, from 1.
+    std::size_t slot;
+  };
+
+  struct Run {
+    std::vector<AnyArray> outputs;
+    double kernel_seconds = 0;
+    double total_seconds = 0;
+  };
+
+  /// With `twin`, the kernel that runs is that of --cuda.
+  Experiment(Device device, const io::Settings& flags, bool twin, const std::function<void(std::string_view)>& on_notice);
+
+  const KernelInfo& info() const { return kernel_->info(); }
+  /// Work-items over all the steps.
+  double items() const { return 1.0 * steps_ * range_.global[0] * range_.global[1] * range_.global[2]; }
+  const std::vector<Slot>& slots() const { return slots_; }
+  const std::vector<Output>& outputs() const { return outputs_; }
+
+  /// All the steps, from fresh copies of the arguments. `prepare` may first change those, by slot.
+  Run run(const std::function<void(std::size_t, const AnyArray&)>& prepare = {}) const;
+
+ private:
+  void plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys, const io::Settings& flags);
+  void find_outputs(const source::KernelSignature& original, const std::vector<std::string>& keys);
+  std::size_t slot_with(const std::string& key, std::string_view name) const;
+  bool is_swapped(std::size_t slot) const;
+
+  Device device_;
+  std::optional<Kernel> kernel_;
+  Range range_;
+  std::vector<Slot> slots_;
+  std::vector<Output> outputs_;
+  std::uint64_t steps_;
+  std::vector<std::pair<std::size_t, std::size_t>> swaps_;
+};
+
+/// If the flags give a kernel none of the arguments it needs: its signature, and a command line to fill in.
+std::string usage_if_needed(const Device& device, const io::Settings& flags);
+
+}  // namespace polykern::cli::kernel
