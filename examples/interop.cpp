@@ -13,7 +13,9 @@ int main() {
   const std::size_t bytes = values.size() * sizeof(float);
   cl_platform_id platform = nullptr;
   cl_device_id id = nullptr;
-  if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr) != CL_SUCCESS) return 1;
+  if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS ||
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr) != CL_SUCCESS)
+    return 1;
   cl_context context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
   cl_command_queue queue = clCreateCommandQueue(context, id, 0, nullptr);
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, values.data(), nullptr);

@@ -28,8 +28,10 @@ int main() {
   std::vector<pk::Device> devices = pk::Runtime().devices();
   std::erase_if(devices, [](const pk::Device& device) { return !device.info().runs_kernels(); });
   bool all_agree = !devices.empty();
-  for (const pk::Trial& trial : pk::compare(devices, sum_of_squares, {.expected = {pk::Array<int>::copy_of(std::vector{332'833'500})}})) {
-    std::printf("%-10s %s, kernels %.1f us %s\n", trial.device.info().id.c_str(), trial.agrees ? "right" : "wrong", 1e6 * trial.kernel_seconds, trial.error.c_str());
+  for (const pk::Trial& trial : pk::compare(
+           devices, sum_of_squares, {.expected = {pk::Array<int>::copy_of(std::vector{332'833'500})}})) {
+    std::printf("%-10s %s, kernels %.1f us %s\n", trial.device.info().id.c_str(),
+                trial.agrees ? "right" : "wrong", 1e6 * trial.kernel_seconds, trial.error.c_str());
     all_agree = all_agree && trial.agrees;
   }
   return all_agree ? 0 : 1;

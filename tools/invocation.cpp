@@ -148,7 +148,8 @@ void Invocation::add_trace(std::string_view json) {
   for (const io::Value& event : trace["traceEvents"].list()) {
     io::Record fields = event.record();
     for (io::Field& field : fields) {
-      if (field.key == "pid" || field.key == "tid") field.value = static_cast<int>(field.value.number() + kIdsForEach * worker_traces_);
+      if (field.key == "pid" || field.key == "tid")
+        field.value = static_cast<int>(field.value.number() + kIdsForEach * worker_traces_);
     }
     worker_events_.emplace_back(std::move(fields));
   }
@@ -158,7 +159,8 @@ void Invocation::add_trace(std::string_view json) {
 void Invocation::finish() {
   if (!has("--trace")) return;
   if (worker_traces_ == 0) return runtime().write_trace(text("--trace"));
-  os::write_file(text("--trace"), io::to_json(io::Record{{"traceEvents", worker_events_}, {"displayTimeUnit", "ms"}}));
+  os::write_file(text("--trace"),
+                 io::to_json(io::Record{{"traceEvents", worker_events_}, {"displayTimeUnit", "ms"}}));
 }
 
 }  // namespace polykern::cli

@@ -27,7 +27,8 @@ void attempt(Trial& trial, Action action) {
   }
 }
 
-void check(Trial& trial, const Work& work, std::optional<std::vector<AnyArray>>& reference, const Tolerance& tolerance) {
+void check(Trial& trial, const Work& work, std::optional<std::vector<AnyArray>>& reference,
+           const Tolerance& tolerance) {
   const double built_before = trial.device.activity().build_seconds;
   const std::vector<AnyArray> outputs = work(trial.device);
   trial.device.finish();
@@ -38,9 +39,12 @@ void check(Trial& trial, const Work& work, std::optional<std::vector<AnyArray>>&
     reference = copies;
   }
   if (outputs.size() != reference->size())
-    throw InputError(fmt::format("the work returned {} arrays on {}, where {} are expected", outputs.size(), trial.device.info().id, reference->size()));
-  for (std::size_t index = 0; index < outputs.size(); ++index) trial.differences.push_back(difference(outputs[index], (*reference)[index], tolerance));
-  trial.agrees = std::ranges::all_of(trial.differences, [](const Difference& found) { return found.count == 0; });
+    throw InputError(fmt::format("the work returned {} arrays on {}, where {} are expected", outputs.size(),
+                                 trial.device.info().id, reference->size()));
+  for (std::size_t index = 0; index < outputs.size(); ++index)
+    trial.differences.push_back(difference(outputs[index], (*reference)[index], tolerance));
+  trial.agrees =
+      std::ranges::all_of(trial.differences, [](const Difference& found) { return found.count == 0; });
 }
 
 // Returns the kernel time, and adds the total to `totals`.
@@ -56,7 +60,8 @@ double time_once(const Device& device, const Work& work, bench::Samples& totals)
 
 }  // namespace
 
-std::vector<Trial> compare(const std::vector<Device>& devices, const Work& work, const CompareOptions& options) {
+std::vector<Trial> compare(const std::vector<Device>& devices, const Work& work,
+                           const CompareOptions& options) {
   std::optional<std::vector<AnyArray>> reference;
   if (!options.expected.empty()) reference = options.expected;
   std::vector<Trial> trials;
@@ -71,7 +76,8 @@ std::vector<Trial> compare(const std::vector<Device>& devices, const Work& work,
   for (std::size_t index = 0; index < trials.size(); ++index) {
     const auto run = [&, index] {
       double seconds = 1;  // a steady time ends the turns of one that has dropped out
-      if (trials[index].agrees) attempt(trials[index], [&] { seconds = time_once(devices[index], work, totals[index]); });
+      if (trials[index].agrees)
+        attempt(trials[index], [&] { seconds = time_once(devices[index], work, totals[index]); });
       return seconds;
     };
     if (trials[index].agrees) contenders.push_back({run, &kernels[index]});

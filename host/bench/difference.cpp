@@ -24,14 +24,16 @@ long double rank_of(T value) {
   if constexpr (std::is_integral_v<T>) {
     return value;
   } else {
-    using Bits = std::conditional_t<sizeof(T) == 2, std::int16_t, std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
+    using Bits = std::conditional_t<sizeof(T) == 2, std::int16_t,
+                                    std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
     const auto bits = std::bit_cast<Bits>(value);
     return bits < 0 ? -(bits & std::numeric_limits<Bits>::max()) : bits;
   }
 }
 
 template <class T>
-Difference differ(const HostView<const T>& actual, const HostView<const T>& expected, const Tolerance& tolerance) {
+Difference differ(const HostView<const T>& actual, const HostView<const T>& expected,
+                  const Tolerance& tolerance) {
   long double relative = 0;
   long double absolute = 0;
   if constexpr (!std::is_integral_v<T>) {
@@ -51,7 +53,10 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
     const bool has_nan = std::isnan(ours) || std::isnan(theirs);
     const long double gap = has_nan ? INFINITY : std::abs(ours - theirs);
     if (std::isfinite(gap) && gap <= relative * std::abs(theirs) + absolute) continue;
-    const Difference::Element element{index, ours, theirs, has_nan ? INFINITY : static_cast<double>(std::abs(rank_of(actual[index]) - rank_of(expected[index])))};
+    const Difference::Element element{
+        index, ours, theirs,
+        has_nan ? INFINITY
+                : static_cast<double>(std::abs(rank_of(actual[index]) - rank_of(expected[index])))};
     if (found.count++ == 0) found.first = element;
     if (gap > worst_gap) found.worst = element;
     worst_gap = std::max(worst_gap, gap);
@@ -63,14 +68,19 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
 
 Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance) {
   if (actual.dtype() != expected.dtype() || actual.size_bytes() != expected.size_bytes()) {
-    throw InputError(fmt::format("{} of shape {} cannot be compared with {} of shape {}", name_of(actual.dtype()), core::describe(actual.shape()),
+    throw InputError(fmt::format("{} of shape {} cannot be compared with {} of shape {}",
+                                 name_of(actual.dtype()), core::describe(actual.shape()),
                                  name_of(expected.dtype()), core::describe(expected.shape())));
   }
   const DType type = actual.dtype();
-  const DType part = type == DType::c64 ? DType::f32 : type == DType::c128 ? DType::f64 : type == DType::opaque ? DType::u8 : type;
+  const DType part = type == DType::c64      ? DType::f32
+                     : type == DType::c128   ? DType::f64
+                     : type == DType::opaque ? DType::u8
+                                             : type;
   Difference found;
   core::visit_number_type(part, "a comparison", [&]<class T>(T) {
-    if constexpr (dtype_of<T> < DType::c64) found = differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance);
+    if constexpr (dtype_of<T> < DType::c64)
+      found = differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance);
   });
   return found;
 }

@@ -7,6 +7,8 @@
 
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/driver.hpp"
+#include "runtime/os/process.hpp"
+#include "runtime/os/system.hpp"
 
 namespace polykern::opencl {
 namespace {
@@ -155,7 +157,11 @@ core::Discovery discover() {
   }
   core::log(LogLevel::debug, "listing OpenCL platforms through {}", api().path.string());
   std::vector<cl_platform_id> platforms;
+  // The CUDA toolkit's loader cuts this list up where it lies, which would hide all but one driver from any
+  // child.
+  const std::string filenames = os::environment("OCL_ICD_FILENAMES");
   list_ids(platforms, api().clGetPlatformIDs);
+  if (os::environment("OCL_ICD_FILENAMES") != filenames) os::set_variable("OCL_ICD_FILENAMES", filenames);
   for (cl_platform_id platform : platforms) add_devices(platform, found);
   os::note_driver_started();
   found.why_none = platforms.empty()

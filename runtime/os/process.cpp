@@ -72,11 +72,11 @@ std::optional<int> wait_for(pid_t child, double seconds, const std::stop_token& 
   return std::nullopt;
 }
 
+}  // namespace
+
 void set_variable(const std::string& name, const std::string& value) {
   value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
 }
-
-}  // namespace
 
 std::string run(const Process& process) {
   const pid_t child = spawn(process);

@@ -31,6 +31,8 @@ void bind_to_parent();
 /// The program of that name on PATH; empty if there is none.
 std::filesystem::path find_program(const std::string& name);
 
+void set_variable(const std::string& name, const std::string& value);
+
 /// Changes this process's environment while it lives, which other threads must not read meanwhile.
 class ScopedVariables {
  public:

@@ -10,7 +10,9 @@ namespace polykern::test {
 namespace {
 
 template <class T>
-Array<T> array_of(const std::vector<T>& values) { return Array<T>::copy_of(values); }
+Array<T> array_of(const std::vector<T>& values) {
+  return Array<T>::copy_of(values);
+}
 
 TEST_CASE("floats agree within a tolerance, and integers only when equal") {
   const auto expected = array_of<float>({100, 0, NAN, INFINITY});
@@ -27,14 +29,18 @@ TEST_CASE("floats agree within a tolerance, and integers only when equal") {
 }
 
 TEST_CASE("compare times only what agrees, and keeps a device's failure to itself") {
-  const std::vector<Device> three{kernel_devices().front(), guarded_runtime().device("openmp"), guarded_runtime().device("serial")};
+  const std::vector<Device> three{kernel_devices().front(), guarded_runtime().device("openmp"),
+                                  guarded_runtime().device("serial")};
   const auto x = array_of<float>({1, 2, 3});
   const Array<float> reused(x.shape());
-  const std::vector<Trial> trials = compare(three, [&](const Device& device) -> std::vector<AnyArray> {
-    if (device == three[2]) device.build("");
-    add_into(device, reused, x, device == three[0] ? x : array_of<float>({1, 2, 4}));
-    return {reused};
-  }, {.seconds = 0.02});
+  const std::vector<Trial> trials =
+      compare(three,
+              [&](const Device& device) -> std::vector<AnyArray> {
+                if (device == three[2]) device.build("");
+                add_into(device, reused, x, device == three[0] ? x : array_of<float>({1, 2, 4}));
+                return {reused};
+              },
+              {.seconds = 0.02});
   CHECK(trials[0].agrees);
   CHECK(trials[0].kernel_seconds > 0);
   CHECK(trials[0].kernel_seconds < trials[0].total_seconds);
@@ -51,10 +57,13 @@ TEST_CASE("native handles go out, and come back in") {
       auto* const queue = static_cast<cl_command_queue>(native.queue);
       auto* const buffer = static_cast<cl_mem>(native.buffers.at(0));
       const int seven = 7;
-      opencl::api().clEnqueueFillBuffer(queue, buffer, &seven, sizeof seven, 0, owner.size_bytes(), 0, nullptr, nullptr);
+      opencl::api().clEnqueueFillBuffer(queue, buffer, &seven, sizeof seven, 0, owner.size_bytes(), 0,
+                                        nullptr, nullptr);
       const Device adopted = adopt_queue(queue);
-      check_refuses<InputError>([&] { adopt_buffer(adopted, buffer, DType::i32, {1 << 20}); }, {"the array needs 4194304"});
-      check_refuses<InputError>([&] { adopt_buffer(Runtime().device(device.info().id), buffer, DType::i32, {64}); }, {"context"});
+      check_refuses<InputError>([&] { adopt_buffer(adopted, buffer, DType::i32, {1 << 20}); },
+                                {"the array needs 4194304"});
+      check_refuses<InputError>(
+          [&] { adopt_buffer(Runtime().device(device.info().id), buffer, DType::i32, {64}); }, {"context"});
       const Array<int> guest = adopt_buffer(adopted, buffer, DType::i32, {64}).as<int>();
       add_into(adopted, guest, guest, guest);
       CHECK(adopted.activity().uploads == 0);

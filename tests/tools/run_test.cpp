@@ -64,21 +64,29 @@ TEST_CASE("every form of argument reaches the kernel") {
   save(desk.folder / "one.npy", Array<int>::copy_of(std::vector{9, 0}));
   for (const Device& device : kernel_devices()) {
     const Words on{"-d", device.info().id};
-    check_fails(desk("run k.cl --kernel values -D Nx=2 --global Nx/2 --arg out:y.npy:i64:1xNx*2+1 --arg in:pairs.npy --arg local:4*Nx --arg 255 "
-                     "--arg 1,2,-Nx --arg 18446744073709551615 --arg in:one.npy", on), 0, {});
+    check_fails(desk("run k.cl --kernel values -D Nx=2 --global Nx/2 --arg out:y.npy:i64:1xNx*2+1 --arg "
+                     "in:pairs.npy --arg local:4*Nx --arg 255 "
+                     "--arg 1,2,-Nx --arg 18446744073709551615 --arg in:one.npy",
+                     on),
+                0, {});
     CHECK(desk.saved<std::int64_t>() == std::vector<std::int64_t>{3, 255, -2, 4294967295, 9});
-    const io::Value json = desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
+    const io::Value json =
+        desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
     CHECK(json["device"].text() == device.info().id);
     CHECK(desk.saved<float>() == std::vector<float>{-8, -16, -24, -32});
     check_mentions(contents_of(desk.folder / "t.json"), {"traceEvents", "\"scale\""});
-    CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() == "got 7\n");
+    CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() ==
+          "got 7\n");
   }
 }
 
 TEST_CASE("random arguments follow their seed and bounds") {
   const Desk desk;
   const auto drawn = [&](const std::string& seed) {
-    desk("run k.cl --kernel scale --global 64 --arg random:f32:64:5..6 --arg out:y.npy:f32:64 --arg 1 --seed " + seed);
+    desk(
+        "run k.cl --kernel scale --global 64 --arg random:f32:64:5..6 --arg out:y.npy:f32:64 --arg 1 "
+        "--seed " +
+        seed);
     return desk.saved<float>();
   };
   CHECK(drawn("1") == drawn("1"));
@@ -116,17 +124,23 @@ TEST_CASE("images and samplers") {
   save(desk.folder / "voxels.npy", Array<std::uint8_t>::copy_of(voxels, {2, 3, 2, 4}));
   for (const Device& device : kernel_devices()) {
     const Words on{"-d", device.info().id};
-    const Outcome shifted = desk("run images.cl --kernel shift --global 3,2 --arg in:picture.txt --arg out:y.npy:f32:2x3 --arg sampler:linear", on);
+    const Outcome shifted = desk(
+        "run images.cl --kernel shift --global 3,2 --arg in:picture.txt --arg out:y.npy:f32:2x3 --arg "
+        "sampler:linear",
+        on);
     check_fails(shifted, device.info().images ? 0 : 3, {device.info().images ? "" : "images.cl:2"});
     if (!device.info().images) continue;
     CHECK(desk.saved<float>() == std::vector<float>{1, 3, 4, 15, 25, 30});
-    check_fails(desk("run images.cl --kernel pick --global 1 --arg in:voxels.npy --arg out:y.npy:u32:1", on), 0, {});
+    check_fails(desk("run images.cl --kernel pick --global 1 --arg in:voxels.npy --arg out:y.npy:u32:1", on),
+                0, {});
     CHECK(desk.saved<std::uint32_t>() == std::vector<std::uint32_t>{30});
   }
 }
 
 TEST_CASE("with no arguments, run shows what to give") {
-  check_mentions(Desk()("run k.cl").output, {"scale(__global const real* x,", "--kernel scale --global SIZE --arg in:x.npy --arg out:y.npy:f32:SHAPE --arg factor"});
+  check_mentions(Desk()("run k.cl").output,
+                 {"scale(__global const real* x,",
+                  "--kernel scale --global SIZE --arg in:x.npy --arg out:y.npy:f32:SHAPE --arg factor"});
 }
 
 TEST_CASE("bad input names its cause") {
@@ -140,9 +154,11 @@ TEST_CASE("bad input names its cause") {
   check_fails(desk("run" + kScale + "--arg 1 --swap x,factor"), 2, {"two arrays"});
   check_fails(desk("run" + kScale + "--arg 1 --expect z=x.txt"), 2, {"\"z\" is not an output"});
   check_fails(desk("run" + kScale + "--arg 1 -d openmp"), 3, {"PoCL"});
-  check_fails(desk("run k.cl --kernel scale --global 4 --arg in:doubles.npy --arg out:y.npy:f32:4 --arg 1"), 2, {"real* x", "f32, not f64"});
+  check_fails(desk("run k.cl --kernel scale --global 4 --arg in:doubles.npy --arg out:y.npy:f32:4 --arg 1"),
+              2, {"real* x", "f32, not f64"});
   check_fails(desk("run k.cl --kernel speak --global 1 --arg 3000000000"), 2, {"int n", "2147483647"});
-  check_fails(desk("run k.cl --kernel idle --global 1 --arg out:y.npy:i32:9999999999x9999999999"), 2, {"int* y"});
+  check_fails(desk("run k.cl --kernel idle --global 1 --arg out:y.npy:i32:9999999999x9999999999"), 2,
+              {"int* y"});
   CHECK(!fs::exists(desk.folder / "y.npy"));
 }
 
@@ -152,22 +168,28 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
     const std::string start = "run k.cl --check --arg out:y.npy:i32:8 -d " + device.info().id;
     check_fails(desk(start + " --kernel poke --global 8 --arg 1"), 1, {"(y)", "4 bytes past the end"});
     check_fails(desk(start + " --kernel poke --global 8 --arg -2"), 1, {"(y)", "8 bytes before the start"});
-    check_fails(desk(start + " --kernel poke --global 6 --arg 0"), 0, {"2 of the 8 elements of y", "index 6"});
+    check_fails(desk(start + " --kernel poke --global 6 --arg 0"), 0,
+                {"2 of the 8 elements of y", "index 6"});
     check_fails(desk(start + " --kernel idle --global 8"), 1, {"y was never written"});
   }
   if (os::find_program("oclgrind").empty()) {
     MESSAGE("skipped in part: Oclgrind is not installed");
     return;
   }
-  check_fails(desk("run k.cl --oclgrind --kernel race --global 8 --arg out:y.npy:i32:1"), 1, {"data race", "k.cl"});
+  check_fails(desk("run k.cl --oclgrind --kernel race --global 8 --arg out:y.npy:i32:1"), 1,
+              {"data race", "k.cl"});
   check_fails(desk("run" + kScale + "--arg 1 --oclgrind"), 0, {});
 }
 
 TEST_CASE("a kernel that crashes or hangs its driver ends only the worker") {
   const FakeMachine machine("", {kPocl});
   machine.folder.write("k.cl", kKernels);
-  check_fails(machine.run(core::words("run k.cl --kernel poke --global 1 --arg out:y.npy:i32:1 --arg 1000000000000000")), 3, {"crashed", "--check"});
-  check_fails(machine.run(core::words("run k.cl --kernel forever --global 1 --arg out:y.npy:i32:2 --timeout 1")), 3, {"hung"});
+  check_fails(machine.run(core::words(
+                  "run k.cl --kernel poke --global 1 --arg out:y.npy:i32:1 --arg 1000000000000000")),
+              3, {"crashed", "--check"});
+  check_fails(
+      machine.run(core::words("run k.cl --kernel forever --global 1 --arg out:y.npy:i32:2 --timeout 1")), 3,
+      {"hung"});
 }
 
 TEST_CASE("compare shows where answers differ, and the others report when one device fails") {
@@ -177,7 +199,9 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
   machine.folder.write("x.txt", "1\n2\n3\n4\n");
   machine.folder.write("wrong.txt", "2\n4.5\n7\n8\n");
   machine.folder.write("shuffled.txt", "8\n6\n4\n2\n");
-  const auto words = [](const std::string& more) { return core::words("compare" + kScale + "--seconds 0.02 " + more); };
+  const auto words = [](const std::string& more) {
+    return core::words("compare" + kScale + "--seconds 0.02 " + more);
+  };
 
   const io::Value agreed = machine.json(words("--arg 2"));
   CHECK(agreed["reference"].text() == "opencl:0");
@@ -185,7 +209,8 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
   CHECK(!fs::exists(machine.folder / "y.npy"));
   const Outcome wrong = machine.run(words("--arg 2 --expect y=wrong.txt"));
   CHECK(wrong.status == 1);
-  check_mentions(wrong.output, {"2 of 4 elements", "first at index 1: 4 against 4.5, 1048576 ULPs", "worst at index 2"});
+  check_mentions(wrong.output,
+                 {"2 of 4 elements", "first at index 1: 4 against 4.5, 1048576 ULPs", "worst at index 2"});
   CHECK(machine.run(words("--arg 2 --expect y=wrong.txt --atol 1")).status == 0);
   CHECK(machine.run(words("--arg 2 --expect y=shuffled.txt --compare-by y=sum")).status == 0);
   check_fails(machine.run(words("--arg 0 -d opencl:1,serial")), 0, {"all zero", "only one device"});
@@ -225,7 +250,8 @@ TEST_CASE("the corpus gives the same answers on every device, and as its CUDA tw
     for (const io::Value& result : json["results"].list()) {
       const io::Value* message = result.find("message");
       const bool lacks_type = message != nullptr && core::contains(message->text(), "has no f64");
-      CHECK_MESSAGE((message == nullptr || lacks_type), result["device"].text(), ": ", (message == nullptr ? "" : message->text()));
+      CHECK_MESSAGE((message == nullptr || lacks_type), result["device"].text(), ": ",
+                    (message == nullptr ? "" : message->text()));
     }
   }
   CHECK(kernels >= 25);

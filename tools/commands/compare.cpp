@@ -20,7 +20,8 @@ std::vector<Device> devices_for(Invocation& invocation) {
   std::vector<Device> devices = invocation.runtime().devices(selector);
   const auto runs_kernels = [](const Device& device) { return device.info().runs_kernels(); };
   // Where nothing else is there, their rows say what to install.
-  if (core::lower_case(selector) == "all" && std::ranges::any_of(devices, runs_kernels)) std::erase_if(devices, std::not_fn(runs_kernels));
+  if (core::lower_case(selector) == "all" && std::ranges::any_of(devices, runs_kernels))
+    std::erase_if(devices, std::not_fn(runs_kernels));
   return devices;
 }
 
@@ -30,11 +31,14 @@ std::vector<kernel::Order> orders_for(Invocation& invocation, const std::vector<
   std::vector<kernel::Order> orders;
   for (const Device& device : devices) {
     orders.push_back({invocation, device, false, seconds});
-    if (invocation.has("--cuda") && device.info().backend == Backend::cuda) orders.push_back({invocation, device, true, seconds});
+    if (invocation.has("--cuda") && device.info().backend == Backend::cuda)
+      orders.push_back({invocation, device, true, seconds});
   }
   if (invocation.has("--cuda")) {
     const os::InputFile must_exist(invocation.text("--cuda"));
-    if (orders.size() == devices.size()) invocation.console.note(fmt::format("warning: {} was not run: that needs a CUDA device", invocation.text("--cuda")));
+    if (orders.size() == devices.size())
+      invocation.console.note(
+          fmt::format("warning: {} was not run: that needs a CUDA device", invocation.text("--cuda")));
   }
   return orders;
 }
@@ -49,9 +53,12 @@ std::vector<std::string> row_of(const bench::Result& result) {
   }
   const io::Value details = result.details;
   const io::Value* registers = details.find("registers");
-  row.insert(row.end(), {describe_seconds(result.report.build_seconds), describe_seconds(result.kernel.median()),
-      fmt::format("{:.1f}%", 100 * result.kernel.noise()), describe_seconds(result.total.median()), registers == nullptr ? "" : io::to_text(*registers),
-      core::describe_bytes(static_cast<std::size_t>(details["local_memory_bytes"].number())), result.verification.empty() ? "(reference)" : "yes"});
+  row.insert(row.end(),
+             {describe_seconds(result.report.build_seconds), describe_seconds(result.kernel.median()),
+              fmt::format("{:.1f}%", 100 * result.kernel.noise()), describe_seconds(result.total.median()),
+              registers == nullptr ? "" : io::to_text(*registers),
+              core::describe_bytes(static_cast<std::size_t>(details["local_memory_bytes"].number())),
+              result.verification.empty() ? "(reference)" : "yes"});
   return row;
 }
 
@@ -62,7 +69,8 @@ ExitStatus run(Invocation& invocation) {
   const std::vector<Device> devices = devices_for(invocation);
   const std::vector<kernel::Order> orders = orders_for(invocation, devices);
 
-  bench::Table table{{"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
+  bench::Table table{
+      {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
   std::string remarks;
   io::List results;
   std::map<Status, int> counts;
@@ -83,16 +91,23 @@ ExitStatus run(Invocation& invocation) {
   }
 
   const std::string references = judge.references();
-  console.print(fmt::format("{}{}{}", table.to_text(), references.empty() ? "" : "\nthe reference is " + references + '\n', remarks));
+  console.print(fmt::format("{}{}{}", table.to_text(),
+                            references.empty() ? "" : "\nthe reference is " + references + '\n', remarks));
   const int ran = counts[Status::ok] + counts[Status::mismatch];
   if (counts[Status::ok] != 0 && references.empty()) {
     console.note("warning: the kernel has no output, so nothing was compared");
   } else if (ran == 1 && !invocation.has("--expect")) {
-    console.note("warning: only one device ran, so nothing was compared; --expect checks against a known answer");
+    console.note(
+        "warning: only one device ran, so nothing was compared; --expect checks against a known answer");
   }
-  const io::Record document{{"schema", 1}, {"version", version()}, {"machine", bench::describe_machine(devices)}, {"reference", references}, {"results", results}};
+  const io::Record document{{"schema", 1},
+                            {"version", version()},
+                            {"machine", bench::describe_machine(devices)},
+                            {"reference", references},
+                            {"results", results}};
   console.add(document);
-  if (invocation.has("--output") && ran != 0) os::write_file(invocation.text("--output"), io::to_json(document));
+  if (invocation.has("--output") && ran != 0)
+    os::write_file(invocation.text("--output"), io::to_json(document));
   if (counts[Status::mismatch] != 0) return kCheckFailed;
   if (ran == 0) throw DeviceError("the kernel ran on no device: " + results.front()["message"].text());
   return counts[Status::failed] != 0 ? kDeviceFailed : kDone;
@@ -101,13 +116,16 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Run your own kernel on every device, and compare answers and times",
-          "polykern compare scale.cl --global 1048576 --arg random:f32:1048576 --arg out:y.npy:f32:1048576 --arg 0.5",
-          kernel::options({{"--cuda", "FILE", "A hand-written CUDA twin, to run beside it"},
-                           {"--cuda-kernel", "NAME", "The twin's kernel, such as 'blur<float>'"},
-                           {"--cuda-arg", "ARG", "The twin's arguments, if they differ", Option::Kind::repeated},
-                           {"--seconds", "X", "The most to spend sampling each row (default 0.5)"},
-                           output_option("Save the results", Option::Kind::value)}), run};
+  return {
+      "compare", "Run your own kernel on every device, and compare answers and times",
+      "polykern compare scale.cl --global 1048576 --arg random:f32:1048576 --arg out:y.npy:f32:1048576 --arg "
+      "0.5",
+      kernel::options({{"--cuda", "FILE", "A hand-written CUDA twin, to run beside it"},
+                       {"--cuda-kernel", "NAME", "The twin's kernel, such as 'blur<float>'"},
+                       {"--cuda-arg", "ARG", "The twin's arguments, if they differ", Option::Kind::repeated},
+                       {"--seconds", "X", "The most to spend sampling each row (default 0.5)"},
+                       output_option("Save the results", Option::Kind::value)}),
+      run};
 }
 
 }  // namespace polykern::cli

@@ -12,9 +12,11 @@ namespace polykern::cli {
 namespace {
 
 Device device_for(Invocation& invocation) {
-  if (invocation.has("--oclgrind")) return invocation.runtime().device("serial");  // the simulator needs no driver
+  if (invocation.has("--oclgrind"))
+    return invocation.runtime().device("serial");  // the simulator needs no driver
   const std::string selector = invocation.selector("auto");
-  const bool needs_cuda = io::extension_of(invocation.text("file")) == ".cu" && core::lower_case(selector) == "auto";
+  const bool needs_cuda =
+      io::extension_of(invocation.text("file")) == ".cu" && core::lower_case(selector) == "auto";
   return invocation.runtime().device(needs_cuda ? "cuda" : selector);
 }
 
@@ -29,27 +31,38 @@ ExitStatus run(Invocation& invocation) {
   if (outcome.failure) std::rethrow_exception(outcome.failure);
   if (!outcome.usage.empty()) return kernel::show_usage(invocation, outcome);
 
-  console.add({{"device", result.device}, {"kernel", result.workload}, {"variant", result.report.variant}, {"source", result.report.source},
-               {"kernel_seconds", result.kernel.median()}, {"total_seconds", result.total.median()}, {"build_seconds", result.report.build_seconds},
-               {"details", result.details}, {"differences", judge.examine(outcome, result.device)}});
+  console.add({{"device", result.device},
+               {"kernel", result.workload},
+               {"variant", result.report.variant},
+               {"source", result.report.source},
+               {"kernel_seconds", result.kernel.median()},
+               {"total_seconds", result.total.median()},
+               {"build_seconds", result.report.build_seconds},
+               {"details", result.details},
+               {"differences", judge.examine(outcome, result.device)}});
   if (result.status != bench::Status::ok) throw CheckError(result.message);
   for (const kernel::Output& output : outcome.outputs) {
     if (!output.file.empty()) save(output.file, output.array);
   }
   if (invocation.has("--check") && !invocation.has("--oclgrind") && !os::find_program("oclgrind").empty())
     console.note("Oclgrind is installed: --oclgrind finds races and reads out of bounds too");
-  console.summary(fmt::format("{} ({}), {} of {}: kernel {}, total {}, build {}{}", result.device, result.device_name, result.workload, result.report.variant,
-                              bench::describe_seconds(result.kernel.median()), bench::describe_seconds(result.total.median()),
-                              bench::describe_seconds(result.report.build_seconds), result.verification.empty() ? "" : ", verified " + result.verification));
+  console.summary(fmt::format(
+      "{} ({}), {} of {}: kernel {}, total {}, build {}{}", result.device, result.device_name,
+      result.workload, result.report.variant, bench::describe_seconds(result.kernel.median()),
+      bench::describe_seconds(result.total.median()), bench::describe_seconds(result.report.build_seconds),
+      result.verification.empty() ? "" : ", verified " + result.verification));
   return kDone;
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Run your own OpenCL C or CUDA kernel, with no host code",
-          "polykern run scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
-          kernel::options({{"--oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds", Option::Kind::toggle}}), run};
+  return {
+      "run", "Run your own OpenCL C or CUDA kernel, with no host code",
+      "polykern run scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
+      kernel::options({{"--oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
+                        Option::Kind::toggle}}),
+      run};
 }
 
 }  // namespace polykern::cli

@@ -17,7 +17,9 @@ namespace {
 using source::Parameter;
 using source::ParameterKind;
 
-bool is_image(const Parameter& parameter) { return parameter.kind == ParameterKind::image2d || parameter.kind == ParameterKind::image3d; }
+bool is_image(const Parameter& parameter) {
+  return parameter.kind == ParameterKind::image2d || parameter.kind == ParameterKind::image3d;
+}
 
 // Takes the last field off the text. File names come first, so they may hold colons.
 std::string take_last(std::string& text, std::string_view form) {
@@ -30,14 +32,17 @@ std::string take_last(std::string& text, std::string_view form) {
 
 void require_type(DType given, const Parameter& parameter) {
   const DType wanted = parameter.element;
-  const bool as_pairs = (given == DType::c64 && wanted == DType::f32) || (given == DType::c128 && wanted == DType::f64);
+  const bool as_pairs =
+      (given == DType::c64 && wanted == DType::f32) || (given == DType::c128 && wanted == DType::f64);
   if (given != wanted && wanted != DType::opaque && !(as_pairs && parameter.lanes == 2))
     throw InputError(fmt::format("it needs {}, not {}", name_of(wanted), name_of(given)));
 }
 
-AnyArray zeros(const std::string& type_name, const std::string& shape, const Parameter& parameter, const ArgumentContext& context) {
+AnyArray zeros(const std::string& type_name, const std::string& shape, const Parameter& parameter,
+               const ArgumentContext& context) {
   const std::optional<DType> type = dtype_named(core::lower_case(type_name));
-  if (!type || *type == DType::opaque) throw InputError(fmt::format("\"{}\" is none of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64", type_name));
+  if (!type || *type == DType::opaque)
+    throw InputError(fmt::format("\"{}\" is none of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64", type_name));
   require_type(*type, parameter);
   return {*type, parse_shape(shape, context.names)};
 }
@@ -48,7 +53,8 @@ AnyArray read_array(const std::string& file, const Parameter& parameter, const A
     return load(file);
   }
   if (is_image(parameter)) return io::load_table(file, {DType::f32, context.on_notice});
-  if (parameter.element == DType::opaque) throw InputError("structs are read as bytes, from a .npy file of any type");
+  if (parameter.element == DType::opaque)
+    throw InputError("structs are read as bytes, from a .npy file of any type");
   return load(file, {parameter.element, context.on_notice});
 }
 
@@ -110,9 +116,11 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
   const AnyArray array = bind_array(slot, form, rest, context);
   const Argument argument(array, slot.is_writable() ? Access::inout : Access::in);
   if (is_image(parameter))
-    return image(argument, {parameter.kind == ParameterKind::image2d ? 2U : 3U, context.reads_as_floats(parameter.name)});
+    return image(argument, {parameter.kind == ParameterKind::image2d ? 2U : 3U,
+                            context.reads_as_floats(parameter.name)});
   if (parameter.bytes != 0 && array.size_bytes() % parameter.bytes != 0)
-    throw InputError(fmt::format("{} bytes are not a whole number of its {}-byte elements", array.size_bytes(), parameter.bytes));
+    throw InputError(fmt::format("{} bytes are not a whole number of its {}-byte elements",
+                                 array.size_bytes(), parameter.bytes));
   return argument;
 }
 
@@ -120,15 +128,19 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
 
 std::vector<std::string> keys_of(const std::vector<std::string>& texts) {
   std::vector<std::string> keys;
-  for (auto text = texts.begin(); text != texts.end(); ++text) keys.push_back(fmt::format("{}#{}", *text, std::count(texts.begin(), text, *text)));
+  for (auto text = texts.begin(); text != texts.end(); ++text)
+    keys.push_back(fmt::format("{}#{}", *text, std::count(texts.begin(), text, *text)));
   return keys;
 }
 
-std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const std::vector<std::string>& texts, const ArgumentContext& context) {
+std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const std::vector<std::string>& texts,
+                                 const ArgumentContext& context) {
   const std::vector<Parameter>& parameters = kernel.parameters;
   if (texts.size() != parameters.size()) {
-    throw InputError(fmt::format("{} takes {} arguments, not {}: {}", describe(kernel), parameters.size(), texts.size(),
-        texts.size() < parameters.size() ? parameters[texts.size()].name + " has none" : '"' + texts[parameters.size()] + "\" is one too many"));
+    throw InputError(fmt::format(
+        "{} takes {} arguments, not {}: {}", describe(kernel), parameters.size(), texts.size(),
+        texts.size() < parameters.size() ? parameters[texts.size()].name + " has none"
+                                         : '"' + texts[parameters.size()] + "\" is one too many"));
   }
   const std::vector<std::string> keys = keys_of(texts);
   std::vector<Slot> slots;
@@ -137,8 +149,8 @@ std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const st
     try {
       slot.argument = bind(slot, texts[index], context);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name, slot.parameter.type, slot.parameter.name,
-                                   texts[index], error.what()));
+      throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name,
+                                   slot.parameter.type, slot.parameter.name, texts[index], error.what()));
     }
   }
   return slots;
@@ -153,7 +165,8 @@ std::size_t index_of(const source::KernelSignature& kernel, const std::string& n
 
 std::string describe(const source::KernelSignature& kernel) {
   std::vector<std::string> parameters;
-  for (const Parameter& parameter : kernel.parameters) parameters.push_back(parameter.type + ' ' + parameter.name);
+  for (const Parameter& parameter : kernel.parameters)
+    parameters.push_back(parameter.type + ' ' + parameter.name);
   return fmt::format("{}({})", kernel.name, core::joined(parameters));
 }
 
@@ -166,9 +179,11 @@ std::string blank_arguments(const source::KernelSignature& kernel) {
     } else if (parameter.kind == ParameterKind::sampler) {
       blank = "sampler:nearest,clamp_to_edge";
     } else if (parameter.kind == ParameterKind::value) {
-      if (parameter.element != DType::opaque) blank = core::joined(std::vector<std::string>(parameter.lanes, parameter.name), ",");
+      if (parameter.element != DType::opaque)
+        blank = core::joined(std::vector<std::string>(parameter.lanes, parameter.name), ",");
     } else if (parameter.access != source::Access::read_only) {
-      blank = fmt::format("out:{}.npy:{}:SHAPE", parameter.name, parameter.element == DType::opaque ? "TYPE" : name_of(parameter.element));
+      blank = fmt::format("out:{}.npy:{}:SHAPE", parameter.name,
+                          parameter.element == DType::opaque ? "TYPE" : name_of(parameter.element));
     }
     flags += " --arg " + blank;
   }

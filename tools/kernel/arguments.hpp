@@ -12,7 +12,8 @@ struct Slot {
   enum class Role { other, input, output, updated, scratch };
 
   source::Parameter parameter;
-  /// Its text, and how many before it had the same. It seeds random data, so a twin with other parameters gets the same.
+  /// Its text, and how many before it had the same. It seeds random data, so a twin with other parameters
+  /// gets the same.
   std::string key;
   Role role = Role::other;
   Argument argument = 0;  ///< For an array, with the contents it starts with.
@@ -33,7 +34,8 @@ struct ArgumentContext {
 std::vector<std::string> keys_of(const std::vector<std::string>& texts);
 
 /// Throws InputError, naming the parameter.
-std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const std::vector<std::string>& texts, const ArgumentContext& context);
+std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const std::vector<std::string>& texts,
+                                 const ArgumentContext& context);
 
 /// The parameter with that name, or at that position from 1.
 std::size_t index_of(const source::KernelSignature& kernel, const std::string& name);

@@ -22,11 +22,15 @@ struct Source {
   core::BuildRequest request;
 
   Source(const io::Settings& flags, bool twin)
-      : file(flags.text(twin ? "--cuda" : "file")), kernel(flags.text(twin ? "--cuda-kernel" : "--kernel")),
-        options{.opencl_options = flags.text("--cl-options"), .cuda_options = flags.text("--cuda-options"), .language = twin ? Language::cuda : Language::opencl} {
+      : file(flags.text(twin ? "--cuda" : "file")),
+        kernel(flags.text(twin ? "--cuda-kernel" : "--kernel")),
+        options{.opencl_options = flags.text("--cl-options"),
+                .cuda_options = flags.text("--cuda-options"),
+                .language = twin ? Language::cuda : Language::opencl} {
     for (const std::string& definition : flags.texts("-D")) {
       const std::size_t equals = definition.find('=');
-      options.defines.emplace_back(definition.substr(0, equals), equals == std::string::npos ? "1" : definition.substr(equals + 1));
+      options.defines.emplace_back(definition.substr(0, equals),
+                                   equals == std::string::npos ? "1" : definition.substr(equals + 1));
     }
     for (const std::string& folder : flags.texts("-I")) options.include_folders.emplace_back(folder);
     if (core::contains(kernel, "<")) options.instantiations = {kernel};
@@ -38,9 +42,11 @@ struct Source {
       return device.build_file(file, options);
     } catch (const BuildError& error) {
       const std::string log = error.what();
-      const bool lacks_f64 = !device.info().f64 && (core::contains(log, "fp64") || core::contains(log, "double"));
+      const bool lacks_f64 =
+          !device.info().f64 && (core::contains(log, "fp64") || core::contains(log, "double"));
       if (!lacks_f64 && (device.info().images || !core::contains(log, "image"))) throw;
-      throw UnsupportedError(fmt::format("{} has no {}: {}", device.info().id, lacks_f64 ? "f64" : "images", log));
+      throw UnsupportedError(
+          fmt::format("{} has no {}: {}", device.info().id, lacks_f64 ? "f64" : "images", log));
     }
   }
 
@@ -52,17 +58,27 @@ struct Source {
       names.push_back(candidate.name);
     }
     const bool is_cuda = request.options.language == Language::cuda;
-    if (names.empty()) throw InputError(fmt::format("{} has no kernel{}", file, is_cuda ? ", or only templates: name one with its arguments, as in 'blur<float>'" : ""));
-    throw InputError(fmt::format("{} has {}; choose one of {}", file, kernel.empty() ? "several kernels" : "no kernel named \"" + kernel + '"', core::joined(names)));
+    if (names.empty())
+      throw InputError(fmt::format(
+          "{} has no kernel{}", file,
+          is_cuda ? ", or only templates: name one with its arguments, as in 'blur<float>'" : ""));
+    throw InputError(fmt::format("{} has {}; choose one of {}", file,
+                                 kernel.empty() ? "several kernels" : "no kernel named \"" + kernel + '"',
+                                 core::joined(names)));
   }
 
   // By the image function that is called on it; if it is only passed on, by those that the file calls at all.
   bool reads_as_floats(const std::string& function, const std::string& image) const {
     std::string text = request.text;
-    std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r'; });
-    std::string_view body = std::string_view(text).substr(std::min(text.find("void" + function + '('), text.size()));
+    std::erase_if(text, [](char letter) {
+      return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
+    });
+    std::string_view body =
+        std::string_view(text).substr(std::min(text.find("void" + function + '('), text.size()));
     body = body.substr(0, body.find("kernelvoid"));
-    const auto first_call = [&](std::string_view suffix) { return body.find(fmt::format("_image{}({},", suffix, image)); };
+    const auto first_call = [&](std::string_view suffix) {
+      return body.find(fmt::format("_image{}({},", suffix, image));
+    };
     const std::size_t as_integers = std::min(first_call("i"), first_call("ui"));
     if (first_call("f") != as_integers) return first_call("f") < as_integers;
     return !core::contains(text, "_imagei(") && !core::contains(text, "_imageui(");
@@ -70,7 +86,8 @@ struct Source {
 };
 
 template <class Parse>
-auto parse_flag(const io::Settings& flags, const std::string& flag, const source::Defines& names, Parse parse) {
+auto parse_flag(const io::Settings& flags, const std::string& flag, const source::Defines& names,
+                Parse parse) {
   try {
     return flags.has(flag) ? parse(flags.text(flag), names) : decltype(parse("", names))();
   } catch (const InputError& error) {
@@ -79,7 +96,8 @@ auto parse_flag(const io::Settings& flags, const std::string& flag, const source
 }
 
 // A twin takes the same arguments unless it is given its own. Local ones become its dynamic shared memory.
-std::vector<std::string> twin_arguments(const io::Settings& flags, const source::Defines& names, std::size_t& shared_bytes) {
+std::vector<std::string> twin_arguments(const io::Settings& flags, const source::Defines& names,
+                                        std::size_t& shared_bytes) {
   constexpr std::string_view kLocal = "local:";
   if (flags.has("--cuda-arg")) return flags.texts("--cuda-arg");
   std::vector<std::string> texts;
@@ -100,7 +118,8 @@ Argument with_array(const Argument& like, AnyArray array) {
 
 }  // namespace
 
-Experiment::Experiment(Device device, const io::Settings& flags, bool twin, const std::function<void(std::string_view)>& on_notice)
+Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
+                       const std::function<void(std::string_view)>& on_notice)
     : device_(std::move(device)), steps_(flags.count("--steps", 1, 1)) {
   const Source source(flags, twin);
   const source::Defines& names = source.options.defines;
@@ -109,11 +128,17 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin, cons
   const source::KernelSignature signature = source.signature(device_.info());
   kernel_ = program.kernel(signature.name);
 
-  if (!flags.has("--global")) throw InputError("--global is needed: the number of work-items along each axis");
-  range_ = {.global = parse_flag(flags, "--global", names, parse_range), .local = parse_flag(flags, "--local", names, parse_range), .timed = true};
-  if (source.request.options.language == Language::cuda) range_.shared_bytes = parse_flag(flags, "--cuda-shared", names, parse_size);
-  slots_ = bind_arguments(signature, twin ? twin_arguments(flags, names, range_.shared_bytes) : flags.texts("--arg"),
-                          {names, flags.count("--seed", 1), on_notice, [&](const std::string& image) { return source.reads_as_floats(signature.name, image); }});
+  if (!flags.has("--global"))
+    throw InputError("--global is needed: the number of work-items along each axis");
+  range_ = {.global = parse_flag(flags, "--global", names, parse_range),
+            .local = parse_flag(flags, "--local", names, parse_range),
+            .timed = true};
+  if (source.request.options.language == Language::cuda)
+    range_.shared_bytes = parse_flag(flags, "--cuda-shared", names, parse_size);
+  slots_ = bind_arguments(
+      signature, twin ? twin_arguments(flags, names, range_.shared_bytes) : flags.texts("--arg"),
+      {names, flags.count("--seed", 1), on_notice,
+       [&](const std::string& image) { return source.reads_as_floats(signature.name, image); }});
 
   const source::KernelSignature original = twin ? Source(flags, false).signature(device_.info()) : signature;
   std::vector<std::string> keys = keys_of(flags.texts("--arg"));
@@ -124,39 +149,51 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin, cons
 
 std::size_t Experiment::slot_with(const std::string& key, std::string_view name) const {
   const auto found = std::ranges::find(slots_, key, &Slot::key);
-  if (found == slots_.end()) throw InputError(fmt::format("no --cuda-arg is written as the --arg of {} is: {}", name, key.substr(0, key.rfind('#'))));
+  if (found == slots_.end())
+    throw InputError(fmt::format("no --cuda-arg is written as the --arg of {} is: {}", name,
+                                 key.substr(0, key.rfind('#'))));
   return found - slots_.begin();
 }
 
 bool Experiment::is_swapped(std::size_t slot) const {
-  return std::ranges::any_of(swaps_, [&](const auto& pair) { return pair.first == slot || pair.second == slot; });
+  return std::ranges::any_of(swaps_,
+                             [&](const auto& pair) { return pair.first == slot || pair.second == slot; });
 }
 
-void Experiment::plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys, const io::Settings& flags) {
+void Experiment::plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys,
+                            const io::Settings& flags) {
   for (const std::string& text : flags.texts("--swap")) {
     const std::vector<std::string> names = core::split(text, ',');
     if (names.size() != 2) throw InputError(fmt::format("--swap takes PARAM,PARAM, not \"{}\"", text));
-    const auto slot_of = [&](const std::string& name) { return slot_with(keys[index_of(original, name)], name); };
+    const auto slot_of = [&](const std::string& name) {
+      return slot_with(keys[index_of(original, name)], name);
+    };
     const auto [first, second] = swaps_.emplace_back(slot_of(names[0]), slot_of(names[1]));
     const Argument& one = slots_[first].argument;
     const Argument& other = slots_[second].argument;
-    if (first == second || !slots_[first].is_array() || !slots_[second].is_array() || one.dtype() != other.dtype() || one.array().size() != other.array().size())
-      throw InputError(fmt::format("--swap needs two arrays of one type and size, which {} and {} are not", names[0], names[1]));
+    if (first == second || !slots_[first].is_array() || !slots_[second].is_array() ||
+        one.dtype() != other.dtype() || one.array().size() != other.array().size())
+      throw InputError(fmt::format("--swap needs two arrays of one type and size, which {} and {} are not",
+                                   names[0], names[1]));
   }
 }
 
 void Experiment::find_outputs(const source::KernelSignature& original, const std::vector<std::string>& keys) {
-  const auto is_saved = [](const std::string& key) { return key.starts_with("out:") || key.starts_with("inout:"); };
+  const auto is_saved = [](const std::string& key) {
+    return key.starts_with("out:") || key.starts_with("inout:");
+  };
   const bool any_saved = std::ranges::any_of(keys, is_saved);
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const source::Parameter& parameter = original.parameters[index];
     // With nothing to save, the kernel works in place, and the inputs that it may write are its results.
     const bool in_place = !any_saved && parameter.kind == source::ParameterKind::global_buffer &&
-                          parameter.access != source::Access::read_only && !keys[index].starts_with("scratch:");
+                          parameter.access != source::Access::read_only &&
+                          !keys[index].starts_with("scratch:");
     if (!is_saved(keys[index]) && !in_place) continue;
     const std::size_t slot = slot_with(keys[index], parameter.name);
     if (!slots_[slot].is_writable() && !is_swapped(slot))
-      throw InputError(fmt::format("{} ({}) is only read, so it cannot be an output", parameter.name, parameter.type));
+      throw InputError(
+          fmt::format("{} ({}) is only read, so it cannot be an output", parameter.name, parameter.type));
     outputs_.push_back({parameter.name, index + 1, slot});
   }
 }
@@ -166,28 +203,34 @@ Experiment::Run Experiment::run(const std::function<void(std::size_t, const AnyA
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     Argument& argument = arguments.emplace_back(slots_[index].argument);
     if (!slots_[index].is_array()) continue;
-    if (slots_[index].is_writable() || is_swapped(index)) argument = with_array(argument, argument.array().clone());
+    if (slots_[index].is_writable() || is_swapped(index))
+      argument = with_array(argument, argument.array().clone());
     argument.array().write_bytes();  // so that the total time has its upload
     if (prepare) prepare(index, argument.array());
   }
 
   Run run;
   const double start = core::now();
-  run.kernel_seconds = core::state_of(device_).stopwatch().kernel_seconds([&] {
-    for (std::uint64_t step = 0; step < steps_; ++step) {
-      for (const auto& [first, second] : std::span(swaps_).first(step == 0 ? 0 : swaps_.size())) {
-        const AnyArray kept = arguments[first].array();
-        arguments[first] = with_array(arguments[first], arguments[second].array());
-        arguments[second] = with_array(arguments[second], kept);
-      }
-      kernel_->launch(range_, arguments);
-    }
-  }).value_or(0);
+  run.kernel_seconds =
+      core::state_of(device_)
+          .stopwatch()
+          .kernel_seconds([&] {
+            for (std::uint64_t step = 0; step < steps_; ++step) {
+              for (const auto& [first, second] : std::span(swaps_).first(step == 0 ? 0 : swaps_.size())) {
+                const AnyArray kept = arguments[first].array();
+                arguments[first] = with_array(arguments[first], arguments[second].array());
+                arguments[second] = with_array(arguments[second], kept);
+              }
+              kernel_->launch(range_, arguments);
+            }
+          })
+          .value_or(0);
   for (const Output& output : outputs_) {
     // An array that is only read, and swapped, takes the newest values at a last swap.
     std::size_t slot = output.slot;
     for (const auto& [first, second] : swaps_) {
-      if (!slots_[output.slot].is_writable() && (first == output.slot || second == output.slot)) slot = first + second - output.slot;
+      if (!slots_[output.slot].is_writable() && (first == output.slot || second == output.slot))
+        slot = first + second - output.slot;
     }
     run.outputs.push_back(arguments[slot].array().reshaped(slots_[output.slot].argument.array().shape()));
     run.outputs.back().read_bytes();
@@ -205,11 +248,13 @@ std::string usage_if_needed(const Device& device, const io::Settings& flags) {
   if (kernels.size() == 1 && kernels[0].parameters.empty() && flags.has("--global")) return {};
   std::string start = "polykern run " + core::shell_word(source.file);
   for (const char* flag : {"-D", "-I"}) {
-    for (const std::string& value : flags.texts(flag)) start += fmt::format(" {} {}", flag, core::shell_word(value));
+    for (const std::string& value : flags.texts(flag))
+      start += fmt::format(" {} {}", flag, core::shell_word(value));
   }
   std::string usage;
   for (const source::KernelSignature& kernel : kernels)
-    usage += fmt::format("{}\n  {} --kernel {} {}\n", describe(kernel), start, core::shell_word(kernel.name), blank_arguments(kernel));
+    usage += fmt::format("{}\n  {} --kernel {} {}\n", describe(kernel), start, core::shell_word(kernel.name),
+                         blank_arguments(kernel));
   return usage;
 }
 

@@ -23,7 +23,8 @@ class Experiment {
   };
 
   /// With `twin`, the kernel that runs is that of --cuda.
-  Experiment(Device device, const io::Settings& flags, bool twin, const std::function<void(std::string_view)>& on_notice);
+  Experiment(Device device, const io::Settings& flags, bool twin,
+             const std::function<void(std::string_view)>& on_notice);
 
   const KernelInfo& info() const { return kernel_->info(); }
   /// Work-items over all the steps.
@@ -35,7 +36,8 @@ class Experiment {
   Run run(const std::function<void(std::size_t, const AnyArray&)>& prepare = {}) const;
 
  private:
-  void plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys, const io::Settings& flags);
+  void plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys,
+                  const io::Settings& flags);
   void find_outputs(const source::KernelSignature& original, const std::vector<std::string>& keys);
   std::size_t slot_with(const std::string& key, std::string_view name) const;
   bool is_swapped(std::size_t slot) const;

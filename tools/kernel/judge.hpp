@@ -7,13 +7,15 @@
 
 namespace polykern::cli::kernel {
 
-/// Holds outcomes against the reference: for each output its --expect, else the first outcome that it is shown.
+/// Holds outcomes against the reference: for each output its --expect, else the first outcome that it is
+/// shown.
 class Judge {
  public:
   /// Refuses bad flags and missing files at once.
   explicit Judge(Invocation& invocation);
 
-  /// Sets the result's verification, and on a mismatch its status and message. Returns the differences, for JSON.
+  /// Sets the result's verification, and on a mismatch its status and message. Returns the differences, for
+  /// JSON.
   io::List examine(Outcome& outcome, const std::string& label);
   /// What the references are, such as "right.npy, opencl:0".
   std::string references() const;

@@ -19,28 +19,35 @@ std::vector<bool> elements_all(const AnyArray& array, std::byte value) {
   const std::size_t width = size_of(array.dtype());
   std::vector<bool> found(array.size());
   for (std::size_t index = 0; index < found.size(); ++index)
-    found[index] = std::all_of(&bytes[index * width], &bytes[index * width] + width, [&](std::byte byte) { return byte == value; });
+    found[index] = std::all_of(&bytes[index * width], &bytes[index * width] + width,
+                               [&](std::byte byte) { return byte == value; });
   return found;
 }
 
-// An output starts as zeros, so a zero may or may not have been written. Those alone are marked for a second run:
-// marking a counter, say, would send the kernel astray.
-void find_unwritten(const Experiment& experiment, const Experiment::Run& first, std::vector<std::string>& notes) {
+// An output starts as zeros, so a zero may or may not have been written. Those alone are marked for a second
+// run: marking a counter, say, would send the kernel astray.
+void find_unwritten(const Experiment& experiment, const Experiment::Run& first,
+                    std::vector<std::string>& notes) {
   for (std::size_t index = 0; index < first.outputs.size(); ++index) {
     const Experiment::Output& output = experiment.outputs()[index];
     const std::vector<bool> zeros = elements_all(first.outputs[index], std::byte{0});
-    if (experiment.slots()[output.slot].role != Slot::Role::output || std::ranges::count(zeros, true) == 0) continue;
+    if (experiment.slots()[output.slot].role != Slot::Role::output || std::ranges::count(zeros, true) == 0)
+      continue;
     const auto mark = [&](std::size_t slot, const AnyArray& array) {
       if (slot != output.slot) return;
       const HostView<std::byte> bytes = array.write_bytes();
-      for (std::size_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = zeros[byte / size_of(array.dtype())] ? kMark : std::byte{0};
+      for (std::size_t byte = 0; byte < bytes.size(); ++byte)
+        bytes[byte] = zeros[byte / size_of(array.dtype())] ? kMark : std::byte{0};
     };
     std::vector<bool> unwritten = elements_all(experiment.run(mark).outputs[index], kMark);
-    for (std::size_t element = 0; element < zeros.size(); ++element) unwritten[element] = unwritten[element] && zeros[element];
+    for (std::size_t element = 0; element < zeros.size(); ++element)
+      unwritten[element] = unwritten[element] && zeros[element];
     const auto count = static_cast<std::size_t>(std::ranges::count(unwritten, true));
-    if (count == unwritten.size()) throw CheckError(fmt::format("the output {} was never written", output.name));
+    if (count == unwritten.size())
+      throw CheckError(fmt::format("the output {} was never written", output.name));
     if (count != 0) {
-      notes.push_back(fmt::format("{} of the {} elements of {} were never written, the first at index {}", count, unwritten.size(), output.name,
+      notes.push_back(fmt::format("{} of the {} elements of {} were never written, the first at index {}",
+                                  count, unwritten.size(), output.name,
                                   std::ranges::find(unwritten, true) - unwritten.begin()));
     }
   }
@@ -52,7 +59,8 @@ void check_output_files(const Experiment& experiment) {
     if (slot.role != Slot::Role::output && slot.role != Slot::Role::updated) continue;
     io::check_array_output(slot.file, slot.argument.dtype(), slot.argument.array().shape());
     files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(slot.file)));
-    if (std::ranges::count(files, files.back()) > 1) throw InputError(fmt::format("two outputs would be saved to {}", slot.file));
+    if (std::ranges::count(files, files.back()) > 1)
+      throw InputError(fmt::format("two outputs would be saved to {}", slot.file));
   }
 }
 
@@ -62,14 +70,25 @@ io::Record details_of(const KernelInfo& info) {
   return details;
 }
 
-io::Record run_experiment(Invocation& invocation, const io::Value& request, const std::filesystem::path& folder, std::vector<std::string>& notes) {
+// The parent has seen it, so its absence is a failure, and no mere limit.
+Device device_in(const Runtime& runtime, const std::string& id) {
+  try {
+    return runtime.device(id);
+  } catch (const UnsupportedError& error) {
+    throw DeviceError(fmt::format("{} vanished in the worker: {}", id, error.what()));
+  }
+}
+
+io::Record run_experiment(Invocation& invocation, const io::Value& request,
+                          const std::filesystem::path& folder, std::vector<std::string>& notes) {
   RuntimeOptions options = invocation.runtime_options();
   if (invocation.has("--oclgrind")) options.cache_folder = "";
   const Runtime runtime(options);
-  const Device device = runtime.device(request["device"].text());
+  const Device device = device_in(runtime, request["device"].text());
   if (std::string usage = usage_if_needed(device, invocation); !usage.empty()) return {{"usage", usage}};
 
-  const Experiment experiment(device, invocation, request["twin"].number() != 0, [&](std::string_view notice) { notes.emplace_back(notice); });
+  const Experiment experiment(device, invocation, request["twin"].number() != 0,
+                              [&](std::string_view notice) { notes.emplace_back(notice); });
   const double budget = request["sampling_seconds"].number();
   if (budget == 0) check_output_files(experiment);
   const Experiment::Run first = experiment.run();
@@ -78,7 +97,9 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request, cons
   io::List outputs;
   for (const Experiment::Output& output : experiment.outputs()) {
     save(folder / fmt::format("{}.npy", outputs.size()), first.outputs[outputs.size()]);
-    outputs.emplace_back(io::Record{{"name", output.name}, {"position", output.position}, {"file", experiment.slots()[output.slot].file}});
+    outputs.emplace_back(io::Record{{"name", output.name},
+                                    {"position", output.position},
+                                    {"file", experiment.slots()[output.slot].file}});
   }
 
   bench::Samples kernel{{first.kernel_seconds}};
@@ -86,16 +107,25 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request, cons
   if (budget != 0) {
     kernel = total = {};
     const bench::Contender contender{[&] {
-      const Experiment::Run run = experiment.run();
-      total.seconds.push_back(run.total_seconds);
-      return run.kernel_seconds;
-    }, &kernel};
+                                       const Experiment::Run run = experiment.run();
+                                       total.seconds.push_back(run.total_seconds);
+                                       return run.kernel_seconds;
+                                     },
+                                     &kernel};
     bench::sample_in_turns({&contender, 1}, {.budget_seconds = budget});
   }
-  if (!core::state_of(device).clock_is_trusted()) notes.emplace_back("the device's clock gives impossible times, so kernel times are by the host's");
-  return {{"usage", ""}, {"kernel", experiment.info().name}, {"device", device.info().id}, {"device_name", device.info().name},
-          {"kernel_samples", kernel.seconds}, {"total_samples", total.seconds}, {"details", details_of(experiment.info())},
-          {"items", experiment.items()}, {"build_seconds", device.activity().build_seconds}, {"outputs", outputs}};
+  if (!core::state_of(device).clock_is_trusted())
+    notes.emplace_back("the device's clock gives impossible times, so kernel times are by the host's");
+  return {{"usage", ""},
+          {"kernel", experiment.info().name},
+          {"device", device.info().id},
+          {"device_name", device.info().name},
+          {"kernel_samples", kernel.seconds},
+          {"total_samples", total.seconds},
+          {"details", details_of(experiment.info())},
+          {"items", experiment.items()},
+          {"build_seconds", device.activity().build_seconds},
+          {"outputs", outputs}};
 }
 
 }  // namespace
@@ -108,10 +138,13 @@ std::string serve(const std::string& request_text, const std::filesystem::path& 
     for (const io::Value& value : flag.value.list()) values.push_back(value.text());
     flags.set(flag.key, values);
   }
-  if (flags.has("--verbose")) set_log_level(flags.texts("--verbose").size() == 1 ? LogLevel::info : LogLevel::debug);
+  if (flags.has("--verbose"))
+    set_log_level(flags.texts("--verbose").size() == 1 ? LogLevel::info : LogLevel::debug);
   std::vector<std::string> notes;
   io::Record reply;
-  const auto fail = [&](const char* kind, const std::exception& error) { reply = {{"kind", kind}, {"error", error.what()}}; };
+  const auto fail = [&](const char* kind, const std::exception& error) {
+    reply = {{"kind", kind}, {"error", error.what()}};
+  };
   try {
     Console unused(true);
     Invocation invocation(flags, unused, {});

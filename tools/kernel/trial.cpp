@@ -18,8 +18,11 @@ constexpr double kDefaultTimeout = 600;
 std::string request_for(const Order& order) {
   io::Record flags;
   for (const auto& [name, values] : order.flags.all()) flags.push_back({name, values});
-  return io::to_json(io::Record{{"flags", flags}, {"device", order.flags.has("--oclgrind") ? "opencl:0" : order.device.info().id},
-                                {"twin", order.twin ? 1 : 0}, {"sampling_seconds", order.sampling_seconds}});
+  return io::to_json(
+      io::Record{{"flags", flags},
+                 {"device", order.flags.has("--oclgrind") ? "opencl:0" : order.device.info().id},
+                 {"twin", order.twin ? 1 : 0},
+                 {"sampling_seconds", order.sampling_seconds}});
 }
 
 void put_under_oclgrind(core::Worker::Order& order, const std::filesystem::path& log) {
@@ -57,16 +60,21 @@ void read_reply(const io::Value& reply, const std::filesystem::path& folder, Out
   result.work = {.arithmetic = DType::opaque, .amount = reply["items"].number(), .unit = "items"};
   result.report.build_seconds = reply["build_seconds"].number();
   for (const io::Value& output : reply["outputs"].list()) {
-    outcome.outputs.push_back({output["name"].text(), static_cast<std::size_t>(output["position"].number()), output["file"].text(),
+    outcome.outputs.push_back({output["name"].text(), static_cast<std::size_t>(output["position"].number()),
+                               output["file"].text(),
                                load(folder / fmt::format("{}.npy", outcome.outputs.size()))});
   }
 }
 
 void run_worker(Invocation& invocation, const Order& order, Outcome& outcome) {
-  if (!order.device.info().runs_kernels() && !order.flags.has("--oclgrind")) core::state_of(order.device).driver();  // refuses, and points to PoCL
+  if (!order.device.info().runs_kernels() && !order.flags.has("--oclgrind"))
+    core::state_of(order.device).driver();  // refuses, and points to PoCL
   const core::Worker worker(invocation.runtime_options().worker);
-  core::Worker::Order task{.task = "kernel", .request = request_for(order), .seconds = order.flags.real("--timeout", kDefaultTimeout),
-                           .shows_errors = true, .stop = invocation.stop};
+  core::Worker::Order task{.task = "kernel",
+                           .request = request_for(order),
+                           .seconds = order.flags.real("--timeout", kDefaultTimeout),
+                           .shows_errors = true,
+                           .stop = invocation.stop};
   if (task.seconds <= 0) throw InputError("--timeout must be above 0");
   const std::filesystem::path log = worker.folder() / "oclgrind.log";
   if (order.flags.has("--oclgrind")) put_under_oclgrind(task, log);
@@ -75,10 +83,14 @@ void run_worker(Invocation& invocation, const Order& order, Outcome& outcome) {
   if (std::filesystem::exists(log) && std::filesystem::file_size(log) != 0)
     throw CheckError(fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(log))));
   if (!answer.failure.empty()) {
-    throw DeviceError(fmt::format("the kernel or its driver {} on {}; {}", answer.failure, core::state_of(order.device).label(),
-        answer.failure.starts_with("hung") ? "look for an endless loop, or raise --timeout" : "`polykern run --check`, or --oclgrind, may find an access out of bounds"));
+    throw DeviceError(fmt::format(
+        "the kernel or its driver {} on {}; {}", answer.failure, core::state_of(order.device).label(),
+        answer.failure.starts_with("hung")
+            ? "look for an endless loop, or raise --timeout"
+            : "`polykern run --check`, or --oclgrind, may find an access out of bounds"));
   }
-  if (std::filesystem::exists(worker.folder() / "trace.json")) invocation.add_trace(os::read_file(worker.folder() / "trace.json"));
+  if (std::filesystem::exists(worker.folder() / "trace.json"))
+    invocation.add_trace(os::read_file(worker.folder() / "trace.json"));
   read_reply(io::from_json(answer.reply, "the worker's reply"), worker.folder(), outcome);
 }
 
@@ -86,27 +98,33 @@ void run_worker(Invocation& invocation, const Order& order, Outcome& outcome) {
 
 std::vector<Option> options(std::vector<Option> own) {
   using Kind = Option::Kind;
-  own.insert(own.begin(), {
-      {"file", "FILE", "OpenCL C, or CUDA if it ends in .cu", Kind::required},
-      {"--kernel", "NAME", "Which kernel, if the file has several"},
-      {"--global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
-      {"--local", "X[,Y[,Z]]", "Work-items in a group (default: the driver's choice)"},
-      {"--arg", "ARG", "One for each parameter: in:FILE, out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, random:TYPE:SHAPE[:LO..HI], "
-       "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, or numbers", Kind::repeated},
-      {"-D", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too", Kind::repeated},
-      {"-I", "FOLDER", "Look here for included files", Kind::repeated},
-      {"--expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
-      {"--rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
-      {"--atol", "X", "Absolute tolerance (default: that much of the largest value)"},
-      {"--compare-by", "PARAM=sum", "Compare only the sum of an output whose order may vary", Kind::repeated},
-      {"--steps", "N", "Launch this many times, with the data staying on the device"},
-      {"--swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
-      {"--seed", "N", "For random arguments (default 1)"},
-      {"--check", "", "Find writes past either end of a buffer, and outputs that are never written", Kind::toggle},
-      {"--cl-options", "TEXT", "Options for the OpenCL compiler"},
-      {"--cuda-options", "TEXT", "Options for NVRTC"},
-      {"--cuda-shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
-      {"--timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
+  own.insert(
+      own.begin(),
+      {{"file", "FILE", "OpenCL C, or CUDA if it ends in .cu", Kind::required},
+       {"--kernel", "NAME", "Which kernel, if the file has several"},
+       {"--global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
+       {"--local", "X[,Y[,Z]]", "Work-items in a group (default: the driver's choice)"},
+       {"--arg", "ARG",
+        "One for each parameter: in:FILE, out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
+        "random:TYPE:SHAPE[:LO..HI], "
+        "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, or numbers",
+        Kind::repeated},
+       {"-D", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too", Kind::repeated},
+       {"-I", "FOLDER", "Look here for included files", Kind::repeated},
+       {"--expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
+       {"--rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
+       {"--atol", "X", "Absolute tolerance (default: that much of the largest value)"},
+       {"--compare-by", "PARAM=sum", "Compare only the sum of an output whose order may vary",
+        Kind::repeated},
+       {"--steps", "N", "Launch this many times, with the data staying on the device"},
+       {"--swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
+       {"--seed", "N", "For random arguments (default 1)"},
+       {"--check", "", "Find writes past either end of a buffer, and outputs that are never written",
+        Kind::toggle},
+       {"--cl-options", "TEXT", "Options for the OpenCL compiler"},
+       {"--cuda-options", "TEXT", "Options for NVRTC"},
+       {"--cuda-shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
+       {"--timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
   return own;
 }
 
@@ -115,11 +133,16 @@ Outcome try_in_worker(Invocation& invocation, const Order& order) {
   const std::string file = order.flags.text(order.twin ? "--cuda" : "file");
   const bool is_native = order.twin || core::lower_case(file).ends_with(".cu");
   Outcome outcome{.result = {.workload = order.flags.text("--kernel", file),
-                             .parameters = {{"global", order.flags.text("--global")}, {"local", order.flags.text("--local")},
-                                            {"defines", order.flags.texts("-D")}, {"steps", order.flags.count("--steps", 1, 1)}},
-                             .device = info.id, .device_name = info.name,
+                             .parameters = {{"global", order.flags.text("--global")},
+                                            {"local", order.flags.text("--local")},
+                                            {"defines", order.flags.texts("-D")},
+                                            {"steps", order.flags.count("--steps", 1, 1)}},
+                             .device = info.id,
+                             .device_name = info.name,
                              .report = {.variant = std::filesystem::path(file).filename(),
-                                        .source = info.backend != Backend::cuda ? "opencl" : is_native ? "cuda" : "mapped"}}};
+                                        .source = info.backend != Backend::cuda ? "opencl"
+                                                  : is_native                   ? "cuda"
+                                                                                : "mapped"}}};
   const auto fail = [&](bench::Status status, const Error& error) {
     outcome.result.status = status;
     outcome.result.message = error.what();

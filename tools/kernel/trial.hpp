@@ -33,7 +33,8 @@ struct Outcome {
   std::string usage;  ///< Set instead of all else if no --arg was given.
 };
 
-/// Throws InputError and Cancelled. Anything else that goes wrong is the outcome's `failure`, and its result's status.
+/// Throws InputError and Cancelled. Anything else that goes wrong is the outcome's `failure`, and its
+/// result's status.
 Outcome try_in_worker(Invocation& invocation, const Order& order);
 
 /// Shows an outcome's `usage`. It is bad usage if the flags meant to run the kernel.

@@ -4,8 +4,8 @@
 
 #include "runtime/source/signature.hpp"
 
-// The numbers on a command line for a user's kernel. Integers may be C expressions over the macros in `names`.
-// Each throws InputError.
+// The numbers on a command line for a user's kernel. Integers may be C expressions over the macros in
+// `names`. Each throws InputError.
 namespace polykern::cli::kernel {
 
 std::size_t parse_size(std::string_view text, const source::Defines& names);
@@ -20,6 +20,7 @@ Argument parse_value(std::string_view text, const source::Parameter& parameter, 
 Sampler parse_sampler(std::string_view text);
 
 /// Uniform in "LO..HI", which for integers includes HI. If that is empty, 0..1, or 0..100 for integers.
-AnyArray random_values(DType type, const Shape& shape, std::string_view bounds, std::uint64_t seed, const source::Defines& names);
+AnyArray random_values(DType type, const Shape& shape, std::string_view bounds, std::uint64_t seed,
+                       const source::Defines& names);
 
 }  // namespace polykern::cli::kernel

@@ -27,7 +27,8 @@ struct Difference {
 };
 
 /// Throws InputError unless the two have one type and size.
-POLYKERN_API Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance = {});
+POLYKERN_API Difference difference(const AnyArray& actual, const AnyArray& expected,
+                                   const Tolerance& tolerance = {});
 
 /// How one device did. Times are medians, and 0 unless it agrees.
 struct Trial {
@@ -47,9 +48,11 @@ struct CompareOptions {
   double seconds = 0.5;  ///< The most to spend timing each device.
 };
 
-/// Checks and times any work on each device. `work` is called many times, and must start from the same inputs each time.
-/// A device's failure goes in its trial; InputError, Cancelled and the caller's own exceptions pass through.
-POLYKERN_API std::vector<Trial> compare(const std::vector<Device>& devices, const std::function<std::vector<AnyArray>(const Device&)>& work,
+/// Checks and times any work on each device. `work` is called many times, and must start from the same inputs
+/// each time. A device's failure goes in its trial; InputError, Cancelled and the caller's own exceptions
+/// pass through.
+POLYKERN_API std::vector<Trial> compare(const std::vector<Device>& devices,
+                                        const std::function<std::vector<AnyArray>(const Device&)>& work,
                                         const CompareOptions& options = {});
 
 }  // namespace polykern
