@@ -22,6 +22,7 @@ add_executable(polykern-command
   kernel/values.cpp
   commands/fractal.cpp
   commands/matmul.cpp
+  commands/life.cpp
   commands/vector.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)

@@ -12,6 +12,7 @@ Command doctor_command();
 Command dot_command();
 Command fractal_command();
 Command matmul_command();
+Command life_command();
 Command peak_command();
 Command reduce_command();
 Command run_command();
@@ -32,6 +33,7 @@ std::vector<Command> commands() {
       dot_command(),
       reduce_command(),
       matmul_command(),
+      life_command(),
       bench_command(),
       cache_command(),
       worker_command(),

@@ -1,4 +1,5 @@
 add_subdirectory(fractal)
 add_subdirectory(matmul)
+add_subdirectory(life)
 add_subdirectory(vector)
 target_sources(polykern_internal PRIVATE workloads.cpp)

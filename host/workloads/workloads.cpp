@@ -5,6 +5,7 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/fractal/descriptor.hpp"
+#include "host/workloads/life/descriptor.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
@@ -20,6 +21,7 @@ const std::vector<Workload>& workloads() {
       vector::workload("dot"),
       vector::workload("reduce"),
       product::workload(),
+      life::workload(),
   };
   // clang-format on
   return all;

@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
+#include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/vector.hpp>

@@ -1,2 +1,3 @@
 polykern_tests(files_test.cpp npy_test.cpp png_test.cpp text_test.cpp)
 target_link_libraries(polykern-tests PRIVATE PNG::PNG)
+polykern_tests(life_files_test.cpp)

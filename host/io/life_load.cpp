@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/io/life_text.hpp"
+#include "host/io/npy.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern {
+namespace {
+
+namespace fs = std::filesystem;
+using io::LifeExtent;
+
+constexpr LifeExtent kDefaultBoard{1024, 1024};
+// A few bytes of header must not be able to claim gigabytes. The caller can.
+constexpr std::int64_t kMostUnaskedCells = std::int64_t{1} << 30;
+
+struct Bounds {
+  std::int64_t left = INT64_MAX;
+  std::int64_t top = INT64_MAX;
+  std::int64_t right = INT64_MIN;
+  std::int64_t bottom = INT64_MIN;
+
+  void include(std::int64_t x, std::int64_t y, std::int64_t length) {
+    *this = {std::min(left, x), std::min(top, y), std::max(right, x + length), std::max(bottom, y + 1)};
+  }
+  LifeExtent extent() const { return left > right ? LifeExtent() : LifeExtent{right - left, bottom - top}; }
+};
+
+bool fits(LifeExtent pattern, LifeExtent board) {
+  return pattern.width <= board.width && pattern.height <= board.height;
+}
+
+LifeBoard board_for(const fs::path& path, LifeExtent pattern, LifeExtent board) {
+  if (!fits(pattern, board)) {
+    throw InputError(fmt::format("{}: the pattern needs a board size of {}x{}, and the board is {}x{}",
+                                 path.string(), pattern.width, pattern.height, board.width, board.height));
+  }
+  return {static_cast<std::size_t>(board.width), static_cast<std::size_t>(board.height)};
+}
+
+LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked) {
+  io::NpyReader reader(path);
+  if (reader.shape().size() != 2) {
+    throw InputError(fmt::format("{}: a board has two dimensions, not the shape {}", path.string(),
+                                 core::describe(reader.shape())));
+  }
+  const std::size_t height = reader.shape()[0];
+  const std::size_t width = reader.shape()[1];
+  const LifeExtent stored{static_cast<std::int64_t>(width), static_cast<std::int64_t>(height)};
+  const LifeBoard board = board_for(path, stored, asked.value_or(stored));
+  const auto words = board.words().write();
+  const std::size_t left = (board.width() - width) / 2;
+  const std::size_t top = (board.height() - height) / 2;
+  const std::size_t band = core::ceil_div(core::kMiB, std::max<std::size_t>(width, 1));
+  for (std::size_t first = 0; first < height && width != 0; first += band) {
+    const std::size_t rows = std::min(band, height - first);
+    const auto cells = reader.read_rows(first, rows, DType::u8).as<std::uint8_t>().read();
+    for (std::size_t y = 0; y < rows; ++y) {
+      std::uint32_t* row = &words[(top + first + y) * board.words().shape()[1]];
+      for (std::size_t x = 0; x < width; ++x) {
+        const std::uint32_t cell = cells[y * width + x];
+        if (cell > 1) {
+          throw InputError(fmt::format("{}: the cell in row {}, column {} is {}, not 0 or 1", path.string(),
+                                       first + y, x, cell));
+        }
+        row[(left + x) / 32] |= cell << (left + x) % 32;
+      }
+    }
+  }
+  return {board};
+}
+
+LifeExtent board_named_by(const fs::path& path, const io::LifeHeader& header) {
+  const LifeExtent grid = header.grid;
+  if (grid.width == 0) return kDefaultBoard;
+  if (grid.width <= kMostUnaskedCells / grid.height) return grid;
+  throw InputError(
+      fmt::format("{}: it names a board of {}x{}, over a billion cells; give that size if you mean it",
+                  path.string(), grid.width, grid.height));
+}
+
+// Reads the file twice: to measure the pattern before any memory is taken, and then to draw it.
+LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked) {
+  Bounds live;
+  const io::LifeHeader header =
+      io::scan_life_text(path, [&](auto x, auto y, auto length) { live.include(x, y, length); });
+  const LifeExtent size = asked ? *asked : board_named_by(path, header);
+  const LifeExtent claimed = header.claimed.value_or(LifeExtent());
+  const bool claim_holds = header.claimed && fits({live.right, live.bottom}, claimed);
+  const Bounds frame = claim_holds ? Bounds{0, 0, claimed.width, claimed.height} : live;
+  const LifeBoard board = board_for(path, frame.extent(), size);
+  if (live.extent().width == 0) return {board, header.rule, header.edges};
+
+  std::int64_t right = (size.width - frame.extent().width) / 2 - frame.left;
+  std::int64_t down = (size.height - frame.extent().height) / 2 - frame.top;
+  if (header.corner && fits(header.grid, size)) {
+    right = size.width / 2 + header.corner->first;
+    down = size.height / 2 + header.corner->second;
+  }
+  const auto words = board.words().write();
+  io::scan_life_text(path, [&](std::int64_t x, std::int64_t y, std::int64_t length) {
+    if (x + right < 0 || y + down < 0 || !fits({x + right + length, y + down + 1}, size))
+      throw InputError(
+          fmt::format("its position puts these cells off the {}x{} board", size.width, size.height));
+    std::uint32_t* row = &words[static_cast<std::size_t>(y + down) * board.words().shape()[1]];
+    for (std::int64_t column = x + right; column < x + right + length; ++column)
+      row[column / 32] |= 1U << column % 32;
+  });
+  return {board, header.rule, header.edges};
+}
+
+}  // namespace
+
+LifePattern load_life(const fs::path& path, std::size_t width, std::size_t height) {
+  std::optional<LifeExtent> asked;
+  if (width != 0 || height != 0) {
+    const LifeBoard checked(width, height);  // takes no memory until it is used
+    asked = {static_cast<std::int64_t>(checked.width()), static_cast<std::int64_t>(checked.height())};
+  }
+  return io::extension_of(path) == ".npy" ? load_npy(path, asked) : load_text(path, asked);
+}
+
+}  // namespace polykern

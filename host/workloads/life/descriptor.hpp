@@ -1,0 +1,21 @@
+#pragma once
+
+#include <polykern/life.hpp>
+
+#include "host/bench/workload.hpp"
+
+namespace polykern::life {
+
+bench::Workload workload();
+
+/// The width and height that --size gives.
+std::pair<std::size_t, std::size_t> size_from(const io::Settings& settings);
+/// --rule and --edges, each else from `pattern` if there is one.
+LifeOptions options_from(const io::Settings& settings, const LifePattern* pattern = nullptr);
+
+/// Checks a board and its population by a method that shares nothing with the variants: every cell where that
+/// is quick, and otherwise windows, each grown from all the cells that can reach it.
+bench::Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
+                      std::uint64_t generations, const LifeOptions& options);
+
+}  // namespace polykern::life

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <numeric>
+#include <polykern/error.hpp>
+
+#include "host/workloads/life/backends.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::life {
+namespace {
+
+// The tile of kernels_cl/life/tile.h.
+constexpr std::size_t kAcross = 32;
+
+Kernel advance_kernel(dispatch::Call& call, const World& world) {
+  return call.kernel(call.variant(), "advance",
+                     {{"RULE", fmt::format("{}U", world.rule)},
+                      {"DEAD_EDGES", world.dead_edges ? "1" : "0"},
+                      {"WHOLE_WORDS", world.width % 32 == 0 && call.variant() != "cpu" ? "1" : "0"}});
+}
+
+Stepper tile_stepper(dispatch::Call& call, const World& world) {
+  const std::size_t depth = depth_of(call);
+  const std::size_t items = kAcross * call.parameter("BANDS");
+  const std::size_t rows = call.parameter("ROWS") * call.parameter("BANDS");
+  if (call.parameter("ROWS") < 3 || call.parameter("BANDS") < 2 || rows <= 2 * depth)
+    throw UnsupportedError("a tile needs ROWS from 3, BANDS from 2, and their product above 2 * DEPTH");
+  call.require_group(items, call.variant() == "warp" ? 32 * items : 4 * ((rows + 2) * kAcross + 2));
+  const std::size_t tiles = core::ceil_div(world.pitch(), kAcross - 2) *
+                            core::ceil_div(static_cast<std::size_t>(world.height), rows - 2 * depth);
+  return {depth,
+          [=, &call, kernel = advance_kernel(call, world)](const Words& next, const Words& board, int count) {
+            call.launch(kernel, {.global = tiles * items, .local = items}, out(next), in(board), world.width,
+                        world.height, count, static_cast<int>(depth));
+          }};
+}
+
+}  // namespace
+
+Stepper kernel_stepper(dispatch::Call& call, const World& world) {
+  if (call.variant() == "gpu" || call.variant() == "warp") return tile_stepper(call, world);
+  const Kernel kernel = advance_kernel(call, world);
+  if (call.variant() == "cpu") {
+    return {depth_of(call),
+            [=, &call, blocks = blocking_for(call, world)](const Words& next, const Words& board, int count) {
+              call.launch(kernel, {.global = blocks.count, .local = 1}, out(next), in(board), world.width,
+                          world.height, count, blocks.words, blocks.rows);
+            }};
+  }
+  return {1,
+          [=, &call, group = call.group_size(kernel, 256)](const Words& next, const Words& board, int count) {
+            call.launch(kernel, {.global = core::round_up(world.words(), group), .local = group}, out(next),
+                        in(board), world.width, world.height, count);
+          }};
+}
+
+std::uint64_t count_on_device(dispatch::Call& call, const Words& board) {
+  const Kernel kernel = call.kernel("words", "count_alive");
+  const std::size_t group = call.group_size(kernel, call.info().type == DeviceType::cpu ? 1 : 256);
+  // A thousand words an item keeps the counts small, and loops within what any driver allows.
+  const Array<std::uint64_t> counts({core::round_up(core::ceil_div(board.size(), 1024), group)});
+  call.launch(kernel, {.global = counts.size(), .local = group}, out(counts), in(board),
+              std::uint64_t{board.size()});
+  call.wait();
+  const auto partial = counts.read();
+  return std::accumulate(partial.begin(), partial.end(), std::uint64_t{0});
+}
+
+}  // namespace polykern::life

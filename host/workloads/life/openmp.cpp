@@ -1,0 +1,72 @@
+// The blocks of kernels_cl/life/blocks.h, in Highway.
+#include "host/workloads/life/backends.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/workloads/life/openmp.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace polykern::life::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+using Tag = hn::CappedTag<uint, 16>;
+using Cells = hn::Vec<Tag>;
+constexpr int LANES = hn::MaxLanes(Tag());
+
+HWY_INLINE Cells operator~(Cells cells) { return hn::Not(cells); }
+HWY_INLINE Cells splat(uint word) { return hn::Set(Tag(), word); }
+HWY_INLINE Cells load_cells(const uint* from) { return hn::LoadU(Tag(), from); }
+HWY_INLINE void store_cells(Cells cells, uint* to) { hn::StoreU(cells, Tag(), to); }
+#define shift_up(cells, bits) hn::ShiftLeft<bits>(cells)
+#define shift_down(cells, bits) hn::ShiftRight<bits>(cells)
+#define INLINE HWY_INLINE
+#define GLOBAL
+#include "kernels_cl/life/board.h"
+#include "kernels_cl/life/logic.h"
+
+// After the logic, which it uses.
+#include "kernels_cl/life/blocks.h"
+
+void advance_one(const World& world, Blocking blocks, int index, uint* next, const uint* board,
+                 int generations) {
+  struct alignas(64) Buffers {
+    uint words[2 * BUFFER_WORDS];
+  };
+  thread_local const auto buffers = std::make_unique<Buffers>();
+  const Block block = block_at(index, blocks.words, blocks.rows, world.width, world.height);
+  // A constant rule gets a loop of its own, with far fewer gates.
+  if (world.rule == CONWAY) {
+    advance_block(next, board, block, world.width, world.height, generations, CONWAY, world.dead_edges,
+                  buffers->words);
+  } else {
+    advance_block(next, board, block, world.width, world.height, generations, world.rule, world.dead_edges,
+                  buffers->words);
+  }
+}
+
+}  // namespace polykern::life::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace polykern::life {
+
+HWY_EXPORT(advance_one);
+
+Stepper simd_stepper(dispatch::Call& call, const World& world) {
+  return {depth_of(call), [&call, world, blocks = blocking_for(call, world)](
+                              const Words& next, const Words& board, int generations) {
+            const auto from = board.read();
+            const auto to = dispatch::overwrite<std::uint32_t>(next);
+            call.on_host([&] {
+#pragma omp parallel for schedule(dynamic) if (blocks.count > 1)
+              for (int index = 0; index < static_cast<int>(blocks.count); ++index)
+                HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, index, to.data(), from.data(), generations);
+            });
+          }};
+}
+
+}  // namespace polykern::life
+#endif

@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <bit>
+#include <polykern/error.hpp>
+
+#include "host/workloads/life/backends.hpp"
+#include "host/workloads/life/descriptor.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::life {
+namespace {
+
+constexpr std::int64_t kWindow = 128;
+constexpr std::int64_t kBatch = 64;
+
+// The cells of the board along one axis that a window covers, or all of them.
+struct Reach {
+  Reach(std::int64_t centre, std::int64_t side, std::uint64_t generations, bool whole_board) {
+    whole = whole_board || generations >= static_cast<std::uint64_t>(side) ||
+            kWindow + 2 * static_cast<std::int64_t>(generations) >= side;
+    margin = whole ? 0 : static_cast<std::int64_t>(generations);
+    first = whole ? 0 : centre - kWindow / 2 - margin;
+    count = whole ? side : kWindow + 2 * margin;
+  }
+
+  bool whole;
+  std::int64_t margin;  // whose cells go wrong, for want of their neighbours
+  std::int64_t first;
+  std::int64_t count;
+};
+
+// Part of the plane at a byte a cell, inside a rim of one cell.
+class Window {
+ public:
+  Window(const World& world, Reach across, Reach down)
+      : world_(world),
+        across_(across),
+        down_(down),
+        pitch_(across.count + 2 + kBatch),
+        cells_(static_cast<std::size_t>(pitch_ * (down.count + 2))),
+        next_(cells_) {}
+
+  void load(const std::uint32_t* board) {
+    for (std::int64_t y = 0; y < down_.count; ++y) {
+      for (std::int64_t x = 0; x < across_.count; ++x) row(cells_, y)[x] = cell_of(board, x, y);
+    }
+  }
+
+  void advance() {
+    if (!world_.dead_edges) wrap();
+    const std::int64_t left = world_.dead_edges ? std::max<std::int64_t>(0, -across_.first) : 0;
+    const std::int64_t top = world_.dead_edges ? std::max<std::int64_t>(0, -down_.first) : 0;
+    const std::int64_t right =
+        world_.dead_edges ? std::min(across_.count, world_.width - across_.first) : across_.count;
+    const std::int64_t bottom =
+        world_.dead_edges ? std::min(down_.count, world_.height - down_.first) : down_.count;
+#pragma omp parallel for if (cells_.size() > 1 << 20)
+    for (std::int64_t y = top; y < bottom; ++y) {
+      for (std::int64_t x = left; x < right; x += kBatch)
+        advance_batch(row(next_, y) + x, row(cells_, y) + x);
+      std::fill_n(row(next_, y) + right, kBatch, 0);
+    }
+    cells_.swap(next_);
+  }
+
+  // Empty if the board agrees.
+  std::string difference(const std::uint32_t* board) {
+    for (std::int64_t y = down_.margin; y < down_.count - down_.margin; ++y) {
+      for (std::int64_t x = across_.margin; x < across_.count - across_.margin; ++x) {
+        if (row(cells_, y)[x] != cell_of(board, x, y))
+          return fmt::format("the cell in row {}, column {} is wrong", down_.first + y, across_.first + x);
+      }
+    }
+    return {};
+  }
+
+ private:
+  std::uint8_t* row(std::vector<std::uint8_t>& cells, std::int64_t y) const {
+    return cells.data() + (y + 1) * pitch_ + 1;
+  }
+
+  std::uint8_t cell_of(const std::uint32_t* board, std::int64_t x, std::int64_t y) const {
+    x += across_.first;
+    y += down_.first;
+    if (world_.dead_edges && (x < 0 || x >= world_.width || y < 0 || y >= world_.height)) return 0;
+    const auto column = static_cast<std::size_t>((x + world_.width) % world_.width);
+    const auto line = static_cast<std::size_t>((y + world_.height) % world_.height);
+    return board[line * world_.pitch() + column / 32] >> column % 32 & 1;
+  }
+
+  void wrap() {
+    for (std::int64_t y = 0; y < down_.count; ++y) {
+      row(cells_, y)[-1] = row(cells_, y)[across_.count - 1];
+      row(cells_, y)[across_.count] = row(cells_, y)[0];
+    }
+    std::copy_n(row(cells_, down_.count - 1) - 1, pitch_, row(cells_, -1) - 1);
+    std::copy_n(row(cells_, 0) - 1, pitch_, row(cells_, down_.count) - 1);
+  }
+
+  // Loops of a fixed length, which compilers turn into vectors.
+  void advance_batch(std::uint8_t* to, const std::uint8_t* from) const {
+    std::uint8_t cases[kBatch];
+    std::uint8_t alive[kBatch]{};
+    const std::uint8_t* above = from - pitch_;
+    const std::uint8_t* below = from + pitch_;
+    for (int x = 0; x < kBatch; ++x) {
+      cases[x] =
+          static_cast<std::uint8_t>(above[x - 1] + above[x] + above[x + 1] + from[x - 1] + 9 * from[x] +
+                                    from[x + 1] + below[x - 1] + below[x] + below[x + 1]);
+    }
+    for (std::uint32_t rest = world_.rule; rest != 0; rest &= rest - 1) {
+      const auto lives = static_cast<std::uint8_t>(std::countr_zero(rest));
+      for (int x = 0; x < kBatch; ++x) alive[x] |= cases[x] == lives ? 1 : 0;
+    }
+    std::copy_n(alive, kBatch, to);
+  }
+
+  const World& world_;
+  Reach across_;
+  Reach down_;
+  std::int64_t pitch_;
+  std::vector<std::uint8_t> cells_;
+  std::vector<std::uint8_t> next_;
+};
+
+}  // namespace
+
+bench::Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
+                      std::uint64_t generations, const LifeOptions& options) {
+  const World world(start, options);
+  const double cells = 32 * static_cast<double>(world.words());
+  const bool is_quick = cells < 1e8 && cells * static_cast<double>(generations) < 4e9;
+  bench::Verdict verdict{.method = "two windows and the population"};
+  // One window lies on the corner, where all four edges meet.
+  for (const int fifths : {0, 3}) {
+    const Reach across(world.width / 5 * fifths, world.width, generations, is_quick);
+    const Reach down(world.height / 5 * fifths, world.height, generations, is_quick);
+    core::require_host_memory(2 * static_cast<std::size_t>(across.count * down.count), "verifying the board");
+    Window window(world, across, down);
+    window.load(start.words().read().data());
+    for (std::uint64_t generation = 0; generation < generations; ++generation) {
+      if (options.call.stop.stop_requested()) throw Cancelled("verifying the board was stopped");
+      window.advance();
+    }
+    verdict.detail = window.difference(end.words().read().data());
+    if (across.whole && down.whole) verdict.method = "all cells";
+    if (!verdict.detail.empty() || (across.whole && down.whole)) break;
+  }
+  if (const std::uint64_t counted = count_on_host(end.words());
+      verdict.detail.empty() && counted != population)
+    verdict.detail = fmt::format("the population is {}, not {}", counted, population);
+  verdict.right = verdict.detail.empty();
+  return verdict;
+}
+
+}  // namespace polykern::life

@@ -1,0 +1,31 @@
+// The tile of tile.h for any GPU: items show each other their rows through local memory.
+#include "life/tile.h"
+
+INLINE struct Sum sum_across(LOCAL const uint* word) {
+  return sum_of(word[0] << 1 | word[-1] >> 31, word[0], word[0] >> 1 | word[1] << 31);
+}
+
+KERNEL(ACROSS* BANDS, 1) advance(TILE_PARAMETERS) {
+  // The rim is only ever read into cells that are thrown away.
+  LOCAL_ARRAY(uint, shown, (BANDS * ROWS + 2) * ACROSS + 2);
+  if (item_index() <= ACROSS) shown[item_index()] = shown[(BANDS * ROWS + 1) * ACROSS + 1 + item_index()] = 0;
+  LOCAL uint* mine = shown + 1 + (item_index() / ACROSS * ROWS + 1) * ACROSS + item_index() % ACROSS;
+  const struct Place place = place_of_item(width, halo);
+  uint cells[ROWS];
+  load_rows(cells, board, place, width, height);
+
+  for (int generation = 0; generation < generations; ++generation) {
+    FOR_EACH (r, ROWS) mine[r * ACROSS] = cells[r];
+    group_barrier();
+    struct Sum above = sum_across(mine - ACROSS);
+    struct Sum here = sum_across(mine);
+    FOR_EACH (r, ROWS) {
+      const struct Sum below = sum_across(mine + (r + 1) * ACROSS);
+      cells[r] = next_cells(RULE, above, here, below, cells[r]) & room_for_life(place, r, width, height);
+      above = here;
+      here = below;
+    }
+    group_barrier();
+  }
+  store_rows(next, cells, place, width, height, halo);
+}

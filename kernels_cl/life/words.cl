@@ -1,0 +1,20 @@
+// Counting and copying, which every variant shares.
+#include "common/dialect.h"
+
+// A CPU's item reads a run of its own; a GPU's items read side by side.
+__kernel void count_alive(GLOBAL ulong* counts, GLOBAL const uint* board, ulong words) {
+  const ulong items = get_global_size(0);
+  const ulong run = (words + items - 1) / items;
+  const ulong begin = get_global_id(0) * (DEVICE_IS_CPU ? run : 1);
+  const ulong end = DEVICE_IS_CPU ? min(begin + run, words) : words;
+  ulong count = 0;
+#pragma unroll 8
+  for (ulong i = begin; i < end; i += DEVICE_IS_CPU ? 1 : items) count += popcount(board[i]);
+  counts[get_global_id(0)] = count;
+}
+
+__kernel void copy_words(GLOBAL uint* to, ulong to_offset, GLOBAL const uint* from, ulong from_offset,
+                         ulong words) {
+  const ulong i = get_global_id(0);
+  if (i < words) to[to_offset + i] = from[from_offset + i];
+}

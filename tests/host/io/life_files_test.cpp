@@ -1,0 +1,93 @@
+#include <polykern/polykern.hpp>
+
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/png.hpp"
+
+namespace polykern::test {
+namespace {
+
+std::string picture_of(const LifeBoard& board) {
+  std::string picture;
+  const auto words = board.words().read();
+  for (std::size_t y = 0; y < board.height(); ++y, picture += '|') {
+    for (std::size_t x = 0; x < board.width(); ++x)
+      picture += (words[y * board.words().shape()[1] + x / 32] >> x % 32 & 1) != 0 ? 'O' : '.';
+  }
+  return picture;
+}
+
+LifePattern read(std::string_view text, std::size_t width = 0, std::size_t height = 0) {
+  return load_life(TemporaryFolder().write("pattern.lif", text), width, height);
+}
+
+TEST_CASE("every spelling of a glider is centred alike") {
+  for (const std::string_view text :
+       {"#N Glider\r\nx = 3, y = 3, rule = B3/S23\r\nbob$2bo$\r\n#C between\r\n3o!\r\nx = 1, y = 1\r\no!",
+        "\xef\xbb\xbf\r  x=0,y=0\r.A$2.A$3A", "x = 2, y = 1\nbo$2\nbo$3o! the end", "bo$2bo$3o!",
+        "#CXRLE Pos=-9999999999,5 Gen=99999999999\n#R -1 -1\nx = 3, y = 3\nbo$2bo$3o!",
+        "!Name: Glider\n.O\n..O\nOOO\n\n", ".*. \n..*\n***", "#Life 1.06\n1 1\n0 -1\n1\t0\n-1 1\n0 1\n",
+        "#Life 1.05\n#D Two blocks\n#N\n#P\n.*\n..*\n#P 0 2\n***\n", "#P -7 -7\n.*\n..*\n***\n"}) {
+    CAPTURE(std::string(text));
+    CHECK(picture_of(read(text, 6, 5).board) == "......|..O...|...O..|.OOO..|......|");
+  }
+  CHECK(picture_of(read("x = 1, y = 4\no3$o!", 1, 4).board) == "O|.|.|O|");
+  CHECK(picture_of(read("O\n\nO", 1, 3).board) == "O|.|O|");
+}
+
+TEST_CASE("rules are read in every order") {
+  for (const char* text : {"B36/S23", "b36s23", "23/36", "S23/B36", "B63_S32"})
+    CHECK(LifeRule::parse(text).text() == "B36/S23");
+  CHECK(LifeRule::parse("/2").text() == "B2/S");
+  CHECK(read("#r 23/36\nx = 1, y = 1\no!").rule->text() == "B36/S23");
+  CHECK(read("#Life 1.05\n#R 23/36\n*").rule->text() == "B36/S23");
+  const LifePattern bounded = read("#CXRLE Pos=-1,-1\nx = 1, y = 1, rule = B3/S23:p3,2\no!");
+  CHECK(bounded.edges == LifeEdges::dead);
+  CHECK(picture_of(bounded.board) == "O..|...|");
+}
+
+TEST_CASE("what cannot be run is refused by name") {
+  for (const auto& [rule, name] :
+       std::initializer_list<std::pair<std::string, std::string_view>>{{"LifeHistory", "LifeHistory"},
+                                                                       {"23/3/11", "states"},
+                                                                       {"B2/S34H", "hexagonal"},
+                                                                       {"B2/S3V", "Neumann"},
+                                                                       {"B2-a/S12", "non-totalistic"},
+                                                                       {"B39/S23", "0 to 8"},
+                                                                       {"B3/S23:T0,68", "unbounded"},
+                                                                       {"B3/S23:T30+7,20", "shifted"},
+                                                                       {"B3/S23:K4*,4", "Klein"},
+                                                                       {"B3/S23:T99999,99999", "billion"}}) {
+    const std::string text = "x = 1, y = 1, rule = " + rule + "\no!";
+    check_refuses<InputError>([&] { read(text); }, {name});
+  }
+  check_refuses<InputError>([] { read("x = 4000000000, y = 1\no!"); }, {":1:", "4000000000"});
+  check_refuses<InputError>([] { read("x = 1, y = 1\n99999999999999999999o!"); }, {":2:", "longest side"});
+  check_refuses<InputError>([] { read("x = 0, y = 0\n999999999o999999999$o!"); }, {"999999999x1000000000"});
+  check_refuses<InputError>([] { read("x = 3, y = 1\n3o!", 2, 2); }, {"3x1", "2x2"});
+  check_refuses<InputError>([] { read("x = 3, y = 1\n2B!"); }, {"\"B\"", "two states"});
+  check_refuses<InputError>([] { read("x = 3, y = 1\no12"); }, {"cut off"});
+  check_refuses<InputError>([] { read(""); }, {"no pattern"});
+}
+
+TEST_CASE("saved boards come back as they were") {
+  const TemporaryFolder folder;
+  const LifePattern pattern{LifeBoard::random(70, 9, 3), LifeRule::parse("B36/S23"), LifeEdges::dead};
+  std::fill_n(pattern.board.words().write().begin(), 6, 0);
+  for (const char* name : {"a.rle", "a.NPY", "a.png"}) save_life(folder / name, pattern);
+  const LifePattern again = load_life(folder / "a.rle");
+  CHECK(picture_of(again.board) == picture_of(pattern.board));
+  CHECK(again.rule == pattern.rule);
+  CHECK(again.edges == pattern.edges);
+  CHECK(picture_of(load_life(folder / "a.NPY").board) == picture_of(pattern.board));
+  const auto cells = load(folder / "a.NPY").as<std::uint8_t>();
+  CHECK(cells.shape() == Shape{9, 70});
+  const Picture picture = read_png(folder / "a.png");
+  for (std::size_t i = 0; i < cells.size(); ++i) CHECK(picture.rgb[3 * i] == 255 * cells.read()[i]);
+  cells.write()[72] = 2;
+  save(folder / "b.npy", cells);
+  check_refuses<InputError>([&] { load_life(folder / "b.npy"); }, {"row 1, column 2"});
+}
+
+}  // namespace
+}  // namespace polykern::test

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/workloads/life/descriptor.hpp"
+#include "tools/invocation.hpp"
+
+namespace polykern::cli {
+namespace {
+
+LifePattern pattern_from(const Invocation& invocation) {
+  const auto [width, height] = life::size_from(invocation);
+  if (!invocation.has("pattern"))
+    return {LifeBoard::random(width, height,
+                              static_cast<std::uint32_t>(invocation.count("--seed", 1985, 0, UINT32_MAX)))};
+  if (invocation.has("--seed"))
+    throw InputError("--seed fills the board at random, so it cannot go with a pattern");
+  const std::string path = invocation.text("pattern");
+  return invocation.has("--size") ? load_life(path, width, height) : load_life(path);
+}
+
+ExitStatus run(Invocation& invocation) {
+  if (invocation.has("--precision")) throw InputError("life keeps a bit a cell, and has no --precision");
+  const bool saves = invocation.has("--output");
+  if (saves) io::check_output_path(invocation.text("--output"), {".rle", ".png", ".npy"});
+  const std::uint64_t generations = invocation.count("--generations", 1024, 0, INT64_MAX);
+  life::options_from(invocation);  // bad flags and devices are refused before a large board is made
+  invocation.team();
+
+  const LifePattern pattern = pattern_from(invocation);
+  LifeOptions options = life::options_from(invocation, &pattern);
+  const LifeBoard& start = pattern.board;
+  const LifeBoard end = invocation.has("--verify") ? LifeBoard(start.width(), start.height()) : start;
+  std::uint64_t population = 0;
+  const Report report =
+      invocation.compute(saves ? std::vector<AnyArray>{end.words()} : std::vector<AnyArray>(),
+                         [&](const Team& team, const CallOptions& call) {
+                           options.call = call;
+                           population = life_into(team, end, start, generations, options);
+                         });
+  invocation.verify([&] { return life::verify(end, population, start, generations, options); });
+  if (saves) save_life(invocation.text("--output"), {end, options.rule, options.edges});
+  invocation.console.add({{"population", population},
+                          {"width", end.width()},
+                          {"height", end.height()},
+                          {"generations", generations},
+                          {"rule", options.rule.text()},
+                          {"edges", options.edges == LifeEdges::dead ? "dead" : "torus"}});
+  invocation.console.print(fmt::format("population {}\n", population));
+  invocation.summarize(report);
+  return kDone;
+}
+
+}  // namespace
+
+Command life_command() {
+  return {
+      "life", "Run the Game of Life, or any other two-state rule",
+      "polykern life acorn.rle --size 2048 --generations 5206 -o end.png",
+      workload_options(
+          {{"pattern", "FILE", "RLE, plaintext, Life 1.05 or 1.06, or a .npy board (default: random cells)"},
+           {"--size", "WxH", "Cells; one number for a square (default: the file's board, else 1024)"},
+           {"--generations", "N", "How many (default 1024)"},
+           {"--seed", "N", "Of the random cells (default 1985)"},
+           {"--rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
+           {"--edges", "torus|dead", "What lies beyond the board (default: the file's, else torus)"},
+           output_option("The last generation: .rle, .png or .npy", Option::Kind::value)}),
+      run};
+}
+
+}  // namespace polykern::cli
