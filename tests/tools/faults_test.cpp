@@ -113,10 +113,11 @@ TEST_CASE("an application may keep global handles, fork and set a locale") {
 
 TEST_CASE("Ctrl-C is heard though the driver has installed a handler") {
   const FakeMachine machine("signal-handlers");
-  const Outcome outcome = run_program(
-      {"timeout", "--preserve-status", "--signal=INT", "2", POLYKERN_BINARY_DIR "/polykern", "fractal",
-       "julia-rational", "--size", "8000", "--iterations", "1000000", "-d", "opencl:0", "-o", "out.npy"},
-      machine.folder.path(), machine.variables);
+  const std::string command = POLYKERN_BINARY_DIR "/polykern";
+  const Outcome outcome =
+      run_program({"timeout", "--preserve-status", "--signal=INT", "2", command, "fractal", "julia-rational",
+                   "--size", "8000", "--iterations", "1000000", "-d", "opencl:0", "-o", "out.npy"},
+                  machine.folder.path(), machine.variables);
   check_fails(outcome, 130, {"interrupted"});
 }
 
