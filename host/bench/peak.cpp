@@ -43,11 +43,11 @@ class Meter {
     const HostView<const std::uint32_t> from = source.read();
     const HostView<std::uint32_t> to = Words(source.shape()).write();
     const auto bandwidth = [&](auto move_part) {
-      const std::size_t part = from.size() / threads / os::kPageBytes * os::kPageBytes;
-      return 4.0 * static_cast<double>(part * threads) / best_seconds([&] {
-#pragma omp parallel for num_threads(threads)
-               for (int thread = 0; thread < threads; ++thread) move_part(thread * part, part);
-             });
+      const std::size_t part = std::min(from.size(), kMiB);
+      return static_cast<double>(source.size_bytes()) / best_seconds([&] {
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+        for (std::size_t first = 0; first < from.size(); first += part) move_part(first, part);
+      });
     };
     const auto arithmetic = [&](DType type) {
       return threads * multiply_add(type, kRounds) / best_seconds([&] {

@@ -18,15 +18,10 @@ void copy_vectors(std::uint32_t* to, const std::uint32_t* from, std::size_t coun
   hwy::FlushStream();
 }
 
-// Several streams keep more of a core's loads in flight than one does.
 std::uint32_t sum_vectors(const std::uint32_t* from, std::size_t count) {
-  constexpr std::size_t kStreams = 4;
   const hn::ScalableTag<std::uint32_t> tag;
   auto sum = hn::Zero(tag);
-  for (std::size_t i = 0; i < count / kStreams; i += hn::Lanes(tag)) {
-    for (std::size_t stream = 0; stream < kStreams; ++stream)
-      sum = hn::Add(sum, hn::Load(tag, from + stream * (count / kStreams) + i));
-  }
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) sum = hn::Add(sum, hn::Load(tag, from + i));
   return hn::GetLane(hn::SumOfLanes(tag, sum));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "host/io/formats.hpp"
 #include "runtime/core/sizes.hpp"
@@ -55,8 +54,9 @@ AnyArray sum_of(const AnyArray& array) {
         const HostView<const T> values = array.converted(dtype_of<T>).template as<T>().read();
         using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
         using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, long double>;
-        sum = Array<Total>::copy_of(
-            std::vector{static_cast<Total>(std::accumulate(values.begin(), values.end(), Wide{0}))});
+        Wide total = 0;
+ for (const T value : values) total += static_cast<Wide>(value);
+ sum = Array<Total>::copy_of(std::vector{static_cast<Total>(total)});
       });
   return sum;
 }
