@@ -6,6 +6,7 @@
 #include <mutex>
 #include <polykern/error.hpp>
 #include <polykern/runtime.hpp>
+#include <utility>
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
@@ -83,7 +84,7 @@ class core::RuntimeState {
   Source& asked(Source& each) {
     screen(each);
     std::call_once(each.asked, [&] {
-      each.found = discover_after(each.screening, each.discover);
+      each.found = discover_after(std::exchange(each.screening, {}), each.discover);
       for (const Discovery::Found& device : each.found.devices) {
         each.devices.push_back(Internals::device(std::make_shared<DeviceState>(device, context)));
       }

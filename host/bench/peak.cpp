@@ -46,8 +46,8 @@ class Meter {
       const std::size_t part = std::min(from.size(), kMiB);
       return static_cast<double>(source.size_bytes()) / best_seconds([&] {
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-        for (std::size_t first = 0; first < from.size(); first += part) move_part(first, part);
-      });
+               for (std::size_t first = 0; first < from.size(); first += part) move_part(first, part);
+             });
     };
     const auto arithmetic = [&](DType type) {
       return threads * multiply_add(type, kRounds) / best_seconds([&] {

@@ -55,8 +55,8 @@ AnyArray sum_of(const AnyArray& array) {
         using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
         using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, long double>;
         Wide total = 0;
- for (const T value : values) total += static_cast<Wide>(value);
- sum = Array<Total>::copy_of(std::vector{static_cast<Total>(total)});
+        for (const T value : values) total += static_cast<Wide>(value);
+        sum = Array<Total>::copy_of(std::vector{static_cast<Total>(total)});
       });
   return sum;
 }
