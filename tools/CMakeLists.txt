@@ -22,6 +22,8 @@ add_executable(polykern-command
   kernel/values.cpp
   commands/fractal.cpp
   commands/matmul.cpp
+  commands/knn.cpp
+  commands/sort.cpp
   commands/life.cpp
   commands/vector.cpp
   peers/load.cpp)

@@ -12,6 +12,8 @@ Command doctor_command();
 Command dot_command();
 Command fractal_command();
 Command matmul_command();
+Command knn_command();
+Command sort_command();
 Command life_command();
 Command peak_command();
 Command reduce_command();
@@ -34,6 +36,8 @@ std::vector<Command> commands() {
       reduce_command(),
       matmul_command(),
       life_command(),
+      sort_command(),
+      knn_command(),
       bench_command(),
       cache_command(),
       worker_command(),

@@ -80,6 +80,18 @@ CallOptions Invocation::call_options(Report* report, const std::string& label) {
   return options;
 }
 
+void Invocation::check_outputs(const std::vector<std::string>& flags) const {
+  std::map<std::filesystem::path, std::string> claimed;
+  for (const std::string& flag : flags) {
+    if (!has(flag)) continue;
+    io::check_output_path(text(flag));
+    const auto [owner, is_new] =
+        claimed.emplace(std::filesystem::weakly_canonical(std::filesystem::absolute(text(flag))), flag);
+    if (!is_new)
+      throw InputError(fmt::format("{} and {} name the same file, {}", owner->second, flag, text(flag)));
+  }
+}
+
 std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, const Loading& loading) {
   DType type = io::stored_type(text(flags.front()));
   std::vector<Shape> shapes;

@@ -28,6 +28,9 @@ class Invocation : public io::Settings {
   /// --variant and --set, Ctrl-C, and progress under `label`.
   CallOptions call_options(Report* report, const std::string& label = "working");
 
+  /// Checks that arrays can be saved to those of these flags that are given, and that no two name one file.
+  void check_outputs(const std::vector<std::string>& flags) const;
+
   /// Loads the files named by these flags, as one type: --precision, else what numpy would promote them to.
   /// `widen` may then pick another type for those that the workload does not take.
   /// `check` sees the shapes of .npy files before anything large is read.

@@ -1,5 +1,7 @@
 add_subdirectory(fractal)
 add_subdirectory(matmul)
+add_subdirectory(knn)
+add_subdirectory(sort)
 add_subdirectory(life)
 add_subdirectory(vector)
 target_sources(polykern_internal PRIVATE workloads.cpp)

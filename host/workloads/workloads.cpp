@@ -5,8 +5,10 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/fractal/descriptor.hpp"
+#include "host/workloads/knn/descriptor.hpp"
 #include "host/workloads/life/descriptor.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/sort/descriptor.hpp"
 #include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
 
@@ -22,6 +24,8 @@ const std::vector<Workload>& workloads() {
       vector::workload("reduce"),
       product::workload(),
       life::workload(),
+      sorting::workload(),
+      neighbours::workload(),
   };
   // clang-format on
   return all;

@@ -18,6 +18,9 @@ INLINE struct Sum seen(ulong both) {
   return sum;
 }
 
+// Unlike OpenCL's barrier, this one may be reached from different places by different warps.
+INLINE void meet_other_warps() { asm volatile("bar.sync 0, %0;" ::"n"(ACROSS * BANDS) : "memory"); }
+
 #define ITEMS (ACROSS * BANDS)
 
 KERNEL(ITEMS, 1) advance(TILE_PARAMETERS) {
@@ -30,8 +33,12 @@ KERNEL(ITEMS, 1) advance(TILE_PARAMETERS) {
   uint cells[ROWS];
   load_rows(cells, board, place, width, height);
 
+  // A band of the halo rests once none of its rows can matter any more.
+  const int above = item_index() / ACROSS * ROWS;
+  const int needed_for = ROWS < 32 ? min(above + ROWS, BANDS * ROWS - above) : generations;
+
 #pragma unroll 2
-  for (int generation = 0; generation < generations; ++generation) {
+  for (int generation = 0; generation < min(generations, needed_for); ++generation) {
     const uint turn = generation % 2 * ITEMS;
     struct Sum sums[ROWS];
     sums[0] = sum_across(cells[0]);
@@ -43,11 +50,12 @@ KERNEL(ITEMS, 1) advance(TILE_PARAMETERS) {
       if (r + 2 < ROWS - 1) sums[r + 2] = sum_across(cells[r + 2]);
       cells[r + 1] = next_cells(RULE, sums[r], sums[r + 1], sums[r + 2], cells[r + 1]);
     }
-    group_barrier();
+    meet_other_warps();
     cells[0] = next_cells(RULE, seen(lasts[turn + item_above]), sums[0], sums[1], cells[0]);
     cells[ROWS - 1] =
         next_cells(RULE, sums[ROWS - 2], sums[ROWS - 1], seen(firsts[turn + item_below]), cells[ROWS - 1]);
     FOR_EACH (r, ROWS) cells[r] &= room_for_life(place, r, width, height);
   }
+  for (int generation = needed_for; generation < generations; ++generation) meet_other_warps();
   store_rows(next, cells, place, width, height, halo);
 }

@@ -13,3 +13,16 @@ endif()
 if(TARGET CUDA::cublas)
   polykern_module(cublas cublas.cpp CUDA::cublas)
 endif()
+# CUB is templates, so nvcc itself builds it. Enabling CUDA as a language would slow every configuration.
+if(CUDAToolkit_NVCC_EXECUTABLE)
+  set(POLYKERN_CUB_ARCHITECTURE sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on, and the one it is tuned for")
+  set(cub_module ${PROJECT_BINARY_DIR}/modules/polykern-cub.so)
+  add_custom_command(OUTPUT ${cub_module}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/modules
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=${POLYKERN_CUB_ARCHITECTURE} -shared
+            -Xcompiler=-fPIC,-fvisibility=hidden -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/runtime/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_module}
+    DEPENDS cub.cu module.hpp ${PROJECT_SOURCE_DIR}/host/bench/peer.hpp
+    COMMENT "Building the CUB peer" VERBATIM)
+  add_custom_target(polykern-cub ALL DEPENDS ${cub_module})
+endif()

@@ -14,6 +14,7 @@ std::vector<bench::Peer> load_peers(const std::vector<Team>& teams, Console& con
       {"openblas", Backend::openmp},
       {"clblast", Backend::opencl},
       {"cublas", Backend::cuda},
+      {"cub", Backend::cuda},
   };
   std::vector<bench::Peer> peers;
   for (const auto& [name, backend] : kPeers) {

@@ -4,7 +4,9 @@
 #include <polykern/error.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
+#include <polykern/knn.hpp>
 #include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
 #include <polykern/runtime.hpp>
+#include <polykern/sort.hpp>
 #include <polykern/vector.hpp>

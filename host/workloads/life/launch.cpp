@@ -57,8 +57,10 @@ Stepper kernel_stepper(dispatch::Call& call, const World& world) {
 std::uint64_t count_on_device(dispatch::Call& call, const Words& board) {
   const Kernel kernel = call.kernel("words", "count_alive");
   const std::size_t group = call.group_size(kernel, call.info().type == DeviceType::cpu ? 1 : 256);
-  // A thousand words an item keeps the counts small, and loops within what any driver allows.
-  const Array<std::uint64_t> counts({core::round_up(core::ceil_div(board.size(), 1024), group)});
+  // At most a thousand words an item keeps the counts small, and loops within what any driver allows.
+  const std::size_t items =
+      std::max(core::ceil_div(board.size(), 1024), std::min(board.size() / 16, 32 * group));
+  const Array<std::uint64_t> counts({core::round_up(items, group)});
   call.launch(kernel, {.global = counts.size(), .local = group}, out(counts), in(board),
               std::uint64_t{board.size()});
   call.wait();

@@ -13,7 +13,7 @@ namespace life {
 namespace {
 
 // Below this many words, large tiles would leave much of a GPU idle.
-constexpr std::size_t kSmallWords = std::size_t{1} << 21;
+constexpr std::size_t kSmallWords = std::size_t{1} << 19;
 // A thinner strip would be mostly halo.
 constexpr std::size_t kLeastStripRows = 64;
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <polykern/call.hpp>
+#include <polykern/device.hpp>
+
+namespace polykern {
+
+struct SortOptions {
+  /// If given, it has the keys' shape, and receives the place that each sorted key had among them.
+  std::optional<Array<std::int64_t>> indices;
+  CallOptions call;
+};
+
+/// Sorts a one-dimensional array of u32, i32, f32, u64, i64 or f64: ascending, stable, and in numpy's order,
+/// where -0 equals +0 and NaNs come last. `sorted` may be `keys`. The job does not divide: a team's best
+/// member does it.
+POLYKERN_API void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys,
+                            const SortOptions& options = {});
+
+template <class T>
+Array<T> sort(const Team& team, const Array<T>& keys, const SortOptions& options = {}) {
+  Array<T> sorted(keys.shape());
+  sort_into(team, sorted, keys, options);
+  return sorted;
+}
+
+}  // namespace polykern

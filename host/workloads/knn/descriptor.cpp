@@ -1,0 +1,133 @@
+#include "host/workloads/knn/descriptor.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "host/bench/random.hpp"
+#include "host/workloads/knn/backends.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::neighbours {
+namespace {
+
+template <class T>
+std::string fault_in(const std::int64_t* indices, const T* distances, std::size_t k,
+                     const HostView<const T>& references, std::span<const T> query) {
+  std::vector<std::pair<T, std::int64_t>> all(references.size() / query.size());
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    T sum = 0;
+    for (std::size_t i = 0; i < query.size(); ++i) {
+      const T difference = references[index * query.size() + i] - query[i];
+      sum = std::fma(difference, difference, sum);
+    }
+    all[index] = {sum, index};
+  }
+  std::partial_sort(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(k), all.end());
+  for (std::size_t rank = 0; rank < k; ++rank) {
+    const T expected = std::sqrt(all[rank].first);
+    // OpenCL lets a square root be three units in the last place away.
+    const bool is_close = distances[rank] == expected ||
+                          std::abs(distances[rank] / expected - 1) <= 3 * std::numeric_limits<T>::epsilon();
+    if (indices[rank] == all[rank].second && is_close) continue;
+    return fmt::format("neighbour {} is {} at {}, not {} at {}", rank, indices[rank], distances[rank],
+                       all[rank].second, expected);
+  }
+  return {};
+}
+
+// "falling": along the first axis, references close in on the queries, so that each is nearer than all before
+// it.
+void arrange(const AnyArray& references, const std::string& order) {
+  visit_real_type(references.dtype(), [&]<class T>(T) {
+    const auto values = references.as<T>().write();
+    if (order == "equal") return void(std::ranges::fill(values, T{0.5}));
+    const std::size_t count = references.shape()[0];
+    for (std::size_t row = 0; row < count; ++row)
+      values[row * references.shape()[1]] = 2 + 8 * static_cast<T>(count - row);
+  });
+}
+
+class KnnProblem final : public bench::Problem {
+ public:
+  explicit KnnProblem(const io::Settings& settings) {
+    const std::size_t count = settings.count("--size", 0, 1);
+    const std::size_t queries = settings.count("--queries", count, 1);
+    const std::size_t dimensions = settings.count("--dimensions", 8, 1);
+    const std::size_t k = settings.count("-k", std::min<std::size_t>(7, count));
+    const DType type = settings.precision().value_or(DType::f32);
+    const std::vector<std::string> orders{"random", "falling", "equal"};
+    const std::string& order = orders[settings.choice("--order", orders)];
+    const Shape shape = knn_shape({count, dimensions}, {queries, dimensions}, k);
+    outputs = {AnyArray(DType::i64, shape), AnyArray(type, shape)};
+    inputs = {bench::random_array(type, {count, dimensions}, 1),
+              bench::random_array(type, {queries, dimensions}, 2)};
+    if (order != "random") arrange(inputs[0], order);
+
+    parameters = {{"size", count},
+                  {"queries", queries},
+                  {"dimensions", dimensions},
+                  {"k", k},
+                  {"precision", name_of(type)}};
+    if (order != "random") parameters.push_back({"order", order});
+    traits = traits_for(k);
+    traits.emplace_back(name_of(type));
+    const double pairs = static_cast<double>(count) * static_cast<double>(queries);
+    work = {.bytes = static_cast<double>(inputs[0].size_bytes() + inputs[1].size_bytes() +
+                                         outputs[0].size_bytes() + outputs[1].size_bytes()),
+            .operations = 3 * pairs * static_cast<double>(dimensions),
+            .arithmetic = type,
+            .amount = pairs,
+            .unit = "pairs",
+            .serial_seconds = pairs * static_cast<double>(dimensions) * 2e-9};
+  }
+
+  void run(const Team& team, const CallOptions& call) override {
+    knn_into(team, outputs[0].as<std::int64_t>(), outputs[1], inputs[0], inputs[1], call);
+  }
+  bench::Verdict verify() override {
+    return neighbours::verify(outputs[0].as<std::int64_t>(), outputs[1], inputs[0], inputs[1]);
+  }
+};
+
+}  // namespace
+
+bench::Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distances,
+                      const AnyArray& references, const AnyArray& queries) {
+  constexpr std::size_t kTerms = std::size_t{1} << 28;
+  const std::size_t count = queries.shape()[0];
+  const std::size_t dimensions = queries.shape()[1];
+  const std::size_t k = indices.shape()[1];
+  const std::size_t checked = std::min(count, std::max<std::size_t>(kTerms / references.size(), 16));
+  const std::size_t stride = scattering_stride(std::max<std::size_t>(count, 1));
+  bench::Verdict verdict{true, checked == count ? "all queries" : fmt::format("{} queries", checked)};
+  visit_real_type(references.dtype(), [&]<class T>(T) {
+    const auto found = indices.read();
+    const auto lengths = distances.as<T>().read();
+    const auto points = references.as<T>().read();
+    const auto asked = queries.as<T>().read();
+#pragma omp parallel for
+    for (std::size_t turn = 0; turn < checked; ++turn) {
+      const std::size_t query = count - 1 - turn * stride % count;
+      const std::string fault = fault_in<T>(&found[query * k], &lengths[query * k], k, points,
+                                            {&asked[query * dimensions], dimensions});
+      if (fault.empty()) continue;
+#pragma omp critical
+      verdict = {false, verdict.method, fmt::format("for query {}, {}", query, fault)};
+    }
+  });
+  return verdict;
+}
+
+bench::Workload workload() {
+  return {.name = "knn",
+          .routine = "knn",
+          .flags = {{"--queries", "how many (default: as many as references)"},
+                    {"--dimensions", "of each point (default 8)"},
+                    {"-k", "neighbours for each query (default 7)"},
+                    {"--order", "random, falling or equal"}},
+          .cpu_size = "8192",
+          .gpu_size = "32768",
+          .make = [](const io::Settings& settings) { return std::make_unique<KnnProblem>(settings); }};
+}
+
+}  // namespace polykern::neighbours

@@ -1,0 +1,113 @@
+#include <bit>
+#include <numbers>
+#include <numeric>
+
+#include "host/workloads/knn/slices.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern {
+namespace neighbours {
+namespace {
+
+// The longest lists that fit any GPU's local memory serve this many.
+constexpr std::size_t kFew = 256;
+constexpr std::size_t kTile = 128;
+
+}  // namespace
+
+std::vector<std::string> traits_for(std::size_t k) { return {k <= kFew ? "few" : "many"}; }
+
+// A stage that is three times all before it adds 3k on average. Twice that and a margin is hardly ever
+// passed.
+std::size_t list_length(std::size_t k) { return std::max(kTile, std::bit_ceil(6 * std::min(k, kFew) + 80)); }
+
+std::size_t batch_size(std::size_t k) { return (std::size_t{1} << 24) / list_length(k); }
+
+// Multiples of the golden ratio spread the most evenly.
+std::size_t scattering_stride(std::size_t count) {
+  auto stride = static_cast<std::size_t>(static_cast<double>(count) / std::numbers::phi);
+  while (std::gcd(stride, count) != 1) ++stride;
+  return stride;
+}
+
+dispatch::Job job_for(const Task& task) {
+  const DType type = task.references.dtype();
+  const std::size_t packed_row = core::round_up(task.dimensions, 8) * size_of(type) + 4;
+  const std::size_t per_query = packed_row + list_length(task.k) * (size_of(type) + 4) + 4;
+  const std::size_t queries = task.query_count();
+  return {.routine = "knn",
+          .type = type,
+          .traits = traits_for(task.k),
+          .operations = 2 * static_cast<double>(task.references.size()) * static_cast<double>(queries),
+          .units = queries,
+          .grain = kTile,
+          .operands = {{task.found.indices, Access::out, task.k},
+                       {task.found.distances, Access::out, task.k},
+                       {task.references, Access::in},
+                       {task.queries, Access::in, task.dimensions}},
+          .scratch_bytes = core::round_up(task.count, kTile) * packed_row,
+          .scratch_bytes_per_unit = per_query};
+}
+
+void search_whole(const Team& team, const Task& task, const CallOptions& options) {
+  dispatch::run(team, job_for(task), options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+    const Task part{{piece[0], piece[1]}, piece[2], piece[3],  task.count,
+                    task.dimensions,      task.k,   task.roots};
+    if (!call.info().runs_kernels())
+      return call.variant() == "plain" ? run_plain(call, part) : run_simd(call, part);
+    if (task.references.dtype() == DType::f32 &&
+        !(call.info().f32_denormals && call.info().f32_fused_multiply_add)) {
+      call.note(
+          fmt::format("{} lacks denormals or a fused multiply-add, so near ties may fall otherwise than on "
+                      "other devices",
+                      call.info().id));
+    }
+    launch(call, part);
+  });
+}
+
+}  // namespace neighbours
+
+Shape knn_shape(const Shape& references, const Shape& queries, std::size_t k) {
+  if (references.size() != 2 || queries.size() != 2 || references[1] == 0) {
+    throw InputError(
+        fmt::format("knn needs a row of coordinates for each point, and the references are {} and the "
+                    "queries {}",
+                    core::describe(references), core::describe(queries)));
+  }
+  if (references[1] != queries[1])
+    throw InputError(
+        fmt::format("the references have {} dimensions, and the queries {}", references[1], queries[1]));
+  if (k == 0 || k > references[0])
+    throw InputError(
+        fmt::format("k is {}, and must be from 1 to the number of references, {}", k, references[0]));
+  return {queries[0], k};
+}
+
+void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArray& distances,
+              const AnyArray& references, const AnyArray& queries, const CallOptions& options) {
+  const Shape shape =
+      knn_shape(references.shape(), queries.shape(), indices.shape().empty() ? 0 : indices.shape().back());
+  if (indices.shape() != shape || distances.shape() != shape) {
+    throw InputError(fmt::format("the outputs of knn must be {}, not {} and {}", core::describe(shape),
+                                 core::describe(indices.shape()), core::describe(distances.shape())));
+  }
+  if (queries.dtype() != references.dtype() || distances.dtype() != references.dtype()) {
+    throw InputError(fmt::format("knn needs references, queries and distances of one type, not {}, {} and {}",
+                                 name_of(references.dtype()), name_of(queries.dtype()),
+                                 name_of(distances.dtype())));
+  }
+  for (const AnyArray* input : {&references, &queries}) {
+    if (dispatch::overlap(indices, *input) || dispatch::overlap(distances, *input) ||
+        dispatch::overlap(indices, distances))
+      throw InputError("the outputs of knn cannot share memory with its inputs or each other");
+  }
+  neighbours::require_finite(references, "references");
+  neighbours::require_finite(queries, "queries");
+  neighbours::search(
+      team,
+      {{indices, distances}, references, queries, references.shape()[0], queries.shape()[1], shape[1], true},
+      options);
+}
+
+}  // namespace polykern

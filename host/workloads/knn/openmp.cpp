@@ -1,0 +1,100 @@
+// The blocks of kernels_cl/knn/blocks.h, in Highway.
+#include <bit>
+#include <cmath>
+
+#include "host/workloads/knn/backends.hpp"
+#include "runtime/core/sizes.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/workloads/knn/openmp.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace polykern::neighbours::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+#if HWY_NATIVE_FMA
+
+using std::sqrt;
+using ulong = std::uint64_t;
+
+template <class T>
+struct Blocks {
+  using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
+  using vector = hn::Vec<Tag>;
+  static constexpr unsigned LANES = hn::MaxLanes(Tag());
+  static constexpr unsigned VECTORS = LANES * sizeof(T) == 64 ? 4 : 2;
+
+#define INLINE static HWY_INLINE
+#define GLOBAL
+#define FOR_EACH(i, count) _Pragma("GCC unroll 4") for (unsigned i = 0; i < (count); ++i)
+  INLINE vector load_lanes(const T* from) { return hn::LoadU(Tag(), from); }
+  INLINE void store_lanes(vector value, T* to) { hn::StoreU(value, Tag(), to); }
+  INLINE vector splat(T value) { return hn::Set(Tag(), value); }
+  INLINE vector fused(vector a, vector b, vector c) { return hn::MulAdd(a, b, c); }
+  INLINE vector least(vector a, vector b) { return hn::Min(a, b); }
+  INLINE ulong lowest_bit(ulong bits) { return static_cast<ulong>(std::countr_zero(bits)); }
+  INLINE void prefetch_line(const T* address) { hwy::Prefetch(address); }
+  INLINE unsigned lanes_within(vector values, vector bounds) {
+    std::uint8_t bits[8]{};
+    hn::StoreMaskBits(Tag(), hn::Le(values, bounds), bits);
+    return bits[0] | unsigned{bits[1]} << 8;
+  }
+#include "kernels_cl/knn/heap.h"
+
+// After the heap, which it uses.
+#include "kernels_cl/knn/blocks.h"
+
+  static HWY_NOINLINE void search_from(const Task& task, std::size_t first, long* indices, T* distances,
+                                       const T* references, const T* queries) {
+    const Search whole{task.count, task.dimensions, task.k, task.query_count(),
+                       scattering_stride(core::ceil_div(task.count, RUN))};
+    const auto packed = hwy::AllocateAligned<T>(WIDTH * task.dimensions);
+    search_block(indices, distances, references, queries, packed.get(), whole, first, task.roots);
+  }
+
+  static void run(dispatch::Call& call, const Task& task) {
+    const auto references = task.references.as<T>().read();
+    const auto queries = task.queries.as<T>().read();
+    const auto indices = dispatch::overwrite<long>(task.found.indices);
+    const auto distances = dispatch::overwrite<T>(task.found.distances);
+    call.in_steps(
+        task.query_count(), WIDTH * call.info().compute_units, [&](std::size_t begin, std::size_t end) {
+          call.on_host([&] {
+#pragma omp parallel for schedule(dynamic) if (end - begin > WIDTH)
+            for (std::size_t first = begin; first < end; first += WIDTH)
+              search_from(task, first, indices.data(), distances.data(), references.data(), queries.data());
+          });
+        });
+  }
+};
+
+void run_task(dispatch::Call& call, const Task& task) {
+  task.references.dtype() == DType::f32 ? Blocks<float>::run(call, task) : Blocks<double>::run(call, task);
+}
+
+#else
+
+// An unfused sum would round otherwise than the definition.
+void run_task(dispatch::Call& call, const Task& task) {
+  call.note("this CPU's vectors have no fused multiply-add, so the plain loop ran");
+  run_plain(call, task);
+}
+
+#endif
+
+}  // namespace polykern::neighbours::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace polykern::neighbours {
+
+HWY_EXPORT(run_task);
+
+void run_simd(dispatch::Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+
+}  // namespace polykern::neighbours
+#endif

@@ -1,0 +1,46 @@
+#include <cmath>
+#include <queue>
+
+#include "host/workloads/knn/backends.hpp"
+
+namespace polykern::neighbours {
+namespace {
+
+template <class T>
+void search_one(const Task& task, const T* references, const T* query, std::int64_t* indices, T* distances) {
+  std::priority_queue<std::pair<T, std::int64_t>> nearest;
+  for (std::size_t index = 0; index < task.count; ++index) {
+    T sum = 0;
+    for (std::size_t i = 0; i < task.dimensions; ++i) {
+      const T difference = query[i] - references[index * task.dimensions + i];
+      sum = std::fma(difference, difference, sum);
+    }
+    if (nearest.size() == task.k && sum < nearest.top().first) nearest.pop();
+    if (nearest.size() < task.k) nearest.emplace(sum, index);
+  }
+  for (std::size_t rank = task.k; rank-- != 0; nearest.pop()) {
+    distances[rank] = task.roots ? std::sqrt(nearest.top().first) : nearest.top().first;
+    indices[rank] = nearest.top().second;
+  }
+}
+
+}  // namespace
+
+void run_plain(dispatch::Call& call, const Task& task) {
+  visit_real_type(task.references.dtype(), [&]<class T>(T) {
+    const auto references = task.references.as<T>().read();
+    const auto queries = task.queries.as<T>().read();
+    const auto indices = dispatch::overwrite<std::int64_t>(task.found.indices);
+    const auto distances = dispatch::overwrite<T>(task.found.distances);
+    call.in_steps(task.query_count(), call.info().compute_units, [&](std::size_t begin, std::size_t end) {
+      call.on_host([&] {
+#pragma omp parallel for
+        for (std::size_t i = begin; i < end; ++i)
+          search_one(task, references.data(), &queries[i * task.dimensions], &indices[i * task.k],
+                     &distances[i * task.k]);
+      });
+    });
+  });
+}
+
+}  // namespace polykern::neighbours

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <polykern/sort.hpp>
+
+#include "host/bench/workload.hpp"
+
+namespace polykern::sorting {
+
+bench::Workload workload();
+
+/// With indices, proves that they are the stable permutation and that `sorted` follows it. Without, checks
+/// the order, a hash of the keys that ignores their order, and that zeros and NaNs have kept theirs.
+bench::Verdict verify(const AnyArray& sorted, const AnyArray& keys,
+                      const std::optional<Array<std::int64_t>>& indices);
+
+}  // namespace polykern::sorting

@@ -1,0 +1,77 @@
+// The blocks of kernels_cl/sort/blocks.h, on threads. Wider vectors would not help them.
+#include <hwy/base.h>
+#include <hwy/cache_control.h>
+
+#include <cstring>
+
+#include "host/workloads/sort/backends.hpp"
+
+namespace polykern::sorting {
+namespace {
+
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+
+// Past the cache, which spares reading what is about to be overwritten. Borrowed memory may not be aligned
+// for it.
+template <class Element, std::size_t kCount>
+HWY_INLINE void copy_queue(Element* to, const Element (&from)[kCount]) {
+  if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) return void(std::memcpy(to, from, sizeof(from)));
+#if HWY_ARCH_X86_64
+  for (std::size_t i = 0; i < sizeof(from) / 16; ++i)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i,
+                     _mm_load_si128(reinterpret_cast<const __m128i*>(from) + i));
+#else
+  std::memcpy(to, from, sizeof(from));
+#endif
+}
+
+template <class T>
+struct Radix {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint, ulong>;
+  static constexpr bool IS_FLOAT = std::is_floating_point_v<T>;
+  static constexpr bool IS_SIGNED = std::is_signed_v<T>;
+#define INLINE static HWY_INLINE
+#define GLOBAL
+#include "kernels_cl/sort/keys.h"
+
+// After the keys, which it uses.
+#include "kernels_cl/sort/blocks.h"
+
+  static void run_pass(dispatch::Call& call, std::size_t blocks, uint shift, const Columns& to,
+                       const Columns& from) {
+    const auto keys = from.keys.read_bytes().as<const Bits>();
+    const auto sorted = dispatch::overwrite<Bits>(to.keys);
+    const auto sorted_indices = dispatch::overwrite<long>(to.indices.value_or(AnyArray()));
+    const auto indices = from.indices.value_or(AnyArray()).read_bytes().as<const long>();
+    std::vector<ulong> counts(blocks * kDigits);
+    call.on_host([&] {
+#pragma omp parallel for if (blocks > 1)
+      for (std::size_t block = 0; block < blocks; ++block)
+        count_block(counts.data(), keys.data(), block, blocks, keys.size(), shift);
+#pragma omp parallel for if (blocks > 1)
+      for (std::size_t block = 0; block < blocks; ++block) {
+        if (indices.empty()) {
+          scatter_block(sorted.data(), keys.data(), nullptr, nullptr, false, counts.data(), block, blocks,
+                        keys.size(), shift);
+        } else {
+          scatter_block(sorted.data(), keys.data(), sorted_indices.data(), indices.data(), true,
+                        counts.data(), block, blocks, keys.size(), shift);
+        }
+        hwy::FlushStream();
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void run_radix(dispatch::Call& call, const Task& task) {
+  in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
+    visit_key_type(task.keys.dtype(), [&]<class T>(T) {
+      Radix<T>::run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);
+    });
+  });
+}
+
+}  // namespace polykern::sorting

@@ -1,0 +1,42 @@
+#include <numeric>
+
+#include "host/workloads/sort/backends.hpp"
+
+namespace polykern::sorting {
+namespace {
+
+template <class Element, class Less>
+void sort_parts(const HostView<Element>& elements, std::size_t parts, Less less) {
+  const auto start = [&](std::size_t part) {
+    return elements.begin() + elements.size() * std::min(part, parts) / parts;
+  };
+#pragma omp parallel for
+  for (std::size_t part = 0; part < parts; ++part) std::stable_sort(start(part), start(part + 1), less);
+  for (std::size_t run = 1; run < parts; run *= 2) {
+#pragma omp parallel for
+    for (std::size_t part = 0; part < parts; part += 2 * run)
+      std::inplace_merge(start(part), start(part + run), start(part + 2 * run), less);
+  }
+}
+
+}  // namespace
+
+void run_plain(dispatch::Call& call, const Task& task) {
+  visit_key_type(task.keys.dtype(), [&]<class T>(T) {
+    const std::size_t parts = blocks_for(call, task);
+    const auto keys = task.keys.as<T>().read();
+    const auto sorted = dispatch::overwrite<T>(task.sorted.keys);
+    call.on_host([&] {
+      if (task.sorted.indices) {
+        const auto indices = dispatch::overwrite<std::int64_t>(*task.sorted.indices);
+        std::iota(indices.begin(), indices.end(), 0);
+        sort_parts(indices, parts,
+                   [key = keys.data()](auto a, auto b) { return comes_before(key[a], key[b]); });
+      }
+      if (sorted.data() != keys.data()) std::ranges::copy(keys, sorted.begin());
+      sort_parts(sorted, parts, [](T a, T b) { return comes_before(a, b); });
+    });
+  });
+}
+
+}  // namespace polykern::sorting

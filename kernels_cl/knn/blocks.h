@@ -1,0 +1,89 @@
+// One block of queries against every reference on one CPU core, for OpenCL C and for Highway.
+//
+// Each lane is a query, so a distance is summed in the order of its definition. BATCH references by VECTORS
+// vectors of sums stay in registers, and reach the heaps only if one beats its query's bound. References are
+// visited in runs, a large stride apart, so that no order of theirs keeps the bounds loose for long. The
+// includer provides heap.h, `vector` with LANES, VECTORS, load_lanes, store_lanes, splat, fused, least,
+// lanes_within (a bit for each lane that is at most its bound), lowest_bit and prefetch_line.
+
+#define BATCH 4
+#define RUN 16
+#define WIDTH (VECTORS * LANES)
+
+struct Search {
+  ulong count;
+  ulong dimensions;
+  ulong k;
+  ulong queries;
+  ulong stride;  // in runs; it shares no factor with their number
+};
+
+// Turns the queries so that each dimension is WIDTH in a row. Lanes past the last query repeat it.
+INLINE void pack_queries(GLOBAL T* packed, GLOBAL const T* queries, ulong width, ulong dimensions) {
+  for (ulong lane = 0; lane < WIDTH; ++lane) {
+    for (ulong i = 0; i < dimensions; ++i)
+      packed[i * WIDTH + lane] = queries[(lane < width ? lane : width - 1) * dimensions + i];
+  }
+}
+
+INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, GLOBAL const T* references,
+                         GLOBAL const T* packed, struct Search search, ulong first) {
+  GLOBAL const T* rows[BATCH];
+  vector sums[BATCH][VECTORS];
+  FOR_EACH (r, BATCH) {
+    rows[r] = references + (first + r < search.count ? first + r : first) * search.dimensions;
+    FOR_EACH (v, VECTORS) sums[r][v] = splat(0);
+  }
+  for (ulong i = 0; i < search.dimensions; ++i) {
+    FOR_EACH (r, BATCH) {
+      const vector coordinate = splat(rows[r][i]);
+      FOR_EACH (v, VECTORS) {
+        const vector difference = load_lanes(packed + i * WIDTH + v * LANES) - coordinate;
+        sums[r][v] = fused(difference, difference, sums[r][v]);
+      }
+    }
+  }
+  ulong hits = 0;
+  FOR_EACH (v, VECTORS) {
+    const vector nearest = least(least(sums[0][v], sums[1][v]), least(sums[2][v], sums[3][v]));
+    hits |= (ulong)lanes_within(nearest, load_lanes(bounds + v * LANES)) << v * LANES;
+  }
+  if (hits == 0) return;
+
+  T found[BATCH][WIDTH];
+  FOR_EACH (r, BATCH)
+    FOR_EACH (v, VECTORS) store_lanes(sums[r][v], found[r] + v * LANES);
+  for (; hits != 0; hits &= hits - 1) {
+    const ulong lane = lowest_bit(hits);
+    for (ulong r = 0; r < BATCH && first + r < search.count; ++r)
+      offer(distances + lane * search.k, indices + lane * search.k, search.k, found[r][lane],
+            (long)(first + r));
+    bounds[lane] = distances[lane * search.k];
+  }
+}
+
+// `packed` has WIDTH * dimensions places.
+INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references,
+                         GLOBAL const T* queries, GLOBAL T* packed, struct Search search, ulong first_query,
+                         bool roots) {
+  const ulong width = search.queries - first_query < WIDTH ? search.queries - first_query : WIDTH;
+  indices += first_query * search.k;
+  distances += first_query * search.k;
+  pack_queries(packed, queries + first_query * search.dimensions, width, search.dimensions);
+  empty_heap(distances, indices, width * search.k);
+  T bounds[WIDTH];
+  for (ulong lane = 0; lane < WIDTH; ++lane) bounds[lane] = lane < width ? INFINITY : -1;
+
+  const ulong runs = (search.count + RUN - 1) / RUN;
+  for (ulong visited = 0, run = 0; visited < runs; ++visited) {
+    const ulong next = run + search.stride < runs ? run + search.stride : run + search.stride - runs;
+    for (ulong r = 0; r < RUN && run * RUN + r < search.count; r += BATCH) {
+      for (ulong i = 0; i < BATCH * search.dimensions; i += 64 / sizeof(T))
+        prefetch_line(references + (next * RUN + r) * search.dimensions + i);
+      search_batch(indices, distances, bounds, references, packed, search, run * RUN + r);
+    }
+    run = next;
+  }
+  for (ulong lane = 0; lane < width; ++lane)
+    finish_heap(distances + lane * search.k, indices + lane * search.k, search.k, roots);
+}

@@ -1,0 +1,47 @@
+// An item is a thread that takes one block of queries; see blocks.h.
+#include "common/dialect.h"
+#include "knn/heap.h"
+
+#define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
+#define load_lanes(from) load_vector(0, from)
+#define store_lanes(value, to) store_vector(value, 0, to)
+#define splat(value) ((vector)(value))
+#define fused fma
+#define lowest_bit(bits) popcount(~(bits) & ((bits) - 1))
+
+INLINE vector least(vector a, vector b) { return a < b ? a : b; }
+
+// A tree of halves, because OpenCL has no function for a comparison's bits.
+INLINE uint lanes_within(vector values, vector bounds) {
+  const int weights[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  const JOIN(int, LANES) JOIN(bits, LANES) =
+      JOIN(convert_int, LANES)(values <= bounds) & load_vector(0, weights);
+#if LANES > 8
+  const int8 bits8 = bits16.lo | bits16.hi;
+#endif
+#if LANES > 4
+  const int4 bits4 = bits8.lo | bits8.hi;
+#endif
+#if LANES > 2
+  const int2 bits2 = bits4.lo | bits4.hi;
+#endif
+  return bits2.x | bits2.y;
+}
+
+// OpenCL's own prefetch does nothing on PoCL.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define prefetch_line(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
+#else
+#define prefetch_line(address)
+#endif
+
+#include "knn/blocks.h"
+
+KERNEL(1, 1)
+search(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references, GLOBAL const T* queries,
+       GLOBAL T* packed, ulong count, ulong dimensions, ulong k, int roots, ulong first_query,
+       ulong end_query, ulong stride) {
+  const struct Search whole = {count, dimensions, k, end_query, stride};
+  search_block(indices, distances, references, queries, packed + get_group_id(0) * WIDTH * dimensions, whole,
+               first_query + get_group_id(0) * WIDTH, roots != 0);
+}

@@ -1,0 +1,105 @@
+#include <cmath>
+#include <polykern/polykern.hpp>
+
+#include "host/bench/random.hpp"
+#include "host/workloads/knn/descriptor.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/errors.hpp"
+
+namespace polykern::test {
+namespace {
+
+template <class T>
+void check_search(const Team& team, const CallOptions& call, const Array<T>& references,
+                  const Array<T>& queries, std::size_t k) {
+  INFO(references.shape()[0], " x ", queries.shape()[0], " x ", queries.shape()[1], ", k ", k);
+  const GuardedOutput indices(DType::i64, {queries.shape()[0], k});
+  const GuardedOutput distances(dtype_of<T>, {queries.shape()[0], k});
+  knn_into(team, indices.array().as<std::int64_t>(), distances.array(), references, queries, call);
+  const bench::Verdict verdict =
+      neighbours::verify(indices.array().as<std::int64_t>(), distances.array(), references, queries);
+  CHECK_MESSAGE(verdict.right, verdict.detail);
+}
+
+template <class T>
+Array<T> points(std::size_t count, std::size_t dimensions, T (*change)(T) = nullptr) {
+  Array<T> array = bench::random_array<T>({count, dimensions}, count);
+  if (change != nullptr) std::ranges::transform(array.read(), array.write().begin(), change);
+  return array;
+}
+
+// On a small grid far from the origin: many ties, which expanding into norms would lose.
+template <class T>
+T on_grid(T value) {
+  return 1000000 + std::round(3 * value);
+}
+
+template <class T>
+void check_awkward_searches(const Device& device, const CallOptions& call) {
+  check_search(device, call, points<T>(1, 1), points<T>(2, 1), 1);
+  check_search(device, call, points<T>(5, 3), points<T>(0, 3), 2);
+  check_search(device, call, points<T>(5, 3), points<T>(3, 3), 5);
+  check_search(device, call, points<T>(301, 2, on_grid), points<T>(3, 2, on_grid), 7);
+  if (small_only()) return;
+  check_search(device, call, points<T>(2503, 19), points<T>(131, 19), 7);
+  check_search(device, call, points<T>(2503, 19), points<T>(9, 19), 128);
+  const auto overflowing = [](T value) { return value * std::numeric_limits<T>::max(); };
+  check_search(device, call, points<T>(700, 2, overflowing), points<T>(3, 2, overflowing), 7);
+}
+
+TEST_CASE_TEMPLATE("neighbours are exact at awkward sizes", T, float, double) {
+  on_every_variant("knn", {"few", std::string(name_of(dtype_of<T>))}, check_awkward_searches<T>);
+  on_every_instruction_set([] { check_awkward_searches<T>(guarded_runtime().device("openmp"), {}); });
+}
+
+TEST_CASE("k may be as large as the references") {
+  on_every_variant("knn", {"many", "f32"}, [](const Device& device, const CallOptions& call) {
+    check_search(device, call, points<float>(300, 2, on_grid), points<float>(5, 2, on_grid), 300);
+  });
+}
+
+TEST_CASE("a list that overflows is made again" * doctest::skip(small_only())) {
+  for (const Device& device : kernel_devices()) {
+    check_search(device, {.variant = "gpu", .parameters = {{"GROWTH", 100}}}, points<float>(9000, 3),
+                 points<float>(20, 3), 7);
+  }
+}
+
+TEST_CASE("neighbours are the same in slices and on a team" * doctest::skip(small_only())) {
+  const Runtime small({.memory_limit = 512 << 10});
+  const auto references = points<float>(40000, 4, on_grid);
+  const auto queries = points<float>(700, 4, on_grid);
+  Report report;
+  for (const Device& device : kernel_devices(small)) {
+    check_search(device, {.report = &report}, references, queries, 9);
+    CHECK(report.pieces > 20);
+  }
+  check_search(guarded_runtime().team("opencl:0+openmp"), {.report = &report}, references, queries, 9);
+  CHECK(report.pieces > 1);
+}
+
+TEST_CASE("neighbours of a known case, and verifying finds a swapped tie") {
+  const auto references = Array<double>::copy_of(std::vector<double>{9, 9, 3, 4, 0, 1, -4, 3}, {4, 2});
+  const Array<double> origin({1, 2});
+  const Neighbours found = knn(guarded_runtime().device("serial"), references, origin, 3);
+  CHECK(std::ranges::equal(found.indices.read(), std::vector{2, 1, 3}));
+  CHECK(std::ranges::equal(found.distances.read(), std::vector{1, 5, 5}));
+  std::swap(found.indices.write()[1], found.indices.write()[2]);
+  CHECK_FALSE(neighbours::verify(found.indices, found.distances, references, origin).right);
+}
+
+TEST_CASE("knn names the numbers that it refuses") {
+  const Device device = guarded_runtime().device("serial");
+  const auto good = points<float>(5, 3);
+  check_refuses<InputError>([&] { knn(device, good, good, 0); }, {"k is 0", "5"});
+  check_refuses<InputError>([&] { knn(device, good, good, 6); }, {"k is 6", "5"});
+  check_refuses<InputError>([&] { knn(device, good, points<float>(5, 2), 1); }, {"3 dimensions", "2"});
+  const auto bad = good.clone();
+  bad.write()[10] = NAN;
+  check_refuses<InputError>([&] { knn(device, bad, good, 1); }, {"row 3 of the references", "NaN"});
+  bad.write()[3] = -INFINITY;
+  check_refuses<InputError>([&] { knn(device, good, bad, 1); }, {"row 1 of the queries", "infinity"});
+}
+
+}  // namespace
+}  // namespace polykern::test

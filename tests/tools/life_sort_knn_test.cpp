@@ -1,0 +1,43 @@
+#include "runtime/core/text.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+namespace {
+
+Outcome run(const TemporaryFolder& folder, std::string_view line) {
+  return run_polykern(core::words(line), folder.path());
+}
+
+TEST_CASE("polykern life goes on from the board that it saved") {
+  const TemporaryFolder folder;
+  REQUIRE(run(folder, "life -d openmp --size 256 --generations 1000 --verify -o a.rle").status == 0);
+  CHECK(run(folder, "life a.rle -d openmp --generations 24 --json").json()["population"].number() == 3281);
+  check_fails(run(folder, "life a.rle -d openmp --size 100"), 2, {"256x256", "100x100"});
+  check_fails(run(folder, "life --rule B2/S34H"), 2, {"hexagonal"});
+}
+
+TEST_CASE("polykern sort saves keys and indices") {
+  const TemporaryFolder folder;
+  folder.write("keys.csv", "2.5\n-1.5\n2.5\n0.5\n");
+  REQUIRE(run(folder, "sort keys.csv -d openmp -o sorted.csv --indices order.csv --verify").status == 0);
+  CHECK(contents_of(folder / "sorted.csv") == "-1.5\n0.5\n2.5\n2.5\n");
+  CHECK(contents_of(folder / "order.csv") == "1\n3\n0\n2\n");
+  check_fails(run(folder, "sort keys.csv -o a.npy --indices ./a.npy"), 2, {"--indices", "same file"});
+}
+
+TEST_CASE("polykern knn saves indices and distances") {
+  const TemporaryFolder folder;
+  folder.write("references.csv", "9,9\n1.5,2\n0,0.5\n");
+  folder.write("query.csv", "0,0\n");
+  REQUIRE(
+      run(folder, "knn references.csv query.csv -d openmp -k 2 -o i.csv --distances d.csv --verify").status ==
+      0);
+  CHECK(contents_of(folder / "i.csv") == "2,1\n");
+  CHECK(contents_of(folder / "d.csv") == "0.5,2.5\n");
+  check_fails(run(folder, "knn references.csv query.csv -d openmp -k 4 -o i.csv"), 2, {"k is 4", "3"});
+}
+
+}  // namespace
+}  // namespace polykern::test
