@@ -2,7 +2,9 @@
 #include "life/tile.h"
 
 INLINE struct Sum sum_across(LOCAL const uint* word) {
-  return sum_of(word[0] << 1 | word[-1] >> 31, word[0], word[0] >> 1 | word[1] << 31);
+  const uint west = (uint)(upsample(word[0], word[-1]) >> 31);
+  const uint east = (uint)(upsample(word[1], word[0]) >> 1);
+  return sum_of(west, word[0], east);
 }
 
 KERNEL(ACROSS* BANDS, 1) advance(TILE_PARAMETERS) {

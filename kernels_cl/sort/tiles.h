@@ -76,6 +76,17 @@ KERNEL(DIGITS, 1) sum_counts(GLOBAL uint* counts, uint tiles) {
   if (item_index() == 0) counts[DIGITS * tiles + group_index()] = sum;
 }
 
+// The same for a few tiles, with an item for each digit.
+KERNEL(DIGITS, 1) sum_few_counts(GLOBAL uint* counts, uint tiles) {
+  uint sum = 0;
+  for (uint at = item_index() * tiles; at < (item_index() + 1) * tiles; ++at) {
+    const uint here = counts[at];
+    counts[at] = sum;
+    sum += here;
+  }
+  counts[DIGITS * tiles + item_index()] = sum;
+}
+
 // How many of the crew's earlier keys have this digit.
 INLINE uint rank_in_crew(uint digit, LOCAL uint* counters, LOCAL uint* masks) {
   const uint peers = peers_with(digit, masks);

@@ -61,18 +61,19 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
   }
   const std::size_t staged = tile * (size_of(task.keys.dtype()) + (task.sorted.indices ? 2 : 0));
   call.require_group(group, staged + group * 32 + (call.variant() == "warp" ? 1536 : 3584));
-  const Kernel count_digits = kernel_for(call, task, "count_digits");
-  const Kernel sum_counts = kernel_for(call, task, "sum_counts");
-  const Kernel scatter = kernel_for(call, task, "scatter");
-
   const auto count = static_cast<std::uint32_t>(task.count());
   const auto tiles = static_cast<std::uint32_t>(core::ceil_div(count, tile));
+  const bool has_few_tiles = tiles <= 8;
+  const Kernel count_digits = kernel_for(call, task, "count_digits");
+  const Kernel sum_counts = kernel_for(call, task, has_few_tiles ? "sum_few_counts" : "sum_counts");
+  const Kernel scatter = kernel_for(call, task, "scatter");
+
   const Range range{.global = tiles * group, .local = group};
   const AnyArray counts = dispatch::scratch(DType::u32, {kDigits * (tiles + 1)});
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     const auto shift = static_cast<std::uint32_t>(8 * pass);
     call.launch(count_digits, range, out(counts), in(from.keys), count, shift);
-    call.launch(sum_counts, {.global = kDigits * kDigits, .local = kDigits}, inout(counts), tiles);
+    call.launch(sum_counts, {.global = kDigits * (has_few_tiles ? 1 : kDigits), .local = kDigits}, inout(counts), tiles);
     launch_pass(call, scatter, range, to, from, {in(counts), count, shift});
   });
 }
