@@ -90,11 +90,15 @@ INLINE void enqueue(struct Lists lists, LOCAL T* distances, LOCAL uint* pairs, L
   uint hits = 0;
   FOR_EACH (r, HELD) hits |= sums[r] <= bound ? 1U << r : 0;
   do {
-    const uint hit = 31 - clz(hits);
-    hits ^= 1U << hit;
-    // A plain chain of choices is compiled as an index, which would move all the sums out of registers.
+    const uint bit = hits & (0 - hits);
+    const uint hit = 31 - clz(bit);
+    hits ^= bit;
+    // Choosing by `r == hit` is compiled as an index, which would move all the sums out of registers.
     T sum = 0;
-    FOR_EACH (r, HELD) sum += r == hit ? sums[r] : 0;
+    FOR_EACH (r, HELD) {
+      const T candidate = sums[r];
+      sum = (bit >> r & 1) != 0 ? candidate : sum;
+    }
     const uint slot = atomic_inc(queued);
     if (slot < QUEUE) {
       distances[slot] = sum;

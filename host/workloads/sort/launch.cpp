@@ -73,7 +73,8 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     const auto shift = static_cast<std::uint32_t>(8 * pass);
     call.launch(count_digits, range, out(counts), in(from.keys), count, shift);
-    call.launch(sum_counts, {.global = kDigits * (has_few_tiles ? 1 : kDigits), .local = kDigits}, inout(counts), tiles);
+    call.launch(sum_counts, {.global = kDigits * (has_few_tiles ? 1 : kDigits), .local = kDigits},
+                inout(counts), tiles);
     launch_pass(call, scatter, range, to, from, {in(counts), count, shift});
   });
 }
