@@ -1,5 +1,12 @@
 // Cuts each query's list back to its k nearest; see gpu.cl.
 
+// A CPU's compiler takes very long over each copy of a barrier.
+#if DEVICE_IS_CPU
+#define UNROLL_ON_GPU _Pragma("unroll 1")
+#else
+#define UNROLL_ON_GPU _Pragma("unroll")
+#endif
+
 // Puts the nearer of two places in the lower. Each of `pairs` places whose bit `gap` is 0 is paired with the
 // one that differs from it in the bits of `flip`.
 INLINE void order_pairs(LOCAL T* distances, LOCAL uint* indices, uint pairs, uint gap, uint flip) {
@@ -30,15 +37,15 @@ INLINE void select_nearest(LOCAL T* distances, LOCAL uint* indices, uint length)
     indices[i] = NO_INDEX;
   }
   group_barrier();
-#pragma unroll
+  UNROLL_ON_GPU
   for (uint run = 2; run <= KEPT; run *= 2) {
     order_pairs(distances, indices, size / 2, run / 2, run - 1);
-#pragma unroll
+    UNROLL_ON_GPU
     for (uint gap = run / 4; gap != 0; gap /= 2) order_pairs(distances, indices, size / 2, gap, gap);
   }
   for (size /= 2; size >= KEPT; size /= 2) {
     order_pairs(distances, indices, size, size, 2 * size - 1);
-#pragma unroll
+    UNROLL_ON_GPU
     for (uint gap = KEPT / 2; gap != 0; gap /= 2) order_pairs(distances, indices, size / 2, gap, gap);
   }
 }

@@ -68,7 +68,7 @@ void require_finite(const AnyArray& points, std::string_view what, std::size_t f
     const auto values = points.as<T>().read();
     int any = 0;
 #pragma omp parallel for simd reduction(| : any) if (parallel : values.size() > core::kMiB)
-    for (std::size_t i = 0; i < values.size(); ++i) any |= values[i] - values[i] == 0 ? 0 : 1;
+    for (std::size_t i = 0; i < values.size(); ++i) any |= values[i] * 0 == 0 ? 0 : 1;
     if (any == 0) return;
     const T* bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
     throw InputError(

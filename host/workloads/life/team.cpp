@@ -47,6 +47,7 @@ class SharedBoard {
   }
 
   void advance(const Words& end, const Words& start, std::uint64_t generations) {
+    if (!on_each([&](std::size_t index) { warm_up(members_[index]); })) drop_failed();
     for (std::uint64_t done = 0; done < generations;) {
       const std::optional<std::uint64_t> reached = run_epoch(done == 0 ? start : end, done, generations);
       if (!reached) {
@@ -68,6 +69,15 @@ class SharedBoard {
   }
 
  private:
+  // Drivers that compile at the first launch would spoil the first measure of speed.
+  void warm_up(Member& member) const {
+    Strip strip(member.device, world_, 0, depth_, depth_, [](std::size_t, auto) {});
+    Report trial;
+    strip.advance(1, {options_.variant, options_.parameters, options_.stop, nullptr, &trial});
+    strip.rim(Side::top);
+    member.report.build_seconds = trial.total_seconds;
+  }
+
   // The generation that the strips have reached, with their rows on the host; nothing if a member failed.
   std::optional<std::uint64_t> run_epoch(const Words& board, std::uint64_t first, std::uint64_t generations) {
     cut(board);

@@ -1,3 +1,6 @@
+// clang holds it against us that g++ 12's std::stable_sort uses a deprecated function.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 #include <numeric>
 
 #include "host/workloads/sort/backends.hpp"

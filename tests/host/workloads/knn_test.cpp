@@ -36,13 +36,14 @@ T on_grid(T value) {
 
 template <class T>
 void check_awkward_searches(const Device& device, const CallOptions& call) {
-  check_search(device, call, points<T>(1, 1), points<T>(2, 1), 1);
+  const bool tries_every_k = std::is_same_v<T, float>;  // each costs a build
+  if (tries_every_k) check_search(device, call, points<T>(1, 1), points<T>(2, 1), 1);
   check_search(device, call, points<T>(5, 3), points<T>(0, 3), 2);
   check_search(device, call, points<T>(5, 3), points<T>(3, 3), 5);
   check_search(device, call, points<T>(301, 2, on_grid), points<T>(3, 2, on_grid), 7);
   if (small_only()) return;
   check_search(device, call, points<T>(2503, 19), points<T>(131, 19), 7);
-  check_search(device, call, points<T>(2503, 19), points<T>(9, 19), 128);
+  if (tries_every_k) check_search(device, call, points<T>(2503, 19), points<T>(9, 19), 128);
   const auto overflowing = [](T value) { return value * std::numeric_limits<T>::max(); };
   check_search(device, call, points<T>(700, 2, overflowing), points<T>(3, 2, overflowing), 7);
 }
