@@ -32,3 +32,11 @@ polykern_tests(host/workloads/life_test.cpp)
 polykern_tests(host/workloads/sort_test.cpp)
 polykern_tests(host/workloads/knn_test.cpp)
 polykern_tests(tools/life_sort_knn_test.cpp)
+polykern_tests(
+  host/bench/measure_test.cpp
+  runtime/core/pieces_test.cpp
+  runtime/core/program_cache_test.cpp
+  runtime/core/storage_test.cpp
+  runtime/selectors_test.cpp
+  tools/workloads_test.cpp)
+add_subdirectory(kernels)

@@ -1,0 +1,53 @@
+#include "host/bench/measure.hpp"
+
+#include <polykern/error.hpp>
+
+#include "tests/support/devices.hpp"
+
+namespace polykern::test {
+namespace {
+
+// Writes its one output only under the variant "honest", and fails as the variant's name says.
+class Pretender final : public bench::Problem {
+ public:
+  Pretender() { outputs = {Array<int>({1})}; }
+
+  void run(const Team&, const CallOptions& options) override {
+    if (options.variant == "unable") throw UnsupportedError("no f64");
+    if (options.variant == "flaky" && ++flaky_runs_ == 3) throw DeviceError("lost");
+    if (options.variant != "idle") outputs[0].as<int>().write()[0] = 42;
+    options.report->kernel_seconds = 1e-3;
+  }
+  bench::Verdict verify() override { return {outputs[0].as<int>().read()[0] == 42, "exactly"}; }
+
+ private:
+  int flaky_runs_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("only a verified result gets a time, and an earlier answer cannot stand in") {
+  Pretender problem;
+  std::vector<bench::Entrant> entrants;
+  for (const char* variant : {"honest", "idle", "unable", "flaky"}) entrants.push_back({guarded_runtime().device("serial"), {.variant = variant}});
+  const std::vector<bench::Result> results = bench::measure({.name = "pretence"}, problem, entrants, {.budget_seconds = 0.01});
+  CHECK(results[0].status == bench::Status::ok);
+  CHECK(results[0].kernel.median() == 1e-3);
+  CHECK(results[1].status == bench::Status::mismatch);
+  CHECK(results[2].status == bench::Status::unsupported);
+  CHECK(results[3].status == bench::Status::failed);
+  for (std::size_t index = 1; index < results.size(); ++index) CHECK(io::Value(to_record(results[index])).find("kernel_seconds") == nullptr);
+}
+
+TEST_CASE("the median's interval narrows with more samples, and ignores outliers") {
+  bench::Samples samples{{3, 1, 2}};
+  CHECK(samples.median() == 2);
+  CHECK(samples.interval().high == 3);
+  samples.seconds.clear();
+  for (int value = 1; value <= 100; ++value) samples.seconds.push_back(value == 100 ? 1e9 : value);
+  CHECK(samples.median() == 50.5);
+  CHECK(samples.interval().low == 40);
+  CHECK(samples.interval().high == 61);
+}
+
+}  // namespace polykern::test

@@ -1,0 +1,116 @@
+#include "tests/kernels/dry_device.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cstring>
+#include <polykern/error.hpp>
+
+#include "host/dispatch/variants.hpp"
+#include "host/workloads/workloads.hpp"
+#include "runtime/core/context.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/os/pages.hpp"
+
+namespace polykern::test {
+namespace {
+
+struct Bytes final : core::Memory, core::PinnedMemory {
+  explicit Bytes(std::size_t size) : pages(size) {}
+  void* native() const override { return pages.data(); }
+  std::byte* data() const override { return pages.data(); }
+  os::Pages pages;
+};
+
+struct Instant final : core::Signal {
+  void wait() override {}
+  bool done() override { return true; }
+  std::optional<double> seconds_until(const Signal&) const override { return 1e-9; }
+};
+
+struct AnyKernel final : core::Module {
+  std::vector<std::string> kernel_names() const override { return {}; }
+  std::string binary() const override { return {}; }
+  std::unique_ptr<core::Entry> entry(const std::string& name) const override {
+    auto entry = std::make_unique<core::Entry>();
+    entry->info = {.name = name, .max_group_size = 1024};
+    return entry;
+  }
+};
+
+class DryDriver final : public core::Driver {
+ public:
+  explicit DryDriver(std::function<void(const core::BuildRequest&)> compile) : compile_(std::move(compile)) {}
+
+  std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override {
+    compile_(request);
+    return std::make_unique<AnyKernel>();
+  }
+  std::unique_ptr<core::Memory> allocate(std::size_t bytes) override { return std::make_unique<Bytes>(bytes); }
+  std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override { return std::make_unique<Bytes>(bytes); }
+  std::unique_ptr<core::Memory> adopt(std::byte*, std::size_t, bool) override { return nullptr; }
+  std::unique_ptr<core::Memory> slice(core::Memory&, std::size_t, std::size_t) override { return nullptr; }
+  std::unique_ptr<core::Module> load(const core::BuildRequest&, std::string_view) override { return nullptr; }
+  std::string compiler_identity() override { return {}; }
+  std::shared_ptr<core::Signal> upload(core::Memory&, std::size_t, const std::byte*, std::size_t) override { return mark(); }
+  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory&, std::size_t, std::size_t bytes) override {
+    std::memset(to, 0, bytes);
+    return mark();
+  }
+  void fill(core::Memory&, std::size_t, std::size_t, std::byte) override {}
+  std::shared_ptr<core::Signal> launch(core::Entry&, const Range&, std::span<const core::BoundArgument>, core::Timing) override { return mark(); }
+  std::shared_ptr<core::Signal> mark() override { return std::make_shared<Instant>(); }
+  void finish() override {}
+  void with_native_queue(const std::function<void(void*)>&) override {}
+
+ private:
+  std::function<void(const core::BuildRequest&)> compile_;
+};
+
+// Beyond each workload's usual size in f32 and f64, the settings that reach other kernels.
+std::vector<io::Settings> settings_for(const bench::Workload& workload) {
+  std::vector<io::Settings> all{{{"--size", workload.routine == "vector" ? "100" : workload.cpu_size}}};
+  all.push_back(all.front());
+  all.back().set("--precision", {"f64"});
+  if (workload.name == "fractal") all.push_back({{"--size", "64"}, {"--name", "julia-sine"}});
+  if (workload.name != "matmul") return all;
+  all.insert(all.end(), {{{"--size", "2048x2048x64"}}, {{"--size", "512x1x512"}}, {{"--size", "65x67x4099"}, {"--transpose", "both"}},
+                         {{"--size", "129"}, {"--precision", "f16"}}, {{"--size", "128"}, {"--math", "tf32"}}, {{"--size", "128"}, {"--math", "tf32x3"}}});
+  return all;
+}
+
+}  // namespace
+
+std::set<std::string> build_every_kernel(DeviceInfo gpu, bool every_variant, const std::function<void(const core::BuildRequest&)>& compile) {
+  gpu.type = DeviceType::gpu;
+  gpu.compute_units = 100;
+  gpu.memory_bytes = gpu.max_allocation_bytes = 16 * core::kGiB;
+  gpu.max_group_extents = {gpu.max_group_size, gpu.max_group_size, 64};
+  gpu.f64 = gpu.f32_denormals = gpu.f32_exact_division = gpu.f32_fused_multiply_add = true;
+  std::set<std::string> built;
+  const auto compile_and_record = [&](const core::BuildRequest& request) {
+    INFO(request.name, " for ", gpu.architecture);
+    CHECK_NOTHROW(compile(request));
+    built.insert(request.name);
+  };
+  const auto context = std::make_shared<core::Context>(RuntimeOptions{.cache_folder = "", .tuning_file = ""});
+  const Device device = core::Internals::device(std::make_shared<core::DeviceState>(
+      core::Discovery::Found{gpu, [&] { return std::make_unique<DryDriver>(compile_and_record); }}, context));
+
+  for (const bench::Workload& workload : bench::workloads()) {
+    for (const io::Settings& settings : settings_for(workload)) {
+      const std::unique_ptr<bench::Problem> problem = workload.make(settings);
+      problem->run(device, {});
+      for (const core::Variant& variant : dispatch::variants_for(gpu, workload.routine, problem->traits)) {
+        try {
+          if (every_variant) problem->run(device, {.variant = variant.name});
+        } catch (const UnsupportedError&) {
+          // A variant that is tried out first gets no right answer here, but it has been built by then.
+        }
+      }
+    }
+  }
+  return built;
+}
+
+}  // namespace polykern::test

@@ -1,0 +1,42 @@
+# What the scripts share. Source it; it moves to the root of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd libhwy-dev libspdlog-dev libcli11-dev
+  nlohmann-json3-dev libpng-dev libxxhash-dev libboost-wave-dev libboost-atomic-dev libboost-chrono-dev
+  libboost-date-time-dev libboost-filesystem-dev libboost-serialization-dev libboost-thread-dev)
+# The peers and MPI are optional in a build, but the tests cover them.
+TEST_PACKAGES=(doctest-dev oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+  local missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == *installed &&
+      $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != not-* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Configures a build folder with the given options, keeping the generator of one that exists.
+configure() {
+  local folder=$1 first_time=()
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]]; then
+    first_time=(-G Ninja)
+    if command -v ccache >/dev/null; then first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  fi
+  cmake -B "$folder" "${first_time[@]}" --log-level=WARNING "$@"
+}
+
+# Lets ccache share its work between checkouts.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
