@@ -58,7 +58,7 @@ INLINE void multiply_strip(GLOBAL Output* c, ulong c_pitch, A_SPACE const T* a, 
     FOR_EACH (v, VECTORS) sums[i][v] = splat(0);
     FOR_EACH (v, VECTORS) prefetch_line(c + i * c_pitch + v * LANES);
   }
-  UNROLL_TWICE
+  UNROLL_DEPTH
   for (ulong k = 0; k < depth; ++k) {
     vector across[VECTORS];
     FOR_EACH (v, VECTORS) across[v] = load_lanes(strip + k * WIDTH + v * LANES);

@@ -3,7 +3,7 @@
 
 #define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
 #define PANEL (PANEL_BYTES / T_BYTES)
-#define UNROLL_TWICE _Pragma("unroll 2")
+#define UNROLL_DEPTH _Pragma("nounroll")  // LLVM spills the sums if it is unrolled
 #define load_lanes(from) load_vector(0, from)
 #define store_lanes(value, to) store_vector(value, 0, to)
 #define splat(value) ((vector)(value))

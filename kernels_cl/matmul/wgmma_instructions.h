@@ -61,7 +61,7 @@ INLINE void start_product(float* sums, ulong a, ulong b) {
   "wgmma.mma_async.sync.aligned.m64n256k8.f32.tf32.tf32 " SUM_REGISTERS \
   ", {%128,%129,%130,%131}, %132, " keep ", 1, 1;"
 #endif
-INLINE void start_product(float* sums, const uint a[4], ulong b, const bool keep_sums) {
+INLINE void start_product(float* sums, const uint* a, ulong b, const bool keep_sums) {
   if (keep_sums) {
     asm volatile(SPECIFIC(PRODUCT("1"))
                  : ALL_SUMS(sums)

@@ -42,7 +42,7 @@ struct Blocks {
 #define GLOBAL
 #define A_SPACE
 #define FOR_EACH(i, count) _Pragma("GCC unroll 8") for (uint i = 0; i < (count); ++i)
-#define UNROLL_TWICE _Pragma("GCC unroll 2")
+#define UNROLL_DEPTH _Pragma("GCC unroll 2")
 #include "kernels_cl/matmul/blocks.h"
 
   // `room` holds a panel and then the turned rows.
