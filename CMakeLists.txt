@@ -18,6 +18,7 @@ target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threa
 
 polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
 polykern_embed(polykern::dispatch workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
+polykern_embed(polykern::report page_files host/report/*.css)
 
 add_subdirectory(runtime)
 add_subdirectory(host)

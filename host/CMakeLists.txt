@@ -1,4 +1,5 @@
 add_subdirectory(io)
 add_subdirectory(dispatch)
 add_subdirectory(bench)
+add_subdirectory(report)
 add_subdirectory(workloads)

@@ -40,3 +40,4 @@ polykern_tests(
   runtime/selectors_test.cpp
   tools/workloads_test.cpp)
 add_subdirectory(kernels)
+polykern_tests(tools/reports_test.cpp tools/tune_test.cpp)

@@ -4,6 +4,7 @@ add_executable(polykern-command
   invocation.cpp
   main.cpp
   parse.cpp
+  results.cpp
   commands/bench.cpp
   commands/cache.cpp
   commands/devices.cpp
@@ -25,7 +26,18 @@ add_executable(polykern-command
   commands/knn.cpp
   commands/sort.cpp
   commands/life.cpp
+  commands/report.cpp
+  commands/study.cpp
+  commands/tune.cpp
   commands/vector.cpp
+  studies/devices.cpp
+  studies/launches.cpp
+  studies/study.cpp
+  studies/transfers.cpp
+  tune/journal.cpp
+  tune/kernel.cpp
+  tune/serve.cpp
+  tune/workload.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)
 find_package(CLI11 REQUIRED)

@@ -18,7 +18,11 @@ Command life_command();
 Command peak_command();
 Command reduce_command();
 Command run_command();
+Command report_command();
+Command diff_command();
 Command saxpy_command();
+Command study_command();
+Command tune_command();
 Command worker_command();
 
 std::vector<Command> commands() {
@@ -39,6 +43,10 @@ std::vector<Command> commands() {
       sort_command(),
       knn_command(),
       bench_command(),
+      study_command(),
+      tune_command(),
+      report_command(),
+      diff_command(),
       cache_command(),
       worker_command(),
   };

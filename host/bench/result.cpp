@@ -3,6 +3,7 @@
 #include <array>
 #include <polykern/runtime.hpp>
 
+#include "host/bench/peak.hpp"
 #include "runtime/os/pages.hpp"
 #include "runtime/os/system.hpp"
 
@@ -97,7 +98,13 @@ io::Record describe_device(const DeviceInfo& info) {
 
 io::Record describe_machine(const std::vector<Device>& devices) {
   io::List described;
-  for (const Device& device : devices) described.emplace_back(describe_device(device.info()));
+  for (const Device& device : devices) {
+    io::Record record = describe_device(device.info());
+    if (const std::optional<Peak> peak = stored_peak(device)) {
+      record.push_back({"peak", io::Record{{"bytes_per_second", std::max(peak->copy, peak->read)}, {"f32_per_second", peak->f32}, {"f64_per_second", peak->f64}}});
+    }
+    described.emplace_back(std::move(record));
+  }
   return {{"host", os::host_name()},
           {"system", os::system_name()},
           {"processor", os::processor().name},

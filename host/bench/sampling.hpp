@@ -11,6 +11,7 @@ struct SamplingPlan {
   double budget_seconds = 0.5;  ///< For each contender.
   double target_noise = 0.01;
   std::size_t least_samples = 3;
+  bool times_transfers = true;  ///< Whether total times are sampled too, where that is a choice.
 };
 
 struct Contender {

@@ -88,13 +88,16 @@ std::string describe_problem(std::string_view workload, const io::Record& parame
   return text;
 }
 
+Table table_of(const std::vector<Result>& results) {
+  Table table{{"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
+  for (const Result& result : results) table.rows.push_back(row_of(result));
+  return table;
+}
+
 std::string describe_results(const std::vector<Result>& results) {
   if (results.empty()) return {};
-  Table table{
-      {"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
   std::string notes;
   for (const Result& result : results) {
-    table.rows.push_back(row_of(result));
     std::vector<std::string> remarks = result.report.notes;
     if (!result.message.empty()) remarks.push_back(result.message);
     for (const io::Field& detail : result.details) {
@@ -105,7 +108,7 @@ std::string describe_results(const std::vector<Result>& results) {
     }
     for (const std::string& remark : remarks) notes += fmt::format("  {}: {}\n", result.device, remark);
   }
-  return describe_problem(results[0].workload, results[0].parameters) + '\n' + table.to_text() + notes;
+  return describe_problem(results[0].workload, results[0].parameters) + '\n' + table_of(results).to_text() + notes;
 }
 
 }  // namespace polykern::bench

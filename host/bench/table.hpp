@@ -22,6 +22,7 @@ std::string describe_rate(double rate, std::string_view unit);
 /// "matmul size=4096 precision=f32".
 std::string describe_problem(std::string_view workload, const io::Record& parameters);
 
+Table table_of(const std::vector<Result>& results);
 /// The results of one problem as a table, with its notes below.
 std::string describe_results(const std::vector<Result>& results);
 

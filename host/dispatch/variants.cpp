@@ -46,14 +46,14 @@ Configuration configure(const core::Variant& variant,
   return configuration;
 }
 
-[[noreturn]] void refuse_variant(const Device& device, const Job& job, const std::string& name,
+[[noreturn]] void refuse_variant(const Device& device, const std::string& routine, const std::string& name,
                                  const std::vector<core::Variant>& here) {
   std::vector<std::string> names;
   for (const core::Variant& variant : here) names.push_back(variant.name);
   const std::string message =
-      fmt::format("{} has no variant \"{}\" for this job on {}; it has {}", job.routine, name,
+      fmt::format("{} has no variant \"{}\" for this job on {}; it has {}", routine, name,
                   core::state_of(device).label(), core::joined(names));
-  if (std::ranges::count(shipped_for(job.routine).variants, name, &core::Variant::name) == 0)
+  if (std::ranges::count(shipped_for(routine).variants, name, &core::Variant::name) == 0)
     throw InputError(message);
   throw UnsupportedError(message);
 }
@@ -79,13 +79,11 @@ std::vector<core::Variant> variants_for(const DeviceInfo& device, const std::str
   return found;
 }
 
-std::vector<Configuration> configurations_for(const Device& device, const Job& job,
-                                              const CallOptions& options) {
-  const std::vector<std::string> traits = traits_of(job);
-  const std::vector<core::Variant> variants = variants_for(device.info(), job.routine, traits);
+std::vector<Configuration> configurations_for(const Device& device, const std::string& routine, const std::vector<std::string>& traits, const CallOptions& options) {
+  const std::vector<core::Variant> variants = variants_for(device.info(), routine, traits);
   std::vector<const core::TuningEntry*> entries =
-      core::applicable(core::state_of(device).context().tuning.entries(), job.routine, device.info(), traits);
-  std::ranges::copy(core::applicable(shipped_for(job.routine).tuned, job.routine, device.info(), traits),
+      core::applicable(core::state_of(device).context().tuning.entries(), routine, device.info(), traits);
+  std::ranges::copy(core::applicable(shipped_for(routine).tuned, routine, device.info(), traits),
                     std::back_inserter(entries));
 
   std::vector<Configuration> configurations;
@@ -100,16 +98,27 @@ std::vector<Configuration> configurations_for(const Device& device, const Job& j
     consider("plain");
   } else {
     consider(options.variant);
-    if (configurations.empty()) refuse_variant(device, job, options.variant, variants);
+    if (configurations.empty()) refuse_variant(device, routine, options.variant, variants);
   }
 
   Configuration& first = configurations.at(0);
   for (const auto& [name, value] : options.parameters) {
     if (!first.parameters.contains(name)) {
       throw InputError(
-          fmt::format("the variant {} of {} has no parameter {}", first.variant, job.routine, name));
+          fmt::format("the variant {} of {} has no parameter {}", first.variant, routine, name));
     }
     first.parameters[name] = value;
+  }
+  return configurations;
+}
+
+std::vector<Configuration> shipped_configurations(const std::string& routine, const std::vector<core::Variant>& variants) {
+  std::vector<Configuration> configurations;
+  for (const core::Variant& variant : variants) {
+    for (const core::TuningEntry& entry : shipped_for(routine).tuned) {
+      if (entry.variant == variant.name) configurations.push_back(configure(variant, {&entry}));
+    }
+    configurations.push_back(configure(variant, {}));
   }
   return configurations;
 }

@@ -60,6 +60,7 @@ class DryDriver final : public core::Driver {
   void fill(core::Memory&, std::size_t, std::size_t, std::byte) override {}
   std::shared_ptr<core::Signal> launch(core::Entry&, const Range&, std::span<const core::BoundArgument>, core::Timing) override { return mark(); }
   std::shared_ptr<core::Signal> mark() override { return std::make_shared<Instant>(); }
+  void launch_bare(core::Entry&, core::Memory&, std::size_t) override {}
   void finish() override {}
   void with_native_queue(const std::function<void(void*)>&) override {}
 

@@ -4,11 +4,11 @@
 #include <polykern/error.hpp>
 
 #include "host/bench/table.hpp"
-#include "host/io/formats.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "tools/kernel/judge.hpp"
+#include "tools/results.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -64,7 +64,7 @@ std::vector<std::string> row_of(const bench::Result& result) {
 
 ExitStatus run(Invocation& invocation) {
   Console& console = invocation.console;
-  if (invocation.has("--output")) io::check_output_path(invocation.text("--output"), {".json"});
+  check_results_output(invocation);
   kernel::Judge judge(invocation);
   const std::vector<Device> devices = devices_for(invocation);
   const std::vector<kernel::Order> orders = orders_for(invocation, devices);
@@ -73,6 +73,7 @@ ExitStatus run(Invocation& invocation) {
       {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
   std::string remarks;
   io::List results;
+  report::Document measured{bench::describe_machine(devices)};
   std::map<Status, int> counts;
   for (const kernel::Order& order : orders) {
     const std::string label = order.device.info().id + (order.twin ? " (twin)" : "");
@@ -82,6 +83,7 @@ ExitStatus run(Invocation& invocation) {
     const io::List differences = outcome.failure ? io::List() : judge.examine(outcome, label);
     const bench::Result& result = outcome.result;
     ++counts[result.status];
+    measured.results.push_back(result);
     table.rows.push_back(row_of(result));
     for (const std::string& note : result.report.notes) remarks += fmt::format("{}: {}\n", label, note);
     if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
@@ -102,12 +104,11 @@ ExitStatus run(Invocation& invocation) {
   }
   const io::Record document{{"schema", 1},
                             {"version", version()},
-                            {"machine", bench::describe_machine(devices)},
+                            {"machine", measured.machine},
                             {"reference", references},
                             {"results", results}};
   console.add(document);
-  if (invocation.has("--output") && ran != 0)
-    os::write_file(invocation.text("--output"), io::to_json(document));
+  if (ran != 0) save_results(invocation, {measured}, document);
   if (counts[Status::mismatch] != 0) return kCheckFailed;
   if (ran == 0) throw DeviceError("the kernel ran on no device: " + results.front()["message"].text());
   return counts[Status::failed] != 0 ? kDeviceFailed : kDone;

@@ -8,6 +8,7 @@
 #include "tools/doctor/findings.hpp"
 #include "tools/invocation.hpp"
 #include "tools/kernel/trial.hpp"
+#include "tools/tune/tune.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -18,6 +19,7 @@ std::string reply_to(Invocation& invocation, const std::string& request) {
   if (task == "list-cuda") return core::probe_reply(request, cuda::discover());
   if (task == "try-device") return doctor::try_device(invocation.runtime().device(request));
   if (task == "kernel") return kernel::serve(request, invocation.text("folder"));
+  if (task == "tune") return tune::serve(request, invocation.text("folder"));
   throw InputError("the worker has no task " + task);
 }
 

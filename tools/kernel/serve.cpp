@@ -6,6 +6,7 @@
 #include "host/bench/sampling.hpp"
 #include "host/io/formats.hpp"
 #include "runtime/core/device_state.hpp"
+#include "tools/flags.hpp"
 #include "tools/kernel/experiment.hpp"
 #include "tools/kernel/trial.hpp"
 
@@ -132,12 +133,7 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
 
 std::string serve(const std::string& request_text, const std::filesystem::path& folder) {
   const io::Value request = io::from_json(request_text, "the worker's request");
-  io::Settings flags;
-  for (const io::Field& flag : request["flags"].record()) {
-    std::vector<std::string> values;
-    for (const io::Value& value : flag.value.list()) values.push_back(value.text());
-    flags.set(flag.key, values);
-  }
+  const io::Settings flags = flags_from(request["flags"]);
   if (flags.has("--verbose"))
     set_log_level(flags.texts("--verbose").size() == 1 ? LogLevel::info : LogLevel::debug);
   std::vector<std::string> notes;

@@ -9,6 +9,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/core/worker.hpp"
 #include "runtime/os/files.hpp"
+#include "tools/flags.hpp"
 
 namespace polykern::cli::kernel {
 namespace {
@@ -16,10 +17,8 @@ namespace {
 constexpr double kDefaultTimeout = 600;
 
 std::string request_for(const Order& order) {
-  io::Record flags;
-  for (const auto& [name, values] : order.flags.all()) flags.push_back({name, values});
   return io::to_json(
-      io::Record{{"flags", flags},
+      io::Record{{"flags", flags_to_record(order.flags)},
                  {"device", order.flags.has("--oclgrind") ? "opencl:0" : order.device.info().id},
                  {"twin", order.twin ? 1 : 0},
                  {"sampling_seconds", order.sampling_seconds}});

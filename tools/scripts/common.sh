@@ -6,7 +6,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-
   nlohmann-json3-dev libpng-dev libxxhash-dev libboost-wave-dev libboost-atomic-dev libboost-chrono-dev
   libboost-date-time-dev libboost-filesystem-dev libboost-serialization-dev libboost-thread-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
-TEST_PACKAGES=(doctest-dev oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin)
+TEST_PACKAGES=(doctest-dev chromium oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -1,0 +1,62 @@
+#include "host/report/curves.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace polykern::report {
+namespace {
+
+// The curve that reaches the largest size, and is quickest there.
+template <class Test>
+const Curve* best_of(const std::vector<Curve>& curves, Test test) {
+  const auto rank = [](const Curve& curve) { return std::pair(curve.seconds.rbegin()->first, -curve.seconds.rbegin()->second); };
+  const Curve* best = nullptr;
+  for (const Curve& curve : curves) {
+    if (curve.row.result->implementation == "polykern" && test(curve) && (best == nullptr || rank(curve) > rank(*best))) best = &curve;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool Curve::is_on_gpu() const {
+  return std::ranges::any_of(row.document->machine["devices"].list(), [&](const io::Value& device) {
+    return device["id"].text() == row.result->device && device.find("type") != nullptr && io::to_text(device["type"]) == "gpu";
+  });
+}
+
+std::vector<Curve> curves_of(const Group& group) {
+  std::vector<Curve> curves;
+  for (const Row& row : group.rows) {
+    if (!row.ok() || size_of(*row.result) <= 0 || row.result->total.median() <= 0) continue;
+    const auto is_its_curve = [&](const Curve& curve) {
+      return curve.row.document == row.document && curve.row.result->device == row.result->device &&
+             curve.row.result->implementation == row.result->implementation;
+    };
+    if (std::ranges::none_of(curves, is_its_curve)) curves.push_back({row, {}});
+    std::ranges::find_if(curves, is_its_curve)->seconds[size_of(*row.result)] = row.result->total.median();
+  }
+  std::erase_if(curves, [](const Curve& curve) { return curve.seconds.size() < 2; });
+  return curves;
+}
+
+double crossover(const Curve& challenger, const Curve& holder) {
+  double from_size = 0;
+  for (const auto& [size, seconds] : challenger.seconds | std::views::reverse) {
+    if (!holder.seconds.contains(size)) continue;
+    if (seconds >= holder.seconds.at(size)) break;
+    from_size = size;
+  }
+  return from_size;
+}
+
+Contest contest_in(const std::vector<Curve>& curves) {
+  const auto is_serial = [](const Curve& curve) { return curve.row.result->device == "serial"; };
+  Contest contest{best_of(curves, std::mem_fn(&Curve::is_on_gpu)), best_of(curves, std::not_fn(&Curve::is_on_gpu))};
+  if (contest.challenger == nullptr) contest = {best_of(curves, std::not_fn(is_serial)), best_of(curves, is_serial)};
+  if (contest.challenger == nullptr || contest.holder == nullptr) return {};
+  contest.from_size = crossover(*contest.challenger, *contest.holder);
+  return contest;
+}
+
+}  // namespace polykern::report

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+
+#include "host/bench/result.hpp"
+
+namespace polykern::report {
+
+/// What one run of `bench`, `study` or `compare` found on one machine.
+struct Document {
+  io::Value machine;
+  std::vector<bench::Result> results;
+  std::string study;
+  std::vector<std::string> findings;
+
+  std::string host() const { return machine["host"].text(); }
+};
+
+io::Record to_record(const Document& document);
+
+/// Throws InputError, naming the file, if it is damaged or from a newer schema.
+Document read_document(const std::filesystem::path& path);
+
+/// A result, and the machine it is from.
+struct Row {
+  const Document* document;
+  const bench::Result* result;
+
+  bool ok() const { return result->status == bench::Status::ok; }
+  double seconds() const { return result->kernel.median(); }
+  /// "opencl:0 gpu", or "cuda:0 cublas".
+  std::string label() const;
+};
+
+/// The rows of one problem, from every machine.
+struct Group {
+  std::string title;
+  std::vector<Row> rows;
+};
+
+/// In order of first appearance. With `ignoring`, problems that differ only in that parameter are one group.
+std::vector<Group> group_by_problem(const std::vector<Document>& documents, std::string_view ignoring = {});
+
+/// The result's `size`, if it is a number; else 0.
+double size_of(const bench::Result& result);
+
+}  // namespace polykern::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "host/report/document.hpp"
+
+// In each format, names from devices and files stay text.
+namespace polykern::report {
+
+struct Picture {
+  std::string caption;
+  std::string png;
+};
+
+/// A row for each result. A cell that a spreadsheet would take for a formula starts with an apostrophe.
+std::string to_csv(const std::vector<Document>& documents);
+std::string to_markdown(const std::vector<Document>& documents);
+/// One page, with no script, that needs no network.
+std::string to_html(const std::vector<Document>& documents, const std::vector<Picture>& pictures);
+
+}  // namespace polykern::report

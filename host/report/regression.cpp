@@ -1,0 +1,75 @@
+#include "host/report/regression.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "host/bench/table.hpp"
+
+namespace polykern::report {
+namespace {
+
+// Launches come and go by a few microseconds from one process to the next.
+constexpr double kLeastSeconds = 5e-6;
+
+double quantile(std::vector<double> seconds, double fraction) {
+  std::ranges::sort(seconds);
+  return seconds[static_cast<std::size_t>(fraction * static_cast<double>(seconds.size() - 1))];
+}
+
+Change unchanged(const bench::Result& result) {
+  return {Change::Kind::same, bench::describe_problem(result.workload, result.parameters),
+          result.device + (result.implementation == "polykern" ? "" : " " + result.implementation)};
+}
+
+Change::Kind kind_of(const bench::Result& before, const bench::Result& after, double threshold) {
+  using bench::Status;
+  if (after.status != Status::ok) {
+    const bool is_news = before.status == Status::ok || (after.status == Status::mismatch && before.status != Status::mismatch);
+    return is_news ? Change::Kind::broken : Change::Kind::same;
+  }
+  if (before.status != Status::ok) return Change::Kind::added;
+  if (is_slower(before.kernel, after.kernel, threshold)) return Change::Kind::slower;
+  return is_slower(after.kernel, before.kernel, threshold) ? Change::Kind::faster : Change::Kind::same;
+}
+
+}  // namespace
+
+std::string_view name_of(Change::Kind kind) {
+  return std::array{"same", "faster", "slower", "broken", "missing", "added"}.at(static_cast<std::size_t>(kind));
+}
+
+bool is_slower(const bench::Samples& before, const bench::Samples& after, double threshold) {
+  return std::ranges::all_of(std::array{0.0, 0.25, 0.5}, [&](double fraction) {
+    const double earlier = quantile(before.seconds, fraction);
+    return quantile(after.seconds, fraction) > earlier + std::max(earlier * threshold, kLeastSeconds);
+  });
+}
+
+std::vector<Change> changes_between(const Document& before, const Document& after, double threshold) {
+  std::vector<Change> changes;
+  std::vector<const bench::Result*> unpaired;
+  for (const bench::Result& result : after.results) unpaired.push_back(&result);
+  for (const bench::Result& old_result : before.results) {
+    Change& change = changes.emplace_back(unchanged(old_result));
+    change.old_seconds = old_result.kernel.median();
+    const auto partner = std::ranges::find_if(unpaired, [&](const bench::Result* result) {
+      const Change other = unchanged(*result);
+      return other.problem == change.problem && other.who == change.who;
+    });
+    if (partner == unpaired.end()) {
+      change.kind = Change::Kind::missing;
+      continue;
+    }
+    change.kind = kind_of(old_result, **partner, threshold);
+    change.new_seconds = (*partner)->kernel.median();
+    unpaired.erase(partner);
+  }
+  for (const bench::Result* result : unpaired) {
+    changes.push_back(unchanged(*result));
+    changes.back().kind = result->status == bench::Status::mismatch ? Change::Kind::broken : Change::Kind::added;
+    changes.back().new_seconds = result->kernel.median();
+  }
+  return changes;
+}
+
+}  // namespace polykern::report
