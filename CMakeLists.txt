@@ -3,6 +3,7 @@ project(polykern VERSION 0.1.0 DESCRIPTION "A portable heterogeneous compute run
 
 option(POLYKERN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(POLYKERN_CUDA "Build the CUDA back end, where the toolkit is found" ON)
+option(POLYKERN_MPI "Build the MPI module, where MPI is found" ON)
 option(POLYKERN_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/compiler.cmake)

@@ -38,6 +38,7 @@ target_sources(polykern_internal PRIVATE
   core/tuning_json.cpp
   core/user_source.cpp
   opencl/api.cpp
+  opencl/build_log.cpp
   opencl/compiler.cpp
   opencl/discovery.cpp
   opencl/memory.cpp

@@ -5,6 +5,10 @@ add_executable(polykern-command
   main.cpp
   parse.cpp
   results.cpp
+  cluster/cluster.cpp
+  cluster/life.cpp
+  cluster/parts.cpp
+  cluster/workloads.cpp
   commands/bench.cpp
   commands/cache.cpp
   commands/devices.cpp
@@ -55,3 +59,11 @@ function(polykern_module name source)
 endfunction()
 
 add_subdirectory(peers)
+
+if(POLYKERN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(POLYKERN_MPI AND MPI_CXX_FOUND)
+  polykern_module(mpi cluster/mpi.cpp MPI::MPI_CXX)
+endif()

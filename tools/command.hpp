@@ -35,6 +35,7 @@ std::vector<Command> commands();
 
 // Options that many commands share.
 Option output_option(std::string help, Option::Kind kind = Option::Kind::required);
+Option mpi_option();
 /// --verify, --variant, --set and --precision, followed by `own`.
 std::vector<Option> workload_options(std::vector<Option> own);
 

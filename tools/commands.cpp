@@ -57,6 +57,10 @@ Option output_option(std::string help, Option::Kind kind) {
   return {"--output", "FILE", std::move(help), kind};
 }
 
+Option mpi_option() {
+  return {"--mpi", "", "Work together with the other ranks that mpirun started", Option::Kind::toggle};
+}
+
 std::vector<Option> workload_options(std::vector<Option> own) {
   own.insert(own.end(),
              {{"--verify", "", "Check the result against the reference", Option::Kind::toggle},

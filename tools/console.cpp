@@ -16,12 +16,13 @@ namespace {
 constexpr int kSchema = 1;
 constexpr double kProgressSeconds = 0.1;
 
-void write(std::FILE* stream, std::string_view text) {
+}  // namespace
+
+void Console::write(std::FILE* stream, std::string_view text) const {
+  if (muted_) return;
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
 }
-
-}  // namespace
 
 void Console::print(std::string_view text) {
   const std::scoped_lock lock(mutex_);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdio>
 #include <mutex>
 #include <string_view>
 
@@ -13,6 +15,9 @@ class Console {
  public:
   explicit Console(bool json) : json_(json) {}
   void set_quiet(bool quiet) { quiet_ = quiet; }
+
+  /// Drops everything, errors too: for the ranks that do not speak.
+  void mute(bool muted = true) { muted_ = muted; }
 
   /// A result, as text. Under --json it is dropped: `add` the same facts.
   void print(std::string_view text);
@@ -28,10 +33,12 @@ class Console {
   bool close(std::string_view error = {});
 
  private:
+  void write(std::FILE* stream, std::string_view text) const;
   void clear_progress();
 
   const bool json_;
   bool quiet_ = false;
+  std::atomic<bool> muted_{false};
   std::mutex mutex_;
   bool closed_ = false;
   io::Record fields_;

@@ -13,6 +13,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
+#include "tools/cluster/cluster.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -29,7 +30,8 @@ Invocation::Invocation(io::Settings settings, Console& output, std::stop_token s
 
 RuntimeOptions Invocation::runtime_options() const {
   return {
-      .threads = static_cast<unsigned>(count("--threads", 0, 1, kMostThreads)),
+      .threads = static_cast<unsigned>(
+          count("--threads", cluster == nullptr ? 0 : cluster->threads_for_rank(), 1, kMostThreads)),
       .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
       .guard_zones = has("--check"),
       .trace = has("--trace"),
@@ -48,6 +50,7 @@ std::string Invocation::selector(std::string_view otherwise) const {
 }
 
 Team Invocation::team() {
+  if (cluster != nullptr) return cluster->team_for(runtime(), selector("auto"));
   if (core::lower_case(selector("auto")) != "auto") return runtime().team(selector("auto"));
   const Choice choice = runtime().automatic();
   if (!choice.device.info().runs_kernels())
@@ -138,12 +141,10 @@ void Invocation::verify(const std::function<bench::Verdict()>& check) {
 void Invocation::summarize(const Report& report) {
   for (const std::string& note : report.notes) console.note(note);
   console.add(bench::to_record(report));
-  std::vector<std::string> workers;
-  for (const Share& share : report.shares)
-    workers.push_back(fmt::format("{} {:.0f}%", share.device, 100 * share.fraction));
-  const std::string who = report.shares.size() > 1 ? core::joined(workers, " + ")
-                                                   : fmt::format("{} ({})", report.device,
-                                                                 runtime().device(report.device).info().name);
+  const std::string who =
+      report.shares.size() > 1 || cluster != nullptr
+          ? bench::describe_shares(report.shares)
+          : fmt::format("{} ({})", report.device, runtime().device(report.device).info().name);
   const std::string building =
       report.build_seconds > report.total_seconds / 10
           ? fmt::format(" ({} to open and build)", bench::describe_seconds(report.build_seconds))
@@ -169,7 +170,7 @@ void Invocation::add_trace(std::string_view json) {
 }
 
 void Invocation::finish() {
-  if (!has("--trace")) return;
+  if (!has("--trace") || (cluster != nullptr && !cluster->is_root())) return;
   if (worker_traces_ == 0) return runtime().write_trace(text("--trace"));
   os::write_file(text("--trace"),
                  io::to_json(io::Record{{"traceEvents", worker_events_}, {"displayTimeUnit", "ms"}}));

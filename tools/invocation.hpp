@@ -11,6 +11,8 @@
 
 namespace polykern::cli {
 
+class Cluster;
+
 /// One run of a subcommand: its flags, its devices, and where its words and JSON go.
 class Invocation : public io::Settings {
  public:
@@ -57,6 +59,7 @@ class Invocation : public io::Settings {
 
   Console& console;
   const std::stop_token stop;
+  const Cluster* cluster = nullptr;  ///< Under --mpi.
 
  private:
   std::optional<Runtime> runtime_;

@@ -5,6 +5,7 @@
 
 #include "runtime/os/interrupt.hpp"
 #include "runtime/os/system.hpp"
+#include "tools/cluster/cluster.hpp"
 #include "tools/invocation.hpp"
 #include "tools/parse.hpp"
 
@@ -24,7 +25,8 @@ void set_verbosity(const io::Settings& settings, Console& console) {
   }
 }
 
-ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& stop) {
+ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& stop,
+               std::optional<Cluster>& cluster) {
   const std::vector<Command> all = commands();
   Parsed parsed = parse(all, argc, argv);
   if (parsed.command == nullptr) {
@@ -33,19 +35,24 @@ ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& s
     return kDone;
   }
   set_verbosity(parsed.settings, console);
+  if (parsed.settings.has("--mpi")) cluster.emplace(console);
   Invocation invocation(std::move(parsed.settings), console, stop);
+  invocation.cluster = cluster ? &*cluster : nullptr;
   const ExitStatus status = parsed.command->run(invocation);
   invocation.finish();
+  if (cluster) cluster->finish();
   return status;
 }
 
 ExitStatus run_and_report(int argc, char** argv, Console& console, const std::stop_token& stop) {
+  std::optional<Cluster> cluster;
   const auto failure = [&](std::string_view message, ExitStatus status) {
+    if (cluster) cluster->fail(message, status);
     console.close(message);
     return status;
   };
   try {
-    const ExitStatus status = run(argc, argv, console, stop);
+    const ExitStatus status = run(argc, argv, console, stop, cluster);
     return console.close() ? status : kBadInput;
   } catch (const Cancelled&) {
     return failure("interrupted", kInterrupted);

@@ -16,7 +16,8 @@
 namespace polykern::cli {
 namespace {
 
-void add_cases(const bench::Workload& workload, const Invocation& invocation, bool for_gpu, std::vector<Case>& cases) {
+void add_cases(const bench::Workload& workload, const Invocation& invocation, bool for_gpu,
+               std::vector<Case>& cases) {
   std::vector<io::Settings> sweep{{{"--size", for_gpu ? workload.gpu_size : workload.cpu_size}}};
   std::vector<std::string> flags{"--precision"};
   for (const bench::Flag& flag : workload.flags) flags.push_back(flag.name);
@@ -25,7 +26,8 @@ void add_cases(const bench::Workload& workload, const Invocation& invocation, bo
     if (!invocation.has(flag)) continue;
     std::vector<io::Settings> wider;
     for (const io::Settings& settings : sweep) {
-      for (const std::string& value : core::split(invocation.text(flag), ',')) wider.emplace_back(settings).set(flag, {value});
+      for (const std::string& value : core::split(invocation.text(flag), ','))
+        wider.emplace_back(settings).set(flag, {value});
     }
     sweep = std::move(wider);
   }
@@ -33,12 +35,15 @@ void add_cases(const bench::Workload& workload, const Invocation& invocation, bo
 }
 
 // Counts are the same on every device, so a picture can be drawn again rather than stored.
-std::vector<report::Picture> pictures_of(Invocation& invocation, const std::vector<report::Document>& documents) {
+std::vector<report::Picture> pictures_of(Invocation& invocation,
+                                         const std::vector<report::Document>& documents) {
   std::map<std::string, double> iterations;
   for (const report::Document& document : documents) {
     for (const bench::Result& result : document.results) {
       const io::Value parameters = result.parameters;
-      if (result.workload != "fractal" || parameters.find("name") == nullptr || parameters.find("iterations") == nullptr) continue;
+      if (result.workload != "fractal" || parameters.find("name") == nullptr ||
+          parameters.find("iterations") == nullptr)
+        continue;
       double& most = iterations[parameters["name"].text()];
       most = std::clamp(parameters["iterations"].number(), most, 2000.0);
     }
@@ -47,8 +52,14 @@ std::vector<report::Picture> pictures_of(Invocation& invocation, const std::vect
   const os::ScratchFolder folder;
   const std::filesystem::path file = folder.path() / "picture.png";
   for (const auto& [name, most] : iterations) {
-    const fractals::Scene scene = fractals::scene_of({.fractal = fractal_named(name), .width = 400, .height = 300, .iterations = static_cast<std::uint32_t>(std::max(most, 1.0))});
-    fractals::write_bands(file, scene, "", [&](const fractals::BandSink& sink) { fractals::count_in_bands(invocation.runtime().device("openmp"), scene, {}, sink); });
+    const fractals::Scene scene =
+        fractals::scene_of({.fractal = fractal_named(name),
+                            .width = 400,
+                            .height = 300,
+                            .iterations = static_cast<std::uint32_t>(std::max(most, 1.0))});
+    fractals::write_bands(file, scene, "", [&](const fractals::BandSink& sink) {
+      fractals::count_in_bands(invocation.runtime().device("openmp"), scene, {}, sink);
+    });
     pictures.push_back({name, os::read_file(file)});
   }
   return pictures;
@@ -60,13 +71,15 @@ std::vector<Option> case_options(std::vector<Option> own) {
   own.push_back({"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
   for (const bench::Workload& workload : bench::workloads()) {
     for (const bench::Flag& flag : workload.flags) {
-      if (std::ranges::count(own, flag.name, &Option::name) == 0) own.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
+      if (std::ranges::count(own, flag.name, &Option::name) == 0)
+        own.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
     }
   }
   return workload_options(own);
 }
 
-std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std::string>& names, bool for_gpu) {
+std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std::string>& names,
+                            bool for_gpu) {
   std::vector<Case> cases;
   for (const std::string& name : names) add_cases(bench::workload_named(name), invocation, for_gpu, cases);
   if (!cases.empty()) return cases;
@@ -76,34 +89,44 @@ std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std:
 
 bool has_gpu(const std::vector<Team>& teams) {
   const auto is_gpu = [](const Device& device) { return device.info().type == DeviceType::gpu; };
-  return std::ranges::any_of(teams, [&](const Team& team) { return std::ranges::any_of(team.members(), is_gpu); });
+  return std::ranges::any_of(teams,
+                             [&](const Team& team) { return std::ranges::any_of(team.members(), is_gpu); });
 }
 
 io::Value describe_machine(const std::vector<Team>& teams) {
   std::vector<Device> devices;
   for (const Team& team : teams) {
-    std::ranges::copy_if(team.members(), std::back_inserter(devices), [&](const Device& device) { return std::ranges::count(devices, device) == 0; });
+    std::ranges::copy_if(team.members(), std::back_inserter(devices),
+                         [&](const Device& device) { return std::ranges::count(devices, device) == 0; });
   }
   return bench::describe_machine(devices);
 }
 
 void check_results_output(const Invocation& invocation) {
-  if (invocation.has("--output")) io::check_output_path(invocation.text("--output"), {".json", ".csv", ".md", ".html"});
+  if (invocation.has("--output"))
+    io::check_output_path(invocation.text("--output"), {".json", ".csv", ".md", ".html"});
 }
 
-void save_results(Invocation& invocation, const std::vector<report::Document>& documents, const io::Record& json) {
+void save_results(Invocation& invocation, const std::vector<report::Document>& documents,
+                  const io::Record& json) {
   if (!invocation.has("--output")) return;
   const std::string extension = io::extension_of(invocation.text("--output"));
-  os::write_file(invocation.text("--output"), extension == ".json" ? io::to_json(json) : extension == ".csv" ? report::to_csv(documents)
-                                              : extension == ".md" ? report::to_markdown(documents) : report::to_html(documents, pictures_of(invocation, documents)));
+  os::write_file(invocation.text("--output"),
+                 extension == ".json"  ? io::to_json(json)
+                 : extension == ".csv" ? report::to_csv(documents)
+                 : extension == ".md"  ? report::to_markdown(documents)
+                                       : report::to_html(documents, pictures_of(invocation, documents)));
 }
 
 ExitStatus conclude(Invocation& invocation, const report::Document& document) {
   const io::Record json = report::to_record(document);
   invocation.console.add(json);
-  const auto has = [&](bench::Status status) { return std::ranges::count(document.results, status, &bench::Result::status) != 0; };
+  const auto has = [&](bench::Status status) {
+    return std::ranges::count(document.results, status, &bench::Result::status) != 0;
+  };
   if (!has(bench::Status::ok) && !has(bench::Status::mismatch)) {
-    throw UnsupportedError("nothing could be measured" + (document.results.empty() ? "" : ": " + document.results.front().message));
+    throw UnsupportedError("nothing could be measured" +
+                           (document.results.empty() ? "" : ": " + document.results.front().message));
   }
   save_results(invocation, {document}, json);
   return has(bench::Status::mismatch) ? kCheckFailed : has(bench::Status::failed) ? kDeviceFailed : kDone;

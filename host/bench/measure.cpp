@@ -163,8 +163,9 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
     if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10)
       results[index].total = results[index].kernel;
   }
-  if (plan.times_transfers) sample(runners, results, &Result::total,
-         {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples});
+  if (plan.times_transfers)
+    sample(runners, results, &Result::total,
+           {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples});
 
   const auto serial = std::ranges::find_if(
       results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });

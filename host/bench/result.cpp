@@ -101,7 +101,9 @@ io::Record describe_machine(const std::vector<Device>& devices) {
   for (const Device& device : devices) {
     io::Record record = describe_device(device.info());
     if (const std::optional<Peak> peak = stored_peak(device)) {
-      record.push_back({"peak", io::Record{{"bytes_per_second", std::max(peak->copy, peak->read)}, {"f32_per_second", peak->f32}, {"f64_per_second", peak->f64}}});
+      record.push_back({"peak", io::Record{{"bytes_per_second", std::max(peak->copy, peak->read)},
+                                           {"f32_per_second", peak->f32},
+                                           {"f64_per_second", peak->f64}}});
     }
     described.emplace_back(std::move(record));
   }

@@ -15,8 +15,10 @@ constexpr double kWorthExploring = 1.25;
 Values steps_from(std::int64_t value, Values values) {
   std::ranges::sort(values);
   Values steps;
-  if (const auto above = std::ranges::upper_bound(values, value); above != values.end()) steps.push_back(*above);
-  if (const auto below = std::ranges::lower_bound(values, value); below != values.begin()) steps.push_back(*(below - 1));
+  if (const auto above = std::ranges::upper_bound(values, value); above != values.end())
+    steps.push_back(*above);
+  if (const auto below = std::ranges::lower_bound(values, value); below != values.begin())
+    steps.push_back(*(below - 1));
   return steps;
 }
 
@@ -34,7 +36,8 @@ std::vector<Configuration> neighbours_of(const Configuration& centre, const core
     for (const std::int64_t step : steps_from(centre.parameters.at(first->first), first->second)) {
       near.push_back(with(centre, first->first, step));
       for (auto second = std::next(first); second != variant.space.end(); ++second) {
-        for (const std::int64_t other : steps_from(centre.parameters.at(second->first), second->second)) pairs.push_back(with(near.back(), second->first, other));
+        for (const std::int64_t other : steps_from(centre.parameters.at(second->first), second->second))
+          pairs.push_back(with(near.back(), second->first, other));
       }
     }
   }
@@ -45,9 +48,13 @@ std::vector<Configuration> neighbours_of(const Configuration& centre, const core
 
 }  // namespace
 
-std::optional<Configuration> next_candidate(const std::vector<core::Variant>& variants, const std::vector<Configuration>& seeds, const std::vector<Attempt>& attempts) {
+std::optional<Configuration> next_candidate(const std::vector<core::Variant>& variants,
+                                            const std::vector<Configuration>& seeds,
+                                            const std::vector<Attempt>& attempts) {
   const auto first_untried = [&](const std::vector<Configuration>& candidates) {
-    const auto found = std::ranges::find_if(candidates, [&](const Configuration& candidate) { return std::ranges::count(attempts, candidate, &Attempt::configuration) == 0; });
+    const auto found = std::ranges::find_if(candidates, [&](const Configuration& candidate) {
+      return std::ranges::count(attempts, candidate, &Attempt::configuration) == 0;
+    });
     return found == candidates.end() ? std::nullopt : std::optional(*found);
   };
   if (auto seed = first_untried(seeds)) return seed;

@@ -16,9 +16,11 @@ struct Attempt {
 /// What to try next, or nothing if the search is over. It depends only on its arguments, so a search that was
 /// killed goes on from its record.
 ///
-/// The seeds come first. Then the best so far has each parameter moved to each of its other values, and then each
-/// pair moved a step together, since tile sizes often fit only in pairs. The runners-up get the same in turn.
+/// The seeds come first. Then the best so far has each parameter moved to each of its other values, and then
+/// each pair moved a step together, since tile sizes often fit only in pairs. The runners-up get the same in
+/// turn.
 std::optional<dispatch::Configuration> next_candidate(const std::vector<core::Variant>& variants,
-                                                      const std::vector<dispatch::Configuration>& seeds, const std::vector<Attempt>& attempts);
+                                                      const std::vector<dispatch::Configuration>& seeds,
+                                                      const std::vector<Attempt>& attempts);
 
 }  // namespace polykern::bench

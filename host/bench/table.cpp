@@ -81,6 +81,13 @@ std::string describe_rate(double rate, std::string_view unit) {
   return fmt::format("{} {}{}/s", three_digits(rate), kPrefixes[prefix], unit);
 }
 
+std::string describe_shares(const std::vector<Share>& shares) {
+  std::string text;
+  for (const Share& share : shares)
+    text += fmt::format("{}{} {:.0f}%", text.empty() ? "" : " + ", share.device, 100 * share.fraction);
+  return text;
+}
+
 std::string describe_problem(std::string_view workload, const io::Record& parameters) {
   std::string text(workload);
   for (const io::Field& field : parameters)
@@ -89,7 +96,8 @@ std::string describe_problem(std::string_view workload, const io::Record& parame
 }
 
 Table table_of(const std::vector<Result>& results) {
-  Table table{{"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
+  Table table{
+      {"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
   for (const Result& result : results) table.rows.push_back(row_of(result));
   return table;
 }
@@ -108,7 +116,8 @@ std::string describe_results(const std::vector<Result>& results) {
     }
     for (const std::string& remark : remarks) notes += fmt::format("  {}: {}\n", result.device, remark);
   }
-  return describe_problem(results[0].workload, results[0].parameters) + '\n' + table_of(results).to_text() + notes;
+  return describe_problem(results[0].workload, results[0].parameters) + '\n' + table_of(results).to_text() +
+         notes;
 }
 
 }  // namespace polykern::bench

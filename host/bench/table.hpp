@@ -19,6 +19,8 @@ struct Table {
 std::string describe_seconds(double seconds);
 /// "3.05 TB/s", or "2.31e+13 cells/s" for a unit that takes no prefix.
 std::string describe_rate(double rate, std::string_view unit);
+/// "cuda:0 80% + opencl:0 20%".
+std::string describe_shares(const std::vector<Share>& shares);
 /// "matmul size=4096 precision=f32".
 std::string describe_problem(std::string_view workload, const io::Record& parameters);
 

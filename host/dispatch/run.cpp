@@ -29,7 +29,8 @@ bool may_give_way(const Error& error) {
 // One piece on one device, by the first of its variants that works.
 Report run_piece(const Device& device, const Job& job, const Piece& piece, const CallOptions& options,
                  const Body& body, const std::function<void(double)>& progress) {
-  const std::vector<Configuration> configurations = configurations_for(device, job.routine, traits_of(job), options);
+  const std::vector<Configuration> configurations =
+      configurations_for(device, job.routine, traits_of(job), options);
   const double operations = job.operations * static_cast<double>(piece.size()) /
                             static_cast<double>(std::max<std::size_t>(job.units, 1));
   Report report;

@@ -50,9 +50,8 @@ Configuration configure(const core::Variant& variant,
                                  const std::vector<core::Variant>& here) {
   std::vector<std::string> names;
   for (const core::Variant& variant : here) names.push_back(variant.name);
-  const std::string message =
-      fmt::format("{} has no variant \"{}\" for this job on {}; it has {}", routine, name,
-                  core::state_of(device).label(), core::joined(names));
+  const std::string message = fmt::format("{} has no variant \"{}\" for this job on {}; it has {}", routine,
+                                          name, core::state_of(device).label(), core::joined(names));
   if (std::ranges::count(shipped_for(routine).variants, name, &core::Variant::name) == 0)
     throw InputError(message);
   throw UnsupportedError(message);
@@ -79,7 +78,9 @@ std::vector<core::Variant> variants_for(const DeviceInfo& device, const std::str
   return found;
 }
 
-std::vector<Configuration> configurations_for(const Device& device, const std::string& routine, const std::vector<std::string>& traits, const CallOptions& options) {
+std::vector<Configuration> configurations_for(const Device& device, const std::string& routine,
+                                              const std::vector<std::string>& traits,
+                                              const CallOptions& options) {
   const std::vector<core::Variant> variants = variants_for(device.info(), routine, traits);
   std::vector<const core::TuningEntry*> entries =
       core::applicable(core::state_of(device).context().tuning.entries(), routine, device.info(), traits);
@@ -104,15 +105,15 @@ std::vector<Configuration> configurations_for(const Device& device, const std::s
   Configuration& first = configurations.at(0);
   for (const auto& [name, value] : options.parameters) {
     if (!first.parameters.contains(name)) {
-      throw InputError(
-          fmt::format("the variant {} of {} has no parameter {}", first.variant, routine, name));
+      throw InputError(fmt::format("the variant {} of {} has no parameter {}", first.variant, routine, name));
     }
     first.parameters[name] = value;
   }
   return configurations;
 }
 
-std::vector<Configuration> shipped_configurations(const std::string& routine, const std::vector<core::Variant>& variants) {
+std::vector<Configuration> shipped_configurations(const std::string& routine,
+                                                  const std::vector<core::Variant>& variants) {
   std::vector<Configuration> configurations;
   for (const core::Variant& variant : variants) {
     for (const core::TuningEntry& entry : shipped_for(routine).tuned) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <polykern/error.hpp>
 
+#include "host/io/life_parts.hpp"
 #include "host/io/life_text.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -46,14 +47,22 @@ LifeBoard::LifeBoard(std::size_t width, std::size_t height) : width_(width) {
 }
 
 LifeBoard LifeBoard::random(std::size_t width, std::size_t height, std::uint32_t seed) {
+  return io::random_life_rows(width, height, seed, nullptr);
+}
+
+LifeBoard io::random_life_rows(std::size_t width, std::size_t height, std::uint32_t seed,
+                               const RowFilter& wanted) {
   LifeBoard board(width, height);
   GlibcRandom generator(seed);
-  for (std::size_t x = 0; std::uint32_t& word : board.words().write()) {
-    std::uint32_t cells = 0;
-    for (std::size_t bit = 0; bit < std::min<std::size_t>(32, width - x); ++bit)
-      cells |= generator.next() % 2 << bit;
-    word = cells;
-    x = x + 32 < width ? x + 32 : 0;
+  const auto words = board.words().write();
+  for (std::size_t y = 0, word = 0; y < height; ++y) {
+    const bool keeps = !wanted || wanted(y, height);
+    for (std::size_t x = 0; x < width; x += 32, ++word) {
+      std::uint32_t cells = 0;
+      for (std::size_t bit = 0; bit < std::min<std::size_t>(32, width - x); ++bit)
+        cells |= generator.next() % 2 << bit;
+      if (keeps) words[word] = cells;
+    }
   }
   return board;
 }

@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/life_parts.hpp"
 #include "host/io/life_text.hpp"
 #include "host/io/npy.hpp"
 #include "runtime/core/sizes.hpp"
@@ -42,7 +43,7 @@ LifeBoard board_for(const fs::path& path, LifeExtent pattern, LifeExtent board) 
   return {static_cast<std::size_t>(board.width), static_cast<std::size_t>(board.height)};
 }
 
-LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked) {
+LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked, const io::RowFilter& wanted) {
   io::NpyReader reader(path);
   if (reader.shape().size() != 2) {
     throw InputError(fmt::format("{}: a board has two dimensions, not the shape {}", path.string(),
@@ -60,6 +61,7 @@ LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked) {
     const std::size_t rows = std::min(band, height - first);
     const auto cells = reader.read_rows(first, rows, DType::u8).as<std::uint8_t>().read();
     for (std::size_t y = 0; y < rows; ++y) {
+      if (wanted && !wanted(top + first + y, board.height())) continue;
       std::uint32_t* row = &words[(top + first + y) * board.words().shape()[1]];
       for (std::size_t x = 0; x < width; ++x) {
         const std::uint32_t cell = cells[y * width + x];
@@ -84,7 +86,7 @@ LifeExtent board_named_by(const fs::path& path, const io::LifeHeader& header) {
 }
 
 // Reads the file twice: to measure the pattern before any memory is taken, and then to draw it.
-LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked) {
+LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked, const io::RowFilter& wanted) {
   if (std::error_code unknown; fs::is_fifo(path, unknown))
     throw InputError(
         fmt::format("{}: a pattern cannot come through a pipe; save it to a file", path.string()));
@@ -109,6 +111,7 @@ LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked) {
     if (x + right < 0 || y + down < 0 || !fits({x + right + length, y + down + 1}, size))
       throw InputError(
           fmt::format("its position puts these cells off the {}x{} board", size.width, size.height));
+    if (wanted && !wanted(static_cast<std::size_t>(y + down), board.height())) return;
     std::uint32_t* row = &words[static_cast<std::size_t>(y + down) * board.words().shape()[1]];
     for (std::int64_t column = x + right; column < x + right + length; ++column)
       row[column / 32] |= 1U << column % 32;
@@ -119,12 +122,17 @@ LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked) {
 }  // namespace
 
 LifePattern load_life(const fs::path& path, std::size_t width, std::size_t height) {
+  return io::load_life_rows(path, width, height, nullptr);
+}
+
+LifePattern io::load_life_rows(const fs::path& path, std::size_t width, std::size_t height,
+                               const RowFilter& wanted) {
   std::optional<LifeExtent> asked;
   if (width != 0 || height != 0) {
     const LifeBoard checked(width, height);  // takes no memory until it is used
     asked = {static_cast<std::int64_t>(checked.width()), static_cast<std::int64_t>(checked.height())};
   }
-  return io::extension_of(path) == ".npy" ? load_npy(path, asked) : load_text(path, asked);
+  return io::extension_of(path) == ".npy" ? load_npy(path, asked, wanted) : load_text(path, asked, wanted);
 }
 
 }  // namespace polykern

@@ -5,6 +5,7 @@
 #include <polykern/life.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/life_parts.hpp"
 #include "host/io/npy.hpp"
 #include "host/io/png.hpp"
 #include "runtime/core/sizes.hpp"
@@ -13,6 +14,8 @@ namespace polykern {
 namespace {
 
 namespace fs = std::filesystem;
+
+using Producer = std::function<void(const io::LifeBandSink&)>;
 
 class Rows {
  public:
@@ -39,7 +42,7 @@ class Rows {
 };
 
 // The header names the whole board, so that reading the file back changes nothing.
-void save_rle(const fs::path& path, const LifePattern& pattern) {
+void save_rle(const fs::path& path, const LifePattern& pattern, const Producer& produce) {
   constexpr std::size_t kLongestLine = 70;
   const std::size_t width = pattern.board.width();
   const std::size_t height = pattern.board.height();
@@ -57,48 +60,59 @@ void save_rle(const fs::path& path, const LifePattern& pattern) {
     text += run;
     if (text.size() > core::kMiB) file.write(std::exchange(text, {}));
   };
-  const Rows rows(pattern.board);
-  for (std::size_t y = 0, reached = 0; y < height; ++y) {
-    for (std::size_t x = 0, end = 0; x < width; x = end) {
-      end = rows.end_of_run(x, y);
-      if (end == width && !rows.alive(x, y)) break;
-      if (reached != y) put(y - std::exchange(reached, y), '$');
-      put(end - x, rows.alive(x, y) ? 'o' : 'b');
+  std::size_t rows_ended = 0;  // since the last cell was written
+  produce([&](const LifeBoard& band) {
+    const Rows rows(band);
+    for (std::size_t y = 0; y < band.height(); ++y, ++rows_ended) {
+      for (std::size_t x = 0, end = 0; x < width; x = end) {
+        end = rows.end_of_run(x, y);
+        if (end == width && !rows.alive(x, y)) break;
+        if (rows_ended != 0) put(std::exchange(rows_ended, 0), '$');
+        put(end - x, rows.alive(x, y) ? 'o' : 'b');
+      }
     }
-  }
+  });
   put(1, '!');
   file.write(text + '\n');
   file.commit();
 }
 
-void save_png(const fs::path& path, const LifeBoard& board) {
-  const Rows rows(board);
+void save_png(const fs::path& path, const LifeBoard& board, const Producer& produce) {
   io::PngWriter writer(path, board.width(), board.height(), io::PngPixels::grey1);
-  writer.write_rows(board.height(), [&](std::size_t y, std::span<std::uint8_t> bytes) {
-    std::ranges::fill(bytes, 0);
-    for (std::size_t x = 0; x < board.width(); ++x) bytes[x / 8] |= rows.alive(x, y) ? 0x80 >> x % 8 : 0;
+  produce([&](const LifeBoard& band) {
+    const Rows rows(band);
+    writer.write_rows(band.height(), [&](std::size_t y, std::span<std::uint8_t> bytes) {
+      std::ranges::fill(bytes, 0);
+      for (std::size_t x = 0; x < board.width(); ++x) bytes[x / 8] |= rows.alive(x, y) ? 0x80 >> x % 8 : 0;
+    });
   });
   writer.commit();
 }
 
-void save_npy(const fs::path& path, const LifeBoard& board) {
-  const Rows rows(board);
+void save_npy(const fs::path& path, const LifeBoard& board, const Producer& produce) {
   io::NpyWriter writer(path, DType::u8, {board.height(), board.width()});
   std::vector<std::byte> cells(board.width());
-  for (std::size_t y = 0; y < board.height(); ++y) {
-    for (std::size_t x = 0; x < cells.size(); ++x) cells[x] = std::byte{rows.alive(x, y)};
-    writer.write(cells);
-  }
+  produce([&](const LifeBoard& band) {
+    const Rows rows(band);
+    for (std::size_t y = 0; y < band.height(); ++y) {
+      for (std::size_t x = 0; x < cells.size(); ++x) cells[x] = std::byte{rows.alive(x, y)};
+      writer.write(cells);
+    }
+  });
   writer.commit();
 }
 
 }  // namespace
 
+void io::save_life_bands(const fs::path& path, const LifePattern& like, const Producer& produce) {
+  check_output_path(path, {".rle", ".png", ".npy"});
+  const std::string extension = extension_of(path);
+  if (extension == ".rle") return save_rle(path, like, produce);
+  (extension == ".png" ? save_png : save_npy)(path, like.board, produce);
+}
+
 void save_life(const fs::path& path, const LifePattern& pattern) {
-  io::check_output_path(path, {".rle", ".png", ".npy"});
-  const std::string extension = io::extension_of(path);
-  if (extension == ".rle") return save_rle(path, pattern);
-  extension == ".png" ? save_png(path, pattern.board) : save_npy(path, pattern.board);
+  io::save_life_bands(path, pattern, [&](const io::LifeBandSink& sink) { sink(pattern.board); });
 }
 
 }  // namespace polykern

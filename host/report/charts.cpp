@@ -15,7 +15,7 @@ constexpr int kColours = 8;
 // Whole decades, mapped onto a stretch of the picture.
 class Axis {
  public:
-  Axis(const Plot& plot, double Plot::Point::*coordinate, double from, double to) : from_(from), to_(to) {
+  Axis(const Plot& plot, double Plot::Point::* coordinate, double from, double to) : from_(from), to_(to) {
     for (const Plot::Series& series : plot.series) {
       for (const Plot::Point& point : series.points) {
         low_ = std::min(low_, static_cast<int>(std::floor(std::log10(point.*coordinate))));
@@ -24,12 +24,15 @@ class Axis {
     }
   }
 
-  double place(double value) const { return from_ + (to_ - from_) * (std::log10(value) - low_) / (high_ - low_); }
+  double place(double value) const {
+    return from_ + (to_ - from_) * (std::log10(value) - low_) / (high_ - low_);
+  }
 
   template <class Draw>
   void for_each_tick(Draw draw) const {
     for (int power = low_; power <= high_; power += (high_ - low_) / 8 + 1) {
-      draw(place(std::pow(10.0, power)), std::abs(power) <= 3 ? fmt::format("{:g}", std::pow(10.0, power)) : fmt::format("1e{}", power));
+      draw(place(std::pow(10.0, power)),
+           std::abs(power) <= 3 ? fmt::format("{:g}", std::pow(10.0, power)) : fmt::format("1e{}", power));
     }
   }
 
@@ -59,19 +62,25 @@ std::string escaped(std::string_view text) {
 std::string bar_chart(std::string_view title, const std::vector<Bar>& bars, std::string_view footnote) {
   double longest = 0;
   for (const Bar& bar : bars) longest = std::max(longest, bar.length + bar.faint_length);
-  const auto percent = [&](double length) { return longest > 0 && std::isfinite(longest) ? 100 * length / longest : 0; };
+  const auto percent = [&](double length) {
+    return longest > 0 && std::isfinite(longest) ? 100 * length / longest : 0;
+  };
   std::string body;
   for (const Bar& bar : bars) {
-    body += fmt::format("<div class=bar><span>{}</span><b>{}</b><div class='track {}'><i style='width:{:.2f}%'></i>"
-                        "<i class=faint style='width:{:.2f}%'></i></div></div>",
-                        escaped(bar.label), escaped(bar.value), escaped(bar.kind), percent(bar.length), percent(bar.faint_length));
+    body += fmt::format(
+        "<div class=bar><span>{}</span><b>{}</b><div class='track {}'><i style='width:{:.2f}%'></i>"
+        "<i class=faint style='width:{:.2f}%'></i></div></div>",
+        escaped(bar.label), escaped(bar.value), escaped(bar.kind), percent(bar.length),
+        percent(bar.faint_length));
   }
   return bars.empty() ? "" : figure(title, body, footnote);
 }
 
 std::string log_plot(Plot plot) {
   for (Plot::Series& series : plot.series) {
-    std::erase_if(series.points, [](const Plot::Point& point) { return !(point.x > 0 && point.y > 0 && std::isfinite(point.x * point.y)); });
+    std::erase_if(series.points, [](const Plot::Point& point) {
+      return !(point.x > 0 && point.y > 0 && std::isfinite(point.x * point.y));
+    });
   }
   std::erase_if(plot.series, [](const Plot::Series& series) { return series.points.empty(); });
   if (plot.series.empty()) return {};
@@ -82,16 +91,23 @@ std::string log_plot(Plot plot) {
   const Axis x(plot, &Plot::Point::x, left, right);
   const Axis y(plot, &Plot::Point::y, bottom, top);
 
-  std::string svg = fmt::format("<svg viewBox='0 0 {} {}' role=img aria-label='{}'>", kWidth, kHeight, escaped(plot.title));
+  std::string svg =
+      fmt::format("<svg viewBox='0 0 {} {}' role=img aria-label='{}'>", kWidth, kHeight, escaped(plot.title));
   x.for_each_tick([&](double at, const std::string& label) {
-    svg += fmt::format("<path class=grid d='M{0:.1f} {1}V{2}'/><text x={0:.1f} y={3} text-anchor=middle>{4}</text>", at, top, bottom, bottom + 15, label);
+    svg += fmt::format(
+        "<path class=grid d='M{0:.1f} {1}V{2}'/><text x={0:.1f} y={3} text-anchor=middle>{4}</text>", at, top,
+        bottom, bottom + 15, label);
   });
   y.for_each_tick([&](double at, const std::string& label) {
-    svg += fmt::format("<path class=grid d='M{} {:.1f}H{}'/><text x={} y={:.1f} text-anchor=end>{}</text>", left, at, right, left - 5, at + 4, label);
+    svg += fmt::format("<path class=grid d='M{} {:.1f}H{}'/><text x={} y={:.1f} text-anchor=end>{}</text>",
+                       left, at, right, left - 5, at + 4, label);
   });
-  svg += fmt::format("<text x={} y={} text-anchor=middle>{}</text><text transform='translate(12 {}) rotate(-90)' text-anchor=middle>{}</text>",
-                     (left + right) / 2, kHeight - 6, escaped(plot.x_label), (top + bottom) / 2, escaped(plot.y_label));
-  if (plot.marked_x > 0) svg += fmt::format("<path class=mark d='M{:.1f} {}V{}'/>", x.place(plot.marked_x), top, bottom);
+  svg += fmt::format(
+      "<text x={} y={} text-anchor=middle>{}</text><text transform='translate(12 {}) rotate(-90)' "
+      "text-anchor=middle>{}</text>",
+      (left + right) / 2, kHeight - 6, escaped(plot.x_label), (top + bottom) / 2, escaped(plot.y_label));
+  if (plot.marked_x > 0)
+    svg += fmt::format("<path class=mark d='M{:.1f} {}V{}'/>", x.place(plot.marked_x), top, bottom);
 
   std::string legend;
   for (std::size_t index = 0; index < plot.series.size(); ++index) {
@@ -100,7 +116,9 @@ std::string log_plot(Plot plot) {
     svg += fmt::format("<g class=c{}>", index % kColours);
     for (const Plot::Point& point : series.points) {
       line += fmt::format("{:.1f},{:.1f} ", x.place(point.x), y.place(point.y));
-      if (series.dotted) svg += fmt::format("<circle cx={:.1f} cy={:.1f} r=3><title>{}</title></circle>", x.place(point.x), y.place(point.y), escaped(point.tip));
+      if (series.dotted)
+        svg += fmt::format("<circle cx={:.1f} cy={:.1f} r=3><title>{}</title></circle>", x.place(point.x),
+                           y.place(point.y), escaped(point.tip));
     }
     svg += series.joined ? fmt::format("<polyline points='{}'/></g>", line) : "</g>";
     legend += fmt::format("<span class=c{}><i></i>{}</span> ", index % kColours, escaped(series.label));

@@ -9,10 +9,14 @@ namespace {
 // The curve that reaches the largest size, and is quickest there.
 template <class Test>
 const Curve* best_of(const std::vector<Curve>& curves, Test test) {
-  const auto rank = [](const Curve& curve) { return std::pair(curve.seconds.rbegin()->first, -curve.seconds.rbegin()->second); };
+  const auto rank = [](const Curve& curve) {
+    return std::pair(curve.seconds.rbegin()->first, -curve.seconds.rbegin()->second);
+  };
   const Curve* best = nullptr;
   for (const Curve& curve : curves) {
-    if (curve.row.result->implementation == "polykern" && test(curve) && (best == nullptr || rank(curve) > rank(*best))) best = &curve;
+    if (curve.row.result->implementation == "polykern" && test(curve) &&
+        (best == nullptr || rank(curve) > rank(*best)))
+      best = &curve;
   }
   return best;
 }
@@ -21,7 +25,8 @@ const Curve* best_of(const std::vector<Curve>& curves, Test test) {
 
 bool Curve::is_on_gpu() const {
   return std::ranges::any_of(row.document->machine["devices"].list(), [&](const io::Value& device) {
-    return device["id"].text() == row.result->device && device.find("type") != nullptr && io::to_text(device["type"]) == "gpu";
+    return device["id"].text() == row.result->device && device.find("type") != nullptr &&
+           io::to_text(device["type"]) == "gpu";
   });
 }
 
@@ -52,8 +57,10 @@ double crossover(const Curve& challenger, const Curve& holder) {
 
 Contest contest_in(const std::vector<Curve>& curves) {
   const auto is_serial = [](const Curve& curve) { return curve.row.result->device == "serial"; };
-  Contest contest{best_of(curves, std::mem_fn(&Curve::is_on_gpu)), best_of(curves, std::not_fn(&Curve::is_on_gpu))};
-  if (contest.challenger == nullptr) contest = {best_of(curves, std::not_fn(is_serial)), best_of(curves, is_serial)};
+  Contest contest{best_of(curves, std::mem_fn(&Curve::is_on_gpu)),
+                  best_of(curves, std::not_fn(&Curve::is_on_gpu))};
+  if (contest.challenger == nullptr)
+    contest = {best_of(curves, std::not_fn(is_serial)), best_of(curves, is_serial)};
   if (contest.challenger == nullptr || contest.holder == nullptr) return {};
   contest.from_size = crossover(*contest.challenger, *contest.holder);
   return contest;

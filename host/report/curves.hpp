@@ -17,7 +17,8 @@ struct Curve {
 /// The curves of a group whose problems differ in size; none if they do not.
 std::vector<Curve> curves_of(const Group& group);
 
-/// The least size from which `challenger` is quicker than `holder` at every size that both ran; 0 if there is none.
+/// The least size from which `challenger` is quicker than `holder` at every size that both ran; 0 if there is
+/// none.
 double crossover(const Curve& challenger, const Curve& holder);
 
 /// Whom a crossover is told of: the best GPU against the best CPU, or with no GPU, the best against `serial`.

@@ -16,7 +16,9 @@ namespace {
 constexpr int kSchema = 1;
 constexpr std::size_t kLargestFile = 256 * core::kMiB;
 
-std::string text_or_empty(const io::Value& record, std::string_view key) { return record.find(key) == nullptr ? "" : record[key].text(); }
+std::string text_or_empty(const io::Value& record, std::string_view key) {
+  return record.find(key) == nullptr ? "" : record[key].text();
+}
 
 std::optional<double> number_if_any(const io::Value& record, std::string_view key) {
   const io::Value* value = record.find(key);
@@ -49,13 +51,20 @@ bench::Status status_named(const std::string& name) {
 }
 
 bench::Result result_from(const io::Value& record) {
-  bench::Result result{.workload = record["workload"].text(), .parameters = record["parameters"].record(), .device = record["device"].text(),
-                       .device_name = text_or_empty(record, "device_name"), .implementation = record["implementation"].text(),
-                       .status = status_named(record["status"].text()), .message = text_or_empty(record, "message"),
+  bench::Result result{.workload = record["workload"].text(),
+                       .parameters = record["parameters"].record(),
+                       .device = record["device"].text(),
+                       .device_name = text_or_empty(record, "device_name"),
+                       .implementation = record["implementation"].text(),
+                       .status = status_named(record["status"].text()),
+                       .message = text_or_empty(record, "message"),
                        .verification = text_or_empty(record, "verification"),
-                       .report = {.variant = record["variant"].text(), .source = text_or_empty(record, "source"), .notes = texts_in(record, "notes")}};
+                       .report = {.variant = record["variant"].text(),
+                                  .source = text_or_empty(record, "source"),
+                                  .notes = texts_in(record, "notes")}};
   if (const io::Value* parameters = record.find("variant_parameters")) {
-    for (const io::Field& field : parameters->record()) result.report.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
+    for (const io::Field& field : parameters->record())
+      result.report.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
   }
   if (result.status != bench::Status::ok) return result;
   result.kernel = samples_in(record, "kernel");
@@ -65,8 +74,10 @@ bench::Result result_from(const io::Value& record) {
   result.above_limit = record.find("above_limit") != nullptr && io::to_text(record["above_limit"]) == "true";
   result.report.build_seconds = number_if_any(record, "build_seconds").value_or(0);
   const std::string unit = text_or_empty(record, "rate_unit");
-  result.work = {.bytes = number_if_any(record, "bytes").value_or(0), .operations = number_if_any(record, "operations").value_or(0),
-                 .amount = number_if_any(record, "rate").value_or(0) * result.kernel.median(), .unit = unit.substr(0, unit.rfind("/s"))};
+  result.work = {.bytes = number_if_any(record, "bytes").value_or(0),
+                 .operations = number_if_any(record, "operations").value_or(0),
+                 .amount = number_if_any(record, "rate").value_or(0) * result.kernel.median(),
+                 .unit = unit.substr(0, unit.rfind("/s"))};
   if (const io::Value* details = record.find("details")) result.details = details->record();
   return result;
 }
@@ -76,8 +87,10 @@ bench::Result result_from(const io::Value& record) {
 io::Record to_record(const Document& document) {
   io::List results;
   for (const bench::Result& result : document.results) results.emplace_back(bench::to_record(result));
-  io::Record record{{"schema", kSchema}, {"version", version()}, {"machine", document.machine}, {"results", results}};
-  if (!document.study.empty()) record.insert(record.end(), {{"study", document.study}, {"findings", document.findings}});
+  io::Record record{
+      {"schema", kSchema}, {"version", version()}, {"machine", document.machine}, {"results", results}};
+  if (!document.study.empty())
+    record.insert(record.end(), {{"study", document.study}, {"findings", document.findings}});
   return record;
 }
 
@@ -95,11 +108,13 @@ Document read_document(const std::filesystem::path& path) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{} is not a whole results file: {}", path.string(), error.what()));
   }
-  throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern", path.string(), schema(), kSchema));
+  throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
+                               path.string(), schema(), kSchema));
 }
 
 std::string Row::label() const {
-  return result->device + ' ' + (result->implementation == "polykern" ? result->report.variant : result->implementation);
+  return result->device + ' ' +
+         (result->implementation == "polykern" ? result->report.variant : result->implementation);
 }
 
 std::vector<Group> group_by_problem(const std::vector<Document>& documents, std::string_view ignoring) {
@@ -119,7 +134,8 @@ std::vector<Group> group_by_problem(const std::vector<Document>& documents, std:
 
 double size_of(const bench::Result& result) {
   const auto size = std::ranges::find(result.parameters, "size", &io::Field::key);
-  const auto* whole = size == result.parameters.end() ? nullptr : std::get_if<std::int64_t>(&size->value.data);
+  const auto* whole =
+      size == result.parameters.end() ? nullptr : std::get_if<std::int64_t>(&size->value.data);
   return whole == nullptr ? 0 : static_cast<double>(*whole);
 }
 

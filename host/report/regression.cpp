@@ -24,7 +24,8 @@ Change unchanged(const bench::Result& result) {
 Change::Kind kind_of(const bench::Result& before, const bench::Result& after, double threshold) {
   using bench::Status;
   if (after.status != Status::ok) {
-    const bool is_news = before.status == Status::ok || (after.status == Status::mismatch && before.status != Status::mismatch);
+    const bool is_news = before.status == Status::ok ||
+                         (after.status == Status::mismatch && before.status != Status::mismatch);
     return is_news ? Change::Kind::broken : Change::Kind::same;
   }
   if (before.status != Status::ok) return Change::Kind::added;
@@ -35,7 +36,8 @@ Change::Kind kind_of(const bench::Result& before, const bench::Result& after, do
 }  // namespace
 
 std::string_view name_of(Change::Kind kind) {
-  return std::array{"same", "faster", "slower", "broken", "missing", "added"}.at(static_cast<std::size_t>(kind));
+  return std::array{"same", "faster", "slower", "broken", "missing", "added"}.at(
+      static_cast<std::size_t>(kind));
 }
 
 bool is_slower(const bench::Samples& before, const bench::Samples& after, double threshold) {
@@ -66,7 +68,8 @@ std::vector<Change> changes_between(const Document& before, const Document& afte
   }
   for (const bench::Result* result : unpaired) {
     changes.push_back(unchanged(*result));
-    changes.back().kind = result->status == bench::Status::mismatch ? Change::Kind::broken : Change::Kind::added;
+    changes.back().kind =
+        result->status == bench::Status::mismatch ? Change::Kind::broken : Change::Kind::added;
     changes.back().new_seconds = result->kernel.median();
   }
   return changes;

@@ -16,8 +16,9 @@ struct Change {
 
 std::string_view name_of(Change::Kind kind);
 
-/// Whether the second times exceed the first beyond the noise: by more than `threshold` in the median, the lower
-/// quartile and the least. Whatever disturbs a run adds time to some samples; a real slowdown moves the best too.
+/// Whether the second times exceed the first beyond the noise: by more than `threshold` in the median, the
+/// lower quartile and the least. Whatever disturbs a run adds time to some samples; a real slowdown moves the
+/// best too.
 bool is_slower(const bench::Samples& before, const bench::Samples& after, double threshold);
 
 /// Pairs results by problem, device and implementation.

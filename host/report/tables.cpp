@@ -27,24 +27,35 @@ std::string markdown_text(std::string_view text) {
 
 std::string markdown_row(const std::vector<std::string>& cells) {
   std::string line = "|";
-  for (const std::string& cell : cells) line += ' ' + markdown_text(cell.starts_with('>') ? cell.substr(1) : cell) + " |";
+  for (const std::string& cell : cells)
+    line += ' ' + markdown_text(cell.starts_with('>') ? cell.substr(1) : cell) + " |";
   return line + '\n';
 }
 
 }  // namespace
 
 std::string to_csv(const std::vector<Document>& documents) {
-  std::string csv = "host,workload,parameters,device,device_name,implementation,variant,status,verification,rate_unit,"
-                    "kernel_seconds,kernel_low,kernel_high,total_seconds,build_seconds,rate,speedup,share_of_limit\r\n";
+  std::string csv =
+      "host,workload,parameters,device,device_name,implementation,variant,status,verification,rate_unit,"
+      "kernel_seconds,kernel_low,kernel_high,total_seconds,build_seconds,rate,speedup,share_of_limit\r\n";
   for (const Document& document : documents) {
     for (const bench::Result& result : document.results) {
-      std::vector<std::string> cells{document.host(), result.workload, std::string(core::trimmed(bench::describe_problem("", result.parameters))),
-                                     result.device, result.device_name, result.implementation, result.report.variant,
-                                     std::string(name_of(result.status)), result.verification, result.work.unit + "/s"};
+      std::vector<std::string> cells{
+          document.host(),
+          result.workload,
+          std::string(core::trimmed(bench::describe_problem("", result.parameters))),
+          result.device,
+          result.device_name,
+          result.implementation,
+          result.report.variant,
+          std::string(name_of(result.status)),
+          result.verification,
+          result.work.unit + "/s"};
       for (std::string& cell : cells) cell = csv_text(cell);
       const auto [low, high] = result.kernel.interval();
       for (const std::optional<double> number : std::initializer_list<std::optional<double>>{
-               result.kernel.median(), low, high, result.total.median(), result.report.build_seconds, result.rate(), result.speedup, result.share_of_limit}) {
+               result.kernel.median(), low, high, result.total.median(), result.report.build_seconds,
+               result.rate(), result.speedup, result.share_of_limit}) {
         cells.push_back(result.status == bench::Status::ok ? csv_number(number) : "");
       }
       csv += core::joined(cells, ",") + "\r\n";
@@ -56,9 +67,12 @@ std::string to_csv(const std::vector<Document>& documents) {
 std::string to_markdown(const std::vector<Document>& documents) {
   std::string text;
   for (const Document& document : documents) {
-    text += fmt::format("# {}\n\n", markdown_text(document.study.empty() ? document.host() : document.study + " on " + document.host()));
+    text += fmt::format(
+        "# {}\n\n",
+        markdown_text(document.study.empty() ? document.host() : document.study + " on " + document.host()));
     for (const io::Value& device : document.machine["devices"].list()) {
-      text += fmt::format("- {}: {}\n", markdown_text(device["id"].text()), markdown_text(device.find("name") != nullptr ? io::to_text(device["name"]) : ""));
+      text += fmt::format("- {}: {}\n", markdown_text(device["id"].text()),
+                          markdown_text(device.find("name") != nullptr ? io::to_text(device["name"]) : ""));
     }
     for (const std::string& finding : document.findings) text += '\n' + markdown_text(finding) + '\n';
     const std::vector<Document> alone{document};

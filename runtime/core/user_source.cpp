@@ -46,13 +46,18 @@ BuildRequest request_for_file(const std::filesystem::path& path, BuildOptions op
                      std::move(options));
 }
 
-std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, const DeviceInfo& device) {
+source::Defines defines_seen_by(const BuildRequest& request, const DeviceInfo& device) {
   source::Defines defines = request.options.defines;
-  if (request.options.language == Language::opencl) {
-    for (const std::string& extension : device.extensions) defines.emplace_back(extension, "1");
-    if (device.images) defines.emplace_back("__IMAGE_SUPPORT__", "1");
+  if (request.options.language == Language::cuda) return defines;
+  for (const std::string& extension : device.extensions) defines.emplace_back(extension, "1");
+  if (device.images) defines.emplace_back("__IMAGE_SUPPORT__", "1");
+  return defines;
+}
+
+std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, const DeviceInfo& device) {
+  const source::Defines defines = defines_seen_by(request, device);
+  if (request.options.language == Language::opencl)
     return source::parse_signatures(request.text, defines, source::Language::opencl);
-  }
   std::vector<source::KernelSignature> signatures =
       source::parse_signatures(request.text, defines, source::Language::cuda);
   std::erase_if(signatures, [](const source::KernelSignature& signature) { return signature.is_template; });

@@ -6,6 +6,7 @@
 
 #include "runtime/core/log.hpp"
 #include "runtime/core/program.hpp"
+#include "runtime/opencl/build_log.hpp"
 #include "runtime/opencl/driver.hpp"
 
 namespace polykern::opencl {
@@ -18,6 +19,11 @@ constexpr std::string_view kExactPreamble =
 // NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are refused. A kernel puts each behind this
 // PTX comment; the binary is PTX text, so the marks are then taken out, and the target changed.
 constexpr std::string_view kSpecificMark = "//polykern:specific";
+
+std::string text_of(const core::BuildRequest& request) {
+  return std::string(request.exact_arithmetic ? kExactPreamble : "") + core::define_lines(request) +
+         request.text;
+}
 
 std::string binary_of(cl_program program) {
   // A context has one device here, so a program has one binary.
@@ -100,8 +106,9 @@ ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& req
   if (request.exact_arithmetic)
     options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
   const cl_int code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
-  const auto log =
-      query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG);
+  const std::string log = with_original_lines(
+      query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG),
+      text_of(request));
   if (code != CL_SUCCESS) {
     throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
                                  log.empty() ? "" : "\n", log));
@@ -111,8 +118,7 @@ ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& req
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
-  const std::string text = std::string(request.exact_arithmetic ? kExactPreamble : "") +
-                           core::define_lines(request) + request.text;
+  const std::string text = text_of(request);
   const char* start = text.c_str();
   const std::size_t length = text.size();
   cl_int code = CL_SUCCESS;

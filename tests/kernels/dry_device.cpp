@@ -46,19 +46,29 @@ class DryDriver final : public core::Driver {
     compile_(request);
     return std::make_unique<AnyKernel>();
   }
-  std::unique_ptr<core::Memory> allocate(std::size_t bytes) override { return std::make_unique<Bytes>(bytes); }
-  std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override { return std::make_unique<Bytes>(bytes); }
+  std::unique_ptr<core::Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<Bytes>(bytes);
+  }
+  std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+    return std::make_unique<Bytes>(bytes);
+  }
   std::unique_ptr<core::Memory> adopt(std::byte*, std::size_t, bool) override { return nullptr; }
   std::unique_ptr<core::Memory> slice(core::Memory&, std::size_t, std::size_t) override { return nullptr; }
   std::unique_ptr<core::Module> load(const core::BuildRequest&, std::string_view) override { return nullptr; }
   std::string compiler_identity() override { return {}; }
-  std::shared_ptr<core::Signal> upload(core::Memory&, std::size_t, const std::byte*, std::size_t) override { return mark(); }
-  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory&, std::size_t, std::size_t bytes) override {
+  std::shared_ptr<core::Signal> upload(core::Memory&, std::size_t, const std::byte*, std::size_t) override {
+    return mark();
+  }
+  std::shared_ptr<core::Signal> download(std::byte* to, core::Memory&, std::size_t,
+                                         std::size_t bytes) override {
     std::memset(to, 0, bytes);
     return mark();
   }
   void fill(core::Memory&, std::size_t, std::size_t, std::byte) override {}
-  std::shared_ptr<core::Signal> launch(core::Entry&, const Range&, std::span<const core::BoundArgument>, core::Timing) override { return mark(); }
+  std::shared_ptr<core::Signal> launch(core::Entry&, const Range&, std::span<const core::BoundArgument>,
+                                       core::Timing) override {
+    return mark();
+  }
   std::shared_ptr<core::Signal> mark() override { return std::make_shared<Instant>(); }
   void launch_bare(core::Entry&, core::Memory&, std::size_t) override {}
   void finish() override {}
@@ -75,14 +85,19 @@ std::vector<io::Settings> settings_for(const bench::Workload& workload) {
   all.back().set("--precision", {"f64"});
   if (workload.name == "fractal") all.push_back({{"--size", "64"}, {"--name", "julia-sine"}});
   if (workload.name != "matmul") return all;
-  all.insert(all.end(), {{{"--size", "2048x2048x64"}}, {{"--size", "512x1x512"}}, {{"--size", "65x67x4099"}, {"--transpose", "both"}},
-                         {{"--size", "129"}, {"--precision", "f16"}}, {{"--size", "128"}, {"--math", "tf32"}}, {{"--size", "128"}, {"--math", "tf32x3"}}});
+  all.insert(all.end(), {{{"--size", "2048x2048x64"}},
+                         {{"--size", "512x1x512"}},
+                         {{"--size", "65x67x4099"}, {"--transpose", "both"}},
+                         {{"--size", "129"}, {"--precision", "f16"}},
+                         {{"--size", "128"}, {"--math", "tf32"}},
+                         {{"--size", "128"}, {"--math", "tf32x3"}}});
   return all;
 }
 
 }  // namespace
 
-std::set<std::string> build_every_kernel(DeviceInfo gpu, bool every_variant, const std::function<void(const core::BuildRequest&)>& compile) {
+std::set<std::string> build_every_kernel(DeviceInfo gpu, bool every_variant,
+                                         const std::function<void(const core::BuildRequest&)>& compile) {
   gpu.type = DeviceType::gpu;
   gpu.compute_units = 100;
   gpu.memory_bytes = gpu.max_allocation_bytes = 16 * core::kGiB;

@@ -17,7 +17,8 @@ TEST_CASE("selectors name devices, lists and teams, in any letter case") {
   CHECK(runtime.devices().back().info().id == "serial");
   CHECK(runtime.team("opencl:0 + openmp").id() == "opencl:0+openmp");
   const Team together = runtime.team("together");
-  CHECK(std::ranges::count(together.members(), DeviceType::cpu, [](const Device& device) { return device.info().type; }) == 1);
+  CHECK(std::ranges::count(together.members(), DeviceType::cpu,
+                           [](const Device& device) { return device.info().type; }) == 1);
 }
 
 TEST_CASE("a selector that names nothing, or too much, says what there is") {

@@ -16,7 +16,8 @@ bench::Samples noisy(double seconds, std::uint64_t seed) {
   bench::Samples samples;
   const double drift = bench::random_real(seed, 99, 0.96, 1.04);
   for (std::uint64_t index = 0; index < 15; ++index) {
-    samples.seconds.push_back(seconds * drift * bench::random_real(seed, index, 1, 1.1) * (bench::random_bits(seed, index + 20) % 5 == 0 ? 2 : 1));
+    samples.seconds.push_back(seconds * drift * bench::random_real(seed, index, 1, 1.1) *
+                              (bench::random_bits(seed, index + 20) % 5 == 0 ? 2 : 1));
   }
   return samples;
 }
@@ -24,15 +25,25 @@ bench::Samples noisy(double seconds, std::uint64_t seed) {
 // A GPU with a fixed cost, against a CPU: they cross between sizes 256 and 384.
 report::Document made_up(const std::string& host, double slowdown = 1, std::uint64_t seed = 1) {
   const io::Record peak{{"bytes_per_second", 1e11}, {"f32_per_second", 1e12}};
-  const io::List devices{io::Record{{"id", "opencl:0"}, {"name", kHostileName}, {"type", "gpu"}, {"peak", peak}},
-                         io::Record{{"id", "cuda:0"}, {"name", kHostileName}, {"type", "gpu"}}, io::Record{{"id", "openmp"}, {"name", "cpu"}, {"type", "cpu"}}};
+  const io::List devices{
+      io::Record{{"id", "opencl:0"}, {"name", kHostileName}, {"type", "gpu"}, {"peak", peak}},
+      io::Record{{"id", "cuda:0"}, {"name", kHostileName}, {"type", "gpu"}},
+      io::Record{{"id", "openmp"}, {"name", "cpu"}, {"type", "cpu"}}};
   report::Document document{io::Record{{"host", host}, {"devices", devices}}};
   for (const int size : {128, 256, 384, 512}) {
     for (const io::Value& device : devices) {
       const double seconds = slowdown * (device["id"].text() == "openmp" ? 1e-10 * size * size * size : 3e-3);
-      document.results.push_back({.workload = "matmul", .parameters = {{"size", size}}, .device = device["id"].text(), .device_name = device["name"].text(),
-                                  .report = {.variant = "gpu"}, .work = {.bytes = 12.0 * size * size, .operations = 2.0 * size * size * size, .amount = 1e9, .unit = "FLOP"},
-                                  .kernel = noisy(seconds, ++seed), .total = noisy(seconds * 1.2, seed)});
+      document.results.push_back({.workload = "matmul",
+                                  .parameters = {{"size", size}},
+                                  .device = device["id"].text(),
+                                  .device_name = device["name"].text(),
+                                  .report = {.variant = "gpu"},
+                                  .work = {.bytes = 12.0 * size * size,
+                                           .operations = 2.0 * size * size * size,
+                                           .amount = 1e9,
+                                           .unit = "FLOP"},
+                                  .kernel = noisy(seconds, ++seed),
+                                  .total = noisy(seconds * 1.2, seed)});
     }
   }
   document.results.push_back(document.results.back());
@@ -41,13 +52,16 @@ report::Document made_up(const std::string& host, double slowdown = 1, std::uint
   return document;
 }
 
-void save(const TemporaryFolder& folder, const std::string& name, const report::Document& document) { folder.write(name, io::to_json(to_record(document))); }
+void save(const TemporaryFolder& folder, const std::string& name, const report::Document& document) {
+  folder.write(name, io::to_json(to_record(document)));
+}
 
 }  // namespace
 
 TEST_CASE("noise raises no alarm, and a slowdown of 30% does") {
   const auto alarms = [](const report::Document& before, const report::Document& after) {
-    return std::ranges::count(report::changes_between(before, after, 0.15), report::Change::Kind::slower, &report::Change::kind);
+    return std::ranges::count(report::changes_between(before, after, 0.15), report::Change::Kind::slower,
+                              &report::Change::kind);
   };
   for (std::uint64_t pair = 0; pair < 20; ++pair) {
     CHECK(alarms(made_up("a", 1, 100 * pair), made_up("a", 1, 100 * pair + 50)) == 0);
@@ -66,7 +80,8 @@ TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cann
   save(folder, "wrong.json", wrong);
   folder.write("cut.json", contents_of(folder / "old.json").substr(0, 500));
   folder.write("future.json", R"({"schema": 2})");
-  folder.write("other.json", R"({"schema": 1, "machine": {"host": "a", "devices": []}, "results": [{"workload": 7}]})");
+  folder.write("other.json",
+               R"({"schema": 1, "machine": {"host": "a", "devices": []}, "results": [{"workload": 7}]})");
   CHECK(diff("old.json").status == 0);
   CHECK(diff("fast.json").status == 0);
   CHECK(diff("slow.json").status == 1);
@@ -78,7 +93,8 @@ TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cann
 
 TEST_CASE("the crossover is the size from which the GPU keeps winning") {
   const std::vector<report::Document> documents{made_up("a")};
-  const std::vector<report::Curve> curves = report::curves_of(report::group_by_problem(documents, "size").front());
+  const std::vector<report::Curve> curves =
+      report::curves_of(report::group_by_problem(documents, "size").front());
   CHECK(report::contest_in(curves).from_size == 384);
 }
 
@@ -86,7 +102,8 @@ TEST_CASE("names stay text in CSV and Markdown") {
   const TemporaryFolder folder;
   save(folder, "a.json", made_up("@home"));
   REQUIRE(run_polykern({"report", "a.json", "-o", "a.csv"}, folder.path()).status == 0);
-  check_mentions(contents_of(folder / "a.csv"), {"\n\"'@home\",\"matmul\",\"size=128\",\"opencl:0\",\"'=HYPERLINK(\"\"x\"\"),<img"});
+  check_mentions(contents_of(folder / "a.csv"),
+                 {"\n\"'@home\",\"matmul\",\"size=128\",\"opencl:0\",\"'=HYPERLINK(\"\"x\"\"),<img"});
   REQUIRE(run_polykern({"report", "a.json", "-o", "a.md"}, folder.path()).status == 0);
   check_mentions(contents_of(folder / "a.md"), {"\\<img src=x id=injected\\>\\|\\*"});
 }
@@ -102,19 +119,31 @@ TEST_CASE("a browser shows every part of the page, with names as text") {
     MESSAGE("skipped the browser: chromium is not installed");
     return;
   }
-  std::vector<std::string> words{chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                                 "--disable-component-update", "--disable-sync", "--user-data-dir=" + (folder / "profile").string(), "--dump-dom", "page.html"};
+  std::vector<std::string> words{chromium,
+                                 "--headless",
+                                 "--disable-gpu",
+                                 "--disable-quic",
+                                 "--no-first-run",
+                                 "--disable-background-networking",
+                                 "--disable-component-update",
+                                 "--disable-sync",
+                                 "--user-data-dir=" + (folder / "profile").string(),
+                                 "--dump-dom",
+                                 "page.html"};
   if (run_program({"id", "-u"}, ".").output == "0\n") words.emplace_back("--no-sandbox");
   const std::string page = run_program(words, folder.path()).output;
-  check_mentions(page, {"<h2>Speed</h2>", "<h2>OpenCL against CUDA</h2>", "<h2>Kernel against transfer time</h2>", "<h2>Rooflines</h2>", "from size 384",
+  check_mentions(page, {"<h2>Speed</h2>", "<h2>OpenCL against CUDA</h2>",
+                        "<h2>Kernel against transfer time</h2>", "<h2>Rooflines</h2>", "from size 384",
                         "across machines", "<img alt=\"julia\"", "&lt;img src=x id=injected&gt;"});
   CHECK(page.find("id=\"injected\"") == std::string::npos);
 }
 
 TEST_CASE("each study ends in findings, and what it saves can be read back") {
   const TemporaryFolder folder;
-  for (const char* name : {"fractals", "backends", "schedules", "work-groups", "transfers", "scaling", "crossover"}) {
-    const Outcome outcome = run_polykern({"study", name, "--quick", "--threads", "2", "-o", "study.json"}, folder.path());
+  for (const char* name :
+       {"fractals", "backends", "schedules", "work-groups", "transfers", "scaling", "crossover"}) {
+    const Outcome outcome =
+        run_polykern({"study", name, "--quick", "--threads", "2", "-o", "study.json"}, folder.path());
     REQUIRE_MESSAGE(outcome.status == 0, name, ": ", outcome.errors);
     const report::Document document = report::read_document(folder / "study.json");
     CHECK(document.study == name);

@@ -8,12 +8,15 @@
 namespace polykern::test {
 
 TEST_CASE("the search climbs a ridge on which parameters fit only in pairs, and then ends") {
-  const std::vector<core::Variant> variants{{.name = "tiled", .space = {{"A", {1, 2, 4, 8, 16}}, {"B", {1, 2, 4, 8, 16}}}}};
+  const std::vector<core::Variant> variants{
+      {.name = "tiled", .space = {{"A", {1, 2, 4, 8, 16}}, {"B", {1, 2, 4, 8, 16}}}}};
   std::vector<bench::Attempt> attempts;
-  while (const auto candidate = bench::next_candidate(variants, {{"tiled", {{"A", 1}, {"B", 1}}}}, attempts)) {
+  while (const auto candidate =
+             bench::next_candidate(variants, {{"tiled", {{"A", 1}, {"B", 1}}}}, attempts)) {
     const std::int64_t a = candidate->parameters.at("A");
     const double seconds = 1 + std::abs(std::log2(a) - 3);
-    attempts.push_back({*candidate, a == candidate->parameters.at("B") ? std::optional(seconds) : std::nullopt});
+    attempts.push_back(
+        {*candidate, a == candidate->parameters.at("B") ? std::optional(seconds) : std::nullopt});
     REQUIRE(attempts.size() <= 25);
   }
   CHECK(std::ranges::count(attempts, 1.0, &bench::Attempt::seconds) == 1);
@@ -22,13 +25,20 @@ TEST_CASE("the search climbs a ridge on which parameters fit only in pairs, and 
 TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs use the winner") {
   const TemporaryFolder folder;
   const Environment home{{"XDG_CONFIG_HOME", folder.path()}};
-  const std::filesystem::path file = folder.write("polykern/tuning.json", R"({"schema": 1, "comment": "mine", "entries": [
+  const std::filesystem::path file =
+      folder.write("polykern/tuning.json", R"({"schema": 1, "comment": "mine", "entries": [
       {"routine": "matmul", "for": {"backend": "openmp"}, "variant": "plain"}]})");
   const auto variant = [&] {
-    return run_polykern({"bench", "matmul", "--size", "256", "-d", "openmp", "--seconds", "0.001", "--json"}, ".", home).json()["results"].list().at(0)["variant"].text();
+    return run_polykern({"bench", "matmul", "--size", "256", "-d", "openmp", "--seconds", "0.001", "--json"},
+                        ".", home)
+        .json()["results"]
+        .list()
+        .at(0)["variant"]
+        .text();
   };
   CHECK(variant() == "plain");
-  const Outcome tuned = run_polykern({"tune", "matmul", "--size", "256", "-d", "openmp", "--seconds", "3"}, ".", home);
+  const Outcome tuned =
+      run_polykern({"tune", "matmul", "--size", "256", "-d", "openmp", "--seconds", "3"}, ".", home);
   check_mentions(tuned.output, {"winner", "stored in"});
   CHECK(variant() == "simd");
   check_mentions(contents_of(file), {"mine", "\"plain\""});
@@ -40,8 +50,10 @@ TEST_CASE("a damaged or newer tuning file is reported, done without, and never o
   folder.write("x.txt", "1 2");
   for (const char* text : {R"({"schema": 1, "entries": [{"rout)", R"({"schema": 2, "entries": []})"}) {
     const std::filesystem::path file = folder.write("polykern/tuning.json", text);
-    check_fails(run_polykern({"tune", "add", "-d", "openmp"}, ".", home), 2, {"tuning.json", "left as it is"});
-    check_fails(run_polykern({"reduce", "sum", "x.txt", "-d", "openmp"}, folder.path(), home), 0, {"tuning.json", "shipped tuning"});
+    check_fails(run_polykern({"tune", "add", "-d", "openmp"}, ".", home), 2,
+                {"tuning.json", "left as it is"});
+    check_fails(run_polykern({"reduce", "sum", "x.txt", "-d", "openmp"}, folder.path(), home), 0,
+                {"tuning.json", "shipped tuning"});
     CHECK(contents_of(file) == text);
   }
 }
@@ -56,7 +68,10 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
       out[get_global_id(0)] = MODE == 2 ? 0 : 1;
       while (MODE == 4 && out[0] == 1) {}
     })");
-  const Outcome outcome = run_polykern({"tune", "k.cl", "-d", "cpu", "--global", "64", "--local", "8", "--arg", "out:o.npy:i32:64", "--try", "MODE=1,2,3,4", "--timeout", "12", "--seconds", "600", "--json"}, folder.path());
+  const Outcome outcome = run_polykern(
+      {"tune", "k.cl", "-d", "cpu", "--global", "64", "--local", "8", "--arg", "out:o.npy:i32:64", "--try",
+       "MODE=1,2,3,4", "--timeout", "12", "--seconds", "600", "--json"},
+      folder.path());
   const io::Value result = outcome.json()["results"].list().at(0);
   std::vector<std::string> statuses;
   for (const io::Value& attempt : result["attempts"].list()) statuses.push_back(attempt["status"].text());

@@ -9,7 +9,9 @@ namespace polykern::test {
 
 TEST_CASE("the vector commands and matmul go from files to files") {
   const TemporaryFolder folder;
-  const auto run = [&](std::vector<std::string> words) { return run_polykern(std::move(words), folder.path()); };
+  const auto run = [&](std::vector<std::string> words) {
+    return run_polykern(std::move(words), folder.path());
+  };
   folder.write("a.csv", "left;right\r\n1,5;2\r\n3;4\r\n");
   save(folder / "b.npy", Array<std::int32_t>::copy_of(std::vector{1, 0, 2, 1}, {2, 2}));
 
@@ -29,7 +31,9 @@ TEST_CASE("the vector commands and matmul go from files to files") {
 
 TEST_CASE("bad input gets one message and the right status, and leaves the output as it was") {
   const TemporaryFolder folder;
-  const auto run = [&](std::vector<std::string> words) { return run_polykern(std::move(words), folder.path()); };
+  const auto run = [&](std::vector<std::string> words) {
+    return run_polykern(std::move(words), folder.path());
+  };
   save(folder / "a.npy", bench::random_array<float>({3, 4}, 1));
   save(folder / "tall.npy", Array<float>({3000000, 0}));
   save(folder / "wide.npy", Array<float>({0, 3000000}));
@@ -40,7 +44,8 @@ TEST_CASE("bad input gets one message and the right status, and leaves the outpu
   check_fails(run({"add", "a.npy", "cut.npy", "-o", "c.npy"}), 2, {"cut.npy"});
   check_fails(run({"matmul", "a.npy", "a.npy", "-o", "c.npy"}), 2, {"(3, 4)", "4 columns", "3 rows"});
   check_fails(run({"add", "a.npy", "a.npy", "-o", "c.npy", "-d", "abacus"}), 3, {"abacus"});
-  check_fails(run({"add", "a.npy", "a.npy", "-o", "c.npy", "--memory-limit", "lots"}), 2, {"--memory-limit", "lots"});
+  check_fails(run({"add", "a.npy", "a.npy", "-o", "c.npy", "--memory-limit", "lots"}), 2,
+              {"--memory-limit", "lots"});
   check_fails(run({"add", "a.npy", "a.npy", "-o", "nowhere/c.npy"}), 2, {"nowhere"});
   check_fails(run({"matmul", "tall.npy", "wide.npy", "-o", "c.npy"}), 2, {"c.npy"});
   check_fails(run({"bench", "add", "--size", "1e30"}), 2, {"overflows"});
@@ -56,19 +61,25 @@ TEST_CASE("bad input gets one message and the right status, and leaves the outpu
 TEST_CASE("with no OpenCL driver, auto runs on openmp and says so") {
   const TemporaryFolder folder;
   folder.write("x.txt", "1 2 3");
-  const Environment nothing{{"OCL_ICD_VENDORS", (folder / "none/").string()}, {"OCL_ICD_FILENAMES", ""}, {"CUDA_VISIBLE_DEVICES", "-1"}};
+  const Environment nothing{{"OCL_ICD_VENDORS", (folder / "none/").string()},
+                            {"OCL_ICD_FILENAMES", ""},
+                            {"CUDA_VISIBLE_DEVICES", "-1"}};
   std::filesystem::create_directory(folder / "none");
   const Outcome outcome = run_polykern({"reduce", "sum", "x.txt", "--json"}, folder.path(), nothing);
   CHECK(outcome.json()["device"].text() == "openmp");
   check_mentions(outcome.errors, {"openmp", "no OpenCL driver"});
-  check_fails(run_polykern({"reduce", "sum", "x.txt", "-d", "opencl"}, folder.path(), nothing), 3, {"pocl-opencl-icd"});
+  check_fails(run_polykern({"reduce", "sum", "x.txt", "-d", "opencl"}, folder.path(), nothing), 3,
+              {"pocl-opencl-icd"});
 }
 
 TEST_CASE("sixteen processes share a cold cache") {
   const TemporaryFolder folder;
   folder.write("x.txt", "1 2 3");
   const Environment cache{{"POLYKERN_CACHE_DIR", folder / "cache"}};
-  const Outcome crowd = run_program({"sh", "-c", "for i in $(seq 16); do \"$0\" reduce sum x.txt -q -d opencl & done; wait", POLYKERN_BINARY_DIR "/polykern"}, folder.path(), cache);
+  const Outcome crowd =
+      run_program({"sh", "-c", "for i in $(seq 16); do \"$0\" reduce sum x.txt -q -d opencl & done; wait",
+                   POLYKERN_BINARY_DIR "/polykern"},
+                  folder.path(), cache);
   CHECK(std::ranges::count(crowd.output, '6') == 16);
   const Outcome again = run_polykern({"reduce", "sum", "x.txt", "-d", "opencl", "-v"}, folder.path(), cache);
   CHECK(again.status == 0);
@@ -77,14 +88,16 @@ TEST_CASE("sixteen processes share a cold cache") {
 }
 
 TEST_CASE("bench verifies and times every device, beside the peers") {
-  const Outcome outcome = run_polykern({"bench", "matmul", "add", "--size", "96", "--seconds", "0.01", "--peers", "-d", "openmp,serial", "--json"});
+  const Outcome outcome = run_polykern({"bench", "matmul", "add", "--size", "96", "--seconds", "0.01",
+                                        "--peers", "-d", "openmp,serial", "--json"});
   const io::Value document = outcome.json();
   std::vector<std::string> rows;
   for (const io::Value& result : document["results"].list()) {
     CHECK(result["status"].text() == "ok");
     CHECK(result["kernel_seconds"].number() > 0);
     CHECK(result["speedup"].number() > 0);
-    if (result["implementation"].text() == "polykern") rows.push_back(result["workload"].text() + " " + result["device"].text());
+    if (result["implementation"].text() == "polykern")
+      rows.push_back(result["workload"].text() + " " + result["device"].text());
   }
   CHECK(rows == std::vector<std::string>{"matmul openmp", "matmul serial", "add openmp", "add serial"});
   if (std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-openblas.so")) {
@@ -97,7 +110,8 @@ TEST_CASE("bench verifies and times every device, beside the peers") {
 TEST_CASE("every command's help ends with an example") {
   const std::string listing = run_polykern({"--help"}).output;
   std::size_t commands = 0;
-  for (std::size_t line = listing.find("Subcommands:"); (line = listing.find("\n  ", line + 1)) < listing.find("Example:");) {
+  for (std::size_t line = listing.find("Subcommands:");
+       (line = listing.find("\n  ", line + 1)) < listing.find("Example:");) {
     const std::string name = listing.substr(line + 3, listing.find(' ', line + 3) - line - 3);
     if (name.empty()) continue;
     const std::string help = run_polykern({name, "--help"}).output;

@@ -57,11 +57,13 @@ ExitStatus run(Invocation& invocation) {
   if (invocation.real("--seconds", kRowSeconds) <= 0) throw InputError("--seconds must be above 0");
   const std::vector<Team> teams = invocation.teams();
   const std::vector<Case> cases = cases_for(invocation, invocation.texts("workloads"), has_gpu(teams));
-  const std::vector<bench::Peer> peers = invocation.has("--peers") ? load_peers(teams, invocation.console) : std::vector<bench::Peer>();
+  const std::vector<bench::Peer> peers =
+      invocation.has("--peers") ? load_peers(teams, invocation.console) : std::vector<bench::Peer>();
 
   report::Document document{describe_machine(teams)};
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    invocation.console.progress(cases[index].workload->name, static_cast<double>(index) / static_cast<double>(cases.size()));
+    invocation.console.progress(cases[index].workload->name,
+                                static_cast<double>(index) / static_cast<double>(cases.size()));
     const std::vector<bench::Result> results = run_case(invocation, cases[index], teams, peers);
     invocation.console.print((index == 0 ? "" : "\n") + bench::describe_results(results));
     document.results.insert(document.results.end(), results.begin(), results.end());
@@ -72,11 +74,14 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "Verify and time workloads on every device, side by side", "polykern bench matmul --size 1024,2048 --peers",
+  return {"bench", "Verify and time workloads on every device, side by side",
+          "polykern bench matmul --size 1024,2048 --peers",
           case_options({{"workloads", "NAME", "Which to run (default: all)", Option::Kind::repeated},
-                        {"--peers", "", "Measure vendors' libraries beside polykern, where installed", Option::Kind::toggle},
+                        {"--peers", "", "Measure vendors' libraries beside polykern, where installed",
+                         Option::Kind::toggle},
                         {"--seconds", "X", "The most to spend sampling each row (default 0.4)"},
-                        output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)}), run};
+                        output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)}),
+          run};
 }
 
 }  // namespace polykern::cli

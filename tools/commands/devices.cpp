@@ -3,6 +3,7 @@
 #include "host/bench/table.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "tools/cluster/workloads.hpp"
 #include "tools/doctor/findings.hpp"
 #include "tools/invocation.hpp"
 
@@ -75,6 +76,7 @@ std::vector<std::string> twins_of(const Device& device, const std::vector<Device
 }
 
 ExitStatus run(Invocation& invocation) {
+  if (invocation.cluster != nullptr) return on_cluster::devices(invocation);
   const Runtime& runtime = invocation.runtime();
   const Choice choice = runtime.automatic();
   bench::Table table{{"device", "type", "name", ">units", ">memory", "platform", "same hardware as"}};
@@ -107,7 +109,7 @@ Command devices_command() {
   return {"devices",
           "List every device, and the one that auto picks",
           "polykern devices --full -d gpu",
-          {{"--full", "", "Everything that the drivers tell", Option::Kind::toggle}},
+          {{"--full", "", "Everything that the drivers tell", Option::Kind::toggle}, mpi_option()},
           run};
 }
 

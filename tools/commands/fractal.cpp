@@ -6,7 +6,8 @@
 #include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/fractal/palette.hpp"
 #include "runtime/core/text.hpp"
-#include "tools/invocation.hpp"
+#include "tools/cluster/cluster.hpp"
+#include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -35,6 +36,7 @@ ExitStatus run(Invocation& invocation) {
       fractals::palette_names()[invocation.choice("--palette", fractals::palette_names())];
   Report report;
   const auto produce = [&](const fractals::BandSink& sink) {
+    if (invocation.cluster != nullptr) return void(report = on_cluster::fractal(invocation, scene, sink));
     report = invocation.compute({}, [&](const Team& team, const CallOptions& options) {
       fractals::count_in_bands(
           team, scene, options, [&](fractals::Rows rows, std::span<const std::uint32_t> counts) {
@@ -43,11 +45,11 @@ ExitStatus run(Invocation& invocation) {
           });
     });
   };
-  if (invocation.has("--output")) {
+  if (invocation.has("--output") && (invocation.cluster == nullptr || invocation.cluster->is_root())) {
     fractals::write_bands(invocation.text("--output"), scene, palette, produce);
   } else {
     produce([](fractals::Rows, std::span<const std::uint32_t>) {});
-    invocation.console.note("nothing was saved; add -o picture.png");
+    if (!invocation.has("--output")) invocation.console.note("nothing was saved; add -o picture.png");
   }
   invocation.console.add({{"name", name_of(scene.fractal)},
                           {"width", scene.width},
@@ -73,6 +75,7 @@ Command fractal_command() {
            {"--c", "RE,IM", "A Julia set's parameter"},
            {"--palette", "NAME",
             "One of " + core::joined(fractals::palette_names()) + " (default: the first)"},
+           mpi_option(),
            output_option("A picture (.png), or the counts (.npy or text)", Option::Kind::value)}),
       run};
 }

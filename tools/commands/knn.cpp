@@ -5,7 +5,7 @@
 #include "host/io/formats.hpp"
 #include "host/workloads/knn/descriptor.hpp"
 #include "runtime/core/sizes.hpp"
-#include "tools/invocation.hpp"
+#include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -22,6 +22,7 @@ ExitStatus run(Invocation& invocation) {
           fmt::format("the {} points are compared as {}", name_of(stored), name_of(type)));
     return type;
   };
+  if (invocation.cluster != nullptr) return on_cluster::knn(invocation, k, widen);
   const auto check = [&](const std::vector<Shape>& shapes) {
     const Shape shape = knn_shape(shapes[0], shapes[1], k);
     core::require_host_memory(core::checked_bytes(shape, sizeof(std::int64_t) + sizeof(float)),
@@ -56,6 +57,7 @@ Command knn_command() {
                             {"queries", "FILE", "Points of the same dimensions", Option::Kind::required},
                             {"-k", "N", "Neighbours for each query", Option::Kind::required},
                             output_option("Their rows among the references, from 0, nearest first"),
+                            mpi_option(),
                             {"--distances", "FILE", "Also save their distances"}}),
           run};
 }

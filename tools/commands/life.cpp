@@ -4,18 +4,14 @@
 
 #include "host/io/formats.hpp"
 #include "host/workloads/life/descriptor.hpp"
-#include "tools/invocation.hpp"
+#include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
 
 LifePattern pattern_from(const Invocation& invocation) {
   const auto [width, height] = life::size_from(invocation);
-  if (!invocation.has("pattern"))
-    return {LifeBoard::random(width, height,
-                              static_cast<std::uint32_t>(invocation.count("--seed", 1985, 0, UINT32_MAX)))};
-  if (invocation.has("--seed"))
-    throw InputError("--seed fills the board at random, so it cannot go with a pattern");
+  if (!invocation.has("pattern")) return {LifeBoard::random(width, height, life::seed_from(invocation))};
   const std::string path = invocation.text("pattern");
   return invocation.has("--size") ? load_life(path, width, height) : load_life(path);
 }
@@ -26,7 +22,10 @@ ExitStatus run(Invocation& invocation) {
   if (saves) io::check_output_path(invocation.text("--output"), {".rle", ".png", ".npy"});
   const std::uint64_t generations = invocation.count("--generations", 1024, 0, INT64_MAX);
   life::options_from(invocation);  // bad flags and devices are refused before a large board is made
+  if (invocation.has("--seed") && invocation.has("pattern"))
+    throw InputError("--seed fills the board at random, so it cannot go with a pattern");
   invocation.team();
+  if (invocation.cluster != nullptr) return on_cluster::life(invocation, generations);
 
   const LifePattern pattern = pattern_from(invocation);
   LifeOptions options = life::options_from(invocation, &pattern);
@@ -41,12 +40,7 @@ ExitStatus run(Invocation& invocation) {
                          });
   invocation.verify([&] { return life::verify(end, population, start, generations, options); });
   if (saves) save_life(invocation.text("--output"), {end, options.rule, options.edges});
-  invocation.console.add({{"population", population},
-                          {"width", end.width()},
-                          {"height", end.height()},
-                          {"generations", generations},
-                          {"rule", options.rule.text()},
-                          {"edges", options.edges == LifeEdges::dead ? "dead" : "torus"}});
+  invocation.console.add(life::describe(end, population, generations, options));
   invocation.console.print(fmt::format("population {}\n", population));
   invocation.summarize(report);
   return kDone;
@@ -65,6 +59,7 @@ Command life_command() {
            {"--seed", "N", "Of the random cells (default 1985)"},
            {"--rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
            {"--edges", "torus|dead", "What lies beyond the board (default: the file's, else torus)"},
+           mpi_option(),
            output_option("The last generation: .rle, .png or .npy", Option::Kind::value)}),
       run};
 }

@@ -6,7 +6,7 @@
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/sizes.hpp"
-#include "tools/invocation.hpp"
+#include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -30,6 +30,7 @@ ExitStatus run(Invocation& invocation) {
       invocation.console.note(fmt::format("the {} inputs are multiplied as f64", name_of(stored)));
     return type = stored <= DType::u64 ? DType::f64 : stored;
   };
+  if (invocation.cluster != nullptr) return on_cluster::matmul(invocation, options, widen);
   const auto check = [&](const std::vector<Shape>& shapes) {
     const Shape shape = matmul_shape(shapes[0], shapes[1], options);
     io::check_array_output(path, type, shape);
@@ -69,6 +70,7 @@ Command matmul_command() {
           {{"a", "FILE", "The left operand: .npy, .csv, .tsv or .txt", Option::Kind::required},
            {"b", "FILE", "The right operand", Option::Kind::required},
            output_option("The product"),
+           mpi_option(),
            {"--math", "exact|tf32x3|tf32", "Let f32 run on tensor cores, at less precision (default exact)"},
            {"--transpose-a", "", "Use the transpose of a", Option::Kind::toggle},
            {"--transpose-b", "", "Use the transpose of b", Option::Kind::toggle},

@@ -11,19 +11,22 @@
 namespace polykern::cli {
 namespace {
 
-Device device_for(Invocation& invocation) {
+Team team_for(Invocation& invocation) {
   if (invocation.has("--oclgrind"))
     return invocation.runtime().device("serial");  // the simulator needs no driver
   const std::string selector = invocation.selector("auto");
   const bool needs_cuda =
       io::extension_of(invocation.text("file")) == ".cu" && core::lower_case(selector) == "auto";
-  return invocation.runtime().device(needs_cuda ? "cuda" : selector);
+  return invocation.runtime().team(needs_cuda ? "cuda" : selector);
 }
 
 ExitStatus run(Invocation& invocation) {
   Console& console = invocation.console;
   kernel::Judge judge(invocation);
-  kernel::Outcome outcome = kernel::try_in_worker(invocation, {invocation, device_for(invocation)});
+  const Team team = team_for(invocation);
+  const bool is_shared = team.members().size() > 1;
+  if (is_shared) invocation.set("team", {team.id()});
+  kernel::Outcome outcome = kernel::try_in_worker(invocation, {invocation, team.members().front()});
   const bench::Result& result = outcome.result;
   console.print(outcome.printed);
   if (!outcome.printed.empty()) console.add({{"printed", outcome.printed}});
@@ -31,7 +34,8 @@ ExitStatus run(Invocation& invocation) {
   if (outcome.failure) std::rethrow_exception(outcome.failure);
   if (!outcome.usage.empty()) return kernel::show_usage(invocation, outcome);
 
-  console.add({{"device", result.device},
+  console.add({{"device", is_shared ? team.id() : result.device},
+               {"shares", io::Value(bench::to_record(result.report))["shares"]},
                {"kernel", result.workload},
                {"variant", result.report.variant},
                {"source", result.report.source},
@@ -47,7 +51,9 @@ ExitStatus run(Invocation& invocation) {
   if (invocation.has("--check") && !invocation.has("--oclgrind") && !os::find_program("oclgrind").empty())
     console.note("Oclgrind is installed: --oclgrind finds races and reads out of bounds too");
   console.summary(fmt::format(
-      "{} ({}), {} of {}: kernel {}, total {}, build {}{}", result.device, result.device_name,
+      "{}, {} of {}: kernel {}, total {}, build {}{}",
+      is_shared ? bench::describe_shares(result.report.shares)
+                : fmt::format("{} ({})", result.device, result.device_name),
       result.workload, result.report.variant, bench::describe_seconds(result.kernel.median()),
       bench::describe_seconds(result.total.median()), bench::describe_seconds(result.report.build_seconds),
       result.verification.empty() ? "" : ", verified " + result.verification));
@@ -60,8 +66,11 @@ Command run_command() {
   return {
       "run", "Run your own OpenCL C or CUDA kernel, with no host code",
       "polykern run scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
-      kernel::options({{"--oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
-                        Option::Kind::toggle}}),
+      kernel::options(
+          {{"--divide", "PARAM[,PARAM...]",
+            "With -d a+b: the arrays that divide along the last axis of the range", Option::Kind::repeated},
+           {"--oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
+            Option::Kind::toggle}}),
       run};
 }
 

@@ -6,8 +6,10 @@ namespace polykern::cli {
 namespace {
 
 constexpr std::pair<const char*, void (*)(studies::Study&)> kStudies[] = {
-    {"fractals", studies::fractals},   {"backends", studies::backends}, {"schedules", studies::schedules}, {"work-groups", studies::work_groups},
-    {"transfers", studies::transfers}, {"scaling", studies::scaling},   {"crossover", studies::crossover}};
+    {"fractals", studies::fractals},   {"backends", studies::backends},
+    {"schedules", studies::schedules}, {"work-groups", studies::work_groups},
+    {"transfers", studies::transfers}, {"scaling", studies::scaling},
+    {"crossover", studies::crossover}};
 
 std::vector<std::string> names() {
   std::vector<std::string> all;
@@ -28,10 +30,13 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command study_command() {
-  return {"study", "Run an experiment, and say what its numbers show", "polykern study crossover --quick -o crossover.html",
+  return {"study",
+          "Run an experiment, and say what its numbers show",
+          "polykern study crossover --quick -o crossover.html",
           {{"study", "NAME", "One of " + core::joined(names()), Option::Kind::required},
            {"--quick", "", "Fewer and smaller cases", Option::Kind::toggle},
-           output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)}, run};
+           output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)},
+          run};
 }
 
 }  // namespace polykern::cli

@@ -32,8 +32,10 @@ ExitStatus run(Invocation& invocation) {
   const double seconds = invocation.real("--seconds", 60);
   if (seconds <= 0) throw InputError("--seconds must be above 0");
   const std::vector<std::string> names = invocation.texts("workloads");
-  const bool is_kernel = names.size() == 1 && (io::extension_of(names[0]) == ".cl" || io::extension_of(names[0]) == ".cu");
-  if (!is_kernel && invocation.has("--try")) throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
+  const bool is_kernel =
+      names.size() == 1 && (io::extension_of(names[0]) == ".cl" || io::extension_of(names[0]) == ".cu");
+  if (!is_kernel && invocation.has("--try"))
+    throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
   if (!is_kernel) require_usable_store();
 
   std::vector<std::function<io::Record(double)>> jobs;
@@ -43,11 +45,13 @@ ExitStatus run(Invocation& invocation) {
     if (takes_all && (info.backend == Backend::serial || (is_kernel && !info.runs_kernels()))) continue;
     if (is_kernel) {
       if (takes_all && io::extension_of(names[0]) == ".cu" && info.backend != Backend::cuda) continue;
-      jobs.emplace_back([&, device](double share) { return tune::tune_kernel(invocation, names[0], device, share); });
+      jobs.emplace_back(
+          [&, device](double share) { return tune::tune_kernel(invocation, names[0], device, share); });
       continue;
     }
     for (const Case& one : cases_for(invocation, names, has_gpu({device}))) {
-      jobs.emplace_back([&, device, one](double share) { return tune::tune_workload(invocation, one, device, share); });
+      jobs.emplace_back(
+          [&, device, one](double share) { return tune::tune_workload(invocation, one, device, share); });
     }
   }
   if (jobs.empty()) throw UnsupportedError("no device can run that kernel; `polykern doctor` may tell why");
@@ -57,7 +61,9 @@ ExitStatus run(Invocation& invocation) {
   io::List results;
   for (std::size_t index = 0; index < jobs.size() && !invocation.stop.stop_requested(); ++index) {
     if (index != 0 && core::now() >= end) {
-      invocation.console.note("the time ran out before everything was tuned: give more --seconds, or name one workload and device");
+      invocation.console.note(
+          "the time ran out before everything was tuned: give more --seconds, or name one workload and "
+          "device");
       break;
     }
     results.emplace_back(jobs[index]((end - core::now()) / static_cast<double>(jobs.size() - index)));
@@ -70,14 +76,19 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command tune_command() {
-  std::vector<Option> options = case_options({{"workloads", "NAME", "Which to tune (default: all), or a .cl or .cu file of your own", Option::Kind::repeated},
-                                              {"--seconds", "X", "The time to spend in all (default 60)"},
-                                              {"--from-scratch", "", "Start only from --variant and --set, not from shipped values", Option::Kind::toggle},
-                                              {"--try", "NAME=A,B,...", "Your kernel: values of a macro to try", Option::Kind::repeated}});
+  std::vector<Option> options = case_options(
+      {{"workloads", "NAME", "Which to tune (default: all), or a .cl or .cu file of your own",
+        Option::Kind::repeated},
+       {"--seconds", "X", "The time to spend in all (default 60)"},
+       {"--from-scratch", "", "Start only from --variant and --set, not from shipped values",
+        Option::Kind::toggle},
+       {"--try", "NAME=A,B,...", "Your kernel: values of a macro to try", Option::Kind::repeated}});
   for (const Option& option : kernel::options({})) {
-    if (option.name != "file" && std::ranges::count(options, option.name, &Option::name) == 0) options.push_back(option);
+    if (option.name != "file" && std::ranges::count(options, option.name, &Option::name) == 0)
+      options.push_back(option);
   }
-  return {"tune", "Search for the fastest variant and parameters on each device", "polykern tune matmul -d gpu --seconds 60", options, run};
+  return {"tune", "Search for the fastest variant and parameters on each device",
+          "polykern tune matmul -d gpu --seconds 60", options, run};
 }
 
 }  // namespace polykern::cli

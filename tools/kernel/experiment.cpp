@@ -147,6 +147,29 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
   find_outputs(original, keys);
 }
 
+void Experiment::share(const Team& team, const io::Settings& flags) {
+  const Source source(flags, false);
+  const source::KernelSignature signature = source.signature(device_.info());
+  for (const std::string& names : flags.texts("--divide")) {
+    for (const std::string& name : core::split(names, ',')) divided_.push_back(index_of(signature, name));
+  }
+  if (divided_.empty()) throw InputError("to share a kernel, name with --divide each array that it writes");
+  shared_.emplace(team, source.file, signature.name, source.options);
+}
+
+void Experiment::launch(std::vector<Argument> arguments, Run& run) const {
+  if (!shared_) return void(kernel_->launch(range_, arguments));
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    // An input's pointer is often not const, though it is only read.
+    const bool only_read =
+        slots_[index].role == Slot::Role::input && std::ranges::count(divided_, index) == 0;
+    if (only_read && !arguments[index].image_format()) arguments[index] = in(arguments[index].array());
+  }
+  const double earlier = run.sharing.kernel_seconds;
+  shared_->launch(range_, arguments, divided_, {.report = &run.sharing});
+  run.sharing.kernel_seconds += earlier;
+}
+
 std::size_t Experiment::slot_with(const std::string& key, std::string_view name) const {
   const auto found = std::ranges::find(slots_, key, &Slot::key);
   if (found == slots_.end())
@@ -221,10 +244,11 @@ Experiment::Run Experiment::run(const std::function<void(std::size_t, const AnyA
                 arguments[first] = with_array(arguments[first], arguments[second].array());
                 arguments[second] = with_array(arguments[second], kept);
               }
-              kernel_->launch(range_, arguments);
+              launch(arguments, run);
             }
           })
           .value_or(0);
+  if (shared_) run.kernel_seconds = run.sharing.kernel_seconds;
   for (const Output& output : outputs_) {
     // An array that is only read, and swapped, takes the newest values at a last swap.
     std::size_t slot = output.slot;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <polykern/device.hpp>
+#include <polykern/shared_kernel.hpp>
 
 #include "host/io/settings.hpp"
 #include "tools/kernel/arguments.hpp"
@@ -20,11 +20,15 @@ class Experiment {
     std::vector<AnyArray> outputs;
     double kernel_seconds = 0;
     double total_seconds = 0;
+    Report sharing;  ///< Of the last step, on a team.
   };
 
   /// With `twin`, the kernel that runs is that of --cuda.
   Experiment(Device device, const io::Settings& flags, bool twin,
              const std::function<void(std::string_view)>& on_notice);
+
+  /// From now on the team shares each launch, with the arrays of --divide divided.
+  void share(const Team& team, const io::Settings& flags);
 
   const KernelInfo& info() const { return kernel_->info(); }
   /// Work-items over all the steps.
@@ -36,6 +40,7 @@ class Experiment {
   Run run(const std::function<void(std::size_t, const AnyArray&)>& prepare = {}) const;
 
  private:
+  void launch(std::vector<Argument> arguments, Run& run) const;
   void plan_swaps(const source::KernelSignature& original, const std::vector<std::string>& keys,
                   const io::Settings& flags);
   void find_outputs(const source::KernelSignature& original, const std::vector<std::string>& keys);
@@ -44,6 +49,8 @@ class Experiment {
 
   Device device_;
   std::optional<Kernel> kernel_;
+  std::optional<SharedKernel> shared_;
+  std::vector<std::size_t> divided_;
   Range range_;
   std::vector<Slot> slots_;
   std::vector<Output> outputs_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "host/bench/result.hpp"
 #include "host/bench/sampling.hpp"
 #include "host/io/formats.hpp"
 #include "runtime/core/device_state.hpp"
@@ -88,8 +89,9 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
   const Device device = device_in(runtime, request["device"].text());
   if (std::string usage = usage_if_needed(device, invocation); !usage.empty()) return {{"usage", usage}};
 
-  const Experiment experiment(device, invocation, request["twin"].number() != 0,
-                              [&](std::string_view notice) { notes.emplace_back(notice); });
+  Experiment experiment(device, invocation, request["twin"].number() != 0,
+                        [&](std::string_view notice) { notes.emplace_back(notice); });
+  if (invocation.has("team")) experiment.share(runtime.team(invocation.text("team")), invocation);
   const double budget = request["sampling_seconds"].number();
   if (budget == 0) check_output_files(experiment);
   const Experiment::Run first = experiment.run();
@@ -117,7 +119,9 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
   }
   if (!core::state_of(device).clock_is_trusted())
     notes.emplace_back("the device's clock gives impossible times, so kernel times are by the host's");
+  notes.insert(notes.end(), first.sharing.notes.begin(), first.sharing.notes.end());
   return {{"usage", ""},
+          {"sharing", bench::to_record(first.sharing)},
           {"kernel", experiment.info().name},
           {"device", device.info().id},
           {"device_name", device.info().name},

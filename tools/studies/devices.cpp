@@ -11,15 +11,22 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-double transfer_percent(const bench::Result& result) { return 100 * std::max(0.0, 1 - result.kernel.median() / result.total.median()); }
+double transfer_percent(const bench::Result& result) {
+  return 100 * std::max(0.0, 1 - result.kernel.median() / result.total.median());
+}
 
 // From a size too small to be worth a launch, to the workload's usual one.
 Texts sizes_for(const bench::Workload& workload, bool for_gpu, bool quick) {
-  if (workload.name == "sht") return quick ? Texts{"10", "42"} : Texts{"10", "21", "42", "63", "85", "106", "159", "190", "260"};
-  const std::uint64_t usual = io::parse_extents(for_gpu ? workload.gpu_size : workload.cpu_size, "size").front();
+  if (workload.name == "sht")
+    return quick ? Texts{"10", "42"} : Texts{"10", "21", "42", "63", "85", "106", "159", "190", "260"};
+  const std::uint64_t usual =
+      io::parse_extents(for_gpu ? workload.gpu_size : workload.cpu_size, "size").front();
   const bool is_a_count = usual > (1U << 20);
   Texts sizes;
-  for (std::uint64_t size = is_a_count ? 1024 : 32; size <= usual / (quick ? 4 : for_gpu ? 2 : 1); size *= (is_a_count ? 4 : 2) * (quick ? 2 : 1)) {
+  for (std::uint64_t size = is_a_count ? 1024 : 32; size <= usual / (quick     ? 4
+                                                                     : for_gpu ? 2
+                                                                               : 1);
+       size *= (is_a_count ? 4 : 2) * (quick ? 2 : 1)) {
     sizes.push_back(std::to_string(size));
     if (!is_a_count && !quick && size <= 512) sizes.push_back(std::to_string(size * 3 / 2));
   }
@@ -35,15 +42,24 @@ void fractals(Study& study) {
   for (const std::string& name : names) {
     std::vector<std::vector<bench::Result>> runs;
     for (const std::string& side : sides) {
-      for (const std::string& count : counts) runs.push_back(study.measure("fractal", {{"--name", name}, {"--size", side}, {"--iterations", count}}, study.on_every_device()));
+      for (const std::string& count : counts)
+        runs.push_back(study.measure("fractal", {{"--name", name}, {"--size", side}, {"--iterations", count}},
+                                     study.on_every_device()));
     }
     for (std::size_t arm = 0; arm < study.teams.size(); ++arm) {
       const bench::Result& least = runs.front()[arm];
       const bench::Result& most = runs.back()[arm];
       if (!ok(least) || !ok(most) || most.device == "serial") continue;
-      const std::string speedups = least.speedup && most.speedup ? fmt::format("the speed-up over serial goes from {:.1f}x to {:.1f}x, and ", *least.speedup, *most.speedup) : "";
-      study.find("{} on {}, from side {} with {} iterations to side {} with {}: {}transfers and overhead go from {:.0f}% to {:.0f}% of the total time.",
-                 name, most.device, sides.front(), counts.front(), sides.back(), counts.back(), speedups, transfer_percent(least), transfer_percent(most));
+      const std::string speedups =
+          least.speedup && most.speedup
+              ? fmt::format("the speed-up over serial goes from {:.1f}x to {:.1f}x, and ", *least.speedup,
+                            *most.speedup)
+              : "";
+      study.find(
+          "{} on {}, from side {} with {} iterations to side {} with {}: {}transfers and overhead go from "
+          "{:.0f}% to {:.0f}% of the total time.",
+          name, most.device, sides.front(), counts.front(), sides.back(), counts.back(), speedups,
+          transfer_percent(least), transfer_percent(most));
     }
   }
 }
@@ -54,35 +70,47 @@ void backends(Study& study) {
     arms.push_back({{team, {.variant = "plain"}}, {{"kernel", "plain"}}});
     if (team.id() != "serial") arms.push_back({{team, {}}, {{"kernel", "tuned"}}});
   }
-  const std::vector<std::pair<std::string, std::string>> problems{{"fractal", study.quick ? "512" : "2048"}, {"matmul", study.quick ? "256" : "1024"}, {"add", study.quick ? "2^22" : "2^26"}};
+  const std::vector<std::pair<std::string, std::string>> problems{{"fractal", study.quick ? "512" : "2048"},
+                                                                  {"matmul", study.quick ? "256" : "1024"},
+                                                                  {"add", study.quick ? "2^22" : "2^26"}};
   for (const auto& [workload, size] : problems) {
     const std::vector<bench::Result> results = study.measure(workload, {{"--size", size}}, arms);
     for (std::size_t arm = 1; arm < arms.size(); ++arm) {
       const bench::Result& plain = results[arm - 1];
       if (!arms[arm].entrant.options.variant.empty() || !ok(plain) || !ok(results[arm])) continue;
-      const std::string by_api = plain.speedup ? fmt::format("the plain kernel runs {:.1f}x as fast as serial, and ", *plain.speedup) : "";
-      study.find("{} on {}: {}the tuned kernel runs {:.1f}x as fast as the plain one.", workload, plain.device, by_api, plain.kernel.median() / results[arm].kernel.median());
+      const std::string by_api =
+          plain.speedup ? fmt::format("the plain kernel runs {:.1f}x as fast as serial, and ", *plain.speedup)
+                        : "";
+      study.find("{} on {}: {}the tuned kernel runs {:.1f}x as fast as the plain one.", workload,
+                 plain.device, by_api, plain.kernel.median() / results[arm].kernel.median());
     }
   }
 }
 
 void crossover(Study& study) {
   for (const bench::Workload& workload : bench::workloads()) {
-    if (study.quick && workload.name != "fractal" && workload.name != "add" && workload.name != "matmul") continue;
-    for (const std::string& size : sizes_for(workload, has_gpu(study.teams), study.quick)) study.measure(workload.name, {{"--size", size}}, study.on_every_device());
+    if (study.quick && workload.name != "fractal" && workload.name != "add" && workload.name != "matmul")
+      continue;
+    for (const std::string& size : sizes_for(workload, has_gpu(study.teams), study.quick))
+      study.measure(workload.name, {{"--size", size}}, study.on_every_device());
   }
-  if (!has_gpu(study.teams)) study.find("There is no GPU here, so the best device is set against serial instead.");
+  if (!has_gpu(study.teams))
+    study.find("There is no GPU here, so the best device is set against serial instead.");
   const std::vector<report::Document> documents{study.document};
   for (const report::Group& group : report::group_by_problem(documents, "size")) {
     const std::vector<report::Curve> curves = report::curves_of(group);
     const report::Contest contest = report::contest_in(curves);
     if (contest.challenger == nullptr) continue;
-    const std::string challenger = (contest.challenger->is_on_gpu() ? "the GPU, " : "") + contest.challenger->row.result->device + (contest.challenger->is_on_gpu() ? "," : "");
+    const std::string challenger = (contest.challenger->is_on_gpu() ? "the GPU, " : "") +
+                                   contest.challenger->row.result->device +
+                                   (contest.challenger->is_on_gpu() ? "," : "");
     const std::string& holder = contest.holder->row.result->device;
     if (contest.from_size == 0) {
-      study.find("{}: with transfers counted, {} does not beat {} at the largest size, n = {}.", group.rows[0].result->workload, challenger, holder, contest.holder->seconds.rbegin()->first);
+      study.find("{}: with transfers counted, {} does not beat {} at the largest size, n = {}.",
+                 group.rows[0].result->workload, challenger, holder, contest.holder->seconds.rbegin()->first);
     } else {
-      study.find("{}: with transfers counted, {} wins against {} from n = {}{}.", group.rows[0].result->workload, challenger, holder, contest.from_size,
+      study.find("{}: with transfers counted, {} wins against {} from n = {}{}.",
+                 group.rows[0].result->workload, challenger, holder, contest.from_size,
                  contest.from_size == contest.challenger->seconds.begin()->first ? ", the least tried" : "");
     }
   }

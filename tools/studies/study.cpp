@@ -14,23 +14,30 @@ std::vector<Study::Arm> Study::on_every_device() const {
   return arms;
 }
 
-std::vector<bench::Result> Study::measure(std::string_view workload, const io::Settings& settings, const std::vector<Arm>& arms) {
+std::vector<bench::Result> Study::measure(std::string_view workload, const io::Settings& settings,
+                                          const std::vector<Arm>& arms) {
   const bench::Workload& described = bench::workload_named(workload);
   return measure(described, *described.make(settings), arms);
 }
 
-std::vector<bench::Result> Study::measure(const bench::Workload& workload, bench::Problem& problem, const std::vector<Arm>& arms) {
-  const auto takes_too_long = [&](const Arm& arm) { return arm.entrant.team.id() == "serial" && problem.work.serial_seconds > (quick ? 0.3 : 4); };
+std::vector<bench::Result> Study::measure(const bench::Workload& workload, bench::Problem& problem,
+                                          const std::vector<Arm>& arms) {
+  const auto takes_too_long = [&](const Arm& arm) {
+    return arm.entrant.team.id() == "serial" && problem.work.serial_seconds > (quick ? 0.3 : 4);
+  };
   std::vector<bench::Entrant> entrants;
   for (const Arm& arm : arms) {
     if (!takes_too_long(arm)) entrants.emplace_back(arm.entrant).options.stop = invocation.stop;
   }
-  const std::vector<bench::Result> measured = bench::measure(workload, problem, entrants, {.budget_seconds = quick ? 0.03 : 0.2});
+  const std::vector<bench::Result> measured =
+      bench::measure(workload, problem, entrants, {.budget_seconds = quick ? 0.03 : 0.2});
 
   std::vector<bench::Result> results;
   std::vector<bench::Result> shown;
   for (const Arm& arm : arms) {
-    bench::Result& result = results.emplace_back(takes_too_long(arm) ? bench::Result{.device = "serial", .status = bench::Status::unsupported} : measured[shown.size()]);
+    bench::Result& result = results.emplace_back(
+        takes_too_long(arm) ? bench::Result{.device = "serial", .status = bench::Status::unsupported}
+                            : measured[shown.size()]);
     if (takes_too_long(arm)) continue;
     bench::compare_with_limit(result, arm.entrant.team);
     shown.emplace_back(result).report.variant = bench::describe_problem(result.report.variant, arm.labels);
@@ -44,9 +51,12 @@ std::vector<bench::Result> Study::measure(const bench::Workload& workload, bench
 std::vector<Device> Study::kernel_devices() const {
   std::vector<Device> devices;
   for (const Team& team : teams) {
-    if (team.members().size() == 1 && team.members()[0].info().runs_kernels()) devices.push_back(team.members()[0]);
+    if (team.members().size() == 1 && team.members()[0].info().runs_kernels())
+      devices.push_back(team.members()[0]);
   }
-  if (devices.empty()) throw UnsupportedError("this study needs an OpenCL or CUDA device; `polykern doctor` may tell why there is none");
+  if (devices.empty())
+    throw UnsupportedError(
+        "this study needs an OpenCL or CUDA device; `polykern doctor` may tell why there is none");
   return devices;
 }
 

@@ -10,7 +10,8 @@ namespace polykern::cli::studies {
 /// A study under way: it measures, prints each table, and collects results and findings.
 class Study {
  public:
-  explicit Study(Invocation& command) : invocation(command), teams(command.teams()), quick(command.has("--quick")) {}
+  explicit Study(Invocation& command)
+      : invocation(command), teams(command.teams()), quick(command.has("--quick")) {}
 
   /// An entrant, and the study's own parameter for its row, such as {"schedule", "guided"}.
   struct Arm {
@@ -21,8 +22,10 @@ class Study {
   /// One arm for each device, as it runs by default.
   std::vector<Arm> on_every_device() const;
   /// The results are those of the arms, in order. `serial` is `unsupported` where it would take too long.
-  std::vector<bench::Result> measure(std::string_view workload, const io::Settings& settings, const std::vector<Arm>& arms);
-  std::vector<bench::Result> measure(const bench::Workload& workload, bench::Problem& problem, const std::vector<Arm>& arms);
+  std::vector<bench::Result> measure(std::string_view workload, const io::Settings& settings,
+                                     const std::vector<Arm>& arms);
+  std::vector<bench::Result> measure(const bench::Workload& workload, bench::Problem& problem,
+                                     const std::vector<Arm>& arms);
 
   template <class... Values>
   void find(fmt::format_string<Values...> sentence, Values&&... values) {

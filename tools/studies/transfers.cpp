@@ -14,17 +14,24 @@ namespace polykern::cli::studies {
 namespace {
 
 // The problems here have no kernel variants, so an arm's variant names the way that the data goes.
-Study::Arm arm(const Device& device, const char* way) { return {{device, {.variant = way}}, {{"data", way}}}; }
+Study::Arm arm(const Device& device, const char* way) {
+  return {{device, {.variant = way}}, {{"data", way}}};
+}
 
 // Bytes up to a device and down again, by the driver alone.
 class RoundTrip final : public bench::Problem {
  public:
   RoundTrip(const Device& device, std::size_t bytes)
-      : keeps_open_(device), driver_(core::state_of(device).driver()), memory_(driver_.allocate(bytes)), pinned_(driver_.allocate_pinned(2 * bytes)),
-        pageable_(2 * bytes), original_(bench::random_array<std::uint8_t>({bytes}, 1)) {
+      : keeps_open_(device),
+        driver_(core::state_of(device).driver()),
+        memory_(driver_.allocate(bytes)),
+        pinned_(driver_.allocate_pinned(2 * bytes)),
+        pageable_(2 * bytes),
+        original_(bench::random_array<std::uint8_t>({bytes}, 1)) {
     parameters = {{"size", bytes}};
     work = {.arithmetic = DType::opaque, .amount = 2.0 * static_cast<double>(bytes), .unit = "B"};
-    for (std::byte* host : {pinned_->data(), pageable_.data()}) std::ranges::copy(original_.read_bytes(), host);
+    for (std::byte* host : {pinned_->data(), pageable_.data()})
+      std::ranges::copy(original_.read_bytes(), host);
   }
 
   void run(const Team&, const CallOptions& options) override {
@@ -36,7 +43,10 @@ class RoundTrip final : public bench::Problem {
     });
   }
 
-  bench::Verdict verify() override { return {std::ranges::equal(original_.read_bytes(), std::span(host_ + original_.size(), original_.size())), "all bytes"}; }
+  bench::Verdict verify() override {
+    return {std::ranges::equal(original_.read_bytes(), std::span(host_ + original_.size(), original_.size())),
+            "all bytes"};
+  }
 
  private:
   Device keeps_open_;
@@ -51,16 +61,20 @@ class RoundTrip final : public bench::Problem {
 // Life with the board left on the device, or fetched and sent back in every generation. Timed by the host.
 class LifeLoop final : public bench::Problem {
  public:
-  LifeLoop(std::size_t side, std::uint64_t generations) : start_(LifeBoard::random(side, side, 1985)), end_(side, side), generations_(generations) {
+  LifeLoop(std::size_t side, std::uint64_t generations)
+      : start_(LifeBoard::random(side, side, 1985)), end_(side, side), generations_(generations) {
     parameters = {{"size", side}, {"generations", generations}};
-    work = {.arithmetic = DType::opaque, .amount = static_cast<double>(side * side * generations), .unit = "cells"};
+    work = {.arithmetic = DType::opaque,
+            .amount = static_cast<double>(side * side * generations),
+            .unit = "cells"};
   }
 
   void run(const Team& team, const CallOptions& options) override {
     const std::uint64_t stride = options.variant == "resident" ? generations_ : 1;
     options.report->kernel_seconds = core::seconds_of([&] {
       for (std::uint64_t done = 0; done < generations_; done += stride) {
-        population_ = life_into(team, end_, done == 0 ? start_ : end_, stride, {.call = {.stop = options.stop}});
+        population_ =
+            life_into(team, end_, done == 0 ? start_ : end_, stride, {.call = {.stop = options.stop}});
         end_.words().write();
       }
     });
@@ -80,26 +94,38 @@ void study_device(Study& study, const std::string& id) {
   RuntimeOptions options = study.invocation.runtime_options();
   options.zero_copy = false;
   const Device device = Runtime(options).device(id);
-  if (device.info().unified_memory) study.find("{} normally works in host memory and copies nothing; here it is made to copy.", id);
+  if (device.info().unified_memory)
+    study.find("{} normally works in host memory and copies nothing; here it is made to copy.", id);
 
   RoundTrip trip(device, bytes);
-  if (const auto rates = study.measure({.name = "round trip"}, trip, {arm(device, "pageable"), arm(device, "pinned")}); ok(rates[0]) && ok(rates[1])) {
-    study.find("{} moves pageable memory at {} and pinned memory at {}.", id, bench::describe_rate(rates[0].rate(), "B"), bench::describe_rate(rates[1].rate(), "B"));
+  if (const auto rates =
+          study.measure({.name = "round trip"}, trip, {arm(device, "pageable"), arm(device, "pinned")});
+      ok(rates[0]) && ok(rates[1])) {
+    study.find("{} moves pageable memory at {} and pinned memory at {}.", id,
+               bench::describe_rate(rates[0].rate(), "B"), bench::describe_rate(rates[1].rate(), "B"));
   }
 
-  for (const std::uint64_t generations : study.quick ? std::vector<std::uint64_t>{10, 100} : std::vector<std::uint64_t>{10, 100, 1000, 10000}) {
+  for (const std::uint64_t generations :
+       study.quick ? std::vector<std::uint64_t>{10, 100} : std::vector<std::uint64_t>{10, 100, 1000, 10000}) {
     LifeLoop loop(study.quick ? 512 : 2048, generations);
-    if (const auto runs = study.measure({.name = "life loop"}, loop, {arm(device, "resident"), arm(device, "copied")}); ok(runs[0]) && ok(runs[1])) {
-      study.find("{} generations of Life on {} take {:.1f}x as long when the board is copied in each one.", generations, id, runs[1].kernel.median() / runs[0].kernel.median());
+    if (const auto runs =
+            study.measure({.name = "life loop"}, loop, {arm(device, "resident"), arm(device, "copied")});
+        ok(runs[0]) && ok(runs[1])) {
+      study.find("{} generations of Life on {} take {:.1f}x as long when the board is copied in each one.",
+                 generations, id, runs[1].kernel.median() / runs[0].kernel.median());
     }
   }
 
   options.memory_limit = 3 * bytes / 4;  // streaming is what overlaps copies with kernels
-  const auto adds = study.measure("add", {{"--size", std::to_string(bytes / sizeof(float))}},
-                                  {{{device, {}}, {{"data", "in turn"}}}, {{Runtime(options).device(id), {}}, {{"data", "overlapped"}}}});
+  const auto adds = study.measure(
+      "add", {{"--size", std::to_string(bytes / sizeof(float))}},
+      {{{device, {}}, {{"data", "in turn"}}}, {{Runtime(options).device(id), {}}, {{"data", "overlapped"}}}});
   if (!ok(adds[0]) || !ok(adds[1])) return;
-  study.find("add on {} spends {:.0f}% of its time moving data; with copies overlapping kernels it takes {:.2f}x as long.", id,
-             100 * std::max(0.0, 1 - adds[0].kernel.median() / adds[0].total.median()), adds[1].total.median() / adds[0].total.median());
+  study.find(
+      "add on {} spends {:.0f}% of its time moving data; with copies overlapping kernels it takes {:.2f}x as "
+      "long.",
+      id, 100 * std::max(0.0, 1 - adds[0].kernel.median() / adds[0].total.median()),
+      adds[1].total.median() / adds[0].total.median());
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ constexpr std::string_view kFile = "journal.json";
 
 bench::Attempt attempt_from(const io::Value& record) {
   bench::Attempt attempt{{record["variant"].text(), {}}, {}};
-  for (const io::Field& field : record["parameters"].record()) attempt.configuration.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
+  for (const io::Field& field : record["parameters"].record())
+    attempt.configuration.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
   if (const io::Value* seconds = record.find("kernel_seconds")) attempt.seconds = seconds->number();
   return attempt;
 }
@@ -36,7 +37,8 @@ Journal Journal::load(const std::filesystem::path& folder) {
   Journal journal;
   if (!std::filesystem::exists(folder / kFile)) return journal;
   const io::Value record = io::from_json(os::read_file(folder / kFile), kFile);
-  for (const io::Value& attempt : record["attempts"].list()) journal.attempts.push_back(attempt_from(attempt));
+  for (const io::Value& attempt : record["attempts"].list())
+    journal.attempts.push_back(attempt_from(attempt));
   if (const io::Value* winner = record.find("winner")) journal.winner = attempt_from(*winner);
   for (const io::Value& trait : record["traits"].list()) journal.traits.push_back(trait.text());
   journal.default_seconds = record["default_seconds"].number();
@@ -48,7 +50,11 @@ Journal Journal::load(const std::filesystem::path& folder) {
 void Journal::save(const std::filesystem::path& folder) const {
   io::List tried;
   for (const bench::Attempt& attempt : attempts) tried.emplace_back(to_record(attempt));
-  io::Record record{{"attempts", tried}, {"default_seconds", default_seconds}, {"traits", traits}, {"problem", problem}, {"error", error}};
+  io::Record record{{"attempts", tried},
+                    {"default_seconds", default_seconds},
+                    {"traits", traits},
+                    {"problem", problem},
+                    {"error", error}};
   if (winner) record.push_back({"winner", to_record(*winner)});
   os::write_file(folder / kFile, io::to_json(record));
 }

@@ -36,27 +36,37 @@ class Watchdog {
 
 class Search {
  public:
-  Search(Invocation& invocation, const bench::Workload& workload, Journal& journal, std::filesystem::path folder)
-      : workload_(workload), problem_(workload.make(invocation)), device_(invocation.runtime().device(invocation.text("--device"))),
-        variants_(dispatch::variants_for(device_.info(), workload.routine, problem_->traits)), journal_(journal), folder_(std::move(folder)) {
+  Search(Invocation& invocation, const bench::Workload& workload, Journal& journal,
+         std::filesystem::path folder)
+      : workload_(workload),
+        problem_(workload.make(invocation)),
+        device_(invocation.runtime().device(invocation.text("--device"))),
+        variants_(dispatch::variants_for(device_.info(), workload.routine, problem_->traits)),
+        journal_(journal),
+        folder_(std::move(folder)) {
     journal.traits = problem_->traits;
     journal.problem = bench::describe_problem(workload.name, problem_->parameters);
     const CallOptions start = invocation.call_options(nullptr);
     in_effect_ = dispatch::configurations_for(device_, workload.routine, problem_->traits, {}).front();
-    seeds_ = {in_effect_, dispatch::configurations_for(device_, workload.routine, problem_->traits, start).front()};
+    seeds_ = {in_effect_,
+              dispatch::configurations_for(device_, workload.routine, problem_->traits, start).front()};
     from_scratch_ = invocation.has("--from-scratch");
-    if (!start.variant.empty()) std::erase_if(variants_, [&](const core::Variant& variant) { return variant.name != start.variant; });
+    if (!start.variant.empty())
+      std::erase_if(variants_, [&](const core::Variant& variant) { return variant.name != start.variant; });
     if (from_scratch_) return;
     for (const Configuration& shipped : dispatch::shipped_configurations(workload.routine, variants_)) {
       // A variant made for another kind of device can be slow enough to eat the budget.
-      const bool suits = shipped.variant != "plain" && shipped.variant != (device_.info().type == DeviceType::cpu ? "gpu" : "cpu");
+      const bool suits = shipped.variant != "plain" &&
+                         shipped.variant != (device_.info().type == DeviceType::cpu ? "gpu" : "cpu");
       if (suits) seeds_.push_back(shipped);
     }
   }
 
   void run(double seconds) {
     for (const double end = core::now() + seconds; core::now() < end || journal_.attempts.empty();) {
-      const std::optional<Configuration> candidate = journal_.attempts.empty() ? in_effect_ : bench::next_candidate(variants_, seeds_, guiding_attempts());
+      const std::optional<Configuration> candidate =
+          journal_.attempts.empty() ? in_effect_
+                                    : bench::next_candidate(variants_, seeds_, guiding_attempts());
       if (!candidate) return;
       try_out(*candidate);
     }
@@ -66,24 +76,30 @@ class Search {
   // The configuration in effect is the one to beat, but it leads the search only if that may start from it.
   std::vector<bench::Attempt> guiding_attempts() const {
     std::vector<bench::Attempt> attempts = journal_.attempts;
-    const bool may_lead = std::ranges::count(variants_, in_effect_.variant, &core::Variant::name) != 0 && (!from_scratch_ || seeds_[1] == in_effect_);
+    const bool may_lead = std::ranges::count(variants_, in_effect_.variant, &core::Variant::name) != 0 &&
+                          (!from_scratch_ || seeds_[1] == in_effect_);
     if (!may_lead) attempts.front().seconds.reset();
     return attempts;
   }
 
-  std::vector<bench::Result> measure(const std::vector<Configuration>& configurations, const bench::SamplingPlan& plan) {
+  std::vector<bench::Result> measure(const std::vector<Configuration>& configurations,
+                                     const bench::SamplingPlan& plan) {
     std::vector<bench::Entrant> entrants;
-    for (const Configuration& one : configurations) entrants.push_back({device_, {.variant = one.variant, .parameters = one.parameters}});
-    if (journal_.attempts.size() > 1) watchdog_.allow(kBuildAllowance + kRunAllowance * journal_.default_seconds);
+    for (const Configuration& one : configurations)
+      entrants.push_back({device_, {.variant = one.variant, .parameters = one.parameters}});
+    if (journal_.attempts.size() > 1)
+      watchdog_.allow(kBuildAllowance + kRunAllowance * journal_.default_seconds);
     return bench::measure(workload_, *problem_, entrants, plan);
   }
 
   void try_out(const Configuration& candidate) {
     journal_.attempts.push_back({candidate, std::nullopt});
     journal_.save(folder_);
-    const bench::Result result = measure({candidate}, {.budget_seconds = 0.05, .times_transfers = false}).front();
+    const bench::Result result =
+        measure({candidate}, {.budget_seconds = 0.05, .times_transfers = false}).front();
     // A failure may have cost the device its context, so a new worker goes on.
-    if (result.status == bench::Status::failed && !result.message.starts_with("kernels_")) os::exit_now(kDeviceFailed);
+    if (result.status == bench::Status::failed && !result.message.starts_with("kernels_"))
+      os::exit_now(kDeviceFailed);
     if (result.status != bench::Status::ok) return;
     const double seconds = *(journal_.attempts.back().seconds = result.kernel.median());
     if (journal_.attempts.size() == 1) journal_.default_seconds = seconds;
@@ -93,8 +109,10 @@ class Search {
     if (!journal_.attempts.front().seconds) {
       journal_.winner = journal_.attempts.back();  // the default does not work here
     } else if (seconds < journal_.default_seconds * (1 - kLeastGain)) {
-      const std::vector<bench::Result> contest = measure({in_effect_, candidate}, {.budget_seconds = 0.25, .least_samples = 7, .times_transfers = false});
-      const bool won = contest[0].status == bench::Status::ok && contest[1].status == bench::Status::ok && beats(contest[0].kernel, contest[1].kernel);
+      const std::vector<bench::Result> contest = measure(
+          {in_effect_, candidate}, {.budget_seconds = 0.25, .least_samples = 7, .times_transfers = false});
+      const bool won = contest[0].status == bench::Status::ok && contest[1].status == bench::Status::ok &&
+                       beats(contest[0].kernel, contest[1].kernel);
       if (!won || (journal_.winner && contest[1].kernel.median() >= *journal_.winner->seconds)) return;
       journal_.winner = {candidate, contest[1].kernel.median()};
       journal_.default_seconds = contest[0].kernel.median();
@@ -122,7 +140,8 @@ std::string serve(const std::string& request, const std::filesystem::path& folde
   Invocation invocation(flags_from(order["flags"]), console, {});
   Journal journal = Journal::load(folder);
   try {
-    Search(invocation, bench::workload_named(order["workload"].text()), journal, folder).run(order["seconds"].number());
+    Search(invocation, bench::workload_named(order["workload"].text()), journal, folder)
+        .run(order["seconds"].number());
   } catch (const Error& error) {
     journal.error = error.what();
   }

@@ -9,11 +9,12 @@ constexpr double kLeastGain = 0.02;
 
 /// Whether the second times beat the first beyond the noise.
 inline bool beats(const bench::Samples& holder, const bench::Samples& challenger) {
-  return challenger.interval().high < holder.interval().low && challenger.median() < holder.median() * (1 - kLeastGain);
+  return challenger.interval().high < holder.interval().low &&
+         challenger.median() < holder.median() * (1 - kLeastGain);
 }
 
-/// Tunes one case on one device, stores a winner, and returns what happened. After Ctrl-C it stores its best so
-/// far and returns.
+/// Tunes one case on one device, stores a winner, and returns what happened. After Ctrl-C it stores its best
+/// so far and returns.
 io::Record tune_workload(Invocation& invocation, const Case& one, const Device& device, double seconds);
 
 /// Tries every combination of --try on a user's kernel, against the first one's output.

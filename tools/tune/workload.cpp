@@ -28,10 +28,12 @@ void store(const std::filesystem::path& file, const io::Record& entry) {
   }
   const auto key_of = [](const io::Value& one) {
     std::string key;
-    for (const char* name : {"routine", "for", "when"}) key += one.find(name) == nullptr ? "" : io::to_text(one[name]);
+    for (const char* name : {"routine", "for", "when"})
+      key += one.find(name) == nullptr ? "" : io::to_text(one[name]);
     return key;
   };
-  auto& entries = std::get<io::List>(std::ranges::find(std::get<io::Record>(document.data), "entries", &io::Field::key)->value.data);
+  auto& entries = std::get<io::List>(
+      std::ranges::find(std::get<io::Record>(document.data), "entries", &io::Field::key)->value.data);
   std::erase_if(entries, [&](const io::Value& other) { return key_of(other) == key_of(entry); });
   entries.insert(entries.begin(), entry);
   std::error_code ignored;
@@ -48,17 +50,26 @@ Journal search(Invocation& invocation, const Case& one, const Device& device, do
   const double start = core::now();
   const std::jthread progress([&](const std::stop_token& done) {
     for (; !done.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
-      invocation.console.progress(fmt::format("{} on {}", one.workload->name, device.info().id), (core::now() - start) / seconds);
+      invocation.console.progress(fmt::format("{} on {}", one.workload->name, device.info().id),
+                                  (core::now() - start) / seconds);
     }
   });
   try {
     for (std::size_t tried = 0;;) {
       const double left = seconds - (core::now() - start);
-      const std::string request = io::to_json(io::Record{{"workload", one.workload->name}, {"flags", flags_to_record(flags)}, {"seconds", left}});
-      const std::string failure = worker.run({.task = "tune", .request = request, .seconds = left + kOvertimeSeconds, .stop = invocation.stop}).failure;
+      const std::string request = io::to_json(
+          io::Record{{"workload", one.workload->name}, {"flags", flags_to_record(flags)}, {"seconds", left}});
+      const std::string failure = worker
+                                      .run({.task = "tune",
+                                            .request = request,
+                                            .seconds = left + kOvertimeSeconds,
+                                            .stop = invocation.stop})
+                                      .failure;
       const std::size_t before = std::exchange(tried, Journal::load(worker.folder()).attempts.size());
       if (failure.empty() || core::now() - start >= seconds) break;
-      if (tried == before) throw DeviceError(fmt::format("tuning on {} {} before it could try anything", device.info().id, failure));
+      if (tried == before)
+        throw DeviceError(
+            fmt::format("tuning on {} {} before it could try anything", device.info().id, failure));
     }
   } catch (const Cancelled&) {
     // The best so far is in the journal.
@@ -72,13 +83,21 @@ io::Record tune_workload(Invocation& invocation, const Case& one, const Device& 
   const Journal journal = search(invocation, one, device, seconds);
   if (!journal.error.empty()) throw InputError(journal.error);
   const DeviceInfo& info = device.info();
-  const auto failures = std::ranges::count(journal.attempts, std::nullopt, &bench::Attempt::seconds);
-  std::string text = fmt::format("{} on {}: {} tried, {} of them unusable\n", journal.problem.empty() ? one.workload->name : journal.problem, info.id, journal.attempts.size(), failures);
+  const auto failures =
+      std::ranges::count_if(journal.attempts, [](const bench::Attempt& attempt) { return !attempt.seconds; });
+  std::string text = fmt::format("{} on {}: {} tried, {} of them unusable\n",
+                                 journal.problem.empty() ? one.workload->name : journal.problem, info.id,
+                                 journal.attempts.size(), failures);
   io::List attempts;
   for (const bench::Attempt& attempt : journal.attempts) attempts.emplace_back(to_record(attempt));
-  io::Record record{{"workload", one.workload->name}, {"problem", journal.problem}, {"device", info.id}, {"stored", journal.winner.has_value()}, {"attempts", attempts}};
+  io::Record record{{"workload", one.workload->name},
+                    {"problem", journal.problem},
+                    {"device", info.id},
+                    {"stored", journal.winner.has_value()},
+                    {"attempts", attempts}};
   if (journal.default_seconds != 0) {
-    text += fmt::format("  default  {:>9}  {}\n", bench::describe_seconds(journal.default_seconds), describe(journal.attempts.front().configuration));
+    text += fmt::format("  default  {:>9}  {}\n", bench::describe_seconds(journal.default_seconds),
+                        describe(journal.attempts.front().configuration));
     record.push_back({"default_seconds", journal.default_seconds});
   }
   if (!journal.winner) {
@@ -87,12 +106,20 @@ io::Record tune_workload(Invocation& invocation, const Case& one, const Device& 
   }
 
   const std::filesystem::path file = core::UserTuning::default_file();
-  invocation.console.print(text + fmt::format("  winner   {:>9}  {}\n", bench::describe_seconds(*journal.winner->seconds), describe(journal.winner->configuration)));
-  io::Record entry{{"routine", one.workload->routine}, {"for", io::Record{{"device", info.name}, {"backend", name_of(info.backend)}}}, {"when", journal.traits}};
+  invocation.console.print(text + fmt::format("  winner   {:>9}  {}\n",
+                                              bench::describe_seconds(*journal.winner->seconds),
+                                              describe(journal.winner->configuration)));
+  io::Record entry{{"routine", one.workload->routine},
+                   {"for", io::Record{{"device", info.name}, {"backend", name_of(info.backend)}}},
+                   {"when", journal.traits}};
   std::ranges::copy(to_record(*journal.winner), std::back_inserter(entry));
   // For whoever is sent the file.
-  entry.push_back({"measured", io::Record{{"problem", journal.problem}, {"default_seconds", journal.default_seconds}, {"vendor", info.vendor},
-                                          {"architecture", info.architecture}, {"driver_version", info.driver_version}, {"polykern", version()}}});
+  entry.push_back({"measured", io::Record{{"problem", journal.problem},
+                                          {"default_seconds", journal.default_seconds},
+                                          {"vendor", info.vendor},
+                                          {"architecture", info.architecture},
+                                          {"driver_version", info.driver_version},
+                                          {"polykern", version()}}});
   store(file, entry);
   invocation.console.print(fmt::format("  stored in {}\n", file.string()));
   record.push_back({"winner", to_record(*journal.winner)});

@@ -8,5 +8,6 @@
 #include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
 #include <polykern/runtime.hpp>
+#include <polykern/shared_kernel.hpp>
 #include <polykern/sort.hpp>
 #include <polykern/vector.hpp>

@@ -81,6 +81,17 @@ LifeOptions options_from(const io::Settings& settings, const LifePattern* patter
   return options;
 }
 
+std::uint32_t seed_from(const io::Settings& settings) {
+  return static_cast<std::uint32_t>(settings.count("--seed", 1985, 0, UINT32_MAX));
+}
+
+io::Record describe(const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
+                    const LifeOptions& options) {
+  return {{"population", population},    {"width", board.width()},
+          {"height", board.height()},    {"generations", generations},
+          {"rule", options.rule.text()}, {"edges", options.edges == LifeEdges::dead ? "dead" : "torus"}};
+}
+
 bench::Workload workload() {
   return {.name = "life",
           .routine = "life",

@@ -10,6 +10,11 @@ bench::Workload workload();
 
 /// The width and height that --size gives.
 std::pair<std::size_t, std::size_t> size_from(const io::Settings& settings);
+/// The value of --seed.
+std::uint32_t seed_from(const io::Settings& settings);
+/// What the command says of a finished run.
+io::Record describe(const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
+                    const LifeOptions& options);
 /// --rule and --edges, each else from `pattern` if there is one.
 LifeOptions options_from(const io::Settings& settings, const LifePattern* pattern = nullptr);
 

@@ -29,14 +29,17 @@ class Pretender final : public bench::Problem {
 TEST_CASE("only a verified result gets a time, and an earlier answer cannot stand in") {
   Pretender problem;
   std::vector<bench::Entrant> entrants;
-  for (const char* variant : {"honest", "idle", "unable", "flaky"}) entrants.push_back({guarded_runtime().device("serial"), {.variant = variant}});
-  const std::vector<bench::Result> results = bench::measure({.name = "pretence"}, problem, entrants, {.budget_seconds = 0.01});
+  for (const char* variant : {"honest", "idle", "unable", "flaky"})
+    entrants.push_back({guarded_runtime().device("serial"), {.variant = variant}});
+  const std::vector<bench::Result> results =
+      bench::measure({.name = "pretence"}, problem, entrants, {.budget_seconds = 0.01});
   CHECK(results[0].status == bench::Status::ok);
   CHECK(results[0].kernel.median() == 1e-3);
   CHECK(results[1].status == bench::Status::mismatch);
   CHECK(results[2].status == bench::Status::unsupported);
   CHECK(results[3].status == bench::Status::failed);
-  for (std::size_t index = 1; index < results.size(); ++index) CHECK(io::Value(to_record(results[index])).find("kernel_seconds") == nullptr);
+  for (std::size_t index = 1; index < results.size(); ++index)
+    CHECK(io::Value(to_record(results[index])).find("kernel_seconds") == nullptr);
 }
 
 TEST_CASE("the median's interval narrows with more samples, and ignores outliers") {

@@ -38,10 +38,12 @@ TEST_CASE("every unit is done once, in pieces that keep to the grain and each me
     const Division division{units, 8, {{1, 64, 3}, {5, units, 1}, {2, 800, 2}}};
     Tally tally(units);
     std::atomic<bool> kept_the_rules{true};
-    const core::Sharing sharing = core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
-      if (begin % 8 != 0 || end - begin > division.members[member].most_units || end <= begin) kept_the_rules = false;
-      return tally.complete(begin, end);
-    });
+    const core::Sharing sharing =
+        core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
+          if (begin % 8 != 0 || end - begin > division.members[member].most_units || end <= begin)
+            kept_the_rules = false;
+          return tally.complete(begin, end);
+        });
     CHECK(tally.each_once());
     CHECK(kept_the_rules.load());
     CHECK(std::accumulate(sharing.units_done.begin(), sharing.units_done.end(), std::size_t{0}) == units);
@@ -49,7 +51,8 @@ TEST_CASE("every unit is done once, in pieces that keep to the grain and each me
 }
 
 TEST_CASE("a member too slow to finish one piece in time sits out") {
-  const core::Sharing sharing = core::share({10, 1, {{1000, 10}, {1, 10}}}, [](std::size_t, std::size_t, std::size_t) { return 0.0; });
+  const core::Sharing sharing =
+      core::share({10, 1, {{1000, 10}, {1, 10}}}, [](std::size_t, std::size_t, std::size_t) { return 0.0; });
   CHECK(sharing.units_done == std::vector<std::size_t>{10, 0});
 }
 
@@ -57,14 +60,15 @@ TEST_CASE("the others redo the piece of a member that fails") {
   Tally tally(5000);
   std::latch has_failed(1);
   std::atomic<int> pieces_of_second{0};
-  const core::Sharing sharing = core::share({5000, 1, {{1, 50}, {1, 50}}}, [&](std::size_t member, std::size_t begin, std::size_t end) {
-    if (member == 0) has_failed.wait();
-    if (member == 1 && ++pieces_of_second == 3) {
-      has_failed.count_down();
-      throw DeviceError("it fell off the bus");
-    }
-    return tally.complete(begin, end);
-  });
+  const core::Sharing sharing =
+      core::share({5000, 1, {{1, 50}, {1, 50}}}, [&](std::size_t member, std::size_t begin, std::size_t end) {
+        if (member == 0) has_failed.wait();
+        if (member == 1 && ++pieces_of_second == 3) {
+          has_failed.count_down();
+          throw DeviceError("it fell off the bus");
+        }
+        return tally.complete(begin, end);
+      });
   CHECK(tally.each_once());
   CHECK(sharing.failures == std::vector<std::string>{"", "it fell off the bus"});
   CHECK(sharing.units_done[1] == 100);
@@ -72,8 +76,10 @@ TEST_CASE("the others redo the piece of a member that fails") {
 
 TEST_CASE("the last member's failure, or a stop, ends the job") {
   const Division division{100, 1, {{1, 10, 2}, {1, 10}}};
-  check_refuses<DeviceError>([&] { core::share(division, [](auto...) -> double { throw DeviceError("lost"); }); }, {"lost"});
-  check_refuses<Cancelled>([&] { core::share(division, [](auto...) -> double { throw Cancelled("stopped"); }); }, {"stopped"});
+  check_refuses<DeviceError>(
+      [&] { core::share(division, [](auto...) -> double { throw DeviceError("lost"); }); }, {"lost"});
+  check_refuses<Cancelled>(
+      [&] { core::share(division, [](auto...) -> double { throw Cancelled("stopped"); }); }, {"stopped"});
 }
 
 }  // namespace polykern::test

@@ -13,8 +13,11 @@ namespace {
 std::uint64_t compilations(const std::filesystem::path& cache, const Device& like, int value = 7) {
   const Device device = Runtime({.cache_folder = cache}).device(like.info().id);
   const Array<int> result({1});
-  device.build("__kernel void set(__global int* to) { *to = VALUE; }", {.defines = {{"VALUE", std::to_string(value)}}})
-      .kernel("set").launch({.global = 1}, out(result));
+  device
+      .build("__kernel void set(__global int* to) { *to = VALUE; }",
+             {.defines = {{"VALUE", std::to_string(value)}}})
+      .kernel("set")
+      .launch({.global = 1}, out(result));
   CHECK(result.read()[0] == value);
   return device.activity().compilations;
 }
@@ -50,7 +53,9 @@ TEST_CASE("a cache that cannot be written is done without") {
 
 TEST_CASE("a build error has the compiler's message and the line") {
   for (const Device& device : kernel_devices()) {
-    check_refuses<BuildError>([&] { device.build("\n\n__kernel void broken(__global int* to) { *to = undeclared; }"); }, {"undeclared", "3"});
+    check_refuses<BuildError>(
+        [&] { device.build("\n\n__kernel void broken(__global int* to) { *to = undeclared; }"); },
+        {"undeclared", "3"});
   }
 }
 

@@ -76,7 +76,8 @@ TEST_CASE("at the memory limit idle arrays are saved and evicted") {
       for (const Array<int>& array : arrays) increment.launch({.global = 1000}, inout(array));
     }
     for (const Array<int>& array : arrays) CHECK(counts_from(array, 3));
-    check_refuses<OutOfMemoryError>([&] { increment.launch({.global = 1}, inout(counting(3000))); }, {"11.7 KiB", "9.77 KiB"});
+    check_refuses<OutOfMemoryError>([&] { increment.launch({.global = 1}, inout(counting(3000))); },
+                                    {"11.7 KiB", "9.77 KiB"});
   }
 }
 
@@ -105,7 +106,8 @@ TEST_CASE("a launch that conflicts with a live view throws, and leaves the array
       copy.launch({.global = 8}, out(to), in(from));
       check_refuses<InputError>([&] { copy.launch({.global = 8}, out(from), in(to)); }, {"read()"});
       const auto writing = to.write();
-      check_refuses<InputError>([&] { copy.launch({.global = 8}, out(Array<int>({8})), in(to)); }, {"write()"});
+      check_refuses<InputError>([&] { copy.launch({.global = 8}, out(Array<int>({8})), in(to)); },
+                                {"write()"});
     }
     CHECK(counts_from(to, 0));
   }
@@ -137,12 +139,14 @@ TEST_CASE("sixteen threads share a device, a kernel and an input") {
 }
 
 TEST_CASE("arrays refuse sizes and conversions that lose something") {
-  check_refuses<InputError>([] { Array<double>({std::size_t{1} << 40, std::size_t{1} << 40}); }, {"overflows"});
+  check_refuses<InputError>([] { Array<double>({std::size_t{1} << 40, std::size_t{1} << 40}); },
+                            {"overflows"});
   check_refuses<OutOfMemoryError>([] { Array<double>({std::size_t{1} << 50}).read(); }, {"8 PiB"});
   check_refuses<InputError>([] { counting(6).reshaped({4, 2}); }, {"(4, 2)", "6"});
   check_refuses<InputError>([] { counting(6).as<float>(); }, {"i32", "f32"});
   check_refuses<InputError>([] { counting(300).converted(DType::u8); }, {"element 256"});
-  check_refuses<InputError>([] { Array<double>::copy_of(std::vector{1.0, 2.5}).converted(DType::i64); }, {"element 1"});
+  check_refuses<InputError>([] { Array<double>::copy_of(std::vector{1.0, 2.5}).converted(DType::i64); },
+                            {"element 1"});
 }
 
 TEST_CASE("every f16 converts to f32 and back, and ties round to even") {

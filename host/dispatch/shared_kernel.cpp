@@ -1,0 +1,142 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+#include <polykern/shared_kernel.hpp>
+
+#include "runtime/core/clock.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/launch.hpp"
+#include "runtime/core/pieces.hpp"
+#include "runtime/core/ranking.hpp"
+#include "runtime/core/user_source.hpp"
+#include "runtime/source/group_window.hpp"
+
+namespace polykern {
+namespace {
+
+void check_division(const Range& range, std::span<const Argument> arguments,
+                    const std::vector<std::size_t>& divided) {
+  if (range.global.rank() == 0 || range.local.rank() != range.global.rank())
+    throw InputError("sharing a kernel needs both its global and its local size");
+  const std::size_t axis = range.global.rank() - 1;
+  if (range.local[axis] == 0 || range.global[axis] % range.local[axis] != 0) {
+    throw InputError(fmt::format("the local size {} does not divide the global size {}", range.local[axis],
+                                 range.global[axis]));
+  }
+  for (const std::size_t index : divided) {
+    if (index >= arguments.size() || arguments[index].kind() != Argument::Kind::buffer)
+      throw InputError(fmt::format("argument {} is not a buffer, so it cannot be divided", index + 1));
+    if (const std::size_t size = arguments[index].array().size();
+        range.global[axis] != 0 && size % range.global[axis] != 0) {
+      throw InputError(fmt::format(
+          "argument {} has {} elements, which do not divide among the {} of the range's last axis", index + 1,
+          size, range.global[axis]));
+    }
+  }
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (arguments[index].access() == Access::in || std::ranges::count(divided, index) != 0) continue;
+    throw InputError(fmt::format("argument {} is written, so it must be declared as divided", index + 1));
+  }
+}
+
+// One member's arguments. It writes to copies of its own, so a piece that fails spoils nothing.
+class Member {
+ public:
+  Member(const Device& device, const Kernel& kernel, std::span<const Argument> arguments)
+      : device_(device), kernel_(kernel) {
+    for (const Argument& argument : arguments)
+      arguments_.push_back(argument.access() == Access::in ? argument : inout(argument.array().clone()));
+  }
+
+  // Runs groups [begin, end) of `groups`, and copies their parts of the written arrays to `results`.
+  void run(Range range, std::uint64_t begin, std::uint64_t end, std::size_t groups,
+           const std::vector<std::optional<HostView<std::byte>>>& results) {
+    std::vector<Argument> arguments = arguments_;
+    arguments.insert(arguments.end(), {static_cast<std::uint32_t>(range.global.rank() - 1), begin, end});
+    range.timed = true;
+    kernel_seconds += kernel_.launch(range, arguments).seconds();
+    core::DeviceState& state = core::state_of(device_);
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      if (!results[index] || results[index]->empty()) continue;
+      const std::size_t group_bytes = results[index]->size() / groups;
+      const Argument written = in(arguments_[index].array());
+      const core::Bindings binding(state, {&written, 1});
+      state.driver()
+          .download(results[index]->data() + begin * group_bytes, *binding.arguments()[0].memory,
+                    begin * group_bytes, (end - begin) * group_bytes)
+          ->wait();
+    }
+  }
+
+  double kernel_seconds = 0;
+
+ private:
+  Device device_;
+  Kernel kernel_;
+  std::vector<Argument> arguments_;
+};
+
+}  // namespace
+
+SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, std::string_view name,
+                           const BuildOptions& options)
+    : team_(team) {
+  const core::BuildRequest request = core::request_for_file(file, options);
+  if (request.options.language == Language::cuda)
+    throw UnsupportedError("only OpenCL C can be shared, since members need not be CUDA devices");
+  for (const Device& device : team.members()) {
+    const std::string text =
+        source::with_group_window(request.text, core::defines_seen_by(request, device.info()), name);
+    try {
+      kernels_.push_back(
+          device.build(text, {.opencl_options = options.opencl_options, .cuda_options = options.cuda_options})
+              .kernel(name));
+    } catch (const BuildError&) {
+      device.build_file(file, options);  // whose message has the user's own lines
+      throw;
+    }
+  }
+}
+
+void SharedKernel::launch(const Range& range, std::span<const Argument> arguments,
+                          const std::vector<std::size_t>& divided, const CallOptions& options) const {
+  check_division(range, arguments, divided);
+  const double start = core::now();
+  const std::size_t axis = range.global.rank() - 1;
+  const std::size_t groups = range.global[axis] / range.local[axis];
+  core::Division division{groups, 1, {}};
+  std::vector<Member> members;
+  for (const Device& device : team_.members()) {
+    members.emplace_back(device, kernels_[members.size()], arguments);
+    division.members.push_back({core::nominal_rate(device.info()), groups});
+  }
+  std::vector<std::optional<HostView<std::byte>>> results;
+  for (const Argument& argument : arguments)
+    results.push_back(argument.access() == Access::in ? std::nullopt
+                                                      : std::optional(argument.array().write_bytes()));
+
+  const core::Sharing sharing =
+      core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
+        if (options.stop.stop_requested()) throw Cancelled("the shared kernel was stopped");
+        members[member].run(range, begin, end, groups, results);
+        return 0.0;
+      });
+
+  if (options.report == nullptr) return;
+  Report& report = *options.report = {
+      .device = team_.id(), .total_seconds = core::now() - start, .pieces = sharing.pieces};
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const std::string& id = team_.members()[member].info().id;
+    report.kernel_seconds = std::max(report.kernel_seconds, members[member].kernel_seconds);
+    report.shares.push_back({id,
+                             static_cast<double>(sharing.units_done[member]) /
+                                 static_cast<double>(std::max<std::size_t>(groups, 1)),
+                             {}});
+    if (!sharing.failures[member].empty())
+      report.notes.push_back(
+          fmt::format("{} failed, and the others redid its work: {}", id, sharing.failures[member]));
+  }
+}
+
+}  // namespace polykern

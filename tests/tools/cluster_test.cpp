@@ -1,0 +1,93 @@
+#include <polykern/polykern.hpp>
+
+#include "host/bench/random.hpp"
+#include "runtime/os/process.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+const bool kHasMpi = std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-mpi.so") &&
+                     !os::find_program("mpirun").empty();
+
+Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder) {
+  words.insert(words.begin(),
+               {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+                "-n", std::to_string(ranks), POLYKERN_BINARY_DIR "/polykern"});
+  words.emplace_back("--mpi");
+  return run_program(words, folder.path());
+}
+
+// The output must be, byte for byte, what one process writes.
+void check_like_one_process(Words words, const std::string& file, const TemporaryFolder& folder,
+                            std::initializer_list<int> rank_counts = {3}) {
+  INFO(words[0], " ", words[1], " to ", file);
+  words.insert(words.end(), {"-o", file, "-d", "openmp", "--verify", "--json"});
+  REQUIRE(run_polykern(words, folder.path()).status == 0);
+  const std::string expected = contents_of(folder / file);
+  for (const int ranks : rank_counts) {
+    std::filesystem::remove(folder / file);
+    const Outcome outcome = on_ranks(ranks, words, folder);
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+    CHECK((contents_of(folder / file) == expected));
+    double done = 0;
+    const io::Value json = outcome.json();
+    for (const io::Value& share : json["shares"].list()) done += share["fraction"].number();
+    CHECK(json["shares"].list().size() == static_cast<std::size_t>(ranks));
+    CHECK(done == doctest::Approx(1));
+  }
+}
+
+// Small whole numbers, whose products are exact in any order.
+void save_integers(const std::filesystem::path& path, const Shape& shape) {
+  save(path, bench::random_array(DType::i8, shape, shape.back()).converted(DType::f64));
+}
+
+}  // namespace
+
+TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
+  if (!kHasMpi) {
+    MESSAGE("skipped: MPI is not installed");
+    return;
+  }
+  const TemporaryFolder folder;
+  save_integers(folder / "tall.npy", {37, 11});
+  save_integers(folder / "small.npy", {11, 5});
+  save_integers(folder / "wide.npy", {5, 101});
+  save_integers(folder / "batch.npy", {2, 7, 11});
+  save_integers(folder / "queries.npy", {4, 11});
+  folder.write("glider.rle", "x = 3, y = 3\nbob$2bo$3o!");
+  check_like_one_process({"fractal", "julia", "--size", "101x67"}, "f.npy", folder, {1, 2, 3});
+  check_like_one_process({"life", "--size", "70x211", "--generations", "31"}, "l.npy", folder, {1, 2, 3});
+  check_like_one_process({"life", "glider.rle", "--size", "9x7", "--generations", "9", "--edges", "dead"},
+                         "l.rle", folder);
+  check_like_one_process({"matmul", "tall.npy", "small.npy"}, "c.npy", folder, {2, 3});
+  check_like_one_process({"matmul", "small.npy", "wide.npy"}, "c.npy", folder);
+  check_like_one_process({"matmul", "wide.npy", "small.npy", "--transpose-a", "--transpose-b"}, "c.csv",
+                         folder);
+  check_like_one_process({"matmul", "batch.npy", "small.npy"}, "c.npy", folder);
+  check_like_one_process({"knn", "tall.npy", "queries.npy", "-k", "20"}, "i.npy", folder, {2, 3});
+  CHECK(on_ranks(2, {"devices", "--json"}, folder).json()["devices"].list().back()["rank"].number() == 1);
+}
+
+TEST_CASE("a failing rank ends the job with one message, and no file") {
+  if (!kHasMpi) {
+    MESSAGE("skipped: MPI is not installed");
+    return;
+  }
+  const TemporaryFolder folder;
+  const auto check_one_message = [&](const Outcome& outcome, int status, std::string_view part) {
+    check_fails(outcome, status, {part});
+    CHECK(outcome.errors.find("polykern: error") == outcome.errors.rfind("polykern: error"));
+    CHECK(std::filesystem::is_empty(folder.path()));
+  };
+  check_one_message(on_ranks(3, {"fractal", "-d", "openmp,abacus", "-o", "f.png"}, folder), 3,
+                    "rank 1: no device");
+  check_one_message(on_ranks(3, {"matmul", "none.npy", "none.npy", "-o", "c.npy"}, folder), 2, "none.npy");
+}
+
+}  // namespace polykern::test

@@ -1,0 +1,93 @@
+#include "tools/cluster/parts.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <polykern/polykern.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/io/npy.hpp"
+#include "runtime/core/clock.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/staging.hpp"
+
+namespace polykern::cli {
+namespace {
+
+constexpr std::size_t kBandBytes = 16 * core::kMiB;
+
+// Indices [begin, begin + count) of one axis of a dense array.
+core::HostRows slab_of(const std::byte* data, DType type, const Shape& shape, std::size_t axis,
+                       std::size_t begin, std::size_t count) {
+  const auto at = shape.begin() + static_cast<std::ptrdiff_t>(axis);
+  const std::size_t inner = std::accumulate(at + 1, shape.end(), size_of(type), std::multiplies{});
+  return {const_cast<std::byte*>(data) + begin * inner, count * inner,
+          std::accumulate(shape.begin(), at, std::size_t{1}, std::multiplies{}), *at * inner};
+}
+
+}  // namespace
+
+PartedInput::PartedInput(Invocation& invocation, const std::string& flag) : path_(invocation.text(flag)) {
+  if (io::extension_of(path_) != ".npy")
+    text_ = io::load_table(path_,
+                           {.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }});
+  shape_ = text_ ? text_->shape() : io::NpyReader(path_).shape();
+  if (shape_.empty())
+    throw InputError(fmt::format("{} is a single number, which cannot be divided among ranks", path_));
+}
+
+DType PartedInput::stored_type() const { return io::stored_type(path_); }
+
+AnyArray PartedInput::part(DType type, std::size_t axis, std::size_t begin, std::size_t end) const {
+  if (!text_ && axis == 0) return io::NpyReader(path_).read_rows(begin, end - begin, type);
+  Shape shape = shape_;
+  shape[axis] = end - begin;
+  AnyArray result(type, shape);
+  std::byte* to = result.write_bytes().data();
+  const auto take_from = [&](const AnyArray& rows) {
+    const auto bytes = rows.read_bytes();
+    const core::HostRows slab = slab_of(bytes.data(), type, rows.shape(), axis, begin, end - begin);
+    core::gather_rows(std::exchange(to, to + slab.bytes()), slab);
+  };
+  if (text_) {
+    take_from(text_->converted(type));
+    return result;
+  }
+  io::NpyReader reader(path_);
+  const std::size_t band = core::ceil_div(
+      kBandBytes, core::checked_bytes(shape_, size_of(type)) / std::max<std::size_t>(shape_[0], 1) + 1);
+  for (std::size_t first = 0; first < shape_[0]; first += band)
+    take_from(reader.read_rows(first, std::min(band, shape_[0] - first), type));
+  return result;
+}
+
+void save_parts(const Cluster& cluster, const std::string& path, const Shape& shape, std::size_t axis,
+                const AnyArray& mine) {
+  if (!cluster.is_root()) return cluster.gather(mine, {});
+  if (axis == 0 && io::extension_of(path) == ".npy") {
+    io::NpyWriter writer(path, mine.dtype(), shape);
+    cluster.gather(mine, [&](const AnyArray& part) { writer.write(part.read_bytes()); });
+    return writer.commit();
+  }
+  const AnyArray whole(mine.dtype(), shape);
+  std::size_t begin = 0;
+  cluster.gather(mine, [&](const AnyArray& part) {
+    const std::size_t count = part.shape()[axis];
+    core::scatter_rows(slab_of(whole.write_bytes().data(), whole.dtype(), shape, axis,
+                               std::exchange(begin, begin + count), count),
+                       part.read_bytes().data());
+  });
+  save(path, whole);
+}
+
+void compute_part(Invocation& invocation, double fraction,
+                  const std::function<void(const Team&, const CallOptions&)>& work,
+                  const std::function<void()>& gather) {
+  const double start = core::now();
+  Report report = invocation.cluster->merge(invocation.compute({}, work), fraction);
+  report.total_seconds = core::now() - start;  // the root has now heard from the slowest rank
+  gather();
+  invocation.summarize(report);
+}
+
+}  // namespace polykern::cli
