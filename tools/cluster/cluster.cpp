@@ -91,7 +91,7 @@ void Cluster::gather(const AnyArray& mine, const std::function<void(const AnyArr
     Shape shape = mine.shape();
     transport_.receive(std::as_writable_bytes(std::span(shape)), rank);
     const AnyArray theirs(mine.dtype(), shape);
-    transport_.receive(theirs.write_bytes(), rank);
+    transport_.receive({theirs.write_bytes().data(), theirs.size_bytes()}, rank);
     on_root(theirs);
   }
 }

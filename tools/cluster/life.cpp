@@ -33,8 +33,8 @@ void trade_halos(Transport& transport, Strip& strip) {
   for (const bool upwards : {true, false}) {
     const life::Words rim = strip.rim(upwards ? Strip::Side::top : Strip::Side::bottom);
     const life::Words halo(rim.shape());
-    transport.exchange(rim.read_bytes(), upwards ? above : below, halo.write_bytes(),
-                       upwards ? below : above);
+    transport.exchange(rim.read_bytes(), upwards ? above : below,
+                       {halo.write_bytes().data(), halo.size_bytes()}, upwards ? below : above);
     strip.set_halo(upwards ? Strip::Side::bottom : Strip::Side::top, halo);
   }
 }
