@@ -42,3 +42,4 @@ polykern_tests(
 add_subdirectory(kernels)
 polykern_tests(tools/reports_test.cpp tools/tune_test.cpp)
 polykern_tests(host/dispatch/shared_kernel_test.cpp tools/cluster_test.cpp)
+polykern_tests(host/workloads/sht_test.cpp)

@@ -33,6 +33,7 @@ add_executable(polykern-command
   commands/report.cpp
   commands/study.cpp
   commands/tune.cpp
+  commands/sht.cpp
   commands/vector.cpp
   studies/devices.cpp
   studies/launches.cpp

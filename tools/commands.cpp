@@ -23,6 +23,7 @@ Command diff_command();
 Command saxpy_command();
 Command study_command();
 Command tune_command();
+Command sht_command();
 Command worker_command();
 
 std::vector<Command> commands() {
@@ -42,6 +43,7 @@ std::vector<Command> commands() {
       life_command(),
       sort_command(),
       knn_command(),
+      sht_command(),
       bench_command(),
       study_command(),
       tune_command(),

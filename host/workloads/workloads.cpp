@@ -8,6 +8,7 @@
 #include "host/workloads/knn/descriptor.hpp"
 #include "host/workloads/life/descriptor.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/sht/descriptor.hpp"
 #include "host/workloads/sort/descriptor.hpp"
 #include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
@@ -26,6 +27,7 @@ const std::vector<Workload>& workloads() {
       life::workload(),
       sorting::workload(),
       neighbours::workload(),
+      harmonics::workload(),
   };
   // clang-format on
   return all;

@@ -11,10 +11,8 @@ namespace polykern::cli {
 
 std::vector<bench::Peer> load_peers(const std::vector<Team>& teams, Console& console) {
   constexpr std::pair<const char*, Backend> kPeers[] = {
-      {"openblas", Backend::openmp},
-      {"clblast", Backend::opencl},
-      {"cublas", Backend::cuda},
-      {"cub", Backend::cuda},
+      {"openblas", Backend::openmp}, {"libsharp", Backend::openmp}, {"clblast", Backend::opencl},
+      {"cublas", Backend::cuda},     {"cub", Backend::cuda},
   };
   std::vector<bench::Peer> peers;
   for (const auto& [name, backend] : kPeers) {

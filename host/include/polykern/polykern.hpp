@@ -9,5 +9,6 @@
 #include <polykern/matmul.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/shared_kernel.hpp>
+#include <polykern/sht.hpp>
 #include <polykern/sort.hpp>
 #include <polykern/vector.hpp>

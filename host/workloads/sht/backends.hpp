@@ -1,0 +1,35 @@
+#pragma once
+
+#include "host/dispatch/call.hpp"
+#include "host/workloads/sht/tables.hpp"
+
+namespace polykern::harmonics {
+
+/// Part of one stage: the orders [begin, end) of the Legendre stage, or those levels of the Fourier stage.
+struct Task {
+  const Tables& tables;
+  Sphere sphere;
+  Direction direction;
+  AnyArray to;
+  AnyArray from;
+  unsigned begin = 0;
+  unsigned end = 0;
+};
+
+/// One variant's kernels, ready for one call.
+struct Stages {
+  /// Fills a table with the task's orders.
+  std::function<void(const Task&, const AnyArray& table)> tabulate;
+  std::function<void(const Task&, const AnyArray& table)> legendre;
+  std::function<void(const Task&)> fourier;
+};
+
+Stages device_stages(dispatch::Call& call, const Task& whole);
+Stages simd_stages(dispatch::Call& call, DType precision);
+/// On one thread for `serial`, and under a pragma for `openmp`.
+Stages plain_stages(dispatch::Call& call, DType precision);
+
+/// The host's `tabulate`, which also serves a device that has no f64.
+void tabulate_on_host(const Task& task, const AnyArray& table);
+
+}  // namespace polykern::harmonics

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "host/workloads/sht/sizes.hpp"
+#include "kernels_cl/sht/sphere.h"
+
+namespace polykern::harmonics {
+
+/// What a plan computes on the host, in extended precision, for all its devices.
+struct Tables {
+  explicit Tables(const ShtOptions& options);
+
+  Sphere sphere{};
+  DType precision;
+  std::vector<double> latitudes;
+  std::vector<double> gauss_weights;
+  /// For each northern ring: 2 pi times its Gauss weight; half that for the equator, which is its own mirror.
+  AnyArray weights;
+  // The inputs of kernels_cl/sht/values.h.
+  Array<double> sines;
+  Array<double> starts;
+  Array<double> steps;
+  // The inputs of kernels_cl/sht/fourier.h.
+  AnyArray twiddles;
+  Array<std::uint32_t> places;
+
+  /// Legendre values in the orders [begin, end).
+  std::size_t values_in(std::size_t begin, std::size_t end) const;
+  std::size_t size_bytes() const;
+};
+
+/// A run of rings that a CPU's thread tabulates together. The table's pitch is a multiple of it.
+constexpr unsigned kRun = 8;
+
+}  // namespace polykern::harmonics

@@ -1,0 +1,23 @@
+// What the transform's kernels begin with. Each has the same four entry points, with these parameters.
+#pragma once
+
+#include "common/dialect.h"
+#include "sht/sphere.h"
+
+// A GPU then moves a pair with one instruction. A CPU may be working in the caller's own memory.
+#if DEVICE_IS_CPU
+#define PAIR_ALIGNMENT
+#else
+#define PAIR_ALIGNMENT __attribute__((aligned(2 * T_BYTES)))
+#endif
+
+#include "sht/indices.h"
+
+#define fused fma
+
+#define LEGENDRE_PARAMETERS                                                                 \
+  GLOBAL Pair *to, GLOBAL const Pair *from, GLOBAL const T *table, GLOBAL const T *weights, \
+      struct Sphere sphere, uint first_order, uint orders
+#define FOURIER_PARAMETERS(To, From)                                                              \
+  GLOBAL To *to, GLOBAL const From *from, GLOBAL const Pair *twiddles, GLOBAL const uint *places, \
+      struct Sphere sphere, uint first_level

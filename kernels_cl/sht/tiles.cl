@@ -1,0 +1,199 @@
+// The Legendre stage on a GPU: every order's matrix product in one launch, the longest first.
+//
+// A group takes one order, ROWS rows and LEVELS levels, and sums the even and the odd part side by side. In
+// synthesis a row is a northern ring and the sums run over degrees; in analysis a row is an even and an odd
+// degree and the sums run over rings. Slices of DEPTH terms go through local memory, each fetched into
+// registers while the one before is multiplied.
+//
+// A band of 32 items has 16 rows. An item holds two of them, for every fourth level: the layout of NVIDIA's
+// f64 mma.sync, which does the multiplying if TENSOR_CORES is set.
+#include "sht/prelude.h"
+
+#define ITEMS (32 * BANDS)
+#define ROWS (16 * BANDS)
+#define LEVELS (4 * HELD)
+#define DEPTH 8
+// Padded, so that the reads of a band fall in different banks.
+#define VALUE_PITCH (ROWS + 4)
+#define VALUE_PART (DEPTH * VALUE_PITCH + 2)
+#define FIELD_PITCH (LEVELS + 2)
+#define FIELD_PART (DEPTH * FIELD_PITCH)
+#define VALUES_PER_ITEM (2 * DEPTH * ROWS / ITEMS)
+#define FIELDS_PER_ITEM ((DEPTH * LEVELS + ITEMS - 1) / ITEMS)
+
+struct Tile {
+  uint m;
+  uint degrees;
+  uint row;
+  uint level;
+};
+
+// An item's share of a slice, on its way from global to local memory.
+struct Slice {
+  T values[VALUES_PER_ITEM];
+  Pair fields[FIELDS_PER_ITEM][2];
+  T weight;
+};
+
+struct Place {
+  uint odd;
+  uint term;
+  uint row;
+};
+
+// Neighbouring items take neighbouring rings, which lie together in the table.
+INLINE struct Place place_of_value(uint i, const bool synthesis) {
+  const uint across = synthesis ? ROWS : DEPTH;
+  const uint ring = item_index() % across;
+  const uint degree = item_index() / across + i * (ITEMS / across);
+  struct Place place;
+  place.odd = degree % 2;
+  place.term = synthesis ? degree / 2 : ring;
+  place.row = synthesis ? ring : degree / 2;
+  return place;
+}
+
+// Past an edge it reads the edge again, since branches would make the loads wait for each other. Such rows
+// and levels are never stored, and `stage` makes such terms zero.
+INLINE void fetch(struct Slice* slice, GLOBAL const Pair* from, GLOBAL const T* table,
+                  GLOBAL const T* weights, const struct Sphere sphere, const struct Tile tile,
+                  uint first_term, const bool synthesis) {
+  FOR_EACH (i, VALUES_PER_ITEM) {
+    const struct Place place = place_of_value(i, synthesis);
+    const uint degree = 2 * (synthesis ? first_term + place.term : tile.row + place.row) + place.odd;
+    const uint ring = synthesis ? tile.row + place.row : first_term + place.term;
+    slice->values[i] = table[min(degree, tile.degrees - 1) * sphere.pitch + min(ring, sphere.northern - 1)];
+  }
+  const uint term = first_term + item_index() % DEPTH;
+  const uint ring = min(term, sphere.northern - 1);
+  slice->weight = synthesis ? 1 : weights[ring];
+  FOR_EACH (i, FIELDS_PER_ITEM) {
+    const uint level =
+        min(tile.level + min((item_index() + i * ITEMS) / DEPTH, LEVELS - 1U), sphere.levels - 1);
+    GLOBAL const Pair* line =
+        from + (synthesis ? coefficients_at(sphere, level, tile.m) : waves_at(sphere, level, tile.m));
+    FOR_EACH (second, 2) {
+      const uint index = synthesis ? min(2 * term + second, tile.degrees - 1)
+                         : second  ? sphere.nlat - 1 - ring
+                                   : ring;
+      slice->fields[i][second] = line[index];
+    }
+  }
+}
+
+INLINE void stage(LOCAL T* values, LOCAL Pair* fields, const struct Slice* slice, const struct Sphere sphere,
+                  const struct Tile tile, uint first_term, const bool synthesis) {
+  FOR_EACH (i, VALUES_PER_ITEM) {
+    const struct Place place = place_of_value(i, synthesis);
+    values[place.odd * VALUE_PART + place.term * VALUE_PITCH + place.row] = slice->values[i];
+  }
+  const uint term = first_term + item_index() % DEPTH;
+  FOR_EACH (i, FIELDS_PER_ITEM) {
+    const uint level = (item_index() + i * ITEMS) / DEPTH;
+    FOR_EACH (odd, 2) {
+      const Pair part = synthesis ? slice->fields[i][odd]
+                                  : mirrored(slice->fields[i][0], slice->fields[i][1], odd, slice->weight);
+      const bool exists = synthesis ? 2 * term + odd < tile.degrees : term < sphere.northern;
+      if (level < LEVELS)
+        fields[odd * FIELD_PART + item_index() % DEPTH * FIELD_PITCH + level] =
+            pair_of(exists ? part.re : 0, exists ? part.im : 0);
+    }
+  }
+}
+
+// The item's first row in the tile; its second is 8 further.
+INLINE uint own_row() { return item_index() / 32 * 16 + item_index() % 32 / 4; }
+
+#if TENSOR_CORES
+
+#if NVIDIA_SM < 90
+#error "mma.sync of this shape needs compute capability 9.0"
+#endif
+
+// `sums` is HELD x 2 rows.
+INLINE void multiply(Pair* sums, LOCAL const T* values, LOCAL const Pair* fields) {
+  T a[4];
+  FOR_EACH (i, 4) a[i] = values[(item_index() % 4 + i / 2 * 4) * VALUE_PITCH + own_row() + i % 2 * 8];
+  LOCAL const T* b = (LOCAL const T*)(fields + item_index() % 4 * FIELD_PITCH) + item_index() % 32 / 4;
+  FOR_EACH (i, HELD) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+d"(sums[2 * i].re), "+d"(sums[2 * i].im), "+d"(sums[2 * i + 1].re), "+d"(sums[2 * i + 1].im)
+        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[8 * i]), "d"(b[8 * i + 8 * FIELD_PITCH]));
+  }
+}
+
+#else
+
+// `sums` is HELD x 2 rows.
+INLINE void multiply(Pair* sums, LOCAL const T* values, LOCAL const Pair* fields) {
+  _Pragma("unroll 2") for (uint term = 0; term < DEPTH; ++term) {
+    FOR_EACH (i, 2 * HELD) {
+      const T value = values[term * VALUE_PITCH + own_row() + i % 2 * 8];
+      const Pair field = fields[term * FIELD_PITCH + item_index() % 4 + i / 2 * 4];
+      sums[i] = pair_of(fma(value, field.re, sums[i].re), fma(value, field.im, sums[i].im));
+    }
+  }
+}
+
+#endif
+
+INLINE void store_results(GLOBAL Pair* to, Pair even, Pair odd, const struct Sphere sphere,
+                          const struct Tile tile, uint level, uint row, const bool synthesis) {
+  if (level >= sphere.levels) return;
+  if (synthesis && row < sphere.northern) {
+    to += waves_at(sphere, level, tile.m);
+    to[row] = mirrored(even, odd, 0, 1);
+    to[sphere.nlat - 1 - row] = mirrored(even, odd, 1, 1);
+  } else if (!synthesis) {
+    to += coefficients_at(sphere, level, tile.m);
+    if (2 * row < tile.degrees) to[2 * row] = even;
+    if (2 * row + 1 < tile.degrees) to[2 * row + 1] = odd;
+  }
+}
+
+INLINE void run_tile(LOCAL T* values, LOCAL Pair* fields, GLOBAL Pair* to, GLOBAL const Pair* from,
+                     GLOBAL const T* table, GLOBAL const T* weights, const struct Sphere sphere,
+                     uint first_order, const bool synthesis) {
+  const uint down = ((synthesis ? sphere.northern : sphere.truncation / 2 + 1) + ROWS - 1) / ROWS;
+  const uint across = (sphere.levels + LEVELS - 1) / LEVELS;
+  struct Tile tile;
+  tile.m = first_order + group_index() / (down * across);
+  tile.degrees = degrees_of_order(sphere, tile.m);
+  tile.row = group_index() / across % down * ROWS;
+  tile.level = group_index() % across * LEVELS;
+  const uint rows = synthesis ? sphere.northern : (tile.degrees + 1) / 2;
+  const uint terms = tile.row >= rows ? 0 : synthesis ? (tile.degrees + 1) / 2 : sphere.northern;
+  table += table_at(sphere, tile.m);
+
+  Pair sums[2][2 * HELD];
+  FOR_EACH (i, 2 * HELD) sums[0][i] = sums[1][i] = pair_of(0, 0);
+  struct Slice slice;
+  if (terms != 0) fetch(&slice, from, table, weights, sphere, tile, 0, synthesis);
+  for (uint term = 0; term < terms; term += DEPTH) {
+    stage(values, fields, &slice, sphere, tile, term, synthesis);
+    group_barrier();
+    fetch(&slice, from, table, weights, sphere, tile, term + DEPTH, synthesis);
+    if (tile.row + item_index() / 32 * 16 < rows) {
+      FOR_EACH (odd, 2) multiply(sums[odd], values + odd * VALUE_PART, fields + odd * FIELD_PART);
+    }
+    group_barrier();
+  }
+  FOR_EACH (i, 2 * HELD) {
+    store_results(to, sums[0][i], sums[1][i], sphere, tile, tile.level + item_index() % 4 + i / 2 * 4,
+                  tile.row + own_row() + i % 2 * 8, synthesis);
+  }
+}
+
+KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_synthesis(LEGENDRE_PARAMETERS) {
+  GROUP_SHARED T values[2 * VALUE_PART];
+  GROUP_SHARED Pair fields[2 * FIELD_PART];
+  run_tile(values, fields, to, from, table, weights, sphere, first_order, true);
+}
+
+KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_analysis(LEGENDRE_PARAMETERS) {
+  GROUP_SHARED T values[2 * VALUE_PART];
+  GROUP_SHARED Pair fields[2 * FIELD_PART];
+  run_tile(values, fields, to, from, table, weights, sphere, first_order, false);
+}
