@@ -43,3 +43,13 @@ add_subdirectory(kernels)
 polykern_tests(tools/reports_test.cpp tools/tune_test.cpp)
 polykern_tests(host/dispatch/shared_kernel_test.cpp tools/cluster_test.cpp)
 polykern_tests(host/workloads/sht_test.cpp)
+
+# The scheduler again, under ThreadSanitizer, which cannot map its shadow memory among fully random addresses.
+add_executable(polykern-race-tests support/main.cpp runtime/core/pieces_test.cpp ${PROJECT_SOURCE_DIR}/runtime/core/pieces.cpp)
+polykern_configure(polykern-race-tests)
+target_include_directories(polykern-race-tests PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+target_compile_definitions(polykern-race-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_options(polykern-race-tests PRIVATE -fsanitize=thread -O1 -g)
+target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
+target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
+add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)

@@ -21,13 +21,16 @@ constexpr unsigned kStreamingLanes = 3;
 // A member slower than this part of the best gains less than it costs in threads, builds and a late last
 // piece.
 constexpr double kLeastUsefulSpeed = 1.0 / 8;
+// A card needs the host's cores and memory to feed it, so those two help each other only if they are close.
+constexpr double kLeastUsefulAcrossLink = 1.0 / 3;
 // Guesses in bytes a second, for ranking members only.
-constexpr double kLinkRate = 12e9;
+constexpr double kLinkRate = 30e9;
 constexpr double kCoreRate = 8e9;
 
 struct Footprint {
   std::size_t shared = 0;  // inputs that every piece needs
   std::size_t per_unit = 0;
+  std::size_t operands = 0;
   std::size_t whole = 0;  // of the job as one piece
   std::size_t largest_shared = 0;
   std::size_t largest_per_unit = 0;
@@ -41,7 +44,7 @@ Footprint footprint_of(const Job& job) {
   for (const Operand& operand : job.operands) {
     const std::size_t size = operand.array.size_bytes();
     const std::size_t per_unit = operand.per_unit * Internals::element_bytes(operand.array);
-    if (std::ranges::count(counted, &Internals::storage(operand.array)) == 0) bytes.whole += size;
+    if (std::ranges::count(counted, &Internals::storage(operand.array)) == 0) bytes.operands += size;
     counted.push_back(&Internals::storage(operand.array));
     bytes.largest_whole = std::max(bytes.largest_whole, size);
     bytes.per_unit += per_unit;
@@ -50,6 +53,7 @@ Footprint footprint_of(const Job& job) {
     bytes.shared += size;
     bytes.largest_shared = std::max(bytes.largest_shared, size);
   }
+  bytes.whole += bytes.operands;
   return bytes;
 }
 
@@ -90,7 +94,7 @@ core::Division::Member member_for(const Device& device, const Job& job, const Fo
   }
   const double byte_rate = info.unified_memory ? kCoreRate * std::max(info.compute_units, 1U) : kLinkRate;
   const double seconds =
-      job.operations / core::nominal_rate(info) + static_cast<double>(bytes.whole) / byte_rate;
+      job.operations / core::nominal_rate(info) + static_cast<double>(bytes.operands) / byte_rate;
   core::Division::Member member{static_cast<double>(job.units) / std::max(seconds, 1e-9), job.units};
   const unsigned lanes =
       core::state_of(device).allocator().works_in_place() || !info.runs_kernels() ? 1 : kStreamingLanes;
@@ -133,7 +137,10 @@ Plan plan(const Team& team, const Job& job) {
       std::ranges::max_element(able, {}, [](const auto& candidate) { return candidate.second.speed; });
   const bool divides = job.units > job.grain;
   for (const auto& [device, member] : able) {
-    if (device == best->first || (divides && member.speed >= best->second.speed * kLeastUsefulSpeed)) {
+    const bool across_link = device.info().unified_memory != best->first.info().unified_memory;
+    if (device == best->first ||
+        (divides &&
+         member.speed >= best->second.speed * (across_link ? kLeastUsefulAcrossLink : kLeastUsefulSpeed))) {
       result.devices.push_back(device);
       result.division.members.push_back(member);
     } else {
@@ -168,7 +175,7 @@ std::span<std::byte> Cutter::part_of(std::size_t operand, std::size_t begin, std
           view.data() + std::min(end * unit_bytes, view.size())};
 }
 
-Piece Cutter::cut(std::size_t begin, std::size_t end) const {
+Piece Cutter::cut(std::size_t begin, std::size_t end, std::size_t usual_units) const {
   Piece piece{begin, end, {}};
   for (std::size_t index = 0; index < views_.size(); ++index) {
     const Operand& operand = job_.operands[index];
@@ -185,6 +192,8 @@ Piece Cutter::cut(std::size_t begin, std::size_t end) const {
       if (operand.access == Access::inout)
         core::gather_rows(piece.arrays.back().write_bytes().data(), {part.data(), part.size()});
     }
+    if (operand.per_unit != 0)
+      Internals::storage(piece.arrays.back()).allocate_like(part_of(index, 0, usual_units).size());
   }
   return piece;
 }

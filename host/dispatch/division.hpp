@@ -26,7 +26,8 @@ class Cutter {
  public:
   explicit Cutter(const Job& job);
 
-  Piece cut(std::size_t begin, std::size_t end) const;
+  /// `usual_units` is the size of the pieces that the device streams, if it does.
+  Piece cut(std::size_t begin, std::size_t end, std::size_t usual_units) const;
   /// Brings a completed piece's results into the job's own arrays.
   void commit(const Piece& piece) const;
 

@@ -1,6 +1,7 @@
 #include "host/dispatch/run.hpp"
 
 #include <fmt/core.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <mutex>
@@ -68,6 +69,9 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
       reports.data();  // a piece is timed, and so its failure seen, even if the caller wants no report
   std::mutex mutex;
   double units_done = 0;
+  unsigned lanes = 0;
+  for (const core::Division::Member& member : plan.division.members) lanes += member.lanes;
+  const int threads_for_lane = std::max(omp_get_max_threads() / static_cast<int>(lanes + 1), 1);
 
   const core::Sharing sharing =
       core::share(plan.division, [&](std::size_t member, std::size_t begin, std::size_t end) {
@@ -77,7 +81,11 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
           units_done += (fraction - std::exchange(counted, fraction)) * static_cast<double>(end - begin);
           if (options.progress) options.progress(std::min(1.0, units_done / static_cast<double>(job.units)));
         };
-        const Piece piece = cutter.cut(begin, end);
+        // Lanes copy at the same time, and their threads spin, so together they keep to the cores that there
+        // are.
+        omp_set_num_threads(threads_for_lane);
+        const Piece piece =
+            cutter.cut(begin, end, plan.devices.size() == 1 ? plan.division.members[0].most_units : 0);
         const Report report = run_piece(plan.devices[member], job, piece, timed, body, progress);
         cutter.commit(piece);
         progress(1);

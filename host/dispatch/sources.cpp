@@ -65,9 +65,6 @@ core::BuildRequest builtin_request(const DeviceInfo& device, std::string_view st
       native ? fmt::format("kernels_cuda/{}.cu", stem) : fmt::format("kernels_cl/{}.cl", stem);
   defines.emplace_back("NATIVE_CUDA", native ? "1" : "0");
   defines.emplace_back("ON_CUDA", device.backend == Backend::cuda ? "1" : "0");
-  // PoCL 3.1 aborts if two of its devices run one build of a kernel at once, on ranges of different sizes.
-  if (core::contains(device.platform, "Portable Computing Language"))
-    defines.emplace_back("POCL_DEVICE", device.id.substr(device.id.find(':') + 1));
   std::string text = source::expand_includes({path, std::string(embedded_text(path))}, find_include);
   const bool specific = core::contains(text, "#define NEEDS_SPECIFIC_ARCHITECTURE");
   return {.name = path,

@@ -109,7 +109,7 @@ template <class Work>
 void Staging::on_lanes(std::size_t bytes, Work work) {
   const std::size_t chunks = ceil_div(bytes, kChunkBytes);
   const auto lanes = static_cast<int>(
-      std::min({ceil_div(chunks, 2), kMostLanes, static_cast<std::size_t>(omp_get_num_procs())}));
+      std::min({ceil_div(chunks, 2), kMostLanes, static_cast<std::size_t>(omp_get_max_threads())}));
   std::atomic<std::size_t> next{0};
   std::exception_ptr failure;
 #pragma omp parallel num_threads(lanes)

@@ -48,6 +48,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// Working space that the host seldom reads: it comes from the device's pool, even with unified memory.
   void mark_scratch() { scratch_ = true; }
+  /// Takes device memory as if it had this many bytes, so that a short last piece reuses the others' blocks.
+  void allocate_like(std::size_t bytes) { least_device_bytes_ = bytes; }
   /// Whether the two are one storage, or borrow overlapping memory.
   bool overlaps(const Storage& other) const;
 
@@ -75,6 +77,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   const std::byte* const borrowed_ = nullptr;
   const bool writable_ = true;
   bool scratch_ = false;
+  std::size_t least_device_bytes_ = 0;
 
   std::mutex mutex_;
   os::Pages pages_;

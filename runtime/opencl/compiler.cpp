@@ -25,6 +25,13 @@ std::string text_of(const core::BuildRequest& request) {
          request.text;
 }
 
+// PoCL 3.1 aborts if two of its devices run one build of a kernel at once, so each gets a build of its own.
+std::string distinction_of(const DeviceInfo& info) {
+  return core::contains(info.platform, "Portable Computing Language")
+             ? " -DPOCL_DEVICE=" + info.id.substr(info.id.find(':') + 1)
+             : "";
+}
+
 std::string binary_of(cl_program program) {
   // A context has one device here, so a program has one binary.
   std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
@@ -98,11 +105,12 @@ std::string Driver::compiler_identity() {
   const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
   return core::joined({"opencl", info_.platform,
                        query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_VERSION), info_.name,
-                       info_.api_version, info_.driver_version, core::joined(info_.extensions)});
+                       info_.api_version, info_.driver_version, core::joined(info_.extensions),
+                       distinction_of(info_)});
 }
 
 ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& request) const {
-  std::string options = request.options.opencl_options;
+  std::string options = request.options.opencl_options + distinction_of(info_);
   if (request.exact_arithmetic)
     options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
   const cl_int code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);

@@ -62,8 +62,15 @@ core::HostRows rectangle(const std::byte* matrix, DType type, std::size_t corner
           pitch * size_of(type)};
 }
 
-AnyArray on_device(dispatch::Call& call, DType type, const core::HostRows& rows) {
-  AnyArray array(type, {rows.bytes() / size_of(type)});
+// Every block and panel takes the memory of a whole one, so that the pool serves them all.
+AnyArray with_room(DType type, std::size_t elements, std::size_t usual_elements) {
+  AnyArray array(type, {elements});
+  core::Internals::storage(array).allocate_like(usual_elements * size_of(type));
+  return array;
+}
+
+AnyArray on_device(dispatch::Call& call, DType type, const core::HostRows& rows, std::size_t usual_elements) {
+  AnyArray array = with_room(type, rows.bytes() / size_of(type), usual_elements);
   core::Internals::storage(array).write_rows(core::state_of(call.device()), rows);
   return array;
 }
@@ -103,13 +110,13 @@ class BlockedProduct {
     // Sums stay in full precision between panels, so an f16 block is converted on the host.
     const bool converts = type != task_.sum_type();
     if (task_.beta == 0) {
-      part.c = AnyArray(task_.sum_type(), {part.m * part.n});
+      part.c = with_room(task_.sum_type(), part.m * part.n, blocking_.rows * blocking_.columns);
     } else if (converts) {
       part.c = AnyArray(type, {part.m * part.n});
       core::gather_rows(part.c.write_bytes().data(), in_c);
       part.c = part.c.converted(task_.sum_type());
     } else {
-      part.c = on_device(call, type, in_c);
+      part.c = on_device(call, type, in_c, blocking_.rows * blocking_.columns);
     }
 
     std::size_t depth = 0;
@@ -117,9 +124,9 @@ class BlockedProduct {
       part.k = std::min(blocking_.depth, task_.k - depth);
       part.a = part.b = AnyArray();  // the last panels' memory is needed for these
       part.a = panel(call, a_, task_.a_index(matrix, row, depth), task_.a_pitch(), part.m, part.k,
-                     task_.a_along_k);
+                     task_.a_along_k, blocking_.rows);
       part.b = panel(call, b_, task_.b_index(matrix, column, depth), task_.b_pitch(), part.n, part.k,
-                     task_.b_along_k);
+                     task_.b_along_k, blocking_.columns);
       multiply(call, part);
       call.wait();
       part.beta = 1;
@@ -133,11 +140,13 @@ class BlockedProduct {
 
  private:
   AnyArray panel(dispatch::Call& call, const HostView<const std::byte>& matrix, std::size_t corner,
-                 std::size_t pitch, std::size_t outer, std::size_t depth, bool along_k) const {
+                 std::size_t pitch, std::size_t outer, std::size_t depth, bool along_k,
+                 std::size_t usual_outer) const {
     const DType type = task_.a.dtype();
     return on_device(
         call, type,
-        rectangle(matrix.data(), type, corner, pitch, along_k ? outer : depth, along_k ? depth : outer));
+        rectangle(matrix.data(), type, corner, pitch, along_k ? outer : depth, along_k ? depth : outer),
+        usual_outer * blocking_.depth);
   }
 
   const Task& task_;
