@@ -32,6 +32,7 @@ polykern_tests(host/workloads/life_test.cpp)
 polykern_tests(host/workloads/sort_test.cpp)
 polykern_tests(host/workloads/knn_test.cpp)
 polykern_tests(tools/life_sort_knn_test.cpp)
+polykern_tests(tools/numbers_and_files_test.cpp)
 polykern_tests(
   host/bench/measure_test.cpp
   runtime/core/pieces_test.cpp

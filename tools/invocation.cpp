@@ -20,11 +20,20 @@ namespace {
 
 constexpr std::uint64_t kMostThreads = 4096;
 
+std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code unknown;  // writing to such a path says what is wrong with it
+  const std::filesystem::path found =
+      std::filesystem::weakly_canonical(std::filesystem::current_path() / path, unknown);
+  return unknown ? path : found;
+}
+
 }  // namespace
 
 Invocation::Invocation(io::Settings settings, Console& output, std::stop_token stop_token)
     : Settings(std::move(settings)), console(output), stop(std::move(stop_token)) {
   if (has("--trace")) io::check_output_path(text("--trace"), {".json"});
+  if (has("--trace") && has("--output") && resolved(text("--trace")) == resolved(text("--output")))
+    throw InputError(fmt::format("--output and --trace name the same file, {}", text("--trace")));
   runtime_options();  // a bad value is refused before any file is read
 }
 
@@ -88,8 +97,7 @@ void Invocation::check_outputs(const std::vector<std::string>& flags) const {
   for (const std::string& flag : flags) {
     if (!has(flag)) continue;
     io::check_output_path(text(flag));
-    const auto [owner, is_new] =
-        claimed.emplace(std::filesystem::weakly_canonical(std::filesystem::absolute(text(flag))), flag);
+    const auto [owner, is_new] = claimed.emplace(resolved(text(flag)), flag);
     if (!is_new)
       throw InputError(fmt::format("{} and {} name the same file, {}", owner->second, flag, text(flag)));
   }

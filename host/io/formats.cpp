@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 #include <polykern/error.hpp>
 
 #include "host/io/npy.hpp"
+#include "host/io/outputs.hpp"
 #include "host/io/text.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -37,6 +39,19 @@ void require_savable(const fs::path& path, DType type, const Shape& shape) {
   if (!is_npy(path)) io::require_fits_text(path, type, shape);
 }
 
+// The least that the array's file will take. Throws InputError if that format cannot hold it.
+std::size_t checked_size(const fs::path& path, DType type, const Shape& shape) {
+  constexpr std::size_t kLeastTextBytes = 2;  // a digit and a separator
+  require_savable(path, type, shape);
+  return core::checked_bytes(shape, is_npy(path) ? size_of(type) : kLeastTextBytes);
+}
+
+void write_array(os::AtomicFile& file, const fs::path& path, const AnyArray& array) {
+  if (!is_npy(path)) return io::write_text(file, io::extension_of(path), array);
+  file.write(io::format_npy_header(array.dtype(), array.shape()));
+  file.write(array.read_bytes());
+}
+
 }  // namespace
 
 std::string io::extension_of(const fs::path& path) { return core::lower_case(path.extension().string()); }
@@ -49,10 +64,7 @@ void io::check_output_path(const fs::path& path, const Extensions& allowed, std:
 }
 
 void io::check_array_output(const fs::path& path, DType type, const Shape& shape) {
-  constexpr std::size_t kLeastTextBytes = 2;  // a digit and a separator
-  require_savable(path, type, shape);
-  check_output_path(path, array_extensions(),
-                    core::checked_bytes(shape, is_npy(path) ? size_of(type) : kLeastTextBytes));
+  check_output_path(path, array_extensions(), checked_size(path, type, shape));
 }
 
 DType io::stored_type(const fs::path& path) {
@@ -76,12 +88,23 @@ AnyArray load(const fs::path& path, const LoadOptions& options) {
   return array.reshaped({array.size()});
 }
 
+void io::save_together(const std::vector<Output>& outputs) {
+  std::list<os::AtomicFile> written;
+  for (const auto& [path, array] : outputs) {
+    if (path.empty()) continue;
+    write_array(written.emplace_back(path, checked_size(path, array.dtype(), array.shape())), path, array);
+    if (std::error_code unknown; fs::is_fifo(path, unknown)) {
+      written.back().commit();  // its reader may wait for the end before it opens the next
+      written.pop_back();
+    }
+  }
+  for (os::AtomicFile& file : written) file.commit();
+}
+
 void save(const fs::path& path, const AnyArray& array) {
-  require_savable(path, array.dtype(), array.shape());
-  if (!is_npy(path)) return io::write_text(path, array);
-  io::NpyWriter writer(path, array.dtype(), array.shape());
-  writer.write(array.read_bytes());
-  writer.commit();
+  os::AtomicFile file(path, checked_size(path, array.dtype(), array.shape()));
+  write_array(file, path, array);
+  file.commit();
 }
 
 }  // namespace polykern

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <polykern/error.hpp>
 #include <stdexcept>
@@ -58,6 +59,21 @@ auto scatter_for(std::size_t bytes) {
                       : scatter<16>;
 }
 
+template <class Part>
+std::size_t count_infinite(const AnyArray& array) {
+  const HostView<const Part> parts = array.read_bytes().as<const Part>();
+  return static_cast<std::size_t>(std::ranges::count_if(parts, [](Part part) {
+    return std::isinf(static_cast<std::conditional_t<std::is_same_v<Part, Half>, float, Part>>(part));
+  }));
+}
+
+std::size_t infinities_in(const AnyArray& array) {
+  const DType type = array.dtype();
+  if (type == DType::f16) return count_infinite<Half>(array);
+  if (type == DType::f32 || type == DType::c64) return count_infinite<float>(array);
+  return type == DType::f64 || type == DType::c128 ? count_infinite<double>(array) : 0;
+}
+
 }  // namespace
 
 NpyReader::NpyReader(const std::filesystem::path& path)
@@ -102,12 +118,20 @@ void NpyReader::read_stored(std::size_t first_element, std::span<std::byte> into
 }
 
 AnyArray NpyReader::convert(const AnyArray& stored, DType type) const {
+  if (type == dtype()) return stored;
+  AnyArray converted;
   try {
-    return stored.converted(type);
+    converted = stored.converted(type);
   } catch (const InputError&) {  // whose index counts from the start of the chunk
     throw InputError(fmt::format("{}: some of its {} elements have no exact value in {}",
                                  file_.path().string(), name_of(dtype()), name_of(type)));
   }
+  if (const std::size_t infinities = infinities_in(converted);
+      infinities != 0 && infinities != infinities_in(stored)) {
+    throw InputError(fmt::format("{}: some of its {} elements are too large for {}", file_.path().string(),
+                                 name_of(dtype()), name_of(type)));
+  }
+  return converted;
 }
 
 void NpyReader::read_row_major(std::size_t first_element, DType type, std::span<std::byte> into) {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <polykern/error.hpp>
 
-#include "host/io/formats.hpp"
 #include "host/io/text_cells.hpp"
 #include "host/io/text_layout.hpp"
 #include "runtime/core/sizes.hpp"
@@ -23,8 +23,13 @@ constexpr bool kIsComplex = dtype_of<T> == DType::c64 || dtype_of<T> == DType::c
 // False unless the whole text is a number that T holds, after rounding if T is a floating type.
 template <class T>
 bool parse(std::string_view text, T& value) {
-  if constexpr (std::is_same_v<T, Half> || kIsComplex<T>) {
+  if constexpr (std::is_same_v<T, Half>) {
     double real = 0;
+    if (!parse(text, real)) return false;
+    value = T(real);
+    return std::isinf(static_cast<float>(value)) == std::isinf(real);
+  } else if constexpr (kIsComplex<T>) {
+    typename T::value_type real = 0;
     if (!parse(text, real)) return false;
     value = T(real);
     return true;
@@ -102,7 +107,20 @@ class DecimalMark {
   std::size_t first_line_ = 0;
 };
 
-void read_cells(const std::filesystem::path& path, const TextLayout& layout, const AnyArray& table) {
+// Identifiers and time stamps in nanoseconds are such numbers, and their last digits matter.
+bool is_whole_beyond_f64(std::string_view cell) {
+  constexpr std::size_t kDigitsThatAlwaysFit = 15;
+  constexpr int kMantissaBits = std::numeric_limits<double>::digits;
+  if (cell.size() <= kDigitsThatAlwaysFit) return false;
+  if (cell.front() == '-') cell.remove_prefix(1);
+  std::uint64_t whole = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);
+  return error == std::errc() && end == cell.data() + cell.size() && whole != 0 &&
+         (whole >> std::countr_zero(whole) >> kMantissaBits) != 0;
+}
+
+// Returns a notice, or nothing.
+std::string read_cells(const std::filesystem::path& path, const TextLayout& layout, const AnyArray& table) {
   const Store store = store_for(table.dtype());
   const std::size_t element_bytes = size_of(table.dtype());
   const HostView<std::byte> elements = table.write_bytes();
@@ -111,13 +129,15 @@ void read_cells(const std::filesystem::path& path, const TextLayout& layout, con
   DecimalMark mark(path, layout.separator);
   Cells cells;
   std::string scratch;
+  std::string notice;
   while (element != elements.end() && rows.next()) {
     if (rows.line() < layout.first_line || is_comment(rows.text())) continue;
     split_cells(rows.text(), layout.separator, cells);
     if (cells.size() != layout.margin + layout.columns) break;
     for (std::size_t column = layout.margin; column < cells.size(); ++column, element += element_bytes) {
       const std::string_view cell = cells[column];
-      if (!store(plain_number(cell, scratch), element)) {
+      const std::string_view number = plain_number(cell, scratch);
+      if (!store(number, element)) {
         fail_at_line(path, rows.line(),
                      fmt::format("column {} {}", column + 1,
                                  is_number(cell) ? fmt::format("holds {}, which does not fit {}",
@@ -125,11 +145,16 @@ void read_cells(const std::filesystem::path& path, const TextLayout& layout, con
                                                  : why_not_a_number(cell)));
       }
       mark.see(cell, rows.line());
+      if (table.dtype() == DType::f64 && notice.empty() && is_whole_beyond_f64(number)) {
+        notice = fmt::format("{}:{}: {} loses its last digits in f64; a .npy file of integers keeps them",
+                             path.string(), rows.line(), excerpt(cell));
+      }
     }
   }
   if (element != elements.end())
     throw InputError(fmt::format("{}: it changed while it was being read", path.string()));
   mark.require_certain();
+  return notice;
 }
 
 using Print = void (*)(const std::byte* element, std::string& text);
@@ -145,12 +170,13 @@ void print(const std::byte* element, std::string& text) {
 }  // namespace
 
 AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options) {
-  const TextLayout layout = survey_text(path);
+  TextLayout layout = survey_text(path);
   const DType type = options.type.value_or(DType::f64);
   const Shape shape{layout.rows, layout.columns};
   core::require_host_memory(core::checked_bytes(shape, size_of(type)), path.string());
   AnyArray table(type, shape);
-  read_cells(path, layout, table);
+  if (std::string notice = read_cells(path, layout, table); !notice.empty())
+    layout.notices.push_back(std::move(notice));
   if (options.on_notice) {
     for (const std::string& notice : layout.notices) options.on_notice(notice);
   }
@@ -166,8 +192,7 @@ void require_fits_text(const std::filesystem::path& path, DType type, const Shap
   throw InputError(fmt::format("cannot write {}: text cannot hold {}; use .npy", path.string(), obstacle));
 }
 
-void write_text(const std::filesystem::path& path, const AnyArray& array) {
-  const std::string extension = extension_of(path);
+void write_text(os::AtomicFile& file, std::string_view extension, const AnyArray& array) {
   const char separator = extension == ".csv" ? ',' : extension == ".tsv" ? '\t' : ' ';
   const std::size_t columns = array.shape().size() == 2 ? array.shape()[1] : 1;
   const std::size_t element_bytes = size_of(array.dtype());
@@ -176,7 +201,6 @@ void write_text(const std::filesystem::path& path, const AnyArray& array) {
     if constexpr (!kIsComplex<T>) print_element = print<T>;
   });
 
-  os::AtomicFile file(path);
   const HostView<const std::byte> elements = array.read_bytes();
   std::string text;
   for (std::size_t index = 0; index < array.size(); ++index) {
@@ -187,7 +211,6 @@ void write_text(const std::filesystem::path& path, const AnyArray& array) {
     text.clear();
   }
   file.write(text);
-  file.commit();
 }
 
 }  // namespace polykern::io

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <polykern/io.hpp>
 
+#include "runtime/os/files.hpp"
+
 namespace polykern::io {
 
 /// A table of numbers, always with two dimensions.
@@ -13,6 +15,6 @@ void require_fits_text(const std::filesystem::path& path, DType type, const Shap
 
 /// Writes the shortest digits that read back as the same value of the array's type. One dimension is a
 /// column.
-void write_text(const std::filesystem::path& path, const AnyArray& array);
+void write_text(os::AtomicFile& file, std::string_view extension, const AnyArray& array);
 
 }  // namespace polykern::io

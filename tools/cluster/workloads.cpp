@@ -6,6 +6,7 @@
 
 #include "host/bench/table.hpp"
 #include "host/io/formats.hpp"
+#include "host/io/outputs.hpp"
 #include "host/workloads/fractal/backends.hpp"
 #include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/knn/descriptor.hpp"
@@ -158,8 +159,8 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
           return neighbours::verify(found.indices.as<std::int64_t>(), found.distances,
                                     references_file.whole(type), queries);
         });
-        if (invocation.has("--distances")) save(invocation.text("--distances"), found.distances);
-        save(invocation.text("--output"), found.indices);
+        io::save_together({{invocation.text("--distances"), found.distances},
+                           {invocation.text("--output"), found.indices}});
       });
   return kDone;
 }

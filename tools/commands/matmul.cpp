@@ -26,6 +26,7 @@ ExitStatus run(Invocation& invocation) {
   const auto widen = [&](DType stored) {
     if (stored >= DType::c64)
       throw InputError(fmt::format("matmul takes f16, f32 or f64, not {}", name_of(stored)));
+    if (invocation.has("--precision")) return type;
     if (stored <= DType::u64)
       invocation.console.note(fmt::format("the {} inputs are multiplied as f64", name_of(stored)));
     return type = stored <= DType::u64 ? DType::f64 : stored;

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
 #include "host/bench/table.hpp"
 #include "host/io/formats.hpp"
+#include "host/io/outputs.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
 #include "tools/kernel/judge.hpp"
@@ -15,9 +17,14 @@ Team team_for(Invocation& invocation) {
   if (invocation.has("--oclgrind"))
     return invocation.runtime().device("serial");  // the simulator needs no driver
   const std::string selector = invocation.selector("auto");
-  const bool needs_cuda =
-      io::extension_of(invocation.text("file")) == ".cu" && core::lower_case(selector) == "auto";
-  return invocation.runtime().team(needs_cuda ? "cuda" : selector);
+  const Runtime& runtime = invocation.runtime();
+  if (core::lower_case(selector) != "auto") return runtime.team(selector);
+  if (io::extension_of(invocation.text("file")) == ".cu") return runtime.team("cuda");
+  const Device best = runtime.automatic().device;
+  // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
+  const bool has_opencl = std::ranges::any_of(
+      runtime.devices(), [](const Device& device) { return device.info().backend == Backend::opencl; });
+  return best.info().runs_kernels() || !has_opencl ? best : runtime.device("opencl");
 }
 
 ExitStatus run(Invocation& invocation) {
@@ -45,9 +52,10 @@ ExitStatus run(Invocation& invocation) {
                {"details", result.details},
                {"differences", judge.examine(outcome, result.device)}});
   if (result.status != bench::Status::ok) throw CheckError(result.message);
-  for (const kernel::Output& output : outcome.outputs) {
-    if (!output.file.empty()) save(output.file, output.array);
-  }
+  std::vector<io::Output> files;
+  files.reserve(outcome.outputs.size());
+  for (const kernel::Output& output : outcome.outputs) files.push_back({output.file, output.array});
+  io::save_together(files);
   if (invocation.has("--check") && !invocation.has("--oclgrind") && !os::find_program("oclgrind").empty())
     console.note("Oclgrind is installed: --oclgrind finds races and reads out of bounds too");
   console.summary(fmt::format(

@@ -3,6 +3,7 @@
 #include <polykern/polykern.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/outputs.hpp"
 #include "host/workloads/sort/backends.hpp"
 #include "host/workloads/sort/descriptor.hpp"
 #include "tools/invocation.hpp"
@@ -27,8 +28,7 @@ ExitStatus run(Invocation& invocation) {
     sort_into(team, sorted, keys, {indices, call});
   });
   invocation.verify([&] { return sorting::verify(sorted, keys, indices); });
-  if (indices) save(invocation.text("--indices"), *indices);
-  save(invocation.text("--output"), sorted);  // last, since it may replace the input
+  io::save_together({{invocation.text("--indices"), outputs.back()}, {invocation.text("--output"), sorted}});
   invocation.console.add({{"count", keys.size()}, {"precision", name_of(keys.dtype())}});
   invocation.summarize(report);
   return kDone;

@@ -20,6 +20,9 @@ std::vector<AnyArray> load_operands(Invocation& invocation, const std::vector<st
   const auto widen = [&](DType type) {
     const bool is_integer = type <= DType::u64;
     if (is_integer && alpha != std::trunc(alpha)) return DType::f64;
+    if (is_integer && std::fabs(alpha) >= 0x1p53)  // it was read as an f64, and may have been rounded
+      throw InputError(
+          "--alpha must be below 2^53 in size for integer arrays; --precision f64 converts them");
     if (type == DType::f32 || type == DType::f64 || type == DType::i32 || type == DType::i64) return type;
     throw InputError(fmt::format("{} holds {}, and this command takes f32, f64, i32 or i64{}",
                                  invocation.text(flags.front()), name_of(type),
