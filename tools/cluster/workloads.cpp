@@ -155,6 +155,7 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
         if (!cluster.is_root()) return;
         const neighbours::Found found{AnyArray(DType::i64, shape), AnyArray(type, shape)};
         neighbours::finish(found, merged);
+        neighbours::refuse_overflow(found.distances);
         invocation.verify([&] {
           return neighbours::verify(found.indices.as<std::int64_t>(), found.distances,
                                     references_file.whole(type), queries);

@@ -1,31 +1,16 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
 #include <polykern/polykern.hpp>
 
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
 #include "host/workloads/knn/descriptor.hpp"
+#include "host/workloads/knn/slices.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/core/visit.hpp"
 #include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
-
-// Squares that overflow all tie, so their order says nothing about which is nearer.
-void refuse_overflow(const AnyArray& distances) {
-  core::visit_type<float, double>(distances.dtype(), "knn", [&]<class T>(T) {
-    const HostView<const T> values = distances.as<T>().read();
-    const auto found = std::ranges::find_if(values, [](T distance) { return std::isinf(distance); });
-    if (found == values.end()) return;
-    throw InputError(fmt::format(
-        "squared distances from row {} of the queries (counting from 0) overflow {}: {}",
-        static_cast<std::size_t>(found - values.begin()) / distances.shape()[1], name_of(dtype_of<T>),
-        dtype_of<T> == DType::f32 ? "use --precision f64" : "scale the points down"));
-  });
-}
 
 ExitStatus run(Invocation& invocation) {
   invocation.check_outputs({"--output", "--distances"});
@@ -57,7 +42,7 @@ ExitStatus run(Invocation& invocation) {
         knn_into(team, indices, distances, inputs[0], inputs[1], call);
       });
   invocation.verify([&] { return neighbours::verify(indices, distances, inputs[0], inputs[1]); });
-  refuse_overflow(distances);
+  neighbours::refuse_overflow(distances);
   io::save_together({{invocation.text("--distances"), distances}, {invocation.text("--output"), indices}});
   invocation.console.add({{"shape", indices.shape()}, {"precision", name_of(distances.dtype())}});
   invocation.summarize(report);

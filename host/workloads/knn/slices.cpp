@@ -1,5 +1,6 @@
 #include "host/workloads/knn/slices.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "runtime/core/clock.hpp"
@@ -62,6 +63,18 @@ void search_in_slices(const Team& team, const Task& task, std::size_t length, co
 }
 
 }  // namespace
+
+void refuse_overflow(const AnyArray& distances) {
+  visit_real_type(distances.dtype(), [&]<class T>(T) {
+    const HostView<const T> values = distances.as<T>().read();
+    const auto found = std::ranges::find_if(values, [](T distance) { return std::isinf(distance); });
+    if (found == values.end()) return;
+    throw InputError(fmt::format(
+        "squared distances from row {} of the queries (counting from 0) overflow {}: {}",
+        static_cast<std::size_t>(found - values.begin()) / distances.shape()[1], name_of(dtype_of<T>),
+        dtype_of<T> == DType::f32 ? "use --precision f64" : "scale the points down"));
+  });
+}
 
 void require_finite(const AnyArray& points, std::string_view what, std::size_t first_row) {
   visit_real_type(points.dtype(), [&]<class T>(T) {

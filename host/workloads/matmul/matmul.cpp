@@ -48,11 +48,20 @@ void describe_division(dispatch::Job& job, const Task& task) {
   job.operands = {{task.c, access, task.n}, {task.a, Access::in, task.k}, {task.b, Access::in, 0}};
 }
 
+// OpenCL on a CPU keeps the sums for an f16 C in an f32 array of their own.
+void add_room_for_sums(dispatch::Job& job, const Team& team, const Task& task) {
+  const bool on_cpu = std::ranges::any_of(team.members(), [](const Device& device) {
+    return device.info().runs_kernels() && device.info().type == DeviceType::cpu;
+  });
+  if (on_cpu && task.c.dtype() == DType::f16)
+    job.scratch_bytes_per_unit = job.operands[0].per_unit * sizeof(float);
+}
+
 // Whether every member holds what all pieces share, with as much room again for the pieces themselves.
 bool divides_simply(const Team& team, const dispatch::Job& job) {
   dispatch::Job needs = job;
   std::erase_if(needs.operands, [](const dispatch::Operand& operand) { return operand.per_unit != 0; });
-  needs.units = 1;
+  needs.units = std::min(4 * job.grain, job.units);
   for (const dispatch::Operand& operand : job.operands) {
     const std::size_t elements = operand.per_unit == 0
                                      ? operand.array.size()
@@ -172,6 +181,7 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
                     .units = 0};
   if (c.size() != 0) {
     product::describe_division(job, task);
+    product::add_room_for_sums(job, team, task);
     if (!product::divides_simply(team, job)) return product::run_in_blocks(team, task, job, options.call);
   }
   dispatch::run(team, job, options.call, [&](dispatch::Call& call, const dispatch::Piece& piece) {

@@ -140,6 +140,7 @@ TEST_CASE("a product streams through a small device, and is shared") {
       check_product(Team({device, runtime.device("openmp")}), {}, DType::f32, one);
     }
     check_product(device, {}, DType::f16, {91 * scale, 67 * scale, 71 * scale, {.beta = 2}});
+    check_product(device, {}, DType::f16, {13 * scale, 280 * scale, 2});  // C fits, but not with its f32 sums
   }
 }
 
