@@ -12,7 +12,6 @@ include(cmake/embed.cmake)
 
 # Everything, internals included: the command and the tests link this.
 add_library(polykern_internal STATIC)
-add_library(polykern::polykern ALIAS polykern_internal)
 polykern_configure(polykern_internal)
 target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
 target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
@@ -24,6 +23,7 @@ polykern_embed(polykern::report page_files host/report/*.css)
 add_subdirectory(runtime)
 add_subdirectory(host)
 add_subdirectory(tools)
+include(cmake/library.cmake)
 
 if(POLYKERN_TESTS)
   enable_testing()

@@ -54,3 +54,5 @@ target_compile_options(polykern-race-tests PRIVATE -fsanitize=thread -O1 -g)
 target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
 add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
+
+add_test(NAME installed COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

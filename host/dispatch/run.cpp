@@ -71,7 +71,7 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
   double units_done = 0;
   unsigned lanes = 0;
   for (const core::Division::Member& member : plan.division.members) lanes += member.lanes;
-  const int threads_for_lane = std::max(omp_get_max_threads() / static_cast<int>(lanes + 1), 1);
+  const int threads_for_lane = std::max(omp_get_max_threads() / static_cast<int>(lanes), 1);
 
   const core::Sharing sharing =
       core::share(plan.division, [&](std::size_t member, std::size_t begin, std::size_t end) {

@@ -71,6 +71,10 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
                          folder);
   check_like_one_process({"matmul", "batch.npy", "small.npy"}, "c.npy", folder);
   check_like_one_process({"knn", "tall.npy", "queries.npy", "-k", "20"}, "i.npy", folder, {2, 3});
+  save(folder / "levels.npy", bench::random_array(DType::c128, {5, 21}, 1));
+  save(folder / "level.npy", bench::random_array(DType::c128, {21}, 1));
+  check_like_one_process({"sht", "synthesis", "levels.npy"}, "g.npy", folder);
+  check_like_one_process({"sht", "synthesis", "level.npy"}, "g.npy", folder, {2});
   CHECK(on_ranks(2, {"devices", "--json"}, folder).json()["devices"].list().back()["rank"].number() == 1);
 }
 

@@ -13,6 +13,7 @@
 #include "host/workloads/knn/slices.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "host/workloads/sht/descriptor.hpp"
 #include "runtime/os/system.hpp"
 #include "tools/cluster/parts.hpp"
 
@@ -164,6 +165,30 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
                            {invocation.text("--output"), found.indices}});
       });
   return kDone;
+}
+
+void sht(Invocation& invocation, const harmonics::Request& request) {
+  const Cluster& cluster = *invocation.cluster;
+  const std::size_t levels = request.options.levels;
+  const std::size_t mine = cluster.end(levels) - cluster.begin(levels);
+  Shape shape = request.output_shape;
+  // A single level may have no axis of its own. It is then all the root's.
+  if (levels > 1 || mine == 0) shape[0] = mine;
+  const AnyArray output(request.output_type, shape);
+  const PartedInput file(invocation, "input");
+  const AnyArray input = mine == 0 ? AnyArray()
+                         : levels == 1
+                             ? file.whole(request.input_type)
+                             : file.part(request.input_type, 0, cluster.begin(levels), cluster.end(levels));
+  compute_part(
+      invocation, fraction_of(cluster, levels),
+      [&](const Team& team, const CallOptions& call) {
+        call.report->device = team.id();
+        if (mine == 0) return;
+        const ShtPlan plan = harmonics::transform_levels(team, request, output, input, call);
+        invocation.verify([&] { return harmonics::verify(plan, request.direction, output, input); });
+      },
+      [&] { save_parts(cluster, invocation.text("--output"), request.output_shape, 0, output); });
 }
 
 ExitStatus devices(Invocation& invocation) {

@@ -4,6 +4,7 @@
 #include <polykern/matmul.hpp>
 
 #include "host/workloads/fractal/bands.hpp"
+#include "host/workloads/sht/request.hpp"
 #include "tools/invocation.hpp"
 
 // Each subcommand under --mpi, from where its flags have been read.
@@ -21,6 +22,9 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
 
 /// Each rank keeps a strip, and trades deep halos with its two neighbours.
 ExitStatus life(Invocation& invocation, std::uint64_t generations);
+
+/// Each rank transforms its levels.
+void sht(Invocation& invocation, const harmonics::Request& request);
 
 ExitStatus devices(Invocation& invocation);
 

@@ -7,7 +7,7 @@
 #include "host/workloads/sht/descriptor.hpp"
 #include "host/workloads/sht/request.hpp"
 #include "runtime/core/sizes.hpp"
-#include "tools/invocation.hpp"
+#include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -32,6 +32,14 @@ ExitStatus run(Invocation& invocation) {
                                         sizes.nlat, sizes.nlon));
   }
   invocation.team();  // an unknown device is refused before the file is read
+  invocation.console.add({{"truncation", sizes.truncation},
+                          {"grid", Shape{sizes.nlat, sizes.nlon}},
+                          {"levels", sizes.levels},
+                          {"shape", request.output_shape}});
+  if (invocation.cluster != nullptr) {
+    on_cluster::sht(invocation, request);
+    return kDone;
+  }
   loading.type = request.input_type;
   const AnyArray input = is_npy ? load(source, loading) : text.converted(request.input_type);
 
@@ -42,10 +50,6 @@ ExitStatus run(Invocation& invocation) {
   });
   invocation.verify([&] { return harmonics::verify(plan.value(), request.direction, output, input); });
   save(path, output);
-  invocation.console.add({{"truncation", sizes.truncation},
-                          {"grid", Shape{sizes.nlat, sizes.nlon}},
-                          {"levels", sizes.levels},
-                          {"shape", output.shape()}});
   invocation.summarize(report);
   return kDone;
 }
@@ -62,6 +66,7 @@ Command sht_command() {
            {"input", "FILE", "Complex (levels, count), or real (levels, nlat, nlon); levels may be left out",
             Option::Kind::required},
            output_option("The grid or the coefficients"),
+           mpi_option(),
            {"--truncation", "T", "The highest degree (default: the highest for which the grid is quadratic)"},
            {"--grid", "NLATxNLON", "The Gaussian grid (default: the quadratic one)"}}),
       run};

@@ -11,11 +11,12 @@ namespace {
 
 using core::ceil_div;
 
-// Blocks in flight on one device, and the part of its memory that they may take together.
-constexpr std::size_t kBlocksInFlight = 3;
+// The part of a device's memory that a block of C and two pairs of panels may take together.
 constexpr double kUsableMemory = 0.85;
 // Traffic falls as the block of C grows, so that gets most of the room.
-constexpr double kRoomForC = 0.8;
+constexpr double kRoomForC = 0.7;
+// Nothing overlaps the upload of a block's first panels, so they are kept to this many elements.
+constexpr double kMostInPanels = 0x1p26;
 
 struct Blocking {
   std::size_t rows;
@@ -31,27 +32,31 @@ std::size_t even_part(std::size_t extent, std::size_t most) {
 }
 
 Blocking blocking_for(const Team& team, const Task& task) {
-  double elements = 0x1p60;
+  const auto element = static_cast<double>(size_of(task.sum_type()));
+  double in_all = 0x1p60;
+  double in_one = 0x1p60;
   for (const Device& device : team.members()) {
     const core::Allocator& allocator = core::state_of(device).allocator();
-    const double bytes = std::min(static_cast<double>(allocator.limit()) * kUsableMemory / kBlocksInFlight,
-                                  static_cast<double>(allocator.largest_block()));
-    elements = std::min(elements, bytes / static_cast<double>(size_of(task.sum_type())));
+    in_all = std::min(in_all, static_cast<double>(allocator.limit()) * kUsableMemory / element);
+    in_one = std::min(in_one, static_cast<double>(allocator.largest_block()) / element);
   }
   // The tensor cores may read from repacked copies of the panels.
-  if (task.math != Math::exact || task.a.dtype() == DType::f16) elements /= 3;
-  double in_c = elements * kRoomForC;
+  if (task.math != Math::exact || task.a.dtype() == DType::f16) in_all /= 3;
+  double in_c = std::min(in_all * kRoomForC, in_one);
   // A team needs enough blocks to share.
   if (team.members().size() > 1) in_c = std::min(in_c, static_cast<double>(task.m * task.n) / 16);
+  const double longest_side = std::min(in_all, in_one) / 64;
+  const auto part = [](std::size_t extent, double most) {
+    return even_part(extent, static_cast<std::size_t>(most));
+  };
   Blocking blocking{};
-  blocking.columns = even_part(
-      task.n, static_cast<std::size_t>(std::max(std::sqrt(in_c), in_c / static_cast<double>(task.m))));
-  blocking.columns = std::min(blocking.columns, even_part(task.n, static_cast<std::size_t>(elements / 64)));
-  blocking.rows = even_part(task.m, static_cast<std::size_t>(std::min(
-                                        in_c / static_cast<double>(blocking.columns), elements / 64)));
-  const double left = std::max(0.0, elements - static_cast<double>(blocking.rows * blocking.columns));
-  blocking.depth = even_part(
-      task.k, static_cast<std::size_t>(left / static_cast<double>(blocking.rows + blocking.columns)));
+  blocking.columns =
+      part(task.n, std::min(std::max(std::sqrt(in_c), in_c / static_cast<double>(task.m)), longest_side));
+  blocking.rows = part(task.m, std::min(in_c / static_cast<double>(blocking.columns), longest_side));
+  const double in_panels =
+      std::min({std::max(0.0, in_all - static_cast<double>(blocking.rows * blocking.columns)) / 2, in_one,
+                kMostInPanels});
+  blocking.depth = part(task.k, in_panels / static_cast<double>(blocking.rows + blocking.columns));
   return blocking;
 }
 
@@ -122,16 +127,19 @@ class BlockedProduct {
     std::size_t depth = 0;
     do {
       part.k = std::min(blocking_.depth, task_.k - depth);
-      part.a = part.b = AnyArray();  // the last panels' memory is needed for these
-      part.a = panel(call, a_, task_.a_index(matrix, row, depth), task_.a_pitch(), part.m, part.k,
-                     task_.a_along_k, blocking_.rows);
-      part.b = panel(call, b_, task_.b_index(matrix, column, depth), task_.b_pitch(), part.n, part.k,
-                     task_.b_along_k, blocking_.columns);
-      multiply(call, part);
+      // These go up while the panels before them are multiplied.
+      const AnyArray a = panel(call, a_, task_.a_index(matrix, row, depth), task_.a_pitch(), part.m, part.k,
+                               task_.a_along_k, blocking_.rows);
+      const AnyArray b = panel(call, b_, task_.b_index(matrix, column, depth), task_.b_pitch(), part.n,
+                               part.k, task_.b_along_k, blocking_.columns);
       call.wait();
+      part.a = a;
+      part.b = b;
+      multiply(call, part);
       part.beta = 1;
     } while ((depth += part.k) < task_.k);
 
+    call.wait();
     const AnyArray result = part.c.converted(type);
     if (task_.beta != 0) result.read_bytes();  // a failed download must not leave C half old and half new
     core::Internals::storage(result).read_rows(in_c);
@@ -168,7 +176,7 @@ void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const 
   job.grain = 1;
   job.operands.clear();
   job.scratch_bytes_per_unit =
-      (blocking.rows * blocking.columns + (blocking.rows + blocking.columns) * blocking.depth) *
+      (blocking.rows * blocking.columns + 2 * (blocking.rows + blocking.columns) * blocking.depth) *
       size_of(task.sum_type());
   dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
     for (std::size_t block = piece.begin; block < piece.end; ++block) product.compute(call, block);
