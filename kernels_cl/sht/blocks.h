@@ -9,9 +9,10 @@
 
 INLINE uint at_most(uint value, uint most) { return value < most ? value : most; }
 
-// block[i] is the sum over k of values[i * row_step + k * depth_step] * (line 2k of `lines`).
+// block[i] is the sum over k of values[i * row_step + k * depth_step] * (line 2k of `lines`). Meanwhile it
+// fetches what a later call will need, from `ahead` on.
 INLINE void multiply_rows(T* block, GLOBAL const T* values, ulong row_step, ulong depth_step, uint rows,
-                          const T* lines, uint depth) {
+                          const T* lines, uint depth, GLOBAL const T* ahead, ulong ahead_step) {
   GLOBAL const T* starts[ROWS];
   Lanes sums[ROWS][2];
   FOR_EACH (i, ROWS) {
@@ -19,6 +20,7 @@ INLINE void multiply_rows(T* block, GLOBAL const T* values, ulong row_step, ulon
     FOR_EACH (v, 2) sums[i][v] = splat(0);
   }
   for (ulong k = 0; k < depth; ++k) {
+    prefetch_line(ahead + k * ahead_step);
     Lanes line[2];
     FOR_EACH (v, 2) line[v] = load_lanes(lines + 2 * k * LINE + v * BATCH);
     FOR_EACH (i, ROWS) {
@@ -60,7 +62,7 @@ INLINE void synthesize_order(T* packed, GLOBAL Pair* waves, GLOBAL const Pair* c
       T parts[2][ROWS * LINE];
       for (uint odd = 0; odd < 2; ++odd) {
         multiply_rows(parts[odd], table + odd * sphere.pitch + ring, 1, 2 * sphere.pitch, rings,
-                      packed + odd * LINE, (degrees + 1 - odd) / 2);
+                      packed + odd * LINE, (degrees + 1 - odd) / 2, table + odd * sphere.pitch + ring + 128 / sizeof(T), 2 * sphere.pitch);
       }
       for (uint level = 0; level < levels; ++level) {
         GLOBAL Pair* north = waves + waves_at(sphere, first + level, m) + ring;
@@ -68,6 +70,8 @@ INLINE void synthesize_order(T* packed, GLOBAL Pair* waves, GLOBAL const Pair* c
         for (uint i = 0; i < rings; ++i) {
           const Pair even = in_line(parts[0], i, level);
           const Pair odd = in_line(parts[1], i, level);
+ prefetch_line(north + i + 2 * ROWS);
+ prefetch_line(south - i - 2 * ROWS);
           north[i] = mirrored(even, odd, 0, 1);
           *(south - i) = mirrored(even, odd, 1, 1);
         }
@@ -98,11 +102,12 @@ INLINE void analyze_order(T* packed, GLOBAL Pair* coefficients, GLOBAL const Pai
       T parts[2][ROWS * LINE];
       for (uint odd = 0; odd < at_most(rows, 2); ++odd) {
         multiply_rows(parts[odd], table + (ulong)(row + odd) * sphere.pitch, 2 * sphere.pitch, 1,
-                      (rows + 1 - odd) / 2, packed + odd * LINE, sphere.northern);
+                      (rows + 1 - odd) / 2, packed + odd * LINE, sphere.northern, table + (ulong)(row + (2 + odd) * ROWS) * sphere.pitch, ROWS);
       }
       for (uint level = 0; level < levels; ++level) {
         GLOBAL Pair* to = coefficients + coefficients_at(sphere, first + level, m) + row;
-        for (uint i = 0; i < rows; ++i) to[i] = in_line(parts[i % 2], i / 2, level);
+        FOR_EACH (line, 3) prefetch_line(to + 2 * ROWS + 4 * line);
+ for (uint i = 0; i < rows; ++i) to[i] = in_line(parts[i % 2], i / 2, level);
       }
     }
   }

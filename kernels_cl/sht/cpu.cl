@@ -1,5 +1,5 @@
 // An item is a thread that does one order (blocks.h), or a vector's worth of ring pairs (fourier.h).
-// CAPACITY is at least nlon and nlat + 1.
+// CAPACITY is at least nlon and nlat + 32.
 #include "sht/prelude.h"
 
 #define BATCH LANES
@@ -14,6 +14,7 @@ typedef vector Lanes;
 #include "sht/one_thread.h"
 #include "sht/fourier.h"
 #include "sht/blocks.h"
+#include "sht/thin.h"
 // clang-format on
 
 // Long and short orders take turns, because drivers give each thread a run of groups.
@@ -23,12 +24,12 @@ INLINE uint order_of_group(uint first_order, uint orders) {
 
 KERNEL(1, 1) legendre_synthesis(LEGENDRE_PARAMETERS) {
   T packed[CAPACITY * LINE] __attribute__((aligned(64)));
-  synthesize_order(packed, to, from, table, sphere, order_of_group(first_order, orders));
+  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders), true);
 }
 
 KERNEL(1, 1) legendre_analysis(LEGENDRE_PARAMETERS) {
   T packed[CAPACITY * LINE] __attribute__((aligned(64)));
-  analyze_order(packed, to, from, table, weights, sphere, order_of_group(first_order, orders));
+  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders), false);
 }
 
 KERNEL(1, 1) fourier_synthesis(FOURIER_PARAMETERS(T, Pair)) {

@@ -15,6 +15,13 @@
 
 #define fused fma
 
+// OpenCL's own prefetch does nothing on PoCL.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define prefetch_line(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define prefetch_line(address)
+#endif
+
 #define LEGENDRE_PARAMETERS                                                                 \
   GLOBAL Pair *to, GLOBAL const Pair *from, GLOBAL const T *table, GLOBAL const T *weights, \
       struct Sphere sphere, uint first_order, uint orders

@@ -1,5 +1,8 @@
 // Fills a table, or a slice of one; see values.h.
 #include "sht/prelude.h"
+
+#define FOR_RINGS(i, count) for (ulong i = 0; i < (count); ++i)
+
 #include "sht/values.h"
 
 __kernel void tabulate(__global T* table, __global const double* sines, __global const double* starts,

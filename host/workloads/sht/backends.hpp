@@ -1,9 +1,16 @@
 #pragma once
 
+#include <cmath>
+
 #include "host/dispatch/call.hpp"
 #include "host/workloads/sht/tables.hpp"
 
 namespace polykern::harmonics {
+
+/// The rings that a CPU's thread tabulates together.
+constexpr unsigned kRun = 512;
+/// A CPU's Legendre stage works in nlat lines of two vectors, and this many more for the table's padding.
+constexpr unsigned kSpareLines = 32;
 
 /// Part of one stage: the orders [begin, end) of the Legendre stage, or those levels of the Fourier stage.
 struct Task {

@@ -40,7 +40,7 @@ void add_tabulation(Stages& stages, Call& call) {
   const Kernel kernel = call.kernel("values", "tabulate", {{"RUN", to_string(run)}});
   const std::size_t group = call.group_size(kernel, on_cpu ? 1 : 64);
   stages.tabulate = [&call, kernel, run, group](const Task& task, const AnyArray& table) {
-    const Range range{{core::round_up(task.sphere.pitch / run, group), task.end - task.begin}, {group, 1}};
+    const Range range{{core::round_up(ceil_div(task.sphere.pitch, run), group), task.end - task.begin}, {group, 1}};
     call.launch(kernel, range, out(table), in(task.tables.sines), in(task.tables.starts),
                 in(task.tables.steps), task.sphere);
   };
@@ -65,8 +65,8 @@ void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
 
 void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
   // Few capacities mean few builds. The largest is 2 MiB of a thread's stack.
-  const unsigned capacity = std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + 1, 1024U}));
-  if (capacity > 16384) throw UnsupportedError("the variant cpu takes fewer than 16384 points each way");
+  const unsigned capacity = std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + kSpareLines, 1024U}));
+  if (capacity > 16384) throw UnsupportedError("the variant cpu takes about 16,000 points each way at most");
   const source::Defines defines{{"CAPACITY", to_string(capacity)}};
   stages.legendre = [&call, kernel = call.kernel("cpu", entry("legendre", whole), defines)](
                         const Task& task, const AnyArray& table) {

@@ -26,13 +26,12 @@ struct Vectors {
   // clang-format off
 #include "host/workloads/sht/threads.inc"
 #include "kernels_cl/sht/blocks.h"
+#include "kernels_cl/sht/thin.h"
   // clang-format on
 
   static HWY_NOINLINE void transform_order(T* room, const Task& task, Pair* to, const Pair* from,
                                            const T* table, const T* weights, uint m) {
-    if (task.direction == Direction::synthesis)
-      return synthesize_order(room, to, from, table, task.sphere, m);
-    analyze_order(room, to, from, table, weights, task.sphere, m);
+    transform_order_on_core(room, to, from, table, weights, task.sphere, m, task.direction == Direction::synthesis);
   }
 };
 

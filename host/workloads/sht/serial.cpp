@@ -1,17 +1,15 @@
-#include <cmath>
-
 #include "host/workloads/sht/backends.hpp"
 
 namespace polykern::harmonics {
 namespace {
 
-using std::fabs;
+
 
 template <class T>
 struct Plain {
   using Lanes = T;
   static constexpr unsigned BATCH = 1;
-  static constexpr unsigned RUN = kRun;
+  
 
   static T load_lanes(const T* from) { return *from; }
   static void store_lanes(T value, T* to) { *to = value; }
@@ -21,7 +19,6 @@ struct Plain {
   // clang-format off
 #include "host/workloads/sht/threads.inc"
 #include "kernels_cl/sht/sums.h"
-#include "kernels_cl/sht/values.h"
   // clang-format on
 
   static void transform_order(T* /*room*/, const Task& task, Pair* to, const Pair* from, const T* table,
@@ -35,18 +32,6 @@ struct Plain {
         for (uint row = 0; row < degrees_of_order(sphere, m); ++row)
           analyze_coefficient(to, from, table, weights, sphere, level, m, row);
       }
-    }
-  }
-
-  static void tabulate(const Task& task, const AnyArray& table) {
-    const auto values = dispatch::overwrite<T>(table);
-    const auto sines = task.tables.sines.read();
-    const auto starts = task.tables.starts.read();
-    const auto steps = task.tables.steps.read();
-#pragma omp parallel for schedule(dynamic)
-    for (uint m = task.begin; m < task.end; ++m) {
-      for (uint ring = 0; ring < task.sphere.pitch; ring += RUN)
-        tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere, m, ring);
     }
   }
 };

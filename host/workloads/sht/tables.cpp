@@ -116,8 +116,9 @@ Tables::Tables(const ShtOptions& options) : precision(options.precision) {
   sphere.nlat = static_cast<unsigned>(options.nlat);
   sphere.nlon = static_cast<unsigned>(options.nlon);
   sphere.northern = (sphere.nlat + 1) / 2;
-  // An odd number of runs, so that a column of the table spreads over a cache's sets.
-  sphere.pitch = static_cast<unsigned>(core::round_up(sphere.northern, kRun)) | kRun;
+  // An odd number of cache lines, so that a column of the table spreads over a cache's sets.
+  const std::size_t line = 64 / size_of(precision);
+  sphere.pitch = static_cast<unsigned>(core::round_up(sphere.northern, line) | line);
   sphere.coefficient_count = static_cast<unsigned>(coefficient_count(options.truncation));
   fill_rings(*this);
   steps = recurrence_steps(sphere);

@@ -28,7 +28,4 @@ struct Tables {
   std::size_t size_bytes() const;
 };
 
-/// A run of rings that a CPU's thread tabulates together. The table's pitch is a multiple of it.
-constexpr unsigned kRun = 8;
-
 }  // namespace polykern::harmonics

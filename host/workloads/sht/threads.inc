@@ -5,7 +5,10 @@
 #define GLOBAL
 #define PAIR_ALIGNMENT
 #define FOR_EACH(i, count) _Pragma("GCC unroll 16") for (uint i = 0; i < (count); ++i)
+#define FOR_RINGS(i, count) _Pragma("omp simd") for (ulong i = 0; i < (count); ++i)
+#define prefetch_line __builtin_prefetch
 
+static constexpr unsigned RUN = kRun;
 using uint = unsigned;
 using ulong = std::uint64_t;
 using Work = T*;
@@ -15,6 +18,7 @@ using Work = T*;
 #include "kernels_cl/sht/butterflies.h"
 #include "kernels_cl/sht/one_thread.h"
 #include "kernels_cl/sht/fourier.h"
+#include "kernels_cl/sht/values.h"
 // clang-format on
 
 // A thread's working space, on a cache line's boundary.
@@ -67,7 +71,7 @@ static void legendre(dispatch::Call& call, const Task& task, const AnyArray& tab
   call.on_host([&] {
 #pragma omp parallel
     {
-      const Room room(task.sphere.nlat + 1);
+      const Room room(task.sphere.nlat + kSpareLines);
 #pragma omp for schedule(dynamic) nowait
       for (uint m = task.begin; m < task.end; ++m)
         transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(), m);
@@ -75,8 +79,20 @@ static void legendre(dispatch::Call& call, const Task& task, const AnyArray& tab
   });
 }
 
+static void tabulate(const Task& task, const AnyArray& table) {
+  const auto values = dispatch::overwrite<T>(table);
+  const auto sines = task.tables.sines.read();
+  const auto starts = task.tables.starts.read();
+  const auto steps = task.tables.steps.read();
+#pragma omp parallel for schedule(dynamic) collapse(2)
+  for (uint m = task.begin; m < task.end; ++m) {
+    for (uint ring = 0; ring < task.sphere.pitch; ring += RUN)
+      tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere, m, ring);
+  }
+}
+
 static Stages stages(dispatch::Call& call) {
-  return {[&call](const Task& task, const AnyArray& table) { call.on_host([&] { tabulate_on_host(task, table); }); },
+  return {[&call](const Task& task, const AnyArray& table) { call.on_host([&] { tabulate(task, table); }); },
           [&call](const Task& task, const AnyArray& table) { legendre(call, task, table); },
           [&call](const Task& task) { fourier(call, task); }};
 }
