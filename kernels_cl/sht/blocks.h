@@ -55,14 +55,18 @@ INLINE void synthesize_order(T* packed, GLOBAL Pair* waves, GLOBAL const Pair* c
     const uint levels = at_most(sphere.levels - first, BATCH);
     for (uint level = 0; level < levels; ++level) {
       GLOBAL const Pair* from = coefficients + coefficients_at(sphere, first + level, m);
-      for (uint row = 0; row < degrees; ++row) set_in_line(packed, row, level, from[row]);
+      for (uint row = 0; row < degrees; ++row) {
+        if (row % 4 == 0) prefetch_line(from + sphere.coefficient_count + row);
+        set_in_line(packed, row, level, from[row]);
+      }
     }
     for (uint ring = 0; ring < sphere.northern; ring += ROWS) {
       const uint rings = at_most(sphere.northern - ring, ROWS);
       T parts[2][ROWS * LINE];
       for (uint odd = 0; odd < 2; ++odd) {
         multiply_rows(parts[odd], table + odd * sphere.pitch + ring, 1, 2 * sphere.pitch, rings,
-                      packed + odd * LINE, (degrees + 1 - odd) / 2, table + odd * sphere.pitch + ring + 128 / sizeof(T), 2 * sphere.pitch);
+                      packed + odd * LINE, (degrees + 1 - odd) / 2,
+                      table + odd * sphere.pitch + ring + 128 / sizeof(T), 2 * sphere.pitch);
       }
       for (uint level = 0; level < levels; ++level) {
         GLOBAL Pair* north = waves + waves_at(sphere, first + level, m) + ring;
@@ -70,8 +74,8 @@ INLINE void synthesize_order(T* packed, GLOBAL Pair* waves, GLOBAL const Pair* c
         for (uint i = 0; i < rings; ++i) {
           const Pair even = in_line(parts[0], i, level);
           const Pair odd = in_line(parts[1], i, level);
- prefetch_line(north + i + 2 * ROWS);
- prefetch_line(south - i - 2 * ROWS);
+          prefetch_line(north + i + 2 * ROWS);
+          prefetch_line(south - i - 2 * ROWS);
           north[i] = mirrored(even, odd, 0, 1);
           *(south - i) = mirrored(even, odd, 1, 1);
         }
@@ -91,6 +95,7 @@ INLINE void analyze_order(T* packed, GLOBAL Pair* coefficients, GLOBAL const Pai
     for (uint level = 0; level < levels; ++level) {
       GLOBAL const Pair* from = waves + waves_at(sphere, first + level, m);
       for (uint ring = 0; ring < sphere.northern; ++ring) {
+        if (ring % 2 == 0) prefetch_line(from + waves_at(sphere, 1, 0) + 2 * ring);
         const Pair north = from[ring];
         const Pair south = from[sphere.nlat - 1 - ring];
         FOR_EACH (odd, 2)
@@ -102,12 +107,13 @@ INLINE void analyze_order(T* packed, GLOBAL Pair* coefficients, GLOBAL const Pai
       T parts[2][ROWS * LINE];
       for (uint odd = 0; odd < at_most(rows, 2); ++odd) {
         multiply_rows(parts[odd], table + (ulong)(row + odd) * sphere.pitch, 2 * sphere.pitch, 1,
-                      (rows + 1 - odd) / 2, packed + odd * LINE, sphere.northern, table + (ulong)(row + (2 + odd) * ROWS) * sphere.pitch, ROWS);
+                      (rows + 1 - odd) / 2, packed + odd * LINE, sphere.northern,
+                      table + (ulong)(row + (2 + odd) * ROWS) * sphere.pitch, ROWS);
       }
       for (uint level = 0; level < levels; ++level) {
         GLOBAL Pair* to = coefficients + coefficients_at(sphere, first + level, m) + row;
         FOR_EACH (line, 3) prefetch_line(to + 2 * ROWS + 4 * line);
- for (uint i = 0; i < rows; ++i) to[i] = in_line(parts[i % 2], i / 2, level);
+        for (uint i = 0; i < rows; ++i) to[i] = in_line(parts[i % 2], i / 2, level);
       }
     }
   }

@@ -24,12 +24,14 @@ INLINE uint order_of_group(uint first_order, uint orders) {
 
 KERNEL(1, 1) legendre_synthesis(LEGENDRE_PARAMETERS) {
   T packed[CAPACITY * LINE] __attribute__((aligned(64)));
-  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders), true);
+  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders),
+                          true);
 }
 
 KERNEL(1, 1) legendre_analysis(LEGENDRE_PARAMETERS) {
   T packed[CAPACITY * LINE] __attribute__((aligned(64)));
-  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders), false);
+  transform_order_on_core(packed, to, from, table, weights, sphere, order_of_group(first_order, orders),
+                          false);
 }
 
 KERNEL(1, 1) fourier_synthesis(FOURIER_PARAMETERS(T, Pair)) {

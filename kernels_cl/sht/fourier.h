@@ -67,8 +67,9 @@ INLINE void spread_waves(Work work, GLOBAL const Pair* waves, GLOBAL const uint*
   FOR_POINTS(m, lane, sphere.nlon / 2 + 1) {
     const Pair a = wave_of(waves, sphere, m, ring + 2 * lane);
     const Pair b = wave_of(waves, sphere, m, ring + 2 * lane + 1);
-    if (lane % 2 == 0 && m + AHEAD <= sphere.truncation) prefetch_line(waves + (ulong)(m + AHEAD) * sphere.nlat + ring + 2 * lane);
- put(work, places[m], lane, joined(a, b, false));
+    if (lane % 2 == 0 && m + AHEAD <= sphere.truncation)
+      prefetch_line(waves + (ulong)(m + AHEAD) * sphere.nlat + ring + 2 * lane);
+    put(work, places[m], lane, joined(a, b, false));
     if (m != 0) put(work, places[sphere.nlon - m], lane, joined(a, b, true));
   }
 }
@@ -151,7 +152,8 @@ INLINE void analyze_rings(Work work, GLOBAL Pair* waves, GLOBAL const T* grid, G
     const Pair behind = frequency_of(work, twiddles, places, sphere, m, lane);
     GLOBAL Pair* both = waves + (ulong)m * sphere.nlat + 2 * lane;
     if (lane % 2 == 0) prefetch_line(both + AHEAD * sphere.nlat);
- if (ring + 2 * lane < sphere.nlat) both[0] = pair_of(scale * (ahead.re + behind.re), scale * (ahead.im - behind.im));
+    if (ring + 2 * lane < sphere.nlat)
+      both[0] = pair_of(scale * (ahead.re + behind.re), scale * (ahead.im - behind.im));
     if (ring + 2 * lane + 1 < sphere.nlat)
       both[1] = pair_of(scale * (ahead.im + behind.im), scale * (behind.re - ahead.re));
   }

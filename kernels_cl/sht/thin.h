@@ -1,11 +1,11 @@
-// The Legendre stage on one CPU core, for too few levels to fill a vector: rings go across the vector instead,
-// and the table is read in order, GANG rows at a time. `room` holds four rows of the table: the real and
-// imaginary halves of the even and the odd part.
+// The Legendre stage on one CPU core, for too few levels to fill a vector: rings go across the vector
+// instead, and the table is read in order, GANG rows at a time. `room` holds four rows of the table: the real
+// and imaginary halves of the even and the odd part.
 
 #define GANG 8
 
-INLINE void synthesize_thin(T* room, GLOBAL Pair* waves, GLOBAL const Pair* coefficients, GLOBAL const T* table,
-                            const struct Sphere sphere, uint degrees) {
+INLINE void synthesize_thin(T* room, GLOBAL Pair* waves, GLOBAL const Pair* coefficients,
+                            GLOBAL const T* table, const struct Sphere sphere, uint degrees) {
   const ulong pitch = sphere.pitch;
   for (ulong i = 0; i < 4 * pitch; i += BATCH) store_lanes(splat(0), room + i);
   for (uint row = 0; row < degrees; row += GANG) {
@@ -66,7 +66,8 @@ INLINE void analyze_thin(T* room, GLOBAL Pair* coefficients, GLOBAL const Pair* 
       }
     }
     FOR_EACH (i, GANG / 2) {
-      if (row + i < degrees) coefficients[row + i] = pair_of(sum_of_lanes(sums[i].re), sum_of_lanes(sums[i].im));
+      if (row + i < degrees)
+        coefficients[row + i] = pair_of(sum_of_lanes(sums[i].re), sum_of_lanes(sums[i].im));
     }
   }
 }
@@ -75,14 +76,18 @@ INLINE bool is_thin(const struct Sphere sphere) { return 2 * sphere.levels <= BA
 
 // One order of either direction, by the method that suits the number of levels.
 INLINE void transform_order_on_core(T* room, GLOBAL Pair* to, GLOBAL const Pair* from, GLOBAL const T* table,
-                                    GLOBAL const T* weights, const struct Sphere sphere, uint m, const bool synthesis) {
+                                    GLOBAL const T* weights, const struct Sphere sphere, uint m,
+                                    const bool synthesis) {
   if (!is_thin(sphere) && synthesis) synthesize_order(room, to, from, table, sphere, m);
   if (!is_thin(sphere) && !synthesis) analyze_order(room, to, from, table, weights, sphere, m);
   for (uint level = 0; is_thin(sphere) && level < sphere.levels; ++level) {
     const ulong waves = waves_at(sphere, level, m);
     const ulong coefficients = coefficients_at(sphere, level, m);
     GLOBAL const T* values = table + table_at(sphere, m);
-    if (synthesis) synthesize_thin(room, to + waves, from + coefficients, values, sphere, degrees_of_order(sphere, m));
-    if (!synthesis) analyze_thin(room, to + coefficients, from + waves, values, weights, sphere, degrees_of_order(sphere, m));
+    if (synthesis)
+      synthesize_thin(room, to + waves, from + coefficients, values, sphere, degrees_of_order(sphere, m));
+    if (!synthesis)
+      analyze_thin(room, to + coefficients, from + waves, values, weights, sphere,
+                   degrees_of_order(sphere, m));
   }
 }

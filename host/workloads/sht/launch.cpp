@@ -11,6 +11,9 @@ using core::ceil_div;
 using dispatch::Call;
 using std::to_string;
 
+// Numbers of working space that the plain FFT takes at a time, unless one level has more.
+constexpr std::size_t kMostPlainWork = std::size_t{1} << 23;
+
 std::string entry(const char* stage, const Task& task) {
   return std::string(stage) + (task.direction == Direction::synthesis ? "_synthesis" : "_analysis");
 }
@@ -40,7 +43,8 @@ void add_tabulation(Stages& stages, Call& call) {
   const Kernel kernel = call.kernel("values", "tabulate", {{"RUN", to_string(run)}});
   const std::size_t group = call.group_size(kernel, on_cpu ? 1 : 64);
   stages.tabulate = [&call, kernel, run, group](const Task& task, const AnyArray& table) {
-    const Range range{{core::round_up(ceil_div(task.sphere.pitch, run), group), task.end - task.begin}, {group, 1}};
+    const Range range{{core::round_up(ceil_div(task.sphere.pitch, run), group), task.end - task.begin},
+                      {group, 1}};
     call.launch(kernel, range, out(table), in(task.tables.sines), in(task.tables.starts),
                 in(task.tables.steps), task.sphere);
   };
@@ -57,15 +61,21 @@ void add_plain_legendre(Stages& stages, Call& call, const Task& whole) {
 
 void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
   stages.fourier = [&call, kernel = call.kernel("plain", entry("fourier", whole))](const Task& task) {
-    const std::size_t batches = batches_in(task, 1);
-    const AnyArray work = dispatch::scratch(task.tables.precision, {batches, task.sphere.nlon, 2});
-    launch_fourier(call, kernel, {batches}, task, out(work));
+    const std::size_t per_level = core::round_up(task.sphere.nlat, 2) * task.sphere.nlon;
+    const auto levels =
+        static_cast<unsigned>(std::clamp<std::size_t>(kMostPlainWork / per_level, 1, task.end - task.begin));
+    const AnyArray work = dispatch::scratch(task.tables.precision, {levels, per_level});
+    for (Task part = task; part.begin < task.end; part.begin = part.end) {
+      part.end = std::min(part.begin + levels, task.end);
+      launch_fourier(call, kernel, {batches_in(part, 1)}, part, out(work));
+    }
   };
 }
 
 void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
   // Few capacities mean few builds. The largest is 2 MiB of a thread's stack.
-  const unsigned capacity = std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + kSpareLines, 1024U}));
+  const unsigned capacity =
+      std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + kSpareLines, 4096U}));
   if (capacity > 16384) throw UnsupportedError("the variant cpu takes about 16,000 points each way at most");
   const source::Defines defines{{"CAPACITY", to_string(capacity)}};
   stages.legendre = [&call, kernel = call.kernel("cpu", entry("legendre", whole), defines)](
@@ -108,7 +118,8 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
     return core::round_up(sphere.nlon * batch, 8) * 2 * size_of(whole.tables.precision);
   };
   // NVIDIA reports 48 KiB, and grants more from Volta on.
-  const bool has_more = call.info().architecture.starts_with("sm_") && call.info().architecture >= "sm_70";
+  const std::string& chip = call.info().architecture;
+  const bool has_more = chip.starts_with("sm_") && (chip >= "sm_70" || chip.size() > 5);
   const std::size_t room =
       std::max<std::size_t>(call.info().local_memory_bytes, has_more ? 64 * core::kKiB : 0);
   while (batch > 1 && bytes() > room) batch /= 2;

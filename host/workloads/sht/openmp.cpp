@@ -31,7 +31,8 @@ struct Vectors {
 
   static HWY_NOINLINE void transform_order(T* room, const Task& task, Pair* to, const Pair* from,
                                            const T* table, const T* weights, uint m) {
-    transform_order_on_core(room, to, from, table, weights, task.sphere, m, task.direction == Direction::synthesis);
+    transform_order_on_core(room, to, from, table, weights, task.sphere, m,
+                            task.direction == Direction::synthesis);
   }
 };
 

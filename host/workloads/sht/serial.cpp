@@ -3,13 +3,10 @@
 namespace polykern::harmonics {
 namespace {
 
-
-
 template <class T>
 struct Plain {
   using Lanes = T;
   static constexpr unsigned BATCH = 1;
-  
 
   static T load_lanes(const T* from) { return *from; }
   static void store_lanes(T value, T* to) { *to = value; }

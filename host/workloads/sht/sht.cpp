@@ -21,6 +21,7 @@ class ShtPlan::State {
     constexpr std::size_t kMostInSlice = 128 * core::kMiB;
     std::size_t budget = options.table_bytes;
     for (const Device& device : team_.members()) {
+      kept_.try_emplace(device.info().id);
       if (!device.info().runs_kernels()) continue;
       const core::Allocator& allocator = core::state_of(device).allocator();
       budget = std::min({budget, allocator.limit() / 4, allocator.largest_block()});
@@ -68,6 +69,11 @@ class ShtPlan::State {
     bool has_fourier;
   };
 
+  struct Kept {
+    std::mutex mutex;
+    AnyArray table;
+  };
+
   std::size_t all_values() const { return tables.values_in(0, options.truncation + 1); }
   std::size_t waves_per_level() const { return (options.truncation + 1) * options.nlat; }
 
@@ -108,13 +114,13 @@ class ShtPlan::State {
     }
     if (route.has_legendre && !legendre_first) run_legendre(call, stages, legendre, legendre_share);
     if (waves.size() == 0 || call.info().runs_kernels()) return;
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(spare_mutex_);
     spare_waves_ = waves;
   }
 
   // Devices have pools. On the host, fresh pages would cost as much as the transform.
   AnyArray room_for_waves(const DeviceInfo& device, std::size_t size) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(spare_mutex_);
     if (!device.runs_kernels() && spare_waves_.size() >= size) return std::exchange(spare_waves_, {});
     return dispatch::scratch(type_of(Form::waves, options.precision), {size});
   }
@@ -145,17 +151,18 @@ class ShtPlan::State {
 
   // Each device computes its own, at first use: that is quicker than sending it.
   AnyArray kept_table(dispatch::Call& call, const Stages& stages, const Task& whole) {
-    const std::scoped_lock lock(mutex_);
-    if (const auto kept = kept_.find(call.info().id); kept != kept_.end()) return kept->second;
-    AnyArray table = dispatch::scratch(options.precision, {table_size_});
+    Kept& kept = kept_.at(call.info().id);
+    const std::scoped_lock lock(kept.mutex);
+    if (kept.table.size() != 0) return kept.table;
+    const AnyArray table = dispatch::scratch(options.precision, {table_size_});
     stages.tabulate(part_of(whole, 0, options.truncation + 1), table);
-    return kept_[call.info().id] = table;
+    return kept.table = table;
   }
 
   Team team_;
-  std::size_t table_size_ = 0;  // in values: all of them, or a slice
-  std::mutex mutex_;
-  std::map<std::string, AnyArray> kept_;
+  std::size_t table_size_ = 0;        // in values: all of them, or a slice
+  std::map<std::string, Kept> kept_;  // by device
+  std::mutex spare_mutex_;
   AnyArray spare_waves_;
 };
 
