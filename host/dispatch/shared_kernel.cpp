@@ -51,22 +51,42 @@ class Member {
 
   // Runs groups [begin, end) of `groups`, and copies their parts of the written arrays to `results`.
   void run(Range range, std::uint64_t begin, std::uint64_t end, std::size_t groups,
-           const std::vector<std::optional<HostView<std::byte>>>& results) {
+           std::vector<std::vector<std::byte>>& results) {
     std::vector<Argument> arguments = arguments_;
     arguments.insert(arguments.end(), {static_cast<std::uint32_t>(range.global.rank() - 1), begin, end});
     range.timed = true;
     kernel_seconds += kernel_.launch(range, arguments).seconds();
     core::DeviceState& state = core::state_of(device_);
     for (std::size_t index = 0; index < results.size(); ++index) {
-      if (!results[index] || results[index]->empty()) continue;
-      const std::size_t group_bytes = results[index]->size() / groups;
+      if (results[index].empty()) continue;
+      const std::size_t group_bytes = results[index].size() / groups;
       const Argument written = in(arguments_[index].array());
       const core::Bindings binding(state, {&written, 1});
       state.driver()
-          .download(results[index]->data() + begin * group_bytes, *binding.arguments()[0].memory,
+          .download(results[index].data() + begin * group_bytes, *binding.arguments()[0].memory,
                     begin * group_bytes, (end - begin) * group_bytes)
           ->wait();
     }
+    done_.emplace_back(begin, end);
+  }
+
+  // Whether its copy of an argument has changed in a part that it did not run, or in one already collected.
+  bool strayed(std::size_t index, const AnyArray& original, const std::vector<std::byte>& collected,
+               std::size_t groups) {
+    const auto mine = arguments_[index].array().read_bytes();
+    const auto before = original.read_bytes();
+    const std::size_t group_bytes = mine.size() / groups;
+    const auto differs = [&](const std::byte* from, std::size_t begin, std::size_t end) {
+      return !std::equal(mine.data() + begin * group_bytes, mine.data() + end * group_bytes,
+                         from + begin * group_bytes);
+    };
+    std::ranges::sort(done_);
+    std::size_t gap = 0;
+    for (const auto& [begin, end] : done_) {
+      if (differs(before.data(), std::exchange(gap, end), begin) || differs(collected.data(), begin, end))
+        return true;
+    }
+    return differs(before.data(), gap, groups);
   }
 
   double kernel_seconds = 0;
@@ -75,7 +95,26 @@ class Member {
   Device device_;
   Kernel kernel_;
   std::vector<Argument> arguments_;
+  std::vector<std::pair<std::size_t, std::size_t>> done_;
 };
+
+// Only the declared parts are collected, so a write to any other would be lost in silence.
+void refuse_stray_writes(std::vector<Member>& members, const core::Sharing& sharing,
+                         std::span<const Argument> arguments,
+                         const std::vector<std::vector<std::byte>>& results, std::size_t groups) {
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    if (!sharing.failures[member].empty() || sharing.units_done[member] == 0) continue;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      if (arguments[index].access() == Access::in ||
+          !members[member].strayed(index, arguments[index].array(), results[index], groups))
+        continue;
+      throw InputError(fmt::format(
+          "argument {} cannot be divided: the kernel wrote outside the part that belongs to its index on the "
+          "range's last axis. Run it on one device, or make that axis the array's slowest",
+          index + 1));
+    }
+  }
+}
 
 }  // namespace
 
@@ -111,10 +150,10 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
     members.emplace_back(device, kernels_[members.size()], arguments);
     division.members.push_back({core::nominal_rate(device.info()), groups});
   }
-  std::vector<std::optional<HostView<std::byte>>> results;
+  // The caller's arrays change only once all has gone well.
+  std::vector<std::vector<std::byte>> results;
   for (const Argument& argument : arguments)
-    results.push_back(argument.access() == Access::in ? std::nullopt
-                                                      : std::optional(argument.array().write_bytes()));
+    results.emplace_back(argument.access() == Access::in ? 0 : argument.array().size_bytes());
 
   const core::Sharing sharing =
       core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
@@ -122,6 +161,11 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
         members[member].run(range, begin, end, groups, results);
         return 0.0;
       });
+  refuse_stray_writes(members, sharing, arguments, results, groups);
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (groups != 0 && !results[index].empty())
+      std::ranges::copy(results[index], arguments[index].array().write_bytes().begin());
+  }
 
   if (options.report == nullptr) return;
   Report& report = *options.report = {

@@ -45,6 +45,21 @@ TEST_CASE("a shared kernel sees the whole range, and does each group once") {
   }
 }
 
+TEST_CASE("a shared kernel that writes outside its parts is refused, and changes nothing") {
+  const TemporaryFolder folder;
+  const Runtime second;
+  const auto file = folder.write("turn.cl", R"(
+    __kernel void turn(__global int* cells) { cells[get_global_id(0) * 64 + get_global_id(1)] = 1; })");
+  for (const Device& device : kernel_devices()) {
+    const SharedKernel kernel(Team({device, second.device(device.info().id)}), file, "turn");
+    const Array<int> cells({4, 64});
+    const std::vector<Argument> arguments{inout(cells)};
+    check_refuses<InputError>([&] { kernel.launch({.global = {4, 64}, .local = {4, 1}}, arguments, {0}); },
+                              {"argument 1", "outside"});
+    CHECK(std::ranges::count(cells.read(), 0) == 256);
+  }
+}
+
 TEST_CASE("run shares a kernel between devices with --divide") {
   const TemporaryFolder folder;
   folder.write("mark.cl", kSource);
