@@ -2,22 +2,27 @@
 
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <polykern/error.hpp>
 
 #include "host/bench/random.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
 
 namespace polykern::product {
 namespace {
 
-// A small product with ragged edges and the task's own layout, so that the kernel tried is the one that will
-// run. Returns what went wrong, if anything.
+// With less the trial would stream, and its lanes would wait for ever for the lock that it holds.
+constexpr std::size_t kLeastMemory = 4 * core::kMiB;
+
+// A small product with whole tiles, ragged edges and the task's own layout, so that the kernel tried is the
+// one that will run. Returns what went wrong, if anything.
 std::string try_out(const dispatch::Call& call, const Task& task) {
   const auto like = [](std::size_t size, std::size_t base) { return base + size % 8; };
   const std::size_t m = like(task.m, 136);
-  const std::size_t n = like(task.n, 72);
+  const std::size_t n = like(task.n, 264);
   const std::size_t k = like(task.k, 328);
   const AnyArray a = bench::random_array(task.a.dtype(), task.a_along_k ? Shape{m, k} : Shape{k, m}, 1);
   const AnyArray b = bench::random_array(task.a.dtype(), task.b_along_k ? Shape{n, k} : Shape{k, n}, 2);
@@ -45,13 +50,18 @@ void require_passed_trial(dispatch::Call& call, const Task& task) {
     throw UnsupportedError(
         fmt::format("the variant {} needs NVIDIA's compute capability 8.0", call.variant()));
   }
+  if (core::state_of(call.device()).allocator().limit() < kLeastMemory) {
+    throw UnsupportedError(fmt::format("the variant {} needs a memory limit of at least {} for its trial",
+                                       call.variant(), core::describe_bytes(kLeastMemory)));
+  }
   thread_local bool in_trial = false;
   if (in_trial) return;
 
-  std::string key =
-      fmt::format("{} {} {} {} {} {} {} {}", core::state_of(call.device()).label(), call.variant(),
-                  name_of(task.a.dtype()), name_of(task.c.dtype()), name_of(task.math), task.a_along_k,
-                  task.b_along_k, (task.m | task.n | task.k) % 8);
+  std::string key = fmt::format("{} {} {} {} {} {} {}", core::state_of(call.device()).label(), call.variant(),
+                                name_of(task.a.dtype()), name_of(task.c.dtype()), name_of(task.math),
+                                task.a_along_k, task.b_along_k);
+  // Each size's alignment can select another kernel.
+  for (const std::size_t size : {task.m, task.n, task.k}) key += fmt::format(" {}", std::gcd(size, 8));
   for (const auto& parameter : call.parameters()) key += fmt::format(" {}", parameter.second);
   static std::mutex mutex;
   static auto* const faults = new std::map<std::string, std::string>;
