@@ -79,4 +79,12 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
   CHECK(result["winner"]["defines"].list().at(0).text() == "MODE=1");
 }
 
+TEST_CASE("tune fails, with the reason, if nothing can be timed") {
+  const TemporaryFolder folder;
+  check_fails(run_polykern({"tune", "sort", "-d", "opencl", "--size", "100000", "--memory-limit", "64K",
+                            "--seconds", "1"},
+                           ".", {{"XDG_CONFIG_HOME", folder.path()}}),
+              3, {"nothing could be tuned", "memory limit"});
+}
+
 }  // namespace polykern::test

@@ -43,6 +43,7 @@ Journal Journal::load(const std::filesystem::path& folder) {
   for (const io::Value& trait : record["traits"].list()) journal.traits.push_back(trait.text());
   journal.default_seconds = record["default_seconds"].number();
   journal.problem = record["problem"].text();
+  journal.first_refusal = record["first_refusal"].text();
   journal.error = record["error"].text();
   return journal;
 }
@@ -50,11 +51,8 @@ Journal Journal::load(const std::filesystem::path& folder) {
 void Journal::save(const std::filesystem::path& folder) const {
   io::List tried;
   for (const bench::Attempt& attempt : attempts) tried.emplace_back(to_record(attempt));
-  io::Record record{{"attempts", tried},
-                    {"default_seconds", default_seconds},
-                    {"traits", traits},
-                    {"problem", problem},
-                    {"error", error}};
+  io::Record record{{"attempts", tried},  {"default_seconds", default_seconds}, {"traits", traits},
+                    {"problem", problem}, {"first_refusal", first_refusal},     {"error", error}};
   if (winner) record.push_back({"winner", to_record(*winner)});
   os::write_file(folder / kFile, io::to_json(record));
 }

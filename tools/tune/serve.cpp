@@ -97,6 +97,10 @@ class Search {
     journal_.save(folder_);
     const bench::Result result =
         measure({candidate}, {.budget_seconds = 0.05, .times_transfers = false}).front();
+    if (result.status != bench::Status::ok && journal_.first_refusal.empty()) {
+      journal_.first_refusal = result.message;
+      journal_.save(folder_);
+    }
     // A failure may have cost the device its context, so a new worker goes on.
     if (result.status == bench::Status::failed && !result.message.starts_with("kernels_"))
       os::exit_now(kDeviceFailed);

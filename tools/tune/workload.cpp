@@ -72,7 +72,10 @@ Journal search(Invocation& invocation, const Case& one, const Device& device, do
             fmt::format("tuning on {} {} before it could try anything", device.info().id, failure));
     }
   } catch (const Cancelled&) {
-    // The best so far is in the journal.
+    // The best so far is in the journal. The candidate under way was never judged.
+    Journal journal = Journal::load(worker.folder());
+    if (!journal.attempts.empty() && !journal.attempts.back().seconds) journal.attempts.pop_back();
+    return journal;
   }
   return Journal::load(worker.folder());
 }
@@ -99,6 +102,12 @@ io::Record tune_workload(Invocation& invocation, const Case& one, const Device& 
     text += fmt::format("  default  {:>9}  {}\n", bench::describe_seconds(journal.default_seconds),
                         describe(journal.attempts.front().configuration));
     record.push_back({"default_seconds", journal.default_seconds});
+  }
+  if (std::cmp_equal(failures, journal.attempts.size())) {
+    const std::string why = journal.first_refusal.empty() ? "no candidate finished" : journal.first_refusal;
+    invocation.console.print(fmt::format("{}  nothing could be timed: {}\n", text, why));
+    record.push_back({"error", why});
+    return record;
   }
   if (!journal.winner) {
     invocation.console.print(text + "  nothing beat it beyond the noise, so nothing was stored\n");
