@@ -93,6 +93,16 @@ TEST_CASE("a team finishes the work of a member that fails, and says so") {
   }
 }
 
+TEST_CASE("Life goes on from its last copy of the board when a member fails midway") {
+  FakeMachine machine("fail-second-device=40");
+  machine.variables["POCL_DEVICES"] = "basic basic";
+  const io::Value json = machine.json(
+      {"life", "--size", "200x256", "--generations", "500", "--verify", "-d", "opencl:0+opencl:1"});
+  CHECK(io::to_text(json["verified"]) == "true");
+  check_mentions(io::to_text(json["notes"]), {"opencl:1 failed, and the others went on from the last copy"});
+  CHECK(json["shares"].list().at(1)["fraction"].number() > 0);  // so it had done some before it failed
+}
+
 TEST_CASE("an impossible clock gives way to the host's") {
   FakeMachine machine("");
   for (const char* fault : {"clock-unwritten", "clock-reversed", "clock-scaled=0", "clock-scaled=2"}) {

@@ -144,6 +144,7 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
       invocation, fraction_of(cluster, count),
       [&](const Team& team, const CallOptions& call) {
         mine = neighbours::search_part(team, references, cluster.begin(count), queries, k, call);
+        call.report->device = team.id();  // a rank with no references has run nothing
       },
       [&] {
         std::vector<AnyArray> indices;
