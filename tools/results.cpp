@@ -44,6 +44,8 @@ std::vector<report::Picture> pictures_of(Invocation& invocation,
       if (result.workload != "fractal" || parameters.find("name") == nullptr ||
           parameters.find("iterations") == nullptr)
         continue;
+      // A newer polykern may have drawn one that this one does not know.
+      if (std::ranges::count(fractals::fractal_names(), io::to_text(parameters["name"])) == 0) continue;
       double& most = iterations[parameters["name"].text()];
       most = std::clamp(parameters["iterations"].number(), most, 2000.0);
     }

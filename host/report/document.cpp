@@ -82,6 +82,26 @@ bench::Result result_from(const io::Value& record) {
   return result;
 }
 
+// Reads what a report will, while the file's name is still at hand for the message.
+void check_device(const io::Value& device) {
+  device["id"].text();
+  if (device.find("peak") == nullptr) return;
+  for (const char* key : {"bytes_per_second", "f32_per_second"}) device["peak"][key].number();
+}
+
+bool is_other_hardware(const io::Value& first, const io::Value& second) {
+  const auto differ = [](const io::Value& one, const io::Value& other, std::string_view key) {
+    return one.find(key) != nullptr && other.find(key) != nullptr &&
+           io::to_text(one[key]) != io::to_text(other[key]);
+  };
+  for (const io::Value& one : first["devices"].list()) {
+    for (const io::Value& other : second["devices"].list()) {
+      if (!differ(one, other, "id") && differ(one, other, "name")) return true;
+    }
+  }
+  return differ(first, second, "processor");
+}
+
 }  // namespace
 
 io::Record to_record(const Document& document) {
@@ -90,7 +110,8 @@ io::Record to_record(const Document& document) {
   io::Record record{
       {"schema", kSchema}, {"version", version()}, {"machine", document.machine}, {"results", results}};
   if (!document.study.empty())
-    record.insert(record.end(), {{"study", document.study}, {"findings", document.findings}});
+    record.insert(record.end(),
+                  {{"study", document.study}, {"findings", document.findings}, {"varies", document.varies}});
   return record;
 }
 
@@ -99,9 +120,13 @@ Document read_document(const std::filesystem::path& path) {
   const auto schema = [&] { return json["schema"].number(); };
   try {
     if (schema() <= kSchema) {
-      Document document{json["machine"], {}, text_or_empty(json, "study"), texts_in(json, "findings")};
+      Document document{json["machine"],
+                        {},
+                        text_or_empty(json, "study"),
+                        texts_in(json, "findings"),
+                        texts_in(json, "varies")};
       document.host();
-      for (const io::Value& device : document.machine["devices"].list()) device["id"].text();
+      for (const io::Value& device : document.machine["devices"].list()) check_device(device);
       for (const io::Value& record : json["results"].list()) document.results.push_back(result_from(record));
       return document;
     }
@@ -110,6 +135,34 @@ Document read_document(const std::filesystem::path& path) {
   }
   throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
                                path.string(), schema(), kSchema));
+}
+
+void name_machines_apart(std::vector<Document>& documents) {
+  for (auto later = documents.begin(); later != documents.end(); ++later) {
+    const std::string host = later->host();
+    const auto clashes = [&](const Document& earlier) {
+      return earlier.host() == later->host() && is_other_hardware(earlier.machine, later->machine);
+    };
+    for (int number = 2; std::any_of(documents.begin(), later, clashes); ++number) {
+      std::ranges::find(std::get<io::Record>(later->machine.data), "host", &io::Field::key)->value =
+          fmt::format("{} ({})", host, number);
+    }
+  }
+}
+
+std::vector<Document> with_arms_as_variants(std::vector<Document> documents) {
+  for (Document& document : documents) {
+    const auto is_arm = [&](const io::Field& field) {
+      return std::ranges::count(document.varies, field.key) != 0;
+    };
+    for (bench::Result& result : document.results) {
+      io::Record arm;
+      std::ranges::copy_if(result.parameters, std::back_inserter(arm), is_arm);
+      std::erase_if(result.parameters, is_arm);
+      result.report.variant = bench::describe_problem(result.report.variant, arm);
+    }
+  }
+  return documents;
 }
 
 std::string Row::label() const {

@@ -12,6 +12,8 @@ struct Document {
   std::vector<bench::Result> results;
   std::string study;
   std::vector<std::string> findings;
+  /// The parameters in which a study's arms differ, rather than its problems.
+  std::vector<std::string> varies;
 
   std::string host() const { return machine["host"].text(); }
 };
@@ -20,6 +22,12 @@ io::Record to_record(const Document& document);
 
 /// Throws InputError, naming the file, if it is damaged or from a newer schema.
 Document read_document(const std::filesystem::path& path);
+
+/// Numbers the later of two machines that have one host name, as containers and virtual machines often do.
+void name_machines_apart(std::vector<Document>& documents);
+
+/// With what a study varies moved from each problem to its variant, so that the arms stand side by side.
+std::vector<Document> with_arms_as_variants(std::vector<Document> documents);
 
 /// A result, and the machine it is from.
 struct Row {

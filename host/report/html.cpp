@@ -202,10 +202,7 @@ class Page {
 
  private:
   static bool same_machine(const Row& first, const Row& second) {
-    return identity(*first.document) == identity(*second.document);
-  }
-  static std::string identity(const Document& document) {
-    return document.host() + '\n' + field(document.machine, "processor");
+    return first.document->host() == second.document->host();
   }
 
   static bool is_ours(const Row& row, std::string_view backend) {
@@ -220,7 +217,7 @@ class Page {
 
   std::string prefix_of(const Row& row) const {
     const bool several = std::ranges::any_of(
-        documents_, [&](const Document& other) { return identity(other) != identity(*row.document); });
+        documents_, [&](const Document& other) { return other.host() != row.document->host(); });
     return several ? row.document->host() + ": " : "";
   }
 
@@ -269,7 +266,8 @@ class Page {
 }  // namespace
 
 std::string to_html(const std::vector<Document>& documents, const std::vector<Picture>& pictures) {
-  const Page page(documents);
+  const std::vector<Document> arranged = with_arms_as_variants(documents);
+  const Page page(arranged);
   std::string gallery;
   for (const Picture& picture : pictures) {
     gallery += fmt::format(

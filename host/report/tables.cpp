@@ -27,8 +27,7 @@ std::string markdown_text(std::string_view text) {
 
 std::string markdown_row(const std::vector<std::string>& cells) {
   std::string line = "|";
-  for (const std::string& cell : cells)
-    line += ' ' + markdown_text(cell.starts_with('>') ? cell.substr(1) : cell) + " |";
+  for (const std::string& cell : cells) line += ' ' + markdown_text(cell) + " |";
   return line + '\n';
 }
 
@@ -66,7 +65,7 @@ std::string to_csv(const std::vector<Document>& documents) {
 
 std::string to_markdown(const std::vector<Document>& documents) {
   std::string text;
-  for (const Document& document : documents) {
+  for (const Document& document : with_arms_as_variants(documents)) {
     text += fmt::format(
         "# {}\n\n",
         markdown_text(document.study.empty() ? document.host() : document.study + " on " + document.host()));
@@ -80,7 +79,9 @@ std::string to_markdown(const std::vector<Document>& documents) {
       std::vector<bench::Result> results;
       for (const Row& row : group.rows) results.push_back(*row.result);
       const bench::Table table = bench::table_of(results);
-      text += fmt::format("\n## {}\n\n{}|", markdown_text(group.title), markdown_row(table.headings));
+      std::vector<std::string> headings = table.headings;
+      for (std::string& heading : headings) std::erase(heading, '>');
+      text += fmt::format("\n## {}\n\n{}|", markdown_text(group.title), markdown_row(headings));
       for (const std::string& heading : table.headings) text += heading.starts_with('>') ? "---:|" : "---|";
       text += '\n';
       for (const std::vector<std::string>& row : table.rows) text += markdown_row(row);

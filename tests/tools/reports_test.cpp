@@ -153,4 +153,32 @@ TEST_CASE("each study ends in findings, and what it saves can be read back") {
   }
 }
 
+TEST_CASE("a report tells namesakes apart, sets a study's arms side by side, and needs no picture") {
+  const TemporaryFolder folder;
+  report::Document other = made_up("vm");
+  other.machine =
+      io::Record{{"host", "vm"}, {"devices", io::List{io::Record{{"id", "cuda:0"}, {"name", "another"}}}}};
+  other.study = "schedules";
+  other.varies = {"schedule"};
+  other.results[0].parameters.push_back({"schedule", "guided"});
+  other.results[1].device = ">odd";
+  other.results.back().parameters = {{"name", "not-yet-invented"}, {"iterations", 50}};
+  save(folder, "a.json", made_up("vm"));
+  save(folder, "b.json", other);
+  REQUIRE(run_polykern({"report", "a.json", "b.json", "a.json", "-o", "page.html"}, folder.path()).status ==
+          0);
+  const std::string page = contents_of(folder / "page.html");
+  check_mentions(page,
+                 {"<span>vm (2): opencl:0 gpu schedule=guided</span>", "<span>vm: opencl:0 gpu</span>", "†"});
+  CHECK(page.find("vm (3)") == std::string::npos);
+  REQUIRE(run_polykern({"report", "b.json", "-o", "b.md"}, folder.path()).status == 0);
+  check_mentions(contents_of(folder / "b.md"), {"| \\>odd |", "| kernel |"});
+
+  other.machine =
+      io::Record{{"host", "vm"}, {"devices", io::List{io::Record{{"id", "cuda:0"}, {"peak", io::Record()}}}}};
+  save(folder, "b.json", other);
+  check_fails(run_polykern({"report", "a.json", "b.json", "-o", "page.html"}, folder.path()), 2,
+              {"b.json", "bytes_per_second"});
+}
+
 }  // namespace polykern::test

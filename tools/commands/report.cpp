@@ -20,12 +20,14 @@ ExitStatus run_report(Invocation& invocation) {
     io::check_output_path(invocation.text("--output"), {".html", ".md", ".csv"});
   std::vector<report::Document> documents;
   for (const std::string& file : invocation.texts("files")) documents.push_back(report::read_document(file));
+  report::name_machines_apart(documents);
   save_results(invocation, documents, {});
   invocation.console.add({{"files", invocation.texts("files")}, {"output", invocation.text("--output")}});
   if (invocation.has("--output")) {
     invocation.console.summary("wrote " + invocation.text("--output"));
     return kDone;
   }
+  documents = report::with_arms_as_variants(std::move(documents));
   for (const report::Group& group : report::group_by_problem(documents)) {
     std::vector<bench::Result> results;
     for (const report::Row& row : group.rows)

@@ -1,5 +1,6 @@
 // The studies of how one device is given its work.
 #include <algorithm>
+#include <polykern/error.hpp>
 
 #include "tools/studies/study.hpp"
 
@@ -9,15 +10,17 @@ namespace {
 // Says which arm was quickest and which slowest.
 void find_extremes(Study& study, std::string_view subject, const std::vector<Study::Arm>& arms,
                    const std::vector<bench::Result>& results) {
-  std::multimap<double, std::string> by_time;
+  std::multimap<double, std::size_t> by_time;
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
-    if (ok(results[arm]))
-      by_time.emplace(results[arm].kernel.median(), arms[arm].labels.front().value.text());
+    if (ok(results[arm])) by_time.emplace(results[arm].kernel.median(), arm);
   }
   if (by_time.size() < 2) return;
-  study.find("{}, the quickest is {}; the slowest, {}, takes {:.2f}x as long.", subject,
-             by_time.begin()->second, by_time.rbegin()->second,
-             by_time.rbegin()->first / by_time.begin()->first);
+  const std::size_t quickest = by_time.begin()->second;
+  const std::size_t slowest = by_time.rbegin()->second;
+  const bool is_clear = results[quickest].kernel.interval().high < results[slowest].kernel.interval().low;
+  study.find("{}, the quickest is {}; the slowest, {}, takes {:.2f}x as long{}.", subject,
+             arms[quickest].labels.front().value.text(), arms[slowest].labels.front().value.text(),
+             by_time.rbegin()->first / by_time.begin()->first, is_clear ? "" : ", which is within the noise");
 }
 
 }  // namespace
@@ -81,6 +84,8 @@ void scaling(Study& study) {
                      {{"--size", study.quick ? "256" : "512"}, {"--batch", std::to_string(8 * shares)}},
                      {arm})
             .front();
+    if (!ok(result))
+      throw CheckError(fmt::format("matmul failed on {} threads: {}", threads, result.message));
     return result.kernel.median();
   };
   const double fixed_alone = seconds(1, most, "fixed");
@@ -93,11 +98,12 @@ void scaling(Study& study) {
     study.find(
         "{} threads on fixed work: speed-up {:.2f}, efficiency {:.0f}%, and a serial fraction by Amdahl of "
         "{:.1f}%.",
-        threads, speedup, 100 * speedup / count, 100 * std::max(0.0, (count / speedup - 1) / (count - 1)));
+        threads, speedup, 100 * speedup / count,
+        100 * std::clamp((count / speedup - 1) / (count - 1), 0.0, 1.0));
     study.find(
         "{} threads on growing work: speed-up {:.2f}, efficiency {:.0f}%, and a serial fraction by Gustafson "
         "of {:.1f}%.",
-        threads, scaled, 100 * scaled / count, 100 * std::max(0.0, (count - scaled) / (count - 1)));
+        threads, scaled, 100 * scaled / count, 100 * std::clamp((count - scaled) / (count - 1), 0.0, 1.0));
   }
 }
 

@@ -43,6 +43,9 @@ std::vector<bench::Result> Study::measure(const bench::Workload& workload, bench
     shown.emplace_back(result).report.variant = bench::describe_problem(result.report.variant, arm.labels);
     result.parameters.insert(result.parameters.end(), arm.labels.begin(), arm.labels.end());
     document.results.push_back(result);
+    for (const io::Field& label : arm.labels) {
+      if (std::ranges::count(document.varies, label.key) == 0) document.varies.push_back(label.key);
+    }
   }
   invocation.console.print(bench::describe_results(shown) + '\n');
   return results;
