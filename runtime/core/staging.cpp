@@ -17,7 +17,7 @@
 namespace polykern::core {
 namespace {
 
-constexpr std::size_t kChunkBytes = 2 * kMiB;
+constexpr std::size_t kChunkBytes = 4 * kMiB;
 constexpr std::size_t kMostLanes = 12;
 // Below this the driver's own copy is as quick.
 constexpr std::size_t kSmallestStaged = 256 * kKiB;
@@ -108,8 +108,8 @@ class Staging::Lane {
 template <class Work>
 void Staging::on_lanes(std::size_t bytes, Work work) {
   const std::size_t chunks = ceil_div(bytes, kChunkBytes);
-  const auto lanes = static_cast<int>(
-      std::min({ceil_div(chunks, 2), kMostLanes, static_cast<std::size_t>(omp_get_max_threads())}));
+  const auto lanes =
+      static_cast<int>(std::min({chunks, kMostLanes, static_cast<std::size_t>(omp_get_max_threads())}));
   std::atomic<std::size_t> next{0};
   std::exception_ptr failure;
 #pragma omp parallel num_threads(lanes)

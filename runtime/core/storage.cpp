@@ -99,6 +99,7 @@ void Storage::unbind(DeviceState& device, Access access, const Position* used_at
 
 bool Storage::is_ready(const DeviceState& device, Access access) {
   const std::scoped_lock lock(mutex_);
+  if (scratch_ && access == Access::out) return true;  // the pool has it, except the first time
   const Copy* copy = copy_on(device);
   return bytes_ == 0 || (copy != nullptr && (copy->current || access == Access::out));
 }
