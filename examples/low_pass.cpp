@@ -1,6 +1,9 @@
 // Smooths a rough field on the sphere by dropping its high degrees, and draws it before and after.
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 #include <numbers>
 #include <polykern/polykern.hpp>
 
@@ -20,18 +23,28 @@ double ripples(double latitude, double longitude) {
          (std::sin(15 * longitude + 20 * latitude) + std::cos(26 * longitude - 9 * latitude)) / 3;
 }
 
-void draw(const char* title, const pk::AnyArray& field) {
-  constexpr std::string_view kShades = " .:-=+*#%@";
+// Writes a map as a PPM picture: blue below zero, white at zero, red above.
+bool draw(const char* path, const pk::Array<double>& field) {
+  constexpr std::size_t kZoom = 4;
+  constexpr double kDeepest = 1.5;
+  constexpr std::array kBlue{20.0, 70.0, 160.0};
+  constexpr std::array kRed{180.0, 20.0, 30.0};
   const std::size_t nlat = field.shape()[0];
   const std::size_t nlon = field.shape()[1];
-  const auto values = field.as<double>().read();
-  std::printf("%s\n", title);
-  for (std::size_t ring = 2; ring < nlat; ring += 4) {
-    for (std::size_t point = 0; point < nlon; point += 2)
-      std::putchar(
-          kShades[static_cast<std::size_t>(std::clamp(5.5 + 4 * values[ring * nlon + point], 0.0, 9.0))]);
-    std::putchar('\n');
+  const auto values = field.read();
+  std::ofstream picture(path, std::ios::binary);
+  picture << "P6\n" << kZoom * nlon << ' ' << kZoom * nlat << "\n255\n";
+  for (std::size_t row = 0; row < kZoom * nlat; ++row) {
+    for (std::size_t column = 0; column < kZoom * nlon; ++column) {
+      const double value = values[row / kZoom * nlon + column / kZoom];
+      const double depth = std::min(std::abs(value) / kDeepest, 1.0);
+      for (const double channel : value < 0 ? kBlue : kRed)
+        picture.put(static_cast<char>(std::lround(std::lerp(255.0, channel, depth))));
+    }
   }
+  picture.close();
+  std::printf("%s %s\n", picture ? "Wrote" : "Could not write", path);
+  return picture.good();
 }
 
 int main() {
@@ -58,8 +71,7 @@ int main() {
   }
   const auto after = plan.synthesis(coefficients).as<double>();
 
-  draw("Before", before);
-  draw("After, with degrees up to 8", after);
+  if (!draw("low_pass_before.ppm", before) || !draw("low_pass_after.ppm", after)) return 1;
   const auto is_close = [](double a, double b) { return std::abs(a - b) < 1e-12; };
   return std::ranges::equal(after.read(), smooth, is_close) ? 0 : 1;
 }
