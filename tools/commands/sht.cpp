@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
@@ -12,6 +14,54 @@
 namespace polykern::cli {
 namespace {
 
+// The other layout that a shape suggests, if any. Many such shapes are valid as they stand: 28 or 91 levels
+// are also a count of coefficients.
+std::string other_layout(bool is_complex, const Shape& shape) {
+  constexpr std::size_t kManyRings = 32;
+  constexpr std::size_t kManyCoefficients = 200;  // more than a model has levels
+  const auto levels_first = [&](const Shape& expected) {
+    return fmt::format("shape {} seems transposed: levels come first, as in {}", core::describe(shape),
+                       core::describe(expected));
+  };
+  if (is_complex) {
+    if (shape.size() != 2 || shape[0] <= std::max(shape[1], kManyCoefficients)) return {};
+    const auto truncation = static_cast<std::size_t>(std::sqrt(2 * static_cast<double>(shape[0]))) - 1;
+    return harmonics::coefficient_count(truncation) == shape[0] ? levels_first({shape[1], shape[0]}) : "";
+  }
+  if (shape.size() != 3 || shape[2] == 2 * shape[1]) return {};
+  const auto [nlat, nlon] = std::minmax(shape[0], shape[1]);
+  return nlat >= kManyRings && nlon == 2 * nlat ? levels_first({shape[2], nlat, nlon}) : "";
+}
+
+// The request, with a word on whatever was assumed or looks like a mistake.
+harmonics::Request explained_request(Invocation& invocation, DType stored, const Shape& shape) {
+  const bool is_complex = stored == DType::c64 || stored == DType::c128;
+  const bool is_confirmed = invocation.has(is_complex ? "--truncation" : "--grid");
+  const std::string doubt = other_layout(is_complex, shape);
+  const harmonics::Request request = [&] {
+    try {
+      return harmonics::request_for(invocation, stored, shape);
+    } catch (const InputError& error) {
+      if (doubt.empty()) throw;
+      throw InputError(fmt::format("{}; {}", error.what(), doubt));
+    }
+  }();
+  const ShtOptions& sizes = request.options;
+  if (!is_confirmed && !doubt.empty()) {
+    invocation.console.note(fmt::format("{}; it was read as {} levels of T{} on a {}x{} grid", doubt,
+                                        sizes.levels, sizes.truncation, sizes.nlat, sizes.nlon));
+  } else if (sizes.nlat > sizes.nlon && !invocation.has("--grid")) {
+    invocation.console.note(fmt::format("the grid has {} latitudes and only {} longitudes: is it transposed?",
+                                        sizes.nlat, sizes.nlon));
+  }
+  // Several truncations share a grid: that of T190 also holds T191.
+  if (request.direction == harmonics::Direction::analysis && !invocation.has("--truncation")) {
+    invocation.console.note(fmt::format("chose T{} for the {}x{} grid; --truncation sets another",
+                                        sizes.truncation, sizes.nlat, sizes.nlon));
+  }
+  return request;
+}
+
 ExitStatus run(Invocation& invocation) {
   const std::string source = invocation.text("input");
   const std::string path = invocation.text("--output");
@@ -21,16 +71,12 @@ ExitStatus run(Invocation& invocation) {
   LoadOptions loading{.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }};
   const bool is_npy = io::extension_of(source) == ".npy";
   const AnyArray text = is_npy ? AnyArray() : io::load_table(source, loading);
-  const harmonics::Request request = harmonics::request_for(
-      invocation, io::stored_type(source), is_npy ? io::NpyReader(source).shape() : text.shape());
+  const harmonics::Request request = explained_request(invocation, io::stored_type(source),
+                                                       is_npy ? io::NpyReader(source).shape() : text.shape());
   const ShtOptions& sizes = request.options;
   io::check_array_output(path, request.output_type, request.output_shape);
   core::require_host_memory(core::checked_bytes(request.output_shape, size_of(request.output_type)),
                             "the result");
-  if (sizes.nlat > sizes.nlon && !invocation.has("--grid")) {
-    invocation.console.note(fmt::format("the grid has {} latitudes and only {} longitudes: is it transposed?",
-                                        sizes.nlat, sizes.nlon));
-  }
   invocation.team();  // an unknown device is refused before the file is read
   invocation.console.add({{"truncation", sizes.truncation},
                           {"grid", Shape{sizes.nlat, sizes.nlon}},

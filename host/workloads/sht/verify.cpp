@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "host/workloads/sht/descriptor.hpp"
 
@@ -25,9 +26,13 @@ class Numbers {
                                : at<std::complex<double>>(index);
   }
 
+  // Of the finite numbers, so that a NaN which the transform ignores cannot spoil a bound.
   double norm(std::size_t first, std::size_t count) const {
     Extended sum = 0;
-    for (std::size_t index = first; index < first + count; ++index) sum += std::norm(Complex((*this)[index]));
+    for (std::size_t index = first; index < first + count; ++index) {
+      const Extended square = std::norm(Complex((*this)[index]));
+      if (std::isfinite(square)) sum += square;
+    }
     return static_cast<double>(std::sqrt(sum));
   }
 

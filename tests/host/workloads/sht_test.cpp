@@ -179,6 +179,16 @@ TEST_CASE("the transform's checks notice a wrong number") {
   CHECK_FALSE(harmonics::verify_return(plan.options(), back, coefficients).right);
 }
 
+TEST_CASE("the transform's checks ignore the imaginary parts that it ignores") {
+  const ShtPlan plan(guarded_runtime().device("serial"), {.truncation = 5});
+  const AnyArray coefficients = harmonics::random_coefficients(plan.options());
+  coefficients.as<Complex>().write()[2].imag(NAN);
+  const AnyArray grid = plan.synthesis(coefficients);
+  CHECK(harmonics::verify(plan, Direction::synthesis, grid, coefficients).right);
+  grid.as<double>().write()[0] += 1e-9;
+  CHECK_FALSE(harmonics::verify(plan, Direction::synthesis, grid, coefficients).right);
+}
+
 TEST_CASE("a plan names what it expected") {
   const Device serial = guarded_runtime().device("serial");
   const ShtPlan plan(serial, {.truncation = 190});
@@ -213,6 +223,30 @@ TEST_CASE("polykern sht goes there and back, and refuses bad input") {
   check_fails(run("analysis a.npy -o x.npy"), 2, {"real grid"});
   check_fails(run("analysis turned.npy --truncation 10 -o x.npy"), 2, {"transposed", "32x64"});
   CHECK(run("analysis turned.npy --truncation 10 --grid 64x32 -o x.npy").status == 0);
+}
+
+TEST_CASE("polykern sht notices levels on the last axis, and names the truncation it chose") {
+  const TemporaryFolder folder;
+  const auto run = [&](const AnyArray& input, const std::string& line) {
+    save(folder / "in.npy", input);
+    return run_polykern(core::words("sht -d serial -o out.npy " + line), folder.path());
+  };
+  const auto notes = [&](const AnyArray& input, const std::string& line) {
+    const auto outcome = run(input, line);
+    CHECK(outcome.status == 0);
+    return outcome.errors;
+  };
+  using doctest::Contains;
+  check_fails(run(Array<Complex>({253, 5}), "synthesis in.npy"), 2, {"transposed", "(5, 253)"});
+  check_fails(run(Array<double>({32, 64, 5}), "analysis in.npy --truncation 21"), 2, {"(5, 32, 64)"});
+  check_fails(run(Array<double>({64, 32, 5}), "analysis in.npy --truncation 21"), 2, {"(5, 32, 64)"});
+  CHECK(notes(Array<Complex>({253, 28}), "synthesis in.npy").c_str() == Contains("(28, 253)"));
+  CHECK(notes(Array<double>({32, 64, 91}), "analysis in.npy --truncation 21").c_str() ==
+        Contains("(91, 32, 64)"));
+  CHECK(notes(Array<double>({16, 32}), "analysis in.npy").c_str() == Contains("chose T10"));
+  CHECK(notes(Array<Complex>({253, 28}), "synthesis in.npy --truncation 6").empty());
+  CHECK(notes(Array<Complex>({28, 253}), "synthesis in.npy").empty());
+  CHECK(notes(Array<double>({32, 64, 128}), "analysis in.npy --truncation 21").empty());
 }
 
 }  // namespace
