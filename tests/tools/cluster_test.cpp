@@ -17,7 +17,7 @@ const bool kHasMpi = std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polyk
 Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder) {
   words.insert(words.begin(),
                {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-                "-n", std::to_string(ranks), POLYKERN_BINARY_DIR "/polykern"});
+                "-n", std::to_string(ranks), std::string(POLYKERN_BINARY_DIR "/polykern")});
   words.emplace_back("--mpi");
   return run_program(words, folder.path());
 }
