@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "host/bench/run_peer.hpp"
+#include "host/bench/yardstick.hpp"
 #include "host/dispatch/call.hpp"
 #include "host/dispatch/run.hpp"
 #include "runtime/core/clock.hpp"
@@ -26,7 +27,7 @@ class Runner {
     attempt([&] {
       spoil_outputs();
       result_.report = run();
-      const Verdict verdict = problem_.verify();
+      const Verdict verdict = is_copy(entrant_.peer) ? verify_copy(*problem_.peer_task) : problem_.verify();
       result_.verification = verdict.method;
       result_.message = verdict.detail;
       result_.status = verdict.right ? Status::ok : Status::mismatch;
@@ -119,7 +120,7 @@ Result blank_result(const Workload& workload, const Problem& problem, const Entr
           .device = entrant.team.id(),
           .device_name = core::joined(names, " + "),
           .implementation = entrant.peer == nullptr ? "polykern" : entrant.peer->name,
-          .work = problem.work};
+          .work = is_copy(entrant.peer) ? work_of_copy(*problem.peer_task) : problem.work};
 }
 
 // Samples one kind of time for all who are still standing, starting again if one drops out.
@@ -170,7 +171,7 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
   const auto serial = std::ranges::find_if(
       results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });
   for (Result& result : results) {
-    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0)
+    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0 && result.implementation != "copy")
       result.speedup = serial->kernel.median() / result.kernel.median();
   }
   return results;

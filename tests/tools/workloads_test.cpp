@@ -95,11 +95,16 @@ TEST_CASE("bench verifies and times every device, beside the peers") {
   for (const io::Value& result : document["results"].list()) {
     CHECK(result["status"].text() == "ok");
     CHECK(result["kernel_seconds"].number() > 0);
+    if (result["implementation"].text() == "copy") {
+      CHECK(result["bytes"].number() == 2 * 96 * sizeof(float));
+      rows.emplace_back("copy");
+      continue;
+    }
     CHECK(result["speedup"].number() > 0);
     if (result["implementation"].text() == "polykern")
       rows.push_back(result["workload"].text() + " " + result["device"].text());
   }
-  CHECK(rows == std::vector<std::string>{"matmul openmp", "matmul serial", "add openmp", "add serial"});
+  CHECK(rows == std::vector<std::string>{"matmul openmp", "matmul serial", "add openmp", "copy", "add serial"});
   if (std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-openblas.so")) {
     CHECK(document["results"].list().at(1)["implementation"].text() == "openblas");
   } else {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/bench/yardstick.hpp"
 #include "tools/modules.hpp"
 #include "tools/peers/module.hpp"
 
@@ -14,7 +15,7 @@ std::vector<bench::Peer> load_peers(const std::vector<Team>& teams, Console& con
       {"openblas", Backend::openmp}, {"libsharp", Backend::openmp}, {"clblast", Backend::opencl},
       {"cublas", Backend::cuda},     {"cub", Backend::cuda},
   };
-  std::vector<bench::Peer> peers;
+  std::vector<bench::Peer> peers{bench::copy_peer()};
   for (const auto& [name, backend] : kPeers) {
     const auto is_its_kind = [kind = backend](const Team& team) {
       return team.members().front().info().backend == kind;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "host/bench/random.hpp"
+#include "host/bench/yardstick.hpp"
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -57,6 +58,7 @@ class VectorProblem final : public bench::Problem {
       inputs.push_back(bench::random_array(type, {count}, seed));
     if (!maps && type >= DType::f32) shift_from_zero();
     if (maps) outputs.emplace_back(type, Shape{count});
+    peer_task = bench::copy_task(inputs[0]);
     parameters = {{"size", count}, {"precision", name_of(type)}};
     traits = {name_ == "reduce" ? "sum" : name_, std::string(name_of(type))};
     const auto elements = static_cast<double>(count);

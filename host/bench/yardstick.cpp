@@ -1,0 +1,41 @@
+#include "host/bench/yardstick.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "host/bench/peak_host.hpp"
+
+namespace polykern::bench {
+namespace {
+
+constexpr std::size_t kChunkWords = std::size_t{1} << 18;
+
+void copy(const PeerTask& task, const PeerPlace& place) {
+  const auto* from = static_cast<const std::uint32_t*>(place.buffers[0]);
+  auto* to = static_cast<std::uint32_t*>(place.buffers[1]);
+  const std::size_t words = task.arrays[0].array().size_bytes() / sizeof(std::uint32_t);
+  const std::size_t whole = words / kChunkWords * kChunkWords;
+#pragma omp parallel for schedule(dynamic) num_threads(place.threads)
+  for (std::size_t first = 0; first < whole; first += kChunkWords) copy_words(to + first, from + first, kChunkWords);
+  std::copy(from + whole, from + words, to + whole);
+}
+
+}  // namespace
+
+Peer copy_peer() {
+  return {.name = "copy", .supports = [](const PeerTask& task) { return task.operation == "copy"; }, .run = copy};
+}
+
+PeerTask copy_task(const AnyArray& input) { return {"copy", input.dtype(), {}, {in(input), out(AnyArray(input.dtype(), input.shape()))}}; }
+
+Work work_of_copy(const PeerTask& task) {
+  const double bytes = 2.0 * static_cast<double>(task.arrays[0].array().size_bytes());
+  return {.bytes = bytes, .amount = bytes, .unit = "B"};
+}
+
+Verdict verify_copy(const PeerTask& task) {
+  const auto from = task.arrays[0].array().read_bytes();
+  return {std::memcmp(from.data(), task.arrays[1].array().read_bytes().data(), from.size()) == 0, "all bytes"};
+}
+
+}  // namespace polykern::bench
