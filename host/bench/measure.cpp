@@ -57,6 +57,15 @@ class Runner {
       std::this_thread::sleep_for(std::chrono::duration<double>(entrant_.peer->spin_seconds));
   }
 
+  void take_pace() {
+    const DeviceInfo& info = entrant_.team.members().front().info();
+    if (info.type == DeviceType::cpu) paces_.push_back(pace_seconds(std::max(info.compute_units, 1U)));
+  }
+
+  void record_pace() const {
+    if (!paces_.empty()) result_.details.push_back({kPaceKey, std::ranges::min(paces_)});
+  }
+
   bool is_on_host() const {
     return entrant_.team.members().size() == 1 && !entrant_.team.members()[0].info().runs_kernels();
   }
@@ -110,6 +119,7 @@ class Runner {
   const Entrant& entrant_;
   Result& result_;
   double last_seconds_ = 1;
+  std::vector<double> paces_;
 };
 
 Result blank_result(const Workload& workload, const Problem& problem, const Entrant& entrant) {
@@ -137,7 +147,11 @@ void sample(std::vector<Runner>& runners, std::vector<Result>& results, Samples 
                               return kind == &Result::kernel ? runner.kernel_seconds()
                                                              : runner.total_seconds();
                             },
-                            &(results[index].*kind), [&runner] { runner.settle(); }});
+                            &(results[index].*kind),
+                            [&runner] {
+                              runner.settle();
+                              runner.take_pace();
+                            }});
     }
     try {
       return sample_in_turns(contenders, plan);
@@ -160,6 +174,7 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
   }
   sample(runners, results, &Result::kernel, plan);
   for (std::size_t index = 0; index < entrants.size(); ++index) {
+    runners[index].record_pace();
     // With nothing to transfer, a long run on the host need not be repeated to know its total.
     if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10)
       results[index].total = results[index].kernel;
@@ -171,7 +186,8 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
   const auto serial = std::ranges::find_if(
       results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });
   for (Result& result : results) {
-    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0 && result.implementation != "copy")
+    if (serial != results.end() && result.status == Status::ok && result.kernel.median() > 0 &&
+        result.implementation != "copy")
       result.speedup = serial->kernel.median() / result.kernel.median();
   }
   return results;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "host/bench/peak_host.hpp"
+#include "runtime/core/clock.hpp"
 
 namespace polykern::bench {
 namespace {
@@ -16,17 +17,33 @@ void copy(const PeerTask& task, const PeerPlace& place) {
   const std::size_t words = task.arrays[0].array().size_bytes() / sizeof(std::uint32_t);
   const std::size_t whole = words / kChunkWords * kChunkWords;
 #pragma omp parallel for schedule(dynamic) num_threads(place.threads)
-  for (std::size_t first = 0; first < whole; first += kChunkWords) copy_words(to + first, from + first, kChunkWords);
+  for (std::size_t first = 0; first < whole; first += kChunkWords)
+    copy_words(to + first, from + first, kChunkWords);
   std::copy(from + whole, from + words, to + whole);
 }
 
 }  // namespace
 
-Peer copy_peer() {
-  return {.name = "copy", .supports = [](const PeerTask& task) { return task.operation == "copy"; }, .run = copy};
+double pace_seconds(unsigned threads) {
+  constexpr int kRounds = 100000;
+  double seconds = 0;
+  for (int run = 0; run < 2; ++run) {  // the first wakes the threads
+    seconds = core::seconds_of([&] {
+#pragma omp parallel num_threads(threads)
+      multiply_add(DType::f32, kRounds);
+    });
+  }
+  return seconds;
 }
 
-PeerTask copy_task(const AnyArray& input) { return {"copy", input.dtype(), {}, {in(input), out(AnyArray(input.dtype(), input.shape()))}}; }
+Peer copy_peer() {
+  return {
+      .name = "copy", .supports = [](const PeerTask& task) { return task.operation == "copy"; }, .run = copy};
+}
+
+PeerTask copy_task(const AnyArray& input) {
+  return {"copy", input.dtype(), {}, {in(input), out(AnyArray(input.dtype(), input.shape()))}};
+}
 
 Work work_of_copy(const PeerTask& task) {
   const double bytes = 2.0 * static_cast<double>(task.arrays[0].array().size_bytes());
@@ -35,7 +52,8 @@ Work work_of_copy(const PeerTask& task) {
 
 Verdict verify_copy(const PeerTask& task) {
   const auto from = task.arrays[0].array().read_bytes();
-  return {std::memcmp(from.data(), task.arrays[1].array().read_bytes().data(), from.size()) == 0, "all bytes"};
+  return {std::memcmp(from.data(), task.arrays[1].array().read_bytes().data(), from.size()) == 0,
+          "all bytes"};
 }
 
 }  // namespace polykern::bench

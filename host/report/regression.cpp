@@ -4,6 +4,7 @@
 #include <array>
 
 #include "host/bench/table.hpp"
+#include "host/bench/yardstick.hpp"
 
 namespace polykern::report {
 namespace {
@@ -21,6 +22,18 @@ Change unchanged(const bench::Result& result) {
           result.device + (result.implementation == "polykern" ? "" : " " + result.implementation)};
 }
 
+// A result's times, less whatever its cores had lost since the other was taken.
+bench::Samples at_pace_of(const bench::Result& other, const bench::Result& result) {
+  constexpr double kPaceNoise = 1.1;
+  const auto pace = [](const io::Value& details) {
+    return details.find(bench::kPaceKey) == nullptr ? 0 : details[bench::kPaceKey].number();
+  };
+  const double lost = pace(other.details) > 0 ? pace(result.details) / pace(other.details) : 1;
+  bench::Samples samples = result.kernel;
+  for (double& seconds : samples.seconds) seconds /= lost > kPaceNoise ? lost : 1;
+  return samples;
+}
+
 Change::Kind kind_of(const bench::Result& before, const bench::Result& after, double threshold) {
   using bench::Status;
   if (after.status != Status::ok) {
@@ -29,8 +42,9 @@ Change::Kind kind_of(const bench::Result& before, const bench::Result& after, do
     return is_news ? Change::Kind::broken : Change::Kind::same;
   }
   if (before.status != Status::ok) return Change::Kind::added;
-  if (is_slower(before.kernel, after.kernel, threshold)) return Change::Kind::slower;
-  return is_slower(after.kernel, before.kernel, threshold) ? Change::Kind::faster : Change::Kind::same;
+  if (is_slower(before.kernel, at_pace_of(before, after), threshold)) return Change::Kind::slower;
+  return is_slower(after.kernel, at_pace_of(after, before), threshold) ? Change::Kind::faster
+                                                                       : Change::Kind::same;
 }
 
 }  // namespace

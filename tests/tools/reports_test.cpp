@@ -69,6 +69,19 @@ TEST_CASE("noise raises no alarm, and a slowdown of 30% does") {
   }
 }
 
+TEST_CASE("a slowdown that the cores' own pace shares is the machine's, not the program's") {
+  const auto verdict = [](double slowdown, double pace) {
+    report::Document before = made_up("a");
+    report::Document after = made_up("a", slowdown);
+    before.results[2].details = {{"pace_seconds", 1e-3}};
+    after.results[2].details = {{"pace_seconds", 1e-3 * pace}};
+    return report::changes_between(before, after, 0.15)[2].kind;
+  };
+  CHECK(verdict(1.9, 1.9) == report::Change::Kind::same);
+  CHECK(verdict(1.9 * 1.3, 1.9) == report::Change::Kind::slower);
+  CHECK(verdict(1.3, 1.05) == report::Change::Kind::slower);
+}
+
 TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cannot read") {
   const TemporaryFolder folder;
   const auto diff = [&](const char* name) { return run_polykern({"diff", "old.json", name}, folder.path()); };

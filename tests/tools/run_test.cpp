@@ -181,8 +181,8 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   check_fails(desk("run" + kScale + "--arg 1 --oclgrind"), 0, {});
   // With the whole command under Oclgrind, its device is the only one that runs kernels.
   const Outcome wrapped =
-      run_program({os::find_program("oclgrind"), std::string(POLYKERN_BINARY_DIR "/polykern"), "run", "k.cl", "--kernel",
-                   "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
+      run_program({os::find_program("oclgrind"), std::string(POLYKERN_BINARY_DIR "/polykern"), "run", "k.cl",
+                   "--kernel", "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
                   desk.folder.path());
   CHECK(wrapped.status == 0);
   check_mentions(wrapped.output + wrapped.errors, {"Oclgrind Simulator"});

@@ -104,7 +104,8 @@ TEST_CASE("bench verifies and times every device, beside the peers") {
     if (result["implementation"].text() == "polykern")
       rows.push_back(result["workload"].text() + " " + result["device"].text());
   }
-  CHECK(rows == std::vector<std::string>{"matmul openmp", "matmul serial", "add openmp", "copy", "add serial"});
+  CHECK(rows ==
+        std::vector<std::string>{"matmul openmp", "matmul serial", "add openmp", "copy", "add serial"});
   if (std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-openblas.so")) {
     CHECK(document["results"].list().at(1)["implementation"].text() == "openblas");
   } else {
