@@ -12,6 +12,7 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/launch.hpp"
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/sizes.hpp"
@@ -99,7 +100,7 @@ void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argum
   const bool timed = options_.report != nullptr;
   bool ready = true;
   for (Argument& argument : arguments) {
-    if (argument.kind() != Argument::Kind::buffer) continue;
+    if (!Internals::is_array(argument)) continue;
     core::Storage& storage = Internals::storage(argument.array());
     if (argument.access() == Access::out) {
       const auto is_it = [&](const AnyArray& array) { return same_array(array, argument.array()); };

@@ -162,7 +162,7 @@ Cutter::Cutter(const Job& job) : job_(job) {
         });
     updates_in_place_.push_back(operand.access != Access::in && is_also_read);
     const Access access = updates_in_place_.back() ? Access::inout : operand.access;
-    views_.push_back(operand.per_unit == 0 ? HostView<std::byte>(nullptr, {})
+    views_.push_back(operand.per_unit == 0 ? HostView<std::byte>()
                                            : Internals::storage(operand.array).view(access));
   }
 }

@@ -6,6 +6,7 @@
 
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/launch.hpp"
 #include "runtime/core/pieces.hpp"
 #include "runtime/core/ranking.hpp"
@@ -25,7 +26,7 @@ void check_division(const Range& range, std::span<const Argument> arguments,
                                  range.global[axis]));
   }
   for (const std::size_t index : divided) {
-    if (index >= arguments.size() || arguments[index].kind() != Argument::Kind::buffer)
+    if (index >= arguments.size() || !core::Internals::is_array(arguments[index]))
       throw InputError(fmt::format("argument {} is not a buffer, so it cannot be divided", index + 1));
     if (const std::size_t size = arguments[index].array().size();
         range.global[axis] != 0 && size % range.global[axis] != 0) {

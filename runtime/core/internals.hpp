@@ -13,6 +13,16 @@ struct Internals {
   static const std::shared_ptr<Signal>& signal(const Event& event) { return event.signal_; }
   static std::uint64_t ticket(const Event& event) { return event.ticket_; }
 
+  static ArgumentKind kind(const Argument& argument) { return argument.kind_; }
+  static bool is_array(const Argument& argument) { return argument.kind_ == ArgumentKind::buffer; }
+  static std::span<const std::byte> value(const Argument& argument) {
+    return std::as_bytes(std::span(argument.value_));
+  }
+  static std::size_t local_bytes(const Argument& argument) { return argument.local_bytes_; }
+  static const std::optional<ImageFormat>& image_format(const Argument& argument) {
+    return argument.image_format_;
+  }
+
   static Device device(std::shared_ptr<DeviceState> state) { return Device(std::move(state)); }
   static Kernel kernel(std::shared_ptr<KernelState> state) { return Kernel(std::move(state)); }
   static Program program(std::shared_ptr<ProgramState> state) { return Program(std::move(state)); }
@@ -33,6 +43,9 @@ struct Internals {
             std::move(shape),
             {const_cast<std::byte*>(memory.data()), memory.size()},
             writable};
+  }
+  static HostView<std::byte> host_view(std::shared_ptr<void> guard, std::span<std::byte> bytes) {
+    return {std::move(guard), bytes};
   }
   static AnyArray zeros_like(const AnyArray& like, Shape shape) {
     return {like.dtype_, like.element_bytes_, std::move(shape)};

@@ -6,6 +6,7 @@
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/launch_checks.hpp"
 #include "runtime/core/storage.hpp"
 
@@ -20,7 +21,7 @@ Extents leading_axes(const Extents& extents, unsigned rank) {
 
 void check_guard_zones(const KernelState& kernel, std::span<const Argument> arguments) {
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    if (arguments[index].kind() != Argument::Kind::buffer) continue;
+    if (!Internals::is_array(arguments[index])) continue;
     const std::string damage = Internals::storage(arguments[index].array()).inspect_guards(*kernel.device);
     if (damage.empty()) continue;
     throw CheckError(fmt::format("{} wrote outside {} on {}: {}", kernel.entry->info.name,
@@ -34,7 +35,7 @@ Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : d
   bound_.reserve(arguments.size());
   try {
     for (const Argument& argument : arguments) {
-      const bool is_array = argument.kind() == Argument::Kind::buffer;
+      const bool is_array = Internals::is_array(argument);
       bound_.push_back({&argument, is_array
                                        ? Internals::storage(argument.array()).bind(device, argument.access())
                                        : nullptr});

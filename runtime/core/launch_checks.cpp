@@ -5,6 +5,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::core {
@@ -23,8 +24,8 @@ bool same_representation(DType given, DType wanted) {
 
 std::string objection_to_image(const Argument& argument, const source::Parameter& parameter) {
   const unsigned axes = parameter.kind == source::ParameterKind::image2d ? 2 : 3;
-  if (argument.kind() != Argument::Kind::buffer || !argument.image_format() ||
-      argument.image_format()->axes != axes)
+  if (!Internals::is_array(argument) || !Internals::image_format(argument) ||
+      Internals::image_format(argument)->axes != axes)
     return fmt::format("needs an image of {} axes, given by image()", axes);
   if (argument.access() == Access::out && parameter.access == source::Access::read_only)
     return "is only read, so it cannot be an output";
@@ -39,23 +40,24 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
   switch (parameter.kind) {
     case ParameterKind::global_buffer:
     case ParameterKind::constant_buffer:
-      if (argument.kind() != Argument::Kind::buffer) return "needs an array, given by in(), out() or inout()";
-      if (argument.image_format()) return "needs an array, not an image";
+      if (!Internals::is_array(argument)) return "needs an array, given by in(), out() or inout()";
+      if (Internals::image_format(argument)) return "needs an array, not an image";
       if (argument.access() == Access::out && parameter.access == source::Access::read_only) {
         return "is only read, so it cannot be an output";
       }
       break;
     case ParameterKind::local:
-      return argument.kind() == Argument::Kind::local ? "" : "needs local memory, given by local(bytes)";
+      return Internals::kind(argument) == ArgumentKind::local ? ""
+                                                              : "needs local memory, given by local(bytes)";
     case ParameterKind::value:
-      if (argument.kind() != Argument::Kind::value) return "needs a value";
+      if (Internals::kind(argument) != ArgumentKind::value) return "needs a value";
       if (same_representation(argument.dtype(), parameter.element) && parameter.bytes != 0 &&
-          parameter.bytes != argument.value().size()) {
-        return fmt::format("needs {} bytes, not {}", parameter.bytes, argument.value().size());
+          parameter.bytes != Internals::value(argument).size()) {
+        return fmt::format("needs {} bytes, not {}", parameter.bytes, Internals::value(argument).size());
       }
       break;
     case ParameterKind::sampler:
-      return argument.kind() == Argument::Kind::sampler ? "" : "needs a Sampler";
+      return Internals::kind(argument) == ArgumentKind::sampler ? "" : "needs a Sampler";
     case ParameterKind::image2d:
     case ParameterKind::image3d:
       return objection_to_image(argument, parameter);
@@ -131,7 +133,7 @@ void check_range(const KernelState& kernel, const Range& range, std::span<const 
   if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
   if (range.local.rank() != 0) check_group(kernel, range);
   std::size_t local_bytes = range.shared_bytes;
-  for (const Argument& argument : arguments) local_bytes += argument.local_bytes();
+  for (const Argument& argument : arguments) local_bytes += Internals::local_bytes(argument);
   if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
     throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
                                        describe_bytes(local_bytes), kernel.device->label(),

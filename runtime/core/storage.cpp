@@ -6,6 +6,7 @@
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -64,7 +65,7 @@ HostView<std::byte> Storage::view(Access access) {
     const std::scoped_lock closing(storage->mutex_);
     --(writes ? storage->writers_ : storage->readers_);
   };
-  return {std::shared_ptr<void>(nullptr, close), {host_, bytes_}};
+  return Internals::host_view(std::shared_ptr<void>(nullptr, close), {host_, bytes_});
 }
 
 Memory* Storage::bind(DeviceState& device, Access access) {

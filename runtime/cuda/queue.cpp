@@ -6,6 +6,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/clock.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cuda/driver.hpp"
 
@@ -133,11 +134,11 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Argument& argument = *arguments[index].argument;
     parameters[index] = &words[index];
-    if (argument.kind() == Argument::Kind::value) {
-      parameters[index] = const_cast<std::byte*>(argument.value().data());
-    } else if (argument.kind() == Argument::Kind::local) {
+    if (core::Internals::kind(argument) == core::ArgumentKind::value) {
+      parameters[index] = const_cast<std::byte*>(core::Internals::value(argument).data());
+    } else if (core::Internals::kind(argument) == core::ArgumentKind::local) {
       words[index] = core::round_up(shared_bytes, kLocalAlignment);  // a mapped kernel takes an offset
-      shared_bytes = words[index] + argument.local_bytes();
+      shared_bytes = words[index] + core::Internals::local_bytes(argument);
     } else if (arguments[index].memory != nullptr) {
       words[index] = address_of(*arguments[index].memory);
     }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <polykern/error.hpp>
 
+#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::opencl {
@@ -51,7 +52,7 @@ cl_channel_order channel_order(const AnyArray& array, unsigned axes) {
 }  // namespace
 
 cl_mem Images::image_for(const Argument& argument, cl_mem buffer) {
-  const auto [axes, normalized] = *argument.image_format();
+  const auto [axes, normalized] = *core::Internals::image_format(argument);
   const Shape& shape = argument.array().shape();
   const cl_image_format format{channel_order(argument.array(), axes),
                                channel_type(argument.dtype(), normalized)};
@@ -84,7 +85,7 @@ cl_sampler Images::sampler_for(const Argument& argument) {
                                                      CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
                                                      CL_ADDRESS_MIRRORED_REPEAT};
   Sampler wanted;
-  std::memcpy(&wanted, argument.value().data(), sizeof wanted);
+  std::memcpy(&wanted, core::Internals::value(argument).data(), sizeof wanted);
   cl_int code = CL_SUCCESS;
   SamplerHandle sampler(api().clCreateSampler(context_, wanted.normalized_coordinates,
                                               kModes.at(static_cast<std::size_t>(wanted.addressing)),

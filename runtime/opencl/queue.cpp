@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/core/clock.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/opencl/driver.hpp"
 #include "runtime/opencl/images.hpp"
 
@@ -50,18 +51,20 @@ class Signal final : public core::Signal {
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& bound, Images& images) {
   const Argument& argument = *bound.argument;
-  if (argument.kind() == Argument::Kind::sampler) {
+  if (core::Internals::kind(argument) == core::ArgumentKind::sampler) {
     cl_sampler sampler = images.sampler_for(argument);
     return api().clSetKernelArg(kernel, index, sizeof(cl_sampler), &sampler);
   }
-  if (argument.kind() == Argument::Kind::value) {
-    return api().clSetKernelArg(kernel, index, argument.value().size(), argument.value().data());
+  if (core::Internals::kind(argument) == core::ArgumentKind::value) {
+    return api().clSetKernelArg(kernel, index, core::Internals::value(argument).size(),
+                                core::Internals::value(argument).data());
   }
-  if (argument.kind() == Argument::Kind::local) {
-    return api().clSetKernelArg(kernel, index, std::max<std::size_t>(argument.local_bytes(), 1), nullptr);
+  if (core::Internals::kind(argument) == core::ArgumentKind::local) {
+    return api().clSetKernelArg(kernel, index,
+                                std::max<std::size_t>(core::Internals::local_bytes(argument), 1), nullptr);
   }
   cl_mem buffer = bound.memory == nullptr ? nullptr : buffer_of(*bound.memory);
-  if (argument.image_format()) buffer = images.image_for(argument, buffer);
+  if (core::Internals::image_format(argument)) buffer = images.image_for(argument, buffer);
   return api().clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer);
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
 #include "tools/kernel/values.hpp"
@@ -113,7 +114,7 @@ std::vector<std::string> twin_arguments(const io::Settings& flags, const source:
 
 Argument with_array(const Argument& like, AnyArray array) {
   const Argument plain(std::move(array), like.access());
-  return like.image_format() ? image(plain, *like.image_format()) : plain;
+  return core::Internals::image_format(like) ? image(plain, *core::Internals::image_format(like)) : plain;
 }
 
 }  // namespace
@@ -163,7 +164,8 @@ void Experiment::launch(std::vector<Argument> arguments, Run& run) const {
     // An input's pointer is often not const, though it is only read.
     const bool only_read =
         slots_[index].role == Slot::Role::input && std::ranges::count(divided_, index) == 0;
-    if (only_read && !arguments[index].image_format()) arguments[index] = in(arguments[index].array());
+    if (only_read && !core::Internals::image_format(arguments[index]))
+      arguments[index] = in(arguments[index].array());
   }
   const double earlier = run.sharing.kernel_seconds;
   shared_->launch(range_, arguments, divided_, {.report = &run.sharing});

@@ -23,8 +23,8 @@ struct Report {
   std::map<std::string, std::int64_t> parameters;
   /// What ran: "opencl", "cuda" (a native kernel), "mapped" (OpenCL C on CUDA) or "host".
   std::string source;
-  double kernel_seconds =
-      0;  ///< By the device's clock. For a team, that of the member that was busy longest.
+  /// By the device's clock. For a team, that of the member that was busy longest.
+  double kernel_seconds = 0;
   double build_seconds = 0;
   double total_seconds = 0;  ///< The whole call. Results that stay on the device are not yet downloaded.
   std::size_t pieces = 0;

@@ -5,6 +5,9 @@
 #include <string>
 
 namespace polykern {
+namespace core {
+enum class ArgumentKind : std::uint8_t { buffer, local, value, sampler };
+}
 
 /// How a kernel uses an array. `out` discards the old contents, so a kernel that writes only part uses
 /// `inout`.
@@ -29,8 +32,6 @@ struct Sampler {
 /// trivially copyable value.
 class Argument {
  public:
-  enum class Kind { buffer, local, value, sampler };
-
   template <class T>
     requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
   Argument(const T& value) : Argument(std::as_bytes(std::span(&value, 1)), dtype_of<T>) {}
@@ -43,15 +44,14 @@ class Argument {
   Argument(AnyArray array, Access access)
       : kind_(Kind::buffer), access_(access), type_(array.dtype()), array_(std::move(array)) {}
 
-  Kind kind() const { return kind_; }
   Access access() const { return access_; }
   DType dtype() const { return type_; }
+  /// Throws std::bad_optional_access if it is not an array.
   const AnyArray& array() const { return array_.value(); }
-  std::span<const std::byte> value() const { return std::as_bytes(std::span(value_)); }
-  std::size_t local_bytes() const { return local_bytes_; }
-  const std::optional<ImageFormat>& image_format() const { return image_format_; }
 
  private:
+  using Kind = core::ArgumentKind;
+  friend struct core::Internals;
   friend Argument image(Argument array, ImageFormat format);
   friend Argument local(std::size_t bytes);
   Argument() = default;

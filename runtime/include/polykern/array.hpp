@@ -11,6 +11,7 @@
 namespace polykern {
 
 class Device;
+/// Nothing in this namespace is public.
 namespace core {
 class Storage;
 struct Internals;
@@ -24,8 +25,7 @@ using Shape = std::vector<std::size_t>;
 template <class T>
 class HostView {
  public:
-  HostView(std::shared_ptr<void> guard, std::span<T> elements)
-      : guard_(std::move(guard)), elements_(elements) {}
+  HostView() = default;
 
   T* data() const { return elements_.data(); }
   std::size_t size() const { return elements_.size(); }
@@ -41,6 +41,12 @@ class HostView {
   }
 
  private:
+  template <class U>
+  friend class HostView;
+  friend struct core::Internals;
+  HostView(std::shared_ptr<void> guard, std::span<T> elements)
+      : guard_(std::move(guard)), elements_(elements) {}
+
   std::shared_ptr<void> guard_;
   std::span<T> elements_;
 };
@@ -82,14 +88,15 @@ class POLYKERN_API AnyArray {
   template <class T>
   Array<T> as() const;
 
- protected:
+ private:
+  template <class T>
+  friend class Array;
+  friend struct core::Internals;
   AnyArray(DType type, std::size_t element_bytes, Shape shape);
   AnyArray(DType type, std::size_t element_bytes, Shape shape, std::span<std::byte> borrowed, bool writable);
   void require_type(DType type, std::size_t element_bytes) const;
   void require_size(std::size_t count) const;
 
- private:
-  friend struct core::Internals;
   DType dtype_;
   std::size_t element_bytes_;
   Shape shape_;
