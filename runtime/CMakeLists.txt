@@ -1,20 +1,5 @@
-add_subdirectory(source)
+# The mapping to CUDA is text to text, so it is built with or without the toolkit.
 target_sources(polykern_internal PRIVATE
-  os/files.cpp
-  os/interrupt.cpp
-  os/library.cpp
-  os/lifetime.cpp
-  os/pages.cpp
-  os/hardware.cpp
-  os/process.cpp
-  os/system.cpp
-  core/probe.cpp
-  core/stopwatch.cpp
-  core/worker.cpp
-  opencl/details.cpp
-  opencl/images.cpp
-  opencl/registry.cpp
-  interop.cpp
   core/allocator.cpp
   core/array.cpp
   core/convert.cpp
@@ -26,26 +11,60 @@ target_sources(polykern_internal PRIVATE
   core/launch_checks.cpp
   core/log.cpp
   core/pieces.cpp
+  core/probe.cpp
   core/program.cpp
   core/program_cache.cpp
   core/ranking.cpp
   core/sizes.cpp
   core/staging.cpp
+  core/stopwatch.cpp
   core/storage.cpp
   core/text.cpp
   core/trace.cpp
   core/tuning.cpp
   core/tuning_json.cpp
   core/user_source.cpp
+  core/worker.cpp
+  cpu/discovery.cpp
+  cpu/vectors.cpp
+  cuda/mapping/declarations.cpp
+  cuda/mapping/entry_points.cpp
+  cuda/mapping/mapping.cpp
+  cuda/mapping/operators.cpp
+  cuda/mapping/postfix.cpp
+  cuda/mapping/printer.cpp
+  cuda/mapping/refusals.cpp
+  cuda/mapping/vector_names.cpp
+  cuda/mapping/words.cpp
+  interop.cpp
   opencl/api.cpp
   opencl/build_log.cpp
   opencl/compiler.cpp
+  opencl/details.cpp
   opencl/discovery.cpp
+  opencl/images.cpp
   opencl/memory.cpp
   opencl/queue.cpp
-  cpu/discovery.cpp
-  cpu/vectors.cpp
-  runtime.cpp)
+  opencl/registry.cpp
+  os/files.cpp
+  os/hardware.cpp
+  os/interrupt.cpp
+  os/library.cpp
+  os/lifetime.cpp
+  os/pages.cpp
+  os/process.cpp
+  os/system.cpp
+  runtime.cpp
+  source/constants.cpp
+  source/group_window.cpp
+  source/includes.cpp
+  source/lines.cpp
+  source/predefined.cpp
+  source/preprocess.cpp
+  source/signature.cpp
+  source/syntax.cpp
+  source/types.cpp
+  source/wave.cpp)
 set_source_files_properties(runtime.cpp TARGET_DIRECTORY polykern_internal
   PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
 
@@ -64,4 +83,4 @@ else()
 endif()
 
 target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR})
-target_link_libraries(polykern_internal PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json PUBLIC hwy::hwy)
+target_link_libraries(polykern_internal PRIVATE Boost::wave nlohmann_json::nlohmann_json spdlog::spdlog PUBLIC hwy::hwy)

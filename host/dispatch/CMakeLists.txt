@@ -1,2 +1,7 @@
-target_sources(polykern_internal PRIVATE call.cpp division.cpp run.cpp sources.cpp variants.cpp)
-target_sources(polykern_internal PRIVATE shared_kernel.cpp)
+target_sources(polykern_internal PRIVATE
+  call.cpp
+  division.cpp
+  run.cpp
+  shared_kernel.cpp
+  sources.cpp
+  variants.cpp)

@@ -1,3 +1,2 @@
-polykern_tests(files_test.cpp npy_test.cpp png_test.cpp text_test.cpp)
+polykern_tests(files_test.cpp life_files_test.cpp npy_test.cpp png_test.cpp text_test.cpp)
 target_link_libraries(polykern-tests PRIVATE PNG::PNG)
-polykern_tests(life_files_test.cpp)
