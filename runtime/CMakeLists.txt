@@ -48,6 +48,7 @@ target_sources(polykern_internal PRIVATE
   opencl/registry.cpp
   os/files.cpp
   os/hardware.cpp
+  os/installation.cpp
   os/interrupt.cpp
   os/library.cpp
   os/lifetime.cpp

@@ -8,6 +8,7 @@
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/worker.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/os/system.hpp"
 
@@ -72,8 +73,8 @@ DriverVerdict Prober::verdict(const std::string& backend, const std::vector<std:
   if (!(seconds_ > 0)) return {};
   const std::string request = joined(libraries, "\n");
   const std::string key =
-      digest(joined({backend, request, os::host_name(), os::system_name(), os::environment("LD_LIBRARY_PATH"),
-                     os::environment("POLYKERN_OPENCL_LIBRARY")},
+      digest(joined({backend, request, os::host_name(), os::system_name(),
+                     os::environment(os::kLibraryPathVariable), os::environment("POLYKERN_OPENCL_LIBRARY")},
                     "\n"));
   if (const auto known = verdicts_.find(key); known && still_holds(known->binary))
     return parsed(known->binary);

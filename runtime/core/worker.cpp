@@ -6,8 +6,8 @@
 
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/files.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/interrupt.hpp"
-#include "runtime/os/library.hpp"
 
 namespace polykern::core {
 namespace {
@@ -16,14 +16,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kMostPrinted = 16 * kMiB;
 
-fs::path installed_command() {
-  const fs::path folder = os::own_binary().parent_path();
-  // Beside it in a build folder; from lib/, or from lib/x86_64-linux-gnu/, once installed.
-  for (const char* place : {"polykern", "../bin/polykern", "../../bin/polykern"}) {
-    std::error_code ignored;
-    if (folder.is_absolute() && fs::is_regular_file(folder / place, ignored)) return folder / place;
-  }
-  fs::path found = os::find_program("polykern");
+fs::path default_command() {
+  fs::path found = os::installed_command();
   if (found.empty())
     throw UnsupportedError("the polykern command is not installed: give its path as RuntimeOptions::worker");
   return found;
@@ -38,7 +32,7 @@ std::string start_of(const fs::path& path) {
 
 }  // namespace
 
-Worker::Worker(fs::path command) : command_(command.empty() ? installed_command() : std::move(command)) {}
+Worker::Worker(fs::path command) : command_(command.empty() ? default_command() : std::move(command)) {}
 
 Worker::Answer Worker::run(const Order& order) const {
   fs::remove(folder() / "reply");

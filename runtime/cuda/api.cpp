@@ -4,6 +4,7 @@
 
 #include <polykern/error.hpp>
 
+#include "runtime/os/installation.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/os/system.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 Api load() {
   const std::string chosen = os::environment("POLYKERN_CUDA_LIBRARY");
-  const os::Library library{chosen.empty() ? "libcuda.so.1" : chosen};
+  const os::Library library = chosen.empty() ? os::open_cuda_driver() : os::Library{chosen};
   Api loaded;
   loaded.path = library.path();
   loaded.error = library.error();

@@ -12,6 +12,7 @@
 #include "runtime/core/program.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/mapping/mapping.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/os/system.hpp"
 
@@ -39,10 +40,7 @@ struct Nvrtc {
 const Nvrtc& nvrtc() {
   static const Nvrtc* const loaded = [] {
     const std::string chosen = os::environment("POLYKERN_NVRTC_LIBRARY");
-    const os::Library library = chosen.empty()
-                                    ? os::Library{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
-                                                  "/usr/local/cuda/lib64/libnvrtc.so"}
-                                    : os::Library{chosen};
+    const os::Library library = chosen.empty() ? os::open_nvrtc() : os::Library{chosen};
     auto* functions = new Nvrtc{.error = library.error()};
     const auto find = [&](const char* name, auto& function) {
       if (!library.find(name, function) && functions->error.empty())

@@ -4,6 +4,7 @@
 
 #include <polykern/error.hpp>
 
+#include "runtime/os/installation.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/os/system.hpp"
 
@@ -14,8 +15,7 @@ Api load() {
   std::string chosen = os::environment("POLYKERN_OPENCL_LIBRARY");
   // The application's own loader, or a tool that preloads one, as Oclgrind does.
   if (chosen.empty()) chosen = os::library_that_provides("clGetPlatformIDs");
-  const os::Library library =
-      chosen.empty() ? os::Library{"libOpenCL.so.1", "libOpenCL.so"} : os::Library{chosen};
+  const os::Library library = chosen.empty() ? os::open_opencl_loader() : os::Library{chosen};
   Api loaded;
   loaded.path = library.path();
   loaded.error = library.error();

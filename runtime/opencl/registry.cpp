@@ -9,6 +9,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/hardware.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
 
 namespace polykern::opencl {
@@ -34,7 +35,8 @@ os::Variables variables_for(const std::vector<Registration>& drivers, const fs::
       os::write_file(folder / fmt::format("{:02}.icd", index), drivers[index].library + '\n');
     }
   }
-  return {{"OCL_ICD_VENDORS", folder.string() + '/'}, {"OCL_ICD_FILENAMES", core::joined(filenames, ":")}};
+  return {{"OCL_ICD_VENDORS", folder.string() + '/'},
+          {"OCL_ICD_FILENAMES", core::joined(filenames, std::string(1, os::kPathSeparator))}};
 }
 
 core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector<Registration>& drivers) {
@@ -79,7 +81,7 @@ std::string Registration::label() const {
 fs::path vendors_path() {
   const std::string chosen = os::environment("OCL_ICD_VENDORS");
   const std::string other_default = os::environment("OPENCL_VENDOR_PATH");
-  const fs::path folder = other_default.empty() ? "/etc/OpenCL/vendors" : other_default;
+  const fs::path folder = other_default.empty() ? os::kOpenClVendorsFolder : other_default;
   if (chosen.empty()) return folder;
   std::error_code ignored;
   return chosen.ends_with(".icd") && fs::exists(folder / chosen, ignored) ? folder / chosen
@@ -88,12 +90,12 @@ fs::path vendors_path() {
 
 std::vector<Registration> registrations() {
   std::vector<Registration> found;
-  for (const std::string& library : core::split(os::environment("OCL_ICD_FILENAMES"), ':')) {
+  for (const std::string& library : core::split(os::environment("OCL_ICD_FILENAMES"), os::kPathSeparator)) {
     if (!library.empty()) found.push_back({library, {}, true});
   }
   const fs::path vendors = vendors_path();
   if (vendors.extension() == ".icd") found.push_back({library_in(vendors), vendors});
-  if (core::contains(vendors.filename().string(), ".so")) found.push_back({vendors});
+  if (core::contains(vendors.filename().string(), os::kLibrarySuffix)) found.push_back({vendors});
   for (const fs::path& file : os::entries_of(vendors)) {
     if (file.extension() == ".icd") found.push_back({library_in(file), file});
   }

@@ -6,13 +6,12 @@
 #include "runtime/opencl/discovery.hpp"
 #include "runtime/opencl/registry.hpp"
 #include "runtime/os/files.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
 #include "tools/doctor/findings.hpp"
 
 namespace polykern::cli::doctor {
 namespace {
-
-constexpr const char* kNvidiaLibrary = "libnvidia-opencl.so.1";
 
 // A loader that reads a variable holds its name.
 bool honours(const std::string& loader_bytes, std::string_view variable) {
@@ -41,7 +40,7 @@ void check_variables(const std::string& loader_bytes, Findings& findings) {
   }
   const std::string vendors = os::environment("OCL_ICD_VENDORS");
   std::error_code ignored;
-  if (!vendors.empty() && !core::contains(vendors, ".so") &&
+  if (!vendors.empty() && !core::contains(vendors, os::kLibrarySuffix) &&
       !std::filesystem::exists(opencl::vendors_path(), ignored))
     findings.problems.push_back(
         {fmt::format("OCL_ICD_VENDORS names {}, which does not exist, and so hides every registered driver",
@@ -114,12 +113,12 @@ void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& dev
         return core::contains(driver.library, "libnvidia-opencl");
       }))
     return;
-  const core::DriverVerdict nvidia = opencl::verdict_on(prober, kNvidiaLibrary);
+  const core::DriverVerdict nvidia = opencl::verdict_on(prober, os::kNvidiaOpenClLibrary);
   if (!nvidia.devices.empty() && !is_listed(nvidia.devices.front(), devices)) {
     findings.problems.push_back(
         {fmt::format("{} is missing from OpenCL: {} is installed, but no .icd file names it",
-                     nvidia.devices.front(), kNvidiaLibrary),
-         command_to_register(kNvidiaLibrary)});
+                     nvidia.devices.front(), os::kNvidiaOpenClLibrary),
+         command_to_register(os::kNvidiaOpenClLibrary)});
   }
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+
+#include "runtime/os/library.hpp"
+
+// What this system calls the drivers and polykern's own files, and where it keeps them.
+namespace polykern::os {
+
+Library open_opencl_loader();
+Library open_cuda_driver();
+Library open_nvrtc();
+
+/// Where OpenCL drivers are registered, unless the environment says otherwise.
+constexpr const char* kOpenClVendorsFolder = "/etc/OpenCL/vendors";
+/// NVIDIA's OpenCL driver, which containers get without its registration.
+constexpr const char* kNvidiaOpenClLibrary = "libnvidia-opencl.so.1";
+
+/// In the name of every shared library; a version may follow it.
+constexpr const char* kLibrarySuffix = ".so";
+/// The variable that decides which file a library's bare name means.
+constexpr const char* kLibraryPathVariable = "LD_LIBRARY_PATH";
+/// Between the paths in such a variable.
+constexpr char kPathSeparator = ':';
+
+/// The `polykern` command that was built or installed with this code, else PATH's; empty if there is none.
+std::filesystem::path installed_command();
+
+}  // namespace polykern::os
