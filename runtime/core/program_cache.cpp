@@ -80,12 +80,9 @@ void ProgramCache::evict(const std::string& key) const {
 
 std::vector<std::string> ProgramCache::keys() const {
   std::vector<std::string> found;
-  std::error_code error;
-  for (std::filesystem::directory_iterator file(folder_, error), end; !error && file != end;
-       file.increment(error)) {
-    if (file->path().extension() == kExtension) found.push_back(file->path().stem());
+  for (const std::filesystem::path& file : os::entries_of(folder_)) {
+    if (file.extension() == kExtension) found.push_back(file.stem());
   }
-  std::ranges::sort(found);
   return found;
 }
 

@@ -8,7 +8,6 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
-#include "runtime/os/hardware.hpp"
 #include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
 

@@ -115,6 +115,15 @@ std::string read_file(const fs::path& path, std::uint64_t limit) {
   fail("read", path, fmt::format("it is longer than {} bytes", limit));
 }
 
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    paths.push_back(entry->path());
+  std::ranges::sort(paths);
+  return paths;
+}
+
 AtomicFile::AtomicFile(fs::path path, std::uint64_t expected_bytes) : path_(std::move(path)) {
   if (path_.empty()) throw InputError("cannot write a file with an empty name");
   struct stat old{};

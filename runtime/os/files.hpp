@@ -5,8 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-// Every failure here is an InputError that names the file and the system's reason.
+// Whatever is thrown here is an InputError that names the file and the system's reason.
 namespace polykern::os {
 
 class InputFile {
@@ -31,6 +32,9 @@ class InputFile {
 
 /// The whole file. One longer than `limit` is refused.
 std::string read_file(const std::filesystem::path& path, std::uint64_t limit = UINT64_MAX);
+
+/// What a folder holds, in order of name; nothing if it cannot be read.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
 /// A file that appears under its name, whole, on `commit`, or not at all: even a kill leaves nothing behind
 /// where the file system has unnamed files.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include "runtime/os/files.hpp"
 
 namespace polykern::os {
 namespace {
@@ -20,15 +21,6 @@ std::string first_word(const fs::path& path) {
 }
 
 }  // namespace
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
-    paths.push_back(entry->path());
-  std::ranges::sort(paths);
-  return paths;
-}
 
 std::vector<PciGpu> pci_gpus(const fs::path& root) {
   constexpr std::string_view kDisplayClass = "0x03";

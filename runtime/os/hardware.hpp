@@ -23,7 +23,4 @@ struct DeviceNode {
 };
 std::vector<DeviceNode> gpu_nodes(const std::filesystem::path& root);
 
-/// What a folder holds, in order of name; nothing if it cannot be read.
-std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
-
 }  // namespace polykern::os

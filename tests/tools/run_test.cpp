@@ -5,7 +5,7 @@
 #include <polykern/io.hpp>
 
 #include "runtime/core/text.hpp"
-#include "runtime/os/hardware.hpp"
+#include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_machine.hpp"
