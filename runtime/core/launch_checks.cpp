@@ -4,6 +4,7 @@
 
 #include <polykern/error.hpp>
 
+#include <algorithm>
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
@@ -76,16 +77,17 @@ void check_group(const KernelState& kernel, const Range& range) {
   if (range.local.rank() != range.global.rank()) {
     throw InputError(refusal(fmt::format("the range {} has another number of axes", describe(range.global))));
   }
+  // All three axes count: one that the range leaves out has size 1, and CUDA would not refuse the launch.
+  if (const Extents& required = kernel.entry->required_group;
+      required.rank() != 0 && !std::equal(required.data(), required.data() + 3, range.local.data())) {
+    throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
+  }
   std::size_t items = 1;
   for (std::size_t axis = 0; axis < range.local.rank(); ++axis) {
     const std::size_t size = range.local[axis];
     if (size == 0 || range.global[axis] % size != 0) {
       throw InputError(
           refusal(fmt::format("{} does not divide the global size {}", size, range.global[axis])));
-    }
-    if (const Extents& required = kernel.entry->required_group;
-        required.rank() != 0 && required[axis] != size) {
-      throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
     }
     if (size > device.max_group_extents[axis]) {
       throw UnsupportedError(refusal(
@@ -133,7 +135,8 @@ void check_range(const KernelState& kernel, const Range& range, std::span<const 
   if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
   if (range.local.rank() != 0) check_group(kernel, range);
   std::size_t local_bytes = range.shared_bytes;
-  for (const Argument& argument : arguments) local_bytes += Internals::local_bytes(argument);
+  for (const Argument& argument : arguments)
+    local_bytes += std::min(Internals::local_bytes(argument), SIZE_MAX - local_bytes);  // it must not wrap
   if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
     throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
                                        describe_bytes(local_bytes), kernel.device->label(),

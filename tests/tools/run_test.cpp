@@ -162,6 +162,22 @@ TEST_CASE("bad input names its cause") {
   CHECK(!fs::exists(desk.folder / "y.npy"));
 }
 
+TEST_CASE("a group or local memory that the kernel cannot have never reaches the driver") {
+  const Desk desk;
+  desk.folder.write("limits.cl", R"(
+    __kernel __attribute__((reqd_work_group_size(2, 2, 1))) void square(__global int* y) { y[0] = 1; }
+    __kernel void tiles(__local int* first, __local int* second) {})");
+  for (const Device& device : kernel_devices()) {
+    const Words on{"-d", device.info().id};
+    check_fails(desk("run limits.cl --kernel square --global 4,2 --arg scratch:i32:1", on), 0, {});
+    check_fails(desk("run limits.cl --kernel square --global 4 --arg scratch:i32:1", on), 2,
+                {"reqd_work_group_size is 2,2,1"});
+    check_fails(
+        desk("run limits.cl --kernel tiles --global 1 --arg local:18446744073709551615 --arg local:2", on), 3,
+        {"of local memory"});
+  }
+}
+
 TEST_CASE("--check finds writes out of bounds, and outputs that are not written") {
   const Desk desk;
   for (const Device& device : kernel_devices()) {
