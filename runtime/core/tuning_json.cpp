@@ -11,15 +11,32 @@ namespace {
 using nlohmann::json;
 using Texts = std::vector<std::string>;
 
-constexpr int kSchema = 1;
+constexpr std::uint64_t kSchema = 1;
 
-DeviceMatch match_from(const json& parent, const char* key) {
-  const json fields = parent.value(key, json::object());
-  return {.device = fields.value("device", ""),
-          .architecture = fields.value("architecture", ""),
-          .vendor = fields.value("vendor", ""),
-          .type = fields.value("type", ""),
-          .backend = fields.value("backend", "")};
+// An unknown key is refused: to pass over it would make the match fit devices that it was not meant for.
+DeviceMatch match_from(const json& parent, const char* key, std::string_view origin) {
+  DeviceMatch match;
+  const std::map<std::string, std::string*> fields{{"device", &match.device},
+                                                   {"architecture", &match.architecture},
+                                                   {"vendor", &match.vendor},
+                                                   {"type", &match.type},
+                                                   {"backend", &match.backend}};
+  if (!parent.contains(key)) return match;
+  for (const auto& [name, value] : parent.at(key).get_ref<const json::object_t&>()) {
+    if (!fields.contains(name))
+      throw InputError(fmt::format("{} is damaged: \"{}\" has the unknown key \"{}\"", origin, key, name));
+    value.get_to(*fields.at(name));
+  }
+  return match;
+}
+
+void check_schema(const json& schema, std::string_view origin) {
+  if (!schema.is_number_unsigned() || schema == 0)
+    throw InputError(fmt::format("{} is damaged: its schema is not a whole number from 1", origin));
+  if (schema.get<std::uint64_t>() > kSchema) {
+    throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
+                                 origin, schema.dump(), kSchema));
+  }
 }
 
 // Reads the list under `key` of a versioned document, an item at a time.
@@ -28,10 +45,7 @@ auto read_list(std::string_view text, std::string_view origin, const char* key, 
   std::vector<decltype(read_item(json()))> items;
   try {
     const json document = json::parse(text);
-    if (const int schema = document.at("schema"); schema > kSchema) {
-      throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
-                                   origin, schema, kSchema));
-    }
+    check_schema(document.at("schema"), origin);
     for (const json& item : document.at(key).get_ref<const json::array_t&>())
       items.push_back(read_item(item));
   } catch (const json::exception& error) {
@@ -43,9 +57,9 @@ auto read_list(std::string_view text, std::string_view origin, const char* key, 
 }  // namespace
 
 std::vector<TuningEntry> parse_tuning(std::string_view text, std::string_view origin) {
-  return read_list(text, origin, "entries", [](const json& item) {
+  return read_list(text, origin, "entries", [&](const json& item) {
     return TuningEntry{.routine = item.at("routine"),
-                       .devices = match_from(item, "for"),
+                       .devices = match_from(item, "for", origin),
                        .traits = item.value("when", Texts()),
                        .variant = item.at("variant"),
                        .parameters = item.value("parameters", Parameters())};
@@ -53,10 +67,10 @@ std::vector<TuningEntry> parse_tuning(std::string_view text, std::string_view or
 }
 
 std::vector<Variant> parse_variants(std::string_view text, std::string_view origin) {
-  return read_list(text, origin, "variants", [](const json& item) {
+  return read_list(text, origin, "variants", [&](const json& item) {
     Variant variant{.name = item.at("name"),
                     .backends = item.at("backends"),
-                    .needs = match_from(item, "needs"),
+                    .needs = match_from(item, "needs", origin),
                     .only_for = item.value("only_for", Texts())};
     const json parameters = item.value("parameters", json::object());
     for (const auto& [name, parameter] : parameters.items()) {

@@ -48,7 +48,10 @@ TEST_CASE("a damaged or newer tuning file is reported, done without, and never o
   const TemporaryFolder folder;
   const Environment home{{"XDG_CONFIG_HOME", folder.path()}};
   folder.write("x.txt", "1 2");
-  for (const char* text : {R"({"schema": 1, "entries": [{"rout)", R"({"schema": 2, "entries": []})"}) {
+  for (const char* text :
+       {R"({"schema": 1, "entries": [{"rout)", R"({"schema": 2, "entries": []})",
+        R"({"schema": 1.5, "entries": []})", R"({"schema": 4294967297, "entries": []})",
+        R"({"schema": 1, "entries": [{"routine": "vector", "for": {"card": "x"}, "variant": "plain"}]})"}) {
     const std::filesystem::path file = folder.write("polykern/tuning.json", text);
     check_fails(run_polykern({"tune", "add", "-d", "openmp"}, ".", home), 2,
                 {"tuning.json", "left as it is"});
