@@ -87,9 +87,6 @@ LifeExtent board_named_by(const fs::path& path, const io::LifeHeader& header) {
 
 // Reads the file twice: to measure the pattern before any memory is taken, and then to draw it.
 LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked, const io::RowFilter& wanted) {
-  if (std::error_code unknown; fs::is_fifo(path, unknown))
-    throw InputError(
-        fmt::format("{}: a pattern cannot come through a pipe; save it to a file", path.string()));
   Bounds live;
   const io::LifeHeader header =
       io::scan_life_text(path, [&](auto x, auto y, auto length) { live.include(x, y, length); });

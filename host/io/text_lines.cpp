@@ -6,10 +6,21 @@
 #include <polykern/error.hpp>
 
 namespace polykern::io {
+namespace {
+
+const std::filesystem::path& unless_pipe(const std::filesystem::path& path) {
+  if (std::error_code unknown; std::filesystem::is_fifo(path, unknown))
+    throw InputError(fmt::format("{}: text cannot come through a pipe; save it to a file", path.string()));
+  return path;
+}
+
+}  // namespace
 
 void fail_at_line(const std::filesystem::path& path, std::size_t line, std::string_view cause) {
   throw InputError(fmt::format("{}:{}: {}", path.string(), line, cause));
 }
+
+LineReader::LineReader(const std::filesystem::path& path) : file_(unless_pipe(path)) {}
 
 bool LineReader::next(std::string& line) {
   line.clear();

@@ -12,7 +12,8 @@ namespace polykern::io {
 /// mark. UTF-16 comes out as UTF-8.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path) : file_(path) {}
+  /// Refuses a pipe, since tables and patterns are both read twice.
+  explicit LineReader(const std::filesystem::path& path);
 
   /// Sets `line` to the next one, without its end. Returns false after the last.
   bool next(std::string& line);

@@ -2,6 +2,7 @@
 #include <polykern/error.hpp>
 #include <random>
 
+#include <sys/stat.h>
 #include "host/io/formats.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -37,6 +38,12 @@ std::string utf16(std::u16string_view text, bool little) {
 void check_is_the_table(const Loaded& loaded) {
   CHECK(loaded.shape == Shape{2, 2});
   CHECK(loaded.values == std::vector{1.5, -2.0, 30.0, 0.25});
+}
+
+TEST_CASE("a pipe is refused, since opening it a second time would wait for ever") {
+  const TemporaryFolder folder;
+  REQUIRE(mkfifo((folder / "a.csv").c_str(), 0600) == 0);
+  check_refuses<InputError>([&] { load(folder / "a.csv"); }, {"a.csv", "pipe"});
 }
 
 TEST_CASE("one table, saved in many ways") {
