@@ -6,6 +6,7 @@
 #include <charconv>
 #include <polykern/error.hpp>
 
+#include "host/io/text_cells.hpp"
 #include "host/io/text_lines.hpp"
 #include "runtime/core/text.hpp"
 
@@ -14,14 +15,12 @@ namespace {
 
 constexpr std::size_t npos = std::string::npos;
 
-std::string_view excerpt(std::string_view text) { return text.substr(0, 40); }
-
 std::int64_t number_in(std::string_view text) {
   std::int64_t value = 0;
   const char* last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);
   if (error == std::errc::invalid_argument || end != last)
-    throw InputError(fmt::format("\"{}\" is not a whole number", excerpt(text)));
+    throw InputError(fmt::format("{} is not a whole number", excerpt(text)));
   if (error != std::errc() || value > kMostLifeSide || value < -kMostLifeSide)
     throw InputError(
         fmt::format("{} is beyond the longest side of a board, {}", excerpt(text), kMostLifeSide));
@@ -31,7 +30,7 @@ std::int64_t number_in(std::string_view text) {
 std::pair<std::int64_t, std::int64_t> point_in(std::string text) {
   std::ranges::replace(text, ',', ' ');
   const std::vector<std::string> parts = core::words(text);
-  if (parts.size() != 2) throw InputError(fmt::format("\"{}\" is not a pair of coordinates", excerpt(text)));
+  if (parts.size() != 2) throw InputError(fmt::format("{} is not a pair of coordinates", excerpt(text)));
   return {number_in(parts[0]), number_in(parts[1])};
 }
 
@@ -72,7 +71,7 @@ class Scanner {
     const std::string rest(core::trimmed(line.substr(words[0].size())));
     if (words[0] == "#life" && format_ == Format::unknown && words.size() > 1) {
       if (words[1] != "1.05" && words[1] != "1.06")
-        throw InputError(fmt::format("the format \"{}\" is not supported; 1.05 and 1.06 are", excerpt(line)));
+        throw InputError(fmt::format("the format {} is not supported; 1.05 and 1.06 are", excerpt(line)));
       format_ = words[1] == "1.05" ? Format::blocks : Format::points;
     } else if (words[0] == "#p" && (format_ == Format::blocks || format_ == Format::unknown)) {
       std::tie(left_, y_) = point_in(rest.empty() ? "0 0" : rest);
@@ -105,7 +104,7 @@ class Scanner {
     } else if (packed.find_first_not_of(".o*x") == npos) {
       format_ = has_blocks_ ? Format::blocks : Format::plaintext;
     } else {
-      throw InputError(fmt::format("\"{}\" is not RLE, plaintext, Life 1.05 or Life 1.06", excerpt(line)));
+      throw InputError(fmt::format("{} is not RLE, plaintext, Life 1.05 or Life 1.06", excerpt(line)));
     }
     return take(untrimmed);
   }
@@ -122,7 +121,7 @@ class Scanner {
     const std::vector<std::string> words = core::words(sizes);
     if (words.size() != 4 || words[2] != "y")
       throw InputError(
-          fmt::format("the header \"{}\" is not like \"x = 3, y = 3, rule = B3/S23\"", excerpt(line)));
+          fmt::format("the header {} is not like \"x = 3, y = 3, rule = B3/S23\"", excerpt(line)));
     header_.claimed = {number_in(words[1]), number_in(words[3])};
     if (header_.grid.width != 0 && !position_.empty()) header_.corner = point_in(position_);
   }

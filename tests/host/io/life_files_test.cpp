@@ -67,6 +67,7 @@ TEST_CASE("what cannot be run is refused by name") {
   check_refuses<InputError>([] { read("x = 3, y = 1\n3o!", 2, 2); }, {"3x1", "2x2"});
   check_refuses<InputError>([] { read("x = 3, y = 1\n2B!"); }, {"\"B\"", "two states"});
   check_refuses<InputError>([] { read("x = 3, y = 1\no12"); }, {"cut off"});
+  check_refuses<InputError>([] { read("\x1b[2J\xff"); }, {"\"?[2J?\""});
   check_refuses<InputError>([] { read(""); }, {"no pattern"});
 }
 
