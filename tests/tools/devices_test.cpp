@@ -147,6 +147,7 @@ TEST_CASE("the doctor looks at the bus, the device nodes and the cache") {
 TEST_CASE("the doctor runs a kernel on each device") {
   check_problem(FakeMachine("skip-kernels").json({"doctor"}, 1), {"opencl:0", "results are wrong"});
   check_problem(FakeMachine("hang-in-build").json({"doctor", "--timeout", "1"}, 1), {"opencl:0", "hung"});
+  check_fails(FakeMachine("").run({"doctor", "--timeout", "0"}), 2, {"--timeout"});
 }
 
 TEST_CASE("hardware is told apart by UUID, never by name") {

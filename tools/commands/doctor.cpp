@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include <polykern/error.hpp>
 #include "host/bench/result.hpp"
 #include "runtime/core/probe.hpp"
 #include "runtime/core/worker.hpp"
@@ -12,8 +13,7 @@
 namespace polykern::cli {
 namespace {
 
-void try_devices(Invocation& invocation, doctor::Findings& findings) {
-  const double seconds = invocation.real("--timeout", 30);
+void try_devices(Invocation& invocation, double seconds, doctor::Findings& findings) {
   const std::filesystem::path command = invocation.runtime_options().worker;
   const std::vector<Device> devices = invocation.runtime().devices(invocation.text("--device", "all"));
   std::vector<std::future<std::string>> faults;
@@ -45,6 +45,8 @@ void try_devices(Invocation& invocation, doctor::Findings& findings) {
 }
 
 ExitStatus run(Invocation& invocation) {
+  const double seconds = invocation.real("--timeout", 30);
+  if (seconds <= 0) throw InputError("--timeout must be above 0");
   const core::Prober prober(invocation.runtime_options());
   prober.forget();
   doctor::Findings findings{.problems = invocation.runtime().problems()};
@@ -60,7 +62,7 @@ ExitStatus run(Invocation& invocation) {
     findings.problems.push_back(std::move(problem));
   doctor::check_hardware(devices, findings);
   doctor::check_cache(findings);
-  try_devices(invocation, findings);
+  try_devices(invocation, seconds, findings);
   doctor::report(findings, invocation.console);
   if (!findings.problems.empty()) return kCheckFailed;
   invocation.console.print("\nno problems\n");
