@@ -73,6 +73,9 @@ TEST_CASE("every form of argument reaches the kernel") {
     const io::Value json =
         desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
     CHECK(json["device"].text() == device.info().id);
+    CHECK(json["pieces"].number() == 1);
+    CHECK(json["shares"].list().at(0)["fraction"].number() == 1);
+    CHECK(json["variant_parameters"].record().empty());
     CHECK(desk.saved<float>() == std::vector<float>{-8, -16, -24, -32});
     check_mentions(contents_of(desk.folder / "t.json"), {"traceEvents", "\"scale\""});
     CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() ==

@@ -27,6 +27,21 @@ Team team_for(Invocation& invocation) {
   return best.info().runs_kernels() || !has_opencl ? best : runtime.device("opencl");
 }
 
+// As a built-in workload would give it.
+Report report_of(const bench::Result& result, const Team& team) {
+  Report report = result.report;
+  report.device = team.id();
+  report.kernel_seconds = result.kernel.median();
+  report.total_seconds = result.total.median();
+  if (team.members().size() == 1) {
+    report.device = result.device;  // Oclgrind's device is known only to the worker
+    report.pieces = 1;
+    report.shares = {{result.device, 1, {}}};
+  }
+  for (Share& share : report.shares) share.variant = report.variant;
+  return report;
+}
+
 ExitStatus run(Invocation& invocation) {
   Console& console = invocation.console;
   kernel::Judge judge(invocation);
@@ -41,14 +56,8 @@ ExitStatus run(Invocation& invocation) {
   if (outcome.failure) std::rethrow_exception(outcome.failure);
   if (!outcome.usage.empty()) return kernel::show_usage(invocation, outcome);
 
-  console.add({{"device", is_shared ? team.id() : result.device},
-               {"shares", io::Value(bench::to_record(result.report))["shares"]},
-               {"kernel", result.workload},
-               {"variant", result.report.variant},
-               {"source", result.report.source},
-               {"kernel_seconds", result.kernel.median()},
-               {"total_seconds", result.total.median()},
-               {"build_seconds", result.report.build_seconds},
+  console.add(bench::to_record(report_of(result, team)));
+  console.add({{"kernel", result.workload},
                {"details", result.details},
                {"differences", judge.examine(outcome, result.device)}});
   if (result.status != bench::Status::ok) throw CheckError(result.message);

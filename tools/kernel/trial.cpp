@@ -57,6 +57,7 @@ void read_reply(const io::Value& reply, const std::filesystem::path& folder, Out
   result.total = samples_in(reply["total_samples"]);
   for (const io::Value& share : reply["sharing"]["shares"].list())
     result.report.shares.push_back({share["device"].text(), share["fraction"].number(), {}});
+  result.report.pieces = static_cast<std::size_t>(reply["sharing"]["pieces"].number());
   result.details = reply["details"].record();
   result.work = {.arithmetic = DType::opaque, .amount = reply["items"].number(), .unit = "items"};
   result.report.build_seconds = reply["build_seconds"].number();
