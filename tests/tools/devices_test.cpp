@@ -38,8 +38,9 @@ TEST_CASE("the full facts are clinfo's") {
                                     {"language_version", "OPENCL_C_VERSION"},
                                     {"image3d_max_depth", "IMAGE3D_MAX_DEPTH"},
                                     {"max_argument_bytes", "MAX_PARAMETER_SIZE"}}) {
+    const io::Value& value = ours.find(fact) != nullptr ? ours[fact] : ours["details"][fact];
     const std::string line =
-        fmt::format("CL_DEVICE_{} {} ", query, core::joined(core::words(io::to_text(ours[fact])), " "));
+        fmt::format("CL_DEVICE_{} {} ", query, core::joined(core::words(io::to_text(value)), " "));
     CHECK_MESSAGE(core::contains(theirs, line), line);
   }
   check_mentions(theirs,

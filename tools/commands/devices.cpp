@@ -34,7 +34,9 @@ io::Record full_facts(const DeviceInfo& info) {
                              {"images", info.images}});
   if (info.max_groups[0] != 0) facts.push_back({"max_groups", listed(info.max_groups)});
   if (info.warp_width != 0) facts.push_back({"warp_width", info.warp_width});
-  for (const auto& [name, value] : info.details) facts.push_back({name, value});
+  io::Record details;
+  for (const auto& [name, value] : info.details) details.push_back({name, value});
+  facts.push_back({"details", details});
   facts.push_back({"extensions", info.extensions});
   return facts;
 }
@@ -56,14 +58,22 @@ std::vector<std::string> lines_of(const io::Field& fact) {
   return {bytes < core::kKiB ? text : fmt::format("{} ({})", text, core::describe_bytes(bytes))};
 }
 
-std::string describe_in_full(const io::Record& facts) {
-  bench::Table table{{facts[0].value.text(), facts[1].value.text()}};
-  for (const io::Field& fact : std::span(facts).subspan(2)) {
+void add_rows(bench::Table& table, std::span<const io::Field> facts) {
+  for (const io::Field& fact : facts) {
+    if (const auto* nested = std::get_if<io::Record>(&fact.value.data)) {
+      add_rows(table, *nested);
+      continue;
+    }
     std::string name = "  " + fact.key;
     for (const std::string& line : lines_of(fact)) {
       if (!line.empty()) table.rows.push_back({std::exchange(name, ""), line});
     }
   }
+}
+
+std::string describe_in_full(const io::Record& facts) {
+  bench::Table table{{facts[0].value.text(), facts[1].value.text()}};
+  add_rows(table, std::span(facts).subspan(2));
   return '\n' + table.to_text();
 }
 

@@ -49,6 +49,7 @@ std::string driver_for(const os::PciGpu& gpu) {
 }  // namespace
 
 void check_hardware(const std::vector<DeviceInfo>& devices, Findings& findings) {
+  // Only the tests set this, to stand a folder in for the machine.
   const std::filesystem::path root = os::environment("POLYKERN_SYSTEM_ROOT") + '/';
   const std::vector<os::PciGpu> gpus = os::pci_gpus(root);
   if (gpus.empty()) findings.remarks.emplace_back("no GPU is to be seen on the PCI bus");
