@@ -8,6 +8,7 @@
 #include <polykern/error.hpp>
 #include <stdexcept>
 
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::io {
@@ -19,7 +20,7 @@ constexpr std::size_t kChunkElements = 65536;
 constexpr std::size_t kLeastTileColumns = 16;
 
 void swap_byte_order(DType type, std::span<std::byte> elements) {
-  const std::size_t part = size_of(type) / (type == DType::c64 || type == DType::c128 ? 2 : 1);
+  const std::size_t part = size_of(type) / (core::is_complex(type) ? 2 : 1);
   for (std::byte* at = elements.data(); at != elements.data() + elements.size(); at += part) {
     std::reverse(at, at + part);
   }

@@ -2,12 +2,14 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "runtime/core/dtype.hpp"
 
 namespace polykern::io {
 namespace {
 
-bool is_integer(DType type) { return type <= DType::u64; }
-bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
+using core::is_complex;
+using core::is_integer;
+
 bool is_signed_integer(DType type) { return name_of(type).starts_with('i'); }
 
 // Bytes in the narrowest real type that numpy trusts with the values.

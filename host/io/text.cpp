@@ -11,14 +11,12 @@
 
 #include "host/io/text_cells.hpp"
 #include "host/io/text_layout.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern::io {
 namespace {
-
-template <class T>
-constexpr bool kIsComplex = dtype_of<T> == DType::c64 || dtype_of<T> == DType::c128;
 
 // False unless the whole text is a number that T holds, after rounding if T is a floating type.
 template <class T>
@@ -28,7 +26,7 @@ bool parse(std::string_view text, T& value) {
     if (!parse(text, real)) return false;
     value = T(real);
     return std::isinf(static_cast<float>(value)) == std::isinf(real);
-  } else if constexpr (kIsComplex<T>) {
+  } else if constexpr (core::is_complex(dtype_of<T>)) {
     typename T::value_type real = 0;
     if (!parse(text, real)) return false;
     value = T(real);
@@ -184,10 +182,10 @@ AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options
 }
 
 void require_fits_text(const std::filesystem::path& path, DType type, const Shape& shape) {
-  const std::string_view obstacle = type == DType::c64 || type == DType::c128 ? "complex numbers"
-                                    : shape.size() > 2                        ? "more than two dimensions"
-                                    : core::checked_bytes(shape, 1) == 0      ? "an empty array"
-                                                                              : "";
+  const std::string_view obstacle = core::is_complex(type)               ? "complex numbers"
+                                    : shape.size() > 2                   ? "more than two dimensions"
+                                    : core::checked_bytes(shape, 1) == 0 ? "an empty array"
+                                                                         : "";
   if (obstacle.empty()) return;
   throw InputError(fmt::format("cannot write {}: text cannot hold {}; use .npy", path.string(), obstacle));
 }
@@ -198,7 +196,7 @@ void write_text(os::AtomicFile& file, std::string_view extension, const AnyArray
   const std::size_t element_bytes = size_of(array.dtype());
   Print print_element = nullptr;
   core::visit_number_type(array.dtype(), "text", [&]<class T>(T) {
-    if constexpr (!kIsComplex<T>) print_element = print<T>;
+    if constexpr (!core::is_complex(dtype_of<T>)) print_element = print<T>;
   });
 
   const HostView<const std::byte> elements = array.read_bytes();

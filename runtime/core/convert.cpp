@@ -3,24 +3,22 @@
 #include <polykern/array.hpp>
 #include <utility>
 
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern {
 namespace {
-
-template <class T>
-constexpr bool kIsComplex = dtype_of<T> == DType::c64 || dtype_of<T> == DType::c128;
 
 // False if that would lose more than a rounding.
 template <class To, class From>
 bool convert(From from, To& to) {
   if constexpr (std::is_same_v<From, Half>) {
     return convert(static_cast<float>(from), to);
-  } else if constexpr (kIsComplex<From> && kIsComplex<To>) {
+  } else if constexpr (core::is_complex(dtype_of<From>) && core::is_complex(dtype_of<To>)) {
     to = static_cast<To>(from);
-  } else if constexpr (kIsComplex<From>) {
+  } else if constexpr (core::is_complex(dtype_of<From>)) {
     return from.imag() == 0 && convert(from.real(), to);
-  } else if constexpr (kIsComplex<To>) {
+  } else if constexpr (core::is_complex(dtype_of<To>)) {
     to = To(static_cast<typename To::value_type>(from));
   } else if constexpr (std::is_same_v<To, Half>) {
     to = Half(static_cast<double>(from));

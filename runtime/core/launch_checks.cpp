@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -18,8 +19,8 @@ std::string describe(const Extents& extents) {
 
 // Signedness is not held against an integer, and structs and complex numbers have no one element type.
 bool same_representation(DType given, DType wanted) {
-  const auto is_integer = [](DType type) { return type <= DType::u64; };
-  if (given == wanted || given >= DType::c64 || wanted >= DType::c64) return true;
+  const auto is_compound = [](DType type) { return is_complex(type) || type == DType::opaque; };
+  if (given == wanted || is_compound(given) || is_compound(wanted)) return true;
   return is_integer(given) && is_integer(wanted) && size_of(given) == size_of(wanted);
 }
 

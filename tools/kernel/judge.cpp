@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/io/formats.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
@@ -63,7 +64,7 @@ AnyArray sum_of(const AnyArray& array) {
 
 // With the digits that tell the values of its type apart.
 std::string number_text(long double value, DType type) {
-  if (type <= DType::u64) return fmt::format("{:.0f}", value);
+  if (core::is_integer(type)) return fmt::format("{:.0f}", value);
   return type == DType::f64 || type == DType::c128 ? fmt::format("{}", static_cast<double>(value))
                                                    : fmt::format("{}", static_cast<float>(value));
 }
@@ -73,9 +74,9 @@ std::string describe(const Difference::Element& element, const AnyArray& array) 
   for (std::size_t axis = place.size(), rest = element.index; axis-- > 0; rest /= array.shape()[axis])
     place[axis] = rest % array.shape()[axis];
   return fmt::format("index {}{}: {} against {}{}", element.index,
-                     place.size() > 1 && array.dtype() < DType::c64 ? ' ' + core::describe(place) : "",
+                     place.size() > 1 && !core::is_complex(array.dtype()) ? ' ' + core::describe(place) : "",
                      number_text(element.actual, array.dtype()), number_text(element.expected, array.dtype()),
-                     array.dtype() <= DType::u64 ? "" : fmt::format(", {:.0f} ULPs", element.ulps));
+                     core::is_integer(array.dtype()) ? "" : fmt::format(", {:.0f} ULPs", element.ulps));
 }
 
 io::Record to_record(const Difference::Element& element) {
@@ -151,7 +152,7 @@ io::List Judge::examine(Outcome& outcome, const std::string& label) {
     messages.push_back(
         fmt::format("{}{} differs from {} in {} of {} elements\n    first at {}\n    worst at {}",
                     reference.by_sum ? "the sum of " : "", output.name, reference.origin, found.count,
-                    actual.size() * (actual.dtype() >= DType::c64 ? 2 : 1), describe(found.first, actual),
+                    actual.size() * (core::is_complex(actual.dtype()) ? 2 : 1), describe(found.first, actual),
                     describe(found.worst, actual)));
     differences.emplace_back(io::Record{{"output", output.name},
                                         {"reference", reference.origin},

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/bench/random.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/source/constants.hpp"
@@ -135,7 +136,7 @@ Sampler parse_sampler(std::string_view text) {
 
 AnyArray random_values(DType type, const Shape& shape, std::string_view bounds, std::uint64_t seed,
                        const source::Defines& names) {
-  if (bounds.empty()) bounds = type <= DType::u64 ? "0..100" : "0..1";
+  if (bounds.empty()) bounds = core::is_integer(type) ? "0..100" : "0..1";
   const std::size_t dots = bounds.find("..");
   if (dots == std::string_view::npos) throw InputError(fmt::format("\"{}\" is not LO..HI", bounds));
   AnyArray array(type, shape);
