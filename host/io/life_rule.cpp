@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <polykern/error.hpp>
 
 #include "host/io/life_text.hpp"
+#include "host/io/number.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern {
@@ -83,9 +83,10 @@ void io::parse_life_rule(std::string_view text, LifeHeader& header) {
   if (topology.find_first_of("+-") != npos) refuse("a shifted torus");
   std::vector<std::int64_t> sides;
   for (const std::string& side : core::split(topology.substr(1), ',')) {
-    const auto [end, error] = std::from_chars(side.data(), side.data() + side.size(), sides.emplace_back());
-    if (error != std::errc() || end != side.data() + side.size()) refuse("of an unreadable size");
-    if (sides.back() == 0) refuse("unbounded");
+    const std::optional<std::int64_t> length = number_from<std::int64_t>(side);
+    if (!length) refuse("of an unreadable size");
+    if (*length == 0) refuse("unbounded");
+    sides.push_back(*length);
   }
   if (sides.empty() || sides.size() > 2) refuse("of an unreadable size");
   header.edges = topology.starts_with('t') ? LifeEdges::torus : LifeEdges::dead;

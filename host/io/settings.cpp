@@ -3,22 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <polykern/error.hpp>
 
+#include "host/io/number.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::io {
 namespace {
-
-template <class Number>
-std::optional<Number> number_from(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
 
 [[noreturn]] void refuse(std::string_view what, std::string_view wanted, std::string_view text) {
   throw InputError(fmt::format("{} must be {}, not \"{}\"", what, wanted, text));

@@ -151,6 +151,7 @@ TEST_CASE("bad input names its cause") {
   save(desk.folder / "doubles.npy", Array<double>({4}));
   check_fails(desk("run" + kScale), 2, {"factor has none"});
   check_fails(desk("run" + kScale + "--arg in:x.txt"), 2, {"factor", "not a number"});
+  check_fails(desk("run" + kScale + "--arg +-1"), 2, {"factor", "not a number"});
   check_fails(desk("run" + kScale + "--arg 1 --local 3"), 2, {"3 does not divide"});
   check_fails(desk("run" + kScale + "--arg 1 --global 65536 --local 65536"), 3, {"work-group limit"});
   check_fails(desk("run" + kScale + "--arg 1 --kernel scales"), 2, {"scale, values, poke"});

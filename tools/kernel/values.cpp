@@ -1,11 +1,11 @@
 #include "tools/kernel/values.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "host/bench/random.hpp"
+#include "host/io/number.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
@@ -13,14 +13,6 @@
 
 namespace polykern::cli::kernel {
 namespace {
-
-template <class T>
-std::optional<T> literal(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
 
 // The kernel's own preprocessor reads it, so that a macro means the same here as there.
 std::optional<std::int64_t> expression(std::string_view text, const source::Defines& names) {
@@ -36,15 +28,15 @@ std::optional<std::int64_t> expression(std::string_view text, const source::Defi
 template <class T>
 T parse_number(std::string_view text, const source::Defines& names) {
   if constexpr (std::is_integral_v<T>) {
-    if (const std::optional<T> plain = literal<T>(text)) return *plain;
+    if (const std::optional<T> plain = io::number_from<T>(text)) return *plain;
     if (const auto value = expression(text, names); value && std::in_range<T>(*value))
       return static_cast<T>(*value);
     throw InputError(
         fmt::format("\"{}\" is not a whole number from {} to {}, or an expression for one over -D names",
                     text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max()));
   } else {
-    std::optional<double> value = literal<double>(text);
-    if (!value && text.ends_with('f')) value = literal<double>(text.substr(0, text.size() - 1));
+    std::optional<double> value = io::number_from<double>(text);
+    if (!value && text.ends_with('f')) value = io::number_from<double>(text.substr(0, text.size() - 1));
     if (!value) throw InputError(fmt::format("\"{}\" is not a number", text));
     const double largest = sizeof(T) == 2   ? 65504
                            : sizeof(T) == 4 ? std::numeric_limits<float>::max()
