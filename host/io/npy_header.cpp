@@ -186,10 +186,9 @@ std::string format_npy_header(DType type, const Shape& shape) {
   constexpr std::size_t kPrefixBytes = 10;
   constexpr std::size_t kGrowthDigits = 21;  // room for the first extent to grow in place
   if (shape.size() > kMostDimensions) throw InputError("a .npy file holds at most 64 dimensions");
-  std::string text =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size_of(type) == 1 ? '|' : kNativeOrder, kCodes.at(static_cast<std::size_t>(type)),
-                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                 size_of(type) == 1 ? '|' : kNativeOrder,
+                                 kCodes.at(static_cast<std::size_t>(type)), core::describe(shape));
   if (!shape.empty()) text.append(kGrowthDigits - fmt::formatted_size("{}", shape[0]), ' ');
   text.append(kAlignment - (kPrefixBytes + text.size() + 1) % kAlignment, ' ');
   text += '\n';

@@ -16,9 +16,6 @@ namespace {
 // Queries from extensions, which older headers lack.
 constexpr cl_device_info kUuid = 0x106A;
 constexpr cl_device_info kPciBusInfo = 0x410F;
-constexpr cl_device_info kNvidiaMajor = 0x4000;
-constexpr cl_device_info kNvidiaMinor = 0x4001;
-constexpr cl_device_info kNvidiaWarpWidth = 0x4003;
 constexpr cl_device_info kNvidiaPciBus = 0x4008;
 constexpr cl_device_info kNvidiaPciSlot = 0x4009;
 constexpr cl_device_info kNvidiaPciDomain = 0x400A;
@@ -45,9 +42,9 @@ std::string pci_address(unsigned domain, unsigned bus, unsigned slot, unsigned f
 void describe_hardware(cl_device_id device, DeviceInfo& info) {
   if (info.type == DeviceType::cpu) info.architecture = fmt::format("simd{}", 8 * info.vector_bytes);
   if (info.has_extension("cl_nv_device_attribute_query")) {
-    info.architecture =
-        fmt::format("sm_{}{}", ask<cl_uint>(device, kNvidiaMajor), ask<cl_uint>(device, kNvidiaMinor));
-    info.warp_width = ask<cl_uint>(device, kNvidiaWarpWidth);
+    info.architecture = fmt::format("sm_{}{}", ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+                                    ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    info.warp_width = ask<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV);
     info.pci_address =
         pci_address(ask<cl_uint>(device, kNvidiaPciDomain), ask<cl_uint>(device, kNvidiaPciBus),
                     ask<cl_uint>(device, kNvidiaPciSlot), 0);
