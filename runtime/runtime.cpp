@@ -76,9 +76,11 @@ class core::RuntimeState {
   // Side by side, since a wedged GPU hangs both of its drivers.
   void screen_all() {
     if (!context->options.probe_drivers) return;
-    std::future<void> cuda = std::async(std::launch::async, [&] { screen(sources_[1]); });
-    screen(sources_[0]);
-    cuda.get();
+    std::vector<std::future<void>> trials;
+    for (Source& each : sources_) {
+      if (each.screen) trials.push_back(std::async(std::launch::async, [this, &each] { screen(each); }));
+    }
+    for (std::future<void>& trial : trials) trial.get();
   }
 
   Source& asked(Source& each) {
