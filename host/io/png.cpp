@@ -117,13 +117,6 @@ void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
   rows_left_ -= count;
 }
 
-void PngWriter::write_rows(std::span<const std::uint8_t> rows) {
-  if (rows.size() % row_bytes_ != 0) throw std::logic_error("a band of a PNG must hold whole rows");
-  write_rows(rows.size() / row_bytes_, [&](std::size_t row, std::span<std::uint8_t> bytes) {
-    std::ranges::copy(rows.subspan(row * row_bytes_, row_bytes_), bytes.begin());
-  });
-}
-
 void PngWriter::commit() {
   if (rows_left_ != 0) throw std::logic_error("fewer rows were written than the PNG has");
   file_.write(chunk("IDAT", std::string(kLastDeflateBlock) + big_endian(adler_)) + chunk("IEND", ""));

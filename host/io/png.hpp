@@ -25,10 +25,7 @@ class PngWriter {
 
   PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height, PngPixels pixels);
 
-  std::size_t row_bytes() const { return row_bytes_; }
   void write_rows(std::size_t count, const RowPainter& paint);
-  /// Whole rows, one after another.
-  void write_rows(std::span<const std::uint8_t> rows);
   void commit();
 
  private:

@@ -5,16 +5,6 @@
 
 #include "opencl_c/scalars.cuh"
 
-#ifndef POLYKERN_OFFSET_X
-#define POLYKERN_OFFSET_X 0
-#endif
-#ifndef POLYKERN_OFFSET_Y
-#define POLYKERN_OFFSET_Y 0
-#endif
-#ifndef POLYKERN_OFFSET_Z
-#define POLYKERN_OFFSET_Z 0
-#endif
-
 namespace opencl_c {
 namespace detail {
 
@@ -62,13 +52,9 @@ OPENCL_C_INLINE size_t get_group_id(uint d) {
 }
 #endif
 
-OPENCL_C_INLINE size_t get_global_offset(uint d) {
-  return detail::along<size_t>(d, POLYKERN_OFFSET_X, POLYKERN_OFFSET_Y, POLYKERN_OFFSET_Z, 0);
-}
+OPENCL_C_INLINE size_t get_global_offset(uint) { return 0; }  // no launch has one
 OPENCL_C_INLINE size_t get_global_size(uint d) { return get_num_groups(d) * get_local_size(d); }
-OPENCL_C_INLINE size_t get_global_id(uint d) {
-  return get_group_id(d) * get_local_size(d) + get_local_id(d) + get_global_offset(d);
-}
+OPENCL_C_INLINE size_t get_global_id(uint d) { return get_group_id(d) * get_local_size(d) + get_local_id(d); }
 
 // Undeclared otherwise: a grid cannot tell a range of (n) from one of (n, 1).
 #ifdef POLYKERN_WORK_DIM

@@ -17,7 +17,6 @@ namespace polykern::cuda {
 /// - POLYKERN_WORK_DIM=n is the value of get_work_dim(). It is required if `uses_work_dim`.
 /// - POLYKERN_GROUPS_Y=y and POLYKERN_GROUPS_Z=z, for more than 65,535 groups in y or z: launch a grid of
 ///   (x * y * z, 1, 1) blocks.
-/// - POLYKERN_OFFSET_X, _Y and _Z are the global offset, 0 by default.
 struct MappedSource {
   std::string text;
   bool contract = true;  // false after `#pragma OPENCL FP_CONTRACT OFF`: build with --fmad=false

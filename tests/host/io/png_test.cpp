@@ -19,13 +19,19 @@ std::vector<std::uint8_t> noise(std::size_t count) {
   return bytes;
 }
 
+void write_band(io::PngWriter& writer, std::size_t rows, const std::uint8_t* pixels) {
+  writer.write_rows(rows, [&](std::size_t row, std::span<std::uint8_t> bytes) {
+    std::copy_n(pixels + row * bytes.size(), bytes.size(), bytes.begin());
+  });
+}
+
 TEST_CASE("libpng reads back a colour image written in uneven bands") {
   const TemporaryFolder folder;
   for (const auto& [width, height] : {std::pair<std::size_t, std::size_t>{1, 1}, {1021, 997}, {200003, 3}}) {
     const auto pixels = noise(3 * width * height);
     io::PngWriter writer(folder / "a.png", width, height, io::PngPixels::rgb8);
-    writer.write_rows(std::span(pixels).first(height / 5 * writer.row_bytes()));
-    writer.write_rows(std::span(pixels).subspan(height / 5 * writer.row_bytes()));
+    write_band(writer, height / 5, pixels.data());
+    write_band(writer, height - height / 5, pixels.data() + height / 5 * 3 * width);
     writer.commit();
     const Picture picture = read_png(folder / "a.png");
     CHECK(picture.width == width);
@@ -36,7 +42,7 @@ TEST_CASE("libpng reads back a colour image written in uneven bands") {
 TEST_CASE("libpng reads back an image of one bit a pixel") {
   const TemporaryFolder folder;
   io::PngWriter writer(folder / "a.png", 9, 2, io::PngPixels::grey1);
-  writer.write_rows(std::vector<std::uint8_t>{0x80, 0x80, 0x41, 0x00});
+  write_band(writer, 2, std::vector<std::uint8_t>{0x80, 0x80, 0x41, 0x00}.data());
   writer.commit();
   const Picture picture = read_png(folder / "a.png");
   std::string drawn;
