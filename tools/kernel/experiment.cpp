@@ -9,82 +9,11 @@
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/text.hpp"
-#include "runtime/core/user_source.hpp"
+#include "tools/kernel/kernel_file.hpp"
 #include "tools/kernel/values.hpp"
 
 namespace polykern::cli::kernel {
 namespace {
-
-// A file, and the kernel that is wanted from it, if one was named.
-struct Source {
-  std::string file;
-  std::string kernel;
-  BuildOptions options;
-  core::BuildRequest request;
-
-  Source(const io::Settings& flags, bool twin)
-      : file(flags.text(twin ? "--cuda" : "file")),
-        kernel(flags.text(twin ? "--cuda-kernel" : "--kernel")),
-        options{.opencl_options = flags.text("--cl-options"),
-                .cuda_options = flags.text("--cuda-options"),
-                .language = twin ? Language::cuda : Language::opencl} {
-    for (const std::string& definition : flags.texts("-D")) {
-      const std::size_t equals = definition.find('=');
-      options.defines.emplace_back(definition.substr(0, equals),
-                                   equals == std::string::npos ? "1" : definition.substr(equals + 1));
-    }
-    for (const std::string& folder : flags.texts("-I")) options.include_folders.emplace_back(folder);
-    if (core::contains(kernel, "<")) options.instantiations = {kernel};
-    request = core::request_for_file(file, options);
-  }
-
-  Program build(const Device& device) const {
-    try {
-      return device.build_file(file, options);
-    } catch (const BuildError& error) {
-      const std::string log = error.what();
-      const bool lacks_f64 =
-          !device.info().f64 && (core::contains(log, "fp64") || core::contains(log, "double"));
-      if (!lacks_f64 && (device.info().images || !core::contains(log, "image"))) throw;
-      throw UnsupportedError(
-          fmt::format("{} has no {}: {}", device.info().id, lacks_f64 ? "f64" : "images", log));
-    }
-  }
-
-  source::KernelSignature signature(const DeviceInfo& device) const {
-    std::vector<std::string> names;
-    const std::vector<source::KernelSignature> all = core::signatures_of(request, device);
-    for (const source::KernelSignature& candidate : all) {
-      if (candidate.name == kernel || (kernel.empty() && all.size() == 1)) return candidate;
-      names.push_back(candidate.name);
-    }
-    const bool is_cuda = request.options.language == Language::cuda;
-    if (names.empty())
-      throw InputError(fmt::format(
-          "{} has no kernel{}", file,
-          is_cuda ? ", or only templates: name one with its arguments, as in 'blur<float>'" : ""));
-    throw InputError(fmt::format("{} has {}; choose one of {}", file,
-                                 kernel.empty() ? "several kernels" : "no kernel named \"" + kernel + '"',
-                                 core::joined(names)));
-  }
-
-  // By the image function that is called on it; if it is only passed on, by those that the file calls at all.
-  bool reads_as_floats(const std::string& function, const std::string& image) const {
-    std::string text = request.text;
-    std::erase_if(text, [](char letter) {
-      return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
-    });
-    std::string_view body =
-        std::string_view(text).substr(std::min(text.find("void" + function + '('), text.size()));
-    body = body.substr(0, body.find("kernelvoid"));
-    const auto first_call = [&](std::string_view suffix) {
-      return body.find(fmt::format("_image{}({},", suffix, image));
-    };
-    const std::size_t as_integers = std::min(first_call("i"), first_call("ui"));
-    if (first_call("f") != as_integers) return first_call("f") < as_integers;
-    return !core::contains(text, "_imagei(") && !core::contains(text, "_imageui(");
-  }
-};
 
 template <class Parse>
 auto parse_flag(const io::Settings& flags, const std::string& flag, const source::Defines& names,
@@ -122,11 +51,11 @@ Argument with_array(const Argument& like, AnyArray array) {
 Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
                        const std::function<void(std::string_view)>& on_notice)
     : device_(std::move(device)), steps_(flags.count("--steps", 1, 1)) {
-  const Source source(flags, twin);
-  const source::Defines& names = source.options.defines;
+  const KernelFile file(flags, twin);
+  const source::Defines& names = file.options.defines;
   // The compiler goes first, since it explains a broken file best.
-  const Program program = source.build(device_);
-  const source::KernelSignature signature = source.signature(device_.info());
+  const Program program = file.build(device_);
+  const source::KernelSignature signature = file.signature(device_.info());
   kernel_ = program.kernel(signature.name);
 
   if (!flags.has("--global"))
@@ -134,14 +63,15 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
   range_ = {.global = parse_flag(flags, "--global", names, parse_range),
             .local = parse_flag(flags, "--local", names, parse_range),
             .timed = true};
-  if (source.request.options.language == Language::cuda)
+  if (file.request.options.language == Language::cuda)
     range_.shared_bytes = parse_flag(flags, "--cuda-shared", names, parse_size);
   slots_ = bind_arguments(
       signature, twin ? twin_arguments(flags, names, range_.shared_bytes) : flags.texts("--arg"),
       {names, flags.count("--seed", 1), on_notice,
-       [&](const std::string& image) { return source.reads_as_floats(signature.name, image); }});
+       [&](const std::string& image) { return file.reads_as_floats(signature.name, image); }});
 
-  const source::KernelSignature original = twin ? Source(flags, false).signature(device_.info()) : signature;
+  const source::KernelSignature original =
+      twin ? KernelFile(flags, false).signature(device_.info()) : signature;
   std::vector<std::string> keys = keys_of(flags.texts("--arg"));
   keys.resize(original.parameters.size());
   plan_swaps(original, keys, flags);
@@ -149,13 +79,13 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
 }
 
 void Experiment::share(const Team& team, const io::Settings& flags) {
-  const Source source(flags, false);
-  const source::KernelSignature signature = source.signature(device_.info());
+  const KernelFile file(flags, false);
+  const source::KernelSignature signature = file.signature(device_.info());
   for (const std::string& names : flags.texts("--divide")) {
     for (const std::string& name : core::split(names, ',')) divided_.push_back(index_of(signature, name));
   }
   if (divided_.empty()) throw InputError("to share a kernel, name with --divide each array that it writes");
-  shared_.emplace(team, source.file, signature.name, source.options);
+  shared_.emplace(team, file.path, signature.name, file.options);
 }
 
 void Experiment::launch(std::vector<Argument> arguments, Run& run) const {
@@ -263,25 +193,6 @@ Experiment::Run Experiment::run(const std::function<void(std::size_t, const AnyA
   }
   run.total_seconds = core::now() - start;
   return run;
-}
-
-std::string usage_if_needed(const Device& device, const io::Settings& flags) {
-  if (flags.has("--arg")) return {};
-  const Source source(flags, false);
-  source.build(device);
-  std::vector<source::KernelSignature> kernels = core::signatures_of(source.request, device.info());
-  if (kernels.size() < 2 || !source.kernel.empty()) kernels = {source.signature(device.info())};
-  if (kernels.size() == 1 && kernels[0].parameters.empty() && flags.has("--global")) return {};
-  std::string start = "polykern run " + core::shell_word(source.file);
-  for (const char* flag : {"-D", "-I"}) {
-    for (const std::string& value : flags.texts(flag))
-      start += fmt::format(" {} {}", flag, core::shell_word(value));
-  }
-  std::string usage;
-  for (const source::KernelSignature& kernel : kernels)
-    usage += fmt::format("{}\n  {} --kernel {} {}\n", describe(kernel), start, core::shell_word(kernel.name),
-                         blank_arguments(kernel));
-  return usage;
 }
 
 }  // namespace polykern::cli::kernel

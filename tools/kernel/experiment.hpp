@@ -58,7 +58,4 @@ class Experiment {
   std::vector<std::pair<std::size_t, std::size_t>> swaps_;
 };
 
-/// If the flags give a kernel none of the arguments it needs: its signature, and a command line to fill in.
-std::string usage_if_needed(const Device& device, const io::Settings& flags);
-
 }  // namespace polykern::cli::kernel

@@ -9,6 +9,7 @@
 #include "runtime/core/device_state.hpp"
 #include "tools/flags.hpp"
 #include "tools/kernel/experiment.hpp"
+#include "tools/kernel/kernel_file.hpp"
 #include "tools/kernel/trial.hpp"
 
 namespace polykern::cli::kernel {
