@@ -22,6 +22,7 @@ add_executable(polykern-command
   kernel/arguments.cpp
   kernel/experiment.cpp
   kernel/judge.cpp
+  kernel/kernel_file.cpp
   kernel/serve.cpp
   kernel/trial.cpp
   kernel/values.cpp
