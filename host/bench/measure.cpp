@@ -7,6 +7,7 @@
 #include "host/bench/run_peer.hpp"
 #include "host/bench/yardstick.hpp"
 #include "host/dispatch/call.hpp"
+#include "host/dispatch/division.hpp"
 #include "host/dispatch/run.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/dispatch/division.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"

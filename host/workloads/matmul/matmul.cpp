@@ -3,6 +3,7 @@
 #include <array>
 #include <polykern/error.hpp>
 
+#include "host/dispatch/division.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
