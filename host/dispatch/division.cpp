@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
-#include "host/dispatch/run.hpp"
+#include "host/dispatch/call.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"

@@ -7,6 +7,9 @@
 
 namespace polykern::dispatch {
 
+/// Whether the device can hold the job's operands and scratch at once.
+bool fits(const Device& device, const Job& job);
+
 /// Who takes part in a job, and in what sizes.
 struct Plan {
   std::vector<Device> devices;

@@ -10,9 +10,6 @@ using Body = std::function<void(Call&, const Piece&)>;
 /// Runs a job: in one piece where one device can hold it, else streamed or shared, and fills in the report.
 void run(const Team& team, const Job& job, const CallOptions& options, const Body& body);
 
-/// Whether the device can hold the job's operands and scratch at once.
-bool fits(const Device& device, const Job& job);
-
 /// Adds a later call's times and notes to `total`, for a workload made of several jobs.
 void accumulate(Report& total, const Report& part);
 
