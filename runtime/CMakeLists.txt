@@ -57,6 +57,7 @@ target_sources(polykern_internal PRIVATE
   os/system.cpp
   runtime.cpp
   source/constants.cpp
+  source/expansion_budget.cpp
   source/group_window.cpp
   source/includes.cpp
   source/lines.cpp

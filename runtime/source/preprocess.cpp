@@ -5,6 +5,7 @@
 #include <charconv>
 #include <set>
 
+#include "runtime/source/expansion_budget.hpp"
 #include "runtime/source/lines.hpp"
 #include "runtime/source/predefined.hpp"
 #include "runtime/source/wave.hpp"
@@ -25,6 +26,7 @@ std::string adapted_for_wave(std::string_view text, Language language) {
       result += fmt::format("#undef {}\n", name);
       renumber(number);
     }
+    if (line.directive == "if" || line.directive == "elif") ExpansionBudget().add_to_condition(line.code);
     int stated = 0;
     if (line.directive == "line" &&
         std::from_chars(name.data(), name.data() + name.size(), stated).ec == std::errc()) {

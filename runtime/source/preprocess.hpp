@@ -30,7 +30,8 @@ struct Token {
 };
 
 /// Runs the C preprocessor over text whose includes are already expanded; any that remain are ignored.
-/// What a macro produces stands at the line of its use. Throws BuildError naming the file and line.
+/// What a macro produces stands at the line of its use. Throws BuildError naming the file and line, and
+/// InputError past the limits of ExpansionBudget.
 std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language);
 
 }  // namespace polykern::source

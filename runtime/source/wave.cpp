@@ -1,11 +1,15 @@
 #include "runtime/source/wave.hpp"
 
+#include <algorithm>
 #include <boost/wave.hpp>
 #include <boost/wave/cpplexer/cpp_lex_iterator.hpp>
 #include <boost/wave/cpplexer/cpp_lex_token.hpp>
+#include <map>
 #include <mutex>
 #include <polykern/error.hpp>
 #include <set>
+
+#include "runtime/source/expansion_budget.hpp"
 
 namespace polykern::source {
 namespace {
@@ -14,6 +18,10 @@ namespace wave = boost::wave;
 
 using WaveToken = wave::cpplexer::lex_token<>;
 using Position = WaveToken::position_type;
+
+std::string_view text_of(const WaveToken& token) {
+  return {token.get_value().c_str(), token.get_value().size()};
+}
 
 class Hooks : public wave::context_policies::default_preprocessing_hooks {
  public:
@@ -31,13 +39,51 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
   template <class Context, class Body>
   bool expanding_object_like_macro(const Context&, const WaveToken&, const Body&, const WaveToken& call) {
     use_ = place_of(call);
+    budget_.enter(text_of(call), 0, 1);
     return false;
   }
 
-  template <class Context, class Parameters, class Body, class... Rest>
-  bool expanding_function_like_macro(const Context&, const WaveToken&, const Parameters&, const Body&,
-                                     const WaveToken& call, const Rest&...) {
+  template <class Context, class Parameters, class Body, class Arguments, class... Rest>
+  bool expanding_function_like_macro(const Context&, const WaveToken& name, const Parameters&,
+                                     const Body& body, const WaveToken& call, const Arguments& arguments,
+                                     const Rest&...) {
+    if (text_of(name) == "__VA_OPT__") return false;  // announced like a macro, but never rescanned
     use_ = place_of(call);
+    std::size_t cost = 0;
+    for (const auto& argument : arguments) cost += ExpansionBudget::cost_of(argument);
+    std::map<std::string_view, std::size_t> uses;
+    std::size_t most_uses = 0;
+    for (const WaveToken& token : body) {
+      if (IS_CATEGORY(wave::token_id(token), wave::ParameterTokenType))
+        most_uses = std::max(most_uses, ++uses[text_of(token)]);
+    }
+    budget_.enter(text_of(call), cost, most_uses);
+    return false;
+  }
+
+  template <class Context, class Tokens>
+  void expanded_macro(const Context&, const Tokens& tokens) {
+    budget_.substituted(ExpansionBudget::cost_of(tokens));
+  }
+
+  template <class Context, class Tokens>
+  void rescanned_macro(const Context&, const Tokens& tokens) {
+    budget_.leave(ExpansionBudget::cost_of(tokens));
+    if (!in_condition_ || budget_.in_macro()) return;
+    for (const WaveToken& token : tokens) budget_.add_to_condition(text_of(token));
+  }
+
+  template <class Context>
+  bool found_directive(const Context&, const WaveToken& directive) {
+    in_condition_ =
+        wave::token_id(directive) == wave::T_PP_IF || wave::token_id(directive) == wave::T_PP_ELIF;
+    budget_.begin_condition();
+    return false;
+  }
+
+  template <class Context, class Tokens>
+  bool evaluated_conditional_expression(const Context&, const WaveToken&, const Tokens&, bool) {
+    in_condition_ = false;
     return false;
   }
 
@@ -53,6 +99,8 @@ class Hooks : public wave::context_policies::default_preprocessing_hooks {
  private:
   std::set<std::pair<std::size_t, std::string>> definitions_;  // line and file
   Position use_;
+  ExpansionBudget budget_;
+  bool in_condition_ = false;
 };
 
 using Context = wave::context<std::string::const_iterator, wave::cpplexer::lex_iterator<WaveToken>,
@@ -94,7 +142,7 @@ std::vector<Token> run_wave(const std::string& text, Language language) {
     bool in_pragma = false;
     for (const WaveToken& token : context) {
       const wave::token_id id = token;
-      const std::string_view value(token.get_value().c_str(), token.get_value().size());
+      const std::string_view value = text_of(token);
       if (id == wave::T_NEWLINE || id == wave::T_CPPCOMMENT || id == wave::T_GENERATEDNEWLINE) {
         in_pragma = false;
       } else if (in_pragma) {

@@ -61,6 +61,26 @@ TEST_CASE("a macro's tokens stand where it is used") {
   CHECK(tokens.back().text == "11");
 }
 
+TEST_CASE("macros and conditions that would exhaust time, memory or the stack are refused") {
+  const auto repeated = [](std::string_view text, int times) {
+    std::string all;
+    while (times-- > 0) all += text;
+    return all;
+  };
+  const auto nested = [&](int depth) { return repeated("F(", depth) + 'a' + repeated(")", depth); };
+  const auto refuses = [](const std::string& text, std::string_view cause) {
+    test::check_refuses<InputError>([&] { words(text); }, {cause});
+  };
+  CHECK(words("#define F(x) x\n" + nested(200)) == "a ");
+  CHECK(words("#define F(x) x x\n" + nested(14)) == repeated("a ", 1 << 14));
+  CHECK(words("#define N (-1)\n#if 0\n#elif N\n" + repeated("N\n", 300) + "#endif").size() == 300 * 8);
+  refuses("#define F(x) x\n" + nested(201), "nested more than 200 deep in F");
+  refuses("#define F(x) " + repeated("x ", 500) + '\n' + nested(9), "tokens, at F");
+  refuses("#define G(x) x##x##x##x\n#define F(x) G(x)\n" + nested(40), "tokens, at F");
+  refuses("#if " + repeated("(", 100'000) + '1' + repeated(")", 100'000) + "\n#endif", "#if has more than");
+  refuses("#define N " + repeated("! ", 100'000) + "\n#if N 1\n#endif", "#if has more than");
+}
+
 TEST_CASE("preprocessing errors name the place") {
   test::check_refuses<BuildError>([] { words("#line 7 \"k.cl\"\n#error no TILE"); }, {"k.cl:7", "no TILE"});
   test::check_refuses<BuildError>([] { words("#include NAME"); }, {":1", "macro"});
