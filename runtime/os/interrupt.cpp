@@ -12,6 +12,7 @@ void on_interrupt(std::function<void()> handler) {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGINT);
+  sigaddset(&awaited, SIGTERM);
   sigset_t blocked = awaited;
   sigaddset(&blocked, SIGPIPE);
   sigaddset(&blocked, SIGXFSZ);

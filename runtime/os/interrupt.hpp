@@ -4,7 +4,8 @@
 
 namespace polykern::os {
 
-/// Calls `handler` on a thread of its own at the first Ctrl-C. Call it before any other thread starts.
+/// Calls `handler` on a thread of its own at the first SIGINT or SIGTERM. Call it before any other thread
+/// starts.
 ///
 /// The signal is blocked and waited for, rather than handled, because drivers replace signal handlers.
 /// Writing to a closed pipe or past a file size limit becomes an ordinary error too.

@@ -5,6 +5,7 @@
 
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/memory.hpp"
 
 namespace polykern::test {
 namespace {
@@ -38,6 +39,32 @@ TEST_CASE("a long loop moves its data twice, or in place not at all") {
       const std::uint64_t expected = zero_copy && device.info().unified_memory ? 0 : 1;
       CHECK(device.activity().uploads == expected);
       CHECK(device.activity().downloads == expected);
+    }
+  }
+}
+
+TEST_CASE("100,000 launches, with new arrays and events all along, leave memory where it was") {
+  if (small_only() || kSanitized) {
+    MESSAGE("skipped: a simulator is too slow, and a sanitizer holds on to freed memory");
+    return;
+  }
+  for (const bool zero_copy : {false, true}) {
+    for (const Device& device : kernel_devices(Runtime({.zero_copy = zero_copy}))) {
+      const Program program = device.build(kSource);
+      const Kernel increment = program.kernel("increment");
+      const Array<int> values = counting(100);
+      const auto launch = [&](int times) {
+        for (int step = 0; step < times; ++step) {
+          increment.launch({.global = values.size(), .timed = step % 2 == 0}, inout(values));
+          if (step % 20 == 0)
+            program.kernel("copy").launch({.global = 100}, out(Array<int>({100})), in(values));
+        }
+        device.finish();
+        return resident_bytes();
+      };
+      const std::size_t settled = launch(20'000);
+      CHECK(launch(100'000) < settled + (2 << 20));  // 21 bytes a launch
+      CHECK(counts_from(values, 120'000));
     }
   }
 }
