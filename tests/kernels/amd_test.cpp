@@ -1,0 +1,108 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "host/dispatch/sources.hpp"
+#include "runtime/core/program.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/process.hpp"
+#include "tests/kernels/dry_device.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+namespace {
+
+constexpr const char* kCompiler = "clang-15";
+constexpr const char* kDeviceLibraries = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
+
+bool can_compile() {
+  const bool can = !os::find_program(kCompiler).empty() && std::filesystem::exists(kDeviceLibraries);
+  if (!can) MESSAGE("skipped: install clang-15 and rocm-device-libs");
+  return can;
+}
+
+std::string assembly_of(const core::BuildRequest& request, const std::string& architecture) {
+  const TemporaryFolder folder;
+  folder.write("kernel.cl", core::define_lines(request) + request.text);
+  const Outcome outcome =
+      run_program({kCompiler, "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture,
+                   std::string("--rocm-device-lib-path=") + kDeviceLibraries,
+                   "-cl-fp32-correctly-rounded-divide-sqrt", "-O3", "-w", "-S", "kernel.cl", "-o", "-"},
+                  folder.path());
+  CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+  return outcome.output;
+}
+
+// The metadata's lines that tell of registers spilled to memory.
+std::string spills_in(const std::string& assembly) {
+  std::string spills;
+  std::string kernel;
+  bool counted = false;
+  for (const std::string& line : core::split(assembly, '\n')) {
+    if (core::contains(line, ".symbol:")) kernel = line;
+    if (!core::contains(line, ".vgpr_spill_count:")) continue;
+    counted = true;
+    if (!line.ends_with(" 0")) spills += kernel + line + '\n';
+  }
+  CHECK_MESSAGE(counted, "the assembly has no count of spills");
+  return spills;
+}
+
+void check_every_kernel(const std::string& architecture, unsigned warp_width) {
+  if (!can_compile()) return;
+  const DeviceInfo gpu{.id = "opencl:0",
+                       .name = "a make-believe " + architecture,
+                       .backend = Backend::opencl,
+                       .vendor = "Advanced Micro Devices, Inc.",
+                       .architecture = architecture,
+                       .warp_width = warp_width,
+                       .local_memory_bytes = 64 * 1024,
+                       .max_group_size = 256};
+  std::set<std::string> seen;
+  const auto is_new = [&](const core::BuildRequest& request) {
+    return seen.insert(request.name + core::define_lines(request)).second;
+  };
+  const std::set<std::string> defaults =
+      build_every_kernel(gpu, false, [&](const core::BuildRequest& request) {
+        if (!is_new(request)) return;
+        const std::string spills = spills_in(assembly_of(request, architecture));
+        CHECK_MESSAGE(spills.empty(), core::define_lines(request), spills);
+      });
+  CHECK_MESSAGE(
+      std::ranges::none_of(defaults, [](const std::string& path) { return path.ends_with("plain.cl"); }),
+      "a default gave way to the plain variant");
+
+  const std::set<std::string> built = build_every_kernel(gpu, true, [&](const core::BuildRequest& request) {
+    if (is_new(request)) assembly_of(request, architecture);
+  });
+  for (const core::EmbeddedFile& file : dispatch::workload_files()) {
+    const std::string path(file.path);
+    const auto has = [&](std::string_view part) { return core::contains(path, part); };
+    const bool for_other_hardware = has("/cpu.") || has("/warp.") || has("mma") || has("/repack.");
+    if (path.ends_with(".cl") && !for_other_hardware)
+      CHECK_MESSAGE(built.contains(path), path, " was never built");
+  }
+}
+
+TEST_CASE("every portable kernel compiles for gfx90a, and the defaults spill nothing") {
+  check_every_kernel("gfx90a", 64);
+}
+
+TEST_CASE("every portable kernel compiles for gfx1030, and the defaults spill nothing") {
+  check_every_kernel("gfx1030", 32);
+}
+
+TEST_CASE("a kernel that spills is noticed") {
+  if (!can_compile()) return;
+  const core::BuildRequest hungry{.text = R"(
+      __kernel void hungry(volatile __global float* x) {
+        float held[400];
+        _Pragma("unroll") for (int i = 0; i < 400; ++i) held[i] = x[get_global_id(0)];
+        _Pragma("unroll") for (int i = 0; i < 400; ++i) x[get_global_id(0)] = held[i];
+      })"};
+  CHECK(core::contains(spills_in(assembly_of(hungry, "gfx1030")), "hungry"));
+}
+
+}  // namespace
+}  // namespace polykern::test
