@@ -1,0 +1,162 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <polykern/polykern.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/io/settings.hpp"
+#include "host/io/value.hpp"
+#include "runtime/core/program_cache.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/core/tuning.hpp"
+#include "runtime/cuda/mapping/mapping.hpp"
+#include "runtime/source/includes.hpp"
+#include "tests/support/files.hpp"
+#include "tools/kernel/arguments.hpp"
+#include "tools/kernel/values.hpp"
+
+namespace polykern::test {
+namespace {
+
+const TemporaryFolder& folder() {
+  static const TemporaryFolder one;
+  return one;
+}
+
+template <class Action>
+bool accepted(Action&& action) {
+  try {
+    action();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+template <class Check>
+void require_round_trip(Check&& comes_back) {
+  bool same = false;
+  if (!accepted([&] { same = comes_back(); }) || !same)
+    throw std::logic_error("what was saved did not come back");
+}
+
+bool same(const AnyArray& one, const AnyArray& other) {
+  return one.dtype() == other.dtype() && one.shape() == other.shape() &&
+         std::ranges::equal(one.read_bytes(), other.read_bytes());
+}
+
+void npy(std::string_view bytes) {
+  const std::filesystem::path file = folder().write("in.npy", bytes);
+  const AnyArray array = load(file);
+  accepted([&] { load<std::int16_t>(file); });
+  accepted([&] { load_life(file); });
+  require_round_trip([&] {
+    save(folder() / "out.npy", array);
+    return same(load(folder() / "out.npy"), array);
+  });
+}
+
+void text(std::string_view bytes) {
+  const std::filesystem::path file = folder().write("in.csv", bytes);
+  const AnyArray table = io::load_table(file);
+  accepted([&] { load<std::int64_t>(file); });
+  require_round_trip([&] {
+    save(folder() / "out.tsv", table);
+    const AnyArray again = io::load_table(folder() / "out.tsv");
+    return again.shape() == table.shape() && difference(again, table, {0, 0}).count == 0;
+  });
+}
+
+void life(std::string_view bytes) {
+  const LifePattern pattern = load_life(folder().write("in.rle", bytes), 70, 41);
+  require_round_trip([&] {
+    save_life(folder() / "out.rle", pattern);
+    const LifePattern again = load_life(folder() / "out.rle", 70, 41);
+    return same(again.board.words(), pattern.board.words()) &&
+           again.rule.value_or(LifeRule()) == pattern.rule.value_or(LifeRule());
+  });
+}
+
+void selector(std::string_view bytes) {
+  static const Runtime runtime({.cache_folder = "", .tuning_file = ""});
+  accepted([&] { io::parse_count(bytes, "--count"); });
+  accepted([&] { io::parse_real(bytes, "--real"); });
+  accepted([&] { io::parse_bytes(bytes, "--memory-limit"); });
+  accepted([&] { io::parse_extents(bytes, "--size"); });
+  if (!accepted([&] { runtime.team(bytes); })) runtime.devices(bytes);
+}
+
+// One --arg, tried on a parameter of every kind.
+void argument(std::string_view bytes) {
+  static const std::vector<source::KernelSignature> kernels = source::parse_signatures(
+      R"(kernel void a(global float4* x) {} kernel void b(global long* x) {} kernel void c(global uchar* x) {}
+         kernel void d(local int* x) {} kernel void e(sampler_t x) {} kernel void f(image2d_t x) {}
+         kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {})",
+      {}, source::Language::opencl);
+  const cli::kernel::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
+                                             .reads_as_floats = [](const std::string&) { return true; }};
+  accepted([&] { cli::kernel::parse_range(bytes, context.names); });
+  // Files have their own targets, and a large random array is a fair request that takes long.
+  const std::vector<std::string> fields = core::split(bytes, ':');
+  if (fields.size() > 1 && fields[0].starts_with("in")) throw InputError("a file");
+  if (fields.size() > 2 && fields[0] == "random" &&
+      core::checked_bytes(cli::kernel::parse_shape(fields[2], context.names), 1) > 1000)
+    throw InputError("large");
+  const auto binds = [&](const source::KernelSignature& kernel) {
+    return accepted([&] { cli::kernel::bind_arguments(kernel, {std::string(bytes)}, context); });
+  };
+  if (std::ranges::count_if(kernels, binds) == 0) throw InputError("it fits no parameter");
+}
+
+// Form feeds part the files 0.h, 1.h and so on. The first is the one built.
+void kernel(std::string_view bytes) {
+  const std::vector<std::string> files = core::split(bytes, '\f');
+  const auto resolve = [&](std::string_view name, std::string_view, bool) -> std::optional<source::File> {
+    const std::size_t number = name.empty() ? files.size() : static_cast<std::size_t>(name[0] - '0');
+    if (number >= files.size()) return std::nullopt;
+    return source::File{std::to_string(number) + ".h", files[number]};
+  };
+  const std::string expanded = source::expand_includes({"0.h", files.empty() ? "" : files[0]}, resolve);
+  if (core::contains(bytes, "__global__")) {
+    for (const source::KernelSignature& found :
+         source::parse_signatures(expanded, {}, source::Language::cuda)) {
+      if (found.is_template)
+        accepted([&] { source::resolve_signature(expanded, {}, found.name + "<float, 3>"); });
+    }
+  } else {
+    cuda::map_opencl(expanded, {});  // which parses the signatures too
+  }
+}
+
+void cache(std::string_view bytes) {
+  using core::ProgramCache;
+  // No fuzzer finds a checksum, so the bytes are tried behind a right one too.
+  const std::string whole = ProgramCache::encode({});
+  const std::string sealed =
+      whole.substr(0, whole.find('\n') + 1) + core::digest(bytes) + '\n' + std::string(bytes);
+  if (ProgramCache::decode(sealed + ' ')) throw std::logic_error("a damaged entry was taken");
+  const ProgramCache::Entry entry =
+      ProgramCache::decode(bytes).value_or(ProgramCache::decode(sealed).value());
+  require_round_trip(
+      [&] { return ProgramCache::decode(ProgramCache::encode(entry)).value().binary == entry.binary; });
+}
+
+void json(std::string_view bytes) {
+  accepted([&] { core::parse_tuning(bytes, "tuning.json"); });
+  const std::string written = io::to_json(io::from_json(bytes, "in.json"));
+  require_round_trip([&] { return io::to_json(io::from_json(written, "out.json")) == written; });
+}
+
+}  // namespace
+
+bool feed(std::string_view target, std::string_view bytes) {
+  static const std::map<std::string_view, void (*)(std::string_view)> targets{
+      {"argument", argument}, {"cache", cache}, {"json", json},         {"kernel", kernel},
+      {"life", life},         {"npy", npy},     {"selector", selector}, {"text", text}};
+  return accepted([&] { targets.at(target)(bytes); });
+}
+
+}  // namespace polykern::test
