@@ -9,41 +9,63 @@ target_compile_definitions(polykern-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT
 target_compile_options(polykern-tests PRIVATE -O1)
 set_target_properties(polykern-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Adds test files to the one test program, and a CTest entry for each.
+# Oclgrind prints what it finds and carries on.
+set(oclgrind_findings "data race at|Invalid (read|write)|divergence detected|OCLGRIND FATAL|Unaligned address")
+
+# polykern_tests([EVERY_DRIVER] <file>...) adds files to the one test program, and a CTest entry for each.
+# EVERY_DRIVER marks those that tools/scripts/test-drivers runs again on each OpenCL driver.
 function(polykern_tests)
-  foreach(file IN LISTS ARGN)
+  cmake_parse_arguments(arg EVERY_DRIVER "" "" ${ARGN})
+  foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
     target_sources(polykern-tests PRIVATE ${file})
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     string(REGEX REPLACE "_test\\.cpp$" "" name ${path})
     add_test(NAME ${name} COMMAND polykern-tests --source-file=*tests/${path})
     set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+    if(arg_EVERY_DRIVER)
+      set_tests_properties(${name} PROPERTIES LABELS every-driver FAIL_REGULAR_EXPRESSION ${oclgrind_findings})
+    endif()
   endforeach()
 endfunction()
 
-add_subdirectory(runtime/source)
-add_subdirectory(host/io)
-polykern_tests(host/workloads/fractal_formulas_test.cpp host/workloads/fractal_test.cpp tools/fractal_test.cpp)
-polykern_tests(host/workloads/vector_test.cpp)
-add_subdirectory(fakes)
-polykern_tests(tools/devices_test.cpp tools/faults_test.cpp)
-polykern_tests(host/workloads/matmul_test.cpp)
-polykern_tests(host/compare_test.cpp tools/run_test.cpp)
-polykern_tests(host/workloads/life_test.cpp)
-polykern_tests(host/workloads/sort_test.cpp)
-polykern_tests(host/workloads/knn_test.cpp)
-polykern_tests(tools/life_sort_knn_test.cpp)
-polykern_tests(tools/numbers_and_files_test.cpp)
+polykern_tests(EVERY_DRIVER
+  host/compare_test.cpp
+  host/workloads/fractal_test.cpp
+  host/workloads/knn_test.cpp
+  host/workloads/life_test.cpp
+  host/workloads/matmul_test.cpp
+  host/workloads/sht_test.cpp
+  host/workloads/sort_test.cpp
+  host/workloads/vector_test.cpp
+  runtime/core/program_cache_test.cpp
+  runtime/core/storage_test.cpp)
 polykern_tests(
   host/bench/measure_test.cpp
+  host/dispatch/shared_kernel_test.cpp
+  host/workloads/fractal_formulas_test.cpp
   runtime/core/pieces_test.cpp
-  runtime/core/program_cache_test.cpp
-  runtime/core/storage_test.cpp
   runtime/selectors_test.cpp
+  tools/cluster_test.cpp
+  tools/devices_test.cpp
+  tools/faults_test.cpp
+  tools/fractal_test.cpp
+  tools/kill_test.cpp
+  tools/life_sort_knn_test.cpp
+  tools/numbers_and_files_test.cpp
+  tools/reports_test.cpp
+  tools/run_test.cpp
+  tools/tune_test.cpp
   tools/workloads_test.cpp)
+add_subdirectory(fakes)
+add_subdirectory(fuzz)
+add_subdirectory(host/io)
 add_subdirectory(kernels)
-polykern_tests(tools/reports_test.cpp tools/tune_test.cpp)
-polykern_tests(host/dispatch/shared_kernel_test.cpp tools/cluster_test.cpp)
-polykern_tests(host/workloads/sht_test.cpp)
+add_subdirectory(runtime/source)
+
+# Neither ThreadSanitizer nor a user's plain program can be mixed with AddressSanitizer.
+if(POLYKERN_SANITIZE)
+  return()
+endif()
 
 # The scheduler again, under ThreadSanitizer, which cannot map its shadow memory among fully random addresses.
 add_executable(polykern-race-tests support/main.cpp runtime/core/pieces_test.cpp ${PROJECT_SOURCE_DIR}/runtime/core/pieces.cpp)
@@ -55,4 +77,8 @@ target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
 add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
-add_test(NAME installed COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+foreach(name completion debian installed)
+  add_test(NAME package/${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_BINARY_DIR})
+endforeach()
+# Installing writes a manifest into the build folder.
+set_tests_properties(package/debian package/installed PROPERTIES RESOURCE_LOCK install)

@@ -60,7 +60,9 @@ function(polykern_module name source)
   add_dependencies(polykern-command polykern-${name})
 endfunction()
 
-add_subdirectory(peers)
+if(POLYKERN_PEERS)
+  add_subdirectory(peers)
+endif()
 
 if(POLYKERN_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

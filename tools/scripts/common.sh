@@ -6,7 +6,9 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-
   nlohmann-json3-dev libpng-dev libxxhash-dev libboost-wave-dev libboost-atomic-dev libboost-chrono-dev
   libboost-date-time-dev libboost-filesystem-dev libboost-serialization-dev libboost-thread-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
-TEST_PACKAGES=(doctest-dev chromium oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin)
+TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
+  clang-15 rocm-device-libs dpkg-dev file)
+CTEST_OPTIONS=(--parallel "$(nproc)" --output-on-failure --no-tests=error)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -35,6 +37,17 @@ configure() {
     if command -v ccache >/dev/null; then first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   fi
   cmake -B "$folder" "${first_time[@]}" --log-level=WARNING "$@"
+}
+
+# Usage: build_sanitized TARGET [CMAKE_OPTION...]
+build_sanitized() {
+  install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang-19 libclang-rt-19-dev libomp-19-dev llvm-19
+  CC=clang-19 CXX=clang++-19 configure build-sanitized -DPOLYKERN_SANITIZE=ON \
+    -DPOLYKERN_CUDA=OFF -DPOLYKERN_MPI=OFF -DPOLYKERN_PEERS=OFF "${@:2}"
+  cmake --build build-sanitized --target "$1"
+  # Tests ask for impossible amounts of memory, and crash drivers on purpose.
+  export ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:handle_abort=0 UBSAN_OPTIONS=print_stacktrace=1
+  export LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks_in_drivers.txt:print_suppressions=0
 }
 
 # Lets ccache share its work between checkouts.

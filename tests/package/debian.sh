@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Packs a build, and checks what the package holds and asks for. Usage: debian.sh BUILD
+source "$(dirname "$0")/user.sh"
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+export POLYKERN_CACHE_DIR=$1/test-cache
+cd "$folder"
+cpack --config "$1/CPackConfig.cmake" >log 2>&1 || fail "$(cat log)"
+
+depends=$(dpkg-deb --field polykern_*.deb Depends)
+for package in libopencl1 libstdc++6 libhwy libboost-wave; do
+  [[ $depends == *"$package"* ]] || fail "$package is not among: $depends"
+done
+[[ ! $depends =~ mpi|blas|sharp|cuda ]] || fail "something optional is among: $depends"
+
+dpkg-deb --extract polykern_*.deb root
+for file in polykern.hpp polykern-config.cmake polykern.pc libpolykern.so copyright; do
+  [[ -n $(find root -name "$file") ]] || fail "$file is not in the package"
+done
+run_main_job root/usr/bin/polykern

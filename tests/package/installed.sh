@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs a build, moves it, and builds and runs the manual's examples against that alone. Usage: installed.sh BUILD
+source "$(dirname "$0")/user.sh"
+source=$(realpath "$(dirname "$0")/../..")
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+export POLYKERN_CACHE_DIR=$1/test-cache
+cd "$folder"
+cmake --install "$1" --prefix first >/dev/null
+mv first prefix
+library=$(find "$PWD/prefix" -name libpolykern.so)
+
+write_user_project "$source" user
+build_user_project user -DCMAKE_PREFIX_PATH="$PWD/prefix"
+run_user_programs user
+run_main_job prefix/bin/polykern
+
+read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs polykern)
+c++ -std=c++20 user/program_1.cpp "${flags[@]}" -o by-pkg-config
+[[ $(LD_LIBRARY_PATH=${library%/*} ./by-pkg-config) == 54 ]] || fail "the program built by pkg-config is wrong"
+
+if grep -rlIF -e "$source" -e "$1" prefix; then fail "those files name the source or build folder"; fi
+if find prefix -name '*sharp*' | grep .; then fail "the GPL peer was installed"; fi
+if grep -rhE '^#include' prefix/include | grep -vE '<(polykern/[a-z_]+\.hpp|[a-z_]+)>'; then
+  fail "the public headers need more than the standard library"
+fi
+nm -DC --defined-only "$library" | cut -d' ' -f3- | sed -E 's/^(typeinfo( name)?|vtable) for //' >exports
+grep -q '^polykern::Runtime::device' exports || fail "the library does not export its interface"
+if grep -vE '^polykern::([A-Z]|[a-z_]+[[(])' exports; then fail "the library exports those internals"; fi
