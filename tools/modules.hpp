@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/os/library.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
 
 namespace polykern::cli {
@@ -10,7 +10,7 @@ namespace polykern::cli {
 /// Opens an optional part of the command, from beside it in a build folder or from where it was installed.
 inline os::Library open_module(const std::string& name) {
   const std::filesystem::path folder = os::executable_path().parent_path();
-  const std::string file = "polykern-" + name + ".so";
+  const std::string file = "polykern-" + name + os::kLibrarySuffix;
   return os::Library{folder / "modules" / file, folder / "../lib/polykern" / file};
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <polykern/error.hpp>
 #include <polykern/shared_kernel.hpp>
 
@@ -156,10 +157,16 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
   for (const Argument& argument : arguments)
     results.emplace_back(argument.access() == Access::in ? 0 : argument.array().size_bytes());
 
+  std::mutex progress_mutex;
+  std::size_t groups_done = 0;
   const core::Sharing sharing =
       core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
         if (options.stop.stop_requested()) throw Cancelled("the shared kernel was stopped");
         members[member].run(range, begin, end, groups, results);
+        const std::scoped_lock lock(progress_mutex);
+        groups_done += end - begin;
+        if (options.progress)
+          options.progress(static_cast<double>(groups_done) / static_cast<double>(groups));
         return 0.0;
       });
   refuse_stray_writes(members, sharing, arguments, results, groups);

@@ -1,4 +1,5 @@
 target_sources(polykern_internal PRIVATE
+  conversion.cpp
   formats.cpp
   life_board.cpp
   life_load.cpp

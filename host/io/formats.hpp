@@ -31,6 +31,10 @@ DType stored_type(const std::filesystem::path& path);
 /// As `load`, but text always has two dimensions, as a matrix needs.
 AnyArray load_table(const std::filesystem::path& path, const LoadOptions& options = {});
 
+/// As `AnyArray::converted` for what was read from that file, and refuses a number that would become
+/// infinite.
+AnyArray convert_input(const AnyArray& stored, DType type, const std::filesystem::path& path);
+
 /// The type in which numpy would add the two.
 DType promote(DType first, DType second);
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <polykern/error.hpp>
 #include <stdexcept>
 
+#include "host/io/formats.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -60,21 +60,6 @@ auto scatter_for(std::size_t bytes) {
                       : scatter<16>;
 }
 
-template <class Part>
-std::size_t count_infinite(const AnyArray& array) {
-  const HostView<const Part> parts = array.read_bytes().as<const Part>();
-  return static_cast<std::size_t>(std::ranges::count_if(parts, [](Part part) {
-    return std::isinf(static_cast<std::conditional_t<std::is_same_v<Part, Half>, float, Part>>(part));
-  }));
-}
-
-std::size_t infinities_in(const AnyArray& array) {
-  const DType type = array.dtype();
-  if (type == DType::f16) return count_infinite<Half>(array);
-  if (type == DType::f32 || type == DType::c64) return count_infinite<float>(array);
-  return type == DType::f64 || type == DType::c128 ? count_infinite<double>(array) : 0;
-}
-
 }  // namespace
 
 NpyReader::NpyReader(const std::filesystem::path& path)
@@ -118,30 +103,14 @@ void NpyReader::read_stored(std::size_t first_element, std::span<std::byte> into
   if (header_.foreign_byte_order) swap_byte_order(dtype(), into);
 }
 
-AnyArray NpyReader::convert(const AnyArray& stored, DType type) const {
-  if (type == dtype()) return stored;
-  AnyArray converted;
-  try {
-    converted = stored.converted(type);
-  } catch (const InputError&) {  // whose index counts from the start of the chunk
-    throw InputError(fmt::format("{}: some of its {} elements have no exact value in {}",
-                                 file_.path().string(), name_of(dtype()), name_of(type)));
-  }
-  if (const std::size_t infinities = infinities_in(converted);
-      infinities != 0 && infinities != infinities_in(stored)) {
-    throw InputError(fmt::format("{}: some of its {} elements are too large for {}", file_.path().string(),
-                                 name_of(dtype()), name_of(type)));
-  }
-  return converted;
-}
-
 void NpyReader::read_row_major(std::size_t first_element, DType type, std::span<std::byte> into) {
   if (type == dtype()) return read_stored(first_element, into);
   const std::size_t elements = into.size() / size_of(type);
   for (std::size_t done = 0; done < elements; done += kChunkElements) {
     const AnyArray stored(dtype(), {std::min(kChunkElements, elements - done)});
     read_stored(first_element + done, {stored.write_bytes().data(), stored.size_bytes()});
-    std::ranges::copy(convert(stored, type).read_bytes(), into.data() + done * size_of(type));
+    std::ranges::copy(convert_input(stored, type, file_.path()).read_bytes(),
+                      into.data() + done * size_of(type));
   }
 }
 
@@ -166,7 +135,7 @@ void NpyReader::read_column_major(std::size_t first, std::size_t count, DType ty
         read_stored((left + read) * rows() + first + top,
                     {stored.write_bytes().data() + read * read_bytes, read_bytes});
       }
-      const auto tile = convert(stored, type).read_bytes();
+      const auto tile = convert_input(stored, type, file_.path()).read_bytes();
       scatter_for(size_of(type))({tile.data(), places, tile_rows},
                                  into.data() + top * columns * size_of(type), columns);
     }

@@ -27,7 +27,6 @@ class NpyReader {
  private:
   Shape shape_of_rows(std::size_t first, std::size_t count) const;
   void read_stored(std::size_t first_element, std::span<std::byte> into);
-  AnyArray convert(const AnyArray& stored, DType type) const;
   void read_row_major(std::size_t first_element, DType type, std::span<std::byte> into);
   void read_column_major(std::size_t first, std::size_t count, DType type, std::span<std::byte> into);
 

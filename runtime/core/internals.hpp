@@ -44,8 +44,9 @@ struct Internals {
             {const_cast<std::byte*>(memory.data()), memory.size()},
             writable};
   }
-  static HostView<std::byte> host_view(std::shared_ptr<void> guard, std::span<std::byte> bytes) {
-    return {std::move(guard), bytes};
+  template <class T>
+  static HostView<T> host_view(std::shared_ptr<void> guard, std::span<T> elements) {
+    return {std::move(guard), elements};
   }
   static AnyArray zeros_like(const AnyArray& like, Shape shape) {
     return {like.dtype_, like.element_bytes_, std::move(shape)};

@@ -40,6 +40,9 @@ TEST_CASE("a number that its type cannot hold is never changed in silence") {
   npy_of("infinite.npy", "1\ninf\n", DType::f64);
   check_fails(run(folder, "reduce min large.npy -d serial --precision f32"), 2,
               {"large.npy", "too large for f32"});
+  folder.write("grid.csv", "1,2,3\n4,5,1e300\n");
+  check_fails(run(folder, "sht analysis grid.csv --truncation 1 -d serial --precision f32 -o z.npy"), 2,
+              {"grid.csv", "too large for f32"});
   CHECK(load<float>(folder / "infinite.npy").read()[1] == std::numeric_limits<float>::infinity());
   check_refuses<InputError>([&] { load<Half>(folder.write("a.csv", "70000")); }, {"does not fit f16"});
 

@@ -50,7 +50,7 @@ AnyArray PartedInput::part(DType type, std::size_t axis, std::size_t begin, std:
     core::gather_rows(std::exchange(to, to + slab.bytes()), slab);
   };
   if (text_) {
-    take_from(text_->converted(type));
+    take_from(io::convert_input(*text_, type, path_));
     return result;
   }
   io::NpyReader reader(path_);

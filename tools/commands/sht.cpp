@@ -87,7 +87,7 @@ ExitStatus run(Invocation& invocation) {
     return kDone;
   }
   loading.type = request.input_type;
-  const AnyArray input = is_npy ? load(source, loading) : text.converted(request.input_type);
+  const AnyArray input = is_npy ? load(source, loading) : io::convert_input(text, request.input_type, source);
 
   const AnyArray output(request.output_type, request.output_shape);
   std::optional<ShtPlan> plan;

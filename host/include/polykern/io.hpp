@@ -9,7 +9,7 @@
 namespace polykern {
 
 struct LoadOptions {
-  /// Converts the elements as they are read, by the rules of `AnyArray::converted`, with no second copy.
+  /// Converts the elements as they are read, as `AnyArray::converted` does, but refuses one too large.
   std::optional<DType> type;
   /// Hears of what was skipped or assumed, such as a header row.
   std::function<void(std::string_view)> on_notice;

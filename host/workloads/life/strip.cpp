@@ -2,6 +2,8 @@
 
 #include "runtime/core/sizes.hpp"
 
+#include "runtime/core/internals.hpp"
+
 namespace polykern::life {
 
 Strip::Strip(Device device, const World& world, std::size_t begin, std::size_t end, std::size_t depth,
@@ -35,7 +37,8 @@ void Strip::set_halo(Side side, const Words& rows) {
 
 HostView<const std::uint32_t> Strip::read() const {
   const auto all = std::make_shared<HostView<const std::uint32_t>>(cells_.read());
-  return {all, {all->data() + above_ * world_.pitch(), rows_ * world_.pitch()}};
+  return core::Internals::host_view(all,
+                                    std::span(all->data() + above_ * world_.pitch(), rows_ * world_.pitch()));
 }
 
 void Strip::copy_rows(const Words& to, std::size_t to_row, const Words& from, std::size_t from_row) const {

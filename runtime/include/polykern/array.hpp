@@ -82,7 +82,7 @@ class POLYKERN_API AnyArray {
   /// The same elements, shared, under another shape of equal size.
   AnyArray reshaped(Shape shape) const;
   /// This array if it has that type already, else a converted copy. Refuses to drop a fraction, an imaginary
-  /// part or an integer's high bits.
+  /// part or an integer's high bits. Reals round as in IEEE 754, to infinity if they are too large.
   AnyArray converted(DType type) const;
   /// The same array with its type known at compile time. Throws InputError if T is not its type.
   template <class T>

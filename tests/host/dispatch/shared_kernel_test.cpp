@@ -36,8 +36,11 @@ TEST_CASE("a shared kernel sees the whole range, and does each group once") {
     const std::vector<Argument> arguments{inout(cells), 7};
     const Range range{.global = {4, 50}, .local = {4, 1}};
     Report report;
-    kernel.launch(range, arguments, {0}, {.report = &report});
+    double done = 0;
+    kernel.launch(range, arguments, {0},
+                  {.progress = [&](double fraction) { done = fraction; }, .report = &report});
     check_marks(cells);
+    CHECK(done == 1);
     CHECK(report.pieces > 1);
     check_refuses<InputError>([&] { kernel.launch(range, arguments, {}); }, {"argument 1", "divided"});
     check_refuses<InputError>([&] { kernel.launch({.global = {4, 30}, .local = {4, 1}}, arguments, {0}); },
