@@ -1,4 +1,5 @@
 add_executable(polykern-command
+  cases.cpp
   commands.cpp
   console.cpp
   invocation.cpp
@@ -32,6 +33,7 @@ add_executable(polykern-command
   commands/sort.cpp
   commands/life.cpp
   commands/report.cpp
+  commands/diff.cpp
   commands/study.cpp
   commands/tune.cpp
   commands/sht.cpp
@@ -43,6 +45,7 @@ add_executable(polykern-command
   tune/journal.cpp
   tune/kernel.cpp
   tune/serve.cpp
+  tune/store.cpp
   tune/workload.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)

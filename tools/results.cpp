@@ -8,31 +8,11 @@
 #include "host/io/formats.hpp"
 #include "host/report/formats.hpp"
 #include "host/workloads/fractal/bands.hpp"
-#include "host/workloads/workloads.hpp"
-#include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 
 namespace polykern::cli {
 namespace {
-
-void add_cases(const bench::Workload& workload, const Invocation& invocation, bool for_gpu,
-               std::vector<Case>& cases) {
-  std::vector<io::Settings> sweep{{{"--size", for_gpu ? workload.gpu_size : workload.cpu_size}}};
-  std::vector<std::string> flags{"--precision"};
-  for (const bench::Flag& flag : workload.flags) flags.push_back(flag.name);
-  flags.emplace_back("--size");
-  for (const std::string& flag : flags) {
-    if (!invocation.has(flag)) continue;
-    std::vector<io::Settings> wider;
-    for (const io::Settings& settings : sweep) {
-      for (const std::string& value : core::split(invocation.text(flag), ','))
-        wider.emplace_back(settings).set(flag, {value});
-    }
-    sweep = std::move(wider);
-  }
-  for (const io::Settings& settings : sweep) cases.push_back({&workload, settings});
-}
 
 // Counts are the same on every device, so a picture can be drawn again rather than stored.
 std::vector<report::Picture> pictures_of(Invocation& invocation,
@@ -68,32 +48,6 @@ std::vector<report::Picture> pictures_of(Invocation& invocation,
 }
 
 }  // namespace
-
-std::vector<Option> case_options(std::vector<Option> own) {
-  own.push_back({"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
-  for (const bench::Workload& workload : bench::workloads()) {
-    for (const bench::Flag& flag : workload.flags) {
-      if (std::ranges::count(own, flag.name, &Option::name) == 0)
-        own.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
-    }
-  }
-  return workload_options(own);
-}
-
-std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std::string>& names,
-                            bool for_gpu) {
-  std::vector<Case> cases;
-  for (const std::string& name : names) add_cases(bench::workload_named(name), invocation, for_gpu, cases);
-  if (!cases.empty()) return cases;
-  for (const bench::Workload& workload : bench::workloads()) add_cases(workload, invocation, for_gpu, cases);
-  return cases;
-}
-
-bool has_gpu(const std::vector<Team>& teams) {
-  const auto is_gpu = [](const Device& device) { return device.info().type == DeviceType::gpu; };
-  return std::ranges::any_of(teams,
-                             [&](const Team& team) { return std::ranges::any_of(team.members(), is_gpu); });
-}
 
 io::Value describe_machine(const std::vector<Team>& teams) {
   std::vector<Device> devices;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "host/report/document.hpp"
+#include "host/report/groups.hpp"
 
 namespace polykern::report {
 

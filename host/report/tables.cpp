@@ -2,6 +2,7 @@
 
 #include "host/bench/table.hpp"
 #include "host/report/formats.hpp"
+#include "host/report/groups.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::report {

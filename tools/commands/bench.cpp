@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <polykern/error.hpp>
 
 #include "host/bench/measure.hpp"
 #include "host/bench/peak.hpp"
 #include "host/bench/table.hpp"
 #include "runtime/core/text.hpp"
+#include "tools/cases.hpp"
 #include "tools/peers/load.hpp"
 #include "tools/results.hpp"
 
@@ -18,13 +18,12 @@ constexpr double kRowSeconds = 0.4;
 constexpr double kSerialAllowance = 10;
 
 std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, const std::vector<Team>& teams,
-                                    const std::vector<bench::Peer>& peers) {
+                                    const std::vector<bench::Peer>& peers, double seconds) {
   const std::unique_ptr<bench::Problem> problem = one.workload->make(one.settings);
   CallOptions options = invocation.call_options(nullptr);
   options.progress = nullptr;
   const CallOptions unforced{.stop = invocation.stop};
-  const bool serial_fits =
-      problem->work.serial_seconds <= kSerialAllowance * invocation.real("--seconds", kRowSeconds);
+  const bool serial_fits = problem->work.serial_seconds <= kSerialAllowance * seconds;
   const bool serial_named = core::contains(core::lower_case(invocation.selector("all")), "serial");
 
   std::vector<bench::Entrant> entrants;
@@ -40,8 +39,8 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   }
   const bool has_serial = serial_fits || serial_named;
   if (has_serial) entrants.push_back({invocation.runtime().device("serial"), unforced});
-  std::vector<bench::Result> results = bench::measure(
-      *one.workload, *problem, entrants, {.budget_seconds = invocation.real("--seconds", kRowSeconds)});
+  std::vector<bench::Result> results =
+      bench::measure(*one.workload, *problem, entrants, {.budget_seconds = seconds});
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (!bench::compare_with_limit(results[index], entrants[index].team))
       invocation.console.note(
@@ -54,7 +53,7 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
 
 ExitStatus run(Invocation& invocation) {
   check_results_output(invocation);
-  if (invocation.real("--seconds", kRowSeconds) <= 0) throw InputError("--seconds must be above 0");
+  const double seconds = seconds_from(invocation, kRowSeconds);
   const std::vector<Team> teams = invocation.teams();
   const std::vector<Case> cases = cases_for(invocation, invocation.texts("workloads"), has_gpu(teams));
   const std::vector<bench::Peer> peers =
@@ -64,7 +63,7 @@ ExitStatus run(Invocation& invocation) {
   for (std::size_t index = 0; index < cases.size(); ++index) {
     invocation.console.progress(cases[index].workload->name,
                                 static_cast<double>(index) / static_cast<double>(cases.size()));
-    const std::vector<bench::Result> results = run_case(invocation, cases[index], teams, peers);
+    const std::vector<bench::Result> results = run_case(invocation, cases[index], teams, peers, seconds);
     invocation.console.print((index == 0 ? "" : "\n") + bench::describe_results(results));
     document.results.insert(document.results.end(), results.begin(), results.end());
   }

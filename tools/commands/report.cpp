@@ -4,15 +4,13 @@
 
 #include "host/bench/table.hpp"
 #include "host/io/formats.hpp"
-#include "host/report/regression.hpp"
+#include "host/report/groups.hpp"
 #include "tools/results.hpp"
 
 namespace polykern::cli {
 namespace {
 
-constexpr double kDefaultThresholdPercent = 15;
-
-ExitStatus run_report(Invocation& invocation) {
+ExitStatus run(Invocation& invocation) {
   if (!invocation.has("files"))
     throw InputError(
         "report needs one or more results files, such as `polykern bench -o results.json` writes");
@@ -38,44 +36,6 @@ ExitStatus run_report(Invocation& invocation) {
   return kDone;
 }
 
-ExitStatus run_diff(Invocation& invocation) {
-  using Kind = report::Change::Kind;
-  const double threshold = invocation.real("--threshold", kDefaultThresholdPercent) / 100;
-  if (threshold < 0) throw InputError("--threshold cannot be negative");
-  const report::Document before = report::read_document(invocation.text("old"));
-  const report::Document after = report::read_document(invocation.text("new"));
-  const auto processor = [](const report::Document& document) {
-    return document.machine.find("processor") == nullptr ? "" : io::to_text(document.machine["processor"]);
-  };
-  if (processor(before) != processor(after))
-    invocation.console.note("the files are from different processors, so these are ratios across machines");
-
-  bench::Table table{{"problem", "device", ">old", ">new", ">change", "verdict"}};
-  io::List changes;
-  std::map<Kind, std::size_t> counts;
-  for (const report::Change& change : report::changes_between(before, after, threshold)) {
-    const auto time = [](double seconds) { return seconds == 0 ? "-" : bench::describe_seconds(seconds); };
-    const bool has_both = change.old_seconds != 0 && change.new_seconds != 0;
-    table.rows.push_back(
-        {change.problem, change.who, time(change.old_seconds), time(change.new_seconds),
-         has_both ? fmt::format("{:+.1f}%", 100 * (change.new_seconds / change.old_seconds - 1)) : "",
-         std::string(name_of(change.kind))});
-    changes.emplace_back(io::Record{{"problem", change.problem},
-                                    {"device", change.who},
-                                    {"old_seconds", change.old_seconds},
-                                    {"new_seconds", change.new_seconds},
-                                    {"verdict", name_of(change.kind)}});
-    ++counts[change.kind];
-  }
-  if (counts[Kind::missing] + counts[Kind::added] == changes.size())
-    throw InputError("the two files have no result in common, so nothing can be compared");
-  invocation.console.print(fmt::format("{}\n{} slower, {} broken, {} faster, {} missing\n", table.to_text(),
-                                       counts[Kind::slower], counts[Kind::broken], counts[Kind::faster],
-                                       counts[Kind::missing]));
-  invocation.console.add({{"changes", changes}});
-  return counts[Kind::slower] + counts[Kind::broken] != 0 ? kCheckFailed : kDone;
-}
-
 }  // namespace
 
 Command report_command() {
@@ -84,17 +44,7 @@ Command report_command() {
           "polykern report laptop.json server.json -o report.html",
           {{"files", "FILE", "Results of bench, study or compare, as JSON", Option::Kind::repeated},
            output_option("The report: .html, .md or .csv (default: a table)", Option::Kind::value)},
-          run_report};
-}
-
-Command diff_command() {
-  return {"diff",
-          "Fail if results got slower beyond the noise, or turned wrong",
-          "polykern diff old.json new.json",
-          {{"old", "FILE", "Earlier results", Option::Kind::required},
-           {"new", "FILE", "Later results", Option::Kind::required},
-           {"--threshold", "PERCENT", "The least slowdown that counts (default 15)"}},
-          run_diff};
+          run};
 }
 
 }  // namespace polykern::cli

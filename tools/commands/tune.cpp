@@ -7,36 +7,20 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
-#include "runtime/os/files.hpp"
 #include "tools/kernel/trial.hpp"
+#include "tools/tune/store.hpp"
 
 namespace polykern::cli {
 namespace {
 
-// Before any time is spent. A damaged file may hold work that its owner can still rescue.
-void require_usable_store() {
-  const std::filesystem::path file = core::UserTuning::default_file();
-  if (file.empty()) throw InputError("there is nowhere to store tuning: set XDG_CONFIG_HOME");
-  std::error_code ignored;
-  std::filesystem::create_directories(file.parent_path(), ignored);
-  io::check_output_path(file, {".json"});
-  if (!std::filesystem::exists(file)) return;
-  try {
-    core::parse_tuning(os::read_file(file), file.string());
-  } catch (const InputError& error) {
-    throw InputError(std::string(error.what()) + ". It was left as it is: mend it, or move it away");
-  }
-}
-
 ExitStatus run(Invocation& invocation) {
-  const double seconds = invocation.real("--seconds", 60);
-  if (seconds <= 0) throw InputError("--seconds must be above 0");
+  const double seconds = seconds_from(invocation, 60);
   const std::vector<std::string> names = invocation.texts("workloads");
   const bool is_kernel =
       names.size() == 1 && (io::extension_of(names[0]) == ".cl" || io::extension_of(names[0]) == ".cu");
   if (!is_kernel && invocation.has("--try"))
     throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
-  if (!is_kernel) require_usable_store();
+  if (!is_kernel) tune::require_usable_store();
 
   std::vector<std::function<io::Record(double)>> jobs;
   const bool takes_all = core::lower_case(invocation.selector("all")) == "all";

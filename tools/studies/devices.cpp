@@ -4,6 +4,7 @@
 #include "host/report/curves.hpp"
 #include "host/workloads/fractal/scene.hpp"
 #include "host/workloads/workloads.hpp"
+#include "tools/cases.hpp"
 #include "tools/studies/study.hpp"
 
 namespace polykern::cli::studies {

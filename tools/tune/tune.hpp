@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tools/results.hpp"
+#include "host/bench/result.hpp"
+#include "tools/cases.hpp"
 
 namespace polykern::cli::tune {
 

@@ -7,9 +7,9 @@
 #include "host/bench/table.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/worker.hpp"
-#include "runtime/os/files.hpp"
 #include "tools/flags.hpp"
 #include "tools/tune/journal.hpp"
+#include "tools/tune/store.hpp"
 #include "tools/tune/tune.hpp"
 
 namespace polykern::cli::tune {
@@ -17,29 +17,6 @@ namespace {
 
 // Beyond the budget, for the candidate that is under way when it ends.
 constexpr double kOvertimeSeconds = 60;
-
-// Replaces the entry for the same routine, device and traits, and keeps all else in the file as it is.
-void store(const std::filesystem::path& file, const io::Record& entry) {
-  io::Value document = io::Record{{"schema", 1}, {"entries", io::List()}};
-  if (std::filesystem::exists(file)) {
-    const std::string text = os::read_file(file);
-    core::parse_tuning(text, file.string());
-    document = io::from_json(text, file.string());
-  }
-  const auto key_of = [](const io::Value& one) {
-    std::string key;
-    for (const char* name : {"routine", "for", "when"})
-      key += one.find(name) == nullptr ? "" : io::to_text(one[name]);
-    return key;
-  };
-  auto& entries = std::get<io::List>(
-      std::ranges::find(std::get<io::Record>(document.data), "entries", &io::Field::key)->value.data);
-  std::erase_if(entries, [&](const io::Value& other) { return key_of(other) == key_of(entry); });
-  entries.insert(entries.begin(), entry);
-  std::error_code ignored;
-  std::filesystem::create_directories(file.parent_path(), ignored);
-  os::write_file(file, io::to_json(document));
-}
 
 // Starts a worker again for as long as it dies and time is left.
 Journal search(Invocation& invocation, const Case& one, const Device& device, double seconds) {
@@ -114,22 +91,10 @@ io::Record tune_workload(Invocation& invocation, const Case& one, const Device& 
     return record;
   }
 
-  const std::filesystem::path file = core::UserTuning::default_file();
   invocation.console.print(text + fmt::format("  winner   {:>9}  {}\n",
                                               bench::describe_seconds(*journal.winner->seconds),
                                               describe(journal.winner->configuration)));
-  io::Record entry{{"routine", one.workload->routine},
-                   {"for", io::Record{{"device", info.name}, {"backend", name_of(info.backend)}}},
-                   {"when", journal.traits}};
-  std::ranges::copy(to_record(*journal.winner), std::back_inserter(entry));
-  // For whoever is sent the file.
-  entry.push_back({"measured", io::Record{{"problem", journal.problem},
-                                          {"default_seconds", journal.default_seconds},
-                                          {"vendor", info.vendor},
-                                          {"architecture", info.architecture},
-                                          {"driver_version", info.driver_version},
-                                          {"polykern", version()}}});
-  store(file, entry);
+  const std::filesystem::path file = store_winner(one.workload->routine, info, journal);
   invocation.console.print(fmt::format("  stored in {}\n", file.string()));
   record.push_back({"winner", to_record(*journal.winner)});
   return record;

@@ -1,0 +1,66 @@
+#include "tools/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "host/workloads/workloads.hpp"
+#include "runtime/core/text.hpp"
+
+namespace polykern::cli {
+namespace {
+
+void add_cases(const bench::Workload& workload, const Invocation& invocation, bool for_gpu,
+               std::vector<Case>& cases) {
+  std::vector<io::Settings> sweep{{{"--size", for_gpu ? workload.gpu_size : workload.cpu_size}}};
+  std::vector<std::string> flags{"--precision"};
+  for (const bench::Flag& flag : workload.flags) flags.push_back(flag.name);
+  flags.emplace_back("--size");
+  for (const std::string& flag : flags) {
+    if (!invocation.has(flag)) continue;
+    std::vector<io::Settings> wider;
+    for (const io::Settings& settings : sweep) {
+      for (const std::string& value : core::split(invocation.text(flag), ','))
+        wider.emplace_back(settings).set(flag, {value});
+    }
+    sweep = std::move(wider);
+  }
+  for (const io::Settings& settings : sweep) cases.push_back({&workload, settings});
+}
+
+}  // namespace
+
+std::vector<Option> case_options(std::vector<Option> own) {
+  own.push_back({"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
+  for (const bench::Workload& workload : bench::workloads()) {
+    for (const bench::Flag& flag : workload.flags) {
+      if (std::ranges::count(own, flag.name, &Option::name) == 0)
+        own.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
+    }
+  }
+  return workload_options(own);
+}
+
+std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std::string>& names,
+                            bool for_gpu) {
+  std::vector<Case> cases;
+  for (const std::string& name : names) add_cases(bench::workload_named(name), invocation, for_gpu, cases);
+  if (!cases.empty()) return cases;
+  for (const bench::Workload& workload : bench::workloads()) add_cases(workload, invocation, for_gpu, cases);
+  return cases;
+}
+
+bool has_gpu(const std::vector<Team>& teams) {
+  const auto is_gpu = [](const Device& device) { return device.info().type == DeviceType::gpu; };
+  return std::ranges::any_of(teams,
+                             [&](const Team& team) { return std::ranges::any_of(team.members(), is_gpu); });
+}
+
+double seconds_from(const io::Settings& flags, double otherwise) {
+  const double seconds = flags.real("--seconds", otherwise);
+  if (seconds <= 0) throw InputError("--seconds must be above 0");
+  return seconds;
+}
+
+}  // namespace polykern::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tools/invocation.hpp"
+
+// From the flags of a measuring command to the problems that it measures.
+namespace polykern::cli {
+
+struct Case {
+  const bench::Workload* workload;
+  io::Settings settings;
+};
+
+/// --size, and each workload's own flags.
+std::vector<Option> case_options(std::vector<Option> own);
+/// The named workloads, or all, for each combination of their flags' comma-separated values.
+std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std::string>& names,
+                            bool for_gpu);
+
+bool has_gpu(const std::vector<Team>& teams);
+
+/// The value of --seconds, which must be above 0.
+double seconds_from(const io::Settings& flags, double otherwise);
+
+}  // namespace polykern::cli
