@@ -15,8 +15,7 @@ namespace polykern::cli {
 namespace {
 
 // Counts are the same on every device, so a picture can be drawn again rather than stored.
-std::vector<report::Picture> pictures_of(Invocation& invocation,
-                                         const std::vector<report::Document>& documents) {
+report::Gallery gallery_of(Invocation& invocation, const std::vector<report::Document>& documents) {
   std::map<std::string, double> iterations;
   for (const report::Document& document : documents) {
     for (const bench::Result& result : document.results) {
@@ -44,7 +43,7 @@ std::vector<report::Picture> pictures_of(Invocation& invocation,
     });
     pictures.push_back({name, os::read_file(file)});
   }
-  return pictures;
+  return {"Fractals", "The views that were timed, drawn small.", std::move(pictures)};
 }
 
 }  // namespace
@@ -71,7 +70,7 @@ void save_results(Invocation& invocation, const std::vector<report::Document>& d
                  extension == ".json"  ? io::to_json(json)
                  : extension == ".csv" ? report::to_csv(documents)
                  : extension == ".md"  ? report::to_markdown(documents)
-                                       : report::to_html(documents, pictures_of(invocation, documents)));
+                                       : report::to_html(documents, gallery_of(invocation, documents)));
 }
 
 ExitStatus conclude(Invocation& invocation, const report::Document& document) {

@@ -10,10 +10,17 @@ struct Picture {
   std::string png;
 };
 
+/// A section of pictures, which the caller draws and explains.
+struct Gallery {
+  std::string title;
+  std::string about;
+  std::vector<Picture> pictures;
+};
+
 /// A row for each result. A cell that a spreadsheet would take for a formula starts with an apostrophe.
 std::string to_csv(const std::vector<Document>& documents);
 std::string to_markdown(const std::vector<Document>& documents);
 /// One page, with no script, that needs no network.
-std::string to_html(const std::vector<Document>& documents, const std::vector<Picture>& pictures);
+std::string to_html(const std::vector<Document>& documents, const Gallery& gallery);
 
 }  // namespace polykern::report

@@ -265,12 +265,12 @@ class Page {
 
 }  // namespace
 
-std::string to_html(const std::vector<Document>& documents, const std::vector<Picture>& pictures) {
+std::string to_html(const std::vector<Document>& documents, const Gallery& gallery) {
   const std::vector<Document> arranged = with_arms_as_variants(documents);
   const Page page(arranged);
-  std::string gallery;
-  for (const Picture& picture : pictures) {
-    gallery += fmt::format(
+  std::string pictures;
+  for (const Picture& picture : gallery.pictures) {
+    pictures += fmt::format(
         "<figure><figcaption>{0}</figcaption><img alt='{0}' src='data:image/png;base64,{1}'></figure>\n",
         escaped(picture.caption), base64(picture.png));
   }
@@ -283,8 +283,7 @@ std::string to_html(const std::vector<Document>& documents, const std::vector<Pi
              page_files().front().text) +
          page.findings() + page.devices() + page.speeds() + page.opencl_against_cuda() + page.transfers() +
          page.curves() + page.rooflines() +
-         section("Fractals", "The views that were timed, drawn small.", gallery) + page.all_results() +
-         "</html>\n";
+         section(escaped(gallery.title), escaped(gallery.about), pictures) + page.all_results() + "</html>\n";
 }
 
 }  // namespace polykern::report
