@@ -60,11 +60,9 @@ class Runner {
 
   void take_pace() {
     const DeviceInfo& info = entrant_.team.members().front().info();
-    if (info.type == DeviceType::cpu) paces_.push_back(pace_seconds(std::max(info.compute_units, 1U)));
-  }
-
-  void record_pace() const {
-    if (!paces_.empty()) result_.details.push_back({kPaceKey, std::ranges::min(paces_)});
+    if (info.type != DeviceType::cpu) return;
+    const double pace = pace_seconds(std::max(info.compute_units, 1U));
+    result_.pace_seconds = std::min(pace, result_.pace_seconds.value_or(pace));
   }
 
   bool is_on_host() const {
@@ -120,7 +118,6 @@ class Runner {
   const Entrant& entrant_;
   Result& result_;
   double last_seconds_ = 1;
-  std::vector<double> paces_;
 };
 
 Result blank_result(const Workload& workload, const Problem& problem, const Entrant& entrant) {
@@ -175,7 +172,6 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
   }
   sample(runners, results, &Result::kernel, plan);
   for (std::size_t index = 0; index < entrants.size(); ++index) {
-    runners[index].record_pace();
     // With nothing to transfer, a long run on the host need not be repeated to know its total.
     if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10)
       results[index].total = results[index].kernel;

@@ -74,7 +74,7 @@ std::optional<Peak> stored_peak(const Device& device) {
 }
 
 bool compare_with_limit(Result& result, const Team& team) {
-  if (result.status != Status::ok || team.id() == "serial") return true;
+  if (result.status != Status::ok || team.id() == "serial" || result.kernel.median() <= 0) return true;
   double bandwidth = 0;
   double arithmetic = 0;
   for (const Device& device : team.members()) {

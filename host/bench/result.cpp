@@ -1,7 +1,7 @@
 #include "host/bench/result.hpp"
 
+#include <algorithm>
 #include <array>
-#include <polykern/runtime.hpp>
 
 #include "host/bench/peak.hpp"
 #include "runtime/os/pages.hpp"
@@ -10,12 +10,6 @@
 namespace polykern::bench {
 namespace {
 
-io::Record to_record(const std::map<std::string, std::int64_t>& parameters) {
-  io::Record record;
-  for (const auto& [name, value] : parameters) record.push_back({name, value});
-  return record;
-}
-
 io::List to_list(const std::vector<Share>& shares) {
   io::List list;
   for (const Share& share : shares)
@@ -23,6 +17,8 @@ io::List to_list(const std::vector<Share>& shares) {
         io::Record{{"device", share.device}, {"fraction", share.fraction}, {"variant", share.variant}});
   return list;
 }
+
+io::Value or_null(std::optional<double> number) { return number ? io::Value(*number) : io::Value(); }
 
 void add_times(io::Record& record, const std::string& kind, const Samples& samples) {
   const auto [low, high] = samples.interval();
@@ -36,6 +32,19 @@ void add_times(io::Record& record, const std::string& kind, const Samples& sampl
 std::string_view name_of(Status status) {
   constexpr std::array kNames{"ok", "mismatch", "unsupported", "failed"};
   return kNames.at(static_cast<std::size_t>(status));
+}
+
+io::Record to_record(const std::map<std::string, std::int64_t>& parameters) {
+  io::Record record;
+  for (const auto& [name, value] : parameters) record.push_back({name, value});
+  return record;
+}
+
+std::map<std::string, std::int64_t> parameters_from(const io::Value& record) {
+  std::map<std::string, std::int64_t> parameters;
+  for (const io::Field& field : record.record())
+    parameters[field.key] = static_cast<std::int64_t>(field.value.number());
+  return parameters;
 }
 
 io::Record to_record(const Result& result) {
@@ -61,10 +70,10 @@ io::Record to_record(const Result& result) {
                                {"rate_unit", result.work.unit + "/s"},
                                {"bytes", result.work.bytes},
                                {"operations", result.work.operations},
-                               {"speedup", result.speedup ? io::Value(*result.speedup) : io::Value()}});
-  if (result.share_of_limit)
-    record.insert(record.end(),
-                  {{"share_of_limit", *result.share_of_limit}, {"above_limit", result.above_limit}});
+                               {"speedup", or_null(result.speedup)},
+                               {"share_of_limit", or_null(result.share_of_limit)},
+                               {"above_limit", result.above_limit},
+                               {"pace_seconds", or_null(result.pace_seconds)}});
   if (result.report.shares.size() > 1) record.push_back({"shares", to_list(result.report.shares)});
   if (!result.details.empty()) record.push_back({"details", result.details});
   return record;
@@ -111,7 +120,7 @@ io::Record describe_machine(const std::vector<Device>& devices) {
           {"system", os::system_name()},
           {"processor", os::processor().name},
           {"memory_bytes", os::total_memory()},
-          {"polykern", version()},
+
           {"devices", described}};
 }
 

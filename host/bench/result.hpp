@@ -28,16 +28,21 @@ struct Result {
   /// Of the device's bandwidth or arithmetic rate, whichever bounds the work, where `peak` has measured them.
   std::optional<double> share_of_limit;
   bool above_limit = false;
-  io::Record details;
+  /// On a CPU, the least `bench::pace_seconds` while it was sampled.
+  std::optional<double> pace_seconds;
+  io::Record details;  ///< For people to read. Nothing may depend on them.
 
-  /// In `work.unit` a second.
-  double rate() const { return work.amount / kernel.median(); }
+  /// In `work.unit` a second; 0 if the run was too short for the clock.
+  double rate() const { return kernel.median() > 0 ? work.amount / kernel.median() : 0; }
 };
 
 std::string_view name_of(Status status);
 
 io::Record to_record(const Result& result);
-/// The host, the version and the drivers, which a results file is read against.
+/// A variant's parameters, to JSON and back.
+io::Record to_record(const std::map<std::string, std::int64_t>& parameters);
+std::map<std::string, std::int64_t> parameters_from(const io::Value& record);
+/// The host and its drivers, which a results file is read against.
 io::Record describe_machine(const std::vector<Device>& devices);
 /// The facts that every listing of a device has.
 io::Record describe_device(const DeviceInfo& info);

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "host/bench/yardstick.hpp"
-
 namespace polykern::bench {
 namespace {
 
@@ -111,7 +109,6 @@ std::string describe_results(const std::vector<Result>& results) {
     std::vector<std::string> remarks = result.report.notes;
     if (!result.message.empty()) remarks.push_back(result.message);
     for (const io::Field& detail : result.details) {
-      if (detail.key == kPaceKey) continue;
       const bool is_time = detail.key.ends_with("_seconds");
       remarks.push_back(
           fmt::format("{} {}", is_time ? detail.key.substr(0, detail.key.rfind('_')) : detail.key,

@@ -15,8 +15,6 @@ inline bool is_copy(const Peer* peer) { return peer != nullptr && peer->name == 
 Work work_of_copy(const PeerTask& task);
 Verdict verify_copy(const PeerTask& task);
 
-/// The key, among a CPU result's details, of the least `pace_seconds` while it was sampled.
-constexpr const char* kPaceKey = "pace_seconds";
 /// The time that some threads take over a fixed bit of arithmetic. It shows when a neighbour is taking the
 /// cores.
 double pace_seconds(unsigned threads);

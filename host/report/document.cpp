@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <polykern/error.hpp>
-#include <polykern/runtime.hpp>
 
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/files.hpp"
@@ -21,7 +20,9 @@ std::string text_or_empty(const io::Value& record, std::string_view key) {
 
 std::optional<double> number_if_any(const io::Value& record, std::string_view key) {
   const io::Value* value = record.find(key);
-  return value == nullptr || value->data.index() == 0 ? std::nullopt : std::optional(value->number());
+  return value == nullptr || std::holds_alternative<std::monostate>(value->data)
+             ? std::nullopt
+             : std::optional(value->number());
 }
 
 std::vector<std::string> texts_in(const io::Value& record, std::string_view key) {
@@ -61,22 +62,26 @@ bench::Result result_from(const io::Value& record) {
                        .report = {.variant = record["variant"].text(),
                                   .source = text_or_empty(record, "source"),
                                   .notes = texts_in(record, "notes")}};
-  if (const io::Value* parameters = record.find("variant_parameters")) {
-    for (const io::Field& field : parameters->record())
-      result.report.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
-  }
+  if (const io::Value* parameters = record.find("variant_parameters"))
+    result.report.parameters = bench::parameters_from(*parameters);
   if (result.status != bench::Status::ok) return result;
   result.kernel = samples_in(record, "kernel");
   result.total = samples_in(record, "total");
   result.speedup = number_if_any(record, "speedup");
   result.share_of_limit = number_if_any(record, "share_of_limit");
   result.above_limit = record.find("above_limit") != nullptr && io::to_text(record["above_limit"]) == "true";
+  result.pace_seconds = number_if_any(record, "pace_seconds");
   result.report.build_seconds = number_if_any(record, "build_seconds").value_or(0);
   const std::string unit = text_or_empty(record, "rate_unit");
   result.work = {.bytes = number_if_any(record, "bytes").value_or(0),
                  .operations = number_if_any(record, "operations").value_or(0),
                  .amount = number_if_any(record, "rate").value_or(0) * result.kernel.median(),
                  .unit = unit.substr(0, unit.rfind("/s"))};
+  if (const io::Value* shares = record.find("shares")) {
+    for (const io::Value& share : shares->list())
+      result.report.shares.push_back(
+          {share["device"].text(), share["fraction"].number(), text_or_empty(share, "variant")});
+  }
   if (const io::Value* details = record.find("details")) result.details = details->record();
   return result;
 }
@@ -88,13 +93,27 @@ void check_device(const io::Value& device) {
   for (const char* key : {"bytes_per_second", "f32_per_second"}) device["peak"][key].number();
 }
 
+Document document_from(const io::Value& json) {
+  Document document{.machine = json["machine"],
+                    .study = text_or_empty(json, "study"),
+                    .findings = texts_in(json, "findings"),
+                    .varies = texts_in(json, "varies"),
+                    .version = text_or_empty(json, "version")};
+  document.machine["host"].text();
+  for (const io::Value& device : document.machine["devices"].list()) check_device(device);
+  for (const io::Value& record : json["results"].list()) document.results.push_back(result_from(record));
+  return document;
+}
+
 }  // namespace
 
 io::Record to_record(const Document& document) {
   io::List results;
   for (const bench::Result& result : document.results) results.emplace_back(bench::to_record(result));
-  io::Record record{
-      {"schema", kSchema}, {"version", version()}, {"machine", document.machine}, {"results", results}};
+  io::Record record{{"schema", kSchema},
+                    {"version", document.version},
+                    {"machine", document.machine},
+                    {"results", results}};
   if (!document.study.empty())
     record.insert(record.end(),
                   {{"study", document.study}, {"findings", document.findings}, {"varies", document.varies}});
@@ -103,24 +122,15 @@ io::Record to_record(const Document& document) {
 
 Document read_document(const std::filesystem::path& path) {
   const io::Value json = io::from_json(os::read_file(path, kLargestFile), path.string());
-  const auto schema = [&] { return json["schema"].number(); };
+  double schema = 0;
   try {
-    if (schema() <= kSchema) {
-      Document document{json["machine"],
-                        {},
-                        text_or_empty(json, "study"),
-                        texts_in(json, "findings"),
-                        texts_in(json, "varies")};
-      document.host();
-      for (const io::Value& device : document.machine["devices"].list()) check_device(device);
-      for (const io::Value& record : json["results"].list()) document.results.push_back(result_from(record));
-      return document;
-    }
+    schema = json["schema"].number();
+    if (schema <= kSchema) return document_from(json);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{} is not a whole results file: {}", path.string(), error.what()));
   }
   throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
-                               path.string(), schema(), kSchema));
+                               path.string(), schema, kSchema));
 }
 
 }  // namespace polykern::report

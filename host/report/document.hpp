@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <polykern/runtime.hpp>
 
 #include "host/bench/result.hpp"
 
 namespace polykern::report {
 
-/// What one run of `bench`, `study` or `compare` found on one machine.
+/// What one run of `bench`, `study` or `compare` found on one machine. docs/formats.md describes its file.
 struct Document {
   io::Value machine;
   std::vector<bench::Result> results;
@@ -14,6 +15,7 @@ struct Document {
   std::vector<std::string> findings;
   /// The parameters in which a study's arms differ, rather than its problems.
   std::vector<std::string> varies;
+  std::string version{polykern::version()};  ///< Of the polykern that measured.
 
   std::string host() const { return machine["host"].text(); }
 };

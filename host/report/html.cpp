@@ -180,7 +180,7 @@ class Page {
                                      field(device, "platform"),
                                      field(device, "driver_version"),
                                      field(document.machine, "system"),
-                                     field(document.machine, "polykern")};
+                                     document.version};
         if (std::ranges::count(table.rows, row) == 0) table.rows.push_back(std::move(row));
       }
     }

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "host/bench/table.hpp"
-#include "host/bench/yardstick.hpp"
 
 namespace polykern::report {
 namespace {
@@ -25,10 +24,7 @@ Change unchanged(const bench::Result& result) {
 // A result's times, less whatever its cores had lost since the other was taken.
 bench::Samples at_pace_of(const bench::Result& other, const bench::Result& result) {
   constexpr double kPaceNoise = 1.1;
-  const auto pace = [](const io::Value& details) {
-    return details.find(bench::kPaceKey) == nullptr ? 0 : details[bench::kPaceKey].number();
-  };
-  const double lost = pace(other.details) > 0 ? pace(result.details) / pace(other.details) : 1;
+  const double lost = other.pace_seconds > 0 ? result.pace_seconds.value_or(0) / *other.pace_seconds : 1;
   bench::Samples samples = result.kernel;
   for (double& seconds : samples.seconds) seconds /= lost > kPaceNoise ? lost : 1;
   return samples;

@@ -15,7 +15,32 @@ std::string csv_text(std::string_view text) {
   return cell + '"';
 }
 
-std::string csv_number(std::optional<double> number) { return number ? fmt::format("{:.6g}", *number) : ""; }
+// The name and the cell of each column.
+std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host,
+                                                         const bench::Result& result) {
+  const bool ok = result.status == bench::Status::ok;
+  const auto figure = [ok](std::optional<double> number) {
+    return ok && number ? fmt::format("{:.6g}", *number) : "";
+  };
+  return {{"host", csv_text(host)},
+          {"workload", csv_text(result.workload)},
+          {"parameters", csv_text(core::trimmed(bench::describe_problem("", result.parameters)))},
+          {"device", csv_text(result.device)},
+          {"device_name", csv_text(result.device_name)},
+          {"implementation", csv_text(result.implementation)},
+          {"variant", csv_text(result.report.variant)},
+          {"status", csv_text(name_of(result.status))},
+          {"verification", csv_text(result.verification)},
+          {"kernel_seconds", figure(result.kernel.median())},
+          {"kernel_low_seconds", figure(result.kernel.interval().low)},
+          {"kernel_high_seconds", figure(result.kernel.interval().high)},
+          {"total_seconds", figure(result.total.median())},
+          {"build_seconds", figure(result.report.build_seconds)},
+          {"rate", figure(result.rate())},
+          {"rate_unit", ok ? csv_text(result.work.unit + "/s") : ""},
+          {"speedup", figure(result.speedup)},
+          {"share_of_limit", figure(result.share_of_limit)}};
+}
 
 std::string markdown_text(std::string_view text) {
   std::string escaped;
@@ -35,29 +60,13 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 }  // namespace
 
 std::string to_csv(const std::vector<Document>& documents) {
-  std::string csv =
-      "host,workload,parameters,device,device_name,implementation,variant,status,verification,rate_unit,"
-      "kernel_seconds,kernel_low,kernel_high,total_seconds,build_seconds,rate,speedup,share_of_limit\r\n";
+  std::vector<std::string> names;
+  for (const auto& [name, cell] : csv_row("", {})) names.push_back(name);
+  std::string csv = core::joined(names, ",") + "\r\n";
   for (const Document& document : documents) {
     for (const bench::Result& result : document.results) {
-      std::vector<std::string> cells{
-          document.host(),
-          result.workload,
-          std::string(core::trimmed(bench::describe_problem("", result.parameters))),
-          result.device,
-          result.device_name,
-          result.implementation,
-          result.report.variant,
-          std::string(name_of(result.status)),
-          result.verification,
-          result.work.unit + "/s"};
-      for (std::string& cell : cells) cell = csv_text(cell);
-      const auto [low, high] = result.kernel.interval();
-      for (const std::optional<double> number : std::initializer_list<std::optional<double>>{
-               result.kernel.median(), low, high, result.total.median(), result.report.build_seconds,
-               result.rate(), result.speedup, result.share_of_limit}) {
-        cells.push_back(result.status == bench::Status::ok ? csv_number(number) : "");
-      }
+      std::vector<std::string> cells;
+      for (const auto& [name, cell] : csv_row(document.host(), result)) cells.push_back(cell);
       csv += core::joined(cells, ",") + "\r\n";
     }
   }

@@ -196,7 +196,7 @@ TEST_CASE("bench shows a share of the limit once peak has measured it") {
   const std::vector<std::string> bench{
       "bench", "add", "--size", "4e6", "--seconds", "0.02", "-d", "opencl:0,openmp", "--memory-limit", "64M"};
   const io::Value before = machine.json(bench);
-  CHECK(before["results"].list().at(0).find("share_of_limit") == nullptr);
+  CHECK(io::to_text(before["results"].list().at(0)["share_of_limit"]) == "null");
   check_mentions(io::to_text(before["notes"]), {"polykern peak"});
   const io::Value peaks = machine.json({"peak", "--transfer-size", "4M", "--memory-limit", "64M"})["results"];
   CHECK(peaks.list().at(0)["library_copied_bytes"].number() == 0);

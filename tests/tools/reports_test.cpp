@@ -73,8 +73,8 @@ TEST_CASE("a slowdown that the cores' own pace shares is the machine's, not the 
   const auto verdict = [](double slowdown, double pace) {
     report::Document before = made_up("a");
     report::Document after = made_up("a", slowdown);
-    before.results[2].details = {{"pace_seconds", 1e-3}};
-    after.results[2].details = {{"pace_seconds", 1e-3 * pace}};
+    before.results[2].pace_seconds = 1e-3;
+    after.results[2].pace_seconds = 1e-3 * pace;
     return report::changes_between(before, after, 0.15)[2].kind;
   };
   CHECK(verdict(1.9, 1.9) == report::Change::Kind::same);
@@ -109,6 +109,14 @@ TEST_CASE("the crossover is the size from which the GPU keeps winning") {
   const std::vector<report::Curve> curves =
       report::curves_of(report::group_by_problem(documents, "size").front());
   CHECK(report::contest_in(curves).from_size == 384);
+}
+
+TEST_CASE("a run too short for the clock can be saved and read back") {
+  const TemporaryFolder folder;
+  report::Document document = made_up("a");
+  document.results[0].kernel = {{0, 0, 0}};
+  save(folder, "a.json", document);
+  CHECK(report::read_document(folder / "a.json").results[0].rate() == 0);
 }
 
 TEST_CASE("names stay text in CSV and Markdown") {

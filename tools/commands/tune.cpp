@@ -54,8 +54,8 @@ ExitStatus run(Invocation& invocation) {
   }
   invocation.console.add({{"results", results}, {"tuning_file", core::UserTuning::default_file().string()}});
   if (invocation.stop.stop_requested()) throw Cancelled("tuning was stopped");
-  if (std::ranges::all_of(results, [](const io::Value& result) { return result.find("error") != nullptr; }))
-    throw UnsupportedError("nothing could be tuned: " + results.front()["error"].text());
+  if (std::ranges::all_of(results, [](const io::Value& result) { return result.find("message") != nullptr; }))
+    throw UnsupportedError("nothing could be tuned: " + results.front()["message"].text());
   return kDone;
 }
 

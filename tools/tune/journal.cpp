@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/bench/result.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern::cli::tune {
@@ -10,9 +11,8 @@ namespace {
 constexpr std::string_view kFile = "journal.json";
 
 bench::Attempt attempt_from(const io::Value& record) {
-  bench::Attempt attempt{{record["variant"].text(), {}}, {}};
-  for (const io::Field& field : record["parameters"].record())
-    attempt.configuration.parameters[field.key] = static_cast<std::int64_t>(field.value.number());
+  bench::Attempt attempt{{record["variant"].text(), bench::parameters_from(record["variant_parameters"])},
+                         {}};
   if (const io::Value* seconds = record.find("kernel_seconds")) attempt.seconds = seconds->number();
   return attempt;
 }
@@ -20,9 +20,8 @@ bench::Attempt attempt_from(const io::Value& record) {
 }  // namespace
 
 io::Record to_record(const bench::Attempt& attempt) {
-  io::Record parameters;
-  for (const auto& [name, value] : attempt.configuration.parameters) parameters.push_back({name, value});
-  io::Record record{{"variant", attempt.configuration.variant}, {"parameters", parameters}};
+  io::Record record{{"variant", attempt.configuration.variant},
+                    {"variant_parameters", bench::to_record(attempt.configuration.parameters)}};
   if (attempt.seconds) record.push_back({"kernel_seconds", *attempt.seconds});
   return record;
 }

@@ -52,17 +52,21 @@ void require_usable_store() {
 
 std::filesystem::path store_winner(const std::string& routine, const DeviceInfo& info,
                                    const Journal& journal) {
-  io::Record entry{{"routine", routine},
-                   {"for", io::Record{{"device", info.name}, {"backend", name_of(info.backend)}}},
-                   {"when", journal.traits}};
-  std::ranges::copy(to_record(*journal.winner), std::back_inserter(entry));
+  const bench::Attempt& winner = journal.winner.value();
   // For whoever is sent the file.
-  entry.push_back({"measured", io::Record{{"problem", journal.problem},
-                                          {"default_seconds", journal.default_seconds},
-                                          {"vendor", info.vendor},
-                                          {"architecture", info.architecture},
-                                          {"driver_version", info.driver_version},
-                                          {"polykern", version()}}});
+  const io::Record measured{{"problem", journal.problem},
+                            {"kernel_seconds", winner.seconds.value()},
+                            {"default_seconds", journal.default_seconds},
+                            {"vendor", info.vendor},
+                            {"architecture", info.architecture},
+                            {"driver_version", info.driver_version},
+                            {"version", version()}};
+  const io::Record entry{{"routine", routine},
+                         {"for", io::Record{{"device", info.name}, {"backend", name_of(info.backend)}}},
+                         {"when", journal.traits},
+                         {"variant", winner.configuration.variant},
+                         {"parameters", bench::to_record(winner.configuration.parameters)},
+                         {"measured", measured}};
   const std::filesystem::path file = core::UserTuning::default_file();
   replace_entry(file, entry);
   return file;

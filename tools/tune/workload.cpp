@@ -83,7 +83,7 @@ io::Record tune_workload(Invocation& invocation, const Case& one, const Device& 
   if (std::cmp_equal(failures, journal.attempts.size())) {
     const std::string why = journal.first_refusal.empty() ? "no candidate finished" : journal.first_refusal;
     invocation.console.print(fmt::format("{}  nothing could be timed: {}\n", text, why));
-    record.push_back({"error", why});
+    record.push_back({"message", why});
     return record;
   }
   if (!journal.winner) {
