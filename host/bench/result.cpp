@@ -18,8 +18,6 @@ io::List to_list(const std::vector<Share>& shares) {
   return list;
 }
 
-io::Value or_null(std::optional<double> number) { return number ? io::Value(*number) : io::Value(); }
-
 void add_times(io::Record& record, const std::string& kind, const Samples& samples) {
   const auto [low, high] = samples.interval();
   record.push_back({kind + "_seconds", samples.median()});

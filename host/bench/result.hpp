@@ -38,6 +38,8 @@ struct Result {
 
 std::string_view name_of(Status status);
 
+/// How JSON gives a figure that is not known.
+inline io::Value or_null(std::optional<double> number) { return number ? io::Value(*number) : io::Value(); }
 io::Record to_record(const Result& result);
 /// A variant's parameters, to JSON and back.
 io::Record to_record(const std::map<std::string, std::int64_t>& parameters);

@@ -58,6 +58,11 @@ std::string Row::label() const {
          (result->implementation == "polykern" ? result->report.variant : result->implementation);
 }
 
+std::string problem_key(std::string_view workload, io::Record parameters) {
+  std::ranges::sort(parameters, {}, &io::Field::key);
+  return bench::describe_problem(workload, parameters);
+}
+
 std::vector<Group> group_by_problem(const std::vector<Document>& documents, std::string_view ignoring) {
   std::vector<Group> groups;
   std::map<std::string, std::size_t> places;
@@ -65,9 +70,10 @@ std::vector<Group> group_by_problem(const std::vector<Document>& documents, std:
     for (const bench::Result& result : document.results) {
       io::Record parameters = result.parameters;
       std::erase_if(parameters, [&](const io::Field& field) { return field.key == ignoring; });
-      const std::string title = bench::describe_problem(result.workload, parameters);
-      if (places.try_emplace(title, groups.size()).second) groups.push_back({title, {}});
-      groups[places[title]].rows.push_back({&document, &result});
+      const auto [place, is_new] =
+          places.try_emplace(problem_key(result.workload, parameters), groups.size());
+      if (is_new) groups.push_back({bench::describe_problem(result.workload, parameters), {}});
+      groups[place->second].rows.push_back({&document, &result});
     }
   }
   return groups;

@@ -22,6 +22,9 @@ struct Row {
   std::string label() const;
 };
 
+/// Equal for equal problems, in whatever order a file lists their parameters.
+std::string problem_key(std::string_view workload, io::Record parameters);
+
 /// The rows of one problem, from every machine.
 struct Group {
   std::string title;

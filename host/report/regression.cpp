@@ -4,6 +4,7 @@
 #include <array>
 
 #include "host/bench/table.hpp"
+#include "host/report/groups.hpp"
 
 namespace polykern::report {
 namespace {
@@ -17,8 +18,12 @@ double quantile(std::vector<double> seconds, double fraction) {
 }
 
 Change unchanged(const bench::Result& result) {
-  return {Change::Kind::same, bench::describe_problem(result.workload, result.parameters),
-          result.device + (result.implementation == "polykern" ? "" : " " + result.implementation)};
+  return {Change::Kind::same, bench::describe_problem(result.workload, result.parameters), result.device,
+          result.implementation};
+}
+
+std::optional<double> seconds_of(const bench::Result& result) {
+  return result.status == bench::Status::ok ? std::optional(result.kernel.median()) : std::nullopt;
 }
 
 // A result's times, less whatever its cores had lost since the other was taken.
@@ -37,7 +42,7 @@ Change::Kind kind_of(const bench::Result& before, const bench::Result& after, do
                          (after.status == Status::mismatch && before.status != Status::mismatch);
     return is_news ? Change::Kind::broken : Change::Kind::same;
   }
-  if (before.status != Status::ok) return Change::Kind::added;
+  if (before.status != Status::ok) return Change::Kind::fixed;
   if (is_slower(before.kernel, at_pace_of(before, after), threshold)) return Change::Kind::slower;
   return is_slower(after.kernel, at_pace_of(after, before), threshold) ? Change::Kind::faster
                                                                        : Change::Kind::same;
@@ -46,7 +51,7 @@ Change::Kind kind_of(const bench::Result& before, const bench::Result& after, do
 }  // namespace
 
 std::string_view name_of(Change::Kind kind) {
-  return std::array{"same", "faster", "slower", "broken", "missing", "added"}.at(
+  return std::array{"same", "faster", "slower", "broken", "fixed", "missing", "added"}.at(
       static_cast<std::size_t>(kind));
 }
 
@@ -63,24 +68,25 @@ std::vector<Change> changes_between(const Document& before, const Document& afte
   for (const bench::Result& result : after.results) unpaired.push_back(&result);
   for (const bench::Result& old_result : before.results) {
     Change& change = changes.emplace_back(unchanged(old_result));
-    change.old_seconds = old_result.kernel.median();
+    change.old_seconds = seconds_of(old_result);
+    const std::string problem = problem_key(old_result.workload, old_result.parameters);
     const auto partner = std::ranges::find_if(unpaired, [&](const bench::Result* result) {
-      const Change other = unchanged(*result);
-      return other.problem == change.problem && other.who == change.who;
+      return result->device == change.device && result->implementation == change.implementation &&
+             problem_key(result->workload, result->parameters) == problem;
     });
     if (partner == unpaired.end()) {
       change.kind = Change::Kind::missing;
       continue;
     }
     change.kind = kind_of(old_result, **partner, threshold);
-    change.new_seconds = (*partner)->kernel.median();
+    change.new_seconds = seconds_of(**partner);
     unpaired.erase(partner);
   }
   for (const bench::Result* result : unpaired) {
     changes.push_back(unchanged(*result));
     changes.back().kind =
         result->status == bench::Status::mismatch ? Change::Kind::broken : Change::Kind::added;
-    changes.back().new_seconds = result->kernel.median();
+    changes.back().new_seconds = seconds_of(*result);
   }
   return changes;
 }

@@ -5,13 +5,14 @@
 namespace polykern::report {
 
 struct Change {
-  enum class Kind { same, faster, slower, broken, missing, added };
+  enum class Kind { same, faster, slower, broken, fixed, missing, added };
 
   Kind kind;
   std::string problem;
-  std::string who;  ///< The device, and a peer's name.
-  double old_seconds = 0;
-  double new_seconds = 0;
+  std::string device;
+  std::string implementation;
+  std::optional<double> old_seconds;
+  std::optional<double> new_seconds;
 };
 
 std::string_view name_of(Change::Kind kind);

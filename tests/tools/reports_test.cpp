@@ -104,6 +104,28 @@ TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cann
   check_fails(diff("other.json"), 2, {"other.json", "expected text"});
 }
 
+TEST_CASE("diff passes a result that was wrong and is now right") {
+  const TemporaryFolder folder;
+  report::Document document = made_up("a");
+  document.results.resize(1);
+  save(folder, "new.json", document);
+  document.results[0].status = bench::Status::mismatch;
+  save(folder, "old.json", document);
+  const Outcome outcome = run_polykern({"diff", "old.json", "new.json", "--json"}, folder.path());
+  REQUIRE(outcome.status == 0);
+  const io::Value change = outcome.json()["changes"].list().at(0);
+  CHECK(change["verdict"].text() == "fixed");
+  CHECK(io::to_text(change["old_seconds"]) == "null");
+}
+
+TEST_CASE("a problem is the same whatever the order of its parameters") {
+  std::vector<report::Document> documents{made_up("a"), made_up("a")};
+  const std::size_t problems = report::group_by_problem(documents).size();
+  std::ranges::reverse(documents[1].results.back().parameters);
+  CHECK(report::group_by_problem(documents).size() == problems);
+  CHECK(report::changes_between(documents[0], documents[1], 0.15).back().kind == report::Change::Kind::same);
+}
+
 TEST_CASE("the crossover is the size from which the GPU keeps winning") {
   const std::vector<report::Document> documents{made_up("a")};
   const std::vector<report::Curve> curves =

@@ -12,6 +12,28 @@ namespace {
 
 constexpr double kDefaultThresholdPercent = 15;
 
+std::vector<std::string> row_of(const report::Change& change) {
+  const auto time = [](std::optional<double> seconds) {
+    return seconds ? bench::describe_seconds(*seconds) : "-";
+  };
+  const bool has_ratio = change.old_seconds > 0 && change.new_seconds;
+  return {change.problem,
+          change.device + (change.implementation == "polykern" ? "" : " " + change.implementation),
+          time(change.old_seconds),
+          time(change.new_seconds),
+          has_ratio ? fmt::format("{:+.1f}%", 100 * (*change.new_seconds / *change.old_seconds - 1)) : "",
+          std::string(name_of(change.kind))};
+}
+
+io::Record to_record(const report::Change& change) {
+  return {{"problem", change.problem},
+          {"device", change.device},
+          {"implementation", change.implementation},
+          {"old_seconds", bench::or_null(change.old_seconds)},
+          {"new_seconds", bench::or_null(change.new_seconds)},
+          {"verdict", name_of(change.kind)}};
+}
+
 ExitStatus run(Invocation& invocation) {
   using Kind = report::Change::Kind;
   const double threshold = invocation.real("--threshold", kDefaultThresholdPercent) / 100;
@@ -28,17 +50,8 @@ ExitStatus run(Invocation& invocation) {
   io::List changes;
   std::map<Kind, std::size_t> counts;
   for (const report::Change& change : report::changes_between(before, after, threshold)) {
-    const auto time = [](double seconds) { return seconds == 0 ? "-" : bench::describe_seconds(seconds); };
-    const bool has_both = change.old_seconds != 0 && change.new_seconds != 0;
-    table.rows.push_back(
-        {change.problem, change.who, time(change.old_seconds), time(change.new_seconds),
-         has_both ? fmt::format("{:+.1f}%", 100 * (change.new_seconds / change.old_seconds - 1)) : "",
-         std::string(name_of(change.kind))});
-    changes.emplace_back(io::Record{{"problem", change.problem},
-                                    {"device", change.who},
-                                    {"old_seconds", change.old_seconds},
-                                    {"new_seconds", change.new_seconds},
-                                    {"verdict", name_of(change.kind)}});
+    table.rows.push_back(row_of(change));
+    changes.emplace_back(to_record(change));
     ++counts[change.kind];
   }
   if (counts[Kind::missing] + counts[Kind::added] == changes.size())
