@@ -37,8 +37,11 @@ class Runner {
 
   double kernel_seconds() {
     double seconds = 0;
-    if (!attempt([&] { seconds = run().kernel_seconds; })) throw Dropped();
-    result_.details = entrant_.peer == nullptr ? problem_.details() : io::Record();
+    const bool ran = attempt([&] {
+      seconds = run().kernel_seconds;
+      if (entrant_.peer == nullptr) result_.details = problem_.details();  // which may run kernels too
+    });
+    if (!ran) throw Dropped();
     return seconds;
   }
 

@@ -13,6 +13,7 @@ class Pretender final : public bench::Problem {
   Pretender() { outputs = {Array<int>({1})}; }
 
   void run(const Team&, const CallOptions& options) override {
+    variant_ = options.variant;
     if (options.variant == "unable") throw UnsupportedError("no f64");
     if (options.variant == "flaky" && ++flaky_runs_ == 3) throw DeviceError("lost");
     if (options.variant != "idle") outputs[0].as<int>().write()[0] = 42;
@@ -20,7 +21,13 @@ class Pretender final : public bench::Problem {
   }
   bench::Verdict verify() override { return {outputs[0].as<int>().read()[0] == 42, "exactly"}; }
 
+  io::Record details() const override {
+    if (variant_ == "secretive") throw DeviceError("lost");
+    return {};
+  }
+
  private:
+  std::string variant_;
   int flaky_runs_ = 0;
 };
 
@@ -29,7 +36,7 @@ class Pretender final : public bench::Problem {
 TEST_CASE("only a verified result gets a time, and an earlier answer cannot stand in") {
   Pretender problem;
   std::vector<bench::Entrant> entrants;
-  for (const char* variant : {"honest", "idle", "unable", "flaky"})
+  for (const char* variant : {"honest", "idle", "unable", "flaky", "secretive"})
     entrants.push_back({guarded_runtime().device("serial"), {.variant = variant}});
   const std::vector<bench::Result> results =
       bench::measure({.name = "pretence"}, problem, entrants, {.budget_seconds = 0.01});
@@ -38,6 +45,7 @@ TEST_CASE("only a verified result gets a time, and an earlier answer cannot stan
   CHECK(results[1].status == bench::Status::mismatch);
   CHECK(results[2].status == bench::Status::unsupported);
   CHECK(results[3].status == bench::Status::failed);
+  CHECK(results[4].status == bench::Status::failed);
   for (std::size_t index = 1; index < results.size(); ++index)
     CHECK(io::Value(to_record(results[index])).find("kernel_seconds") == nullptr);
 }
