@@ -82,6 +82,16 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
   CHECK(result["winner"]["defines"].list().at(0).text() == "MODE=1");
 }
 
+TEST_CASE("tune tells a variant that a device lacks from one that does not exist") {
+  const TemporaryFolder folder;
+  const auto tune = [&](const char* variant) {
+    return run_polykern({"tune", "add", "-d", "openmp", "--size", "1000", "--variant", variant}, ".",
+                        {{"XDG_CONFIG_HOME", folder.path()}});
+  };
+  check_fails(tune("gpu"), 3, {"nothing could be tuned", "no variant"});
+  check_fails(tune("nonesuch"), 2, {"no variant"});
+}
+
 TEST_CASE("tune fails, with the reason, if nothing can be timed") {
   const TemporaryFolder folder;
   check_fails(run_polykern({"tune", "sort", "-d", "opencl", "--size", "100000", "--memory-limit", "64K",

@@ -43,7 +43,7 @@ Journal Journal::load(const std::filesystem::path& folder) {
   journal.default_seconds = record["default_seconds"].number();
   journal.problem = record["problem"].text();
   journal.first_refusal = record["first_refusal"].text();
-  journal.error = record["error"].text();
+  journal.bad_input = record["bad_input"].text();
   return journal;
 }
 
@@ -51,7 +51,7 @@ void Journal::save(const std::filesystem::path& folder) const {
   io::List tried;
   for (const bench::Attempt& attempt : attempts) tried.emplace_back(to_record(attempt));
   io::Record record{{"attempts", tried},  {"default_seconds", default_seconds}, {"traits", traits},
-                    {"problem", problem}, {"first_refusal", first_refusal},     {"error", error}};
+                    {"problem", problem}, {"first_refusal", first_refusal},     {"bad_input", bad_input}};
   if (winner) record.push_back({"winner", to_record(*winner)});
   os::write_file(folder / kFile, io::to_json(record));
 }

@@ -16,8 +16,8 @@ struct Journal {
   double default_seconds = 0;  ///< The first's time in that contest, or else its own.
   std::vector<std::string> traits;
   std::string problem;
-  std::string first_refusal;  ///< Why the first unusable candidate was.
-  std::string error;          ///< Why the problem could not be made at all.
+  std::string first_refusal;  ///< Why the first unusable candidate was, or why none could be tried.
+  std::string bad_input;      ///< What is wrong with the flags.
 
   static Journal load(const std::filesystem::path& folder);
   void save(const std::filesystem::path& folder) const;

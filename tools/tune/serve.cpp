@@ -101,9 +101,9 @@ class Search {
       journal_.first_refusal = result.message;
       journal_.save(folder_);
     }
-    // A failure may have cost the device its context, so a new worker goes on.
-    if (result.status == bench::Status::failed && !result.message.starts_with("kernels_"))
-      os::exit_now(kDeviceFailed);
+    // Any other failure may have cost the device its context, so a new worker goes on.
+    const bool did_not_build = result.message.starts_with("kernels_");  // such a message begins with the file
+    if (result.status == bench::Status::failed && !did_not_build) os::exit_now(kDeviceFailed);
     if (result.status != bench::Status::ok) return;
     const double seconds = *(journal_.attempts.back().seconds = result.kernel.median());
     if (journal_.attempts.size() == 1) journal_.default_seconds = seconds;
@@ -146,8 +146,10 @@ std::string serve(const std::string& request, const std::filesystem::path& folde
   try {
     Search(invocation, bench::workload_named(order["workload"].text()), journal, folder)
         .run(order["seconds"].number());
+  } catch (const InputError& error) {
+    journal.bad_input = error.what();
   } catch (const Error& error) {
-    journal.error = error.what();
+    if (journal.first_refusal.empty()) journal.first_refusal = error.what();
   }
   journal.save(folder);
   return "done";

@@ -61,7 +61,7 @@ Journal search(Invocation& invocation, const Case& one, const Device& device, do
 
 io::Record tune_workload(Invocation& invocation, const Case& one, const Device& device, double seconds) {
   const Journal journal = search(invocation, one, device, seconds);
-  if (!journal.error.empty()) throw InputError(journal.error);
+  if (!journal.bad_input.empty()) throw InputError(journal.bad_input);
   const DeviceInfo& info = device.info();
   const auto failures =
       std::ranges::count_if(journal.attempts, [](const bench::Attempt& attempt) { return !attempt.seconds; });
