@@ -29,14 +29,28 @@ void add_cases(const bench::Workload& workload, const Invocation& invocation, bo
   for (const io::Settings& settings : sweep) cases.push_back({&workload, settings});
 }
 
+void note_unused_flags(const Invocation& invocation, const std::vector<Case>& cases) {
+  for (const bench::Workload& workload : bench::workloads()) {
+    for (const bench::Flag& flag : workload.flags) {
+      const auto takes_it = [&](const Case& one) { return one.settings.has(flag.name); };
+      if (invocation.has(flag.name) && std::ranges::none_of(cases, takes_it))
+        invocation.console.note(fmt::format("{} was ignored: no workload named takes it", flag.name));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Option> case_options(std::vector<Option> own) {
   own.push_back({"--size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
   for (const bench::Workload& workload : bench::workloads()) {
     for (const bench::Flag& flag : workload.flags) {
-      if (std::ranges::count(own, flag.name, &Option::name) == 0)
-        own.push_back({flag.name, "X[,X...]", workload.name + ": " + flag.help});
+      const std::string help = workload.name + ": " + flag.help;
+      if (const auto shared = std::ranges::find(own, flag.name, &Option::name); shared != own.end()) {
+        shared->help += "; " + help;
+      } else {
+        own.push_back({flag.name, "X[,X...]", help});
+      }
     }
   }
   return workload_options(own);
@@ -46,8 +60,11 @@ std::vector<Case> cases_for(const Invocation& invocation, const std::vector<std:
                             bool for_gpu) {
   std::vector<Case> cases;
   for (const std::string& name : names) add_cases(bench::workload_named(name), invocation, for_gpu, cases);
-  if (!cases.empty()) return cases;
-  for (const bench::Workload& workload : bench::workloads()) add_cases(workload, invocation, for_gpu, cases);
+  if (names.empty()) {
+    for (const bench::Workload& workload : bench::workloads())
+      add_cases(workload, invocation, for_gpu, cases);
+  }
+  note_unused_flags(invocation, cases);
   return cases;
 }
 

@@ -181,6 +181,13 @@ TEST_CASE("a browser shows every part of the page, with names as text") {
   CHECK(page.find("id=\"injected\"") == std::string::npos);
 }
 
+TEST_CASE("bench says which flags it ignored, and its help gives each meaning of a shared flag") {
+  check_fails(run_polykern({"bench", "add", "-d", "openmp", "--size", "1000", "--seconds", "0.001",
+                            "--generations", "5"}),
+              0, {"--generations was ignored"});
+  check_mentions(run_polykern({"bench", "--help"}).output, {"reversed", "falling"});
+}
+
 TEST_CASE("each study ends in findings, and what it saves can be read back") {
   const TemporaryFolder folder;
   for (const char* name :

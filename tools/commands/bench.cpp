@@ -24,7 +24,8 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   options.progress = nullptr;
   const CallOptions unforced{.stop = invocation.stop};
   const bool serial_fits = problem->work.serial_seconds <= kSerialAllowance * seconds;
-  const bool serial_named = core::contains(core::lower_case(invocation.selector("all")), "serial");
+  const bool serial_named =
+      std::ranges::count(core::split(core::lower_case(invocation.selector("all")), ','), "serial") != 0;
 
   std::vector<bench::Entrant> entrants;
   for (const Team& team : teams) {

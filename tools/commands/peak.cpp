@@ -6,6 +6,7 @@
 
 #include "host/bench/table.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
 #include "tools/invocation.hpp"
 
 namespace polykern::cli {
@@ -45,7 +46,8 @@ ExitStatus run(Invocation& invocation) {
   if (plan.transfer_bytes == 0) throw InputError("--transfer-size must be at least one byte");
   const std::string selector = invocation.selector("all");
   std::vector<Device> devices = invocation.runtime().devices(selector);
-  if (selector == "all") devices.pop_back();  // `serial` is a reference, and never meant to be fast
+  if (core::lower_case(selector) == "all")
+    devices.pop_back();  // `serial` is a reference, and never meant to be fast
 
   io::List results;
   ExitStatus status = kDone;
