@@ -126,7 +126,7 @@ filter(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL c
   const uint first_query = group_index() % query_tiles * TILE;
   const uint begin = first_tile + group_index() / query_tiles * span;
   const uint end = min(begin + span, end_tile);
-  // 32 neighbouring items are 4 by 8, which reads the least local memory.
+  // 32 neighbouring items are 4 by 8, which reads the least local memory. Only speed depends on that.
   const uint down = item / 64 * 4 + item / 8 % 4;
   const uint across = item / 32 % 2 * 8 + item % 8;
   GLOBAL const pack* query_slabs = (GLOBAL const pack*)(queries + (ulong)first_query * slabs * DEPTH) + item;

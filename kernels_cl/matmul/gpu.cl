@@ -1,3 +1,4 @@
+// The product on any GPU; see tiles.h.
 #include "matmul/tiles.h"
 
 KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {

@@ -1,4 +1,4 @@
-// What the transform's kernels begin with. Each has the same four entry points, with these parameters.
+// What the transform's kernels begin with. Every variant's stages have the same names and these parameters.
 #pragma once
 
 #include "common/dialect.h"

@@ -6,7 +6,7 @@
 // registers while the one before is multiplied.
 //
 // A band of 32 items has 16 rows. An item holds two of them, for every fourth level: the layout of NVIDIA's
-// f64 mma.sync, which does the multiplying if TENSOR_CORES is set.
+// f64 mma.sync, which does the multiplying if TENSOR_CORES is set. Only then must a band be a warp.
 #include "sht/prelude.h"
 
 #define ITEMS (32 * BANDS)
