@@ -65,7 +65,7 @@ HostView<std::byte> Storage::view(Access access) {
     const std::scoped_lock closing(storage->mutex_);
     --(writes ? storage->writers_ : storage->readers_);
   };
-  return Internals::host_view(std::shared_ptr<void>(nullptr, close), {host_, bytes_});
+  return Internals::host_view(std::shared_ptr<void>(nullptr, close), std::span(host_, bytes_));
 }
 
 Memory* Storage::bind(DeviceState& device, Access access) {

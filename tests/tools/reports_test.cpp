@@ -1,6 +1,8 @@
 #include "host/bench/random.hpp"
 #include "host/report/curves.hpp"
+#include "host/report/formats.hpp"
 #include "host/report/regression.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
@@ -56,7 +58,49 @@ void save(const TemporaryFolder& folder, const std::string& name, const report::
   folder.write(name, io::to_json(to_record(document)));
 }
 
+void check_keeps(const io::Value& kept, const io::Value& stored) {
+  if (const auto* fields = std::get_if<io::Record>(&stored.data)) {
+    for (const io::Field& field : *fields) check_keeps(kept[field.key], field.value);
+  } else if (const auto* items = std::get_if<io::List>(&stored.data)) {
+    for (std::size_t index = 0; index < items->size(); ++index)
+      check_keeps(kept.list().at(index), (*items)[index]);
+  } else {
+    CHECK(io::to_text(kept) == io::to_text(stored));
+  }
+}
+
+void check_documented(const io::Value& value, const std::string& page) {
+  if (const auto* items = std::get_if<io::List>(&value.data)) {
+    for (const io::Value& item : *items) check_documented(item, page);
+  } else if (const auto* fields = std::get_if<io::Record>(&value.data)) {
+    for (const io::Field& field : *fields) {
+      CHECK_MESSAGE(core::contains(page, '`' + field.key + '`'), field.key);
+      if (!field.key.ends_with("parameters") && field.key != "details") check_documented(field.value, page);
+    }
+  }
+}
+
+// Users have such files, so it is never edited: a new schema gets a new one.
+constexpr const char* kStoredResults = POLYKERN_SOURCE_DIR "/tests/stored/results-1.json";
+
 }  // namespace
+
+TEST_CASE("a stored results file of schema 1 opens whole") {
+  const io::Value kept = to_record(report::read_document(kStoredResults));
+  const io::Value stored = io::from_json(contents_of(kStoredResults), kStoredResults);
+  for (const io::Field& field : stored.record()) {
+    if (field.key != "schema") check_keeps(kept[field.key], field.value);
+  }
+}
+
+TEST_CASE("every stored key and column is documented") {
+  const std::string page = contents_of(POLYKERN_SOURCE_DIR "/docs/formats.md");
+  check_documented(to_record(report::read_document(kStoredResults)), page);
+  check_documented(bench::describe_machine({}), page);
+  check_documented(bench::describe_device({}), page);
+  for (const std::string& column : core::split(core::trimmed(report::to_csv({})), ','))
+    CHECK_MESSAGE(core::contains(page, '`' + column + '`'), column);
+}
 
 TEST_CASE("noise raises no alarm, and a slowdown of 30% does") {
   const auto alarms = [](const report::Document& before, const report::Document& after) {

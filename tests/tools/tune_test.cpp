@@ -44,6 +44,20 @@ TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs
   check_mentions(contents_of(file), {"mine", "\"plain\""});
 }
 
+// Users have such files, so it is never edited: a new schema gets a new one.
+TEST_CASE("a stored tuning file of schema 1 opens whole") {
+  const std::vector<core::TuningEntry> entries =
+      core::parse_tuning(contents_of(POLYKERN_SOURCE_DIR "/tests/stored/tuning-1.json"), "the stored file");
+  REQUIRE(entries.size() == 2);
+  CHECK(entries[0].routine == "matmul");
+  CHECK(entries[0].devices == core::DeviceMatch{"Example GPU", "gfx1030", "Example", "gpu", "opencl"});
+  CHECK(entries[0].traits == std::vector<std::string>{"exact", "large", "f32"});
+  CHECK(entries[0].variant == "gpu");
+  CHECK(entries[0].parameters == core::Parameters{{"TILE_M", 128}});
+  CHECK(entries[1].devices == core::DeviceMatch{});
+  CHECK(entries[1].variant == "plain");
+}
+
 TEST_CASE("a damaged or newer tuning file is reported, done without, and never overwritten") {
   const TemporaryFolder folder;
   const Environment home{{"XDG_CONFIG_HOME", folder.path()}};

@@ -1,8 +1,7 @@
 #include "host/workloads/life/strip.hpp"
 
-#include "runtime/core/sizes.hpp"
-
 #include "runtime/core/internals.hpp"
+#include "runtime/core/sizes.hpp"
 
 namespace polykern::life {
 
