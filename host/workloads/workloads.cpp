@@ -33,13 +33,17 @@ const std::vector<Workload>& workloads() {
   return all;
 }
 
-const Workload& workload_named(std::string_view name) {
+std::string workload_names() {
   std::vector<std::string> names;
+  for (const Workload& workload : workloads()) names.push_back(workload.name);
+  return core::joined(names);
+}
+
+const Workload& workload_named(std::string_view name) {
   for (const Workload& workload : workloads()) {
     if (workload.name == core::lower_case(name)) return workload;
-    names.push_back(workload.name);
   }
-  throw InputError(fmt::format("there is no workload \"{}\"; there is {}", name, core::joined(names)));
+  throw InputError(fmt::format("there is no workload \"{}\"; there is {}", name, workload_names()));
 }
 
 }  // namespace polykern::bench

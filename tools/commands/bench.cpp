@@ -5,6 +5,7 @@
 #include "host/bench/measure.hpp"
 #include "host/bench/peak.hpp"
 #include "host/bench/table.hpp"
+#include "host/workloads/workloads.hpp"
 #include "runtime/core/text.hpp"
 #include "tools/cases.hpp"
 #include "tools/peers/load.hpp"
@@ -76,7 +77,8 @@ ExitStatus run(Invocation& invocation) {
 Command bench_command() {
   return {"bench", "Verify and time workloads on every device, side by side",
           "polykern bench matmul --size 1024,2048 --peers",
-          case_options({{"workloads", "NAME", "Which to run (default: all)", Option::Kind::repeated},
+          case_options({{"workloads", "NAME", "Any of " + bench::workload_names() + " (default: all)",
+                         Option::Kind::repeated},
                         {"--peers", "", "Measure vendors' libraries beside polykern, where installed",
                          Option::Kind::toggle},
                         {"--seconds", "X", "The most to spend sampling each row (default 0.4)"},

@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/workloads/workloads.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
@@ -63,7 +64,8 @@ ExitStatus run(Invocation& invocation) {
 
 Command tune_command() {
   std::vector<Option> options = case_options(
-      {{"workloads", "NAME", "Which to tune (default: all), or a .cl or .cu file of your own",
+      {{"workloads", "NAME",
+        "Any of " + bench::workload_names() + " (default: all), or a .cl or .cu file of your own",
         Option::Kind::repeated},
        {"--seconds", "X", "The time to spend in all (default 60)"},
        {"--from-scratch", "", "Start only from --variant and --set, not from shipped values",

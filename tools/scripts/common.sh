@@ -8,7 +8,6 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
   clang-15 rocm-device-libs dpkg-dev file)
-CTEST_OPTIONS=(--parallel "$(nproc)" --output-on-failure --no-tests=error)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -37,6 +36,11 @@ configure() {
     if command -v ccache >/dev/null; then first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   fi
   cmake -B "$folder" "${first_time[@]}" --log-level=WARNING "$@"
+}
+
+# Usage: run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }
 
 # Usage: build_sanitized TARGET [CMAKE_OPTION...]
