@@ -39,5 +39,19 @@ TEST_CASE("polykern knn saves indices and distances") {
   check_fails(run(folder, "knn references.csv query.csv -d openmp -k 4 -o i.csv"), 2, {"k is 4", "3"});
 }
 
+TEST_CASE("a device that cuts loops short refuses work that it would get wrong") {
+  const Environment mesa{{"RUSTICL_ENABLE", "llvmpipe"}};
+  if (run_polykern({"devices"}, ".", mesa).output.find("llvmpipe") == std::string::npos) {
+    MESSAGE("skipped: Mesa's software device is not installed");
+    return;
+  }
+  check_fails(
+      run_polykern({"bench", "knn", "-d", "llvmpipe", "--size", "20000", "--queries", "16"}, ".", mesa), 3,
+      {"65,535 rounds"});
+  check_fails(
+      run_polykern({"bench", "sort", "-d", "llvmpipe", "--size", "1e6", "--variant", "cpu"}, ".", mesa), 3,
+      {"65,535 rounds"});
+}
+
 }  // namespace
 }  // namespace polykern::test

@@ -4,8 +4,8 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/fractal/backends.hpp"
+#include "host/workloads/loop_limit.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern::fractals {
@@ -44,10 +44,8 @@ Extents fitted_group(dispatch::Call& call, const Kernel& kernel, const Extents& 
 }
 
 void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_in_turn) {
-  // Mesa's software device ends a work-item's loops after 65,535 rounds in all, and says nothing.
   constexpr std::size_t kMostRounds = 60000;
-  if (core::contains(call.info().name, "llvmpipe") &&
-      (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
+  if (cuts_loops_short(call.info()) && (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
     throw UnsupportedError(
         fmt::format("{} cuts long loops short: iterations times PIXELS may be at most {}; use another device",
                     call.info().id, kMostRounds - 2));

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "host/workloads/knn/backends.hpp"
+#include "host/workloads/loop_limit.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::neighbours {
@@ -149,6 +150,7 @@ void search_blocks(dispatch::Call& call, const Task& task) {
 }  // namespace
 
 void launch(dispatch::Call& call, const Task& task) {
+  require_whole_loops(call, task.count * (task.dimensions + 1 + std::bit_width(task.k)));
   if (call.variant() == "plain") return search_plainly(call, task);
   if (call.variant() == "cpu") return search_blocks(call, task);
   StagedSearch::require_room(call, task);

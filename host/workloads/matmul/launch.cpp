@@ -2,9 +2,9 @@
 
 #include <polykern/error.hpp>
 
+#include "host/workloads/loop_limit.hpp"
 #include "host/workloads/matmul/grid.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/core/text.hpp"
 
 namespace polykern::product {
 namespace {
@@ -13,8 +13,6 @@ using core::ceil_div;
 using dispatch::Call;
 
 constexpr std::size_t kPackBytes = 16;
-// Mesa's software device silently ends an item's loops after about 65,535 rounds in all.
-constexpr std::size_t kMostRoundsOnLlvmpipe = 30000;
 
 // A launch whose kernel is built. All are built before any is queued, so that a variant can still give way.
 using Step = std::function<void()>;
@@ -202,11 +200,7 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
 
 void launch(Call& call, const Task& task) {
   if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
-  if (core::contains(call.info().name, "llvmpipe") &&
-      (call.variant() == "cpu" || task.k > kMostRoundsOnLlvmpipe)) {
-    throw UnsupportedError(fmt::format(
-        "{} ends a kernel's loops after about 65,535 rounds, too few for this product", call.info().name));
-  }
+  require_whole_loops(call, task.k);
   const bool on_tensor_cores = call.variant().ends_with("mma");
   if (on_tensor_cores) require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "host/workloads/loop_limit.hpp"
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -82,6 +83,7 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
 }  // namespace
 
 void launch(dispatch::Call& call, const Task& task) {
+  require_whole_loops(call, std::bit_width(task.count()));
   if (call.variant() == "plain") return merge_runs(call, task);
   call.variant() == "cpu" ? sort_blocks(call, task) : sort_tiles(call, task);
 }
