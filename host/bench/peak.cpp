@@ -69,7 +69,7 @@ class Meter {
     Peak peak{.f32 = arithmetic<float>("float"),
               .f64 = info_.f64 ? arithmetic<double>("double") : 0,
               .i32 = arithmetic<std::uint32_t>("uint")};
-    const std::size_t vector_bytes = is_cpu_ ? cpu_vector_bytes() : 16;
+    const std::size_t vector_bytes = is_cpu_ ? dispatch::cpu_vector_bytes(info_) : 16;
     const std::size_t run = is_cpu_ ? 4096 : 2;
     const Program program =
         build({{"V", fmt::format("uint{}", vector_bytes / 4)}, {"RUN", std::to_string(run)}});
@@ -105,7 +105,7 @@ class Meter {
   Program build(source::Defines defines) const {
     return device_.build(dispatch::embedded_text("kernels_cl/peak/peak.cl"), {.defines = std::move(defines)});
   }
-  std::size_t cpu_vector_bytes() const { return std::clamp(std::bit_floor(info_.vector_bytes), 16U, 64U); }
+
   std::size_t group_for(const Kernel& kernel) const {
     return is_cpu_ ? 1
                    : std::bit_floor(std::min(
@@ -133,7 +133,7 @@ class Meter {
   double arithmetic(const std::string& type) const {
     constexpr int kRounds = 4096;
     const int chains = is_cpu_ ? 12 : 8;
-    const std::size_t lanes = is_cpu_ ? cpu_vector_bytes() / sizeof(T) : 1;
+    const std::size_t lanes = is_cpu_ ? dispatch::cpu_vector_bytes(info_) / sizeof(T) : 1;
     const Kernel kernel = build({{"T", type},
                                  {"V", is_cpu_ ? type + std::to_string(lanes) : type},
                                  {"CHAINS", std::to_string(chains)},

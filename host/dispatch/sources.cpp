@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <polykern/error.hpp>
 
@@ -29,6 +30,8 @@ std::optional<source::File> find_include(std::string_view requested, std::string
   return std::nullopt;
 }
 
+}  // namespace
+
 int nvidia_architecture(const DeviceInfo& device) {
   int number = 0;
   const std::string& name = device.architecture;
@@ -36,7 +39,9 @@ int nvidia_architecture(const DeviceInfo& device) {
   return number;
 }
 
-}  // namespace
+std::size_t cpu_vector_bytes(const DeviceInfo& device) {
+  return std::clamp(std::bit_floor(device.vector_bytes), 16U, 64U);
+}
 
 std::string_view embedded_text(std::string_view path) {
   if (const auto text = core::find_embedded(workload_files(), path)) return *text;
@@ -53,8 +58,7 @@ source::Defines standard_defines(const DeviceInfo& device, DType type) {
   return {{"T", kKernelTypes.at(static_cast<std::size_t>(type))},
           {"T_BYTES", std::to_string(size_of(type))},
           {"T_IS_FLOAT", flag(type >= DType::f16)},
-          {"VECTOR_BYTES",
-           std::to_string(device.type == DeviceType::cpu ? std::clamp(device.vector_bytes, 16U, 64U) : 16)},
+          {"VECTOR_BYTES", std::to_string(device.type == DeviceType::cpu ? cpu_vector_bytes(device) : 16)},
           {"DEVICE_IS_CPU", flag(device.type == DeviceType::cpu)},
           {"NVIDIA_SM", std::to_string(nvidia_architecture(device))}};
 }

@@ -15,6 +15,11 @@ std::string_view embedded_text(std::string_view path);
 /// Whether a device builds kernels_cuda/STEM.cu rather than kernels_cl/STEM.cl.
 bool builds_native_cuda(const DeviceInfo& device, std::string_view stem);
 
+/// 90 for sm_90; 0 for another vendor's device.
+int nvidia_architecture(const DeviceInfo& device);
+/// The width of the vectors in kernels shaped for a CPU: 16, 32 or 64.
+std::size_t cpu_vector_bytes(const DeviceInfo& device);
+
 /// The macros that every built-in kernel gets: its type as T, and facts of the device. See
 /// kernels_cl/common/types.h.
 source::Defines standard_defines(const DeviceInfo& device, DType type);

@@ -82,10 +82,12 @@ void DeviceState::wait(const Position& position) {
 double DeviceState::seconds_between(const Signal& first, const Position& last) {
   constexpr double kClockSlack = 1.05;
   constexpr double kResolution = 50e-6;
+  constexpr double kLeastCredible = 2e-9;  // Mesa's clock says 1 ns for everything
   wait(last);
   const double on_host = now() - first.queued_at;
   const std::optional<double> on_device = first.seconds_until(*last.signal);
-  if (on_device && *on_device <= on_host * kClockSlack + kResolution) return *on_device;
+  if (on_device && *on_device >= kLeastCredible && *on_device <= on_host * kClockSlack + kResolution)
+    return *on_device;
   if (clock_is_trusted_.exchange(false)) {
     log(LogLevel::warning, "the clock of {} gives impossible times; using the host's", label());
   }

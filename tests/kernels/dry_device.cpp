@@ -25,7 +25,7 @@ struct Bytes final : core::Memory, core::PinnedMemory {
 struct Instant final : core::Signal {
   void wait() override {}
   bool done() override { return true; }
-  std::optional<double> seconds_until(const Signal&) const override { return 1e-9; }
+  std::optional<double> seconds_until(const Signal&) const override { return 1e-6; }
 };
 
 struct AnyKernel final : core::Module {

@@ -7,6 +7,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
+#include "tools/cases.hpp"
 #include "tools/kernel/judge.hpp"
 #include "tools/results.hpp"
 
@@ -26,8 +27,7 @@ std::vector<Device> devices_for(Invocation& invocation) {
 }
 
 std::vector<kernel::Order> orders_for(Invocation& invocation, const std::vector<Device>& devices) {
-  const double seconds = invocation.real("--seconds", 0.5);
-  if (seconds <= 0) throw InputError("--seconds must be above 0");
+  const double seconds = seconds_from(invocation, 0.5);
   std::vector<kernel::Order> orders;
   for (const Device& device : devices) {
     orders.push_back({invocation, device, false, seconds});
@@ -102,11 +102,9 @@ ExitStatus run(Invocation& invocation) {
     console.note(
         "warning: only one device ran, so nothing was compared; --expect checks against a known answer");
   }
-  const io::Record document{{"schema", 1},
-                            {"version", version()},
-                            {"machine", measured.machine},
-                            {"reference", references},
-                            {"results", results}};
+  io::Record document = report::to_record(measured);
+  std::ranges::find(document, "results", &io::Field::key)->value = results;  // these have their differences
+  document.push_back({"reference", references});
   console.add(document);
   if (ran != 0) save_results(invocation, {measured}, document);
   if (counts[Status::mismatch] != 0) return kCheckFailed;

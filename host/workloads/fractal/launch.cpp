@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "host/dispatch/sources.hpp"
 #include "host/workloads/fractal/backends.hpp"
 #include "host/workloads/loop_limit.hpp"
 #include "runtime/core/sizes.hpp"
@@ -18,13 +19,11 @@ std::size_t positive(const dispatch::Call& call, const std::string& name) {
   throw UnsupportedError(fmt::format("the parameter {} must be from 1 to {}, not {}", name, kLargest, value));
 }
 
-std::size_t vector_bytes(const DeviceInfo& info) { return std::clamp(info.vector_bytes, 16U, 64U); }
-
 // The pixels that one work-item does, across and down.
 Extents item_pixels(const dispatch::Call& call, const Scene& scene) {
   if (call.variant() != "plain") positive(call, "BATCH");
   if (call.variant() != "cpu") return {positive(call, "PIXELS"), 1};
-  return {vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
+  return {dispatch::cpu_vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
 }
 
 // A group shrinks to what the device allows, except that "gpu" is compiled for its width.
@@ -64,9 +63,10 @@ void launch(dispatch::Call& call, const Scene& scene, Rows rows, const AnyArray&
   const Extents wanted{positive(call, "GROUP_X"), positive(call, "GROUP_Y")};
   if (call.variant() == "gpu") call.require_group(wanted[0]);
   check_device(call, scene, call.variant() == "cpu" ? 1 : item[0]);
-  const Kernel kernel = call.kernel(call.variant(), "fractal",
-                                    {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
-                                     {"VECTOR_BYTES", std::to_string(vector_bytes(call.info()))}});
+  const Kernel kernel =
+      call.kernel(call.variant(), "fractal",
+                  {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
+                   {"VECTOR_BYTES", std::to_string(dispatch::cpu_vector_bytes(call.info()))}});
   const Extents group = fitted_group(call, kernel, wanted);
 
   const auto launch_rows = [&](std::size_t first, std::size_t count) {

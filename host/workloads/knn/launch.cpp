@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/dispatch/sources.hpp"
 #include "host/workloads/knn/backends.hpp"
 #include "host/workloads/loop_limit.hpp"
 #include "runtime/core/sizes.hpp"
@@ -134,7 +135,7 @@ void search_plainly(dispatch::Call& call, const Task& task) {
 // The blocks of kernels_cl/knn/blocks.h.
 void search_blocks(dispatch::Call& call, const Task& task) {
   const Kernel kernel = call.kernel("cpu", "search");
-  const std::size_t vector_bytes = std::clamp(call.info().vector_bytes, 16U, 64U);
+  const std::size_t vector_bytes = dispatch::cpu_vector_bytes(call.info());
   const std::size_t width = (vector_bytes == 64 ? 4 : 2) * vector_bytes / size_of(task.queries.dtype());
   const std::size_t stride = scattering_stride(ceil_div(task.count, kRun));
   call.in_steps(task.query_count(), width * call.info().compute_units,

@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/life/backends.hpp"
+#include "host/workloads/loop_limit.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::life {
@@ -25,6 +26,7 @@ Stepper tile_stepper(dispatch::Call& call, const World& world) {
   const std::size_t rows = call.parameter("ROWS") * call.parameter("BANDS");
   if (call.parameter("ROWS") < 3 || call.parameter("BANDS") < 2 || rows <= 2 * depth)
     throw UnsupportedError("a tile needs ROWS from 3, BANDS from 2, and their product above 2 * DEPTH");
+  require_whole_loops(call, 4 * depth * call.parameter("ROWS"));
   call.require_group(items, call.variant() == "warp" ? 32 * items : 4 * ((rows + 2) * kAcross + 2));
   const std::size_t tiles = core::ceil_div(world.pitch(), kAcross - 2) *
                             core::ceil_div(static_cast<std::size_t>(world.height), rows - 2 * depth);
@@ -39,6 +41,7 @@ Stepper tile_stepper(dispatch::Call& call, const World& world) {
 
 Stepper kernel_stepper(dispatch::Call& call, const World& world) {
   if (call.variant() == "gpu" || call.variant() == "warp") return tile_stepper(call, world);
+  require_whole_loops(call, 32);
   const Kernel kernel = advance_kernel(call, world);
   if (call.variant() == "cpu") {
     return {depth_of(call),

@@ -6,6 +6,7 @@
 #include <polykern/error.hpp>
 
 #include "host/bench/random.hpp"
+#include "host/dispatch/sources.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/device_state.hpp"
@@ -45,8 +46,7 @@ std::string try_out(const dispatch::Call& call, const Task& task) {
 }  // namespace
 
 void require_passed_trial(dispatch::Call& call, const Task& task) {
-  const std::string& architecture = call.info().architecture;
-  if (!architecture.starts_with("sm_") || (architecture.size() == 5 && architecture < "sm_80")) {
+  if (dispatch::nvidia_architecture(call.info()) < 80) {
     throw UnsupportedError(
         fmt::format("the variant {} needs NVIDIA's compute capability 8.0", call.variant()));
   }

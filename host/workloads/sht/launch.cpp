@@ -1,6 +1,8 @@
 #include <bit>
 #include <polykern/error.hpp>
 
+#include "host/dispatch/sources.hpp"
+#include "host/workloads/loop_limit.hpp"
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -60,6 +62,8 @@ void add_plain_legendre(Stages& stages, Call& call, const Task& whole) {
 }
 
 void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
+  const std::size_t nlon = whole.sphere.nlon;  // an item transforms a whole ring
+  require_whole_loops(call, nlon * (whole.sphere.rough + 8 * std::bit_width(nlon)));
   stages.fourier = [&call, kernel = call.kernel("plain", entry("fourier", whole))](const Task& task) {
     const std::size_t per_level = core::round_up(task.sphere.nlat, 2) * task.sphere.nlon;
     const auto levels =
@@ -82,7 +86,7 @@ void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
                         const Task& task, const AnyArray& table) {
     launch_legendre(call, kernel, {task.end - task.begin, 1}, task, table);
   };
-  const std::size_t lanes = std::clamp(call.info().vector_bytes, 16U, 64U) / size_of(whole.tables.precision);
+  const std::size_t lanes = dispatch::cpu_vector_bytes(call.info()) / size_of(whole.tables.precision);
   stages.fourier = [&call, lanes,
                     kernel = call.kernel("cpu", entry("fourier", whole), defines)](const Task& task) {
     launch_fourier(call, kernel, {batches_in(task, lanes), 1}, task);
@@ -118,8 +122,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
     return core::round_up(sphere.nlon * batch, 8) * 2 * size_of(whole.tables.precision);
   };
   // NVIDIA reports 48 KiB, and grants more from Volta on.
-  const std::string& chip = call.info().architecture;
-  const bool has_more = chip.starts_with("sm_") && (chip >= "sm_70" || chip.size() > 5);
+  const bool has_more = dispatch::nvidia_architecture(call.info()) >= 70;
   const std::size_t room =
       std::max<std::size_t>(call.info().local_memory_bytes, has_more ? 64 * core::kKiB : 0);
   while (batch > 1 && bytes() > room) batch /= 2;
@@ -147,6 +150,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
 }  // namespace
 
 Stages device_stages(Call& call, const Task& whole) {
+  require_whole_loops(call, std::size_t{whole.sphere.nlat} * 64 + std::size_t{whole.sphere.rough} * 16);
   Stages stages;
   if (call.variant() == "plain") {
     add_plain_legendre(stages, call, whole);
