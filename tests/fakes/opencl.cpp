@@ -164,6 +164,7 @@ cl_int finish(cl_command_queue queue) {
 cl_int profiling_info(cl_event event, cl_profiling_info key, std::size_t room, void* place,
                       std::size_t* size) {
   if (is("clock-unwritten")) return CL_SUCCESS;
+  if (is("clock-constant")) return Reply{room, place, size}(cl_ulong{key});  // as Mesa does: 1 ns for all
   cl_ulong time = 0;
   if (is("clock-reversed"))
     key = key == CL_PROFILING_COMMAND_START ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START;

@@ -34,14 +34,14 @@ std::string assembly_of(const core::BuildRequest& request, const std::string& ar
   return outcome.output;
 }
 
-// The metadata's lines that tell of registers spilled to memory.
+// The metadata's lines that tell of spilled registers, vector or scalar.
 std::string spills_in(const std::string& assembly) {
   std::string spills;
   std::string kernel;
   bool counted = false;
   for (const std::string& line : core::split(assembly, '\n')) {
     if (core::contains(line, ".symbol:")) kernel = line;
-    if (!core::contains(line, ".vgpr_spill_count:")) continue;
+    if (!core::contains(line, "gpr_spill_count:")) continue;
     counted = true;
     if (!line.ends_with(" 0")) spills += kernel + line + '\n';
   }
@@ -73,9 +73,17 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
       std::ranges::none_of(defaults, [](const std::string& path) { return path.ends_with("plain.cl"); }),
       "a default gave way to the plain variant");
 
-  const std::set<std::string> built = build_every_kernel(gpu, true, [&](const core::BuildRequest& request) {
+  std::set<std::string> built = build_every_kernel(gpu, true, [&](const core::BuildRequest& request) {
     if (is_new(request)) assembly_of(request, architecture);
   });
+  const std::string peak = "kernels_cl/peak/peak.cl";  // which is no workload
+  for (const source::Defines& defines :
+       {source::Defines{{"V", "uint4"}, {"RUN", "2"}},
+        {{"T", "double"}, {"V", "double"}, {"CHAINS", "8"}, {"UNROLL", "32"}, {"IS_FLOAT", "1"}}}) {
+    const core::BuildRequest request{peak, std::string(dispatch::embedded_text(peak)), {.defines = defines}};
+    CHECK(spills_in(assembly_of(request, architecture)).empty());
+    built.insert(peak);
+  }
   for (const core::EmbeddedFile& file : dispatch::workload_files()) {
     const std::string path(file.path);
     const auto has = [&](std::string_view part) { return core::contains(path, part); };

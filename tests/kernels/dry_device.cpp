@@ -2,7 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstring>
+#include <map>
 #include <polykern/error.hpp>
 
 #include "host/dispatch/variants.hpp"
@@ -78,17 +80,30 @@ class DryDriver final : public core::Driver {
   std::function<void(const core::BuildRequest&)> compile_;
 };
 
-// Beyond each workload's usual size in f32 and f64, the settings that reach other kernels.
+// Each workload's usual size, and the settings that reach its other kernels and tuned values, in f32 and f64.
 std::vector<io::Settings> settings_for(const bench::Workload& workload) {
+  static const std::map<std::string, std::vector<io::Settings>> others{
+      {"fractal",
+       {{{"--size", "64"}, {"--name", "julia-sine"}},
+        {{"--size", "64"}, {"--name", "julia-rational"}},
+        {{"--size", "64"}, {"--name", "julia-reciprocal"}}}},
+      {"knn", {{{"--size", "4096"}, {"--dimensions", "128"}, {"-k", "100"}}}},
+      {"life", {{{"--size", "1000"}, {"--generations", "1"}, {"--edges", "dead"}}}},
+      {"matmul",
+       {{{"--size", "2048x2048x64"}},
+        {{"--size", "2049x2049x65"}, {"--transpose", "a"}},
+        {{"--size", "512x1x512"}},
+        {{"--size", "65x67x4099"}, {"--transpose", "both"}}}},
+      {"sht", {{{"--size", "42"}, {"--levels", "1"}}, {{"--size", "511"}, {"--levels", "2"}}}},
+      {"sort", {{{"--size", "100000"}, {"--indices", "yes"}}}}};
   std::vector<io::Settings> all{{{"--size", workload.routine == "vector" ? "100" : workload.cpu_size}}};
-  all.push_back(all.front());
-  all.back().set("--precision", {"f64"});
-  if (workload.name == "fractal") all.push_back({{"--size", "64"}, {"--name", "julia-sine"}});
+  if (others.contains(workload.name)) std::ranges::copy(others.at(workload.name), std::back_inserter(all));
+  for (io::Settings settings : std::vector(all)) {
+    settings.set("--precision", {"f64"});
+    all.push_back(settings);
+  }
   if (workload.name != "matmul") return all;
-  all.insert(all.end(), {{{"--size", "2048x2048x64"}},
-                         {{"--size", "512x1x512"}},
-                         {{"--size", "65x67x4099"}, {"--transpose", "both"}},
-                         {{"--size", "129"}, {"--precision", "f16"}},
+  all.insert(all.end(), {{{"--size", "129"}, {"--precision", "f16"}},
                          {{"--size", "128"}, {"--math", "tf32"}},
                          {{"--size", "128"}, {"--math", "tf32x3"}}});
   return all;

@@ -105,7 +105,8 @@ TEST_CASE("Life goes on from its last copy of the board when a member fails midw
 
 TEST_CASE("an impossible clock gives way to the host's") {
   FakeMachine machine("");
-  for (const char* fault : {"clock-unwritten", "clock-reversed", "clock-scaled=0", "clock-scaled=2"}) {
+  for (const char* fault :
+       {"clock-unwritten", "clock-reversed", "clock-scaled=0", "clock-scaled=2", "clock-constant"}) {
     machine.variables["POLYKERN_FAULT"] = fault;
     const io::Value json = machine.json(drawing());
     check_mentions(io::to_text(json["notes"]), {"by the host's"});

@@ -51,6 +51,13 @@ TEST_CASE("a device that cuts loops short refuses work that it would get wrong")
   check_fails(
       run_polykern({"bench", "sort", "-d", "llvmpipe", "--size", "1e6", "--variant", "cpu"}, ".", mesa), 3,
       {"65,535 rounds"});
+  check_fails(
+      run_polykern({"bench", "life", "-d", "llvmpipe", "--size", "64", "--variant", "cpu"}, ".", mesa), 3,
+      {"65,535 rounds"});
+  check_fails(
+      run_polykern({"bench", "sht", "-d", "llvmpipe", "--size", "511", "--levels", "1", "--precision", "f32"},
+                   ".", mesa),
+      3, {"65,535 rounds"});
 }
 
 }  // namespace
