@@ -28,8 +28,9 @@ typedef struct {
 } Orbits;
 
 INLINE Orbits start(Complex point, Complex parameter, uint iterations) {
+  // No point is NaN. With a constant 0, LLVM widens vectors of single bits, which Oclgrind gets wrong.
   const mask known =
-      FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : (mask)0;
+      FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : isnan(point.re);
   const Orbits orbits = {first_z(FRACTAL, point), added_c(FRACTAL, point, parameter), ~known,
                          known & (mask)iterations};
   return orbits;

@@ -33,7 +33,9 @@ INLINE void run_passes(Work work, GLOBAL const Pair* twiddles, const struct Sphe
   uint span = synthesis ? sphere.rough : sphere.nlon;
   finish_pass();
   FOR_PASSES(pass, sphere.passes) {
-    const uint radix = (uint)(sphere.radices >> 4 * (synthesis ? pass : sphere.passes - 1 - pass)) & 15;
+    const uint digit = (uint)(sphere.radices >> 4 * (synthesis ? pass : sphere.passes - 1 - pass)) & 15;
+    // The same number, but LLVM keeps the mask. Otherwise it truncates to 4 bits, which Oclgrind gets wrong.
+    const uint radix = digit < sphere.nlon ? digit : sphere.nlon;
     if (!synthesis) span /= radix;
     if (radix == 2) run_pass(work, twiddles, sphere.nlon, span, 2, synthesis);
     if (radix == 3) run_pass(work, twiddles, sphere.nlon, span, 3, synthesis);

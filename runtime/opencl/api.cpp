@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <polykern/error.hpp>
 
 #include "runtime/os/installation.hpp"
@@ -28,6 +29,22 @@ Api load() {
 #include "runtime/opencl/functions.inc"
 #undef POLYKERN_CL
   return loaded;
+}
+
+Api& table() {
+  static Api* const loaded = new Api(load());  // never destroyed: handles may be released at any time
+  return *loaded;
+}
+
+std::mutex turn;
+
+template <auto Member, class Result, class... Arguments>
+void make_take_turns(Result(CL_API_CALL*& function)(Arguments...)) {
+  static const auto unguarded = function;
+  function = [](Arguments... arguments) {
+    const std::scoped_lock lock(turn);
+    return unguarded(arguments...);
+  };
 }
 
 std::string_view symbol_of(cl_int code) {
@@ -84,9 +101,15 @@ std::string_view symbol_of(cl_int code) {
 
 }  // namespace
 
-const Api& api() {
-  static const Api* const loaded = new Api(load());  // never destroyed: handles may be released at any time
-  return *loaded;
+const Api& api() { return table(); }
+
+void make_calls_take_turns() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+#define POLYKERN_CL(name) make_take_turns<&Api::name>(table().name);
+#include "runtime/opencl/functions.inc"
+#undef POLYKERN_CL
+  });
 }
 
 std::string error_name(cl_int code) { return fmt::format("{} ({})", symbol_of(code), code); }

@@ -25,6 +25,8 @@ struct Api {
 };
 
 const Api& api();
+/// From now on one thread at a time is in the API, for a driver that is not thread-safe as it must be.
+void make_calls_take_turns();
 
 /// "CL_OUT_OF_RESOURCES (-5)".
 std::string error_name(cl_int code);

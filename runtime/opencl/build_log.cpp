@@ -9,7 +9,6 @@
 namespace polykern::opencl {
 namespace {
 
-constexpr std::string_view kAnonymous = "<kernel>:";
 constexpr std::string_view kDirective = "#line ";
 
 std::size_t take_number(std::string_view& text) {
@@ -19,7 +18,7 @@ std::size_t take_number(std::string_view& text) {
 }
 
 // "file:line" for a line of the text, counted from 1.
-std::string origin_of(std::size_t line, const std::vector<std::string>& lines) {
+std::string origin_of(std::size_t line, const std::vector<std::string>& lines, std::string_view anonymous) {
   for (std::size_t above = std::min(line, lines.size() + 1); above-- > 1;) {
     std::string_view directive = lines[above - 1];
     if (!directive.starts_with(kDirective)) continue;
@@ -28,21 +27,26 @@ std::string origin_of(std::size_t line, const std::vector<std::string>& lines) {
     if (directive.size() > 3)
       return fmt::format("{}:{}", directive.substr(2, directive.size() - 3), first + line - above - 1);
   }
-  return fmt::format("{}{}", kAnonymous, line);
+  return fmt::format("{}{}", anonymous, line);
+}
+
+std::string mend(std::string_view log, std::string_view source, std::string_view anonymous) {
+  const std::vector<std::string> lines = core::split(source, '\n');
+  std::string mended;
+  for (std::size_t found = 0; (found = log.find(anonymous)) != std::string_view::npos;) {
+    mended += log.substr(0, found);
+    log.remove_prefix(found + anonymous.size());
+    mended += origin_of(take_number(log), lines, anonymous);
+  }
+  return mended.append(log);
 }
 
 }  // namespace
 
-std::string with_original_lines(std::string_view log, std::string_view source) {
-  const std::vector<std::string> lines =
-      core::contains(log, kAnonymous) ? core::split(source, '\n') : std::vector<std::string>();
-  std::string mended;
-  for (std::size_t found = 0; (found = log.find(kAnonymous)) != std::string_view::npos;) {
-    mended += log.substr(0, found);
-    log.remove_prefix(found + kAnonymous.size());
-    mended += origin_of(take_number(log), lines);
-  }
-  return mended.append(log);
+std::string with_original_lines(std::string_view log, std::string_view source, const DeviceInfo& device) {
+  // What the compiler calls the whole text.
+  const std::string_view anonymous = device.platform == "Oclgrind" ? "input.cl:" : "<kernel>:";
+  return core::contains(log, anonymous) ? mend(log, source, anonymous) : std::string(log);
 }
 
 }  // namespace polykern::opencl

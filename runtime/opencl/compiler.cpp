@@ -116,7 +116,7 @@ ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& req
   const cl_int code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   const std::string log = with_original_lines(
       query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG),
-      text_of(request));
+      text_of(request), info_);
   if (code != CL_SUCCESS) {
     throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
                                  log.empty() ? "" : "\n", log));

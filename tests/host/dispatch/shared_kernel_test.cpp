@@ -79,7 +79,7 @@ TEST_CASE("run shares a kernel between devices with --divide") {
 
 TEST_CASE("a log that counts the lines of the whole text gets the user's own back") {
   const std::string_view text = "#define A 1\n#line 1 \"a b.cl\"\none\n#line 7 \"h.h\"\nseven\neight\n";
-  CHECK(opencl::with_original_lines("<kernel>:6:2: error\n<kernel>:3:1: note\n<kernel>:1:1", text) ==
+  CHECK(opencl::with_original_lines("<kernel>:6:2: error\n<kernel>:3:1: note\n<kernel>:1:1", text, {}) ==
         "h.h:8:2: error\na b.cl:1:1: note\n<kernel>:1:1");
 }
 
