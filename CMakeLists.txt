@@ -18,6 +18,8 @@ add_library(polykern_internal STATIC)
 polykern_configure(polykern_internal)
 target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
 target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+# clang sums long doubles across threads through libatomic.
+target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic>)
 
 polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
 polykern_embed(polykern::dispatch workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
