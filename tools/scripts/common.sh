@@ -49,6 +49,9 @@ build_sanitized() {
   CC=clang-19 CXX=clang++-19 configure build-sanitized -DPOLYKERN_SANITIZE=ON \
     -DPOLYKERN_CUDA=OFF -DPOLYKERN_MPI=OFF -DPOLYKERN_PEERS=OFF "${@:2}"
   cmake --build build-sanitized --target "$1"
+  # PoCL alone: Mesa leaks from a module that it has unloaded, which no suppression can name.
+  install -D -t build-sanitized/vendors /etc/OpenCL/vendors/pocl.icd
+  export OCL_ICD_VENDORS=$PWD/build-sanitized/vendors/
   # Tests ask for impossible amounts of memory, and crash drivers on purpose.
   export ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:handle_abort=0 UBSAN_OPTIONS=print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks_in_drivers.txt:print_suppressions=0
