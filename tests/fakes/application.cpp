@@ -11,6 +11,7 @@ namespace pk = polykern;
 namespace {
 
 std::optional<pk::Device> device;
+bool forked = false;
 
 struct DecimalCommas : std::numpunct<char> {
   char do_decimal_point() const override { return ','; }
@@ -25,6 +26,9 @@ void add_and_print() {
 
 }  // namespace
 
+// A child has none of its parent's threads, so LeakSanitizer would take all that they hold for lost.
+extern "C" int __lsan_is_turned_off() { return forked ? 1 : 0; }
+
 int main() {
   std::locale::global(std::locale(std::locale::classic(), new DecimalCommas));
   const pk::Runtime runtime({.probe_drivers = true});
@@ -32,6 +36,7 @@ int main() {
   for (const pk::Problem& problem : runtime.problems()) std::cout << problem.what << '\n';
   add_and_print();
   if (fork() == 0) {
+    forked = true;
     try {
       add_and_print();
     } catch (const pk::DeviceError& error) {

@@ -10,6 +10,7 @@
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/interrupt.hpp"
+#include "runtime/os/system.hpp"
 #include "tools/modules.hpp"
 
 namespace polykern::cli {
@@ -37,6 +38,8 @@ Transport& start_transport() {
     throw UnsupportedError(fmt::format(
         "--mpi needs MPI: install libopenmpi-dev, and build polykern again ({})", module.error()));
   }
+  // A failure has been explained by the time of an abort.
+  os::set_environment_default("OMPI_MCA_orte_execute_quiet", "1");
   return *start();
 }
 

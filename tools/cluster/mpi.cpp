@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <thread>
 #include <vector>
 
@@ -17,7 +16,6 @@ constexpr std::size_t kLargestMessage = std::size_t{1} << 30;
 class MpiTransport final : public Transport {
  public:
   MpiTransport() {
-    setenv("OMPI_MCA_orte_execute_quiet", "1", 0);  // the failure has been explained by the time of an abort
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
     threads_allowed_ = provided == MPI_THREAD_MULTIPLE;
