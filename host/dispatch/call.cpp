@@ -95,6 +95,13 @@ void Call::require_group(const Extents& group, std::size_t local_bytes) const {
     refuse("a local memory size", local_bytes, info().local_memory_bytes);
 }
 
+void Call::require_group(const Kernel& kernel, std::size_t items) const {
+  if (items <= kernel.info().max_group_size) return;
+  throw UnsupportedError(fmt::format(
+      "the variant {} needs a work-group size of {}, and {} allows its kernel {} only {}", variant(), items,
+      core::state_of(device_).label(), kernel.info().name, kernel.info().max_group_size));
+}
+
 void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argument> arguments) {
   check_stop();
   const bool timed = options_.report != nullptr;

@@ -36,6 +36,9 @@ class Call {
   /// Throws UnsupportedError, naming the limit, unless the device has room for such a group. Ask before
   /// building.
   void require_group(const Extents& group, std::size_t local_bytes = 0) const;
+  /// A built kernel may allow fewer items than its device. Ask before the call's first launch, after which no
+  /// other variant can take over.
+  void require_group(const Kernel& kernel, std::size_t items) const;
 
   /// As Kernel::launch, except that a second `out` of one array in a call keeps what the first wrote.
   template <class... Arguments>

@@ -7,6 +7,7 @@
 
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/driver.hpp"
+#include "runtime/opencl/registry.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
 
@@ -162,9 +163,13 @@ core::Discovery discover() {
   if (os::environment("OCL_ICD_FILENAMES") != filenames) os::set_variable("OCL_ICD_FILENAMES", filenames);
   for (cl_platform_id platform : platforms) add_devices(platform, found);
   os::note_driver_started();
-  found.why_none = platforms.empty()
-                       ? "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU"
-                       : "no OpenCL platform has a device; `polykern doctor` may tell why";
+  if (!platforms.empty()) {
+    found.why_none = "no OpenCL platform has a device; `polykern doctor` may tell why";
+  } else if (registrations().empty()) {
+    found.why_none = "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU";
+  } else {
+    found.why_none = "no OpenCL driver that is installed works; `polykern doctor` may tell why";
+  }
   return found;
 }
 

@@ -1,4 +1,5 @@
 // An application that lives dangerously: its handles are global, it forks, and it sets a locale.
+// Given an argument, it does not even probe the drivers.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,9 +30,9 @@ void add_and_print() {
 // A child has none of its parent's threads, so LeakSanitizer would take all that they hold for lost.
 extern "C" int __lsan_is_turned_off() { return forked ? 1 : 0; }
 
-int main() {
+int main(int argc, char** /*argv*/) {
   std::locale::global(std::locale(std::locale::classic(), new DecimalCommas));
-  const pk::Runtime runtime({.probe_drivers = true});
+  const pk::Runtime runtime({.probe_drivers = argc == 1});
   device = runtime.device("opencl:0");
   for (const pk::Problem& problem : runtime.problems()) std::cout << problem.what << '\n';
   add_and_print();

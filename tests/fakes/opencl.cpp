@@ -87,6 +87,12 @@ cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_in
                   void* place, std::size_t* size) {
   if (is("small-kernel-groups") && key == CL_KERNEL_WORK_GROUP_SIZE)
     return Reply{room, place, size}(std::size_t{16});
+  if (is("small-later-kernels") && key == CL_KERNEL_WORK_GROUP_SIZE) {
+    std::array<char, 64> name{};
+    real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    for (const std::string later : {"scatter", "keep_nearest", "legendre_analysis"})
+      if (later == name.data()) return Reply{room, place, size}(std::size_t{16});
+  }
   return real.clGetKernelWorkGroupInfo(kernel, device, key, room, place, size);
 }
 

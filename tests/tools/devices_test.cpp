@@ -56,6 +56,9 @@ TEST_CASE("a machine with no GPU is healthy, with or without OpenCL") {
 }
 
 TEST_CASE("a driver that does not load is named, with the reason") {
+  const Outcome unprobed = run_program({POLYKERN_BINARY_DIR "/polykern-fake-application", "--unprotected"},
+                                       ".", FakeMachine("", {"libgone.so"}).variables);
+  check_mentions(unprobed.errors, {"that is installed works", "polykern doctor"});
   check_problem(FakeMachine("", {"libgone.so", kPocl}).json({"doctor"}, 1),
                 {"libgone.so", "0.icd", "cannot open shared object"});
   check_problem(FakeMachine("", {"", kPocl}).json({"devices"}), {"0.icd", "empty"});

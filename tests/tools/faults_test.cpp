@@ -46,6 +46,21 @@ TEST_CASE("each workload is right on a limited device, or names the limit") {
               {"f64"});
 }
 
+TEST_CASE("a variant gives way though it is not its first kernel that the device limits") {
+  FakeMachine machine("small-later-kernels");
+  machine.variables["XDG_CONFIG_HOME"] = machine.folder.path();
+  std::filesystem::create_directory(machine.folder / "polykern");
+  for (const std::string routine : {"sort", "knn", "sht"}) {
+    INFO(routine);
+    machine.folder.write("polykern/tuning.json",
+                         R"({"schema": 1, "entries": [{"variant": "gpu", "routine": ")" + routine + "\"}]}");
+    const io::Value json =
+        machine.json({"bench", routine, "-d", "opencl:0", "--seconds", "0.001", "--size", "21"});
+    CHECK(json["results"].list().at(0)["status"].text() == "ok");
+    check_mentions(io::to_text(json), {"gpu gave way to", "only 16"});
+  }
+}
+
 TEST_CASE("exact division is not asked of a device that lacks it") {
   CHECK(FakeMachine("inexact-division").run(drawing()).status == 0);
 }

@@ -40,7 +40,7 @@ TEST_CASE("polykern knn saves indices and distances") {
 }
 
 TEST_CASE("a device that cuts loops short refuses work that it would get wrong") {
-  const Environment mesa{{"RUSTICL_ENABLE", "llvmpipe"}};
+  const Environment mesa{{"RUSTICL_ENABLE", "llvmpipe"}, {"LP_CL", "1"}};
   if (run_polykern({"devices"}, ".", mesa).output.find("llvmpipe") == std::string::npos) {
     MESSAGE("skipped: Mesa's software device is not installed");
     return;

@@ -3,7 +3,7 @@
 
 #include "host/dispatch/sources.hpp"
 #include "host/workloads/knn/backends.hpp"
-#include "host/workloads/loop_limit.hpp"
+#include "host/workloads/llvmpipe.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::neighbours {
@@ -27,7 +27,10 @@ class StagedSearch {
         pack_rows_(kernel("pack_rows")),
         filter_(kernel("filter")),
         keep_nearest_(kernel("keep_nearest")),
-        write_results_(kernel("write_results")) {}
+        write_results_(kernel("write_results")) {
+    call.require_group(filter_, kGroup);
+    call.require_group(keep_nearest_, call.parameter("SORTERS"));
+  }
 
   static void require_room(const dispatch::Call& call, const Task& task) {
     if (call.parameter("GROWTH") < 2 || call.parameter("SPAN") == 0 || call.parameter("SPAN") > 1024)

@@ -4,7 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/life/backends.hpp"
-#include "host/workloads/loop_limit.hpp"
+#include "host/workloads/llvmpipe.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::life {
@@ -30,8 +30,9 @@ Stepper tile_stepper(dispatch::Call& call, const World& world) {
   call.require_group(items, call.variant() == "warp" ? 32 * items : 4 * ((rows + 2) * kAcross + 2));
   const std::size_t tiles = core::ceil_div(world.pitch(), kAcross - 2) *
                             core::ceil_div(static_cast<std::size_t>(world.height), rows - 2 * depth);
-  return {depth,
-          [=, &call, kernel = advance_kernel(call, world)](const Words& next, const Words& board, int count) {
+  const Kernel kernel = advance_kernel(call, world);
+  call.require_group(kernel, items);
+  return {depth, [=, &call](const Words& next, const Words& board, int count) {
             call.launch(kernel, {.global = tiles * items, .local = items}, out(next), in(board), world.width,
                         world.height, count, static_cast<int>(depth));
           }};

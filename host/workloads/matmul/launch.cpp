@@ -2,7 +2,7 @@
 
 #include <polykern/error.hpp>
 
-#include "host/workloads/loop_limit.hpp"
+#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/matmul/grid.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -13,6 +13,7 @@ using core::ceil_div;
 using dispatch::Call;
 
 constexpr std::size_t kPackBytes = 16;
+static_assert(std::has_unique_object_representations_v<Layout>, "a kernel's argument must have no padding");
 
 // A launch whose kernel is built. All are built before any is queued, so that a variant can still give way.
 using Step = std::function<void()>;
@@ -171,6 +172,7 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
                                  {"B_ALIGNED", flag(uses_packs && is_aligned(b.pitch, b.array))},
                                  {"C_ALIGNED", flag(uses_packs && is_aligned(task.n, target))}});
   const Kernel kernel = call.kernel(plan.file, "matmul", defines);
+  call.require_group(kernel, plan.items);
 
   const auto launch_groups = [=, &call, &task, &plan](std::size_t begin, std::size_t end) {
     Layout from_here = grid.layout;

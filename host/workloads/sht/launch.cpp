@@ -2,7 +2,7 @@
 #include <polykern/error.hpp>
 
 #include "host/dispatch/sources.hpp"
-#include "host/workloads/loop_limit.hpp"
+#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -12,6 +12,8 @@ namespace {
 using core::ceil_div;
 using dispatch::Call;
 using std::to_string;
+
+static_assert(std::has_unique_object_representations_v<Sphere>, "a kernel's argument must have no padding");
 
 // Numbers of working space that the plain FFT takes at a time, unless one level has more.
 constexpr std::size_t kMostPlainWork = std::size_t{1} << 23;
@@ -103,6 +105,7 @@ void add_tiles(Stages& stages, Call& call, const Task& whole) {
                                         {"HELD", to_string(held)},
                                         {"TENSOR_CORES", call.variant() == "mma" ? "1" : "0"},
                                     });
+  call.require_group(kernel, 32 * bands);
   stages.legendre = [&call, kernel, bands, held](const Task& task, const AnyArray& table) {
     const Sphere& sphere = task.sphere;
     const std::size_t rows =
@@ -141,6 +144,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
                                      {"ROUGH", to_string(sphere.rough)},
                                      {"PASSES", to_string(sphere.passes)},
                                      {"RADICES", to_string(sphere.radices)}});
+  call.require_group(kernel, items);
   const std::size_t shared_bytes = call.info().backend == Backend::cuda ? bytes() : 0;
   stages.fourier = [&call, kernel, batch, items, shared_bytes](const Task& task) {
     launch_fourier(call, kernel, {batches_in(task, batch) * items, items, shared_bytes}, task);

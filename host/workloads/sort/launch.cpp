@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "host/workloads/loop_limit.hpp"
+#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -68,6 +68,8 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
   const Kernel count_digits = kernel_for(call, task, "count_digits");
   const Kernel sum_counts = kernel_for(call, task, has_few_tiles ? "sum_few_counts" : "sum_counts");
   const Kernel scatter = kernel_for(call, task, "scatter");
+  call.require_group(sum_counts, kDigits);
+  call.require_group(scatter, group);
 
   const Range range{.global = tiles * group, .local = group};
   const AnyArray counts = dispatch::scratch(DType::u32, {kDigits * (tiles + 1)});
