@@ -21,7 +21,7 @@
 #define rows_of_a(in_place, corner, turned) corner
 #else
 #define A_SPACE __private
-#define rows_of_a(in_place, corner, turned) turned
+#define rows_of_a(in_place, corner, turned) (__private const T*)turned  // generic, on PoCL 5
 #endif
 
 // OpenCL's own prefetch does nothing on PoCL.

@@ -4,7 +4,7 @@
 // Past the cache where the compiler can, which spares reading what is about to be overwritten.
 #if defined(__clang__) && defined(__x86_64__)
 #define store_line(value, to) __builtin_nontemporal_store(value, to)
-#define finish_stores() __asm__ volatile("sfence" ::: "memory")
+#define finish_stores() __sync_synchronize()  // inline assembly crashes PoCL 5
 #else
 #define store_line(value, to) (*(to) = (value))
 #define finish_stores()

@@ -54,6 +54,7 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
   const DeviceInfo gpu{.id = "opencl:0",
                        .name = "a make-believe " + architecture,
                        .backend = Backend::opencl,
+                       .type = DeviceType::gpu,
                        .vendor = "Advanced Micro Devices, Inc.",
                        .architecture = architecture,
                        .warp_width = warp_width,

@@ -111,28 +111,28 @@ std::vector<io::Settings> settings_for(const bench::Workload& workload) {
 
 }  // namespace
 
-std::set<std::string> build_every_kernel(DeviceInfo gpu, bool every_variant,
+std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
                                          const std::function<void(const core::BuildRequest&)>& compile) {
-  gpu.type = DeviceType::gpu;
-  gpu.compute_units = 100;
-  gpu.memory_bytes = gpu.max_allocation_bytes = 16 * core::kGiB;
-  gpu.max_group_extents = {gpu.max_group_size, gpu.max_group_size, 64};
-  gpu.f64 = gpu.f32_denormals = gpu.f32_exact_division = gpu.f32_fused_multiply_add = true;
+  info.compute_units = 100;
+  info.memory_bytes = info.max_allocation_bytes = 16 * core::kGiB;
+  info.max_group_extents = {info.max_group_size, info.max_group_size, 64};
+  info.f64 = info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
   std::set<std::string> built;
   const auto compile_and_record = [&](const core::BuildRequest& request) {
-    INFO(request.name, " for ", gpu.architecture);
+    INFO(request.name, " for ", info.architecture);
     CHECK_NOTHROW(compile(request));
     built.insert(request.name);
   };
   const auto context = std::make_shared<core::Context>(RuntimeOptions{.cache_folder = "", .tuning_file = ""});
   const Device device = core::Internals::device(std::make_shared<core::DeviceState>(
-      core::Discovery::Found{gpu, [&] { return std::make_unique<DryDriver>(compile_and_record); }}, context));
+      core::Discovery::Found{info, [&] { return std::make_unique<DryDriver>(compile_and_record); }},
+      context));
 
   for (const bench::Workload& workload : bench::workloads()) {
     for (const io::Settings& settings : settings_for(workload)) {
       const std::unique_ptr<bench::Problem> problem = workload.make(settings);
       problem->run(device, {});
-      for (const core::Variant& variant : dispatch::variants_for(gpu, workload.routine, problem->traits)) {
+      for (const core::Variant& variant : dispatch::variants_for(info, workload.routine, problem->traits)) {
         try {
           if (every_variant) problem->run(device, {.variant = variant.name});
         } catch (const UnsupportedError&) {

@@ -15,6 +15,7 @@ TEST_CASE("every CUDA kernel compiles with NVRTC, native or mapped") {
   const DeviceInfo h100{.id = "cuda:0",
                         .name = "a make-believe H100",
                         .backend = Backend::cuda,
+                        .type = DeviceType::gpu,
                         .vendor = "NVIDIA",
                         .architecture = "sm_90",
                         .warp_width = 32,
