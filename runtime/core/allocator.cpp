@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <polykern/error.hpp>
 
@@ -15,13 +16,22 @@ namespace polykern::core {
 namespace {
 
 constexpr std::size_t kGuardBytes = 16 * kKiB;
-constexpr std::byte kGuardPattern{0xa5};
 constexpr std::size_t kMostFreeBlocks = 256;
 
 // Sizes a sixteenth apart, so that arrays of about one size reuse each other's blocks.
 std::size_t size_class(std::size_t bytes) {
   return round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 16, 256));
 }
+
+// Neighbours differ, or a kernel that copied one guard onto another would go unseen. As floats the patterns
+// are close enough in size that adding one to another shows too.
+std::byte next_guard_pattern() {
+  static std::atomic<unsigned> made{0};
+  return static_cast<std::byte>(0xa0 + made++ % 11);
+}
+
+// The simulator checks every access against the buffer's size, so any slack would hide faults from it.
+bool checks_bounds_itself(const DeviceInfo& info) { return info.platform == "Oclgrind"; }
 
 }  // namespace
 
@@ -40,9 +50,12 @@ bool Allocator::works_in_place() const {
   return device_.info().unified_memory && options.zero_copy && !options.guard_zones;
 }
 
-Block Allocator::allocate(Storage& owner, std::size_t bytes) {
-  const bool exact = device_.context().options.guard_zones || size_class(bytes) > largest_block() / 16;
-  const std::size_t capacity = exact ? bytes : size_class(bytes);
+Block Allocator::allocate(Storage& owner, std::size_t bytes, std::size_t preferred_bytes) {
+  std::size_t capacity = bytes;
+  if (!device_.context().options.guard_zones && !checks_bounds_itself(device_.info())) {
+    capacity = std::max(bytes, preferred_bytes);
+    if (size_class(capacity) <= largest_block() / 16) capacity = size_class(capacity);
+  }
   std::optional<Block> block;
   {
     const std::scoped_lock lock(mutex_);
@@ -61,11 +74,12 @@ Block Allocator::make_block(std::size_t capacity) {
   reserve(capacity);
   const auto attempt = [&] {
     Block block{.capacity = capacity};
-    if (!device_.context().options.guard_zones) {
+    if (!device_.context().options.guard_zones || checks_bounds_itself(device_.info())) {
       block.memory = driver.allocate(capacity);
     } else {
       block.guarded = driver.allocate(capacity + 2 * kGuardBytes);
       block.memory = driver.slice(*block.guarded, kGuardBytes, capacity);
+      block.guard_pattern = next_guard_pattern();
       paint_guards(block);
     }
     return block;
@@ -166,8 +180,8 @@ void Allocator::trim() {
 }
 
 void Allocator::paint_guards(Block& block) {
-  device_.driver().fill(*block.guarded, 0, kGuardBytes, kGuardPattern);
-  device_.driver().fill(*block.guarded, kGuardBytes + block.capacity, kGuardBytes, kGuardPattern);
+  device_.driver().fill(*block.guarded, 0, kGuardBytes, block.guard_pattern);
+  device_.driver().fill(*block.guarded, kGuardBytes + block.capacity, kGuardBytes, block.guard_pattern);
   block.last_use = device_.queued();
 }
 
@@ -178,7 +192,7 @@ std::string Allocator::inspect_guards(Block& block) {
   std::vector<std::byte> after(kGuardBytes);
   device_.driver().download(before.data(), *block.guarded, 0, kGuardBytes)->wait();
   device_.driver().download(after.data(), *block.guarded, kGuardBytes + block.capacity, kGuardBytes)->wait();
-  const auto damaged = [](std::byte byte) { return byte != kGuardPattern; };
+  const auto damaged = [&](std::byte byte) { return byte != block.guard_pattern; };
   const std::ptrdiff_t under = before.end() - std::ranges::find_if(before, damaged);
   const std::ptrdiff_t over = after.rend() - std::find_if(after.rbegin(), after.rend(), damaged);
   if (under == 0 && over == 0) return {};

@@ -20,6 +20,7 @@ struct Block {
   std::unique_ptr<Memory> guarded;  ///< With guard zones: the allocation that `memory` is the middle of.
   std::unique_ptr<Memory> memory;
   std::size_t capacity = 0;
+  std::byte guard_pattern{};
   bool in_host_memory = false;
   bool foreign = false;  ///< The caller's own buffer, which is never pooled or evicted.
   Position last_use;
@@ -33,7 +34,8 @@ class Allocator {
   std::size_t limit() const;
   std::size_t largest_block() const;
 
-  Block allocate(Storage& owner, std::size_t bytes);
+  /// The block has `preferred_bytes` if that is more, unless its bounds are being checked.
+  Block allocate(Storage& owner, std::size_t bytes, std::size_t preferred_bytes);
   /// A block that is `host` itself, where the device can work in place.
   std::optional<Block> adopt(Storage& owner, std::byte* host, std::size_t bytes, bool writable);
   /// Whether `adopt` is worth trying.

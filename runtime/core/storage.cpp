@@ -189,9 +189,7 @@ Storage::Copy& Storage::ensure_copy(DeviceState& device) {
     ensure_host_memory();
     block = allocator.adopt(*this, host_, bytes_, writable_);
   }
-  if (!block)
-    block = allocator.allocate(
-        *this, device.context().options.guard_zones ? bytes_ : std::max(bytes_, least_device_bytes_));
+  if (!block) block = allocator.allocate(*this, bytes_, least_device_bytes_);
   return copies_.emplace_back(Copy{.device = device.shared_from_this(), .block = std::move(*block)});
 }
 
