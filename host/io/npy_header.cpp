@@ -163,7 +163,9 @@ NpyHeader parse_header(os::InputFile& file) {
   std::size_t length = 0;
   for (auto byte = field.rbegin(); byte != field.rend(); ++byte)
     length = length << 8 | static_cast<std::uint8_t>(*byte);
-  if (length > kLongestHeader) throw InputError(fmt::format("its header of {} bytes is too long", length));
+  if (length > kLongestHeader)
+    throw InputError(
+        fmt::format("its header of {} bytes is too long: the most is {}", length, kLongestHeader));
 
   NpyHeader header = DictionaryParser(read_exactly(file, length)).parse();
   header.data_offset = magic.size() + version.size() + field.size() + length;

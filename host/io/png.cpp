@@ -71,14 +71,17 @@ Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes,
 
 std::size_t checked_row_bytes(const std::filesystem::path& path, std::size_t width, std::size_t height,
                               PngPixels pixels) {
-  if (std::min(width, height) == 0 || std::max(width, height) > kLongestSide) {
-    throw InputError(fmt::format("cannot write {}: a PNG's sides must be from 1 to {} pixels, not {}x{}",
-                                 path.string(), kLongestSide, width, height));
-  }
+  check_png_size(path, width, height);
   return pixels == PngPixels::rgb8 ? 3 * width : core::ceil_div(width, 8);
 }
 
 }  // namespace
+
+void check_png_size(const std::filesystem::path& path, std::size_t width, std::size_t height) {
+  if (std::min(width, height) != 0 && std::max(width, height) <= kLongestSide) return;
+  throw InputError(fmt::format("cannot write {}: a PNG's sides must be from 1 to {} pixels, not {}x{}",
+                               path.string(), kLongestSide, width, height));
+}
 
 PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height,
                      PngPixels pixels)

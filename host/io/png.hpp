@@ -14,6 +14,9 @@ enum class PngPixels {
   grey1,  ///< a bit each, the leftmost in a byte's highest bit; 1 is white
 };
 
+/// Throws InputError if a PNG cannot have such sides.
+void check_png_size(const std::filesystem::path& path, std::size_t width, std::size_t height);
+
 /// Writes a PNG from top to bottom, in bands of any height. The file appears on `commit`.
 ///
 /// libpng compresses on one thread, so this deflates blocks of rows apart, on all cores, and joins them into

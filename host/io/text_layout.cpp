@@ -18,7 +18,11 @@ constexpr std::size_t kMostLeadingRows = 100;
 constexpr std::string_view kSeparatorAdvice =
     "make the first line sep=; if the commas are decimal commas, or sep=, if they part columns";
 
-bool is_blank_row(std::string_view line) { return trimmed(line).find_first_not_of(",;|\t \"") == kNowhere; }
+bool is_blank_row(std::string_view line) {
+  // Trimming takes the no-break spaces, which may lie between any two marks.
+  while (!(line = trimmed(line)).empty() && core::contains(",;|\"", line.substr(0, 1))) line.remove_prefix(1);
+  return line.empty();
+}
 
 // A comma is the last choice, since it may be a decimal comma: "1,5 2,5" has two cells, "1, 5, 2" three.
 char guess_separator(std::string_view line) {
@@ -83,7 +87,12 @@ class Surveyor {
     layout_.columns = cells.size() - layout_.margin;
     layout_.first_line = rows_.line();
     skip_titles();
-    if (!found_numbers) fail_at_line(path_, leading_.back().line, "no row up to here holds only numbers");
+    if (!found_numbers) {
+      const std::string limit = fmt::format(", and at most {} may be titles or headers", kMostLeadingRows);
+      fail_at_line(
+          path_, leading_.back().line,
+          "no row up to here holds only numbers" + (leading_.size() > kMostLeadingRows ? limit : ""));
+    }
     count_rows();
     if (comments_ > 0)
       layout_.notices.push_back(fmt::format("{}: skipped {} line{} starting with #", path_.string(),
@@ -107,7 +116,7 @@ class Surveyor {
 
   // Stops at the first row that holds only numbers, which shows how the file is written.
   bool read_leading_rows() {
-    while (leading_.size() < kMostLeadingRows && next_row()) {
+    while (leading_.size() <= kMostLeadingRows && next_row()) {
       const std::string& text = rows_.text();
       if (text.size() == 5 &&
           core::lower_case(text).starts_with("sep=")) {  // Excel's way to name the separator
@@ -117,9 +126,9 @@ class Surveyor {
       const char separator = declared_.value_or(guess_separator(text));
       if (!declared_ && separator == ',' && extension_of(path_) == ".tsv" && could_be_decimal_comma(text))
         declared_ = '\t';
-      if (std::ranges::all_of(cells_of(text, separator),
-                              [](auto cell) { return cell.empty() || is_number(cell); }))
-        return true;
+      const Cells cells = cells_of(text, separator);
+      if (count_filled(cells) == 0) continue;  // nothing but a declared separator
+      if (std::ranges::all_of(cells, [](auto cell) { return cell.empty() || is_number(cell); })) return true;
       leading_.push_back({rows_.line(), text});
     }
     return false;
@@ -226,8 +235,9 @@ bool RowReader::next() {
   if (is_comment(text_)) return true;
   std::string more;
   for (int joined = 1; ends_inside_quotes(text_); ++joined) {
-    if (joined == kMostLinesInRow || !lines_.next(more))
-      fail_at_line(path_, line_, "a quote is never closed");
+    if (joined == kMostLinesInRow)
+      fail_at_line(path_, line_, fmt::format("a quote is not closed within {} lines", kMostLinesInRow));
+    if (!lines_.next(more)) fail_at_line(path_, line_, "a quote is never closed");
     text_.append("\n").append(more);
   }
   return true;

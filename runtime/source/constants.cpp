@@ -9,7 +9,6 @@ using Value = std::optional<std::int64_t>;
 
 // Lengths and group sizes are small. Refusing larger operands rules out overflow.
 constexpr std::int64_t kLimit = INT32_MAX;
-constexpr std::size_t kMaxLength = 1000;
 
 Value parse_integer(std::string_view text) {
   text = text.substr(0, text.find_last_not_of("uUlL") + 1);
@@ -54,7 +53,7 @@ int looseness(const Node& node) {
 }  // namespace
 
 Value evaluate(NodeSpan expression, const ConstantLookup& lookup) {
-  if (expression.empty() || expression.size() > kMaxLength) return {};
+  if (expression.empty() || expression.size() > kMostTokensInConstant) return {};
   if (const std::size_t question = find_any(expression, {"?"}); question < expression.size()) {
     const std::size_t colon = find_any(expression, {":"}, question);
     const Value condition = evaluate(expression.first(question), lookup);

@@ -8,6 +8,8 @@
 
 namespace polykern::source {
 
+constexpr std::size_t kMostTokensInConstant = 1000;
+
 using ConstantLookup = std::function<std::optional<std::int64_t>(const std::string& name)>;
 
 /// The value of an integer constant expression, such as an array's length; nothing if it is beyond us.

@@ -3,6 +3,7 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/png.hpp"
 #include "host/workloads/life/descriptor.hpp"
 #include "tools/cluster/workloads.hpp"
 
@@ -17,19 +18,24 @@ LifePattern pattern_from(const Invocation& invocation) {
 }
 
 ExitStatus run(Invocation& invocation) {
-  if (invocation.has("--precision")) throw InputError("life keeps a bit a cell, and has no --precision");
   const bool saves = invocation.has("--output");
   if (saves) io::check_output_path(invocation.text("--output"), {".rle", ".png", ".npy"});
   const std::uint64_t generations = invocation.count("--generations", 1024, 0, INT64_MAX);
   life::options_from(invocation);  // bad flags and devices are refused before a large board is made
   if (invocation.has("--seed") && invocation.has("pattern"))
     throw InputError("--seed fills the board at random, so it cannot go with a pattern");
+  const auto check_picture = [&](std::size_t width, std::size_t height) {
+    if (io::extension_of(invocation.text("--output")) == ".png")
+      io::check_png_size(invocation.text("--output"), width, height);
+  };
+  std::apply(check_picture, life::size_from(invocation));
   invocation.team();
   if (invocation.cluster != nullptr) return on_cluster::life(invocation, generations);
 
   const LifePattern pattern = pattern_from(invocation);
   LifeOptions options = life::options_from(invocation, &pattern);
   const LifeBoard& start = pattern.board;
+  check_picture(start.width(), start.height());
   const LifeBoard end = invocation.has("--verify") ? LifeBoard(start.width(), start.height()) : start;
   std::uint64_t population = 0;
   const Report report =
@@ -49,19 +55,19 @@ ExitStatus run(Invocation& invocation) {
 }  // namespace
 
 Command life_command() {
-  return {
-      "life", "Run the Game of Life, or any other two-state rule",
-      "polykern life acorn.rle --size 2048 --generations 5206 -o end.png",
-      workload_options(
-          {{"pattern", "FILE", "RLE, plaintext, Life 1.05 or 1.06, or a .npy board (default: random cells)"},
-           {"--size", "WxH", "Cells; one number for a square (default: the file's board, else 1024)"},
-           {"--generations", "N", "How many (default 1024)"},
-           {"--seed", "N", "Of the random cells (default 1985)"},
-           {"--rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
-           {"--edges", "torus|dead", "What lies beyond the board (default: the file's, else torus)"},
-           mpi_option(),
-           output_option("The last generation: .rle, .png or .npy", Option::Kind::value)}),
-      run};
+  std::vector<Option> options = workload_options(
+      {{"pattern", "FILE", "RLE, plaintext, Life 1.05 or 1.06, or a .npy board (default: random cells)"},
+       {"--size", "WxH", "Cells; one number for a square (default: the file's board, else 1024)"},
+       {"--generations", "N", "How many (default 1024)"},
+       {"--seed", "N", "Of the random cells (default 1985)"},
+       {"--rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
+       {"--edges", "torus|dead", "What lies beyond the board (default: the file's, else torus)"},
+       mpi_option(),
+       output_option("The last generation: .rle, .png or .npy", Option::Kind::value)});
+  std::erase_if(options,
+                [](const Option& option) { return option.name == "--precision"; });  // a cell is a bit
+  return {"life", "Run the Game of Life, or any other two-state rule",
+          "polykern life --size 1920x1080 --generations 1000 -o end.png", options, run};
 }
 
 }  // namespace polykern::cli

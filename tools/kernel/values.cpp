@@ -19,6 +19,9 @@ std::optional<std::int64_t> expression(std::string_view text, const source::Defi
   try {
     const source::Nodes nodes =
         source::group_brackets(source::preprocess(std::string(text) + '\n', names, source::Language::opencl));
+    if (nodes.size() > source::kMostTokensInConstant)
+      throw InputError(fmt::format("the expression \"{:.40}...\" has more than {} tokens", text,
+                                   source::kMostTokensInConstant));
     return source::evaluate(nodes, [](const std::string&) { return std::optional<std::int64_t>(); });
   } catch (const BuildError&) {
     return std::nullopt;

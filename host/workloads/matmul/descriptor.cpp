@@ -30,7 +30,7 @@ class MatmulProblem final : public bench::Problem {
     const auto [m, n, k] = std::tie(mnk[0], mnk[1], mnk[2]);
     const Shape a = options_.transpose_a ? Shape{batch, k, m} : Shape{batch, m, k};
     const Shape b = options_.transpose_b ? Shape{batch, n, k} : Shape{batch, k, n};
-    const Shape c{batch, m, n};
+    const Shape c = matmul_shape(a, b, options_);  // refuses a long axis before any input is made
     const std::size_t bytes = (core::checked_bytes(a, 4 * size_of(type)) / 4) +
                               (core::checked_bytes(b, 4 * size_of(type)) / 4) +
                               (core::checked_bytes(c, 4 * size_of(type)) / 4);

@@ -120,6 +120,21 @@ TEST_CASE("bad or ambiguous text is refused with its line and the cause") {
     check_refuses<InputError>([&] { load_text(entry[0]); }, {"a.csv", entry[1], entry[2]});
 }
 
+TEST_CASE("a hundred titles, or lines in a quote, are read, and one more is refused by name") {
+  std::string titles;
+  for (int row = 0; row < 100; ++row) titles += "title\n";
+  CHECK(load_text(titles + "1\n").values == std::vector{1.0});
+  check_refuses<InputError>([&] { load_text(titles + "title\n1\n"); }, {"at most 100"});
+  CHECK(load_text('"' + titles.substr(6) + "x\"\n1\n").values == std::vector{1.0});
+  check_refuses<InputError>([&] { load_text('"' + titles + "x\"\n1\n"); }, {"within 100 lines"});
+}
+
+TEST_CASE("a row of empty cells is blank, and never a table with no column") {
+  CHECK(load_text("x\n| |\xc2\xa0|\n1\n;\xc2\xa0;\n2\n").values == std::vector{1.0, 2.0});
+  check_refuses<InputError>([] { load_text("title\n| |\xc2\xa0|"); }, {"numbers"});
+  check_refuses<InputError>([] { load_text("sep=:\n:::"); }, {"no numbers"});
+}
+
 TEST_CASE("a mistyped first row is not taken for a header") {
   for (const std::string_view text : {"1,2x,3\n4,5,6", "oops,2,3\n4,5,6", "one,two,3\n4,5,6", "1O\n2",
                                       "about 1.5\n2", "\uff11\n2", "O.5\n2", "l2\n2", "1.2.3\n2", "x1.5\n2",
