@@ -8,7 +8,7 @@ install(DIRECTORY runtime/include/ host/include/ TYPE INCLUDE)
 install(FILES tools/completion.bash RENAME polykern DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern PATTERN CMakeLists.txt EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/polykern)
 install(EXPORT polykern NAMESPACE polykern:: FILE polykern-config.cmake DESTINATION ${package_folder})

@@ -151,7 +151,11 @@ Device device_named(const std::vector<Device>& all, const std::string& part) {
 
 }  // namespace
 
-Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<core::RuntimeState>(options)) {}
+Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<core::RuntimeState>(options)) {
+  if (options.threads > cpu::kMostThreads)
+    throw InputError(
+        fmt::format("openmp takes at most {} threads, not {}", cpu::kMostThreads, options.threads));
+}
 
 Device Runtime::device(std::string_view selector) const {
   const std::string wanted = core::lower_case(core::trimmed(selector));

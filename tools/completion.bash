@@ -1,6 +1,6 @@
 # Bash completion for polykern. Every word comes from the command's own help, so it cannot fall behind.
 
-# The choices in a line of help: "--math exact|tf32" or "name NAME  One of a, b, c (default: a)".
+# The choices in a line of help: "--math exact|tf32", "name NAME  One of a, b, c" or "--order X[,X...]  sort: a, b or c".
 _polykern_choices() {
   local name value rest
   read -r name value rest <<<"$1"
@@ -10,6 +10,8 @@ _polykern_choices() {
     echo "${value//|/ }"
   elif [[ $rest =~ (One|Any)\ of\ ([-a-z0-9]+(,\ [-a-z0-9]+)*) ]]; then
     echo "${BASH_REMATCH[2]//,/}"
+  elif [[ $value == 'X[,X...]' ]]; then
+    grep -oE ': [a-z0-9]+(, [a-z0-9]+)* or [a-z0-9]+' <<<"$rest" | sed 's/[:,]\| or//g' | tr ' ' '\n' | sort -u
   fi
 }
 

@@ -47,6 +47,11 @@ void Console::note(std::string_view text) {
   if (!quiet_) write(stderr, fmt::format("polykern: {}\n", text));
 }
 
+std::vector<std::string> Console::notes() {
+  const std::scoped_lock lock(mutex_);
+  return notes_;
+}
+
 void Console::progress(std::string_view label, double fraction) {
   constexpr std::size_t kWidth = 24;
   const std::scoped_lock lock(mutex_);

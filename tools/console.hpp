@@ -26,6 +26,7 @@ class Console {
   void add(const io::Record& fields);
   /// Something the user might not expect. Each is said once, and listed in the JSON under `notes`.
   void note(std::string_view text);
+  std::vector<std::string> notes();
   /// A line that rewrites itself, on a terminal only, once work has lasted a moment.
   void progress(std::string_view label, double fraction);
 

@@ -11,14 +11,13 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/cpu/discovery.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 #include "tools/cluster/cluster.hpp"
 
 namespace polykern::cli {
 namespace {
-
-constexpr std::uint64_t kMostThreads = 4096;
 
 std::filesystem::path resolved(const std::filesystem::path& path) {
   std::error_code unknown;  // writing to such a path says what is wrong with it
@@ -40,7 +39,7 @@ Invocation::Invocation(io::Settings settings, Console& output, std::stop_token s
 RuntimeOptions Invocation::runtime_options() const {
   return {
       .threads = static_cast<unsigned>(
-          count("--threads", cluster == nullptr ? 0 : cluster->threads_for_rank(), 1, kMostThreads)),
+          count("--threads", cluster == nullptr ? 0 : cluster->threads_for_rank(), 1, cpu::kMostThreads)),
       .memory_limit = has("--memory-limit") ? io::parse_bytes(text("--memory-limit"), "--memory-limit") : 0,
       .guard_zones = has("--check"),
       .trace = has("--trace"),

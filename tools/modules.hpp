@@ -11,7 +11,10 @@ namespace polykern::cli {
 inline os::Library open_module(const std::string& name) {
   const std::filesystem::path folder = os::executable_path().parent_path();
   const std::string file = "polykern-" + name + os::kLibrarySuffix;
-  return os::Library{folder / "modules" / file, folder / "../lib/polykern" / file};
+  const std::filesystem::path built = folder / "modules";
+  std::error_code absent;
+  return os::Library{
+      (std::filesystem::exists(built, absent) ? built : folder.parent_path() / "lib/polykern") / file};
 }
 
 }  // namespace polykern::cli

@@ -62,9 +62,9 @@ void check_results_output(const Invocation& invocation) {
     io::check_output_path(invocation.text("--output"), {".json", ".csv", ".md", ".html"});
 }
 
-void save_results(Invocation& invocation, const std::vector<report::Document>& documents,
-                  const io::Record& json) {
+void save_results(Invocation& invocation, const std::vector<report::Document>& documents, io::Record json) {
   if (!invocation.has("--output")) return;
+  json.push_back({"notes", invocation.console.notes()});
   const std::string extension = io::extension_of(invocation.text("--output"));
   os::write_file(invocation.text("--output"),
                  extension == ".json"  ? io::to_json(json)

@@ -53,6 +53,7 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
                                                               : "needs local memory, given by local(bytes)";
     case ParameterKind::value:
       if (Internals::kind(argument) != ArgumentKind::value) return "needs a value";
+      if (Internals::image_format(argument)) return "needs a value, not an image";
       if (same_representation(argument.dtype(), parameter.element) && parameter.bytes != 0 &&
           parameter.bytes != Internals::value(argument).size()) {
         return fmt::format("needs {} bytes, not {}", parameter.bytes, Internals::value(argument).size());

@@ -18,6 +18,7 @@ expect "" work
 expect "matmul" -d openmp mat
 expect "--transpose-a --transpose-b --trace" matmul --tra
 expect "tf32x3 tf32" matmul a.npy --math tf
+expect "random reversed" bench --order r
 expect "opencl openmp" fractal -d op
 expect "julia-rabbit julia-rational julia-reciprocal" fractal julia-r
 expect "grey" fractal --palette g

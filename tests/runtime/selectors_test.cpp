@@ -31,6 +31,10 @@ TEST_CASE("a selector that names nothing, or too much, says what there is") {
   check_refuses<UnsupportedError>([&] { runtime.device("openmp").build(""); }, {"PoCL"});
 }
 
+TEST_CASE("the library has the command's limit on threads") {
+  check_refuses<InputError>([] { const Runtime runtime({.threads = 4097}); }, {"4096 threads"});
+}
+
 TEST_CASE("auto ranks a card over built-in graphics, over the CPU, over a simulator") {
   const std::vector<DeviceInfo> best_first{
       {.backend = Backend::opencl, .type = DeviceType::gpu, .compute_units = 20},

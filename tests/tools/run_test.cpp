@@ -184,6 +184,8 @@ TEST_CASE("a group or local memory that the kernel cannot have never reaches the
 
 TEST_CASE("--check finds writes out of bounds, and outputs that are not written") {
   const Desk desk;
+  const std::string copies_one_too_many =
+      "run k.cl --kernel scale --global 5 --arg random:f32:4 --arg out:y.npy:f32:4 --arg 1";
   for (const Device& device : kernel_devices()) {
     const std::string start = "run k.cl --check --arg out:y.npy:i32:8 -d " + device.info().id;
     check_fails(desk(start + " --kernel poke --global 8 --arg 1"), 1, {"(y)", "4 bytes past the end"});
@@ -191,6 +193,8 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
     check_fails(desk(start + " --kernel poke --global 6 --arg 0"), 0,
                 {"2 of the 8 elements of y", "index 6"});
     check_fails(desk(start + " --kernel idle --global 8"), 1, {"y was never written"});
+    check_fails(desk(copies_one_too_many + " --check -d " + device.info().id), 1,
+                {"(y)", "4 bytes past the end"});
   }
   if (os::find_program("oclgrind").empty()) {
     MESSAGE("skipped in part: Oclgrind is not installed");
@@ -199,6 +203,8 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   check_fails(desk("run k.cl --oclgrind --kernel race --global 8 --arg out:y.npy:i32:1"), 1,
               {"data race", "k.cl"});
   check_fails(desk("run" + kScale + "--arg 1 --oclgrind"), 0, {});
+  for (const char* flags : {" --oclgrind", " --oclgrind --check"})
+    check_fails(desk(copies_one_too_many + flags), 1, {"Invalid read", "Invalid write"});
   // With the whole command under Oclgrind, its device is the only one that runs kernels.
   const Outcome wrapped =
       run_program({os::find_program("oclgrind"), std::string(POLYKERN_BINARY_DIR "/polykern"), "run", "k.cl",
@@ -241,6 +247,8 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
   CHECK(machine.run(words("--arg 2 --expect y=wrong.txt --atol 1")).status == 0);
   CHECK(machine.run(words("--arg 2 --expect y=shuffled.txt --compare-by y=sum")).status == 0);
   check_fails(machine.run(words("--arg 0 -d opencl:1,serial")), 0, {"all zero", "only one device"});
+  machine.run(words("--arg 2 -d opencl:1 -o alone.json"));
+  check_mentions(contents_of(machine.folder / "alone.json"), {"only one device"});
   check_fails(machine.run(words("--arg nan")), 0, {"all NaN"});
 
   machine.variables["POLYKERN_FAULT"] = "crash-second-device";

@@ -36,7 +36,8 @@ Transport& start_transport() {
   decltype(&polykern_start_transport) start = nullptr;
   if (!module.find("polykern_start_transport", start)) {
     throw UnsupportedError(fmt::format(
-        "--mpi needs MPI: install libopenmpi-dev, and build polykern again ({})", module.error()));
+        "--mpi needs MPI: install the package polykern-mpi, or build polykern with libopenmpi-dev ({})",
+        module.error()));
   }
   // A failure has been explained by the time of an abort.
   os::set_environment_default("OMPI_MCA_orte_execute_quiet", "1");

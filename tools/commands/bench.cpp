@@ -58,8 +58,11 @@ ExitStatus run(Invocation& invocation) {
   const double seconds = seconds_from(invocation, kRowSeconds);
   const std::vector<Team> teams = invocation.teams();
   const std::vector<Case> cases = cases_for(invocation, invocation.texts("workloads"), has_gpu(teams));
-  const std::vector<bench::Peer> peers =
-      invocation.has("--peers") ? load_peers(teams, invocation.console) : std::vector<bench::Peer>();
+  std::set<std::string_view> workloads;
+  for (const Case& one : cases) workloads.insert(one.workload->name);
+  const std::vector<bench::Peer> peers = invocation.has("--peers")
+                                             ? load_peers(teams, workloads, invocation.console)
+                                             : std::vector<bench::Peer>();
 
   report::Document document{describe_machine(teams)};
   for (std::size_t index = 0; index < cases.size(); ++index) {

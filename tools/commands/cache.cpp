@@ -46,7 +46,7 @@ ExitStatus run(Invocation& invocation) {
 Command cache_command() {
   return {"cache",
           "List or clear the cache of built programs",
-          "polykern cache clear",
+          "polykern cache list",
           {{"action", "list|clear", "What to do", Option::Kind::required}},
           run};
 }

@@ -118,7 +118,7 @@ ExitStatus run(Invocation& invocation) {
 Command devices_command() {
   return {"devices",
           "List every device, and the one that auto picks",
-          "polykern devices --full -d gpu",
+          "polykern devices --full",
           {{"--full", "", "Everything that the drivers tell", Option::Kind::toggle}, mpi_option()},
           run};
 }

@@ -79,7 +79,7 @@ ExitStatus run(Invocation& invocation) {
 Command peak_command() {
   return {"peak",
           "Measure each device's limits, which bench then compares its results with",
-          "polykern peak -d gpu",
+          "polykern peak -d opencl",
           {{"--transfer-size", "SIZE", "How much to move to the device and back (default 256M)"}},
           run};
 }

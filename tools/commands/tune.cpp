@@ -76,7 +76,7 @@ Command tune_command() {
       options.push_back(option);
   }
   return {"tune", "Search for the fastest variant and parameters on each device",
-          "polykern tune matmul -d gpu --seconds 60", options, run};
+          "polykern tune matmul -d opencl --seconds 60", options, run};
 }
 
 }  // namespace polykern::cli

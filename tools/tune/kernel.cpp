@@ -106,7 +106,7 @@ io::Record tune_kernel(Invocation& invocation, const std::string& file, const De
                                        best == 0 ? " (nothing beat the first beyond the noise)" : ""));
   io::List attempts;
   for (const bench::Result& result : results) attempts.emplace_back(bench::to_record(result));
-  return {{"workload", file},
+  return {{"workload", results[best].workload},
           {"device", device.info().id},
           {"attempts", attempts},
           {"winner",

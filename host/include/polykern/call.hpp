@@ -36,13 +36,13 @@ struct Report {
 /// What every workload accepts.
 struct CallOptions {
   /// Forces a variant, which then runs or fails. "plain" always exists.
-  std::string variant;
+  std::string variant{};
   /// Overrides tuned values of the variant's parameters.
-  std::map<std::string, std::int64_t> parameters;
+  std::map<std::string, std::int64_t> parameters{};
   /// Ends the call with `Cancelled`. Its outputs are then unspecified.
-  std::stop_token stop;
+  std::stop_token stop{};
   /// Hears the fraction done during long work, on any thread but one at a time.
-  std::function<void(double)> progress;
+  std::function<void(double)> progress{};
   /// Filled in if given, and the call then waits for its kernels. Otherwise it may return while they run.
   Report* report = nullptr;
 };

@@ -8,8 +8,8 @@ namespace polykern {
 
 /// A float agrees if it is within `relative * |expected| + absolute`. Integers and structs must be equal.
 struct Tolerance {
-  std::optional<double> relative;  ///< By default 1e-5; 1e-12 for f64, and 2e-3 for f16.
-  std::optional<double> absolute;  ///< By default `relative` times the largest finite expected value.
+  std::optional<double> relative{};  ///< By default 1e-5; 1e-12 for f64, and 2e-3 for f16.
+  std::optional<double> absolute{};  ///< By default `relative` times the largest finite expected value.
 };
 
 /// A complex number counts as two elements, and a struct as its bytes.
@@ -43,8 +43,8 @@ struct Trial {
 };
 
 struct CompareOptions {
-  std::vector<AnyArray> expected;  ///< The right outputs. By default those of the first device that runs.
-  Tolerance tolerance;
+  std::vector<AnyArray> expected{};  ///< The right outputs. By default those of the first device that runs.
+  Tolerance tolerance{};
   double seconds = 0.5;  ///< The most to spend timing each device.
 };
 

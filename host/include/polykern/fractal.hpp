@@ -26,9 +26,9 @@ struct FractalView {
   std::complex<double> center = 0;
   double span = 4;
   /// A Julia set's parameter, if not its usual one.
-  std::optional<std::complex<double>> c;
+  std::optional<std::complex<double>> c{};
   /// f32 or f64. If left out, f32 unless that cannot tell neighbouring pixels apart.
-  std::optional<DType> precision;
+  std::optional<DType> precision{};
 };
 
 /// The steps that each pixel's orbit takes, in shape (height, width): bit for bit the same on every device.

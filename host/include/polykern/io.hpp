@@ -10,9 +10,9 @@ namespace polykern {
 
 struct LoadOptions {
   /// Converts the elements as they are read, as `AnyArray::converted` does, but refuses one too large.
-  std::optional<DType> type;
+  std::optional<DType> type{};
   /// Hears of what was skipped or assumed, such as a header row.
-  std::function<void(std::string_view)> on_notice;
+  std::function<void(std::string_view)> on_notice{};
 };
 
 /// Reads `.npy`, or text (`.csv`, `.tsv`, `.txt`), by the extension in any letter case. Text is read as f64,

@@ -41,9 +41,9 @@ class POLYKERN_API LifeBoard {
 };
 
 struct LifeOptions {
-  LifeRule rule;
+  LifeRule rule{};
   LifeEdges edges = LifeEdges::torus;
-  CallOptions call;
+  CallOptions call{};
 };
 
 /// Makes `end` what `start` becomes after some generations, and returns its population. The two have one
@@ -54,8 +54,8 @@ POLYKERN_API std::uint64_t life_into(const Team& team, const LifeBoard& end, con
 /// A board, with what its file says of it.
 struct LifePattern {
   LifeBoard board;
-  std::optional<LifeRule> rule;
-  std::optional<LifeEdges> edges;
+  std::optional<LifeRule> rule{};
+  std::optional<LifeEdges> edges{};
 };
 
 /// Reads `.npy`, or else RLE, plaintext, Life 1.05 or Life 1.06, told apart by content, and centres the

@@ -18,7 +18,7 @@ struct MatmulOptions {
   bool transpose_a = false;
   bool transpose_b = false;
   Math math = Math::exact;
-  CallOptions call;
+  CallOptions call{};
 };
 
 /// C = alpha * A * B + beta * C, in f32, f64, or f16 with sums in f32. C has the inputs' type, or f32 for f16

@@ -9,8 +9,8 @@ namespace polykern {
 
 struct SortOptions {
   /// If given, it has the keys' shape, and receives the place that each sorted key had among them.
-  std::optional<Array<std::int64_t>> indices;
-  CallOptions call;
+  std::optional<Array<std::int64_t>> indices{};
+  CallOptions call{};
 };
 
 /// Sorts a one-dimensional array of u32, i32, f32, u64, i64 or f64: ascending, stable, and in numpy's order,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <polykern/dtype.hpp>
+#include <polykern/error.hpp>
 #include <ranges>
 #include <span>
 #include <vector>

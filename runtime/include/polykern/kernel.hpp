@@ -37,7 +37,7 @@ class Extents {
 
 struct Range {
   Extents global;                ///< Work-items in all. It is never padded.
-  Extents local;                 ///< Work-items in a group, which must divide `global`. Chosen if left out.
+  Extents local{};               ///< Work-items in a group, which must divide `global`. Chosen if left out.
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory, for a CUDA kernel's `extern __shared__`.
   bool timed = false;            ///< Lets Event::seconds answer, for a microsecond or two more a launch.
 };
@@ -93,12 +93,12 @@ class POLYKERN_API Kernel {
 enum class Language { opencl, cuda };
 
 struct BuildOptions {
-  std::vector<std::pair<std::string, std::string>> defines;
-  std::vector<std::filesystem::path> include_folders;
-  std::string opencl_options;  ///< Handed to the OpenCL compiler as they are.
-  std::string cuda_options;    ///< Handed to NVRTC, split at spaces.
+  std::vector<std::pair<std::string, std::string>> defines{};
+  std::vector<std::filesystem::path> include_folders{};
+  std::string opencl_options{};  ///< Handed to the OpenCL compiler as they are.
+  std::string cuda_options{};    ///< Handed to NVRTC, split at spaces.
   Language language = Language::opencl;
-  std::vector<std::string> instantiations;  ///< Kernel templates to make, such as "blur<float>".
+  std::vector<std::string> instantiations{};  ///< Kernel templates to make, such as "blur<float>".
 };
 
 class POLYKERN_API Program {

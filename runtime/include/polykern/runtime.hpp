@@ -15,10 +15,10 @@ class RuntimeState;
 struct RuntimeOptions {
   /// Where built programs are kept. By default POLYKERN_CACHE_DIR, else $XDG_CACHE_HOME/polykern, else
   /// ~/.cache/polykern. An empty path keeps none.
-  std::optional<std::filesystem::path> cache_folder;
+  std::optional<std::filesystem::path> cache_folder{};
   /// The user's tuning. By default tuning.json in $XDG_CONFIG_HOME/polykern. An empty path uses none.
-  std::optional<std::filesystem::path> tuning_file;
-  /// Threads for `openmp`; 0 leaves it to OpenMP.
+  std::optional<std::filesystem::path> tuning_file{};
+  /// Threads for `openmp`, up to 4,096; 0 leaves it to OpenMP.
   unsigned threads = 0;
   /// The most memory to use on each OpenCL or CUDA device; 0 for what it has.
   std::size_t memory_limit = 0;
@@ -32,7 +32,7 @@ struct RuntimeOptions {
   bool probe_drivers = false;
   /// The `polykern` command, which is that process. By default the one installed with the library, else
   /// PATH's.
-  std::filesystem::path worker;
+  std::filesystem::path worker{};
 };
 
 /// Why a driver or device is missing or unfit, and what to do about it.
