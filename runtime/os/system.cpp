@@ -32,8 +32,6 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-void set_environment_default(const char* name, const char* value) { setenv(name, value, 0); }
-
 std::filesystem::path cache_folder() { return user_folder("XDG_CACHE_HOME", ".cache"); }
 
 std::filesystem::path config_folder() { return user_folder("XDG_CONFIG_HOME", ".config"); }

@@ -7,8 +7,6 @@ namespace polykern::os {
 
 /// The variable's value; empty if it is not set.
 std::string environment(const char* name);
-/// Sets the variable for this process, unless the user has.
-void set_environment_default(const char* name, const char* value);
 
 /// polykern's folders under $XDG_CACHE_HOME and $XDG_CONFIG_HOME; empty if the user has no home.
 std::filesystem::path cache_folder();

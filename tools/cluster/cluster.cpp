@@ -10,6 +10,7 @@
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/interrupt.hpp"
+#include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
 #include "tools/modules.hpp"
 
@@ -40,7 +41,8 @@ Transport& start_transport() {
         module.error()));
   }
   // A failure has been explained by the time of an abort.
-  os::set_environment_default("OMPI_MCA_orte_execute_quiet", "1");
+  constexpr const char* kQuiet = "OMPI_MCA_orte_execute_quiet";
+  if (os::environment(kQuiet).empty()) os::set_variable(kQuiet, "1");
   return *start();
 }
 
