@@ -9,6 +9,7 @@
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
 
@@ -31,7 +32,7 @@ std::byte next_guard_pattern() {
 }
 
 // The simulator checks every access against the buffer's size, so any slack would hide faults from it.
-bool checks_bounds_itself(const DeviceInfo& info) { return info.platform == "Oclgrind"; }
+bool checks_bounds_itself(const DeviceInfo& info) { return is_oclgrind(info); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::core {
@@ -10,7 +11,7 @@ namespace {
 
 // Simulators and software renderers exist for debugging.
 bool is_emulated(const DeviceInfo& info) {
-  return info.type == DeviceType::other || contains(info.name, "llvmpipe") || contains(info.name, "Oclgrind");
+  return info.type == DeviceType::other || is_llvmpipe(info) || contains(info.name, "Oclgrind");
 }
 
 int tier(const DeviceInfo& info) {

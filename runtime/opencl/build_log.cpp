@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::opencl {
@@ -45,7 +46,7 @@ std::string mend(std::string_view log, std::string_view source, std::string_view
 
 std::string with_original_lines(std::string_view log, std::string_view source, const DeviceInfo& device) {
   // What the compiler calls the whole text.
-  const std::string_view anonymous = device.platform == "Oclgrind" ? "input.cl:" : "<kernel>:";
+  const std::string_view anonymous = core::is_oclgrind(device) ? "input.cl:" : "<kernel>:";
   return core::contains(log, anonymous) ? mend(log, source, anonymous) : std::string(log);
 }
 

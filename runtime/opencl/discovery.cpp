@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/driver.hpp"
 #include "runtime/opencl/registry.hpp"
@@ -105,7 +106,7 @@ DeviceInfo describe(cl_device_id device) {
   info.type = type_of(device);
   info.vendor = ask<std::string>(device, CL_DEVICE_VENDOR);
   info.platform = query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  if (info.platform == "Oclgrind") make_calls_take_turns();
+  if (core::is_oclgrind(info)) make_calls_take_turns();
   info.api_version = ask<std::string>(device, CL_DEVICE_VERSION);
   info.driver_version = ask<std::string>(device, CL_DRIVER_VERSION);
   info.extensions = core::words(ask<std::string>(device, CL_DEVICE_EXTENSIONS));

@@ -5,7 +5,7 @@
 
 #include "host/dispatch/sources.hpp"
 #include "host/workloads/fractal/backends.hpp"
-#include "host/workloads/llvmpipe.hpp"
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 
@@ -43,10 +43,10 @@ Extents fitted_group(dispatch::Call& call, const Kernel& kernel, const Extents& 
 }
 
 void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_in_turn) {
-  if (is_llvmpipe(call.info()) && call.variant() == "cpu")
+  if (core::is_llvmpipe(call.info()) && call.variant() == "cpu")
     throw UnsupportedError(fmt::format("{} takes many minutes to compile the variant cpu", call.info().name));
   constexpr std::size_t kMostRounds = 60000;
-  if (is_llvmpipe(call.info()) && (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
+  if (core::is_llvmpipe(call.info()) && (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
     throw UnsupportedError(
         fmt::format("{} cuts long loops short: iterations times PIXELS may be at most {}; use another device",
                     call.info().id, kMostRounds - 2));

@@ -3,9 +3,9 @@
 #include <polykern/polykern.hpp>
 
 #include "host/bench/random.hpp"
-#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "runtime/core/emulators.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -89,7 +89,7 @@ TEST_CASE("products are right with every instruction set") {
 
 TEST_CASE("the tiles that ship for large products are right on any device") {
   for (const Device& device : kernel_devices()) {
-    if (device.info().max_group_size < 256 || is_llvmpipe(device.info())) {
+    if (device.info().max_group_size < 256 || core::is_llvmpipe(device.info())) {
       MESSAGE("skipped: ", device.info().id, " cannot run groups of 256");
       continue;
     }
@@ -122,6 +122,7 @@ TEST_CASE("reduced precision is always shown, and is never used unasked") {
     Report report;
     const MatmulOptions exact{.transpose_b = true, .call = {.report = &report}};
     CHECK(product::verify(matmul(device, a, a, exact), a, a, exact).relative_error < 1e-6);
+    CHECK((report.notes.empty() || core::is_llvmpipe(device.info())));  // whose clock gets a note
     CHECK_FALSE(core::contains(core::joined(report.notes), "tf32"));
     matmul(device, a, a, {.transpose_b = true, .math = Math::tf32, .call = {.report = &report}});
     check_mentions(core::joined(report.notes), {"tf32"});
