@@ -6,32 +6,25 @@
 #include "runtime/core/program.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
+#include "tests/kernels/clang.hpp"
 #include "tests/kernels/dry_device.hpp"
-#include "tests/support/command.hpp"
-#include "tests/support/files.hpp"
 
 namespace polykern::test {
 namespace {
 
-constexpr const char* kCompiler = "clang-15";
 constexpr const char* kDeviceLibraries = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
 
 bool can_compile() {
-  const bool can = !os::find_program(kCompiler).empty() && std::filesystem::exists(kDeviceLibraries);
+  const bool can = !os::find_program(kClang).empty() && std::filesystem::exists(kDeviceLibraries);
   if (!can) MESSAGE("skipped: install clang-15 and rocm-device-libs");
   return can;
 }
 
 std::string assembly_of(const core::BuildRequest& request, const std::string& architecture) {
-  const TemporaryFolder folder;
-  folder.write("kernel.cl", core::define_lines(request) + request.text);
-  const Outcome outcome =
-      run_program({kCompiler, "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture,
-                   std::string("--rocm-device-lib-path=") + kDeviceLibraries,
-                   "-cl-fp32-correctly-rounded-divide-sqrt", "-O3", "-w", "-S", "kernel.cl", "-o", "-"},
-                  folder.path());
-  CHECK_MESSAGE(outcome.status == 0, outcome.errors);
-  return outcome.output;
+  return compile_with_clang(request,
+                            {"-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture,
+                             std::string("--rocm-device-lib-path=") + kDeviceLibraries,
+                             "-cl-fp32-correctly-rounded-divide-sqrt", "-O3"});
 }
 
 // The metadata's lines that tell of spilled registers, vector or scalar.

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "runtime/core/program.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+
+constexpr const char* kClang = "clang-15";
+
+/// The assembly that clang makes of a kernel with these options. The test fails if it does not compile.
+inline std::string compile_with_clang(const core::BuildRequest& request, std::vector<std::string> options) {
+  const TemporaryFolder folder;
+  folder.write("kernel.cl", core::define_lines(request) + request.text);
+  options.insert(options.begin(), {kClang, "-w", "-S", "kernel.cl", "-o", "-"});
+  const Outcome outcome = run_program(options, folder.path());
+  CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+  return outcome.output;
+}
+
+}  // namespace polykern::test
