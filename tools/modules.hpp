@@ -11,10 +11,10 @@ namespace polykern::cli {
 inline os::Library open_module(const std::string& name) {
   const std::filesystem::path folder = os::executable_path().parent_path();
   const std::string file = "polykern-" + name + os::kLibrarySuffix;
-  const std::filesystem::path built = folder / "modules";
+  const std::filesystem::path built = folder / "modules" / file;
   std::error_code absent;
-  return os::Library{
-      (std::filesystem::exists(built, absent) ? built : folder.parent_path() / "lib/polykern") / file};
+  return os::Library{std::filesystem::exists(built, absent) ? built
+                                                            : folder.parent_path() / "lib/polykern" / file};
 }
 
 }  // namespace polykern::cli
