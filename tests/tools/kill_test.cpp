@@ -58,8 +58,9 @@ TEST_CASE("a kill while an output is written leaves the old file whole") {
 
 TEST_CASE("a kill while tuning is stored leaves the old tuning whole") {
   const TemporaryFolder folder;
+  // This cannot run, so whatever does is stored, without having to beat it on a noisy machine.
   const fs::path file = folder.write("polykern/tuning.json", R"({"schema": 1, "entries": [
-      {"routine": "matmul", "for": {"backend": "openmp"}, "variant": "plain"}]})");
+      {"routine": "matmul", "for": {"backend": "openmp"}, "variant": "simd", "parameters": {"DEPTH": 0}}]})");
   check_survives({"tune", "matmul", "--size", "256", "-d", "openmp", "--seconds", "3"}, file,
                  {{"XDG_CONFIG_HOME", folder.path()}});
 }
