@@ -29,6 +29,6 @@ function(polykern_configure target)
     -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${POLYKERN_WERROR}>:-Werror>)
   # g++ 12 sees overlaps in std::string concatenation that cannot happen (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-  # clang blames their callers for what is deprecated inside libstdc++ 12 and Boost 1.74.
+  # clang blames their callers for what is deprecated inside libstdc++ 12.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated>)
 endfunction()

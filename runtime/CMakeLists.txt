@@ -1,4 +1,5 @@
-# The mapping to CUDA is text to text, so it is built with or without the toolkit.
+add_subdirectory(source)
+add_subdirectory(cuda/mapping)
 target_sources(polykern_internal PRIVATE
   core/allocator.cpp
   core/array.cpp
@@ -27,15 +28,6 @@ target_sources(polykern_internal PRIVATE
   core/worker.cpp
   cpu/discovery.cpp
   cpu/vectors.cpp
-  cuda/mapping/declarations.cpp
-  cuda/mapping/entry_points.cpp
-  cuda/mapping/mapping.cpp
-  cuda/mapping/operators.cpp
-  cuda/mapping/postfix.cpp
-  cuda/mapping/printer.cpp
-  cuda/mapping/refusals.cpp
-  cuda/mapping/vector_names.cpp
-  cuda/mapping/words.cpp
   interop.cpp
   opencl/api.cpp
   opencl/build_log.cpp
@@ -55,18 +47,7 @@ target_sources(polykern_internal PRIVATE
   os/pages.cpp
   os/process.cpp
   os/system.cpp
-  runtime.cpp
-  source/constants.cpp
-  source/expansion_budget.cpp
-  source/group_window.cpp
-  source/includes.cpp
-  source/lines.cpp
-  source/predefined.cpp
-  source/preprocess.cpp
-  source/signature.cpp
-  source/syntax.cpp
-  source/types.cpp
-  source/wave.cpp)
+  runtime.cpp)
 set_source_files_properties(runtime.cpp TARGET_DIRECTORY polykern_internal
   PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
 
@@ -85,4 +66,4 @@ else()
 endif()
 
 target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR})
-target_link_libraries(polykern_internal PRIVATE Boost::wave nlohmann_json::nlohmann_json spdlog::spdlog PUBLIC hwy::hwy)
+target_link_libraries(polykern_internal PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog PUBLIC hwy::hwy)

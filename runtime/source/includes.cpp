@@ -15,8 +15,7 @@ namespace {
 constexpr std::size_t kMaxDepth = 200;
 constexpr std::size_t kMaxBytes = 32 << 20;
 
-bool opens_condition(const LogicalLine& line) { return line.directive.starts_with("if"); }
-bool switches_branch(const LogicalLine& line) { return line.directive.starts_with("el"); }
+bool switches_branch(const LogicalLine& line) { return starts_branch(line) && !opens_conditional(line); }
 bool is_pragma_once(const LogicalLine& line) { return line.directive == "pragma" && line.code == "once"; }
 
 /// The macro of an #ifndef, #define, #endif that encloses the whole file, or nothing.
@@ -32,7 +31,7 @@ std::string guard_macro(const std::vector<LogicalLine>& lines) {
   if (test != "ifndef" + macro && test != "if!defined" + macro) return {};
   int depth = 0;
   for (const LogicalLine* line : used) {
-    if (opens_condition(*line)) ++depth;
+    if (opens_conditional(*line)) ++depth;
     if (depth == 1 && switches_branch(*line)) return {};
     if (line->directive == "endif" && --depth == 0) return line == used.back() ? macro : std::string();
   }
@@ -103,7 +102,7 @@ class Expander {
       return (ends_branch && file.branch_depth >= branch_depth_) ||
              (line.directive == "undef" && line.code == file.macro);
     });
-    if (opens_condition(line)) ++branch_depth_;
+    if (opens_conditional(line)) ++branch_depth_;
     if (line.directive == "endif" && branch_depth_ > 0) --branch_depth_;
   }
 

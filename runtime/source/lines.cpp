@@ -3,16 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace polykern::source {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\f\v";
-  const std::size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
-}
 
 /// Without a byte-order mark, with "\n" endings, and ending in a newline that no backslash can swallow.
 std::string normalised(std::string_view text) {
@@ -66,6 +60,13 @@ std::string read_code(std::string_view text, std::size_t& at) {
 
 }  // namespace
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\f\v";
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
 std::string_view leading_identifier(std::string_view text) {
   return text.substr(
       0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"));
@@ -93,6 +94,14 @@ std::vector<LogicalLine> logical_lines(std::string_view text) {
   return lines;
 }
 
+bool opens_conditional(const LogicalLine& line) {
+  return line.directive == "if" || line.directive == "ifdef" || line.directive == "ifndef";
+}
+
+bool starts_branch(const LogicalLine& line) {
+  return opens_conditional(line) || line.directive == "elif" || line.directive == "else";
+}
+
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {
@@ -105,6 +114,28 @@ std::string string_literal(std::string_view text) {
     }
   }
   return literal + '"';
+}
+
+std::string string_value(std::string_view literal) {
+  constexpr std::string_view kLetters = "abfnrtv";
+  constexpr std::string_view kControls = "\a\b\f\n\r\t\v";
+  const std::size_t open = literal.find_first_of("\"'");
+  if (open == std::string_view::npos) return {};
+  std::string text;
+  const char* const end = &literal.back();
+  for (const char* at = &literal[open] + 1; at < end;) {
+    unsigned code = static_cast<unsigned char>(*at++);
+    if (code == '\\') {
+      const char* const after =
+          *at == 'x' ? std::from_chars(at + 1, end, code, 16).ptr
+                     : std::from_chars(at, at + std::min<std::ptrdiff_t>(end - at, 3), code, 8).ptr;
+      const std::size_t letter = kLetters.find(*at);
+      if (after == at) code = letter == std::string_view::npos ? *at : kControls[letter];
+      at = std::max(after, at + 1);
+    }
+    text += static_cast<char>(code);
+  }
+  return text;
 }
 
 std::string line_directive(int line, std::string_view file) {

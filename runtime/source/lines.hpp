@@ -16,8 +16,17 @@ struct LogicalLine {
 
 std::vector<LogicalLine> logical_lines(std::string_view text);
 
+/// #if, #ifdef or #ifndef.
+bool opens_conditional(const LogicalLine& line);
+/// One of those, #elif or #else.
+bool starts_branch(const LogicalLine& line);
+
+std::string_view trimmed(std::string_view text);
+
 /// `text` as a C string literal.
 std::string string_literal(std::string_view text);
+/// The text that a string or character literal stands for.
+std::string string_value(std::string_view literal);
 
 /// A whole line, which says that the next is `line` of `file`.
 std::string line_directive(int line, std::string_view file);

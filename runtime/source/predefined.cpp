@@ -7,6 +7,15 @@
 namespace polykern::source {
 namespace {
 
+// Where these are ours to answer, no compiler's extension is on offer.
+constexpr std::string_view kFeatureTests = R"(
+#define __has_attribute(name) 0
+#define __has_builtin(name) 0
+#define __has_extension(name) 0
+#define __has_feature(name) 0
+#define __has_include(name) 0
+)";
+
 constexpr std::string_view kCuda = R"(
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
@@ -70,7 +79,7 @@ constexpr std::string_view kOpenCl = R"(
 }  // namespace
 
 std::string predefined_macros(Language language) {
-  if (language == Language::cuda) return std::string(kCuda);
+  if (language == Language::cuda) return std::string(kFeatureTests).append(kCuda);
   using namespace std::numbers;
   constexpr std::pair<std::string_view, double> kConstants[] = {{"E", e},
                                                                 {"LOG2E", log2e},
@@ -85,7 +94,7 @@ std::string predefined_macros(Language language) {
                                                                 {"2_SQRTPI", 2 * inv_sqrtpi},
                                                                 {"SQRT2", sqrt2},
                                                                 {"SQRT1_2", sqrt2 / 2}};
-  std::string text(kOpenCl);
+  std::string text = std::string(kFeatureTests).append(kOpenCl);
   for (const auto& [name, value] : kConstants) {
     text += fmt::format("#define M_{0} {1}\n#define M_{0}_F {1}f\n", name, value);
   }

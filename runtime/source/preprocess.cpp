@@ -1,112 +1,232 @@
 #include "runtime/source/preprocess.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <charconv>
-#include <set>
+#include <deque>
+#include <polykern/error.hpp>
 
-#include "runtime/source/expansion_budget.hpp"
+#include "runtime/source/branches.hpp"
+#include "runtime/source/constants.hpp"
+#include "runtime/source/lexer.hpp"
 #include "runtime/source/lines.hpp"
+#include "runtime/source/macros.hpp"
 #include "runtime/source/predefined.hpp"
-#include "runtime/source/wave.hpp"
 
 namespace polykern::source {
 namespace {
 
-/// Rewrites what compilers accept and Wave does not: a macro defined anew, words after #endif, #warning.
-std::string adapted_for_wave(std::string_view text, Language language) {
-  std::string result;
-  std::set<std::string, std::less<>> defined;
-  int number = 1;  // of the current line in the text
-  int shift = 0;   // from that to the number the user sees
-  const auto renumber = [&](int next) { result += fmt::format("#line {}\n", next + shift); };
-  for (const LogicalLine& line : logical_lines(text)) {
-    const std::string_view name = leading_identifier(line.code);
-    if (line.directive == "define" && !defined.emplace(name).second) {
-      result += fmt::format("#undef {}\n", name);
-      renumber(number);
-    }
-    if (line.directive == "if" || line.directive == "elif") ExpansionBudget().add_to_condition(line.code);
-    int stated = 0;
-    if (line.directive == "line" &&
-        std::from_chars(name.data(), name.data() + name.size(), stated).ec == std::errc()) {
-      shift = stated - line.next_number;
-    }
-    if (line.directive == "include" && !name.empty() && language == Language::opencl) {
-      result += "#error an include must name its file itself, not through a macro\n";
-      renumber(line.next_number);
-    } else if (line.directive == "include" || line.directive == "warning" ||
-               (line.directive == "pragma" && (name == "once" || name == "message"))) {
-      result.append(line.next_number - number, '\n');
-    } else if (!line.directive.empty()) {
-      const bool ends_branch = line.directive == "else" || line.directive == "endif";
-      result += fmt::format("#{} {}\n", line.directive, ends_branch ? "" : line.code);
-      if (line.next_number > number + 1 || ends_branch || line.directive == "elif")
-        renumber(line.next_number);
-    } else if (line.text.find("\\\n") != std::string::npos) {
-      result += line.code;  // Wave miscounts lines after a continuation.
-      result.append(line.next_number - number, '\n');
-    } else {
-      result += line.text;
-    }
-    number = line.next_number;
-  }
-  return result;
+constexpr std::ptrdiff_t kMostOpenersInCondition = 200;
+
+std::string source_after(std::string_view built_in, const Defines& defines, std::string_view expanded) {
+  return line_directive(1, "<built-in>").append(built_in) + line_directive(1, "<defines>") +
+         define_lines(defines) + line_directive(1, "<source>").append(expanded);
 }
 
-/// Turns `_Pragma("text")` into a pragma token, and trims every pragma.
-std::vector<Token> with_plain_pragmas(std::vector<Token> tokens) {
-  std::vector<Token> result;
+/// Turns `_Pragma("text")` into a pragma token.
+Tokens with_plain_pragmas(Tokens tokens) {
+  Tokens result;
+  result.reserve(tokens.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Token& token = result.emplace_back(std::move(tokens[i]));
-    if (token == "_Pragma" && i + 3 < tokens.size() && tokens[i + 2].kind == Token::Kind::string) {
-      const std::string& literal = tokens[i + 2].text;
-      token.kind = Token::Kind::pragma;
-      token.text = literal.substr(1, literal.size() - 2);
-      i += 3;
-    }
-    if (token.kind == Token::Kind::pragma) {
-      token.text.erase(token.text.find_last_not_of(" \t") + 1);
-      token.text.erase(0, token.text.find_first_not_of(" \t"));
-    }
+    if (token != "_Pragma" || i + 3 >= tokens.size() || tokens[i + 2].kind != Token::Kind::string) continue;
+    token.kind = Token::Kind::pragma;
+    token.text = trimmed(string_value(tokens[i + 2].text));
+    i += 3;
   }
   return result;
 }
 
-// Wave's C99 knows no `true` in conditions. As macros of an unknown name, which counts as 0, both words work.
-constexpr std::string_view kBooleans = "#define true !__not_true\n#define false __false\n";
+class Preprocessor {
+ public:
+  Preprocessor(std::string_view text, Language language, const std::optional<Branches>& branches)
+      : lines_(logical_lines(text)), language_(language), branches_(branches), macros_(language) {}
 
-/// Restores the booleans, and joins what Wave splits at the sign in `0x1p-3`.
-void mend(std::vector<Token>& tokens) {
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    std::string& text = tokens[i].text;
-    if (tokens[i].kind == Token::Kind::number && (text.ends_with('p') || text.ends_with('P')) &&
-        i + 2 < tokens.size()) {
-      text += std::exchange(tokens[i + 1], {}).text;
-      text += std::exchange(tokens[i + 2], {}).text;
+  Tokens run() {
+    Tokens tokens = macros_.expand([this] { return next_token(); });
+    if (!open_.empty()) fail_at(open_.back().place, "this #if has no #endif");
+    return with_plain_pragmas(std::move(tokens));
+  }
+
+  bool met_unknown_name() const { return met_unknown_name_; }
+
+ private:
+  struct Conditional {
+    Token place;
+    bool is_live = false;
+    bool is_settled = false;  ///< No later branch of it can be taken.
+    bool had_else = false;
+  };
+
+  bool is_live() const { return open_.empty() || open_.back().is_live; }
+
+  // Lines are read as their tokens are needed, so a directive may stand among a macro's arguments.
+  std::optional<Token> next_token() {
+    while (pending_.empty()) {
+      if (next_line_ == lines_.size()) return std::nullopt;
+      const int number = next_line_ == 0 ? 1 : lines_[next_line_ - 1].next_number;
+      read(lines_[next_line_++], {.file = file_, .line = number + line_shift_});
     }
-    if (tokens[i] == "__false") tokens[i].text = "false";
-    if (tokens[i] == "__not_true" && i > 0) {
-      tokens[i].text = "true";
-      tokens[i - 1] = {};
+    Token token = std::move(pending_.front());
+    pending_.pop_front();
+    return token;
+  }
+
+  void read(const LogicalLine& line, const Token& place) {
+    const auto operands = [&] { return tokenize(line.code, language_, place.file, place.line); };
+    if (starts_branch(line) || line.directive == "endif") return switch_branch(line, operands(), place);
+    if (!is_live()) return;
+    if (!line.directive.empty()) return obey(line, operands(), place);
+    for (Token& token : tokenize(line.text, language_, place.file, place.line))
+      pending_.push_back(std::move(token));
+    if (pending_.size() == 1 && pending_.front() == "#") pending_.clear();
+  }
+
+  void switch_branch(const LogicalLine& line, const Tokens& operands, const Token& place) {
+    if (opens_conditional(line)) open_.push_back({.place = place, .is_settled = !is_live()});
+    if (open_.empty()) fail_at(place, fmt::format("this #{} has no #if", line.directive));
+    if (line.directive == "endif") return open_.pop_back();
+
+    if (open_.back().had_else) fail_at(place, fmt::format("this #{} follows an #else", line.directive));
+    const std::size_t branch = branch_count_++;
+    const bool taken = !open_.back().is_settled &&
+                       (branches_ ? branches_->at(branch) : holds(line.directive, operands, place));
+    open_.back().is_live = taken;
+    open_.back().is_settled |= taken;
+    open_.back().had_else = line.directive == "else";
+  }
+
+  bool holds(const std::string& directive, const Tokens& operands, const Token& place) {
+    if (directive == "else") return true;
+    if (directive.ends_with("def"))
+      return is_defined(name_in(operands, directive, place)) != directive.ends_with("ndef");
+
+    const Tokens tokens = with_defined_answered(macros_.expand(operands, true), place);
+    const auto is_opener = [](const Token& token) {
+      return token == "(" || token == "!" || token == "~" || token == "+" || token == "-" || token == "?";
+    };
+    if (std::ranges::count_if(tokens, is_opener) > kMostOpenersInCondition)
+      throw InputError(fmt::format("an #if has more than {} brackets and signs", kMostOpenersInCondition));
+    const std::optional<bool> truth = is_true(group_brackets(tokens), [&](const std::string& name) {
+      met_unknown_name_ |= name != "true" && name != "false";
+      return name == "true" ? 1 : 0;
+    });
+    if (!truth)
+      fail_at(place, fmt::format("#{} cannot evaluate \"{:.200}\"", directive, spelling_of(tokens)));
+    return *truth;
+  }
+
+  Tokens with_defined_answered(const Tokens& tokens, const Token& place) {
+    Tokens result;
+    for (auto token = tokens.begin(); token != tokens.end(); ++token) {
+      Token& last = result.emplace_back(*token);
+      if (last != "defined") continue;
+      const std::ptrdiff_t length = token + 1 != tokens.end() && token[1] == "(" ? 3 : 1;
+      if (tokens.end() - token <= length) fail_at(place, "`defined` needs a name");
+      last.kind = Token::Kind::number;
+      last.text = is_defined(token[length == 3 ? 2 : 1].text) ? "1" : "0";
+      token += length;
+    }
+    return result;
+  }
+
+  bool is_defined(const std::string& name) {
+    if (macros_.is_defined(name)) return true;
+    const auto next = std::find_if(lines_.begin() + static_cast<std::ptrdiff_t>(next_line_), lines_.end(),
+                                   [](const LogicalLine& line) { return !line.directive.empty(); });
+    met_unknown_name_ |=
+        next == lines_.end() || next->directive != "define" || leading_identifier(next->code) != name;
+    return false;
+  }
+
+  static const std::string& name_in(const Tokens& operands, std::string_view directive, const Token& place) {
+    if (operands.empty() || !operands[0].is_identifier())
+      fail_at(place, fmt::format("#{} needs a name", directive));
+    return operands[0].text;
+  }
+
+  void obey(const LogicalLine& line, Tokens operands, const Token& place) {
+    const std::string& directive = line.directive;
+    if (directive == "define") {
+      name_in(operands, directive, place);
+      macros_.define(operands);
+    } else if (directive == "undef") {
+      macros_.undefine(name_in(operands, directive, place));
+    } else if (directive == "pragma") {
+      obey_pragma(operands, place);
+    } else if (directive == "line") {
+      renumber(macros_.expand(operands), line, place);
+    } else if (directive[0] >= '0' && directive[0] <= '9') {  // as a preprocessor writes #line
+      renumber(tokenize(directive + ' ' + line.code, language_, place.file, place.line), line, place);
+    } else if (directive == "error") {
+      fail_at(place, "#error " + line.code);
+    } else if (directive == "include" && !operands.empty() && operands[0].is_identifier()) {
+      fail_at(place, fmt::format("the macro {} names no file that can be found", operands[0].text));
+    } else if (directive != "include" && directive != "warning" && directive != "ident") {
+      fail_at(place, fmt::format("there is no directive #{}", directive));
     }
   }
-  std::erase_if(tokens, [](const Token& token) { return token.file == nullptr; });
-}
+
+  void obey_pragma(const Tokens& operands, Token place) {
+    if (operands.empty() || operands[0] == "once" || operands[0] == "message") return;
+    if (operands.size() == 4 && operands[0] == "push_macro")
+      return macros_.save(string_value(operands[2].text));
+    if (operands.size() == 4 && operands[0] == "pop_macro")
+      return macros_.restore(string_value(operands[2].text));
+    // The standard pragmas take no macros, and the name of an extension is one.
+    const bool is_standard = operands[0] == "OPENCL" || operands[0] == "STDC";
+    place.kind = Token::Kind::pragma;
+    place.text = spelling_of(is_standard ? operands : macros_.expand(operands));
+    pending_.push_back(std::move(place));
+  }
+
+  void renumber(const Tokens& operands, const LogicalLine& line, const Token& place) {
+    constexpr int kLastLine = 1 << 30;
+    const std::string digits = operands.empty() ? "" : operands[0].text;
+    int number = -1;
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (number < 0 || number > kLastLine) fail_at(place, "#line needs a line number");
+    line_shift_ = number - line.next_number;
+    if (operands.size() > 1 && operands[1].kind == Token::Kind::string)
+      file_ = std::make_shared<const std::string>(string_value(operands[1].text));
+  }
+
+  const std::vector<LogicalLine> lines_;
+  const Language language_;
+  const std::optional<Branches> branches_;
+  Macros macros_;
+
+  std::size_t next_line_ = 0;
+  std::deque<Token> pending_;
+  std::shared_ptr<const std::string> file_ = std::make_shared<const std::string>();
+  int line_shift_ = 0;  // from a line's number in the text to the one that the user sees
+
+  std::vector<Conditional> open_;
+  std::size_t branch_count_ = 0;
+  bool met_unknown_name_ = false;
+};
 
 }  // namespace
 
-std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language) {
-  std::string text = line_directive(1, "<built-in>");
-  text += predefined_macros(language);
-  if (language == Language::opencl) text += kBooleans;
-  text += line_directive(1, "<defines>");
-  for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
-  text += line_directive(1, "<source>");
-  text += expanded;
-  std::vector<Token> tokens = with_plain_pragmas(run_wave(adapted_for_wave(text, language), language));
-  mend(tokens);
-  return tokens;
+std::string define_lines(const Defines& defines) {
+  std::string lines;
+  for (const auto& [name, value] : defines) lines += fmt::format("#define {} {}\n", name, value);
+  return lines;
+}
+
+std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language,
+                              const std::optional<Branches>& branches) {
+  return Preprocessor(source_after(predefined_macros(language), defines, expanded), language, branches).run();
+}
+
+bool branches_depend_on_compiler(std::string_view expanded, const Defines& defines, Language language) {
+  Preprocessor preprocessor(source_after("", defines, directives_of(expanded)), language, std::nullopt);
+  try {
+    preprocessor.run();
+  } catch (const BuildError&) {
+    return true;  // such as a call of __has_builtin
+  }
+  return preprocessor.met_unknown_name();
 }
 
 }  // namespace polykern::source

@@ -8,7 +8,7 @@ cd "$folder"
 cpack --config "$1/CPackConfig.cmake" >log 2>&1 || fail "$(cat log)"
 
 depends=$(dpkg-deb --field polykern_*.deb Depends)
-for package in libopencl1 libstdc++6 libhwy libboost-wave; do
+for package in libopencl1 libstdc++6 libhwy; do
   [[ $depends == *"$package"* ]] || fail "$package is not among: $depends"
 done
 [[ ! $depends =~ mpi|blas|sharp|cuda ]] || fail "something optional is among: $depends"

@@ -14,14 +14,16 @@
 namespace polykern::cli::kernel {
 namespace {
 
+constexpr std::size_t kMostTokensInExpression = 1000;
+
 // The kernel's own preprocessor reads it, so that a macro means the same here as there.
 std::optional<std::int64_t> expression(std::string_view text, const source::Defines& names) {
   try {
     const source::Nodes nodes =
         source::group_brackets(source::preprocess(std::string(text) + '\n', names, source::Language::opencl));
-    if (nodes.size() > source::kMostTokensInConstant)
-      throw InputError(fmt::format("the expression \"{:.40}...\" has more than {} tokens", text,
-                                   source::kMostTokensInConstant));
+    if (nodes.size() > kMostTokensInExpression)
+      throw InputError(
+          fmt::format("the expression \"{:.40}...\" has more than {} tokens", text, kMostTokensInExpression));
     return source::evaluate(nodes, [](const std::string&) { return std::optional<std::int64_t>(); });
   } catch (const BuildError&) {
     return std::nullopt;

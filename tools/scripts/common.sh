@@ -3,8 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd libhwy-dev libspdlog-dev libcli11-dev
-  nlohmann-json3-dev zlib1g-dev libxxhash-dev libboost-wave-dev libboost-atomic-dev libboost-chrono-dev
-  libboost-date-time-dev libboost-filesystem-dev libboost-serialization-dev libboost-thread-dev)
+  nlohmann-json3-dev zlib1g-dev libxxhash-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
   clang-15 rocm-device-libs libpng-dev dpkg-dev file)
