@@ -102,6 +102,17 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, 
   return real.clCreateBuffer(context, flags, bytes, host, code);
 }
 
+// The faults for one build among many, such as a tuner's candidate: its source has POLYKERN_FAULT_TEXT.
+cl_program from_source(cl_context context, cl_uint count, const char** texts, const std::size_t* lengths,
+                       cl_int* code) {
+  const char* marker = std::getenv("POLYKERN_FAULT_TEXT");
+  if (marker != nullptr && std::strstr(texts[0], marker) != nullptr) {
+    if (is("crash-on-source")) std::abort();
+    if (is("hang-on-source")) hang();
+  }
+  return real.clCreateProgramWithSource(context, count, texts, lengths, code);
+}
+
 cl_int build(cl_program program, cl_uint count, const cl_device_id* list, const char* options,
              void (*notify)(cl_program, void*), void* data) {
   if (is("hang-in-build")) hang();
@@ -198,6 +209,7 @@ cl_platform_id altered_pocl() {
   table.clGetDeviceInfo = device_info;
   table.clGetKernelWorkGroupInfo = group_info;
   table.clCreateBuffer = create_buffer;
+  table.clCreateProgramWithSource = from_source;
   table.clBuildProgram = build;
   table.clCreateProgramWithBinary = from_binary;
   table.clEnqueueWriteBuffer = write;

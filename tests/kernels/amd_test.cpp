@@ -8,6 +8,7 @@
 #include "runtime/os/process.hpp"
 #include "tests/kernels/clang.hpp"
 #include "tests/kernels/dry_device.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -16,7 +17,7 @@ constexpr const char* kDeviceLibraries = "/usr/lib/x86_64-linux-gnu/amdgcn/bitco
 
 bool can_compile() {
   const bool can = !os::find_program(kClang).empty() && std::filesystem::exists(kDeviceLibraries);
-  if (!can) MESSAGE("skipped: install clang-15 and rocm-device-libs");
+  if (!can) skip("clang-15 or rocm-device-libs is not installed");
   return can;
 }
 

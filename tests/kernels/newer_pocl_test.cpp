@@ -5,14 +5,12 @@
 #include "runtime/os/process.hpp"
 #include "tests/kernels/clang.hpp"
 #include "tests/kernels/dry_device.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 
 TEST_CASE("a CPU's kernels compile with generic pointers, and have no inline assembly") {
-  if (os::find_program(kClang).empty()) {
-    MESSAGE("skipped: install clang-15");
-    return;
-  }
+  if (os::find_program(kClang).empty()) return skip("clang-15 is not installed");
   const DeviceInfo cpu{.id = "opencl:0",
                        .name = "a make-believe CPU",
                        .backend = Backend::opencl,

@@ -4,14 +4,12 @@
 
 #include "host/dispatch/sources.hpp"
 #include "tests/kernels/dry_device.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 
 TEST_CASE("every CUDA kernel compiles with NVRTC, native or mapped") {
-  if (!cuda::nvrtc_error().empty()) {
-    MESSAGE("skipped: ", cuda::nvrtc_error());
-    return;
-  }
+  if (!cuda::nvrtc_error().empty()) return skip(cuda::nvrtc_error());
   const DeviceInfo h100{.id = "cuda:0",
                         .name = "a make-believe H100",
                         .backend = Backend::cuda,

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "runtime/core/text.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -32,6 +33,10 @@ Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::
                      const Environment& environment) {
   arguments.insert(arguments.begin(), POLYKERN_BINARY_DIR "/polykern");
   return run_program(arguments, folder, environment);
+}
+
+Outcome run(const TemporaryFolder& folder, std::string_view line) {
+  return run_polykern(core::words(line), folder.path());
 }
 
 void check_fails(const Outcome& outcome, int status, std::initializer_list<std::string_view> parts) {

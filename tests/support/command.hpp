@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/io/value.hpp"
+#include "tests/support/files.hpp"
 
 namespace polykern::test {
 
@@ -25,6 +26,8 @@ Outcome run_program(const std::vector<std::string>& words, const std::filesystem
 /// Runs the built `polykern`.
 Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder = ".",
                      const Environment& environment = {});
+/// The same, with arguments that are separated by spaces.
+Outcome run(const TemporaryFolder& folder, std::string_view line);
 
 /// Checks the exit status, and that standard error has each of `parts`.
 void check_fails(const Outcome& outcome, int status, std::initializer_list<std::string_view> parts);

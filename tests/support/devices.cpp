@@ -9,6 +9,7 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/system.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -37,6 +38,11 @@ std::vector<Device> kernel_devices(const Runtime& runtime) {
 
 bool small_only() { return !os::environment("POLYKERN_TEST_SMALL").empty(); }
 
+bool skip_on_simulator() {
+  if (small_only()) skip("too long for a simulator");
+  return small_only();
+}
+
 void on_every_variant(const std::string& routine, const std::vector<std::string>& traits,
                       const std::function<void(const Device&, const CallOptions&)>& body) {
   bool opencl_ran = false;
@@ -49,7 +55,7 @@ void on_every_variant(const std::string& routine, const std::vector<std::string>
       try {
         body(device, {.variant = variant.name, .report = &report});
       } catch (const UnsupportedError& error) {
-        MESSAGE("skipped: ", std::string(error.what()));
+        skip(std::string(error.what()));
         opencl_lacks_type = opencl_lacks_type || (info.backend == Backend::opencl && !info.f64 &&
                                                   std::ranges::count(traits, "f64") != 0);
         continue;

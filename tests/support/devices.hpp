@@ -19,6 +19,8 @@ std::vector<Device> kernel_devices(const Runtime& runtime = guarded_runtime());
 
 /// Whether POLYKERN_TEST_SMALL is set, for simulators: leave out whatever takes more than a moment.
 bool small_only();
+/// The same for a whole test, which is then counted as skipped.
+bool skip_on_simulator();
 
 /// Runs `body` on every device, with each variant that it has for such a job forced in turn. `traits` include
 /// the type's name. An UnsupportedError skips that pair and says why; the test fails if no OpenCL device ran.

@@ -5,6 +5,7 @@
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -50,10 +51,7 @@ void save_integers(const std::filesystem::path& path, const Shape& shape) {
 }  // namespace
 
 TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
-  if (!kHasMpi) {
-    MESSAGE("skipped: MPI is not installed");
-    return;
-  }
+  if (!kHasMpi) return skip("built without MPI");
   const TemporaryFolder folder;
   save_integers(folder / "tall.npy", {37, 11});
   save_integers(folder / "small.npy", {11, 5});
@@ -79,10 +77,7 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
 }
 
 TEST_CASE("a failing rank ends the job with one message, and no file") {
-  if (!kHasMpi) {
-    MESSAGE("skipped: MPI is not installed");
-    return;
-  }
+  if (!kHasMpi) return skip("built without MPI");
   const TemporaryFolder folder;
   const auto check_one_message = [&](const Outcome& outcome, int status, std::string_view part) {
     check_fails(outcome, status, {part});

@@ -3,6 +3,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/fake_machine.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -21,10 +22,7 @@ Outcome draw(const FakeMachine& machine, const std::string& device = "auto") {
 
 TEST_CASE("the full facts are clinfo's") {
   const fs::path clinfo = os::find_program("clinfo");
-  if (clinfo.empty()) {
-    MESSAGE("skipped: clinfo is not installed");
-    return;
-  }
+  if (clinfo.empty()) return skip("clinfo is not installed");
   const FakeMachine machine("", {kPocl});
   const std::string theirs =
       core::joined(core::words(run_program({clinfo, "--raw"}, ".", machine.variables).output), " ");
@@ -175,10 +173,7 @@ TEST_CASE("a driver's strings are cut, trimmed and kept as text") {
 }
 
 TEST_CASE("CUDA's faults") {
-  if (!fs::exists(kFakeCuda)) {
-    MESSAGE("skipped: built without CUDA");
-    return;
-  }
+  if (!fs::exists(kFakeCuda)) return skip("built without CUDA");
   const auto with = [](const std::string& fault, const std::vector<std::string>& arguments) {
     FakeMachine machine(fault, {});
     machine.variables["POLYKERN_CUDA_LIBRARY"] = kFakeCuda;

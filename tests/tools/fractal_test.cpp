@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <polykern/io.hpp>
 
-#include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -10,10 +9,6 @@
 
 namespace polykern::test {
 namespace {
-
-Outcome run(const TemporaryFolder& folder, std::string_view line) {
-  return run_polykern(core::words(line), folder.path());
-}
 
 TEST_CASE("polykern fractal saves the counts of the view that its flags describe") {
   const TemporaryFolder folder;

@@ -1,14 +1,10 @@
-#include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
-
-Outcome run(const TemporaryFolder& folder, std::string_view line) {
-  return run_polykern(core::words(line), folder.path());
-}
 
 TEST_CASE("polykern life goes on from the board that it saved") {
   const TemporaryFolder folder;
@@ -43,10 +39,8 @@ TEST_CASE("polykern knn saves indices and distances") {
 
 TEST_CASE("a device that cuts loops short refuses work that it would get wrong") {
   const Environment mesa{{"RUSTICL_ENABLE", "llvmpipe"}, {"LP_CL", "1"}};
-  if (run_polykern({"devices"}, ".", mesa).output.find("llvmpipe") == std::string::npos) {
-    MESSAGE("skipped: Mesa's software device is not installed");
-    return;
-  }
+  if (run_polykern({"devices"}, ".", mesa).output.find("llvmpipe") == std::string::npos)
+    return skip("Mesa's software device is not installed");
   check_fails(
       run_polykern({"bench", "knn", "-d", "llvmpipe", "--size", "20000", "--queries", "16"}, ".", mesa), 3,
       {"65,535 rounds"});

@@ -9,10 +9,6 @@
 namespace polykern::test {
 namespace {
 
-Outcome run(const TemporaryFolder& folder, std::string_view line) {
-  return run_polykern(core::words(line), folder.path());
-}
-
 TEST_CASE("when one output of a command cannot be written, the others stay as they were") {
   const TemporaryFolder folder;
   folder.write("x.csv", "2\n1\n");

@@ -7,6 +7,7 @@
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -202,10 +203,7 @@ TEST_CASE("a browser shows every part of the page, with names as text") {
   REQUIRE(run_polykern({"report", "a.json", "b.json", "-o", "page.html"}, folder.path()).status == 0);
   CHECK(contents_of(folder / "page.html").find("://") == std::string::npos);
   const std::filesystem::path chromium = os::find_program("chromium");
-  if (chromium.empty()) {
-    MESSAGE("skipped the browser: chromium is not installed");
-    return;
-  }
+  if (chromium.empty()) return skip("chromium is not installed");
   std::vector<std::string> words{chromium,
                                  "--headless",
                                  "--disable-gpu",

@@ -9,6 +9,7 @@
 #include "runtime/os/process.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_machine.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -196,10 +197,7 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
     check_fails(desk(copies_one_too_many + " --check -d " + device.info().id), 1,
                 {"(y)", "4 bytes past the end"});
   }
-  if (os::find_program("oclgrind").empty()) {
-    MESSAGE("skipped in part: Oclgrind is not installed");
-    return;
-  }
+  if (os::find_program("oclgrind").empty()) return skip("Oclgrind is not installed");
   check_fails(desk("run k.cl --oclgrind --kernel race --global 8 --arg out:y.npy:i32:1"), 1,
               {"data race", "k.cl"});
   check_fails(desk("run" + kScale + "--arg 1 --oclgrind"), 0, {});
@@ -265,7 +263,7 @@ Words flags_in(const fs::path& file) {
 
 TEST_CASE("the corpus gives the same answers on every device, and as its CUDA twins") {
   const bool has_cuda = core::contains(all_kernel_devices(), "cuda");
-  if (!has_cuda) MESSAGE("skipped in part: with no CUDA device, the corpus only has to run");
+  if (!has_cuda) skip("with no CUDA device, the corpus only has to run");
   std::size_t kernels = 0;
   for (const fs::path& file : os::entries_of(POLYKERN_SOURCE_DIR "/tests/corpus")) {
     if (file.extension() != ".cl") continue;

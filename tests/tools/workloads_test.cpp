@@ -4,6 +4,7 @@
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 
@@ -109,7 +110,7 @@ TEST_CASE("bench verifies and times every device, beside the peers") {
   if (std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-openblas.so")) {
     CHECK(document["results"].list().at(1)["implementation"].text() == "openblas");
   } else {
-    MESSAGE("skipped the peer: OpenBLAS is not installed");
+    skip("built without the OpenBLAS peer");
   }
 }
 

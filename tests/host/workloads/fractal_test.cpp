@@ -62,8 +62,8 @@ TEST_CASE("no launch shape or schedule changes a count") {
   }
 }
 
-TEST_CASE("an image is the same when it is streamed, shared, or taller than a grid" *
-          doctest::skip(small_only())) {
+TEST_CASE("an image is the same when it is streamed, shared, or taller than a grid") {
+  if (skip_on_simulator()) return;
   const FractalView view{Fractal::mandelbrot, 509, 1021, 60, -0.5, 1.5};
   const Runtime small({.tuning_file = "", .memory_limit = 512 * core::kKiB});
   for (const Device& device : devices(small)) {

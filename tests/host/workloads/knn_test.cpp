@@ -59,14 +59,16 @@ TEST_CASE("k may be as large as the references") {
   });
 }
 
-TEST_CASE("a list that overflows is made again" * doctest::skip(small_only())) {
+TEST_CASE("a list that overflows is made again") {
+  if (skip_on_simulator()) return;
   for (const Device& device : kernel_devices()) {
     check_search(device, {.variant = "gpu", .parameters = {{"GROWTH", 100}}}, points<float>(9000, 3),
                  points<float>(20, 3), 7);
   }
 }
 
-TEST_CASE("neighbours are the same in slices and on a team" * doctest::skip(small_only())) {
+TEST_CASE("neighbours are the same in slices and on a team") {
+  if (skip_on_simulator()) return;
   const Runtime small({.memory_limit = 512 << 10});
   const auto references = points<float>(40000, 4, on_grid);
   const auto queries = points<float>(700, 4, on_grid);

@@ -41,7 +41,8 @@ TEST_CASE("life is right with every instruction set") {
   on_every_instruction_set([] { check_awkward_boards(guarded_runtime().device("openmp"), {}); });
 }
 
-TEST_CASE("life gives the known populations" * doctest::skip(small_only())) {
+TEST_CASE("life gives the known populations") {
+  if (skip_on_simulator()) return;
   const TemporaryFolder folder;
   for (const Device& device : devices()) {
     INFO(device.info().id);
@@ -76,7 +77,8 @@ TEST_CASE("a board stays on its device") {
   CHECK(device.activity().downloads - before.downloads == 1);  // the counts
 }
 
-TEST_CASE("a team shares a board in strips" * doctest::skip(small_only())) {
+TEST_CASE("a team shares a board in strips") {
+  if (skip_on_simulator()) return;
   const Team team({guarded_runtime().device("opencl:0"), guarded_runtime().device("openmp")});
   for (const LifeEdges edges : {LifeEdges::torus, LifeEdges::dead}) {
     Report report;
@@ -86,8 +88,8 @@ TEST_CASE("a team shares a board in strips" * doctest::skip(small_only())) {
   }
 }
 
-TEST_CASE("a device too small for a board refuses it, and leaves its strip to a team" *
-          doctest::skip(small_only())) {
+TEST_CASE("a device too small for a board refuses it, and leaves its strip to a team") {
+  if (skip_on_simulator()) return;
   const Runtime runtime({.memory_limit = 16 << 10});
   const LifeBoard board(2048, 512);
   check_refuses<OutOfMemoryError>([&] { life_into(runtime.device("opencl:0"), board, board, 1); },

@@ -8,6 +8,7 @@
 #include "runtime/core/emulators.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -90,7 +91,7 @@ TEST_CASE("products are right with every instruction set") {
 TEST_CASE("the tiles that ship for large products are right on any device") {
   for (const Device& device : kernel_devices()) {
     if (device.info().max_group_size < 256 || core::is_llvmpipe(device.info())) {
-      MESSAGE("skipped: ", device.info().id, " cannot run groups of 256");
+      skip("the device cannot run groups of 256");
       continue;
     }
     for (const std::int64_t rows : {8, 16}) {

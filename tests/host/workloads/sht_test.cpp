@@ -10,6 +10,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/skips.hpp"
 #include "tools/modules.hpp"
 #include "tools/peers/module.hpp"
 
@@ -101,10 +102,8 @@ TEST_CASE("harmonics of low degree have their closed forms") {
 TEST_CASE("the transform agrees with libsharp") {
   const os::Library module = cli::open_module("libsharp");
   decltype(&polykern_describe_peer) describe = nullptr;
-  if (small_only() || !module.find("polykern_describe_peer", describe)) {
-    MESSAGE("skipped: it needs libsharp's module, and a device that is not simulated");
-    return;
-  }
+  if (skip_on_simulator()) return;
+  if (!module.find("polykern_describe_peer", describe)) return skip("built without the libsharp peer");
   bench::Peer libsharp;
   describe(libsharp);
   const auto problem = harmonics::workload().make({{"--size", "85"}, {"--levels", "3"}});

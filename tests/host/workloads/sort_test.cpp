@@ -56,7 +56,8 @@ TEST_CASE_TEMPLATE("sort is stable at awkward sizes", T, std::uint32_t, std::int
                    });
 }
 
-TEST_CASE("sort is right for many keys, and for equal ones" * doctest::skip(small_only())) {
+TEST_CASE("sort is right for many keys, and for equal ones") {
+  if (skip_on_simulator()) return;
   on_every_variant("sort", {"u32"}, [](const Device& device, const CallOptions& call) {
     check_sorts(device, call, bench::random_array<std::uint32_t>({600011}, 1), false);
     check_sorts(device, call, Array<std::uint32_t>({66000}), true);

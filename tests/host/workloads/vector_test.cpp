@@ -57,10 +57,7 @@ TEST_CASE_TEMPLATE("vector operations are right at awkward sizes", T, float, dou
 }
 
 TEST_CASE("vector operations give the known answers") {
-  if (small_only()) {
-    MESSAGE("skipped: too long for a simulator");
-    return;
-  }
+  if (skip_on_simulator()) return;
   const auto sines = tabulate<double>(100000, [](double i) { return std::sin(i) * std::sin(i); });
   const auto cosines = tabulate<double>(100000, [](double i) { return std::cos(i) * std::cos(i); });
   const auto counting = tabulate<std::int32_t>(1000, [](double i) { return i; });

@@ -6,6 +6,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/memory.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
@@ -44,10 +45,8 @@ TEST_CASE("a long loop moves its data twice, or in place not at all") {
 }
 
 TEST_CASE("100,000 launches, with new arrays and events all along, leave memory where it was") {
-  if (small_only() || kSanitized) {
-    MESSAGE("skipped: a simulator is too slow, and a sanitizer holds on to freed memory");
-    return;
-  }
+  if (skip_on_simulator()) return;
+  if (kSanitized) return skip("a sanitizer holds on to freed memory");
   for (const bool zero_copy : {false, true}) {
     for (const Device& device : kernel_devices(Runtime({.zero_copy = zero_copy}))) {
       const Program program = device.build(kSource);

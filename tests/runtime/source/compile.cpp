@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "runtime/cuda/nvrtc.hpp"
+#include "tests/support/skips.hpp"
 
 namespace polykern::test {
 
@@ -10,7 +11,7 @@ namespace polykern::test {
 
 bool has_nvrtc() {
   const std::string error = cuda::nvrtc_error();
-  if (!error.empty()) MESSAGE("skipped: ", error);
+  if (!error.empty()) skip(error);
   return error.empty();
 }
 
@@ -26,7 +27,7 @@ std::string ptx_of(const std::string& text, const std::string& options) {
 #else
 
 bool has_nvrtc() {
-  MESSAGE("skipped: built without the CUDA toolkit");
+  skip("built without CUDA");
   return false;
 }
 
