@@ -174,14 +174,14 @@ class Meter {
   // The two ways take turns, so that both meet the same machine.
   void measure_launches(const Kernel& kernel, Peak& peak) const {
     constexpr std::size_t kBatch = 500;
-    constexpr int kTurns = 21;
+    constexpr int kComparisons = 21;
     const Words array({16});
     const std::unique_ptr<core::Memory> buffer = state_.driver().allocate(array.size_bytes());
     const auto launch = [&] { return kernel.launch({1, 1}, inout(array)); };
     Samples bare;
     Samples library;
     Samples waited;
-    for (int turn = 0; turn < kTurns; ++turn) {
+    for (int turn = 0; turn < kComparisons; ++turn) {
       bare.seconds.push_back(core::seconds_of(
           [&] { state_.driver().launch_bare(*core::Internals::state(kernel)->entry, *buffer, kBatch); }));
       library.seconds.push_back(core::seconds_of([&] {

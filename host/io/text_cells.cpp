@@ -11,7 +11,6 @@
 namespace polykern::io {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kUnicodeMinus = "\xe2\x88\x92";
 

@@ -7,6 +7,8 @@
 // The cells of one line of a table, and what each looks like.
 namespace polykern::io {
 
+constexpr auto kNowhere = std::string_view::npos;
+
 using Cells = std::vector<std::string_view>;
 
 /// Without the spaces, tabs and no-break spaces at either end.

@@ -13,7 +13,6 @@
 namespace polykern::io {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::size_t kMostLeadingRows = 100;
 constexpr std::string_view kSeparatorAdvice =
     "make the first line sep=; if the commas are decimal commas, or sep=, if they part columns";

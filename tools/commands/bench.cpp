@@ -53,7 +53,7 @@ std::vector<bench::Result> run_case(Invocation& invocation, const Case& one, con
   return results;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_bench(Invocation& invocation) {
   check_results_output(invocation);
   const double seconds = seconds_from(invocation, kRowSeconds);
   const std::vector<Team> teams = invocation.teams();
@@ -86,7 +86,7 @@ Command bench_command() {
                          Option::Kind::toggle},
                         {"--seconds", "X", "The most to spend sampling each row (default 0.4)"},
                         output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)}),
-          run};
+          run_bench};
 }
 
 }  // namespace polykern::cli

@@ -34,7 +34,7 @@ void clear(const core::ProgramCache& cache, Console& console) {
   console.add({{"removed", keys.size()}});
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_cache(Invocation& invocation) {
   const core::ProgramCache cache(core::ProgramCache::default_folder());
   invocation.console.add({{"folder", cache.folder().string()}});
   (invocation.choice("action", {"list", "clear"}) == 0 ? list : clear)(cache, invocation.console);
@@ -48,7 +48,7 @@ Command cache_command() {
           "List or clear the cache of built programs",
           "polykern cache list",
           {{"action", "list|clear", "What to do", Option::Kind::required}},
-          run};
+          run_cache};
 }
 
 }  // namespace polykern::cli

@@ -62,7 +62,7 @@ std::vector<std::string> row_of(const bench::Result& result) {
   return row;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_compare(Invocation& invocation) {
   Console& console = invocation.console;
   check_results_output(invocation);
   kernel::Judge judge(invocation);
@@ -124,7 +124,7 @@ Command compare_command() {
                        {"--cuda-arg", "ARG", "The twin's arguments, if they differ", Option::Kind::repeated},
                        {"--seconds", "X", "The most to spend sampling each row (default 0.5)"},
                        output_option("Save the results", Option::Kind::value)}),
-      run};
+      run_compare};
 }
 
 }  // namespace polykern::cli

@@ -85,7 +85,7 @@ std::vector<std::string> twins_of(const Device& device, const std::vector<Device
   return ids;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_devices(Invocation& invocation) {
   if (invocation.cluster != nullptr) return on_cluster::devices(invocation);
   const Runtime& runtime = invocation.runtime();
   const Choice choice = runtime.automatic();
@@ -120,7 +120,7 @@ Command devices_command() {
           "List every device, and the one that auto picks",
           "polykern devices --full",
           {{"--full", "", "Everything that the drivers tell", Option::Kind::toggle}, mpi_option()},
-          run};
+          run_devices};
 }
 
 }  // namespace polykern::cli

@@ -34,7 +34,7 @@ io::Record to_record(const report::Change& change) {
           {"verdict", name_of(change.kind)}};
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_diff(Invocation& invocation) {
   using Kind = report::Change::Kind;
   const double threshold = invocation.real("--threshold", kDefaultThresholdPercent) / 100;
   if (threshold < 0) throw InputError("--threshold cannot be negative");
@@ -72,7 +72,7 @@ Command diff_command() {
           {{"old", "FILE", "Earlier results", Option::Kind::required},
            {"new", "FILE", "Later results", Option::Kind::required},
            {"--threshold", "PERCENT", "The least slowdown that counts (default 15)"}},
-          run};
+          run_diff};
 }
 
 }  // namespace polykern::cli

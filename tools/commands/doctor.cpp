@@ -44,7 +44,7 @@ void try_devices(Invocation& invocation, double seconds, doctor::Findings& findi
   invocation.console.add({{"devices", tried}});
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_doctor(Invocation& invocation) {
   const double seconds = invocation.real("--timeout", 30);
   if (seconds <= 0) throw InputError("--timeout must be above 0");
   const core::Prober prober(invocation.runtime_options());
@@ -76,7 +76,7 @@ Command doctor_command() {
           "Find out why a device is missing or does not work, and how to fix it",
           "polykern doctor",
           {{"--timeout", "SECONDS", "How long a device may take over a small kernel (default 30)"}},
-          run};
+          run_doctor};
 }
 
 }  // namespace polykern::cli

@@ -30,7 +30,7 @@ fractals::Scene scene_from(const Invocation& invocation) {
   return fractals::scene_of(view);
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_fractal(Invocation& invocation) {
   const fractals::Scene scene = scene_from(invocation);
   const std::string palette =
       fractals::palette_names()[invocation.choice("--palette", fractals::palette_names())];
@@ -77,7 +77,7 @@ Command fractal_command() {
             "One of " + core::joined(fractals::palette_names()) + " (default: the first)"},
            mpi_option(),
            output_option("A picture (.png), or the counts (.npy or text)", Option::Kind::value)}),
-      run};
+      run_fractal};
 }
 
 }  // namespace polykern::cli

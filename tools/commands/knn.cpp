@@ -12,7 +12,7 @@
 namespace polykern::cli {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_knn(Invocation& invocation) {
   invocation.check_outputs({"--output", "--distances"});
   const std::size_t k = invocation.count("-k", 0);
   const auto widen = [&](DType stored) {
@@ -61,7 +61,7 @@ Command knn_command() {
                             output_option("Their rows among the references, from 0, nearest first"),
                             mpi_option(),
                             {"--distances", "FILE", "Also save their distances"}}),
-          run};
+          run_knn};
 }
 
 }  // namespace polykern::cli

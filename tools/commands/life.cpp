@@ -17,7 +17,7 @@ LifePattern pattern_from(const Invocation& invocation) {
   return invocation.has("--size") ? load_life(path, width, height) : load_life(path);
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_life(Invocation& invocation) {
   const bool saves = invocation.has("--output");
   if (saves) io::check_output_path(invocation.text("--output"), {".rle", ".png", ".npy"});
   const std::uint64_t generations = invocation.count("--generations", 1024, 0, INT64_MAX);
@@ -67,7 +67,7 @@ Command life_command() {
   std::erase_if(options,
                 [](const Option& option) { return option.name == "--precision"; });  // a cell is a bit
   return {"life", "Run the Game of Life, or any other two-state rule",
-          "polykern life --size 1920x1080 --generations 1000 -o end.png", options, run};
+          "polykern life --size 1920x1080 --generations 1000 -o end.png", options, run_life};
 }
 
 }  // namespace polykern::cli

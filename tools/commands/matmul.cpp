@@ -11,7 +11,7 @@
 namespace polykern::cli {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_matmul(Invocation& invocation) {
   const std::string path = invocation.text("--output");
   io::check_output_path(path);
   MatmulOptions options{.alpha = invocation.real("--alpha", 1),
@@ -78,7 +78,7 @@ Command matmul_command() {
            {"--alpha", "X", "Scale the product (default 1)"},
            {"--add", "FILE", "A matrix to add to the product"},
            {"--beta", "X", "Scale that matrix (default 1)"}}),
-      run};
+      run_matmul};
 }
 
 }  // namespace polykern::cli

@@ -40,7 +40,7 @@ std::string describe(const DeviceInfo& info, const bench::Peak& peak) {
   return table.to_text();
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_peak(Invocation& invocation) {
   const bench::PeakPlan plan{io::parse_bytes(invocation.text("--transfer-size", "256M"), "--transfer-size"),
                              invocation.stop};
   if (plan.transfer_bytes == 0) throw InputError("--transfer-size must be at least one byte");
@@ -81,7 +81,7 @@ Command peak_command() {
           "Measure each device's limits, which bench then compares its results with",
           "polykern peak -d opencl",
           {{"--transfer-size", "SIZE", "How much to move to the device and back (default 256M)"}},
-          run};
+          run_peak};
 }
 
 }  // namespace polykern::cli

@@ -10,7 +10,7 @@
 namespace polykern::cli {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_report(Invocation& invocation) {
   if (!invocation.has("files"))
     throw InputError(
         "report needs one or more results files, such as `polykern bench -o results.json` writes");
@@ -44,7 +44,7 @@ Command report_command() {
           "polykern report laptop.json server.json -o report.html",
           {{"files", "FILE", "Results of bench, study or compare, as JSON", Option::Kind::repeated},
            output_option("The report: .html, .md or .csv (default: a table)", Option::Kind::value)},
-          run};
+          run_report};
 }
 
 }  // namespace polykern::cli

@@ -42,7 +42,7 @@ Report report_of(const bench::Result& result, const Team& team) {
   return report;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_kernel(Invocation& invocation) {
   Console& console = invocation.console;
   kernel::Judge judge(invocation);
   const Team team = team_for(invocation);
@@ -88,7 +88,7 @@ Command run_command() {
             "With -d a+b: the arrays that divide along the last axis of the range", Option::Kind::repeated},
            {"--oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
             Option::Kind::toggle}}),
-      run};
+      run_kernel};
 }
 
 }  // namespace polykern::cli

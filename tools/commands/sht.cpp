@@ -62,7 +62,7 @@ harmonics::Request explained_request(Invocation& invocation, DType stored, const
   return request;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_sht(Invocation& invocation) {
   const std::string source = invocation.text("input");
   const std::string path = invocation.text("--output");
   io::check_output_path(path);
@@ -115,7 +115,7 @@ Command sht_command() {
            mpi_option(),
            {"--truncation", "T", "The highest degree (default: the highest for which the grid is quadratic)"},
            {"--grid", "NLATxNLON", "The Gaussian grid (default: the quadratic one)"}}),
-      run};
+      run_sht};
 }
 
 }  // namespace polykern::cli

@@ -11,7 +11,7 @@
 namespace polykern::cli {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_sort(Invocation& invocation) {
   invocation.check_outputs({"--output", "--indices"});
   const auto checked = [](DType stored) {
     sorting::visit_key_type(stored, [](auto) {});
@@ -42,7 +42,7 @@ Command sort_command() {
       workload_options({{"keys", "FILE", "One dimension: .npy, .csv, .tsv or .txt", Option::Kind::required},
                         output_option("The sorted keys"),
                         {"--indices", "FILE", "Also save where each sorted key came from"}}),
-      run};
+      run_sort};
 }
 
 }  // namespace polykern::cli

@@ -17,7 +17,7 @@ std::vector<std::string> names() {
   return all;
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_study(Invocation& invocation) {
   const auto& [name, carry_out] = kStudies[invocation.choice("study", names())];
   check_results_output(invocation);
   studies::Study study(invocation);
@@ -36,7 +36,7 @@ Command study_command() {
           {{"study", "NAME", "One of " + core::joined(names()), Option::Kind::required},
            {"--quick", "", "Fewer and smaller cases", Option::Kind::toggle},
            output_option("Save the results: .json, .csv, .md or .html", Option::Kind::value)},
-          run};
+          run_study};
 }
 
 }  // namespace polykern::cli

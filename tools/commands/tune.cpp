@@ -14,7 +14,7 @@
 namespace polykern::cli {
 namespace {
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_tune(Invocation& invocation) {
   const double seconds = seconds_from(invocation, 60);
   const std::vector<std::string> names = invocation.texts("workloads");
   const bool is_kernel =
@@ -76,7 +76,7 @@ Command tune_command() {
       options.push_back(option);
   }
   return {"tune", "Search for the fastest variant and parameters on each device",
-          "polykern tune matmul -d opencl --seconds 60", options, run};
+          "polykern tune matmul -d opencl --seconds 60", options, run_tune};
 }
 
 }  // namespace polykern::cli

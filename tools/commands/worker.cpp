@@ -23,7 +23,7 @@ std::string reply_to(Invocation& invocation, const std::string& request) {
   throw InputError("the worker has no task " + task);
 }
 
-ExitStatus run(Invocation& invocation) {
+ExitStatus run_worker(Invocation& invocation) {
   set_log_level(LogLevel::off);  // whoever started it has given the same warnings
   core::Worker::serve(invocation.text("folder"),
                       [&](const std::string& request) { return reply_to(invocation, request); });
@@ -37,7 +37,7 @@ Command worker_command() {
           "",
           {{"task", "TASK", "What to do", Option::Kind::required},
            {"folder", "FOLDER", "Where the request is", Option::Kind::required}},
-          run,
+          run_worker,
           true};
 }
 

@@ -1,15 +1,12 @@
 #include "host/workloads/sht/tables.hpp"
 
 #include <cmath>
-#include <numbers>
 
+#include "host/workloads/sht/extended.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::harmonics {
 namespace {
-
-using Extended = long double;
-constexpr Extended kPi = std::numbers::pi_v<Extended>;
 
 struct Node {
   Extended sine;  // of the latitude

@@ -1,17 +1,15 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "host/workloads/sht/descriptor.hpp"
+#include "host/workloads/sht/extended.hpp"
 
 namespace polykern::harmonics {
 namespace {
 
-using Extended = long double;
 using Complex = std::complex<Extended>;
-constexpr Extended kPi = std::numbers::pi_v<Extended>;
 constexpr std::size_t kSamples = 6;
 
 // An array of either precision, real or complex.

@@ -7,7 +7,6 @@ namespace polykern::cuda {
 namespace {
 
 using source::contains;
-constexpr source::Language kOpenCl = source::Language::opencl;
 
 enum class Space : std::uint8_t { other, local, constant };
 

@@ -10,7 +10,6 @@ namespace {
 
 using source::Node;
 using source::NodeSpan;
-constexpr source::Language kOpenCl = source::Language::opencl;
 
 bool is_built_in_vector(std::string_view name) {
   const std::optional<source::Type> type = source::built_in_type(name, kOpenCl);

@@ -9,6 +9,8 @@
 
 namespace polykern::cuda {
 
+constexpr source::Language kOpenCl = source::Language::opencl;
+
 /// The template arguments of the prelude's `pick` for a component name such as `zx`, `s0F` or `hi`.
 /// Empty if it is no such name.
 std::vector<std::string> swizzle_lanes(std::string_view name);

@@ -9,8 +9,6 @@
 namespace polykern::cuda {
 namespace {
 
-constexpr source::Language kOpenCl = source::Language::opencl;
-
 /// Words that mean something in C++ or CUDA, and nothing in OpenCL C.
 bool is_reserved(std::string_view name) {
   // clang-format off

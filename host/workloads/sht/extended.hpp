@@ -1,0 +1,11 @@
+#pragma once
+
+#include <numbers>
+
+namespace polykern::harmonics {
+
+/// For tables and references, which must be more exact than f64.
+using Extended = long double;
+constexpr Extended kPi = std::numbers::pi_v<Extended>;
+
+}  // namespace polykern::harmonics
