@@ -3,11 +3,13 @@ add_subdirectory(cuda/mapping)
 target_sources(polykern_internal PRIVATE
   core/allocator.cpp
   core/array.cpp
+  core/compiler_options.cpp
   core/convert.cpp
   core/device.cpp
   core/device_info.cpp
   core/device_state.cpp
   core/dtype.cpp
+  core/encoding.cpp
   core/launch.cpp
   core/launch_checks.cpp
   core/log.cpp
@@ -59,6 +61,7 @@ if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
     cuda/image.cpp
     cuda/memory.cpp
     cuda/nvrtc.cpp
+    cuda/nvrtc_library.cpp
     cuda/queue.cpp)
   target_include_directories(polykern_internal SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()

@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
-add_executable(polykern-tests support/command.cpp support/devices.cpp support/main.cpp)
+add_executable(polykern-tests support/command.cpp support/devices.cpp support/main.cpp
+  support/required_variants.cpp)
 add_dependencies(polykern-tests polykern-command)
 polykern_configure(polykern-tests)
 target_link_libraries(polykern-tests PRIVATE polykern_internal doctest::doctest)
@@ -38,7 +39,8 @@ polykern_tests(EVERY_DRIVER
   host/workloads/sort_test.cpp
   host/workloads/vector_test.cpp
   runtime/core/program_cache_test.cpp
-  runtime/core/storage_test.cpp)
+  runtime/core/storage_test.cpp
+  runtime/core/user_source_test.cpp)
 polykern_tests(
   host/bench/measure_test.cpp
   host/dispatch/shared_kernel_test.cpp
@@ -55,6 +57,7 @@ polykern_tests(
   tools/reports_test.cpp
   tools/run_test.cpp
   tools/tune_test.cpp
+  tools/vendors_test.cpp
   tools/workloads_test.cpp)
 add_subdirectory(fakes)
 add_subdirectory(fuzz)
@@ -77,7 +80,7 @@ target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
 add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
-foreach(name completion debian installed)
+foreach(name completion debian installed skips)
   add_test(NAME package/${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
 # Installing writes a manifest into the build folder.

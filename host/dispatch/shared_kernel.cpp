@@ -11,6 +11,7 @@
 #include "runtime/core/launch.hpp"
 #include "runtime/core/pieces.hpp"
 #include "runtime/core/ranking.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
 #include "runtime/source/group_window.hpp"
 
@@ -123,12 +124,11 @@ void refuse_stray_writes(std::vector<Member>& members, const core::Sharing& shar
 SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, std::string_view name,
                            const BuildOptions& options)
     : team_(team) {
-  const core::BuildRequest request = core::request_for_file(file, options);
-  if (request.options.language == Language::cuda)
+  if (options.language == Language::cuda || core::lower_case(file.extension().string()) == ".cu")
     throw UnsupportedError("only OpenCL C can be shared, since members need not be CUDA devices");
   for (const Device& device : team.members()) {
-    const std::string text =
-        source::with_group_window(request.text, core::defines_seen_by(request, device.info()), name);
+    const std::string text = source::with_group_window(
+        core::UserSource::read(core::state_of(device), file, options).tokens(), name);
     try {
       kernels_.push_back(
           device.build(text, {.opencl_options = options.opencl_options, .cuda_options = options.cuda_options})

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/core/encoding.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern::io {
@@ -21,14 +22,10 @@ class LineReader {
   std::size_t line_number() const { return line_number_; }
 
  private:
-  enum class Encoding { unknown, bytes, utf16_little, utf16_big };
-
   bool has_more();
-  void detect_encoding(std::string_view& start);
-  void decode_utf16(std::string_view bytes);
 
   os::InputFile file_;
-  Encoding encoding_ = Encoding::unknown;
+  core::TextDecoder decoder_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_number_ = 0;

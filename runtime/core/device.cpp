@@ -11,15 +11,11 @@
 namespace polykern {
 namespace {
 
-Program build_program(const std::shared_ptr<core::DeviceState>& device, core::BuildRequest request) {
-  device->driver();  // refuses `openmp` and `serial`
-  if (request.options.language == Language::cuda && device->info().backend != Backend::cuda) {
-    throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device",
-                                       request.name, device->label()));
-  }
+Program build_program(const std::shared_ptr<core::DeviceState>& device, const core::UserSource& text) {
+  core::BuildRequest request = text.request();
   std::vector<source::KernelSignature> signatures;
   try {
-    signatures = core::signatures_of(request, device->info());
+    signatures = text.signatures();
   } catch (const BuildError& error) {
     // The device's compiler has the last word on the source, and the better message.
     core::log(LogLevel::debug, "arguments will not be checked: {}", error.what());
@@ -44,11 +40,11 @@ Activity Device::activity() const { return state_->activity(); }
 void Device::finish() const { state_->finish(); }
 
 Program Device::build(std::string_view source, const BuildOptions& options) const {
-  return build_program(state_, core::request_for({"source", std::string(source)}, options));
+  return build_program(state_, {*state_, {"source", std::string(source)}, options});
 }
 
 Program Device::build_file(const std::filesystem::path& path, const BuildOptions& options) const {
-  return build_program(state_, core::request_for_file(path, options));
+  return build_program(state_, core::UserSource::read(*state_, path, options));
 }
 
 Team::Team(std::vector<Device> members) : members_(std::move(members)) {

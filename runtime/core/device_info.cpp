@@ -21,8 +21,12 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
 bool same_hardware(const DeviceInfo& first, const DeviceInfo& second) {
   if (first.id == second.id) return true;
   // The address comes first: some drivers build the UUID from the model alone, so twin cards share it.
-  if (!first.pci_address.empty() && !second.pci_address.empty())
-    return first.pci_address == second.pci_address;
+  // Partitions and tiles share an address, and only a vendor's own drivers agree on their UUIDs.
+  if (!first.pci_address.empty() && !second.pci_address.empty()) {
+    const bool uuids_compare =
+        !first.uuid.empty() && !second.uuid.empty() && first.platform == second.platform;
+    return first.pci_address == second.pci_address && (!uuids_compare || first.uuid == second.uuid);
+  }
   if (!first.uuid.empty() && first.uuid == second.uuid) return true;
   return first.type == DeviceType::cpu && second.type == DeviceType::cpu;
 }

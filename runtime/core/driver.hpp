@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/source/preprocess.hpp"
+
 // The whole of what a back end implements. Residency, pooling, caching and checks are built on it, once.
 namespace polykern::core {
 
@@ -56,7 +58,11 @@ class Entry {
   virtual std::string options_for(const Range& /*range*/) const { return {}; }
 
   KernelInfo info;
+  /// The local memory that it declares, which counts against the device's limit. 0 if the compiler has
+  /// checked it against another.
+  std::size_t declared_local_bytes = 0;
   std::optional<std::size_t> parameter_count;
+  std::vector<std::string> parameter_types;  ///< Such as "float4*", where the driver tells.
   Extents required_group;
 };
 
@@ -75,6 +81,7 @@ struct BuildRequest {
   BuildOptions options;
   bool exact_arithmetic = false;  ///< No contraction; correct division and roots where the device has them.
   bool architecture_specific = false;  ///< Uses instructions that only this very architecture has (sm_90a).
+  bool describes_parameters = false;   ///< Asks for Entry::parameter_types.
 };
 
 /// An argument, and for an array its memory on the device (null if the array is empty).
@@ -103,11 +110,14 @@ class Driver {
 
   /// Everything but the request that decides what `compile` makes.
   virtual std::string compiler_identity() = 0;
+  /// If such a source is preprocessed by us and mapped to another language: every macro that it starts with.
+  virtual std::optional<source::Defines> mapping_macros(const BuildOptions& /*options*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
   virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;
 
   // On the compute queue.
   virtual void fill(Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) = 0;
+  virtual void copy(Memory& to, Memory& from, std::size_t bytes) = 0;
   virtual std::shared_ptr<Signal> launch(Entry& entry, const Range& range,
                                          std::span<const BoundArgument> arguments, Timing timing) = 0;
   /// A signal for everything queued so far.

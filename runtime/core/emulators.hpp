@@ -1,4 +1,4 @@
-// The emulated devices whose quirks are worked round.
+// The software devices whose quirks are worked round.
 #pragma once
 
 #include <polykern/device_info.hpp>
@@ -11,5 +11,12 @@ namespace polykern::core {
 inline bool is_llvmpipe(const DeviceInfo& info) { return contains(info.name, "llvmpipe"); }
 
 inline bool is_oclgrind(const DeviceInfo& info) { return info.platform == "Oclgrind"; }
+
+inline bool is_pocl(const DeviceInfo& info) { return contains(info.platform, "Portable Computing Language"); }
+
+/// PoCL's device without threads of its own. It runs commands inside API calls, with no locks.
+inline bool is_basic_pocl(const DeviceInfo& info) {
+  return is_pocl(info) && (info.name.starts_with("basic-") || info.name.starts_with("cpu-minimal-"));
+}
 
 }  // namespace polykern::core

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
 #include "runtime/core/context.hpp"
@@ -26,6 +27,52 @@ void check_guard_zones(const KernelState& kernel, std::span<const Argument> argu
     if (damage.empty()) continue;
     throw CheckError(fmt::format("{} wrote outside {} on {}: {}", kernel.entry->info.name,
                                  describe_argument(kernel, index), kernel.device->label(), damage));
+  }
+}
+
+// Whether the kernel's code may write an array that the caller gave only as an input.
+bool may_spoil_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
+  const Argument& argument = arguments[index];
+  if (kernel.signature == nullptr || !kernel.signature->parameters[index].may_write ||
+      !Internals::is_array(argument) || argument.access() != Access::in ||
+      Internals::image_format(argument) || argument.array().size() == 0)
+    return false;
+  return std::ranges::none_of(arguments, [&](const Argument& other) {
+    return Internals::is_array(other) && other.access() != Access::in &&
+           Internals::storage(other.array()).overlaps(Internals::storage(argument.array()));
+  });
+}
+
+AnyArray copy_on_device(DeviceState& device, const AnyArray& array) {
+  AnyArray copy = Internals::zeros_like(array, array.shape());
+  Internals::storage(copy).mark_scratch();
+  const std::array ends{out(copy), in(array)};
+  Bindings bindings(device, ends);
+  device.driver().copy(*bindings.arguments()[0].memory, *bindings.arguments()[1].memory, array.size_bytes());
+  bindings.queued(device.queued());
+  return copy;
+}
+
+// A write to an input would reach the caller's array with zero copy, and only the device's copy without. So
+// such a kernel works on a copy everywhere. Empty if it needs none.
+std::vector<Argument> with_inputs_protected(const KernelState& kernel, std::span<const Argument> arguments) {
+  std::vector<Argument> replaced;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (!may_spoil_input(kernel, arguments, index)) continue;
+    if (replaced.empty()) replaced.assign(arguments.begin(), arguments.end());
+    replaced[index] = inout(copy_on_device(*kernel.device, arguments[index].array()));
+  }
+  return replaced;
+}
+
+void check_inputs_unchanged(const KernelState& kernel, std::span<const Argument> given,
+                            std::span<const Argument> used) {
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    if (given[index].access() == used[index].access() ||
+        std::ranges::equal(given[index].array().read_bytes(), used[index].array().read_bytes()))
+      continue;
+    throw CheckError(fmt::format("{} wrote to {}, which is given as an input: give it by inout()",
+                                 kernel.entry->info.name, describe_argument(kernel, index)));
   }
 }
 
@@ -72,9 +119,11 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
   const bool watched = device.stopwatch().running();
   if (trace.enabled() || watched) timing = Timing::whole;
 
+  const std::vector<Argument> replaced = with_inputs_protected(kernel, arguments);
+  const std::span<const Argument> used = replaced.empty() ? arguments : replaced;
   Position position;
   {
-    Bindings bindings(device, arguments);
+    Bindings bindings(device, used);
     position = device.queued(device.allocator().with_second_chance(
         [&] { return driver.launch(entry, range, bindings.arguments(), timing); }));
     // A signal that only marks a start does not say when the arrays are free.
@@ -84,7 +133,10 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
   device.count([](Activity& activity) { ++activity.launches; });
   if (watched) device.stopwatch().add(position);
   if (trace.enabled()) trace.add_kernel(device.info().id, entry.info.name, position.signal);
-  if (device.context().options.guard_zones) check_guard_zones(kernel, arguments);
+  if (device.context().options.guard_zones) {
+    check_guard_zones(kernel, used);
+    check_inputs_unchanged(kernel, arguments, replaced);
+  }
   return position;
 }
 

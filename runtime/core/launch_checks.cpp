@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
-#include <algorithm>
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/internals.hpp"
@@ -47,6 +47,7 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
       if (argument.access() == Access::out && parameter.access == source::Access::read_only) {
         return "is only read, so it cannot be an output";
       }
+      if (std::string why = objection_to_layout(argument.array(), parameter); !why.empty()) return why;
       break;
     case ParameterKind::local:
       return Internals::kind(argument) == ArgumentKind::local ? ""
@@ -64,6 +65,8 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
     case ParameterKind::image2d:
     case ParameterKind::image3d:
       return objection_to_image(argument, parameter);
+    case ParameterKind::unsupported:
+      break;
   }
   if (same_representation(argument.dtype(), parameter.element)) return {};
   return fmt::format("needs {}, not {}", name_of(parameter.element), name_of(argument.dtype()));
@@ -106,6 +109,32 @@ void check_group(const KernelState& kernel, const Range& range) {
 
 }  // namespace
 
+std::string objection_to_layout(const AnyArray& array, const source::Parameter& parameter) {
+  if (parameter.bytes == 0 || array.size() == 0) return {};
+  const std::size_t given = Internals::element_bytes(array);
+  if (array.dtype() == DType::opaque) {
+    const bool has_padding = parameter.element == DType::opaque || parameter.lanes == 3;
+    if (!has_padding || given % parameter.bytes == 0 || parameter.bytes % given == 0) return {};
+    return fmt::format("needs elements of {} bytes, with their padding, not {}", parameter.bytes, given);
+  }
+  const std::size_t row = array.shape().size() > 1 ? array.shape().back() : 0;
+  const std::size_t room = parameter.bytes / given;
+  if (parameter.lanes != 3 || given != size_of(parameter.element) || row == room || (row != 3 && row != 4))
+    return {};
+  return room == 4 ? "needs a last axis of 4, not 3: a vector of three takes the room of four. Pad each row, "
+                     "or take a pointer to scalars and use vload3 and vstore3"
+                   : "needs a last axis of 3, not 4: in CUDA a vector of three has no padding";
+}
+
+void require_supported(const source::KernelSignature& kernel) {
+  for (const source::Parameter& parameter : kernel.parameters) {
+    if (parameter.kind != source::ParameterKind::unsupported) continue;
+    throw UnsupportedError(
+        fmt::format("{} cannot run: its parameter '{}' is an {}, and only 2-D and 3-D images can be passed",
+                    kernel.name, parameter.name, parameter.type));
+  }
+}
+
 std::string describe_argument(const KernelState& kernel, std::size_t index) {
   if (kernel.signature == nullptr) return fmt::format("argument {}", index + 1);
   return fmt::format("argument {} ({})", index + 1, kernel.signature->parameters.at(index).name);
@@ -113,6 +142,7 @@ std::string describe_argument(const KernelState& kernel, std::size_t index) {
 
 void check_arguments(const KernelState& kernel, std::span<const Argument> arguments) {
   const std::string& name = kernel.entry->info.name;
+  if (kernel.signature != nullptr) require_supported(*kernel.signature);
   const std::size_t wanted = kernel.signature != nullptr
                                  ? kernel.signature->parameters.size()
                                  : kernel.entry->parameter_count.value_or(arguments.size());
@@ -136,9 +166,12 @@ void check_range(const KernelState& kernel, const Range& range, std::span<const 
   const std::string& name = kernel.entry->info.name;
   if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
   if (range.local.rank() != 0) check_group(kernel, range);
-  std::size_t local_bytes = range.shared_bytes;
-  for (const Argument& argument : arguments)
-    local_bytes += std::min(Internals::local_bytes(argument), SIZE_MAX - local_bytes);  // it must not wrap
+  std::size_t local_bytes = kernel.entry->declared_local_bytes;
+  const auto add = [&](std::size_t bytes) {
+    local_bytes += std::min(bytes, SIZE_MAX - local_bytes);
+  };  // it must not wrap
+  add(range.shared_bytes);
+  for (const Argument& argument : arguments) add(Internals::local_bytes(argument));
   if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
     throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
                                        describe_bytes(local_bytes), kernel.device->label(),

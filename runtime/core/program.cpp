@@ -6,8 +6,10 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/source/types.hpp"
 
 namespace polykern {
 namespace core {
@@ -15,12 +17,12 @@ namespace {
 
 std::string cache_key(DeviceState& device, const BuildRequest& request) {
   const BuildOptions& options = request.options;
-  return digest(
-      joined({std::string(version()), device.driver().compiler_identity(), define_lines(request),
-              request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
-              fmt::format("{} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
-                          request.architecture_specific)},
-             std::string_view("\0", 1)));
+  return digest(joined(
+      {std::string(version()), device.driver().compiler_identity(), source::define_lines(options.defines),
+       request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
+       fmt::format("{} {} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
+                   request.architecture_specific, request.describes_parameters)},
+      std::string_view("\0", 1)));
 }
 
 std::unique_ptr<Module> load_cached(DeviceState& device, const BuildRequest& request,
@@ -62,13 +64,59 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
   return module;
 }
 
+// Whether the driver's name for a parameter's type, such as "uint4*", rules out our reading of it.
+bool contradicts(std::string_view name, const source::Parameter& parameter) {
+  const bool is_pointer = name.ends_with('*');
+  const auto type = source::built_in_type(trimmed(name.substr(0, name.size() - (is_pointer ? 1 : 0))),
+                                          source::Language::opencl);
+  if (!type || parameter.element == DType::opaque) return false;
+  return is_pointer == (parameter.kind == source::ParameterKind::value) || type->bytes != parameter.bytes ||
+         is_integer(type->element) != is_integer(parameter.element);
+}
+
+void check_against_driver(const source::KernelSignature& signature, const Entry& entry) {
+  const auto refuse = [&](const std::string& ours, const std::string& theirs) {
+    throw UnsupportedError(fmt::format(
+        "polykern reads {} as taking {}, but the device's compiler made it take {}: write that parameter "
+        "without the compiler's own macros or types",
+        signature.name, ours, theirs));
+  };
+  const std::size_t count = signature.parameters.size();
+  if (entry.parameter_count.value_or(count) != count)
+    refuse(fmt::format("{} arguments", count), std::to_string(entry.parameter_count.value_or(0)));
+  for (std::size_t index = 0; index < entry.parameter_types.size(); ++index) {
+    const source::Parameter& parameter = signature.parameters.at(index);
+    if (contradicts(entry.parameter_types[index], parameter))
+      refuse(parameter.type + ' ' + parameter.name, entry.parameter_types[index]);
+  }
+}
+
 }  // namespace
 
-std::string define_lines(const BuildRequest& request) {
-  std::string lines;
-  for (const auto& [name, value] : request.options.defines)
-    lines += fmt::format("#define {} {}\n", name, value);
-  return lines;
+std::optional<source::Branches> branches_taken(DeviceState& device, const BuildRequest& request,
+                                               const source::BranchProbe& probe) {
+  BuildRequest question{
+      .name = "the conditions of " + request.name, .text = probe.text, .options = request.options};
+  question.options.instantiations.clear();
+  const ProgramCache& cache = device.context().cache;
+  const std::string key = cache_key(device, question);
+  std::string answer = cache.find(key).value_or(ProgramCache::Entry{}).binary;  // a digit for each branch
+  if (answer.size() != probe.kernels.size()) {
+    const double start = now();
+    answer.clear();
+    try {
+      const std::unique_ptr<Module> module = device.driver().compile(question);
+      for (const std::string& kernel : probe.kernels) answer += module->entry(kernel) ? '1' : '0';
+    } catch (const BuildError& error) {
+      log(LogLevel::debug, "{}", error.what());
+      return std::nullopt;
+    }
+    cache.store({key, fmt::format("{} for {}", question.name, device.info().name), answer});
+    device.count([&](Activity& activity) { activity.build_seconds += now() - start; });
+  }
+  source::Branches branches;
+  for (const char digit : answer) branches.push_back(digit == '1');
+  return branches;
 }
 
 BuiltProgram::BuiltProgram(DeviceState& device, BuildRequest request,
@@ -111,8 +159,10 @@ BuiltProgram& BuiltProgram::rebuilt_with(DeviceState& device, const std::string&
 
 Kernel Program::kernel(std::string_view name) const {
   core::BuiltProgram& program = *state_->program;
-  return core::Internals::kernel(std::make_shared<core::KernelState>(core::KernelState{
-      state_->device, state_->program, &program.entry(std::string(name)), program.signature(name)}));
+  const core::KernelState kernel{state_->device, state_->program, &program.entry(std::string(name)),
+                                 program.signature(name)};
+  if (kernel.signature != nullptr) core::check_against_driver(*kernel.signature, *kernel.entry);
+  return core::Internals::kernel(std::make_shared<core::KernelState>(kernel));
 }
 
 std::vector<std::string> Program::kernel_names() const { return state_->program->kernel_names(); }

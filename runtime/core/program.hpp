@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/source/branches.hpp"
 #include "runtime/source/signature.hpp"
 
 namespace polykern::core {
@@ -48,7 +49,9 @@ class KernelState {
   const source::KernelSignature* signature;
 };
 
-/// `#define` lines for the request's macros. In the text they need no quoting, which drivers disagree about.
-std::string define_lines(const BuildRequest& request);
+/// Builds the probe as the request would be built, and tells which of its kernels exist. Nothing if it does
+/// not build.
+std::optional<source::Branches> branches_taken(DeviceState& device, const BuildRequest& request,
+                                               const source::BranchProbe& probe);
 
 }  // namespace polykern::core

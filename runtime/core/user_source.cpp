@@ -4,6 +4,10 @@
 
 #include <polykern/error.hpp>
 
+#include "runtime/core/compiler_options.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/encoding.hpp"
+#include "runtime/core/program.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
@@ -13,59 +17,90 @@ namespace {
 
 constexpr std::size_t kLargestSource = 64 * kMiB;
 
+source::File read_source(const std::filesystem::path& path) {
+  const std::string name = path.lexically_normal().string();
+  return {name, TextDecoder(name).to_utf8(os::read_file(path, kLargestSource))};
+}
+
 std::optional<source::File> find_include(const std::filesystem::path& folder, std::string_view requested) {
   std::error_code error;
   const std::filesystem::path path = (folder / requested).lexically_normal();
   if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
-  return source::File{path.string(), os::read_file(path, kLargestSource)};
+  return read_source(path);
 }
 
 }  // namespace
 
-BuildRequest request_for(const source::File& file, BuildOptions options) {
-  for (const auto& [name, value] : options.defines) {
+UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptions options)
+    : device_(device),
+      request_{.name = file.name, .options = std::move(options), .describes_parameters = true} {
+  for (const auto& [name, value] : request_.options.defines) {
     if (name.empty() || (name + value).find_first_of("\r\n") != std::string::npos) {
       throw InputError(fmt::format("the macro \"{}\" needs a name and a value on one line", name));
     }
   }
+  device.driver();  // refuses `openmp` and `serial`
+  if (language() == source::Language::cuda && device.info().backend != Backend::cuda) {
+    throw UnsupportedError(
+        fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", file.name, device.label()));
+  }
   const auto resolve = [&](std::string_view requested, std::string_view includer, bool angled) {
     std::optional<source::File> found;
     if (!angled) found = find_include(std::filesystem::path(includer).parent_path(), requested);
-    for (const std::filesystem::path& folder : options.include_folders) {
+    for (const std::filesystem::path& folder : include_folders_of(request_.options, angled)) {
       if (!found) found = find_include(folder, requested);
     }
     return found;
   };
-  std::string text = source::expand_includes(file, resolve);
-  return {.name = file.name, .text = std::move(text), .options = std::move(options)};
+  request_.text =
+      source::expand_includes(file, resolve, [&](std::string_view text) { return preprocessed(text); });
 }
 
-BuildRequest request_for_file(const std::filesystem::path& path, BuildOptions options) {
+UserSource UserSource::read(DeviceState& device, const std::filesystem::path& path, BuildOptions options) {
   if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
-  return request_for({path.lexically_normal().string(), os::read_file(path, kLargestSource)},
-                     std::move(options));
+  return {device, read_source(path), std::move(options)};
 }
 
-source::Defines defines_seen_by(const BuildRequest& request, const DeviceInfo& device) {
-  source::Defines defines = request.options.defines;
-  if (request.options.language == Language::cuda) return defines;
-  for (const std::string& extension : device.extensions) defines.emplace_back(extension, "1");
-  if (device.images) defines.emplace_back("__IMAGE_SUPPORT__", "1");
-  return defines;
-}
-
-std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, const DeviceInfo& device) {
-  const source::Defines defines = defines_seen_by(request, device);
-  if (request.options.language == Language::opencl)
-    return source::parse_signatures(request.text, defines, source::Language::opencl);
+std::vector<source::KernelSignature> UserSource::signatures() const {
+  const std::optional<source::Branches> branches = branches_of(request_.text);
   std::vector<source::KernelSignature> signatures =
-      source::parse_signatures(request.text, defines, source::Language::cuda);
+      source::parse_signatures(request_.text, macros(), language(), branches);
+  if (language() == source::Language::opencl) return signatures;
   std::erase_if(signatures, [](const source::KernelSignature& signature) { return signature.is_template; });
-  for (const std::string& expression : request.options.instantiations) {
-    signatures.push_back(source::resolve_signature(request.text, defines, expression));
+  for (const std::string& expression : request_.options.instantiations) {
+    signatures.push_back(source::resolve_signature(request_.text, macros(), expression, branches));
     signatures.back().name = expression;
   }
   return signatures;
+}
+
+source::Language UserSource::language() const {
+  return request_.options.language == Language::cuda ? source::Language::cuda : source::Language::opencl;
+}
+
+source::Defines UserSource::macros() const {
+  if (auto mapped = device_.driver().mapping_macros(request_.options)) return std::move(*mapped);
+  const DeviceInfo& info = device_.info();
+  source::Defines macros;
+  if (language() == source::Language::opencl) {
+    for (const std::string& extension : info.extensions) macros.emplace_back(extension, "1");
+    if (info.images) macros.emplace_back("__IMAGE_SUPPORT__", "1");
+  }
+  const source::Defines chosen = macros_of(request_.options, info.backend);
+  macros.insert(macros.end(), chosen.begin(), chosen.end());
+  return macros;
+}
+
+std::optional<source::Branches> UserSource::branches_of(std::string_view text) const {
+  const source::Defines chosen = macros_of(request_.options, device_.info().backend);
+  if (device_.driver().mapping_macros(request_.options) ||
+      !source::branches_depend_on_compiler(text, chosen, language()))
+    return std::nullopt;
+  return branches_taken(device_, request_, source::branch_probe(text, language()));
+}
+
+std::vector<source::Token> UserSource::preprocessed(std::string_view text) const {
+  return source::preprocess(text, macros(), language(), branches_of(text));
 }
 
 }  // namespace polykern::core

@@ -8,16 +8,32 @@
 
 namespace polykern::core {
 
-/// A user's source, with its includes found on disk and expanded.
-BuildRequest request_for(const source::File& file, BuildOptions options);
-/// The same from a file, whose extension may say that it is CUDA.
-BuildRequest request_for_file(const std::filesystem::path& path, BuildOptions options);
+class DeviceState;
 
-/// The request's macros, and those that the device's compiler adds.
-source::Defines defines_seen_by(const BuildRequest& request, const DeviceInfo& device);
+/// A user's source as one device's compiler reads it: the same includes, macros and branches.
+class UserSource {
+ public:
+  /// Throws UnsupportedError if the device cannot build that language.
+  UserSource(DeviceState& device, const source::File& file, BuildOptions options);
+  /// From a file, whose extension may say that it is CUDA.
+  static UserSource read(DeviceState& device, const std::filesystem::path& path, BuildOptions options);
 
-/// The signatures of its kernels and of the templates it instantiates, as that device's compiler will see
-/// them.
-std::vector<source::KernelSignature> signatures_of(const BuildRequest& request, const DeviceInfo& device);
+  /// With its includes found on disk and expanded.
+  const BuildRequest& request() const { return request_; }
+
+  // These throw BuildError if the source cannot be preprocessed.
+  std::vector<source::Token> tokens() const { return preprocessed(request_.text); }
+  /// Of its kernels, and of the templates that it instantiates.
+  std::vector<source::KernelSignature> signatures() const;
+
+ private:
+  source::Language language() const;
+  source::Defines macros() const;
+  std::optional<source::Branches> branches_of(std::string_view text) const;
+  std::vector<source::Token> preprocessed(std::string_view text) const;
+
+  DeviceState& device_;
+  BuildRequest request_;
+};
 
 }  // namespace polykern::core

@@ -12,8 +12,7 @@ namespace polykern::cuda {
 namespace {
 
 Api load() {
-  const std::string chosen = os::environment("POLYKERN_CUDA_LIBRARY");
-  const os::Library library = chosen.empty() ? os::open_cuda_driver() : os::Library{chosen};
+  const os::Library library{driver_library()};
   Api loaded;
   loaded.path = library.path();
   loaded.error = library.error();
@@ -38,6 +37,11 @@ const Api& api() {
   return *loaded;
 }
 
+std::string driver_library() {
+  const std::string chosen = os::environment("POLYKERN_CUDA_LIBRARY");
+  return chosen.empty() ? os::kCudaDriverLibrary : chosen;
+}
+
 std::string error_name(CUresult code) {
   const char* name = nullptr;
   const char* meaning = nullptr;
@@ -47,10 +51,10 @@ std::string error_name(CUresult code) {
   return fmt::format("{} ({})", name, meaning);
 }
 
-std::string driver_version() {
+int driver_version() {
   int version = 0;
   api().cuDriverGetVersion(&version);
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+  return version;
 }
 
 Context::Context(CUdevice device, std::string label) : device_(device), label_(std::move(label)) {

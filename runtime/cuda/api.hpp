@@ -20,11 +20,13 @@ struct Api {
 };
 
 const Api& api();
+/// The name or path that `api` opens.
+std::string driver_library();
 
 /// "CUDA_ERROR_OUT_OF_MEMORY (out of memory)".
 std::string error_name(CUresult code);
-/// The CUDA version that the driver supports, such as "13.0".
-std::string driver_version();
+/// The CUDA version that the driver supports, such as 13000 for 13.0.
+int driver_version();
 
 /// A device's primary context, which other CUDA code in the process shares.
 class Context {

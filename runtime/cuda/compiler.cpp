@@ -2,27 +2,22 @@
 
 #include <polykern/error.hpp>
 
+#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/nvrtc.hpp"
+#include "runtime/cuda/mapping/mapping.hpp"
 
 namespace polykern::cuda {
 namespace {
 
 class Module final : public core::Module {
  public:
-  Module(std::shared_ptr<const Context> context, Image image, std::size_t shared_memory_bytes)
-      : context_(std::move(context)), image_(std::move(image)), shared_memory_bytes_(shared_memory_bytes) {
-    CUmodule module = nullptr;
-    if (const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image_.code.c_str());
-        code != CUDA_SUCCESS) {
-      throw BuildError(fmt::format(
-          "{} cannot load what NVRTC {} built: {}. Its driver is for CUDA {}: upgrade the driver, or "
-          "use the card through OpenCL",
-          context_->label(), nvrtc_version(), error_name(code), driver_version()));
-    }
-    handle_ = ModuleHandle(module, {context_});
-  }
+  Module(std::shared_ptr<const Context> context, CUmodule loaded, Image image,
+         std::size_t shared_memory_bytes)
+      : context_(std::move(context)),
+        image_(std::move(image)),
+        shared_memory_bytes_(shared_memory_bytes),
+        handle_(loaded, {context_}) {}
 
   std::vector<std::string> kernel_names() const override {
     std::vector<std::string> names;
@@ -45,9 +40,12 @@ class Module final : public core::Module {
       context_->call("cuFuncGetAttribute", &Api::cuFuncGetAttribute, &value, attribute, entry->function);
       return static_cast<unsigned>(value);
     };
+    const std::size_t static_bytes = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    entry->moved_shared_bytes = function.moved_shared_bytes;
+    entry->declared_local_bytes = static_bytes + function.moved_shared_bytes;
     entry->info = {.name = name,
                    .max_group_size = ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-                   .local_memory_bytes = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                   .local_memory_bytes = entry->declared_local_bytes,
                    .private_memory_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
                    .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS)};
     entry->mapped = image_.mapped;
@@ -57,7 +55,7 @@ class Module final : public core::Module {
     // Past 48 KiB, shared memory must be asked for.
     context_->call("cuFuncSetAttribute", &Api::cuFuncSetAttribute, entry->function,
                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                   static_cast<int>(shared_memory_bytes_ - entry->info.local_memory_bytes));
+                   static_cast<int>(shared_memory_bytes_ - static_bytes));
     return entry;
   }
 
@@ -86,16 +84,38 @@ std::string Entry::options_for(const Range& range) const {
 }
 
 std::string Driver::compiler_identity() {
-  return core::joined({"cuda", info_.architecture, info_.driver_version, nvrtc_version(), headers_digest()});
+  return core::joined({"cuda", info_.architecture, info_.driver_version,
+                       version_text(toolchain_for(card()).nvrtc->version), headers_digest()});
+}
+
+std::optional<source::Defines> Driver::mapping_macros(const BuildOptions& options) const {
+  if (options.language != Language::opencl) return std::nullopt;
+  return with_mapping_macros(core::macros_of(options, Backend::cuda));
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
-  return std::make_unique<Module>(context_, compile_image(request, info_.architecture),
-                                  info_.local_memory_bytes);
+  return load(compile_image(request, card()));
 }
 
 std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& /*request*/, std::string_view binary) {
-  return std::make_unique<Module>(context_, Image::deserialized(binary), info_.local_memory_bytes);
+  return load(Image::deserialized(binary));
+}
+
+std::unique_ptr<core::Module> Driver::load(Image image) const {
+  CUmodule module = nullptr;
+  const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image.code.c_str());
+  if (code == CUDA_SUCCESS)
+    return std::make_unique<Module>(context_, module, std::move(image), info_.local_memory_bytes);
+  const bool is_refused = code == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || code == CUDA_ERROR_INVALID_PTX ||
+                          code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (!is_refused) context_->check(code, "cuModuleLoadData");
+  const int compiler = toolchain_for(card()).nvrtc->version;
+  std::string message = fmt::format("{} cannot load what NVRTC {} built: {}", context_->label(),
+                                    version_text(compiler), error_name(code));
+  if (compiler > driver_version())
+    message += fmt::format(". Its driver is for CUDA {}: upgrade the driver, or use the card through OpenCL",
+                           info_.driver_version);
+  throw BuildError(message);
 }
 
 }  // namespace polykern::cuda

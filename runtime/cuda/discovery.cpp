@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <polykern/error.hpp>
 
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/mapping/mapping.hpp"
-#include "runtime/cuda/nvrtc.hpp"
+#include "runtime/cuda/nvrtc_library.hpp"
+#include "runtime/os/library.hpp"
 
 namespace polykern::cuda {
 namespace {
@@ -54,7 +56,7 @@ DeviceInfo describe(CUdevice device) {
   info.type = DeviceType::gpu;
   info.vendor = "NVIDIA Corporation";
   info.platform = "NVIDIA CUDA";
-  info.driver_version = driver_version();
+  info.driver_version = version_text(driver_version());
   info.api_version = "CUDA " + info.driver_version;
   info.architecture = fmt::format("sm_{}{}", ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                                   ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
@@ -91,7 +93,7 @@ DeviceInfo describe(CUdevice device) {
 
 }  // namespace
 
-std::filesystem::path driver_file() { return api().path; }
+std::filesystem::path driver_file() { return os::library_exists(driver_library()) ? driver_library() : ""; }
 
 std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
                                     std::vector<std::string>& remarks) {
@@ -101,16 +103,24 @@ std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
              "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or export "
              "POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so"}};
   }
-  const std::string compiler = nvrtc_version();
-  const std::string driver = driver_version();
-  remarks.push_back(fmt::format("NVRTC is {}, and the driver is for CUDA {}", compiler, driver));
-  // Machine code loads on any driver of the same major version.
-  if (std::stoi(compiler) <= std::stoi(driver)) return {};
-  return {
-      {fmt::format("NVRTC {} is newer than the driver, which is for CUDA {} and cannot load what it builds",
-                   compiler, driver),
-       fmt::format("upgrade the NVIDIA driver, or export POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so.{}",
-                   std::stoi(driver))}};
+  const std::string driver = version_text(driver_version());
+  std::vector<Problem> problems;
+  for (const DeviceInfo& device : devices) {
+    try {
+      const Toolchain toolchain = toolchain_for({device.architecture, driver_version()});
+      const std::string compiler = version_text(toolchain.nvrtc->version);
+      remarks.push_back(
+          fmt::format("{} uses NVRTC {}, and the driver is for CUDA {}", device.id, compiler, driver));
+      if (toolchain.suits_driver) continue;
+      problems.push_back({fmt::format("NVRTC {} is newer than the driver, which is for CUDA {} and cannot "
+                                      "load what it builds for {}",
+                                      compiler, driver, device.id),
+                          fmt::format("upgrade the NVIDIA driver, or install NVRTC {} too", driver)});
+    } catch (const UnsupportedError&) {
+      // Trying the device tells of this.
+    }
+  }
+  return problems;
 }
 
 core::Discovery discover() {

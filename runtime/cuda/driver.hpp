@@ -2,6 +2,7 @@
 
 #include "runtime/core/driver.hpp"
 #include "runtime/cuda/api.hpp"
+#include "runtime/cuda/nvrtc.hpp"
 
 namespace polykern::cuda {
 
@@ -14,6 +15,7 @@ class Entry : public core::Entry {
   CUfunction function = nullptr;
   bool mapped = false;
   bool uses_work_dim = false;
+  std::size_t moved_shared_bytes = 0;  ///< See move_shared_arrays.
 };
 
 /// The most blocks that a grid has along y or z.
@@ -30,6 +32,7 @@ class Driver final : public core::Driver {
   std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override;
 
   std::string compiler_identity() override;
+  std::optional<source::Defines> mapping_macros(const BuildOptions& options) const override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
 
@@ -38,6 +41,7 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset,
                                          std::size_t bytes) override;
   void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
+  void copy(core::Memory& to, core::Memory& from, std::size_t bytes) override;
   std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range,
                                        std::span<const core::BoundArgument> arguments,
                                        core::Timing timing) override;
@@ -48,6 +52,8 @@ class Driver final : public core::Driver {
 
  private:
   StreamHandle make_stream() const;
+  Card card() const { return {info_.architecture, driver_version()}; }
+  std::unique_ptr<core::Module> load(Image image) const;
 
   DeviceInfo info_;
   std::shared_ptr<const Context> context_;

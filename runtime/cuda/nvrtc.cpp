@@ -1,20 +1,15 @@
 #include "runtime/cuda/nvrtc.hpp"
 
 #include <fmt/core.h>
-#include <nvrtc.h>
 
-#include <algorithm>
-#include <charconv>
 #include <polykern/error.hpp>
 
+#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/program.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/mapping/mapping.hpp"
-#include "runtime/os/installation.hpp"
-#include "runtime/os/library.hpp"
-#include "runtime/os/system.hpp"
+#include "runtime/cuda/mapping/shared_arrays.hpp"
 
 namespace polykern::cuda {
 
@@ -23,64 +18,9 @@ std::span<const core::EmbeddedFile> nvrtc_headers();
 
 namespace {
 
-// clang-format off
-#define POLYKERN_NVRTC_FUNCTIONS(X)                                                                       \
-  X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcCreateProgram) X(nvrtcDestroyProgram)           \
-  X(nvrtcGetCUBIN) X(nvrtcGetCUBINSize) X(nvrtcGetErrorString) X(nvrtcGetLoweredName)                     \
-  X(nvrtcGetNumSupportedArchs) X(nvrtcGetPTX) X(nvrtcGetPTXSize) X(nvrtcGetProgramLog)                    \
-  X(nvrtcGetProgramLogSize) X(nvrtcGetSupportedArchs) X(nvrtcVersion)
-// clang-format on
-
-struct Nvrtc {
-#define POLYKERN_DECLARE(name) decltype(&::name) name = nullptr;
-  POLYKERN_NVRTC_FUNCTIONS(POLYKERN_DECLARE)
-  std::string error;
-};
-
-const Nvrtc& nvrtc() {
-  static const Nvrtc* const loaded = [] {
-    const std::string chosen = os::environment("POLYKERN_NVRTC_LIBRARY");
-    const os::Library library = chosen.empty() ? os::open_nvrtc() : os::Library{chosen};
-    auto* functions = new Nvrtc{.error = library.error()};
-    const auto find = [&](const char* name, auto& function) {
-      if (!library.find(name, function) && functions->error.empty())
-        functions->error = fmt::format("{} lacks {}", library.path().string(), name);
-    };
-#define POLYKERN_FIND(name) find(#name, functions->name);
-    POLYKERN_NVRTC_FUNCTIONS(POLYKERN_FIND)
-    return functions;
-  }();
-  return *loaded;
-}
-
-void check(nvrtcResult code, std::string_view call) {
-  if (code != NVRTC_SUCCESS)
-    throw BuildError(fmt::format("{} failed with {}", call, nvrtc().nvrtcGetErrorString(code)));
-}
-
-// Machine code for the very card needs nothing of the driver's compiler, which may be older than NVRTC.
-std::string target_for(std::string_view architecture, bool specific) {
-  const std::string version = nvrtc_version();
-  int card = 0;
-  std::from_chars(architecture.data() + 3, architecture.data() + architecture.size(), card);
-  int count = 0;
-  check(nvrtc().nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
-  std::vector<int> known(count);
-  check(nvrtc().nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
-  std::erase_if(known, [card](int candidate) { return candidate > card; });
-  if (known.empty()) {
-    throw UnsupportedError(fmt::format(
-        "NVRTC {} no longer supports {}: use this card through OpenCL, or install an older toolkit", version,
-        architecture));
-  }
-  const int nearest = std::ranges::max(known);
-  return nearest == card ? fmt::format("sm_{}{}", card, specific ? "a" : "")
-                         : fmt::format("compute_{}", nearest);
-}
-
 class Compilation {
  public:
-  Compilation(const std::string& name, const std::string& text) {
+  Compilation(const Nvrtc& nvrtc, const std::string& name, const std::string& text) : nvrtc_(nvrtc) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const core::EmbeddedFile& header : nvrtc_headers()) {
@@ -89,15 +29,43 @@ class Compilation {
                       (header.path.starts_with(kSystem) ? kSystem.size() : header.path.find('/') + 1));
       texts.push_back(header.text.data());
     }
-    check(nvrtc().nvrtcCreateProgram(&program_, text.c_str(), name.c_str(), static_cast<int>(names.size()),
-                                     texts.data(), names.data()),
+    check(nvrtc_.nvrtcCreateProgram(&program_, text.c_str(), name.c_str(), static_cast<int>(names.size()),
+                                    texts.data(), names.data()),
           "nvrtcCreateProgram");
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
-  ~Compilation() { nvrtc().nvrtcDestroyProgram(&program_); }
+  ~Compilation() { nvrtc_.nvrtcDestroyProgram(&program_); }
 
-  nvrtcProgram get() const { return program_; }
+  void instantiate(const std::string& expression) {
+    check(nvrtc_.nvrtcAddNameExpression(program_, expression.c_str()), "nvrtcAddNameExpression");
+  }
+
+  nvrtcResult compile(const std::vector<std::string>& options) {
+    std::vector<const char*> arguments;
+    for (const std::string& option : options) arguments.push_back(option.c_str());
+    return nvrtc_.nvrtcCompileProgram(program_, static_cast<int>(arguments.size()), arguments.data());
+  }
+
+  std::string log() const {
+    return core::driver_text(output(nvrtc_.nvrtcGetProgramLogSize, nvrtc_.nvrtcGetProgramLog));
+  }
+  std::string ptx() const {
+    return core::driver_text(output(nvrtc_.nvrtcGetPTXSize, nvrtc_.nvrtcGetPTX)) + '\n';
+  }
+  std::string machine_code() const { return output(nvrtc_.nvrtcGetCUBINSize, nvrtc_.nvrtcGetCUBIN); }
+
+  std::string symbol_of(const std::string& expression) const {
+    const char* symbol = nullptr;
+    check(nvrtc_.nvrtcGetLoweredName(program_, expression.c_str(), &symbol), "nvrtcGetLoweredName");
+    return symbol;
+  }
+
+ private:
+  void check(nvrtcResult code, std::string_view call) const {
+    if (code != NVRTC_SUCCESS)
+      throw BuildError(fmt::format("{} failed with {}", call, nvrtc_.nvrtcGetErrorString(code)));
+  }
 
   template <class Size, class Read>
   std::string output(Size size_of_output, Read read_output) const {
@@ -108,13 +76,13 @@ class Compilation {
     return bytes;
   }
 
- private:
+  const Nvrtc& nvrtc_;
   nvrtcProgram program_ = nullptr;
 };
 
 // Maps the request to CUDA, and records in `image` and `options` what that needs.
 std::string mapped_text(const core::BuildRequest& request, Image& image, std::vector<std::string>& options) {
-  MappedSource mapped = map_opencl(request.text, request.options.defines);
+  MappedSource mapped = map_opencl(request.text, core::macros_of(request.options, Backend::cuda));
   image.mapped = true;
   image.uses_work_dim = mapped.uses_work_dim;
   if (!mapped.contract && !request.exact_arithmetic) options.emplace_back("--fmad=false");
@@ -127,30 +95,11 @@ std::string mapped_text(const core::BuildRequest& request, Image& image, std::ve
   return std::move(mapped.text);
 }
 
-}  // namespace
-
-std::string nvrtc_error() { return nvrtc().error; }
-
-std::string nvrtc_version() {
-  if (!nvrtc().error.empty()) {
-    throw UnsupportedError(
-        fmt::format("CUDA kernels need NVRTC ({}): install NVIDIA's toolkit, or use the card through OpenCL",
-                    nvrtc().error));
-  }
-  int major = 0;
-  int minor = 0;
-  nvrtc().nvrtcVersion(&major, &minor);
-  return fmt::format("{}.{}", major, minor);
-}
-
-std::string headers_digest() {
-  std::string all;
-  for (const core::EmbeddedFile& header : nvrtc_headers()) all.append(header.path).append(header.text);
-  return core::digest(all);
-}
-
-Image compile_image(const core::BuildRequest& request, std::string_view architecture) {
-  const std::string target = target_for(architecture, request.architecture_specific);
+// Nothing if mapped code has more shared memory than machine code may declare.
+std::optional<Image> compile_with(const core::BuildRequest& request, const Toolchain& toolchain) {
+  const std::string target =
+      fmt::format("{}_{}{}", toolchain.makes_ptx ? "compute" : "sm", toolchain.architecture,
+                  request.architecture_specific && !toolchain.makes_ptx ? "a" : "");
   std::vector<std::string> options = core::words(request.options.cuda_options);
   options.push_back("--gpu-architecture=" + target);
   if (!core::contains(request.options.cuda_options, "-std")) options.emplace_back("-std=c++20");
@@ -160,32 +109,45 @@ Image compile_image(const core::BuildRequest& request, std::string_view architec
 
   Image image;
   const bool is_opencl = request.options.language == Language::opencl;
-  const Compilation compilation(request.name, is_opencl ? mapped_text(request, image, options)
-                                                        : core::define_lines(request) + request.text);
-  for (const std::string& expression : request.options.instantiations) {
-    check(nvrtc().nvrtcAddNameExpression(compilation.get(), expression.c_str()), "nvrtcAddNameExpression");
-  }
-  std::vector<const char*> arguments;
-  for (const std::string& option : options) arguments.push_back(option.c_str());
-  const nvrtcResult code =
-      nvrtc().nvrtcCompileProgram(compilation.get(), static_cast<int>(arguments.size()), arguments.data());
-  const std::string log =
-      core::driver_text(compilation.output(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog));
+  Compilation compilation(*toolchain.nvrtc, request.name,
+                          is_opencl ? mapped_text(request, image, options)
+                                    : source::define_lines(request.options.defines) + request.text);
+  for (const std::string& expression : request.options.instantiations) compilation.instantiate(expression);
+  const nvrtcResult code = compilation.compile(options);
+  const std::string log = compilation.log();
+  if (code == NVRTC_ERROR_OUT_OF_MEMORY)
+    throw OutOfMemoryError(fmt::format("NVRTC ran out of memory building {}", request.name));
   if (code != NVRTC_SUCCESS) {
+    if (is_opencl && !toolchain.makes_ptx && core::contains(log, "uses too much shared data"))
+      return std::nullopt;
     throw BuildError(fmt::format("{} did not build for CUDA ({}): {}\n{}", request.name, target,
-                                 nvrtc().nvrtcGetErrorString(code), log));
+                                 toolchain.nvrtc->nvrtcGetErrorString(code), log));
   }
   if (!log.empty()) core::log(LogLevel::info, "building {} for CUDA:\n{}", request.name, log);
 
-  for (const std::string& expression : request.options.instantiations) {
-    const char* symbol = nullptr;
-    check(nvrtc().nvrtcGetLoweredName(compilation.get(), expression.c_str(), &symbol), "nvrtcGetLoweredName");
-    image.functions[expression].symbol = symbol;
+  for (const std::string& expression : request.options.instantiations)
+    image.functions[expression].symbol = compilation.symbol_of(expression);
+  image.code = toolchain.makes_ptx ? compilation.ptx() : compilation.machine_code();
+  if (is_opencl && toolchain.makes_ptx) {
+    std::map<std::string, std::size_t> moved = move_shared_arrays(image.code);
+    for (auto& [name, function] : image.functions) function.moved_shared_bytes = moved[function.symbol];
   }
-  image.code = target.starts_with("sm_")
-                   ? compilation.output(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
-                   : compilation.output(nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
   return image;
+}
+
+}  // namespace
+
+std::string headers_digest() {
+  std::string all;
+  for (const core::EmbeddedFile& header : nvrtc_headers()) all.append(header.path).append(header.text);
+  return core::digest(all);
+}
+
+Image compile_image(const core::BuildRequest& request, const Card& card) {
+  Toolchain toolchain = toolchain_for(card);
+  for (;; toolchain.makes_ptx = true) {
+    if (std::optional<Image> image = compile_with(request, toolchain)) return std::move(*image);
+  }
 }
 
 }  // namespace polykern::cuda

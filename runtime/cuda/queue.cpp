@@ -110,6 +110,11 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
                  static_cast<unsigned char>(value), bytes, compute_.get());
 }
 
+void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
+  context_->call("cuMemcpyDtoDAsync", &Api::cuMemcpyDtoDAsync, address_of(to), address_of(from), bytes,
+                 compute_.get());
+}
+
 std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
                                              std::span<const core::BoundArgument> arguments,
                                              core::Timing timing) {
@@ -130,7 +135,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
   std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
   std::pmr::vector<std::uint64_t> words(arguments.size(), &arena);
   std::pmr::vector<void*> parameters(arguments.size(), &arena);
-  std::size_t shared_bytes = range.shared_bytes;
+  std::size_t shared_bytes = kernel.moved_shared_bytes + range.shared_bytes;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Argument& argument = *arguments[index].argument;
     parameters[index] = &words[index];

@@ -36,13 +36,13 @@ Api& table() {
   return *loaded;
 }
 
-std::mutex turn;
+std::mutex api_turn;
 
 template <auto Member, class Result, class... Arguments>
 void make_take_turns(Result(CL_API_CALL*& function)(Arguments...)) {
   static const auto unguarded = function;
   function = [](Arguments... arguments) {
-    const std::scoped_lock lock(turn);
+    const std::scoped_lock lock(api_turn);
     return unguarded(arguments...);
   };
 }
@@ -114,13 +114,19 @@ void make_calls_take_turns() {
 
 std::string error_name(cl_int code) { return fmt::format("{} ({})", symbol_of(code), code); }
 
+void fail_for_memory(cl_int code, std::string_view call, std::string_view device) {
+  throw OutOfMemoryError(
+      fmt::format("{} failed on {} with {}: it is out of memory; use a smaller size or a memory limit", call,
+                  device, error_name(code)));
+}
+
 void fail(cl_int code, std::string_view call, std::string_view device) {
   const std::string message = fmt::format("{} failed on {} with {}", call, device, error_name(code));
   switch (code) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_HOST_MEMORY:
     case CL_INVALID_BUFFER_SIZE:
-      throw OutOfMemoryError(message + ": it is out of memory; use a smaller size or a memory limit");
+      fail_for_memory(code, call, device);
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:
     case CL_INVALID_GLOBAL_WORK_SIZE:

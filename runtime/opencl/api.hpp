@@ -33,6 +33,7 @@ std::string error_name(cl_int code);
 
 /// Throws the error of the library's family that suits the code, naming the call and the device.
 [[noreturn]] void fail(cl_int code, std::string_view call, std::string_view device);
+[[noreturn]] void fail_for_memory(cl_int code, std::string_view call, std::string_view device);
 
 inline void check(cl_int code, std::string_view call, std::string_view device) {
   if (code != CL_SUCCESS) fail(code, call, device);

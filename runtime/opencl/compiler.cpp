@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <polykern/error.hpp>
 
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/program.hpp"
+#include "runtime/core/sizes.hpp"
 #include "runtime/opencl/build_log.hpp"
 #include "runtime/opencl/driver.hpp"
+#include "runtime/os/pages.hpp"
 
 namespace polykern::opencl {
 namespace {
@@ -20,16 +23,36 @@ constexpr std::string_view kExactPreamble =
 // PTX comment; the binary is PTX text, so the marks are then taken out, and the target changed.
 constexpr std::string_view kSpecificMark = "//polykern:specific";
 
+// Drivers compile with LLVM, which crashes or hangs when memory is refused. PoCL needs about this much
+// address space to compile a small program, and to make its binary.
+constexpr std::size_t kRoomToCompile = 192 * core::kMiB;
+constexpr std::size_t kRoomForBinary = 512 * core::kMiB;
+
+// An exception that left a driver's compiler left its locks held too.
+std::atomic<bool> compiler_is_stuck{false};
+
+void require_room_to_compile(const core::BuildRequest& request, std::string_view device) {
+  if (compiler_is_stuck) {
+    throw OutOfMemoryError(
+        fmt::format("{} cannot be built on {}: a compiler ran out of memory earlier; restart the program",
+                    request.name, device));
+  }
+  if (const std::uint64_t left = os::address_space_left(); left < kRoomToCompile) {
+    throw OutOfMemoryError(
+        fmt::format("the compiler of {} needs {} of memory to build {}, and this process's limit leaves {}: "
+                    "raise it with ulimit",
+                    device, core::describe_bytes(kRoomToCompile), request.name, core::describe_bytes(left)));
+  }
+}
+
 std::string text_of(const core::BuildRequest& request) {
-  return std::string(request.exact_arithmetic ? kExactPreamble : "") + core::define_lines(request) +
-         request.text;
+  return std::string(request.exact_arithmetic ? kExactPreamble : "") +
+         source::define_lines(request.options.defines) + request.text;
 }
 
 // PoCL 3.1 aborts if two of its devices run one build of a kernel at once, so each gets a build of its own.
 std::string distinction_of(const DeviceInfo& info) {
-  return core::contains(info.platform, "Portable Computing Language")
-             ? " -DPOCL_DEVICE=" + info.id.substr(info.id.find(':') + 1)
-             : "";
+  return core::is_pocl(info) ? " -DPOCL_DEVICE=" + info.id.substr(info.id.find(':') + 1) : "";
 }
 
 std::string binary_of(cl_program program) {
@@ -81,16 +104,25 @@ class Module final : public core::Module {
         .local_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE),
         .private_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_PRIVATE_MEM_SIZE)};
     entry->parameter_count = query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+    for (cl_uint index = 0; index < *entry->parameter_count; ++index)
+      entry->parameter_types.push_back(
+          query<std::string>(api().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME));
     const auto required =
         query<std::array<std::size_t, 3>>(get, kernel, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (required[0] != 0) entry->required_group = {required[0], required[1], required[2]};
-    // NVIDIA's driver answers 256 for every kernel, though it runs whatever the registers allow.
-    if (info_.has_extension("cl_nv_device_attribute_query"))
+    // NVIDIA's driver answers 256 for every kernel, though it runs whatever the registers allow. Its compiler
+    // holds local arrays to the card's limit, which is above the one that it reports.
+    if (info_.has_extension("cl_nv_device_attribute_query")) {
       entry->info.max_group_size = info_.max_group_size;
+    } else {
+      entry->declared_local_bytes = entry->info.local_memory_bytes;
+    }
     return entry;
   }
 
-  std::string binary() const override { return binary_of(program_.get()); }
+  std::string binary() const override {
+    return os::address_space_left() < kRoomForBinary ? std::string() : binary_of(program_.get());
+  }
 
  private:
   ProgramHandle program_;
@@ -113,7 +145,17 @@ ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& req
   std::string options = request.options.opencl_options + distinction_of(info_);
   if (request.exact_arithmetic)
     options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
-  const cl_int code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  if (request.describes_parameters) options += " -cl-kernel-arg-info";
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  try {
+    code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  } catch (const std::bad_alloc&) {
+    compiler_is_stuck = true;
+    std::ignore = program.release();  // releasing it would wait for those locks
+  }
+  if (code == CL_OUT_OF_HOST_MEMORY)
+    throw OutOfMemoryError(
+        fmt::format("the compiler of {} ran out of memory building {}", label_, request.name));
   const std::string log = with_original_lines(
       query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG),
       text_of(request), info_);
@@ -126,6 +168,7 @@ ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& req
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
+  require_room_to_compile(request, label_);
   const std::string text = text_of(request);
   const char* start = text.c_str();
   const std::size_t length = text.size();
@@ -139,6 +182,7 @@ std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request)
 }
 
 std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, std::string_view binary) {
+  require_room_to_compile(request, label_);
   const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
   const std::size_t length = binary.size();
   cl_int code = CL_SUCCESS;

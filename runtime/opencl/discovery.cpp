@@ -9,6 +9,7 @@
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/driver.hpp"
 #include "runtime/opencl/registry.hpp"
+#include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
 
@@ -23,6 +24,7 @@ constexpr cl_device_info kNvidiaPciSlot = 0x4009;
 constexpr cl_device_info kNvidiaPciDomain = 0x400A;
 constexpr cl_device_info kAmdTopology = 0x4037;
 constexpr cl_device_info kAmdWavefrontWidth = 0x4043;
+constexpr cl_device_info kAmdMaxGroupSize = 0x4031;
 
 DeviceType type_of(cl_device_id device) {
   switch (ask<cl_device_type>(device, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) {
@@ -54,6 +56,8 @@ void describe_hardware(cl_device_id device, DeviceInfo& info) {
   if (info.has_extension("cl_amd_device_attribute_query") && info.type == DeviceType::gpu) {
     info.architecture = info.name.substr(0, info.name.find(':'));
     info.warp_width = ask<cl_uint>(device, kAmdWavefrontWidth);
+    // The standard query gives the preferred size. A kernel that declares a larger one may have it.
+    info.max_group_size = std::max(info.max_group_size, ask<std::size_t>(device, kAmdMaxGroupSize));
     const auto topology = ask<std::array<cl_uchar, 24>>(device, kAmdTopology);
     if (topology[0] == 1) info.pci_address = pci_address(0, topology[21], topology[22], topology[23]);
   }
@@ -76,6 +80,16 @@ cl_int list_ids(std::vector<Id>& ids, List list) {
   return code;
 }
 
+// Without a folder for its kernels, PoCL lists no device, and says nothing.
+std::optional<Problem> problem_with_pocl_cache() {
+  std::filesystem::path folder = os::environment("POCL_CACHE_DIR");
+  if (folder.empty()) folder = os::cache_folder().parent_path() / "pocl" / "kcache";
+  if (folder == "pocl/kcache" || os::is_writable_folder(folder)) return std::nullopt;
+  return Problem{
+      fmt::format("PoCL has no device, because it cannot write to its cache folder {}", folder.string()),
+      "export POCL_CACHE_DIR=/a/folder/you/can/write"};
+}
+
 void add_devices(cl_platform_id platform, core::Discovery& found) {
   const auto name = query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   core::log(LogLevel::debug, "listing the devices of the OpenCL platform {}", name);
@@ -83,7 +97,11 @@ void add_devices(cl_platform_id platform, core::Discovery& found) {
   const cl_int code = list_ids(devices, [&](cl_uint room, cl_device_id* ids, cl_uint* count) {
     return api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, ids, count);
   });
-  if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND) {
+  const auto cache_problem =
+      devices.empty() && core::is_pocl({.platform = name}) ? problem_with_pocl_cache() : std::nullopt;
+  if (cache_problem) {
+    found.problems.push_back(*cache_problem);
+  } else if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND) {
     found.problems.push_back(
         {fmt::format("the OpenCL platform {} cannot list its devices: {}", name, error_name(code)),
          "reinstall or remove that driver"});
@@ -164,7 +182,9 @@ core::Discovery discover() {
   if (os::environment("OCL_ICD_FILENAMES") != filenames) os::set_variable("OCL_ICD_FILENAMES", filenames);
   for (cl_platform_id platform : platforms) add_devices(platform, found);
   os::note_driver_started();
-  if (!platforms.empty()) {
+  if (!found.problems.empty()) {
+    found.why_none = fmt::format("{}; {}", found.problems[0].what, found.problems[0].fix);
+  } else if (!platforms.empty()) {
     found.why_none = "no OpenCL platform has a device; `polykern doctor` may tell why";
   } else if (registrations().empty()) {
     found.why_none = "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU";

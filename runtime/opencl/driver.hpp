@@ -13,6 +13,18 @@ class Entry : public core::Entry {
   std::mutex mutex;  ///< Arguments are state of the kernel object, so setting and queueing go together.
 };
 
+/// Lets one thread at a time queue or await commands, on a device that needs it. Otherwise it does nothing.
+class Turns {
+ public:
+  Turns(cl_device_id device, const DeviceInfo& info);
+  std::unique_lock<std::recursive_mutex> take() const {
+    return mutex_ == nullptr ? std::unique_lock<std::recursive_mutex>() : std::unique_lock(*mutex_);
+  }
+
+ private:
+  std::recursive_mutex* mutex_ = nullptr;
+};
+
 /// One OpenCL device. Defined in memory.cpp, compiler.cpp and queue.cpp.
 class Driver final : public core::Driver {
  public:
@@ -36,16 +48,19 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset,
                                          std::size_t bytes) override;
   void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
+  void copy(core::Memory& to, core::Memory& from, std::size_t bytes) override;
   std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range,
                                        std::span<const core::BoundArgument> arguments,
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
-  void with_native_queue(const std::function<void(void*)>& use) override { use(compute_.get()); }
+  void with_native_queue(const std::function<void(void*)>& use) override;
   void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 
  private:
   void check(cl_int code, std::string_view call) const { opencl::check(code, call, label_); }
+  /// For a call that takes memory on the device, or makes the driver take it.
+  void check_allocating(cl_int code, std::string_view call) const;
   QueueHandle make_queue(cl_command_queue_properties properties) const;
   MemoryHandle make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
   ProgramHandle build(ProgramHandle program, const core::BuildRequest& request) const;
@@ -55,6 +70,7 @@ class Driver final : public core::Driver {
   cl_device_id device_;
   DeviceInfo info_;
   std::string label_;
+  Turns turns_;
   ContextHandle context_;
   QueueHandle compute_;
   QueueHandle uploads_;

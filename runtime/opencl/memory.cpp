@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <polykern/error.hpp>
 
+#include "runtime/core/sizes.hpp"
 #include "runtime/opencl/driver.hpp"
 
 namespace polykern::opencl {
@@ -11,6 +12,11 @@ namespace {
 
 // A kernel may take any buffer as a pointer to the widest vector, double16.
 constexpr std::size_t kWidestVector = 128;
+constexpr std::size_t kCacheLine = 64;
+
+bool is_intel_gpu(const DeviceInfo& info) {
+  return info.type == DeviceType::gpu && core::contains(info.vendor, "Intel");
+}
 
 class Buffer final : public core::Memory {
  public:
@@ -24,10 +30,11 @@ class Buffer final : public core::Memory {
 // OpenCL has no call for pinned memory, but drivers pin a buffer that they allocate on the host.
 class MappedBuffer final : public core::PinnedMemory {
  public:
-  MappedBuffer(MemoryHandle handle, cl_command_queue queue, void* data)
-      : handle_(std::move(handle)), queue_(queue), data_(data) {}
+  MappedBuffer(MemoryHandle handle, cl_command_queue queue, Turns turns, void* data)
+      : handle_(std::move(handle)), queue_(queue), turns_(turns), data_(data) {}
   ~MappedBuffer() override {
     if (!os::drivers_usable()) return;
+    const auto turn = turns_.take();
     api().clEnqueueUnmapMemObject(queue_, handle_.get(), data_, 0, nullptr, nullptr);
     api().clFinish(queue_);
   }
@@ -36,15 +43,22 @@ class MappedBuffer final : public core::PinnedMemory {
  private:
   MemoryHandle handle_;
   cl_command_queue queue_;
+  Turns turns_;
   void* data_;
 };
 
 }  // namespace
 
+void Driver::check_allocating(cl_int code, std::string_view call) const {
+  // Elsewhere this code tells of a kernel's earlier fault.
+  if (code == CL_OUT_OF_RESOURCES && is_intel_gpu(info_)) fail_for_memory(code, call, label_);
+  check(code, call);
+}
+
 MemoryHandle Driver::make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
   cl_int code = CL_SUCCESS;
   MemoryHandle handle(api().clCreateBuffer(context_.get(), flags, bytes, host, &code));
-  check(code, "clCreateBuffer");
+  check_allocating(code, "clCreateBuffer");
   return handle;
 }
 
@@ -55,6 +69,9 @@ std::unique_ptr<core::Memory> Driver::allocate(std::size_t bytes) {
 std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, bool writable) {
   if (reinterpret_cast<std::uintptr_t>(host) % std::max(info_.alignment_bytes, kWidestVector) != 0)
     return nullptr;
+  // Intel's driver copies unless the size is whole cache lines. The rest of the last line is on the same
+  // page.
+  if (is_intel_gpu(info_)) bytes = core::round_up(bytes, kCacheLine);
   return std::make_unique<Buffer>(
       make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
 }
@@ -81,10 +98,11 @@ std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t off
 std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
   MemoryHandle handle = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
   cl_int code = CL_SUCCESS;
+  const auto turn = turns_.take();
   void* data = api().clEnqueueMapBuffer(uploads_.get(), handle.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                         bytes, 0, nullptr, nullptr, &code);
   check(code, "clEnqueueMapBuffer");
-  return std::make_unique<MappedBuffer>(std::move(handle), uploads_.get(), data);
+  return std::make_unique<MappedBuffer>(std::move(handle), uploads_.get(), turns_, data);
 }
 
 }  // namespace polykern::opencl

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <map>
 
 #include "runtime/core/clock.hpp"
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/opencl/driver.hpp"
 #include "runtime/opencl/images.hpp"
@@ -12,10 +14,12 @@ namespace {
 
 class Signal final : public core::Signal {
  public:
-  Signal(EventHandle event, std::string device) : event_(std::move(event)), device_(std::move(device)) {}
+  Signal(EventHandle event, std::string device, Turns turns)
+      : event_(std::move(event)), device_(std::move(device)), turns_(turns) {}
 
   void wait() override {
     if (succeeded_) return;
+    const auto turn = turns_.take();
     cl_event event = event_.get();
     const cl_int waited = api().clWaitForEvents(1, &event);
     // The event's own status says why, and some drivers report a failure nowhere else.
@@ -46,6 +50,7 @@ class Signal final : public core::Signal {
 
   EventHandle event_;
   std::string device_;
+  Turns turns_;
   std::atomic<bool> succeeded_{false};
 };
 
@@ -70,8 +75,20 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const core::BoundArgument& 
 
 }  // namespace
 
+Turns::Turns(cl_device_id device, const DeviceInfo& info) {
+  if (!core::is_basic_pocl(info)) return;
+  // Several runtimes may have opened the one device.
+  static std::mutex guard;
+  static auto& mutexes = *new std::map<cl_device_id, std::recursive_mutex>;
+  const std::scoped_lock lock(guard);
+  mutex_ = &mutexes[device];
+}
+
 Driver::Driver(cl_device_id device, DeviceInfo info, cl_command_queue queue)
-    : device_(device), info_(std::move(info)), label_(fmt::format("{} ({})", info_.id, info_.name)) {
+    : device_(device),
+      info_(std::move(info)),
+      label_(fmt::format("{} ({})", info_.id, info_.name)),
+      turns_(device, info_) {
   if (queue == nullptr) {
     const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
@@ -101,10 +118,11 @@ QueueHandle Driver::make_queue(cl_command_queue_properties properties) const {
 template <class Enqueue>
 std::shared_ptr<core::Signal> Driver::with_signal(cl_command_queue queue, std::string_view call,
                                                   Enqueue enqueue) {
+  const auto turn = turns_.take();
   const double queued_at = core::now();
   cl_event event = nullptr;
-  check(enqueue(queue, &event), call);
-  auto signal = std::make_shared<Signal>(EventHandle(event), label_);
+  check_allocating(enqueue(queue, &event), call);
+  auto signal = std::make_shared<Signal>(EventHandle(event), label_, turns_);
   signal->queued_at = queued_at;
   check(api().clFlush(queue), "clFlush");
   return signal;
@@ -130,9 +148,17 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
   pattern.fill(value);
   std::size_t width = pattern.size();
   while (offset % width != 0 || bytes % width != 0) width /= 2;
-  check(api().clEnqueueFillBuffer(compute_.get(), buffer_of(memory), pattern.data(), width, offset, bytes, 0,
-                                  nullptr, nullptr),
-        "clEnqueueFillBuffer");
+  const auto turn = turns_.take();
+  check_allocating(api().clEnqueueFillBuffer(compute_.get(), buffer_of(memory), pattern.data(), width, offset,
+                                             bytes, 0, nullptr, nullptr),
+                   "clEnqueueFillBuffer");
+}
+
+void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
+  const auto turn = turns_.take();
+  check_allocating(api().clEnqueueCopyBuffer(compute_.get(), buffer_of(from), buffer_of(to), 0, 0, bytes, 0,
+                                             nullptr, nullptr),
+                   "clEnqueueCopyBuffer");
 }
 
 std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
@@ -140,6 +166,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
                                              core::Timing timing) {
   auto& kernel = static_cast<Entry&>(entry);
   const std::scoped_lock lock(kernel.mutex);
+  const auto turn = turns_.take();
   Images images(context_.get(), compute_.get(), label_);
   for (cl_uint index = 0; index < arguments.size(); ++index) {
     if (const cl_int code = set_argument(kernel.handle.get(), index, arguments[index], images);
@@ -154,7 +181,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
   };
   std::shared_ptr<core::Signal> signal;
   if (timing == core::Timing::none) {
-    check(enqueue(compute_.get(), nullptr), "clEnqueueNDRangeKernel");
+    check_allocating(enqueue(compute_.get(), nullptr), "clEnqueueNDRangeKernel");
   } else {
     signal = with_signal(compute_.get(), "clEnqueueNDRangeKernel", enqueue);
   }
@@ -165,6 +192,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
 void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) {
   auto& kernel = static_cast<Entry&>(entry);
   const std::scoped_lock lock(kernel.mutex);
+  const auto turn = turns_.take();
   cl_command_queue queue =
       uploads_.get();  // it has no profiling, as a program that times nothing would have none
   cl_mem buffer = buffer_of(argument);
@@ -185,6 +213,14 @@ std::shared_ptr<core::Signal> Driver::mark() {
                      });
 }
 
-void Driver::finish() { check(api().clFinish(compute_.get()), "clFinish"); }
+void Driver::finish() {
+  const auto turn = turns_.take();
+  check(api().clFinish(compute_.get()), "clFinish");
+}
+
+void Driver::with_native_queue(const std::function<void(void*)>& use) {
+  const auto turn = turns_.take();
+  use(compute_.get());
+}
 
 }  // namespace polykern::opencl

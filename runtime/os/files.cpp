@@ -115,6 +115,11 @@ std::string read_file(const fs::path& path, std::uint64_t limit) {
   fail("read", path, fmt::format("it is longer than {} bytes", limit));
 }
 
+bool is_writable_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
+}
+
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;

@@ -36,6 +36,9 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit = U
 /// What a folder holds, in order of name; nothing if it cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
+/// Whether it exists, and files can be made in it.
+bool is_writable_folder(const std::filesystem::path& folder);
+
 /// A file that appears under its name, whole, on `commit`, or not at all: even a kill leaves nothing behind
 /// where the file system has unnamed files.
 class AtomicFile {

@@ -1,15 +1,23 @@
 #include "runtime/os/installation.hpp"
 
+#include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 
 namespace polykern::os {
 
 Library open_opencl_loader() { return Library{"libOpenCL.so.1", "libOpenCL.so"}; }
 
-Library open_cuda_driver() { return Library{"libcuda.so.1"}; }
-
-Library open_nvrtc() {
-  return Library{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"};
+std::vector<std::string> nvrtc_libraries() {
+  std::vector<std::string> names{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
+                                 "/usr/local/cuda/lib64/libnvrtc.so"};
+  // Toolkits are installed side by side, and the loader is told of only one.
+  const std::vector<std::filesystem::path> folders = entries_of("/usr/local");
+  for (const char* version : {"libnvrtc.so.13", "libnvrtc.so.12"}) {
+    for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
+      if (folder->filename().string().starts_with("cuda-")) names.push_back(*folder / "lib64" / version);
+    }
+  }
+  return names;
 }
 
 std::filesystem::path installed_command() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "runtime/os/library.hpp"
 
@@ -8,8 +9,10 @@
 namespace polykern::os {
 
 Library open_opencl_loader();
-Library open_cuda_driver();
-Library open_nvrtc();
+
+constexpr const char* kCudaDriverLibrary = "libcuda.so.1";
+/// The names and paths under which NVRTC may be installed, newest first.
+std::vector<std::string> nvrtc_libraries();
 
 /// Where OpenCL drivers are registered, unless the environment says otherwise.
 constexpr const char* kOpenClVendorsFolder = "/etc/OpenCL/vendors";

@@ -35,6 +35,12 @@ std::filesystem::path file_holding(const void* address) {
 
 }  // namespace
 
+bool library_exists(const std::string& name) {
+  dlerror();
+  // A file that is found but not yet loaded gives no handle and no error.
+  return dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr || dlerror() == nullptr;
+}
+
 std::filesystem::path library_that_provides(const char* symbol) {
   return file_holding(dlsym(RTLD_DEFAULT, symbol));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -79,6 +80,17 @@ std::uint64_t total_memory() {
 std::uint64_t available_memory() {
   const std::uint64_t total = total_memory();
   return std::min(total, number_in("/proc/meminfo", "MemAvailable:", total / 1024) * 1024);
+}
+
+std::uint64_t address_space_left() {
+  std::uint64_t left = UINT64_MAX;
+  for (const auto& [resource, label] : {std::pair{RLIMIT_AS, "VmSize:"}, std::pair{RLIMIT_DATA, "VmData:"}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const std::uint64_t used = number_in("/proc/self/status", label, 0) * 1024;
+    left = std::min(left, limit.rlim_cur - std::min<std::uint64_t>(used, limit.rlim_cur));
+  }
+  return left;
 }
 
 }  // namespace polykern::os

@@ -29,5 +29,7 @@ class Pages {
 std::uint64_t total_memory();
 /// What can be taken now without swapping.
 std::uint64_t available_memory();
+/// What more the process may map under `ulimit -v` and `ulimit -d`; UINT64_MAX if they are not set.
+std::uint64_t address_space_left();
 
 }  // namespace polykern::os

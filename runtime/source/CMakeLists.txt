@@ -6,8 +6,10 @@ target_sources(polykern_internal PRIVATE
   lexer.cpp
   lines.cpp
   macros.cpp
+  pointer_use.cpp
   predefined.cpp
   preprocess.cpp
+  private_arrays.cpp
   signature.cpp
   syntax.cpp
   types.cpp)

@@ -25,8 +25,7 @@ Place closing_bracket(Place open, Place end) {
 
 }  // namespace
 
-std::string with_group_window(std::string_view expanded, const Defines& defines, std::string_view kernel) {
-  std::vector<Token> tokens = preprocess(expanded, defines, Language::opencl);
+std::string with_group_window(std::vector<Token> tokens, std::string_view kernel) {
   bool defined = false;
   int depth = 0;
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {

@@ -9,6 +9,6 @@ namespace polykern::source {
 ///
 /// Launching that over the whole range does part of the work, with every work-item function unchanged, on any
 /// driver. Throws InputError if there is no such kernel.
-std::string with_group_window(std::string_view expanded, const Defines& defines, std::string_view kernel);
+std::string with_group_window(std::vector<Token> tokens, std::string_view kernel);
 
 }  // namespace polykern::source

@@ -7,6 +7,8 @@
 #include <polykern/error.hpp>
 #include <vector>
 
+#include "runtime/source/branches.hpp"
+#include "runtime/source/lexer.hpp"
 #include "runtime/source/lines.hpp"
 
 namespace polykern::source {
@@ -14,6 +16,20 @@ namespace {
 
 constexpr std::size_t kMaxDepth = 200;
 constexpr std::size_t kMaxBytes = 32 << 20;
+constexpr std::size_t kMaxComputedIncludes = 256;
+
+struct HeaderName {
+  std::string path;
+  bool angled;
+};
+
+/// The "file" or <file> that a text starts with.
+std::optional<HeaderName> header_name(std::string_view text) {
+  const bool angled = text.starts_with('<');
+  const std::size_t end = text.find(angled ? '>' : '"', 1);
+  if ((!angled && !text.starts_with('"')) || end == std::string::npos) return {};
+  return HeaderName{std::string(text.substr(1, end - 1)), angled};
+}
 
 bool switches_branch(const LogicalLine& line) { return starts_branch(line) && !opens_conditional(line); }
 bool is_pragma_once(const LogicalLine& line) { return line.directive == "pragma" && line.code == "once"; }
@@ -40,7 +56,8 @@ std::string guard_macro(const std::vector<LogicalLine>& lines) {
 
 class Expander {
  public:
-  explicit Expander(const IncludeResolver& resolve) : resolve_(resolve) {}
+  Expander(const IncludeResolver& resolve, const MacroExpander& expand_macros)
+      : resolve_(resolve), expand_macros_(expand_macros) {}
 
   std::string run(const File& root) {
     expand(root);
@@ -75,7 +92,9 @@ class Expander {
     }
     if (!macro.empty()) guarded_.push_back({file.name, macro, branch_depth_});
     output_ += line_directive(1, file.name);
+    open_guards_ += once ? 1 : 0;
     copy_lines(file.name, lines);
+    open_guards_ -= once ? 1 : 0;
     if (once) output_ += "#endif\n";
     open_.pop_back();
   }
@@ -84,7 +103,7 @@ class Expander {
     bool shifted = false;
     for (const LogicalLine& line : lines) {
       const bool replaced = is_pragma_once(line) || (line.directive == "include" && include(name, line));
-      if (!replaced) output_ += line.text;
+      if (!replaced) output_ += starts_branch(line) ? with_includes_answered(name, line) : line.text;
       const bool ends_branch = switches_branch(line) || line.directive == "endif";
       track_guards(line, ends_branch);
       shifted = (shifted || replaced) && line.directive != "line";
@@ -106,16 +125,40 @@ class Expander {
     if (line.directive == "endif" && branch_depth_ > 0) --branch_depth_;
   }
 
+  std::string with_includes_answered(const std::string& includer, const LogicalLine& line) const {
+    constexpr std::string_view kTest = "__has_include";
+    std::string code = line.code;
+    for (std::size_t at = 0; (at = code.find(kTest, at)) != std::string::npos; ++at) {
+      const std::string_view operand = trimmed(std::string_view(code).substr(at + kTest.size()));
+      const auto header = operand.starts_with('(') ? header_name(trimmed(operand.substr(1))) : std::nullopt;
+      const std::size_t close =
+          header ? code.find(')', at + kTest.size() + header->path.size() + 3) : code.npos;
+      if (close == std::string::npos) continue;
+      const bool found = resolve_(header->path, includer, header->angled).has_value();
+      if (found || !header->angled) code.replace(at, close + 1 - at, found ? "1" : "0");
+    }
+    if (code == line.code) return line.text;
+    return '#' + line.directive + ' ' + code + std::string(std::ranges::count(line.text, '\n'), '\n');
+  }
+
+  /// What the operand of `#include MACRO` expands to here; nothing in a dead branch.
+  std::string computed_name(const LogicalLine& line) {
+    if (++computed_includes_ > kMaxComputedIncludes)
+      throw InputError(fmt::format("more than {} includes are named by macros", kMaxComputedIncludes));
+    std::string text = directives_of(output_) + line.code + '\n';
+    for (std::size_t open = 0; open < branch_depth_ + open_guards_; ++open) text += "#endif\n";
+    return spelling_of(expand_macros_(text));
+  }
+
   /// Returns false to keep the directive as written.
   bool include(const std::string& includer, const LogicalLine& line) {
-    const bool angled = line.code.starts_with('<');
-    const std::size_t end = line.code.find(angled ? '>' : '"', 1);
-    if ((!angled && !line.code.starts_with('"')) || end == std::string::npos) return false;
-    const std::string requested = line.code.substr(1, end - 1);
-    const std::optional<File> file = resolve_(requested, includer, angled);
+    std::optional<HeaderName> header = header_name(line.code);
+    if (!header && expand_macros_) header = header_name(trimmed(computed_name(line)));
+    if (!header) return false;
+    const std::optional<File> file = resolve_(header->path, includer, header->angled);
     if (!file) {
-      if (!angled) write_error("cannot find the included file " + requested);
-      return !angled;
+      if (!header->angled) write_error("cannot find the included file " + header->path);
+      return !header->angled;
     }
     if (std::ranges::count(guarded_, file->name, &Guarded::name) == 0 && !cuts_cycle(file->name))
       expand(*file);
@@ -144,17 +187,21 @@ class Expander {
   }
 
   const IncludeResolver& resolve_;
+  const MacroExpander& expand_macros_;
   std::string output_;
   std::vector<OpenFile> open_;
   std::vector<Guarded> guarded_;
   std::map<std::string, std::size_t> once_numbers_;
   std::size_t branch_depth_ = 0;
+  std::size_t open_guards_ = 0;  // those that stand for #pragma once
+  std::size_t computed_includes_ = 0;
 };
 
 }  // namespace
 
-std::string expand_includes(const File& root, const IncludeResolver& resolve) {
-  return Expander(resolve).run(root);
+std::string expand_includes(const File& root, const IncludeResolver& resolve,
+                            const MacroExpander& expand_macros) {
+  return Expander(resolve, expand_macros).run(root);
 }
 
 }  // namespace polykern::source

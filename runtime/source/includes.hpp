@@ -4,6 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "runtime/source/token.hpp"
 
 namespace polykern::source {
 
@@ -16,9 +19,14 @@ struct File {
 using IncludeResolver = std::function<std::optional<File>(std::string_view requested,
                                                           std::string_view includer_name, bool angled)>;
 
-/// Replaces each #include by the file's text, with #line directives that keep every line's origin.
-/// Macros are not evaluated. A missing "file" becomes an #error; a missing <file> stays as written.
+/// Preprocesses a text, for the file name in `#include MACRO`.
+using MacroExpander = std::function<std::vector<Token>(std::string_view text)>;
+
+/// Replaces each #include by the file's text, with #line directives that keep every line's origin, and
+/// answers __has_include for the files that it finds. Conditions are not evaluated. A missing "file" becomes
+/// an #error; a missing <file> stays as written.
 /// Throws InputError for a cycle, or when the nesting or the result is absurdly large.
-std::string expand_includes(const File& root, const IncludeResolver& resolve);
+std::string expand_includes(const File& root, const IncludeResolver& resolve,
+                            const MacroExpander& expand_macros = {});
 
 }  // namespace polykern::source

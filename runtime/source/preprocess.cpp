@@ -134,8 +134,10 @@ class Preprocessor {
     if (macros_.is_defined(name)) return true;
     const auto next = std::find_if(lines_.begin() + static_cast<std::ptrdiff_t>(next_line_), lines_.end(),
                                    [](const LogicalLine& line) { return !line.directive.empty(); });
-    met_unknown_name_ |=
-        next == lines_.end() || next->directive != "define" || leading_identifier(next->code) != name;
+    const bool is_defined_next =
+        next != lines_.end() && next->directive == "define" && leading_identifier(next->code) == name;
+    // Guards often have reserved names too, but no value.
+    met_unknown_name_ |= !is_defined_next || (name.starts_with('_') && next->code != name);
     return false;
   }
 

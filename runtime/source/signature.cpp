@@ -7,19 +7,17 @@
 #include <polykern/error.hpp>
 
 #include "runtime/source/kernels.hpp"
+#include "runtime/source/pointer_use.hpp"
 #include "runtime/source/types.hpp"
 
 namespace polykern::source {
 namespace {
 
-ParameterKind kind_of(const Type& type, const Parameter& parameter, const Node& place) {
+ParameterKind kind_of(const Type& type) {
   if (type.handle == "image2d_t") return ParameterKind::image2d;
   if (type.handle == "image3d_t") return ParameterKind::image3d;
   if (type.handle == "sampler_t") return ParameterKind::sampler;
-  if (!type.handle.empty()) {
-    throw UnsupportedError(fmt::format("{}: parameter '{}' is an {}; only 2-D and 3-D images can be passed",
-                                       place.where(), parameter.name, type.handle));
-  }
+  if (!type.handle.empty()) return ParameterKind::unsupported;
   if (type.pointers == 0 && !type.is_array) return ParameterKind::value;
   if (type.space == "local") return ParameterKind::local;
   return type.space == "constant" ? ParameterKind::constant_buffer : ParameterKind::global_buffer;
@@ -31,11 +29,12 @@ Parameter parse_parameter(NodeSpan declaration, TypeTable& types, Language langu
   const Type type = types.type_of(declaration);
   Parameter parameter{.name = name != nullptr ? name->text : "", .type = spell(declaration, name)};
   if (declaration.empty()) return parameter;
-  parameter.kind = kind_of(type, parameter, declaration.front());
+  parameter.kind = kind_of(type);
   if (type.pointers + (type.is_array ? 1 : 0) > 1) return parameter;
   parameter.element = type.element;
   parameter.lanes = type.lanes;
   parameter.bytes = type.bytes;
+  parameter.fields = type.fields;
   if (type.handle.starts_with("image")) {
     parameter.access = type.access == "write_only"   ? Access::write_only
                        : type.access == "read_write" ? Access::read_write
@@ -44,6 +43,26 @@ Parameter parse_parameter(NodeSpan declaration, TypeTable& types, Language langu
     parameter.access = Access::read_only;
   }
   return parameter;
+}
+
+void note_use(Parameter& parameter, NodeSpan declaration, const Node& body, PointerTracker& tracker) {
+  if (parameter.kind != ParameterKind::global_buffer && parameter.kind != ParameterKind::constant_buffer)
+    return;
+  // One subscript of a pointer to arrays or to pointers gives another address, which the tracker cannot know.
+  const auto indirections =
+      std::ranges::count_if(declaration, [](const Node& node) { return node.is_any({"*", "[", "("}); });
+  const PointerUse use = indirections > 1 || contains(declaration, {"&"})
+                             ? PointerUse{.escapes = true}
+                             : tracker.use_in(body, parameter.name);
+  parameter.may_read = use.reads || use.escapes;
+  parameter.may_write = use.writes || (use.escapes && parameter.access != Access::read_only);
+}
+
+bool has_pack_pragma(NodeSpan nodes) {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return (node.kind == Token::Kind::pragma && node.text.starts_with("pack")) ||
+           has_pack_pragma(node.children);
+  });
 }
 
 /// The nodes between the `<` at `open` and its `>`.
@@ -55,11 +74,16 @@ NodeSpan template_arguments(NodeSpan nodes, std::size_t open) {
 class KernelFinder {
  public:
   /// Templates are instantiated with `arguments`, as far as those go.
-  explicit KernelFinder(Language language, NodeSpan arguments = {})
-      : language_(language), types_(language), arguments_(split_list(arguments, language)) {}
+  KernelFinder(NodeSpan file, Language language, NodeSpan arguments = {})
+      : file_(file),
+        language_(language),
+        types_(language),
+        tracker_(file, language),
+        arguments_(split_list(arguments, language)) {}
 
-  std::vector<KernelSignature> find(NodeSpan file) {
-    walk(file, "");
+  std::vector<KernelSignature> find() {
+    if (has_pack_pragma(file_)) types_.leave_layouts_unknown();
+    walk(file_, "");
     return std::move(kernels_);
   }
 
@@ -98,6 +122,7 @@ class KernelFinder {
     if (is_template) bind(template_arguments(declaration, 1), types);
     for (const NodeSpan parameter : function->parameters) {
       kernel.parameters.push_back(parse_parameter(parameter, types, language_));
+      note_use(kernel.parameters.back(), parameter, declaration.back(), tracker_);
     }
     kernels_.push_back(std::move(kernel));
   }
@@ -130,8 +155,10 @@ class KernelFinder {
     }
   }
 
+  NodeSpan file_;
   Language language_;
   TypeTable types_;
+  PointerTracker tracker_;
   std::vector<NodeSpan> arguments_;
   std::map<std::string, std::optional<std::array<std::size_t, 3>>> group_sizes_;
   std::vector<KernelSignature> kernels_;
@@ -163,17 +190,17 @@ const Node* required_group_size(NodeSpan declaration) {
 }
 
 std::vector<KernelSignature> parse_signatures(NodeSpan file, Language language) {
-  return KernelFinder(language).find(file);
+  return KernelFinder(file, language).find();
 }
 
 std::vector<KernelSignature> parse_signatures(std::string_view expanded, const Defines& defines,
-                                              Language language) {
-  return parse_signatures(group_brackets(preprocess(expanded, defines, language)), language);
+                                              Language language, const std::optional<Branches>& branches) {
+  return parse_signatures(group_brackets(preprocess(expanded, defines, language, branches)), language);
 }
 
 KernelSignature resolve_signature(std::string_view expanded, const Defines& defines,
-                                  std::string_view name_expression) {
-  const Nodes file = group_brackets(preprocess(expanded, defines, Language::cuda));
+                                  std::string_view name_expression, const std::optional<Branches>& branches) {
+  const Nodes file = group_brackets(preprocess(expanded, defines, Language::cuda, branches));
   const Nodes expression = group_brackets(preprocess(name_expression, defines, Language::cuda));
   const std::size_t open = find_any(expression, {"<"});
   std::string name = spell(NodeSpan(expression).first(open));
@@ -181,7 +208,7 @@ KernelSignature resolve_signature(std::string_view expanded, const Defines& defi
   const bool has_arguments = open < expression.size();
   std::vector<std::string> names;
   for (KernelSignature& kernel :
-       KernelFinder(Language::cuda, template_arguments(expression, open)).find(file)) {
+       KernelFinder(file, Language::cuda, template_arguments(expression, open)).find()) {
     if (kernel.name == name && kernel.is_template == has_arguments) return std::move(kernel);
     names.push_back(kernel.name + (kernel.is_template ? "<...>" : ""));
   }

@@ -20,11 +20,20 @@ enum class ParameterKind : std::uint8_t {
   value,
   image2d,
   image3d,
-  sampler
+  sampler,
+  unsupported  // no launch can supply it, as with an image array
 };
 
 /// `read_only` covers pointers to const, `__constant` pointers and images without a qualifier.
 enum class Access : std::uint8_t { read_write, read_only, write_only };
+
+/// Scalars that lie one after another in a struct.
+struct Field {
+  std::string name;  // such as "inner.position"
+  std::size_t offset = 0;
+  DType element = DType::opaque;
+  std::size_t count = 1;
+};
 
 struct Parameter {
   std::string name;
@@ -33,7 +42,11 @@ struct Parameter {
   Access access = Access::read_write;
   DType element = DType::opaque;  // of the value, or of what the pointer points to
   int lanes = 1;
-  std::size_t bytes = 0;  // of the value, or of one pointed-to item with all its lanes; 0 when unknown
+  std::size_t bytes = 0;        // of the value, or of one pointed-to item with all its lanes; 0 when unknown
+  std::vector<Field> fields{};  // of a struct, where they are known
+  // What the kernel's code does through a pointer, whatever its declaration allows.
+  bool may_read = true;
+  bool may_write = true;
 };
 
 struct KernelSignature {
@@ -43,15 +56,15 @@ struct KernelSignature {
   bool is_template = false;  // its parameters' types are known only to `resolve_signature`
 };
 
-/// The kernels defined in the text, in order. Throws BuildError when preprocessing fails, and
-/// UnsupportedError for a kind of parameter that no launch can supply, such as an image array.
-/// `defines` should hold the device's own macros too, such as cl_khr_fp64.
+/// The kernels defined in the text, in order. The arguments are those of `preprocess`, and so are the errors.
 std::vector<KernelSignature> parse_signatures(std::string_view expanded, const Defines& defines,
-                                              Language language);
+                                              Language language,
+                                              const std::optional<Branches>& branches = {});
 
 /// The signature of the CUDA kernel that a name expression such as `filters::blur<float, 3>` means.
 /// Throws InputError, listing the kernels, when there is none.
 KernelSignature resolve_signature(std::string_view expanded, const Defines& defines,
-                                  std::string_view name_expression);
+                                  std::string_view name_expression,
+                                  const std::optional<Branches>& branches = {});
 
 }  // namespace polykern::source

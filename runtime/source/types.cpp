@@ -18,6 +18,7 @@ constexpr NamedType kScalars[] = {{"bool", u8},       {"size_t", u64},  {"ptrdif
                                   {"uint64_t", u64}};
 constexpr std::size_t kPointerBytes = 8;
 constexpr std::size_t kMaxCount = 1 << 30;
+constexpr std::size_t kMaxFields = 1024;
 
 Type scalar(DType element) {
   return {.element = element, .bytes = size_of(element), .alignment = size_of(element)};
@@ -59,6 +60,26 @@ bool has_attribute(NodeSpan nodes) { return std::ranges::any_of(nodes, is_attrib
 
 std::size_t round_up(std::size_t bytes, std::size_t alignment) {
   return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/// Adds a member's scalars to its struct's. Returns false if they are unknown or too many.
+bool add_fields(std::vector<Field>& fields, const std::string& name, std::size_t offset, const Type& member) {
+  const auto lanes = static_cast<std::size_t>(member.lanes);
+  if (member.pointers > 0) return false;
+  if (member.element != opaque && lanes * size_of(member.element) == member.bytes) {
+    fields.push_back({name, offset, member.element, lanes * member.count});
+    return fields.size() <= kMaxFields;
+  }
+  const std::vector<Field> parts =
+      member.element == opaque ? member.fields : std::vector<Field>{{"", 0, member.element, lanes}};
+  if (parts.empty() || fields.size() + parts.size() * member.count > kMaxFields) return false;
+  for (std::size_t item = 0; item < member.count; ++item) {
+    for (const Field& part : parts) {
+      fields.push_back({part.name.empty() ? name : name + '.' + part.name,
+                        offset + item * member.bytes + part.offset, part.element, part.count});
+    }
+  }
+  return true;
 }
 
 template <class Value>
@@ -146,10 +167,11 @@ Type TypeTable::specified_type(NodeSpan specifiers) {
     if (contains(specifiers, {"enum"})) {
       learn_enumerators(specifiers[body].children);
       type = scalar(i32);
+      if (has_attribute(specifiers)) type.bytes = 0;
     } else {
-      type = record_type(specifiers[body].children, contains(specifiers, {"union"}));
+      type = record_type(specifiers[body].children, contains(specifiers, {"union"}),
+                         attributes_among(specifiers));
     }
-    if (has_attribute(specifiers)) type.bytes = 0;
     if (!name.empty()) define(name, type);
   } else if (const std::optional<Type> integer = integer_type(specifiers)) {
     type = *integer;
@@ -192,9 +214,38 @@ Type TypeTable::declared_type(Type type, NodeSpan declarator) const {
   return inner != nullptr ? declared_type(std::move(type), inner->children) : type;
 }
 
-Type TypeTable::record_type(NodeSpan members, bool is_union) {
-  Type record;
-  bool known = true;
+TypeTable::Attributes TypeTable::attributes_among(NodeSpan nodes) const {
+  Attributes found;
+  const auto align_to = [&](const Node& operand) {
+    const std::int64_t bytes = value_of(operand.children).value_or(0);
+    found.has_others |= bytes < 1 || bytes > static_cast<std::int64_t>(kMaxCount);
+    if (!found.has_others) found.alignment = std::max(found.alignment, static_cast<std::size_t>(bytes));
+  };
+  for (std::size_t i = 0; i + 1 < nodes.size(); ++i) {
+    const Nodes& inside = nodes[i + 1].children;
+    if (!is_attribute(nodes[i])) continue;
+    if (nodes[i].is_any({"__align__", "alignas"})) {
+      align_to(nodes[i + 1]);
+      continue;
+    }
+    found.has_others |= inside.size() != 1;
+    for (const NodeSpan item : split_list(inside.size() == 1 ? NodeSpan(inside[0].children) : NodeSpan())) {
+      if (item.size() == 1 && item[0].is_any({"packed", "__packed__"})) {
+        found.packed = true;
+      } else if (item.size() == 2 && item[0].is_any({"aligned", "__aligned__"})) {
+        align_to(item[1]);
+      } else {
+        found.has_others = true;
+      }
+    }
+  }
+  return found;
+}
+
+Type TypeTable::record_type(NodeSpan members, bool is_union, const Attributes& attributes) {
+  Type record{.alignment = attributes.alignment};
+  bool known = knows_layouts_ && !attributes.has_others;
+  bool has_fields = !is_union;
   for (const NodeSpan member : split_statements(members)) {
     const NodeSpan specifiers = member.first(end_of_specifiers(member, language_));
     const Type base = specified_type(specifiers);
@@ -203,14 +254,21 @@ Type TypeTable::record_type(NodeSpan members, bool is_union) {
             !contains(member, {"(", "static", "typedef", "using", ":"});
     for (const NodeSpan declarator : split_list(member.subspan(specifiers.size()))) {
       const Type type = declared_type(base, declarator);
+      const Node* name = declared_name(declarator, language_);
       const std::size_t bytes = (type.pointers > 0 ? kPointerBytes : type.bytes) * type.count;
-      const std::size_t alignment = type.pointers > 0 ? kPointerBytes : type.alignment;
+      const std::size_t alignment = attributes.packed   ? 1
+                                    : type.pointers > 0 ? kPointerBytes
+                                                        : type.alignment;
+      const std::size_t offset = is_union ? 0 : round_up(record.bytes, alignment);
       record.alignment = std::max(record.alignment, alignment);
-      record.bytes = is_union ? std::max(record.bytes, bytes) : round_up(record.bytes, alignment) + bytes;
+      record.bytes = std::max(record.bytes, offset + bytes);
       known = known && bytes > 0 && record.bytes <= kMaxCount;
+      has_fields =
+          has_fields && known && name != nullptr && add_fields(record.fields, name->text, offset, type);
     }
   }
   record.bytes = known ? round_up(record.bytes, record.alignment) : 0;
+  if (!has_fields || !known) record.fields.clear();
   return record;
 }
 

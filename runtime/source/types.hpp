@@ -6,6 +6,7 @@
 #include <polykern/dtype.hpp>
 #include <string>
 
+#include "runtime/source/signature.hpp"
 #include "runtime/source/syntax.hpp"
 
 namespace polykern::source {
@@ -20,9 +21,10 @@ struct Type {
   std::size_t count = 1;  // of items, in an array; 0 when unknown
   bool is_array = false;
   bool is_const = false;
-  std::string space;   // "global", "local", "constant" or nothing
-  std::string access;  // "read_only", "write_only", "read_write" or nothing
-  std::string handle;  // "image2d_t", "sampler_t" and the like, or nothing
+  std::string space;            // "global", "local", "constant" or nothing
+  std::string access;           // "read_only", "write_only", "read_write" or nothing
+  std::string handle;           // "image2d_t", "sampler_t" and the like, or nothing
+  std::vector<Field> fields{};  // of a struct; none for a union, or if there are very many
 };
 
 /// A built-in scalar or vector with a one-word name, such as `uchar4`.
@@ -35,6 +37,8 @@ class TypeTable {
 
   /// Names are declared in this namespace ("a::b::"), and looked up from it outwards.
   void set_scope(std::string scope) { scope_ = std::move(scope); }
+  /// For a file in which `#pragma pack` moves members.
+  void leave_layouts_unknown() { knows_layouts_ = false; }
   /// Takes note of whatever a declaration defines.
   void learn(NodeSpan declaration);
   void define(const std::string& name, Type type) { types_[scope_ + name] = std::move(type); }
@@ -47,12 +51,20 @@ class TypeTable {
   std::optional<std::int64_t> value_of(NodeSpan expression) const;
 
  private:
+  struct Attributes {
+    bool packed = false;
+    std::size_t alignment = 1;
+    bool has_others = false;
+  };
+
+  Attributes attributes_among(NodeSpan nodes) const;
   Type specified_type(NodeSpan specifiers);
   Type declared_type(Type type, NodeSpan declarator) const;
-  Type record_type(NodeSpan members, bool is_union);
+  Type record_type(NodeSpan members, bool is_union, const Attributes& attributes);
   void learn_enumerators(NodeSpan enumerators);
 
   Language language_;
+  bool knows_layouts_ = true;
   std::string scope_;
   std::map<std::string, Type> types_;
   std::map<std::string, std::optional<std::int64_t>> constants_;

@@ -9,6 +9,10 @@
 using polykern::fake::is;
 using polykern::fake::number;
 
+[[gnu::constructor]] static void on_load() {
+  if (is("abort-on-load")) std::abort();
+}
+
 extern "C" {
 
 CUresult cuInit(unsigned /*flags*/) {
@@ -18,7 +22,7 @@ CUresult cuInit(unsigned /*flags*/) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = is("old-driver") ? 11020 : CUDA_VERSION;
+  *version = is("driver") ? static_cast<int>(number()) : CUDA_VERSION;
   return CUDA_SUCCESS;
 }
 
@@ -46,6 +50,7 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*device*/) {
 }
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* image) {
+  if (is("out-of-memory")) return CUDA_ERROR_OUT_OF_MEMORY;
   return std::memcmp(image, "\177ELF", 4) == 0 ? CUDA_ERROR_INVALID_IMAGE
                                                : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
 }

@@ -5,11 +5,13 @@
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <string>
 
 #include "tests/fakes/fault.hpp"
@@ -56,6 +58,7 @@ std::string extensions_of(cl_device_id device) {
   real.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, text.size(), text.data(), nullptr);
   text.resize(std::strlen(text.c_str()));
   if (is("no-f64")) text.replace(text.find("cl_khr_fp64"), 11, "cl_khr_fp64x");
+  if (is("amd")) text += " cl_amd_device_attribute_query";
   if (is("uuids")) text += " cl_khr_device_uuid";
   for (int index = 0; is("strings") && index < 5000; ++index) text += " cl_padding_" + std::to_string(index);
   return is("strings") ? text + std::string(" cl_last\0\0", 10) : text;
@@ -69,7 +72,11 @@ cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, vo
     return reply.text(std::string("  A/B, \"C\" (\x1b[2J)   \0\0junk", 26));
   if (is("strings") && key == CL_DEVICE_VENDOR) return reply.bytes("", 0);
   if (is("version") && key == CL_DRIVER_VERSION) return reply.text(std::to_string(number()));
-  if (is("uuids") && key == CL_DEVICE_TYPE) return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
+  if (is("intel") && key == CL_DEVICE_VENDOR) return reply.text("Intel(R) Corporation");
+  if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(std::size_t{256});
+  if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return reply(std::size_t{1024});
+  if ((is("uuids") || is("amd") || is("intel")) && key == CL_DEVICE_TYPE)
+    return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (is("uuids") && key == CL_DEVICE_UUID_KHR)
     return reply(std::array<cl_uchar, 16>{1, number() == 2 && device == devices[1]});
   if (is("flat-groups") && key == CL_DEVICE_MAX_WORK_ITEM_SIZES)
@@ -87,6 +94,12 @@ cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_in
                   void* place, std::size_t* size) {
   if (is("small-kernel-groups") && key == CL_KERNEL_WORK_GROUP_SIZE)
     return Reply{room, place, size}(std::size_t{16});
+  if (is("amd") && key == CL_KERNEL_WORK_GROUP_SIZE) {
+    std::array<std::size_t, 3> declared{};
+    real.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof declared,
+                                  &declared, nullptr);
+    return Reply{room, place, size}(declared[0] == 0 ? 256 : declared[0] * declared[1] * declared[2]);
+  }
   if (is("small-later-kernels") && key == CL_KERNEL_WORK_GROUP_SIZE) {
     std::array<char, 64> name{};
     real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
@@ -98,7 +111,8 @@ cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_in
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host, cl_int* code) {
   if (bytes == 0 || (is("small-allocations") && bytes > kSmallAllocation))
-    std::abort();  // some drivers do not check
+    std::abort();                                                       // some drivers do not check
+  if (is("intel") && host != nullptr && bytes % 64 != 0) std::abort();  // it would be copied
   return real.clCreateBuffer(context, flags, bytes, host, code);
 }
 
@@ -116,6 +130,7 @@ cl_program from_source(cl_context context, cl_uint count, const char** texts, co
 cl_int build(cl_program program, cl_uint count, const cl_device_id* list, const char* options,
              void (*notify)(cl_program, void*), void* data) {
   if (is("hang-in-build")) hang();
+  if (is("compiler-out-of-memory")) throw std::bad_alloc();  // as LLVM does, through the C API
   if (std::strstr(options, "-I") != nullptr ||
       (is("inexact-division") && std::strstr(options, "correctly-rounded") != nullptr))
     return CL_INVALID_BUILD_OPTIONS;
@@ -155,8 +170,13 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
     return CL_INVALID_WORK_ITEM_SIZE;
   if ((is("small-groups") || is("small-kernel-groups")) && items > 16) return CL_INVALID_WORK_GROUP_SIZE;
   if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (is("fail-second-device") && is_on_second_device(queue) && ++launches >= number())
-    return CL_OUT_OF_RESOURCES;
+  if (is("intel") && number() == 1) return CL_OUT_OF_RESOURCES;
+  if (is("fail-second-device") || is("fail-second-device-first")) {
+    if (is_on_second_device(queue) && ++launches >= number()) return CL_OUT_OF_RESOURCES;
+    // Or the first device might finish all the work before the second had failed.
+    while (is("fail-second-device-first") && !is_on_second_device(queue) && launches < number()) usleep(1000);
+  }
+  if (is("signal-handlers") && ++launches == 1) kill(getpid(), SIGINT);
   if (is("crash-second-device") && is_on_second_device(queue)) std::abort();
   const bool fails_late = (is("fail-event") || is("watchdog")) && ++launches == number();
   if (!fails_late && !is("skip-kernels"))
@@ -195,6 +215,13 @@ cl_int release_context(cl_context context) {
   return real.clReleaseContext(context);
 }
 
+void leave_little_address_space() {
+  std::size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{pages * sysconf(_SC_PAGESIZE) + (100 << 20), RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &limit);
+}
+
 cl_platform_id altered_pocl() {
   const auto find = reinterpret_cast<void* (*)(const char*)>(
       dlsym(dlopen(kPocl, RTLD_NOW), "clGetExtensionFunctionAddress"));
@@ -220,6 +247,7 @@ cl_platform_id altered_pocl() {
   table.clReleaseContext = release_context;
   std::atexit([] { exited = true; });
   if (is("signal-handlers")) std::signal(SIGINT, [](int) { std::abort(); });
+  if (is("little-address-space")) leave_little_address_space();
   return platform;
 }
 

@@ -56,13 +56,13 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
                        .max_group_size = 256};
   std::set<std::string> seen;
   const auto is_new = [&](const core::BuildRequest& request) {
-    return seen.insert(request.name + core::define_lines(request)).second;
+    return seen.insert(request.name + source::define_lines(request.options.defines)).second;
   };
   const std::set<std::string> defaults =
       build_every_kernel(gpu, false, [&](const core::BuildRequest& request) {
         if (!is_new(request)) return;
         const std::string spills = spills_in(assembly_of(request, architecture));
-        CHECK_MESSAGE(spills.empty(), core::define_lines(request), spills);
+        CHECK_MESSAGE(spills.empty(), source::define_lines(request.options.defines), spills);
       });
   CHECK_MESSAGE(
       std::ranges::none_of(defaults, [](const std::string& path) { return path.ends_with("plain.cl"); }),

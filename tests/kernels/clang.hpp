@@ -13,7 +13,7 @@ constexpr const char* kClang = "clang-15";
 /// The assembly that clang makes of a kernel with these options. The test fails if it does not compile.
 inline std::string compile_with_clang(const core::BuildRequest& request, std::vector<std::string> options) {
   const TemporaryFolder folder;
-  folder.write("kernel.cl", core::define_lines(request) + request.text);
+  folder.write("kernel.cl", source::define_lines(request.options.defines) + request.text);
   options.insert(options.begin(), {kClang, "-w", "-S", "kernel.cl", "-o", "-"});
   const Outcome outcome = run_program(options, folder.path());
   CHECK_MESSAGE(outcome.status == 0, outcome.errors);

@@ -9,6 +9,7 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/system.hpp"
+#include "tests/support/required_variants.hpp"
 #include "tests/support/skips.hpp"
 
 namespace polykern::test {
@@ -49,19 +50,28 @@ void on_every_variant(const std::string& routine, const std::vector<std::string>
   bool opencl_lacks_type = false;
   for (const Device& device : devices()) {
     const DeviceInfo& info = device.info();
-    for (const core::Variant& variant : dispatch::variants_for(info, routine, traits)) {
+    const std::vector<std::string> required = required_variants(info, routine, traits);
+    const std::vector<core::Variant> variants = dispatch::variants_for(info, routine, traits);
+    for (const std::string& name : required) {
+      CHECK_MESSAGE(std::ranges::count(variants, name, &core::Variant::name) == 1, info.id,
+                    " is not offered the variant ", name, " of ", routine);
+    }
+    for (const core::Variant& variant : variants) {
       INFO(info.id, " (", info.name, "), variant ", variant.name);
       Report report;
       try {
         body(device, {.variant = variant.name, .report = &report});
       } catch (const UnsupportedError& error) {
-        skip(std::string(error.what()));
+        CHECK_MESSAGE(std::ranges::count(required, variant.name) == 0,
+                      "it must run, but: ", std::string(error.what()));
+        skip(error.what());
         opencl_lacks_type = opencl_lacks_type || (info.backend == Backend::opencl && !info.f64 &&
                                                   std::ranges::count(traits, "f64") != 0);
         continue;
       }
       CHECK(report.device == info.id);
       CHECK(report.variant == variant.name);
+      for (const Share& share : report.shares) CHECK(share.variant == variant.name);
       opencl_ran = opencl_ran || info.backend == Backend::opencl;
     }
   }

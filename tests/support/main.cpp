@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
   setenv("POLYKERN_CACHE_DIR", POLYKERN_BINARY_DIR "/test-cache", 0);
   setenv("XDG_CONFIG_HOME", POLYKERN_BINARY_DIR "/test-config", 1);
   unsetenv("POLYKERN_DEVICE");
+  setenv("POLYKERN_PROBE_SECONDS", "600", 0);  // a busy machine must not pass for a hung driver
   doctest::Context context;
   context.setOption("reporters", "counting");
   context.applyCommandLine(argc, argv);

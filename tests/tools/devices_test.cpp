@@ -69,8 +69,12 @@ TEST_CASE("a driver that crashes or hangs is named and left out") {
                                     {"hang-in-listing", "hung"},
                                     {"clash", "works alone"}}) {
     INFO(std::string(fault));
-    FakeMachine machine(fault, {kPocl, kFakeOpencl});
-    machine.variables["POLYKERN_PROBE_SECONDS"] = "3";
+    FakeMachine machine(fault, {kPocl});
+    if (fault == std::string_view("hang-in-listing")) {
+      machine.json({"devices"});  // PoCL's verdict is kept, so only the driver that hangs meets the deadline
+      machine.variables["POLYKERN_PROBE_SECONDS"] = "0.5";
+    }
+    machine.folder.write("vendors/1.icd", kFakeOpencl);
     const io::Value listed = machine.json({"devices"});
     CHECK(ids_in(listed) == "opencl:0 openmp serial");
     check_problem(listed, {"polykern-fake-opencl.so", "1.icd", word});
@@ -177,13 +181,14 @@ TEST_CASE("CUDA's faults") {
   const auto with = [](const std::string& fault, const std::vector<std::string>& arguments) {
     FakeMachine machine(fault, {});
     machine.variables["POLYKERN_CUDA_LIBRARY"] = kFakeCuda;
-    machine.variables["POLYKERN_PROBE_SECONDS"] = "2";
+    if (fault == "hang-in-listing") machine.variables["POLYKERN_PROBE_SECONDS"] = "0.5";
     return machine.run(arguments);
   };
-  check_problem(with("crash-in-listing", {"devices", "--json"}).json(), {"fake-cuda", "crashed"});
+  for (const char* fault : {"abort-on-load", "crash-in-listing"})
+    check_problem(with(fault, {"devices", "--json"}).json(), {"fake-cuda", "crashed"});
   check_problem(with("hang-in-listing", {"devices", "--json"}).json(), {"fake-cuda", "hung"});
   check_problem(with("driver-mismatch", {"devices", "--json"}).json(), {"does not start", "reboot"});
-  check_mentions(with("old-driver", {"doctor"}).output,
+  check_mentions(with("driver=11020", {"doctor"}).output,
                  {"is newer than the driver", "CUDA 11.2", "FAKE_GOT_MACHINE_CODE"});
   check_mentions(with("capability=990", {"doctor"}).output, {"FAKE_GOT_PTX"});
   check_mentions(with("capability=21", {"doctor"}).output, {"no longer supports sm_21", "through OpenCL"});

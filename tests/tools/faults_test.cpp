@@ -97,7 +97,7 @@ TEST_CASE("after a watchdog's reset nothing waits for the device again") {
 }
 
 TEST_CASE("a team finishes the work of a member that fails, and says so") {
-  for (const char* fault : {"fail-second-device=1", "fail-second-device=2"}) {
+  for (const char* fault : {"fail-second-device-first=1", "fail-second-device-first=2"}) {
     FakeMachine machine(fault);
     machine.variables["POCL_DEVICES"] = "basic basic";
     std::vector<std::string> words = drawing("opencl:0+opencl:1", "1024");
@@ -138,13 +138,11 @@ TEST_CASE("an application may keep global handles, fork and set a locale") {
 }
 
 TEST_CASE("Ctrl-C is heard though the driver has installed a handler") {
-  const FakeMachine machine("signal-handlers");
-  const std::string command = POLYKERN_BINARY_DIR "/polykern";
-  const Outcome outcome =
-      run_program({"timeout", "--preserve-status", "--signal=INT", "2", command, "fractal", "julia-rational",
-                   "--size", "8000", "--iterations", "1000000", "-d", "opencl:0", "-o", "out.npy"},
-                  machine.folder.path(), machine.variables);
-  check_fails(outcome, 130, {"interrupted"});
+  // The driver sends the signal at the first launch, of work that would take hours.
+  check_fails(
+      FakeMachine("signal-handlers")
+          .run(core::words("fractal julia-rational --size 8000 --iterations 1000000 -d opencl:0 -o out.npy")),
+      130, {"interrupted"});
 }
 
 }  // namespace

@@ -145,6 +145,43 @@ TEST_CASE("with no arguments, run shows what to give") {
   check_mentions(Desk()("run k.cl").output,
                  {"scale(__global const real* x,",
                   "--kernel scale --global SIZE --arg in:x.npy --arg out:y.npy:f32:SHAPE --arg factor"});
+  const Desk desk;
+  desk.folder.write(
+      "plain.cl",
+      "kernel void k(global int* a, global int* o, global int* sum) { o[0] = a[0]; *sum += a[0]; }");
+  check_mentions(desk("run plain.cl").output,
+                 {"--arg in:a.npy --arg out:o.npy:i32:SHAPE --arg inout:sum.npy:sum_out.npy"});
+}
+
+TEST_CASE("a buffer may be null, and vectors of three need their padding") {
+  const Desk desk;
+  desk.folder.write("more.cl", R"(
+    kernel void optional(global int* y, global int* bias) { y[0] = bias ? bias[0] : -1; }
+    kernel void points(global float3* y) { y[get_global_id(0)] = (float3)(1, 2, 3); })");
+  for (const Device& device : kernel_devices()) {
+    const Words on{"-d", device.info().id};
+    check_fails(desk("run more.cl --kernel optional --global 1 --arg out:y.npy:i32:1 --arg null --check", on),
+                0, {});
+    CHECK(desk.saved<int>() == std::vector{-1});
+    for (const char* shape : {"4x3", "5x3"})
+      check_fails(
+          desk("run more.cl --kernel points --global 4 --arg out:y.npy:f32:" + std::string(shape), on), 2,
+          {"float3", "room of four"});
+    check_fails(desk("run more.cl --kernel points --global 2 --arg out:y.npy:f32:2x4", on), 0, {});
+    CHECK(desk.saved<float>().at(6) == 3);
+  }
+}
+
+TEST_CASE("--check finds a write to an input, and compare counts local arguments") {
+  const Desk desk;
+  desk.folder.write("spoil.cl",
+                    "kernel void k(global float* x, global float* y, local int* tile) { y[0] = x[0]++; }");
+  const std::string flags = " spoil.cl --global 1 --arg in:x.txt --arg out:y.npy:f32:1 --arg local:4096 -d ";
+  for (const Device& device : kernel_devices())
+    check_fails(desk("run --check" + flags + device.info().id), 1, {"wrote to its input x", "inout:"});
+  const io::Value json = desk("compare --json --seconds 0.001" + flags + all_kernel_devices()).json();
+  for (const io::Value& result : json["results"].list())
+    CHECK(result["details"]["local_memory_bytes"].number() >= 4096);
 }
 
 TEST_CASE("bad input names its cause") {
@@ -221,6 +258,11 @@ TEST_CASE("a kernel that crashes or hangs its driver ends only the worker") {
   check_fails(
       machine.run(core::words("run k.cl --kernel forever --global 1 --arg out:y.npy:i32:2 --timeout 1")), 3,
       {"hung"});
+  machine.folder.write("deep.cl",
+                       "kernel void k(global int* y) { volatile int a[1 << 24]; for (int i = 0; i < 1 << 24; "
+                       "++i) a[i] = i; y[0] = a[y[0]]; }");
+  check_fails(machine.run(core::words("run deep.cl --global 1 --arg out:y.npy:i32:1")), 3,
+              {"crashed", "64 MiB", "stack"});
 }
 
 TEST_CASE("compare shows where answers differ, and the others report when one device fails") {

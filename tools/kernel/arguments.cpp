@@ -7,6 +7,7 @@
 
 #include "host/bench/random.hpp"
 #include "host/io/formats.hpp"
+#include "runtime/core/launch_checks.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "tools/kernel/values.hpp"
@@ -66,6 +67,8 @@ std::uint64_t seed_for(const std::string& key, std::uint64_t seed) {
 AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const ArgumentContext& context) {
   const Parameter& parameter = slot.parameter;
   slot.role = Slot::Role::input;
+  if (form == "null" && rest.empty() && !is_image(parameter))  // an empty array is passed as a null pointer
+    return {parameter.element == DType::opaque ? DType::u8 : parameter.element, Shape{0}};
   if (form == "in") return read_array(rest, parameter, context);
   if (form == "inout") {
     slot.role = Slot::Role::updated;
@@ -84,7 +87,7 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
     const std::string shape = take_last(rest, "scratch:TYPE:SHAPE");
     return zeros(rest, shape, parameter, context);
   }
-  if (form != "random") throw InputError("it needs an array: in:, out:, inout:, random: or scratch:");
+  if (form != "random") throw InputError("it needs an array: in:, out:, inout:, random:, scratch: or null");
   const std::string bounds = std::ranges::count(rest, ':') > 1 ? take_last(rest, "") : "";
   const std::string shape = take_last(rest, "random:TYPE:SHAPE[:LO..HI]");
   const AnyArray blank = zeros(rest, shape, parameter, context);
@@ -118,6 +121,8 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
   if (is_image(parameter))
     return image(argument, {parameter.kind == ParameterKind::image2d ? 2U : 3U,
                             context.reads_as_floats(parameter.name)});
+  if (const std::string why = core::objection_to_layout(array, parameter); !why.empty())
+    throw InputError("it " + why);
   if (parameter.bytes != 0 && array.size_bytes() % parameter.bytes != 0)
     throw InputError(fmt::format("{} bytes are not a whole number of its {}-byte elements",
                                  array.size_bytes(), parameter.bytes));
@@ -181,7 +186,9 @@ std::string blank_arguments(const source::KernelSignature& kernel) {
     } else if (parameter.kind == ParameterKind::value) {
       if (parameter.element != DType::opaque)
         blank = core::joined(std::vector<std::string>(parameter.lanes, parameter.name), ",");
-    } else if (parameter.access != source::Access::read_only) {
+    } else if (parameter.access == source::Access::read_write && parameter.may_read && parameter.may_write) {
+      blank = fmt::format("inout:{0}.npy:{0}_out.npy", parameter.name);
+    } else if (parameter.access != source::Access::read_only && parameter.may_write) {
       blank = fmt::format("out:{}.npy:{}:SHAPE", parameter.name,
                           parameter.element == DType::opaque ? "TYPE" : name_of(parameter.element));
     }

@@ -8,7 +8,9 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/internals.hpp"
+#include "runtime/core/launch_checks.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/source/private_arrays.hpp"
 #include "tools/kernel/kernel_file.hpp"
 #include "tools/kernel/values.hpp"
 
@@ -51,27 +53,29 @@ Argument with_array(const Argument& like, AnyArray array) {
 Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
                        const std::function<void(std::string_view)>& on_notice)
     : device_(std::move(device)), steps_(flags.count("--steps", 1, 1)) {
-  const KernelFile file(flags, twin);
+  const KernelFile file(device_, flags, twin);
   const source::Defines& names = file.options.defines;
   // The compiler goes first, since it explains a broken file best.
-  const Program program = file.build(device_);
-  const source::KernelSignature signature = file.signature(device_.info());
+  const Program program = file.build();
+  const source::KernelSignature signature = file.signature();
+  core::require_supported(signature);
   kernel_ = program.kernel(signature.name);
+  if (device_.info().type == DeviceType::cpu)
+    private_array_bytes_ = source::largest_private_array(file.text.tokens());
 
   if (!flags.has("--global"))
     throw InputError("--global is needed: the number of work-items along each axis");
   range_ = {.global = parse_flag(flags, "--global", names, parse_range),
             .local = parse_flag(flags, "--local", names, parse_range),
             .timed = true};
-  if (file.request.options.language == Language::cuda)
+  if (file.text.request().options.language == Language::cuda)
     range_.shared_bytes = parse_flag(flags, "--cuda-shared", names, parse_size);
   slots_ = bind_arguments(
       signature, twin ? twin_arguments(flags, names, range_.shared_bytes) : flags.texts("--arg"),
       {names, flags.count("--seed", 1), on_notice,
        [&](const std::string& image) { return file.reads_as_floats(signature.name, image); }});
 
-  const source::KernelSignature original =
-      twin ? KernelFile(flags, false).signature(device_.info()) : signature;
+  const source::KernelSignature original = twin ? KernelFile(device_, flags, false).signature() : signature;
   std::vector<std::string> keys = keys_of(flags.texts("--arg"));
   keys.resize(original.parameters.size());
   plan_swaps(original, keys, flags);
@@ -79,13 +83,30 @@ Experiment::Experiment(Device device, const io::Settings& flags, bool twin,
 }
 
 void Experiment::share(const Team& team, const io::Settings& flags) {
-  const KernelFile file(flags, false);
-  const source::KernelSignature signature = file.signature(device_.info());
+  const KernelFile file(device_, flags, false);
+  const source::KernelSignature signature = file.signature();
   for (const std::string& names : flags.texts("--divide")) {
     for (const std::string& name : core::split(names, ',')) divided_.push_back(index_of(signature, name));
   }
   if (divided_.empty()) throw InputError("to share a kernel, name with --divide each array that it writes");
   shared_.emplace(team, file.path, signature.name, file.options);
+}
+
+std::size_t Experiment::local_memory_bytes() const {
+  std::size_t bytes = info().local_memory_bytes + range_.shared_bytes;
+  for (const Slot& slot : slots_) bytes += core::Internals::local_bytes(slot.argument);
+  return bytes;
+}
+
+std::vector<std::size_t> Experiment::inputs_changed_by(const Run& run) const {
+  std::vector<std::size_t> changed;
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    const Slot& slot = slots_[index];
+    if (slot.role == Slot::Role::input && slot.is_writable() && !is_swapped(index) &&
+        !std::ranges::equal(slot.argument.array().read_bytes(), run.arguments[index].array().read_bytes()))
+      changed.push_back(index);
+  }
+  return changed;
 }
 
 void Experiment::launch(std::vector<Argument> arguments, Run& run) const {
@@ -143,7 +164,7 @@ void Experiment::find_outputs(const source::KernelSignature& original, const std
     // With nothing to save, the kernel works in place, and the inputs that it may write are its results.
     const bool in_place = !any_saved && parameter.kind == source::ParameterKind::global_buffer &&
                           parameter.access != source::Access::read_only &&
-                          !keys[index].starts_with("scratch:");
+                          !keys[index].starts_with("scratch:") && !keys[index].starts_with("null#");
     if (!is_saved(keys[index]) && !in_place) continue;
     const std::size_t slot = slot_with(keys[index], parameter.name);
     if (!slots_[slot].is_writable() && !is_swapped(slot))
@@ -192,6 +213,7 @@ Experiment::Run Experiment::run(const std::function<void(std::size_t, const AnyA
     run.outputs.back().read_bytes();
   }
   run.total_seconds = core::now() - start;
+  run.arguments = std::move(arguments);
   return run;
 }
 

@@ -18,6 +18,7 @@ class Experiment {
 
   struct Run {
     std::vector<AnyArray> outputs;
+    std::vector<Argument> arguments;  ///< As the last step left them.
     double kernel_seconds = 0;
     double total_seconds = 0;
     Report sharing;  ///< Of the last step, on a team.
@@ -31,6 +32,10 @@ class Experiment {
   void share(const Team& team, const io::Settings& flags);
 
   const KernelInfo& info() const { return kernel_->info(); }
+  /// What a group takes in all: the kernel's own arrays, and its arguments.
+  std::size_t local_memory_bytes() const;
+  /// The largest private array in the file, if the device is a CPU; else 0.
+  std::size_t private_array_bytes() const { return private_array_bytes_; }
   /// Work-items over all the steps.
   double items() const { return 1.0 * steps_ * range_.global[0] * range_.global[1] * range_.global[2]; }
   const std::vector<Slot>& slots() const { return slots_; }
@@ -38,6 +43,8 @@ class Experiment {
 
   /// All the steps, from fresh copies of the arguments. `prepare` may first change those, by slot.
   Run run(const std::function<void(std::size_t, const AnyArray&)>& prepare = {}) const;
+  /// The slots that were given as inputs, and that the kernel wrote.
+  std::vector<std::size_t> inputs_changed_by(const Run& run) const;
 
  private:
   void launch(std::vector<Argument> arguments, Run& run) const;
@@ -52,6 +59,7 @@ class Experiment {
   std::optional<SharedKernel> shared_;
   std::vector<std::size_t> divided_;
   Range range_;
+  std::size_t private_array_bytes_ = 0;
   std::vector<Slot> slots_;
   std::vector<Output> outputs_;
   std::uint64_t steps_;

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "runtime/core/device_state.hpp"
 #include "runtime/core/text.hpp"
 #include "tools/kernel/arguments.hpp"
 
 namespace polykern::cli::kernel {
+namespace {
 
-KernelFile::KernelFile(const io::Settings& flags, bool twin)
-    : path(flags.text(twin ? "--cuda" : "file")),
-      kernel(flags.text(twin ? "--cuda-kernel" : "--kernel")),
-      options{.opencl_options = flags.text("--cl-options"),
-              .cuda_options = flags.text("--cuda-options"),
-              .language = twin ? Language::cuda : Language::opencl} {
+BuildOptions build_options(const io::Settings& flags, bool twin, const std::string& kernel) {
+  BuildOptions options{.opencl_options = flags.text("--cl-options"),
+                       .cuda_options = flags.text("--cuda-options"),
+                       .language = twin ? Language::cuda : Language::opencl};
   for (const std::string& definition : flags.texts("-D")) {
     const std::size_t equals = definition.find('=');
     options.defines.emplace_back(definition.substr(0, equals),
@@ -23,10 +23,19 @@ KernelFile::KernelFile(const io::Settings& flags, bool twin)
   }
   for (const std::string& folder : flags.texts("-I")) options.include_folders.emplace_back(folder);
   if (core::contains(kernel, "<")) options.instantiations = {kernel};
-  request = core::request_for_file(path, options);
+  return options;
 }
 
-Program KernelFile::build(const Device& device) const {
+}  // namespace
+
+KernelFile::KernelFile(const Device& reader, const io::Settings& flags, bool twin)
+    : device(reader),
+      path(flags.text(twin ? "--cuda" : "file")),
+      kernel(flags.text(twin ? "--cuda-kernel" : "--kernel")),
+      options(build_options(flags, twin, kernel)),
+      text(core::UserSource::read(core::state_of(device), path, options)) {}
+
+Program KernelFile::build() const {
   try {
     return device.build_file(path, options);
   } catch (const BuildError& error) {
@@ -39,14 +48,14 @@ Program KernelFile::build(const Device& device) const {
   }
 }
 
-source::KernelSignature KernelFile::signature(const DeviceInfo& device) const {
+source::KernelSignature KernelFile::signature() const {
   std::vector<std::string> names;
-  const std::vector<source::KernelSignature> all = core::signatures_of(request, device);
+  const std::vector<source::KernelSignature> all = text.signatures();
   for (const source::KernelSignature& candidate : all) {
     if (candidate.name == kernel || (kernel.empty() && all.size() == 1)) return candidate;
     names.push_back(candidate.name);
   }
-  const bool is_cuda = request.options.language == Language::cuda;
+  const bool is_cuda = text.request().options.language == Language::cuda;
   if (names.empty())
     throw InputError(
         fmt::format("{} has no kernel{}", path,
@@ -58,31 +67,34 @@ source::KernelSignature KernelFile::signature(const DeviceInfo& device) const {
 
 // By the image function that is called on it; if it is only passed on, by those that the file calls at all.
 bool KernelFile::reads_as_floats(const std::string& function, const std::string& image) const {
-  std::string text = request.text;
+  std::string code = text.request().text;
   std::erase_if(
-      text, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r'; });
+      code, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r'; });
   std::string_view body =
-      std::string_view(text).substr(std::min(text.find("void" + function + '('), text.size()));
+      std::string_view(code).substr(std::min(code.find("void" + function + '('), code.size()));
   body = body.substr(0, body.find("kernelvoid"));
   const auto first_call = [&](std::string_view suffix) {
     return body.find(fmt::format("_image{}({},", suffix, image));
   };
   const std::size_t as_integers = std::min(first_call("i"), first_call("ui"));
   if (first_call("f") != as_integers) return first_call("f") < as_integers;
-  return !core::contains(text, "_imagei(") && !core::contains(text, "_imageui(");
+  return !core::contains(code, "_imagei(") && !core::contains(code, "_imageui(");
 }
 
 std::string usage_if_needed(const Device& device, const io::Settings& flags) {
   if (flags.has("--arg")) return {};
-  const KernelFile file(flags, false);
-  file.build(device);
-  std::vector<source::KernelSignature> kernels = core::signatures_of(file.request, device.info());
-  if (kernels.size() < 2 || !file.kernel.empty()) kernels = {file.signature(device.info())};
+  const KernelFile file(device, flags, false);
+  file.build();
+  std::vector<source::KernelSignature> kernels = file.text.signatures();
+  if (kernels.size() < 2 || !file.kernel.empty()) kernels = {file.signature()};
   if (kernels.size() == 1 && kernels[0].parameters.empty() && flags.has("--global")) return {};
   std::string start = "polykern run " + core::shell_word(file.path);
   for (const char* flag : {"-D", "-I"}) {
     for (const std::string& value : flags.texts(flag))
       start += fmt::format(" {} {}", flag, core::shell_word(value));
+  }
+  for (const char* flag : {"--cl-options", "--cuda-options"}) {
+    if (flags.has(flag)) start += fmt::format(" {}={}", flag, core::shell_word(flags.text(flag)));
   }
   std::string usage;
   for (const source::KernelSignature& kernel : kernels)

@@ -7,22 +7,23 @@
 
 namespace polykern::cli::kernel {
 
-/// A user's file as the flags describe it, and the kernel that is wanted from it.
+/// A user's file as the flags describe it and one device reads it, and the kernel that is wanted from it.
 struct KernelFile {
   /// With `twin`, the file of --cuda.
-  KernelFile(const io::Settings& flags, bool twin);
+  KernelFile(const Device& reader, const io::Settings& flags, bool twin);
 
   /// Throws UnsupportedError where the build fails for want of f64 or images.
-  Program build(const Device& device) const;
+  Program build() const;
   /// Throws InputError, listing the kernels, unless the flags single one out.
-  source::KernelSignature signature(const DeviceInfo& device) const;
+  source::KernelSignature signature() const;
   /// Whether that kernel takes the elements of that image as floats.
   bool reads_as_floats(const std::string& function, const std::string& image) const;
 
+  Device device;
   std::string path;
   std::string kernel;  ///< Empty if none was named.
   BuildOptions options;
-  core::BuildRequest request;
+  core::UserSource text;
 };
 
 /// If the flags give a kernel none of the arguments it needs: its signature, and a command line to fill in.

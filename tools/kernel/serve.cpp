@@ -7,6 +7,8 @@
 #include "host/bench/sampling.hpp"
 #include "host/io/formats.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/os/files.hpp"
 #include "tools/flags.hpp"
 #include "tools/kernel/experiment.hpp"
 #include "tools/kernel/kernel_file.hpp"
@@ -56,6 +58,19 @@ void find_unwritten(const Experiment& experiment, const Experiment::Run& first,
   }
 }
 
+void find_changed_inputs(const Experiment& experiment, const Experiment::Run& run,
+                         std::vector<std::string>& notes) {
+  for (const std::size_t slot : experiment.inputs_changed_by(run)) {
+    const std::string finding = fmt::format(
+        "the kernel wrote to its input {}, and those values are not saved: give it as inout:FILE:OUTFILE",
+        experiment.slots()[slot].parameter.name);
+    // With nothing to save, an input counts as an output that is made in place.
+    if (std::ranges::count(experiment.outputs(), slot, &Experiment::Output::slot) == 0)
+      throw CheckError(finding);
+    notes.push_back(finding);
+  }
+}
+
 void check_output_files(const Experiment& experiment) {
   std::vector<std::filesystem::path> files;
   for (const Slot& slot : experiment.slots()) {
@@ -67,10 +82,22 @@ void check_output_files(const Experiment& experiment) {
   }
 }
 
-io::Record details_of(const KernelInfo& info) {
-  io::Record details{{"local_memory_bytes", info.local_memory_bytes}};
+io::Record details_of(const Experiment& experiment) {
+  const KernelInfo& info = experiment.info();
+  io::Record details{{"local_memory_bytes", experiment.local_memory_bytes()}};
   if (info.registers != 0) details.push_back({"registers", info.registers});
   return details;
+}
+
+std::string advice_if_it_crashes(const Experiment& experiment) {
+  // A CPU keeps the private arrays of a whole group on one thread's stack.
+  constexpr std::size_t kLargeArray = 2 * core::kKiB;
+  const std::string bounds = "`polykern run --check`, or --oclgrind, may find an access out of bounds";
+  if (experiment.private_array_bytes() < kLargeArray) return bounds;
+  return fmt::format(
+      "its private array of {} for each work-item may have overflowed the stack: use smaller groups, or move "
+      "it to a scratch: buffer. If not, {}",
+      core::describe_bytes(experiment.private_array_bytes()), bounds);
 }
 
 // The parent has seen it, so its absence is a failure, and no mere limit.
@@ -88,6 +115,8 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
   if (invocation.has("--oclgrind")) options.cache_folder = "";
   const Runtime runtime(options);
   const Device device = device_in(runtime, request["device"].text());
+  os::write_file(folder / kCrashAdviceFile,
+                 "it was building the file: the compiler may have run out of memory, or have a fault");
   if (std::string usage = usage_if_needed(device, invocation); !usage.empty()) return {{"usage", usage}};
 
   Experiment experiment(device, invocation, request["twin"].number() != 0,
@@ -95,9 +124,13 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
   if (invocation.has("team")) experiment.share(runtime.team(invocation.text("team")), invocation);
   const double budget = request["sampling_seconds"].number();
   if (budget == 0) check_output_files(experiment);
+  os::write_file(folder / kCrashAdviceFile, advice_if_it_crashes(experiment));
   const Experiment::Run first = experiment.run();
   if (invocation.has("--trace")) runtime.write_trace(folder / "trace.json");
-  if (invocation.has("--check")) find_unwritten(experiment, first, notes);
+  if (invocation.has("--check")) {
+    find_changed_inputs(experiment, first, notes);
+    find_unwritten(experiment, first, notes);
+  }
   io::List outputs;
   for (const Experiment::Output& output : experiment.outputs()) {
     save(folder / fmt::format("{}.npy", outputs.size()), first.outputs[outputs.size()]);
@@ -128,7 +161,7 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
           {"device_name", device.info().name},
           {"kernel_samples", kernel.seconds},
           {"total_samples", total.seconds},
-          {"details", details_of(experiment.info())},
+          {"details", details_of(experiment)},
           {"items", experiment.items()},
           {"build_seconds", device.activity().build_seconds},
           {"outputs", outputs}};

@@ -85,11 +85,12 @@ void run_worker(Invocation& invocation, const Order& order, Outcome& outcome) {
   if (std::filesystem::exists(log) && std::filesystem::file_size(log) != 0)
     throw CheckError(fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(log))));
   if (!answer.failure.empty()) {
+    const std::filesystem::path advice = worker.folder() / kCrashAdviceFile;
     throw DeviceError(fmt::format(
         "the kernel or its driver {} on {}; {}", answer.failure, core::state_of(order.device).label(),
-        answer.failure.starts_with("hung")
-            ? "look for an endless loop, or raise --timeout"
-            : "`polykern run --check`, or --oclgrind, may find an access out of bounds"));
+        answer.failure.starts_with("hung") ? "look for an endless loop, or raise --timeout"
+        : std::filesystem::exists(advice)  ? os::read_file(advice)
+                                           : "`polykern doctor` may tell why"));
   }
   if (std::filesystem::exists(worker.folder() / "trace.json"))
     invocation.add_trace(os::read_file(worker.folder() / "trace.json"));
@@ -109,7 +110,7 @@ std::vector<Option> options(std::vector<Option> own) {
        {"--arg", "ARG",
         "One for each parameter: in:FILE, out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
         "random:TYPE:SHAPE[:LO..HI], "
-        "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, or numbers",
+        "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, null, or numbers",
         Kind::repeated},
        {"-D", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too", Kind::repeated},
        {"-I", "FOLDER", "Look here for included files", Kind::repeated},
@@ -121,7 +122,8 @@ std::vector<Option> options(std::vector<Option> own) {
        {"--steps", "N", "Launch this many times, with the data staying on the device"},
        {"--swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
        {"--seed", "N", "For random arguments (default 1)"},
-       {"--check", "", "Find writes past either end of a buffer, and outputs that are never written",
+       {"--check", "",
+        "Find writes past either end of a buffer or to an input, and outputs that are never written",
         Kind::toggle},
        {"--cl-options", "TEXT", "Options for the OpenCL compiler"},
        {"--cuda-options", "TEXT", "Options for NVRTC"},

@@ -40,6 +40,9 @@ Outcome try_in_worker(Invocation& invocation, const Order& order);
 /// Shows an outcome's `usage`. It is bad usage if the flags meant to run the kernel.
 ExitStatus show_usage(Invocation& invocation, const Outcome& outcome);
 
+/// The worker keeps in this file of its folder what to tell the user, should it crash now.
+constexpr const char* kCrashAdviceFile = "crash-advice";
+
 /// The worker's side. Outputs are left in `folder`, numbered.
 std::string serve(const std::string& request, const std::filesystem::path& folder);
 

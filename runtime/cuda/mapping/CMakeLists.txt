@@ -7,5 +7,6 @@ target_sources(polykern_internal PRIVATE
   postfix.cpp
   printer.cpp
   refusals.cpp
+  shared_arrays.cpp
   vector_names.cpp
   words.cpp)

@@ -6,13 +6,6 @@
 namespace polykern::cuda {
 namespace {
 
-source::Defines with_device_macros(const source::Defines& defines) {
-  source::Defines all = {{"__POLYKERN_CUDA__", "1"}, {"FP_FAST_FMA", "1"}, {"FP_FAST_FMAF", "1"}};
-  for (const std::string& extension : mapped_extensions()) all.emplace_back(extension, "1");
-  all.insert(all.end(), defines.begin(), defines.end());
-  return all;
-}
-
 /// Fusing is allowed but never required, so one such pragma may switch it off for the whole file.
 bool forbids_contraction(const source::Token& token) {
   const std::string& text = token.text;
@@ -33,9 +26,16 @@ std::vector<std::string> mapped_extensions() {
           "cl_khr_int64_extended_atomics"};
 }
 
+source::Defines with_mapping_macros(const source::Defines& defines) {
+  source::Defines all = {{"__POLYKERN_CUDA__", "1"}, {"FP_FAST_FMA", "1"}, {"FP_FAST_FMAF", "1"}};
+  for (const std::string& extension : mapped_extensions()) all.emplace_back(extension, "1");
+  all.insert(all.end(), defines.begin(), defines.end());
+  return all;
+}
+
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines) {
   std::vector<source::Token> tokens =
-      source::preprocess(expanded, with_device_macros(defines), source::Language::opencl);
+      source::preprocess(expanded, with_mapping_macros(defines), source::Language::opencl);
   MappedSource mapped;
   mapped.contract = std::ranges::none_of(tokens, forbids_contraction);
   mapped.uses_work_dim =

@@ -29,6 +29,9 @@ struct MappedSource {
 /// when preprocessing fails or brackets do not match. `defines` are applied here: do not give them to NVRTC.
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines);
 
+/// Every macro that mapped code starts with.
+source::Defines with_mapping_macros(const source::Defines& defines);
+
 /// The OpenCL extensions that mapped code may use. Each is a macro there.
 std::vector<std::string> mapped_extensions();
 

@@ -77,8 +77,6 @@ void check(NodeSpan nodes, const VectorNames& names) {
     const NodeSpan arguments = is_called ? NodeSpan(nodes[i + 1].children) : NodeSpan();
     if (node.is_identifier() && !names.is_function(node.text) && !names.is_typedef(node.text))
       check_word(node, is_called);
-    if (node.text.starts_with('#'))
-      refuse(node, "a directive among a macro's arguments", "move it outside the parentheses");
     if (source::is_attribute(node)) {
       const Node* found = find_deep(arguments, [](const Node& word) {
         return word.is_any(

@@ -2,8 +2,11 @@
 
 #include <doctest/doctest.h>
 
-#include "runtime/cuda/nvrtc.hpp"
 #include "tests/support/skips.hpp"
+
+#ifdef POLYKERN_HAS_CUDA
+#include "runtime/cuda/nvrtc.hpp"
+#endif
 
 namespace polykern::test {
 
@@ -20,7 +23,7 @@ std::string ptx_of(const std::string& text, const std::string& options) {
   return cuda::compile_image({.name = "test.cu",
                               .text = text,
                               .options = {.cuda_options = options, .language = Language::cuda}},
-                             "sm_81")
+                             {"sm_81"})
       .code;
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <polykern/error.hpp>
 
+#include "runtime/cuda/mapping/shared_arrays.hpp"
 #include "runtime/source/includes.hpp"
 #include "tests/runtime/source/compile.hpp"
 #include "tests/support/errors.hpp"
@@ -40,8 +41,8 @@ TEST_CASE("what cannot be mapped is refused by name and line") {
   for (const auto& [text, name] : cases) {
     test::check_refuses<UnsupportedError>([&, line = text] { map("\n\n" + line); }, {name, "my k.cl:3"});
   }
-  test::check_refuses<UnsupportedError>([] { map("#define F(x) x\nF(\n#if A\n1\n#endif\n)"); },
-                                        {"directive", "my k.cl:3"});
+  check_mentions(map("#define F(x) int a = x;\nconstant F(\n#if A\n111\n#else\n222\n#endif\n)").text,
+                 {"222"});
   CHECK_NOTHROW(map("#ifdef __IMAGE_SUPPORT__\nimage2d_t a;\n#endif\nint read_image(int a) { return a; }"));
 }
 
@@ -146,6 +147,19 @@ TEST_CASE("inline PTX passes through, and a kernel may call another") {
     kernel void main(global uint4* p) { local uint word; sin(p, &word); })cl")
                                            .text);
   check_mentions(ptx, {"lop3.b32", mapped_symbol("sin"), mapped_symbol("main")});
+}
+
+TEST_CASE("local arrays move into dynamic shared memory, each kernel's from its start") {
+  if (!test::has_nvrtc()) return;
+  std::string ptx = test::ptx_of(map(R"cl(
+    #define USE(s) s[get_local_id(0)] = p[0]; barrier(CLK_LOCAL_MEM_FENCE); p[1] += s[p[2]];
+    kernel void a(global int* p) { local char small[3]; local int large[20000]; USE(small) USE(large) }
+    kernel void b(global int* p) { local long other[16]; USE(other) })cl")
+                                     .text);
+  CHECK(move_shared_arrays(ptx) ==
+        std::map<std::string, std::size_t>{{mapped_symbol("a"), 80016}, {mapped_symbol("b"), 128}});
+  CHECK(!has(ptx, "\n.shared"));
+  check_mentions(ptx, {".extern .shared", "_shared+16;"});
 }
 
 TEST_CASE("a range too tall for a grid is folded into x") {

@@ -29,6 +29,28 @@ TEST_CASE("macros expand as in a C compiler") {
   CHECK(words("#define new 1\n#define and 2\nnew and not xor") == "1 2 not xor ");
 }
 
+TEST_CASE("variadic macros take the forms that compilers take") {
+  CHECK(words("#define F(a, ...) f(a __VA_ARGS__)\nF(7)") == "f ( 7 ) ");
+  CHECK(words("#define F(a, ...) f(a, ##__VA_ARGS__)\nF(7) F(7, 8)") == "f ( 7 ) f ( 7 , 8 ) ");
+  CHECK(words("#define F(a, rest...) f(a __VA_OPT__(,) rest)\nF(7) F(7, 8, 9)") ==
+        "f ( 7 ) f ( 7 , 8 , 9 ) ");
+}
+
+TEST_CASE("the compiler is asked only about conditions that may depend on it") {
+  const auto asks = [](std::string_view text) {
+    return branches_depend_on_compiler(text, {{"N", "4"}}, Language::opencl);
+  };
+  CHECK(!asks(
+      "#ifndef __A_H\n#define __A_H\n#ifndef TILE\n#define TILE 8\n#endif\n#if TILE > N\n#endif\n#endif"));
+  for (const char* text :
+       {"#ifdef __clang__\n#endif", "#if 0\n#elif __OPENCL_VERSION__ > 120\n#endif",
+        "#if __has_builtin(x)\n#endif", "#ifndef __CUDA_ARCH__\n#define __CUDA_ARCH__ 0\n#endif"})
+    CHECK_MESSAGE(asks(text), std::string(text));
+  CHECK(
+      preprocess("#if A\na\n#elif B\nb\n#else\nc\n#endif", {}, Language::opencl, Branches{false, true, false})
+          .at(0) == "b");
+}
+
 TEST_CASE("conditions see OpenCL's macros and not those of C++") {
   CHECK(words("#if defined(__cplusplus) || UNSET\na\n#elif INT_MAX > 65535 && __OPENCL_VERSION__ >= "
               "120\nb\n#endif") == "b ");

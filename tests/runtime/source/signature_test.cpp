@@ -12,7 +12,8 @@ namespace {
 using Lines = std::vector<std::string>;
 
 Lines describe(const KernelSignature& kernel) {
-  constexpr const char* kKinds[] = {"global", "constant", "local", "value", "image2d", "image3d", "sampler"};
+  constexpr const char* kKinds[] = {"global",  "constant", "local",   "value",
+                                    "image2d", "image3d",  "sampler", "unsupported"};
   constexpr const char* kAccess[] = {"rw", "r", "w"};
   Lines lines;
   for (const Parameter& p : kernel.parameters) {
@@ -51,7 +52,24 @@ TEST_CASE("typedefs, macros and structs are resolved") {
     __kernel void k(scalar a, const Shared b, __global Outer* c, Either d, Packed e, enum Mode f) {})",
                                                {{"REAL", "double"}});
   CHECK(describe(kernel) == Lines{"a value rw f64x1 8", "b local rw f64x1 8", "c global rw opaquex1 112",
-                                  "d value rw opaquex1 8", "e value rw opaquex1 0", "f value rw i32x1 4"});
+                                  "d value rw opaquex1 8", "e value rw opaquex1 5", "f value rw i32x1 4"});
+}
+
+TEST_CASE("a struct's fields are placed as the compiler places them") {
+  const auto layout = [](std::string_view types) {
+    const Parameter parameter =
+        opencl_kernel(fmt::format("{}\nkernel void k(global S* s) {{}}", types)).parameters.at(0);
+    std::string text = std::to_string(parameter.bytes);
+    for (const Field& field : parameter.fields)
+      text += fmt::format(" {}:{}x{}@{}", field.name, name_of(field.element), field.count, field.offset);
+    return text;
+  };
+  CHECK(layout("typedef struct { char a; float3 v[2]; struct { short x, y[3]; } in; } S;") ==
+        "64 a:i8x1@0 v:f32x3@16 v:f32x3@32 in.x:i16x1@48 in.y:i16x3@50");
+  CHECK(layout("typedef struct { char a; int b; } __attribute__((packed, aligned(2))) S;") ==
+        "6 a:i8x1@0 b:i32x1@1");
+  CHECK(layout("typedef union { char a; int b; } S;") == "4");
+  CHECK(layout("#pragma pack(1)\ntypedef struct { char a; int b; } S;") == "0");
 }
 
 TEST_CASE("kernels are found among prototypes, attributes and pragmas") {
@@ -105,10 +123,10 @@ TEST_CASE("a name expression gives a template its types") {
                                   {"'blur'", "plain, bounded, outer::inner::blur<...>"});
 }
 
-TEST_CASE("broken or unusable signatures are refused with their place") {
+TEST_CASE("a broken signature is refused with its place, and an unusable one is marked") {
   test::check_refuses<BuildError>([] { opencl_kernel("\nkernel void k(int a {}"); }, {":2", "'('"});
-  test::check_refuses<UnsupportedError>([] { opencl_kernel("kernel void k(image2d_array_t a) {}"); },
-                                        {"image2d_array_t", "'a'"});
+  CHECK(opencl_kernel("kernel void k(image2d_array_t a) {}").parameters.at(0).kind ==
+        ParameterKind::unsupported);
 }
 
 }  // namespace

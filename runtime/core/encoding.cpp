@@ -1,0 +1,42 @@
+#include "runtime/core/encoding.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+namespace polykern::core {
+
+std::string TextDecoder::to_utf8(std::string_view bytes) {
+  if (encoding_ == Encoding::unknown) detect_encoding(bytes);
+  if (encoding_ == Encoding::bytes) return std::string(bytes);
+  if (bytes.size() % 2 != 0)
+    throw InputError(fmt::format("{}: it is cut off inside a UTF-16 character", file_name_));
+  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 2) {
+    unsigned unit =
+        static_cast<unsigned char>(bytes[at + high]) << 8U | static_cast<unsigned char>(bytes[at + 1 - high]);
+    if (unit >= 0xd800 && unit < 0xe000) unit = '?';  // half a pair: only ever in a title or a comment
+    if (unit < 0x80) {
+      text += static_cast<char>(unit);
+      continue;
+    }
+    if (unit >= 0x800) text += static_cast<char>(0xe0 | unit >> 12);
+    text += static_cast<char>(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
+    text += static_cast<char>(0x80 | (unit & 0x3f));
+  }
+  return text;
+}
+
+void TextDecoder::detect_encoding(std::string_view& start) {
+  encoding_ = Encoding::bytes;
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    encoding_ = start[0] == '\xff' ? Encoding::utf16_little : Encoding::utf16_big;
+    start.remove_prefix(2);
+  } else if (start.size() >= 4 && (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0) &&
+             (start[1] == 0) == (start[3] == 0)) {  // with no mark, every other byte is zero
+    encoding_ = start[1] == 0 ? Encoding::utf16_little : Encoding::utf16_big;
+  }
+}
+
+}  // namespace polykern::core

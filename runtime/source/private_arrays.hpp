@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/source/token.hpp"
+
+namespace polykern::source {
+
+/// The bytes in the largest private array that a function of this OpenCL C declares. PoCL does not tell.
+std::size_t largest_private_array(std::vector<Token> tokens);
+
+}  // namespace polykern::source
