@@ -6,7 +6,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-
   nlohmann-json3-dev zlib1g-dev libxxhash-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
-  clang-15 rocm-device-libs libpng-dev dpkg-dev file)
+  clang-15 rocm-device-libs libpng-dev dpkg-dev file jq)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -39,7 +39,10 @@ configure() {
 
 # Usage: run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+  local skips=$PWD/$1/skips.txt
+  : >"$skips"
+  POLYKERN_TEST_SKIPS=$skips ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}" &&
+    tools/scripts/report-skips "$skips"
 }
 
 # Usage: build_sanitized TARGET [CMAKE_OPTION...]
