@@ -29,6 +29,8 @@ target_sources(polykern_internal PRIVATE
   core/user_source.cpp
   core/worker.cpp
   cpu/discovery.cpp
+  cpu/parallel.cpp
+  cpu/threads.cpp
   cpu/vectors.cpp
   interop.cpp
   opencl/api.cpp
@@ -49,6 +51,7 @@ target_sources(polykern_internal PRIVATE
   os/pages.cpp
   os/process.cpp
   os/system.cpp
+  os/threads.cpp
   runtime.cpp)
 set_source_files_properties(runtime.cpp TARGET_DIRECTORY polykern_internal
   PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")

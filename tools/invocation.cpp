@@ -14,6 +14,7 @@
 #include "runtime/cpu/discovery.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
+#include "runtime/os/threads.hpp"
 #include "tools/cluster/cluster.hpp"
 
 namespace polykern::cli {
@@ -138,6 +139,7 @@ Report Invocation::compute(const std::vector<AnyArray>& outputs,
 }
 
 void Invocation::verify(const std::function<bench::Verdict()>& check) {
+  const os::DefaultFloatMode mode;
   if (!has("--verify")) return;
   const bench::Verdict verdict = check();
   console.add({{"verified", verdict.right}, {"verification", verdict.method}});

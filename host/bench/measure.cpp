@@ -11,6 +11,7 @@
 #include "host/dispatch/run.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern::bench {
 namespace {
@@ -25,6 +26,7 @@ class Runner {
 
   // The cold run: it builds, and its answer decides whether anything is timed.
   void verify() {
+    const os::DefaultFloatMode mode;
     attempt([&] {
       spoil_outputs();
       result_.report = run();

@@ -16,6 +16,8 @@
 #include "runtime/core/launch.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::bench {
 namespace {
@@ -38,21 +40,24 @@ class Meter {
 
   Peak on_host() const {
     constexpr int kRounds = 1 << 22;
-    const int threads = static_cast<int>(info_.compute_units);
+    state_.require_not_forked();
+    const unsigned threads = info_.compute_units;
+    const cpu::Threads team(threads, info_.id);
     const Words source = random_array<std::uint32_t>({bandwidth_bytes() / 4}, 1);
     const HostView<const std::uint32_t> from = source.read();
     const HostView<std::uint32_t> to = Words(source.shape()).write();
     const auto bandwidth = [&](auto move_part) {
       const std::size_t part = std::min(from.size(), kMiB);
       return static_cast<double>(source.size_bytes()) / best_seconds([&] {
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-               for (std::size_t first = 0; first < from.size(); first += part) move_part(first, part);
+               cpu::parallel_for(core::ceil_div(from.size(), part),
+                                 {.schedule = cpu::Schedule::dynamic, .despite_contention = true},
+                                 [&](std::size_t index) { move_part(index * part, part); });
              });
     };
     const auto arithmetic = [&](DType type) {
       return threads * multiply_add(type, kRounds) / best_seconds([&] {
-#pragma omp parallel for num_threads(threads)
-               for (int thread = 0; thread < threads; ++thread) multiply_add(type, kRounds);
+               cpu::parallel_for(threads, {.despite_contention = true},
+                                 [&](std::size_t) { multiply_add(type, kRounds); });
              });
     };
     return {.copy = 2 * bandwidth([&](std::size_t first, std::size_t count) {

@@ -24,6 +24,8 @@ struct PeerPlace {
   void* queue;  ///< The cl_command_queue or CUstream; null on the host.
   unsigned threads;
   std::span<void* const> buffers;  ///< For each array: its cl_mem, device pointer or host pointer.
+  /// Calls `body` for each of [0, count) on those threads, as the host's own loops do.
+  void (*parallel_for)(std::size_t count, const std::function<void(std::size_t)>& body) = nullptr;
 };
 
 /// Another library, to be measured against. It never does polykern's work.

@@ -1,6 +1,7 @@
 #include "host/bench/random.hpp"
 
 #include "runtime/core/visit.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::bench {
 
@@ -8,8 +9,7 @@ AnyArray random_array(DType type, Shape shape, std::uint64_t seed) {
   AnyArray array(type, std::move(shape));
   core::visit_number_type(type, "a random array", [&]<class T>(T) {
     const HostView<T> elements = array.as<T>().write();
-#pragma omp parallel for if (elements.size() > 65536)
-    for (std::size_t index = 0; index < elements.size(); ++index) {
+    cpu::parallel_for(elements.size(), {.parallel = elements.size() > 65536}, [&](std::size_t index) {
       if constexpr (std::is_integral_v<T>) {
         elements[index] = static_cast<T>(random_bits(seed, index));
       } else if constexpr (dtype_of<T> >= DType::c64) {
@@ -17,7 +17,7 @@ AnyArray random_array(DType type, Shape shape, std::uint64_t seed) {
       } else {
         elements[index] = static_cast<T>(random_real(seed, index));
       }
-    }
+    });
   });
   return array;
 }

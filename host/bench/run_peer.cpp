@@ -4,6 +4,8 @@
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/launch.hpp"
 #include "runtime/core/storage.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::bench {
 
@@ -15,7 +17,12 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
       buffers.push_back(
           views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
     }
-    return core::seconds_of([&] { peer.run(task, {nullptr, device.info().compute_units, buffers}); });
+    const cpu::Threads threads(device.info().compute_units, device.info().id);
+    const auto parallel_for = [](std::size_t count, const std::function<void(std::size_t)>& body) {
+      cpu::parallel_for(count, {.schedule = cpu::Schedule::dynamic}, body);
+    };
+    return core::seconds_of(
+        [&] { peer.run(task, {nullptr, device.info().compute_units, buffers, parallel_for}); });
   }
 
   core::DeviceState& state = core::state_of(device);

@@ -5,6 +5,8 @@
 
 #include "host/bench/peak_host.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::bench {
 namespace {
@@ -16,9 +18,9 @@ void copy(const PeerTask& task, const PeerPlace& place) {
   auto* to = static_cast<std::uint32_t*>(place.buffers[1]);
   const std::size_t words = task.arrays[0].array().size_bytes() / sizeof(std::uint32_t);
   const std::size_t whole = words / kChunkWords * kChunkWords;
-#pragma omp parallel for schedule(dynamic) num_threads(place.threads)
-  for (std::size_t first = 0; first < whole; first += kChunkWords)
-    copy_words(to + first, from + first, kChunkWords);
+  place.parallel_for(whole / kChunkWords, [&](std::size_t chunk) {
+    copy_words(to + chunk * kChunkWords, from + chunk * kChunkWords, kChunkWords);
+  });
   std::copy(from + whole, from + words, to + whole);
 }
 
@@ -26,11 +28,12 @@ void copy(const PeerTask& task, const PeerPlace& place) {
 
 double pace_seconds(unsigned threads) {
   constexpr int kRounds = 100000;
+  const cpu::Threads team(threads);
   double seconds = 0;
   for (int run = 0; run < 2; ++run) {  // the first wakes the threads
     seconds = core::seconds_of([&] {
-#pragma omp parallel num_threads(threads)
-      multiply_add(DType::f32, kRounds);
+      cpu::parallel_for(threads, {.despite_contention = true},
+                        [](std::size_t) { multiply_add(DType::f32, kRounds); });
     });
   }
   return seconds;

@@ -1,7 +1,6 @@
 #include "host/dispatch/call.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <bit>
@@ -17,6 +16,7 @@
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::dispatch {
 namespace {
@@ -168,10 +168,9 @@ void Call::wait_politely(const core::Position& position) {
 
 void Call::on_host(const std::function<void()>& work) {
   check_stop();
+  core::state_of(device_).require_not_forked();
   started_work_ = true;
-  const std::shared_ptr<void> restore(
-      nullptr, [threads = omp_get_max_threads()](void*) { omp_set_num_threads(threads); });
-  omp_set_num_threads(static_cast<int>(info().compute_units));
+  const cpu::Threads threads(info().compute_units, info().id);
   const double start = core::now();
   work();
   kernel_seconds_ += core::now() - start;

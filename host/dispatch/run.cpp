@@ -1,7 +1,6 @@
 #include "host/dispatch/run.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <mutex>
@@ -10,6 +9,8 @@
 #include "host/dispatch/division.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/log.hpp"
+#include "runtime/cpu/threads.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern::dispatch {
 namespace {
@@ -71,7 +72,7 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
   double units_done = 0;
   unsigned lanes = 0;
   for (const core::Division::Member& member : plan.division.members) lanes += member.lanes;
-  const int threads_for_lane = std::max(omp_get_max_threads() / static_cast<int>(lanes), 1);
+  const unsigned threads_for_lane = cpu::Threads::count() / lanes;
 
   const core::Sharing sharing =
       core::share(plan.division, [&](std::size_t member, std::size_t begin, std::size_t end) {
@@ -83,7 +84,7 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
         };
         // Lanes copy at the same time, and their threads spin, so together they keep to the cores that there
         // are.
-        omp_set_num_threads(threads_for_lane);
+        const cpu::Threads threads(threads_for_lane);
         const Piece piece =
             cutter.cut(begin, end, plan.devices.size() == 1 ? plan.division.members[0].most_units : 0);
         const Report report = run_piece(plan.devices[member], job, piece, timed, body, progress);
@@ -115,6 +116,7 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
 }  // namespace
 
 void run(const Team& team, const Job& job, const CallOptions& options, const Body& body) {
+  const os::DefaultFloatMode mode;  // which the threads of lanes inherit
   const double start = core::now();
   const Plan chosen = plan(team, job);
   Report report = chosen.is_one_piece() ? run_whole(chosen.devices[0], job, options, body)

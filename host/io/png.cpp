@@ -4,14 +4,16 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <polykern/error.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::io {
 namespace {
@@ -96,27 +98,21 @@ PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::
 void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
   if (count > rows_left_) throw std::logic_error("more rows were written than the PNG has");
   const std::size_t block_rows = core::ceil_div(kBlockBytes, 1 + row_bytes_);
-  std::exception_ptr first_failure;
-  std::atomic<bool> failed = false;
-  const auto attempt = [&](const auto& step) {  // no exception may leave an OpenMP region
-    try {
-      if (!failed) step();
-    } catch (...) {
-      if (!failed.exchange(true)) first_failure = std::current_exception();
-    }
-  };
-#pragma omp parallel for ordered schedule(dynamic) if (count > block_rows)
-  for (std::size_t first = 0; first < count; first += block_rows) {
-    Block block;
-    attempt([&] { block = compress_rows(first, std::min(block_rows, count - first), row_bytes_, paint); });
-#pragma omp ordered
-    attempt([&] {
+  std::vector<std::optional<Block>> waiting(core::ceil_div(count, block_rows));  // for those before them
+  std::size_t written = 0;
+  std::mutex mutex;
+  cpu::parallel_for(waiting.size(), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
+    const std::size_t first = index * block_rows;
+    Block compressed = compress_rows(first, std::min(block_rows, count - first), row_bytes_, paint);
+    const std::scoped_lock lock(mutex);
+    waiting[index] = std::move(compressed);
+    for (; written < waiting.size() && waiting[written]; ++written) {
+      const Block block = *std::exchange(waiting[written], std::nullopt);
       file_.write(block.chunk);
       adler_ = static_cast<std::uint32_t>(
           adler32_combine(adler_, block.adler, static_cast<z_off_t>(block.raw_bytes)));
-    });
-  }
-  if (failed) std::rethrow_exception(first_failure);
+    }
+  });
   rows_left_ -= count;
 }
 

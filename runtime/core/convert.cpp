@@ -5,6 +5,7 @@
 
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/visit.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern {
 namespace {
@@ -51,6 +52,7 @@ std::size_t convert_all(const std::byte* source, std::byte* target, std::size_t 
 }  // namespace
 
 AnyArray AnyArray::converted(DType type) const {
+  const os::DefaultFloatMode mode;
   if (type == dtype_) return *this;
   std::size_t (*convert_elements)(const std::byte*, std::byte*, std::size_t) = nullptr;
   core::visit_number_type(dtype_, "conversion", [&]<class From>(From) {

@@ -28,6 +28,15 @@ DeviceState::~DeviceState() {
 
 std::string DeviceState::label() const { return fmt::format("{} ({})", info_.id, info_.name); }
 
+void DeviceState::require_not_forked() const {
+  if (open_ ? os::forked_after_driver_started()
+            : info_.compute_units > 1 && os::forked_after_threads_started()) {
+    throw DeviceError(fmt::format(
+        "{} cannot be used after a fork: exec a new process, or fork before the first use of a device",
+        label()));
+  }
+}
+
 Driver& DeviceState::driver() {
   if (!open_) {
     throw UnsupportedError(
@@ -35,12 +44,7 @@ Driver& DeviceState::driver() {
                     "PoCL (apt install pocl-opencl-icd) and choose its OpenCL device",
                     info_.id));
   }
-  if (os::forked_after_driver_started()) {
-    throw DeviceError(
-        fmt::format("{} cannot be used after a fork: exec a new process, or fork before the first "
-                    "use of a device",
-                    label()));
-  }
+  require_not_forked();
   if (!os::drivers_usable())
     throw DeviceError(fmt::format("{} cannot be used while the process exits", label()));
   if (lost_)

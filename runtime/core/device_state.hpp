@@ -29,6 +29,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
   /// Throws UnsupportedError on `openmp` and `serial`, and DeviceError once the device is lost.
   Driver& driver();
+  /// Throws DeviceError in a child that was forked after the threads that this device needs had started.
+  void require_not_forked() const;
   Allocator& allocator() { return allocator_; }
   Staging& staging() { return staging_; }
   Stopwatch& stopwatch() { return stopwatch_; }

@@ -1,18 +1,15 @@
 #include "runtime/core/staging.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstring>
-#include <exception>
 #include <polykern/error.hpp>
 
 #include "runtime/core/clock.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::core {
 namespace {
@@ -108,20 +105,13 @@ class Staging::Lane {
 template <class Work>
 void Staging::on_lanes(std::size_t bytes, Work work) {
   const std::size_t chunks = ceil_div(bytes, kChunkBytes);
-  const auto lanes =
-      static_cast<int>(std::min({chunks, kMostLanes, static_cast<std::size_t>(omp_get_max_threads())}));
-  std::atomic<std::size_t> next{0};
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(lanes)
-  try {
-    Lane lane(*this);
-    work(lane, [&](std::size_t& chunk) { return (chunk = next++) < chunks; });
-  } catch (...) {
-    next = chunks;
-#pragma omp critical(polykern_staging)
-    failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+  const auto lanes = static_cast<unsigned>(std::min(chunks, kMostLanes));
+  cpu::share_loop(chunks, {.schedule = cpu::Schedule::dynamic, .most_threads = lanes},
+                  [&](cpu::Turns& turns) {
+                    Lane lane(*this);
+                    std::size_t end = 0;
+                    work(lane, [&](std::size_t& chunk) { return turns.take(chunk, end); });
+                  });
 }
 
 bool Staging::goes_direct(const HostRows& rows) const {
@@ -181,15 +171,13 @@ void Staging::download(const HostRows& to, Memory& from) {
 }
 
 void gather_rows(std::byte* to, const HostRows& from) {
-  const std::size_t chunks = ceil_div(from.bytes(), kChunkBytes);
-#pragma omp parallel for if (chunks > 1)
-  for (std::size_t chunk = 0; chunk < chunks; ++chunk) gather_chunk(to + chunk * kChunkBytes, from, chunk);
+  cpu::parallel_for(ceil_div(from.bytes(), kChunkBytes), {},
+                    [&](std::size_t chunk) { gather_chunk(to + chunk * kChunkBytes, from, chunk); });
 }
 
 void scatter_rows(const HostRows& to, const std::byte* from) {
-  const std::size_t chunks = ceil_div(to.bytes(), kChunkBytes);
-#pragma omp parallel for if (chunks > 1)
-  for (std::size_t chunk = 0; chunk < chunks; ++chunk) scatter_chunk(to, from + chunk * kChunkBytes, chunk);
+  cpu::parallel_for(ceil_div(to.bytes(), kChunkBytes), {},
+                    [&](std::size_t chunk) { scatter_chunk(to, from + chunk * kChunkBytes, chunk); });
 }
 
 }  // namespace polykern::core

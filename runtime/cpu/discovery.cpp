@@ -1,8 +1,8 @@
 #include "runtime/cpu/discovery.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
+#include "runtime/cpu/threads.hpp"
 #include "runtime/cpu/vectors.hpp"
 #include "runtime/os/pages.hpp"
 #include "runtime/os/system.hpp"
@@ -30,7 +30,7 @@ core::Discovery discover(unsigned threads) {
   openmp.backend = Backend::openmp;
   openmp.platform = fmt::format("OpenMP and Highway ({})", vectors.target);
   openmp.api_version = fmt::format("OpenMP {}", _OPENMP);
-  openmp.compute_units = threads != 0 ? threads : omp_get_max_threads();
+  openmp.compute_units = threads != 0 ? threads : Threads::count();
   openmp.vector_bytes = vectors.bytes;
   openmp.architecture = fmt::format("simd{}", 8 * vectors.bytes);
   return {.devices = {{openmp, {}}, {serial, {}}}};

@@ -11,6 +11,7 @@ namespace {
 
 std::atomic<bool> exiting{false};
 std::atomic<bool> forked{false};
+std::atomic<bool> threads_left_behind{false};
 
 }  // namespace
 
@@ -22,6 +23,13 @@ void note_driver_started() {
 }
 
 bool forked_after_driver_started() { return forked; }
+
+void note_threads_started() {
+  static std::once_flag once;
+  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { threads_left_behind = true; }); });
+}
+
+bool forked_after_threads_started() { return threads_left_behind; }
 
 bool drivers_usable() { return !exiting && !forked; }
 

@@ -8,7 +8,12 @@ void note_driver_started();
 /// True in a child forked after a driver started. The driver's threads did not come along.
 bool forked_after_driver_started();
 
-/// False once the process is exiting, or in such a child. A driver may then be gone, so handles are left be.
+/// The same for OpenMP's threads. Call it before they start.
+void note_threads_started();
+bool forked_after_threads_started();
+
+/// False once the process is exiting, or in a child forked after a driver started. A driver may then be gone,
+/// so handles are left be.
 bool drivers_usable();
 
 }  // namespace polykern::os

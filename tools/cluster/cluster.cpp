@@ -1,7 +1,6 @@
 #include "tools/cluster/cluster.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 
 #include "runtime/core/ranking.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/cpu/threads.hpp"
 #include "runtime/os/interrupt.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
@@ -84,7 +84,7 @@ Team Cluster::team_for(const Runtime& runtime, const std::string& selector) cons
 
 unsigned Cluster::threads_for_rank() const {
   return std::clamp<unsigned>(std::thread::hardware_concurrency() / transport_.local_ranks, 1,
-                              omp_get_max_threads());
+                              cpu::Threads::count());
 }
 
 void Cluster::gather(const AnyArray& mine, const std::function<void(const AnyArray&)>& on_root) const {

@@ -44,10 +44,15 @@ void round_trip(Geometry& geometry, const bench::PeerTask& task, const bench::Pe
   const int threads_before = omp_get_max_threads();
   omp_set_num_threads(threads);
   // It takes a level at a time. A thread for each level is quicker than its own threads within one.
-#pragma omp parallel for schedule(dynamic) if (levels >= threads)
-  for (int level = 0; level < levels; ++level) {
+  const auto transform_level = [&](std::size_t index) {
+    const auto level = static_cast<int>(index);
     transform(SHARP_ALM2MAP, level_of(0, level), level_of(1, level));
     transform(SHARP_MAP2ALM, level_of(2, level), level_of(1, level));
+  };
+  if (levels >= threads) {
+    place.parallel_for(levels, transform_level);
+  } else {
+    for (int level = 0; level < levels; ++level) transform_level(level);
   }
   omp_set_num_threads(threads_before);
 }

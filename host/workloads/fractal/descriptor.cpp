@@ -1,14 +1,16 @@
 #include "host/workloads/fractal/descriptor.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
 #include <polykern/error.hpp>
 
+#include <mutex>
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::fractals {
 namespace {
@@ -57,7 +59,7 @@ class FractalProblem final : public bench::Problem {
 
   bench::Verdict verify() override {
     const double stride = std::min<double>(
-        std::ceil(work.serial_seconds / omp_get_max_threads() / kVerifySeconds), scene_.height);
+        std::ceil(work.serial_seconds / cpu::Threads::count() / kVerifySeconds), scene_.height);
     // An odd stride meets every row of a tile.
     return verify_rows(scene_, {0, scene_.height}, counts_.read(), static_cast<std::uint32_t>(stride) | 1U);
   }
@@ -99,23 +101,24 @@ bench::Verdict verify_rows(const Scene& scene, Rows rows, std::span<const std::u
   const RowCounter reference = plain_counter(scene);
   bench::Verdict verdict{true, stride == 1 ? "all pixels" : fmt::format("one row in {}", stride)};
   std::uint32_t first_wrong = rows.count;
-#pragma omp parallel for schedule(dynamic)
-  for (std::uint32_t row = 0; row < rows.count; row += stride) {
-    if (stop.stop_requested()) continue;
-    std::vector<std::uint32_t> expected(scene.width);
-    reference(scene, {rows.top + row, 1}, expected.data());
-    const auto [right, got] =
-        std::ranges::mismatch(expected, counts.subspan(std::size_t{row} * scene.width, scene.width));
-    if (right == expected.end()) continue;
-#pragma omp critical
-    if (row < first_wrong) {
-      first_wrong = row;
-      verdict.right = false;
-      verdict.detail = fmt::format("the count in row {}, column {} is {}, not {}", rows.top + row,
-                                   right - expected.begin(), *got, *right);
-    }
-  }
-  if (stop.stop_requested()) throw Cancelled("the check was stopped");
+  std::mutex mutex;
+  cpu::parallel_for(
+      core::ceil_div(rows.count, stride), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t turn) {
+        if (stop.stop_requested()) throw Cancelled("the check was stopped");
+        const auto row = static_cast<std::uint32_t>(turn * stride);
+        std::vector<std::uint32_t> expected(scene.width);
+        reference(scene, {rows.top + row, 1}, expected.data());
+        const auto [right, got] =
+            std::ranges::mismatch(expected, counts.subspan(std::size_t{row} * scene.width, scene.width));
+        if (right == expected.end()) return;
+        const std::scoped_lock lock(mutex);
+        if (row < first_wrong) {
+          first_wrong = row;
+          verdict.right = false;
+          verdict.detail = fmt::format("the count in row {}, column {} is {}, not {}", rows.top + row,
+                                       right - expected.begin(), *got, *right);
+        }
+      });
   return verdict;
 }
 

@@ -9,6 +9,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/text.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern {
 namespace {
@@ -94,6 +95,7 @@ std::vector<std::string> fractal_names() {
 }
 
 Scene scene_of(const FractalView& view) {
+  const os::DefaultFloatMode mode;
   check(view);
   Scene scene{.fractal = view.fractal,
               .width = static_cast<std::uint32_t>(view.width),

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <limits>
 
+#include <mutex>
 #include "host/bench/random.hpp"
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::neighbours {
 namespace {
@@ -105,15 +107,15 @@ bench::Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distan
     const auto lengths = distances.as<T>().read();
     const auto points = references.as<T>().read();
     const auto asked = queries.as<T>().read();
-#pragma omp parallel for
-    for (std::size_t turn = 0; turn < checked; ++turn) {
+    std::mutex mutex;
+    cpu::parallel_for(checked, {}, [&](std::size_t turn) {
       const std::size_t query = count - 1 - turn * stride % count;
       const std::string fault = fault_in<T>(&found[query * k], &lengths[query * k], k, points,
                                             {&asked[query * dimensions], dimensions});
-      if (fault.empty()) continue;
-#pragma omp critical
+      if (fault.empty()) return;
+      const std::scoped_lock lock(mutex);
       verdict = {false, verdict.method, fmt::format("for query {}, {}", query, fault)};
-    }
+    });
   });
   return verdict;
 }

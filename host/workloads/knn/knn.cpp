@@ -4,6 +4,7 @@
 
 #include "host/workloads/knn/slices.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern {
 namespace neighbours {
@@ -86,6 +87,7 @@ Shape knn_shape(const Shape& references, const Shape& queries, std::size_t k) {
 
 void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArray& distances,
               const AnyArray& references, const AnyArray& queries, const CallOptions& options) {
+  const os::DefaultFloatMode mode;
   const Shape shape =
       knn_shape(references.shape(), queries.shape(), indices.shape().empty() ? 0 : indices.shape().back());
   if (indices.shape() != shape || distances.shape() != shape) {

@@ -4,6 +4,7 @@
 
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/knn/openmp.cpp"
@@ -61,14 +62,16 @@ struct Blocks {
     const auto queries = task.queries.as<T>().read();
     const auto indices = dispatch::overwrite<long>(task.found.indices);
     const auto distances = dispatch::overwrite<T>(task.found.distances);
-    call.in_steps(
-        task.query_count(), WIDTH * call.info().compute_units, [&](std::size_t begin, std::size_t end) {
-          call.on_host([&] {
-#pragma omp parallel for schedule(dynamic) if (end - begin > WIDTH)
-            for (std::size_t first = begin; first < end; first += WIDTH)
-              search_from(task, first, indices.data(), distances.data(), references.data(), queries.data());
-          });
-        });
+    call.in_steps(task.query_count(), WIDTH * call.info().compute_units,
+                  [&](std::size_t begin, std::size_t end) {
+                    call.on_host([&] {
+                      cpu::parallel_for(core::ceil_div(end - begin, WIDTH),
+                                        {.schedule = cpu::Schedule::dynamic}, [&](std::size_t block) {
+                                          search_from(task, begin + block * WIDTH, indices.data(),
+                                                      distances.data(), references.data(), queries.data());
+                                        });
+                    });
+                  });
   }
 };
 

@@ -2,6 +2,7 @@
 #include <queue>
 
 #include "host/workloads/knn/backends.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::neighbours {
 namespace {
@@ -34,10 +35,11 @@ void run_plain(dispatch::Call& call, const Task& task) {
     const auto distances = dispatch::overwrite<T>(task.found.distances);
     call.in_steps(task.query_count(), call.info().compute_units, [&](std::size_t begin, std::size_t end) {
       call.on_host([&] {
-#pragma omp parallel for
-        for (std::size_t i = begin; i < end; ++i)
+        cpu::parallel_for(end - begin, {}, [&](std::size_t turn) {
+          const std::size_t i = begin + turn;
           search_one(task, references.data(), &queries[i * task.dimensions], &indices[i * task.k],
                      &distances[i * task.k]);
+        });
       });
     });
   });

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atomic>
 #include "host/dispatch/division.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::neighbours {
 namespace {
@@ -80,10 +82,16 @@ void refuse_overflow(const AnyArray& distances) {
 void require_finite(const AnyArray& points, std::string_view what, std::size_t first_row) {
   visit_real_type(points.dtype(), [&]<class T>(T) {
     const auto values = points.as<T>().read();
-    int any = 0;
-#pragma omp parallel for simd reduction(| : any) if (parallel : values.size() > core::kMiB)
-    for (std::size_t i = 0; i < values.size(); ++i) any |= values[i] * 0 == 0 ? 0 : 1;
-    if (any == 0) return;
+    std::atomic<bool> all_finite{true};
+    cpu::share_loop(values.size(), {.parallel = values.size() > core::kMiB}, [&](cpu::Turns& turns) {
+      for (std::size_t begin = 0, end = 0; turns.take(begin, end);) {
+        int any = 0;
+#pragma omp simd reduction(| : any)
+        for (std::size_t i = begin; i < end; ++i) any |= values[i] * 0 == 0 ? 0 : 1;
+        if (any != 0) all_finite = false;
+      }
+    });
+    if (all_finite) return;
     const T* bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
     throw InputError(
         fmt::format("row {} of the {} (counting from 0) has {}, which has no distance to anything",

@@ -6,6 +6,7 @@
 
 #include "host/bench/random.hpp"
 #include "host/workloads/life/backends.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::life {
 namespace {
@@ -15,11 +16,10 @@ LifeBoard random_board(std::size_t width, std::size_t height) {
   LifeBoard board(width, height);
   const auto words = board.words().write();
   const std::size_t pitch = board.words().shape()[1];
-#pragma omp parallel for
-  for (std::size_t i = 0; i < words.size(); ++i) {
+  cpu::parallel_for(words.size(), {}, [&](std::size_t i) {
     const std::size_t padding = i % pitch == pitch - 1 ? pitch * 32 - width : 0;
     words[i] = static_cast<std::uint32_t>(bench::random_bits(1, i)) >> padding;
-  }
+  });
   return board;
 }
 

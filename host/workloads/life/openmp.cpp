@@ -1,5 +1,6 @@
 // The blocks of kernels_cl/life/blocks.h, in Highway.
 #include "host/workloads/life/backends.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/life/openmp.cpp"
@@ -61,9 +62,10 @@ Stepper simd_stepper(dispatch::Call& call, const World& world) {
             const auto from = board.read();
             const auto to = dispatch::overwrite<std::uint32_t>(next);
             call.on_host([&] {
-#pragma omp parallel for schedule(dynamic) if (blocks.count > 1)
-              for (int index = 0; index < static_cast<int>(blocks.count); ++index)
-                HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, index, to.data(), from.data(), generations);
+              cpu::parallel_for(blocks.count, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
+                HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, static_cast<int>(index), to.data(),
+                                                  from.data(), generations);
+              });
             });
           }};
 }

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "host/workloads/life/backends.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::life {
 namespace {
@@ -32,9 +33,9 @@ Stepper plain_stepper(dispatch::Call& call, const World& world) {
             const auto to = dispatch::overwrite<std::uint32_t>(next);
             call.on_host([&] {
               if (generations == 0) return void(std::ranges::copy(from, to.begin()));
-#pragma omp parallel for
-              for (int y = 0; y < world.height; ++y)
-                next_row(world, &to[static_cast<std::size_t>(y) * world.pitch()], from.data(), y);
+              cpu::parallel_for(world.height, {}, [&](std::size_t y) {
+                next_row(world, &to[y * world.pitch()], from.data(), static_cast<int>(y));
+              });
             });
           }};
 }

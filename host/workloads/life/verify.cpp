@@ -6,6 +6,7 @@
 #include "host/workloads/life/backends.hpp"
 #include "host/workloads/life/descriptor.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::life {
 namespace {
@@ -54,12 +55,13 @@ class Window {
         world_.dead_edges ? std::min(across_.count, world_.width - across_.first) : across_.count;
     const std::int64_t bottom =
         world_.dead_edges ? std::min(down_.count, world_.height - down_.first) : down_.count;
-#pragma omp parallel for if (cells_.size() > 1 << 20)
-    for (std::int64_t y = top; y < bottom; ++y) {
+    const auto rows = static_cast<std::size_t>(std::max<std::int64_t>(bottom - top, 0));
+    cpu::parallel_for(rows, {.parallel = cells_.size() > 1 << 20}, [&](std::size_t turn) {
+      const std::int64_t y = top + static_cast<std::int64_t>(turn);
       for (std::int64_t x = left; x < right; x += kBatch)
         advance_batch(row(next_, y) + x, row(cells_, y) + x);
       std::fill_n(row(next_, y) + right, kBatch, 0);
-    }
+    });
     cells_.swap(next_);
   }
 

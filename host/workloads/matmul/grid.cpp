@@ -21,6 +21,8 @@ constexpr std::size_t kRegisterBytes = 256;
 // A block with fewer rows spends too much of its time packing B.
 constexpr std::size_t kLeastBlockRows = 96;
 constexpr std::size_t kMostThinRows = 2048;
+// A block indexes its working space with 32 bits.
+constexpr std::size_t kMostDepth = std::size_t{1} << 24;
 
 }  // namespace
 
@@ -71,9 +73,10 @@ Grid grid_for_cores(const dispatch::Call& call, const Task& task) {
   const std::size_t element = size_of(task.sum_type());
   const std::size_t panel_bytes = call.parameter("PANEL_BYTES");
   if (panel_bytes == 0 || panel_bytes % kRegisterBytes != 0 || call.parameter("DEPTH") < 64 ||
-      call.parameter("DEPTH") % 16 != 0) {
+      call.parameter("DEPTH") > kMostDepth || call.parameter("DEPTH") % 16 != 0) {
     throw UnsupportedError(
-        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64", kRegisterBytes));
+        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64 to {}", kRegisterBytes,
+                    kMostDepth));
   }
   if (task.is_thin()) {
     const std::size_t rows =

@@ -7,6 +7,7 @@
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern {
 namespace product {
@@ -165,6 +166,7 @@ Shape matmul_shape(const Shape& a, const Shape& b, const MatmulOptions& options)
 
 void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const AnyArray& b,
                  const MatmulOptions& options) {
+  const os::DefaultFloatMode mode;
   product::check_types(c, a, b, options.math);
   if (const Shape shape = matmul_shape(a.shape(), b.shape(), options); shape != c.shape()) {
     throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape),

@@ -1,5 +1,6 @@
 // kernels_cl/matmul/blocks.h, compiled for each of Highway's instruction sets.
 #include "host/workloads/matmul/grid.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/os/pages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -58,11 +59,13 @@ struct Blocks {
     if (task.is_thin())
       return multiply_thin(c, a, b, layout.a_pitch, rows, depth, alpha, beta, task.a_along_k, room);
     multiply_block(c, a, b, layout, rows, smaller(grid.tile_columns, layout.n - part.column), depth, alpha,
-                   beta, task.a_along_k, task.b_along_k, room, room + DEPTH * grid.tile_columns);
+                   beta, task.a_along_k, task.b_along_k, room, room + std::size_t{DEPTH} * grid.tile_columns);
   }
 
   std::size_t room_bytes(const Grid& grid) const {
-    return (DEPTH * grid.tile_columns + TURNED_ROWS * (DEPTH + 16) + grid.tile_rows) * sizeof(T);
+    return (std::size_t{DEPTH} * grid.tile_columns + TURNED_ROWS * (std::size_t{DEPTH} + 16) +
+            grid.tile_rows) *
+           sizeof(T);
   }
 };
 
@@ -71,7 +74,11 @@ struct Blocks {
 inline std::byte* room_for_thread(std::size_t bytes) {
   thread_local os::Pages pages;
   thread_local std::size_t held = 0;
-  if (bytes > held) pages = os::Pages(held = std::max<std::size_t>(bytes, 2 << 20));
+  if (bytes > held) {
+    const std::size_t wanted = std::max<std::size_t>(bytes, 2 << 20);
+    pages = os::Pages(wanted);
+    held = wanted;
+  }
   return pages.data();
 }
 
@@ -92,12 +99,11 @@ void multiply_all(dispatch::Call& call, const Task& task) {
       grid.groups, call.info().compute_units,
       [&](std::size_t begin, std::size_t end) {
         call.on_host([&] {
-#pragma omp parallel for schedule(dynamic) if (end - begin > 1)
-          for (std::size_t group = begin; group < end; ++group) {
-            blocks.multiply_group(task, grid, group, splits > 1 ? slabs.data() : c.data(), a.data(), b.data(),
-                                  splits > 1 ? 1 : alpha, splits > 1 ? 0 : beta,
+          cpu::parallel_for(end - begin, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t turn) {
+            blocks.multiply_group(task, grid, begin + turn, splits > 1 ? slabs.data() : c.data(), a.data(),
+                                  b.data(), splits > 1 ? 1 : alpha, splits > 1 ? 0 : beta,
                                   reinterpret_cast<T*>(room_for_thread(blocks.room_bytes(grid))));
-          }
+          });
         });
       },
       share_of(call, task));

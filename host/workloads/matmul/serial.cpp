@@ -1,5 +1,6 @@
 #include "host/workloads/matmul/grid.hpp"
 #include "runtime/core/visit.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::product {
 namespace {
@@ -31,9 +32,10 @@ void run_plain(dispatch::Call& call, const Task& task) {
         task.batch * task.m, call.info().compute_units,
         [&](std::size_t begin, std::size_t end) {
           call.on_host([&] {
-#pragma omp parallel for
-            for (std::size_t row = begin; row < end; ++row)
+            cpu::parallel_for(end - begin, {}, [&](std::size_t turn) {
+              const std::size_t row = begin + turn;
               multiply_row(task, &c[row * task.n], a.data(), b.data(), row / task.m, row % task.m);
+            });
           });
         },
         share_of(call, task));

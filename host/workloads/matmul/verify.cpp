@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include <mutex>
+#include <numeric>
 #include "host/bench/random.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/visit.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::product {
 namespace {
+
+std::mutex verdict_mutex;
 
 // Multiply-adds to spend on single entries, and the fewest entries to check however long k is.
 constexpr std::size_t kEntryBudget = std::size_t{1} << 24;
@@ -65,22 +70,28 @@ class Checker {
     Verdict verdict{{true, all ? "all entries" : "projections and samples"}};
     double error = 0;
     double norm = 0;
-#pragma omp parallel for reduction(+ : error, norm) if (count * sizes_.k > 100000)
-    for (std::size_t sample = 0; sample < count; ++sample) {
-      const std::size_t index = all           ? sample
-                                : sample == 0 ? c_.size() - 1
-                                              : bench::random_bits(11, sample) % c_.size();
-      const auto [expected, tolerance] = entry(index);
-      const double got = widened(c_[index]);
-      const auto difference = static_cast<double>(got - expected);
-      error += difference * difference;
-      norm += static_cast<double>(expected * expected);
-      if (std::abs(difference) <= tolerance ||
-          (!std::isfinite(got) && overflows(static_cast<double>(expected), tolerance)))
-        continue;
-      fail(verdict, fmt::format("entry {} is {}, not within {:.3g} of {}", index, got, tolerance,
-                                static_cast<double>(expected)));
-    }
+    cpu::share_loop(count, {.parallel = count * sizes_.k > 100000}, [&](cpu::Turns& turns) {
+      double own_error = 0;
+      double own_norm = 0;
+      turns.for_each([&](std::size_t sample) {
+        const std::size_t index = all           ? sample
+                                  : sample == 0 ? c_.size() - 1
+                                                : bench::random_bits(11, sample) % c_.size();
+        const auto [expected, tolerance] = entry(index);
+        const double got = widened(c_[index]);
+        const auto difference = static_cast<double>(got - expected);
+        own_error += difference * difference;
+        own_norm += static_cast<double>(expected * expected);
+        if (std::abs(difference) <= tolerance ||
+            (!std::isfinite(got) && overflows(static_cast<double>(expected), tolerance)))
+          return;
+        fail(verdict, fmt::format("entry {} is {}, not within {:.3g} of {}", index, got, tolerance,
+                                  static_cast<double>(expected)));
+      });
+      const std::scoped_lock lock(verdict_mutex);
+      error += own_error;
+      norm += own_norm;
+    });
     verdict.relative_error = norm == 0 ? 0 : std::sqrt(error / norm);
     for (std::size_t matrix = 0; !all && verdict.right && matrix < sizes_.batch; ++matrix)
       check_projection(matrix, verdict);
@@ -89,7 +100,7 @@ class Checker {
 
  private:
   static void fail(Verdict& verdict, const std::string& detail) {
-#pragma omp critical(polykern_matmul_verdict)
+    const std::scoped_lock lock(verdict_mutex);
     if (std::exchange(verdict.right, false)) verdict.detail = detail;
   }
 
@@ -125,19 +136,20 @@ class Checker {
     for (std::size_t column = 0; column < sizes_.n; ++column)
       signs[column] = (bench::random_bits(12, column) & 1) != 0 ? 1 : -1;
     std::vector<Wide> projected(sizes_.k);
-    double b_squares = 0;
-#pragma omp parallel for reduction(+ : b_squares)
-    for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
+    std::vector<double> row_squares(sizes_.k);
+    cpu::parallel_for(sizes_.k, {}, [&](std::size_t depth) {
+      double squares = 0;
       Wide sum = 0;
       for (std::size_t column = 0; column < sizes_.n; ++column) {
         const double value = widened(b_[sizes_.b_index(matrix, column, depth)]);
         sum += value * signs[column];
-        b_squares += value * value;
+        squares += value * value;
       }
       projected[depth] = sum;
-    }
-#pragma omp parallel for
-    for (std::size_t row = 0; row < sizes_.m; ++row) {
+      row_squares[depth] = squares;
+    });
+    const double b_squares = std::accumulate(row_squares.begin(), row_squares.end(), 0.0);
+    cpu::parallel_for(sizes_.m, {}, [&](std::size_t row) {
       Wide expected = 0;
       double a_squares = 0;
       for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
@@ -159,10 +171,10 @@ class Checker {
           (per_magnitude_ * magnitude + (per_result_ + per_magnitude_) * std::sqrt(c_squares) +
            smallest(dtype_of<Out>) * std::sqrt(sizes_.n));
       if (std::abs(got - expected) <= tolerance || (!std::isfinite(got) && explains_infinity(matrix, row)))
-        continue;
+        return;
       fail(verdict, fmt::format("row {} projects to {}, not within {:.3g} of {}", matrix * sizes_.m + row,
                                 static_cast<double>(got), tolerance, static_cast<double>(expected)));
-    }
+    });
   }
 
   // Whether the first entry of a row that is not finite has a right to be.

@@ -1,4 +1,6 @@
 #include "host/workloads/sht/backends.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::harmonics {
 namespace {

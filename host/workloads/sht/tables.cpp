@@ -4,6 +4,7 @@
 
 #include "host/workloads/sht/extended.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern::harmonics {
 namespace {
@@ -109,6 +110,7 @@ void plan_fft(Tables& tables) {
 }  // namespace
 
 Tables::Tables(const ShtOptions& options) : precision(options.precision) {
+  const os::DefaultFloatMode mode;
   sphere.truncation = static_cast<unsigned>(options.truncation);
   sphere.nlat = static_cast<unsigned>(options.nlat);
   sphere.nlon = static_cast<unsigned>(options.nlon);

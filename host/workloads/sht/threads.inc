@@ -53,13 +53,12 @@ static void fourier(dispatch::Call& call, const Task& task) {
   const auto places = task.tables.places.read();
   const uint batches = (task.end - task.begin) * batches_per_level(task.sphere);
   call.on_host([&] {
-#pragma omp parallel
-    {
+    cpu::share_loop(batches, {.schedule = cpu::Schedule::guided}, [&](cpu::Turns& turns) {
       const Room room(task.sphere.nlon);
-#pragma omp for schedule(guided) nowait
-      for (uint batch = 0; batch < batches; ++batch)
+      turns.for_each([&](uint batch) {
         transform_rings(room.memory, task, to.data(), from.data(), twiddles.data(), places.data(), batch);
-    }
+      });
+    });
   });
 }
 
@@ -69,13 +68,12 @@ static void legendre(dispatch::Call& call, const Task& task, const AnyArray& tab
   const auto values = table.read_bytes().as<const T>();
   const auto weights = task.tables.weights.read_bytes().as<const T>();
   call.on_host([&] {
-#pragma omp parallel
-    {
+    cpu::share_loop(task.end - task.begin, {.schedule = cpu::Schedule::dynamic}, [&](cpu::Turns& turns) {
       const Room room(task.sphere.nlat + kSpareLines);
-#pragma omp for schedule(dynamic) nowait
-      for (uint m = task.begin; m < task.end; ++m)
-        transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(), m);
-    }
+      turns.for_each([&](uint order) {
+        transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(), task.begin + order);
+      });
+    });
   });
 }
 
@@ -84,11 +82,11 @@ static void tabulate(const Task& task, const AnyArray& table) {
   const auto sines = task.tables.sines.read();
   const auto starts = task.tables.starts.read();
   const auto steps = task.tables.steps.read();
-#pragma omp parallel for schedule(dynamic) collapse(2)
-  for (uint m = task.begin; m < task.end; ++m) {
-    for (uint ring = 0; ring < task.sphere.pitch; ring += RUN)
-      tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere, m, ring);
-  }
+  const std::size_t runs = core::ceil_div(task.sphere.pitch, RUN);
+  cpu::parallel_for((task.end - task.begin) * runs, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
+    tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere, task.begin + index / runs,
+                 index % runs * RUN);
+  });
 }
 
 static Stages stages(dispatch::Call& call) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "host/workloads/sort/backends.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::sorting {
 namespace {
@@ -46,11 +47,10 @@ struct Radix {
     const auto indices = from.indices.value_or(AnyArray()).read_bytes().as<const long>();
     std::vector<ulong> counts(blocks * kDigits);
     call.on_host([&] {
-#pragma omp parallel for if (blocks > 1)
-      for (std::size_t block = 0; block < blocks; ++block)
+      cpu::parallel_for(blocks, {}, [&](std::size_t block) {
         count_block(counts.data(), keys.data(), block, blocks, keys.size(), shift);
-#pragma omp parallel for if (blocks > 1)
-      for (std::size_t block = 0; block < blocks; ++block) {
+      });
+      cpu::parallel_for(blocks, {}, [&](std::size_t block) {
         if (indices.empty()) {
           scatter_block(sorted.data(), keys.data(), nullptr, nullptr, false, counts.data(), block, blocks,
                         keys.size(), shift);
@@ -59,7 +59,7 @@ struct Radix {
                         counts.data(), block, blocks, keys.size(), shift);
         }
         hwy::FlushStream();
-      }
+      });
     });
   }
 };

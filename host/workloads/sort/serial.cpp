@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "host/workloads/sort/backends.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::sorting {
 namespace {
@@ -13,12 +15,13 @@ void sort_parts(const HostView<Element>& elements, std::size_t parts, Less less)
   const auto start = [&](std::size_t part) {
     return elements.begin() + elements.size() * std::min(part, parts) / parts;
   };
-#pragma omp parallel for
-  for (std::size_t part = 0; part < parts; ++part) std::stable_sort(start(part), start(part + 1), less);
+  cpu::parallel_for(parts, {},
+                    [&](std::size_t part) { std::stable_sort(start(part), start(part + 1), less); });
   for (std::size_t run = 1; run < parts; run *= 2) {
-#pragma omp parallel for
-    for (std::size_t part = 0; part < parts; part += 2 * run)
+    cpu::parallel_for(core::ceil_div(parts, 2 * run), {}, [&](std::size_t pair) {
+      const std::size_t part = pair * 2 * run;
       std::inplace_merge(start(part), start(part + run), start(part + 2 * run), less);
+    });
   }
 }
 

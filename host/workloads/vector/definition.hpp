@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "host/workloads/vector/backends.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::vector {
 
@@ -53,11 +55,12 @@ void for_each_chunk(dispatch::Call& call, const Task& task, Chunk chunk) {
   const HostView<const T> y = task.y.as<T>().read();
   const HostView<Result> result = dispatch::overwrite<Result>(task.result);
   call.on_host([&] {
-#pragma omp parallel for if (x.size() > 4 * kChunk)
-    for (std::size_t first = 0; first < x.size(); first += kChunk) {
-      chunk(&result[task.reduces() ? first / kChunk : first], &x[first], &y[first],
-            std::min(kChunk, x.size() - first));
-    }
+    cpu::parallel_for(core::ceil_div(x.size(), kChunk), {.parallel = x.size() > 4 * kChunk},
+                      [&](std::size_t index) {
+                        const std::size_t first = index * kChunk;
+                        chunk(&result[task.reduces() ? index : first], &x[first], &y[first],
+                              std::min(kChunk, x.size() - first));
+                      });
   });
 }
 

@@ -4,10 +4,12 @@
 
 #include <limits>
 
+#include <mutex>
 #include "host/bench/random.hpp"
 #include "host/bench/yardstick.hpp"
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::vector {
 namespace {
@@ -25,16 +27,19 @@ bench::Verdict verify_sum(double value, const HostView<const T>& x, const T* y) 
   long double sum = 0;
   long double magnitude = 0;
   // In blocks, so that the reference's own rounding stays far below the bound.
-#pragma omp parallel for reduction(+ : sum, magnitude) if (x.size() > kChunk)
-  for (std::size_t first = 0; first < x.size(); first += kChunk) {
-    long double block = 0;
-    for (std::size_t i = first; i < std::min(first + kChunk, x.size()); ++i) {
+  std::mutex mutex;
+  cpu::parallel_for(core::ceil_div(x.size(), kChunk), {}, [&](std::size_t chunk) {
+    long double block_sum = 0;
+    long double block_magnitude = 0;
+    for (std::size_t i = chunk * kChunk; i < std::min((chunk + 1) * kChunk, x.size()); ++i) {
       const long double term = y == nullptr ? x[i] : static_cast<long double>(x[i]) * y[i];
-      block += term;
-      magnitude += std::abs(term);
+      block_sum += term;
+      block_magnitude += std::abs(term);
     }
-    sum += block;
-  }
+    const std::scoped_lock lock(mutex);
+    sum += block_sum;
+    magnitude += block_magnitude;
+  });
   const auto roundings = static_cast<long double>(std::bit_width(x.size()) + 1);
   const long double bound = roundings * (magnitude * std::numeric_limits<T>::epsilon() / 2 +
                                          x.size() * std::numeric_limits<T>::denorm_min());

@@ -8,6 +8,7 @@
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern {
 namespace {
@@ -92,6 +93,7 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
   require_alike(operation, x, y);
   if (x.size() == 0 && operation >= Operation::min)
     throw InputError(fmt::format("an empty array has no {}", name_of(operation)));
+  const os::DefaultFloatMode mode;
   Scalar value;
   vector::visit_element_type(x.dtype(), [&]<class T>(T) {
     const Array<vector::Partial<T>> partials({core::ceil_div(x.size(), kChunk)});
