@@ -1,6 +1,7 @@
 target_sources(polykern_internal PRIVATE
   call.cpp
   division.cpp
+  progress.cpp
   run.cpp
   shared_kernel.cpp
   sources.cpp

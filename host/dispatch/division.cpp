@@ -87,6 +87,12 @@ std::size_t units_that_fit(const Device& device, const Job& job, const Footprint
                                      job.streams ? ", too little even for one piece" : ""));
 }
 
+unsigned lanes_for(const Device& device) {
+  return core::state_of(device).allocator().works_in_place() || !device.info().runs_kernels()
+             ? 1
+             : kStreamingLanes;
+}
+
 core::Division::Member member_for(const Device& device, const Job& job, const Footprint& bytes, bool alone) {
   const DeviceInfo& info = device.info();
   if (job.type == DType::f64 && !info.f64) {
@@ -97,8 +103,7 @@ core::Division::Member member_for(const Device& device, const Job& job, const Fo
   const double seconds =
       job.operations / core::nominal_rate(info) + static_cast<double>(bytes.operands) / byte_rate;
   core::Division::Member member{static_cast<double>(job.units) / std::max(seconds, 1e-9), job.units};
-  const unsigned lanes =
-      core::state_of(device).allocator().works_in_place() || !info.runs_kernels() ? 1 : kStreamingLanes;
+  const unsigned lanes = lanes_for(device);
   const bool holds_all = fits(device, job);
   if (holds_all && (alone || lanes == 1)) return member;
   if (!holds_all && (!job.streams || job.units <= job.grain)) refuse_size(device, job, bytes);
@@ -121,7 +126,7 @@ bool fits(const Device& device, const Job& job) {
 
 Plan plan(const Team& team, const Job& job) {
   const Footprint bytes = footprint_of(job);
-  Plan result{.division = {job.units, job.grain, {}}};
+  Plan result{.division = {job.units, job.grain, {}, job.streams}};
   std::vector<std::pair<Device, core::Division::Member>> able;
   std::exception_ptr first_refusal;
   for (const Device& device : team.members()) {
@@ -155,13 +160,28 @@ Plan plan(const Team& team, const Job& job) {
   return result;
 }
 
+Plan plan_after_refusal(Plan whole, const Job& job) {
+  core::DeviceState& state = core::state_of(whole.devices[0]);
+  for (const Operand& operand : job.operands) {
+    if (operand.per_unit != 0) Internals::storage(operand.array).evict_if_idle(state);
+  }
+  state.allocator().trim();
+  core::Division::Member& member = whole.division.members[0];
+  member.lanes = lanes_for(whole.devices[0]);
+  member.most_units = std::max<std::size_t>(job.units / 2 / member.lanes / job.grain, 1) * job.grain;
+  return whole;
+}
+
+bool updates_in_place(const Job& job, const Operand& operand) {
+  if (operand.access != Access::out) return operand.access == Access::inout;
+  return std::ranges::any_of(job.operands, [&](const Operand& other) {
+    return other.access == Access::in && overlap(other.array, operand.array);
+  });
+}
+
 Cutter::Cutter(const Job& job) : job_(job) {
   for (const Operand& operand : job.operands) {
-    const bool is_also_read =
-        operand.access == Access::inout || std::ranges::any_of(job.operands, [&](const Operand& other) {
-          return other.access == Access::in && overlap(other.array, operand.array);
-        });
-    updates_in_place_.push_back(operand.access != Access::in && is_also_read);
+    updates_in_place_.push_back(updates_in_place(job, operand));
     const Access access = updates_in_place_.back() ? Access::inout : operand.access;
     views_.push_back(operand.per_unit == 0 ? HostView<std::byte>()
                                            : Internals::storage(operand.array).view(access));

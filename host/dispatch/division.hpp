@@ -24,6 +24,13 @@ struct Plan {
 /// Throws if no member can do the job, with the first one's reason.
 Plan plan(const Team& team, const Job& job);
 
+/// The plan for a job that was to be one piece, and that the device's driver refused the memory for. The
+/// device gives up what it holds of the operands that will be cut.
+Plan plan_after_refusal(Plan whole, const Job& job);
+
+/// Whether an operand is written and its old contents are read, so that work on it cannot be done twice.
+bool updates_in_place(const Job& job, const Operand& operand);
+
 /// The operands of a divided job, held on the host while pieces are cut from them.
 class Cutter {
  public:

@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <polykern/error.hpp>
 
 #include "host/dispatch/division.hpp"
+#include "host/dispatch/progress.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/log.hpp"
+#include "runtime/core/storage.hpp"
 #include "runtime/cpu/threads.hpp"
 #include "runtime/os/threads.hpp"
 
@@ -28,9 +32,10 @@ bool may_give_way(const Error& error) {
          dynamic_cast<const OutOfMemoryError*>(&error) != nullptr;
 }
 
-// One piece on one device, by the first of its variants that works.
+// One piece on one device, by the first of its variants that works. On a failure, `started` hears whether the
+// outputs may have changed.
 Report run_piece(const Device& device, const Job& job, const Piece& piece, const CallOptions& options,
-                 const Body& body, const std::function<void(double)>& progress) {
+                 const Body& body, const std::function<void(double)>& progress, bool* started = nullptr) {
   const std::vector<Configuration> configurations =
       configurations_for(device, job.routine, traits_of(job), options);
   const double operations = job.operations * static_cast<double>(piece.size()) /
@@ -43,6 +48,7 @@ Report run_piece(const Device& device, const Job& job, const Piece& piece, const
       call.finish(report);
       return report;
     } catch (const Error& error) {
+      if (started != nullptr) *started = call.has_started_work();
       if (call.has_started_work() || turn + 1 == configurations.size() || !may_give_way(error)) throw;
       core::log(LogLevel::info, "{}", error.what());
       const std::string_view reason = error.what();
@@ -53,16 +59,9 @@ Report run_piece(const Device& device, const Job& job, const Piece& piece, const
   }
 }
 
-Report run_whole(const Device& device, const Job& job, const CallOptions& options, const Body& body) {
-  Piece whole{0, job.units, {}};
-  for (const Operand& operand : job.operands) whole.arrays.push_back(operand.array);
-  Report report = run_piece(device, job, whole, options, body, options.progress);
-  report.pieces = 1;
-  report.shares = {{device.info().id, 1, report.variant}};
-  return report;
-}
-
-Report run_divided(const Plan& plan, const Job& job, const CallOptions& options, const Body& body) {
+// `refusal` is why a job that was to be one piece is divided.
+Report run_divided(const Plan& plan, const Job& job, const CallOptions& options, const Body& body,
+                   const std::string& refusal = {}) {
   const Cutter cutter(job);
   std::vector<Report> reports(plan.devices.size());
   CallOptions timed = options;
@@ -70,6 +69,8 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
       reports.data();  // a piece is timed, and so its failure seen, even if the caller wants no report
   std::mutex mutex;
   double units_done = 0;
+  // Pieces of one size reuse each other's blocks, until memory proves short.
+  std::atomic<std::size_t> usual_units = plan.devices.size() == 1 ? plan.division.members[0].most_units : 0;
   unsigned lanes = 0;
   for (const core::Division::Member& member : plan.division.members) lanes += member.lanes;
   const unsigned threads_for_lane = cpu::Threads::count() / lanes;
@@ -85,10 +86,15 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
         // Lanes copy at the same time, and their threads spin, so together they keep to the cores that there
         // are.
         const cpu::Threads threads(threads_for_lane);
-        const Piece piece =
-            cutter.cut(begin, end, plan.devices.size() == 1 ? plan.division.members[0].most_units : 0);
-        const Report report = run_piece(plan.devices[member], job, piece, timed, body, progress);
-        cutter.commit(piece);
+        Report report;
+        try {
+          const Piece piece = cutter.cut(begin, end, usual_units);
+          report = run_piece(plan.devices[member], job, piece, timed, body, progress);
+          cutter.commit(piece);
+        } catch (const OutOfMemoryError&) {
+          usual_units = 0;
+          throw;
+        }
         progress(1);
         const std::scoped_lock lock(mutex);
         accumulate(reports[member], report);
@@ -108,25 +114,61 @@ Report run_divided(const Plan& plan, const Job& job, const CallOptions& options,
     if (!sharing.failures[member].empty()) {
       report.notes.push_back(
           fmt::format("{} failed, and the others redid its work: {}", id, sharing.failures[member]));
+    } else if (const std::string& first = refusal.empty() ? sharing.refusals[member] : refusal;
+               !first.empty()) {
+      report.notes.push_back(
+          fmt::format("{} refused memory, so the work went in smaller pieces: {}", id, first));
     }
   }
   return report;
 }
 
+Report run_whole(const Plan& plan, const Job& job, const CallOptions& options, const Body& body) {
+  const Device& device = plan.devices[0];
+  Piece whole{0, job.units, {}};
+  for (const Operand& operand : job.operands) whole.arrays.push_back(operand.array);
+  bool started = false;
+  std::string refusal;
+  try {
+    Report report = run_piece(device, job, whole, options, body, options.progress, &started);
+    report.pieces = 1;
+    report.shares = {{device.info().id, 1, report.variant}};
+    return report;
+  } catch (const OutOfMemoryError& error) {
+    const auto is_spoilt = [&](const Operand& operand) { return started && updates_in_place(job, operand); };
+    if (!device.info().runs_kernels() || !job.streams || job.units <= job.grain ||
+        std::ranges::any_of(job.operands, is_spoilt))
+      throw;
+    refusal = error.what();
+  }
+  return run_divided(plan_after_refusal(plan, job), job, options, body, refusal);
+}
+
 }  // namespace
+
+void require_access(const std::vector<Operand>& operands) {
+  for (const Operand& operand : operands)
+    core::Internals::storage(operand.array).require_access(operand.access);
+}
 
 void run(const Team& team, const Job& job, const CallOptions& options, const Body& body) {
   const os::DefaultFloatMode mode;  // which the threads of lanes inherit
   const double start = core::now();
+  require_access(job.operands);
   const Plan chosen = plan(team, job);
-  Report report = chosen.is_one_piece() ? run_whole(chosen.devices[0], job, options, body)
-                                        : run_divided(chosen, job, options, body);
+  Report report;
+  with_guarded_progress(options, [&](const CallOptions& guarded) {
+    report = chosen.is_one_piece() ? run_whole(chosen, job, guarded, body)
+                                   : run_divided(chosen, job, guarded, body);
+  });
   add_notes(report, chosen.notes);
   for (const Device& member : team.members()) {
     if (std::ranges::count(chosen.devices, member) == 0) report.shares.push_back({member.info().id, 0, {}});
   }
   report.device = team.id();
   report.total_seconds = core::now() - start;
+  // Lanes' stretches overlap, and a device's clock may run a little fast.
+  report.kernel_seconds = std::min(report.kernel_seconds, report.total_seconds);
   if (options.report != nullptr) {
     *options.report = std::move(report);
     return;

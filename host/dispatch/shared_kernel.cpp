@@ -5,12 +5,14 @@
 #include <polykern/error.hpp>
 #include <polykern/shared_kernel.hpp>
 
+#include "host/dispatch/progress.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/launch.hpp"
 #include "runtime/core/pieces.hpp"
 #include "runtime/core/ranking.hpp"
+#include "runtime/core/storage.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
 #include "runtime/source/group_window.hpp"
@@ -143,6 +145,10 @@ SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, 
 void SharedKernel::launch(const Range& range, std::span<const Argument> arguments,
                           const std::vector<std::size_t>& divided, const CallOptions& options) const {
   check_division(range, arguments, divided);
+  for (const Argument& argument : arguments) {
+    if (core::Internals::is_array(argument))
+      core::Internals::storage(argument.array()).require_access(argument.access());
+  }
   const double start = core::now();
   const std::size_t axis = range.global.rank() - 1;
   const std::size_t groups = range.global[axis] / range.local[axis];
@@ -159,16 +165,17 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
 
   std::mutex progress_mutex;
   std::size_t groups_done = 0;
-  const core::Sharing sharing =
-      core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
-        if (options.stop.stop_requested()) throw Cancelled("the shared kernel was stopped");
-        members[member].run(range, begin, end, groups, results);
-        const std::scoped_lock lock(progress_mutex);
-        groups_done += end - begin;
-        if (options.progress)
-          options.progress(static_cast<double>(groups_done) / static_cast<double>(groups));
-        return 0.0;
-      });
+  core::Sharing sharing;
+  dispatch::with_guarded_progress(options, [&](const CallOptions& guarded) {
+    sharing = core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
+      if (options.stop.stop_requested()) throw Cancelled("the shared kernel was stopped");
+      members[member].run(range, begin, end, groups, results);
+      const std::scoped_lock lock(progress_mutex);
+      groups_done += end - begin;
+      if (guarded.progress) guarded.progress(static_cast<double>(groups_done) / static_cast<double>(groups));
+      return 0.0;
+    });
+  });
   refuse_stray_writes(members, sharing, arguments, results, groups);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (groups != 0 && !results[index].empty())

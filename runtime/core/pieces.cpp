@@ -38,6 +38,11 @@ class Scheduler {
       : division_(division), work_(work), paces_(division.members.size()), waiting_units_(division.units) {
     sharing_.units_done.resize(paces_.size());
     sharing_.failures.resize(paces_.size());
+    sharing_.refusals.resize(paces_.size());
+    for (std::size_t member = 0; member < paces_.size(); ++member) {
+      paces_[member].most_units = division.members[member].most_units;
+      paces_[member].lanes = division.members[member].lanes;
+    }
     if (division.units != 0) waiting_.push_back({0, division.units});
   }
 
@@ -57,8 +62,12 @@ class Scheduler {
   struct Pace {
     double seconds = 0;  // spent on the pieces it has completed
     std::size_t in_flight = 0;
+    std::size_t most_units = 0;
+    unsigned lanes = 0;
     bool failed = false;
   };
+
+  enum class Remedy { none, smaller_pieces, fewer_lanes };
 
   void serve(std::size_t member) {
     while (const std::optional<Span> piece = take(member)) {
@@ -66,6 +75,10 @@ class Scheduler {
       try {
         const double once_only = work_(member, piece->begin, piece->end);
         complete(member, *piece, now() - start - once_only);
+      } catch (const OutOfMemoryError& error) {
+        const Remedy remedy = ask_for_less(member, *piece, error.what());
+        if (remedy == Remedy::none) fail(member, *piece, error.what());
+        if (remedy == Remedy::fewer_lanes) return changed_.notify_all();
       } catch (const Error& error) {
         fail(member, *piece, is_fault_of_device(error) ? error.what() : nullptr);
       } catch (...) {
@@ -93,20 +106,40 @@ class Scheduler {
   void complete(std::size_t member, Span piece, double seconds) {
     const std::scoped_lock lock(mutex_);
     paces_[member].in_flight -= piece.size();
-    paces_[member].seconds += std::max(seconds, 1e-7) / division_.members[member].lanes;
+    paces_[member].seconds += std::max(seconds, 1e-7) / paces_[member].lanes;
     sharing_.units_done[member] += piece.size();
     done_units_ += piece.size();
     ++sharing_.pieces;
   }
 
+  void put_back(std::size_t member, Span piece) {
+    paces_[member].in_flight -= piece.size();
+    waiting_.push_front(piece);
+    waiting_units_ += piece.size();
+  }
+
+  Remedy ask_for_less(std::size_t member, Span piece, const char* refusal) {
+    const std::scoped_lock lock(mutex_);
+    Pace& pace = paces_[member];
+    const bool is_smallest = piece.size() <= division_.grain;
+    if (!division_.shrinks || (is_smallest && pace.lanes == 1)) return Remedy::none;
+    if (sharing_.refusals[member].empty()) sharing_.refusals[member] = refusal;
+    put_back(member, piece);
+    if (is_smallest) {
+      --pace.lanes;
+      return Remedy::fewer_lanes;
+    }
+    pace.most_units =
+        std::min(pace.most_units, ceil_div(piece.size(), division_.grain) / 2 * division_.grain);
+    return Remedy::smaller_pieces;
+  }
+
   // Called from a catch block. With no `reason`, no other member could do better.
   void fail(std::size_t member, Span piece, const char* reason) {
     const std::scoped_lock lock(mutex_);
-    paces_[member].in_flight -= piece.size();
+    put_back(member, piece);
     paces_[member].failed = true;
     if (reason != nullptr && sharing_.failures[member].empty()) sharing_.failures[member] = reason;
-    waiting_.push_front(piece);
-    waiting_units_ += piece.size();
     if (!fatal_ && (reason == nullptr || std::ranges::all_of(paces_, &Pace::failed)))
       fatal_ = std::current_exception();
   }
@@ -146,7 +179,7 @@ class Scheduler {
   }
 
   std::size_t piece_size(std::size_t member) const {
-    const Division::Member& self = division_.members[member];
+    const Pace& self = paces_[member];
     const double others = speed_of_others(member);
     if (others == 0) return self.most_units;
     const double fair = static_cast<double>(waiting_units_) * speed(member) / (speed(member) + others);

@@ -18,11 +18,13 @@ struct Division {
   std::size_t units;
   std::size_t grain;  ///< Every piece but the last is a multiple of this.
   std::vector<Member> members;
+  bool shrinks = false;  ///< Whether smaller pieces take less memory.
 };
 
 struct Sharing {
   std::vector<std::size_t> units_done;  ///< For each member.
   std::vector<std::string> failures;    ///< For each member; empty if it did not fail.
+  std::vector<std::string> refusals;    ///< For each member: why its pieces had to shrink, if they did.
   std::size_t pieces = 0;
 };
 
@@ -33,7 +35,8 @@ using PieceWork = std::function<double(std::size_t member, std::size_t begin, st
 ///
 /// Pieces shrink as the job nears its end, in proportion to each member's measured speed, and a member sits
 /// out when the others would finish everything before it finished one piece. If `work` throws for a fault of
-/// the device, the others redo that piece; any other exception, or the last member's, ends the job.
+/// the device, the others redo that piece; any other exception, or the last member's, ends the job. Where the
+/// division `shrinks`, a member that runs out of memory first tries smaller pieces, and then fewer lanes.
 Sharing share(const Division& division, const PieceWork& work);
 
 }  // namespace polykern::core

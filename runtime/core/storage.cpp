@@ -70,7 +70,7 @@ HostView<std::byte> Storage::view(Access access) {
 
 Memory* Storage::bind(DeviceState& device, Access access) {
   const std::scoped_lock lock(mutex_);
-  require_access(access);
+  refuse_conflict(access);
   if (bytes_ == 0) return nullptr;
   Copy& copy = ensure_copy(device);
   if (access != Access::out) {
@@ -98,6 +98,11 @@ void Storage::unbind(DeviceState& device, Access access, const Position* used_at
   make_only_current(&copy);
 }
 
+void Storage::require_access(Access access) {
+  const std::scoped_lock lock(mutex_);
+  refuse_conflict(access);
+}
+
 bool Storage::is_ready(const DeviceState& device, Access access) {
   const std::scoped_lock lock(mutex_);
   if (scratch_ && access == Access::out) return true;  // the pool has it, except the first time
@@ -109,7 +114,7 @@ void Storage::write_rows(DeviceState& device, const HostRows& rows) {
   if (bytes_ == 0) return;
   if (!device.info().runs_kernels()) return gather_rows(view(Access::out).data(), rows);
   const std::scoped_lock lock(mutex_);
-  require_access(Access::out);
+  refuse_conflict(Access::out);
   Copy& copy = ensure_copy(device);
   device.wait(copy.block.last_use);
   if (copy.block.in_host_memory) {
@@ -248,7 +253,7 @@ void Storage::make_only_current(const Copy* copy) {
   for (Copy& other : copies_) other.current = &other == copy;
 }
 
-void Storage::require_access(Access access) const {
+void Storage::refuse_conflict(Access access) const {
   if (writers_ != 0) throw InputError("an array is used on a device while a view from write() is alive");
   if (access == Access::in) return;
   if (readers_ != 0) throw InputError("an array is written on a device while a view from read() is alive");

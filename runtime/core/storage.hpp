@@ -30,6 +30,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Memory* bind(DeviceState& device, Access access);
   /// Ends a `bind`. `used_at` is the command that uses the copy, or null if none came to be queued.
   void unbind(DeviceState& device, Access access, const Position* used_at);
+  /// Throws InputError, as `bind` does, if a living view conflicts with work that has this access.
+  void require_access(Access access);
   /// Whether `bind` would find nothing to allocate or move.
   bool is_ready(const DeviceState& device, Access access);
 
@@ -70,7 +72,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void bring_to(Copy& copy);
   void wait_for_users_of_host_memory(const Copy* except = nullptr);
   void make_only_current(const Copy* copy);
-  void require_access(Access access) const;
+  void refuse_conflict(Access access) const;
   void release(Copy& copy);
 
   const std::size_t bytes_;

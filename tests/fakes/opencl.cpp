@@ -26,6 +26,8 @@ cl_icd_dispatch real;
 std::array<cl_device_id, 2> devices;
 std::atomic<long> launches{0};
 std::atomic<long> writes{0};
+std::atomic<long> bytes_taken{0};
+std::atomic<std::size_t> last_group{0};
 std::atomic<cl_event> failed_event{nullptr};
 std::atomic<bool> reset{false};
 bool exited = false;
@@ -86,7 +88,8 @@ cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, vo
     return reply(cl_ulong{kSmallAllocation});
   if (is("inexact-division") && key == CL_DEVICE_SINGLE_FP_CONFIG)
     return reply(cl_device_fp_config{CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST});
-  if (is("fail-write") && key == CL_DEVICE_HOST_UNIFIED_MEMORY) return reply(cl_bool{CL_FALSE});
+  if ((is("fail-write") || is("scarce-memory")) && key == CL_DEVICE_HOST_UNIFIED_MEMORY)
+    return reply(cl_bool{CL_FALSE});
   return real.clGetDeviceInfo(device, key, room, place, size);
 }
 
@@ -109,10 +112,25 @@ cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_in
   return real.clGetKernelWorkGroupInfo(kernel, device, key, room, place, size);
 }
 
+// The device has only so many bytes, whatever it says.
+cl_mem create_scarce_buffer(cl_context context, cl_mem_flags flags, long bytes, void* host, cl_int* code) {
+  if ((bytes_taken += bytes) > number()) {
+    bytes_taken -= bytes;
+    *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
+  cl_mem buffer = real.clCreateBuffer(context, flags, bytes, host, code);
+  const auto give_back = [](cl_mem, void* size) { bytes_taken -= reinterpret_cast<long>(size); };
+  real.clSetMemObjectDestructorCallback(buffer, give_back, reinterpret_cast<void*>(bytes));
+  return buffer;
+}
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host, cl_int* code) {
   if (bytes == 0 || (is("small-allocations") && bytes > kSmallAllocation))
     std::abort();                                                       // some drivers do not check
   if (is("intel") && host != nullptr && bytes % 64 != 0) std::abort();  // it would be copied
+  if (is("scarce-memory") && (flags & CL_MEM_ALLOC_HOST_PTR) == 0)
+    return create_scarce_buffer(context, flags, static_cast<long>(bytes), host, code);
   return real.clCreateBuffer(context, flags, bytes, host, code);
 }
 
@@ -169,6 +187,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
   if (local != nullptr && is("flat-groups") && (local[0] > 1024 || items != local[0]))
     return CL_INVALID_WORK_ITEM_SIZE;
   if ((is("small-groups") || is("small-kernel-groups")) && items > 16) return CL_INVALID_WORK_GROUP_SIZE;
+  last_group = items;
   if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (is("intel") && number() == 1) return CL_OUT_OF_RESOURCES;
   if (is("fail-second-device") || is("fail-second-device-first")) {
@@ -202,6 +221,8 @@ cl_int profiling_info(cl_event event, cl_profiling_info key, std::size_t room, v
                       std::size_t* size) {
   if (is("clock-unwritten")) return CL_SUCCESS;
   if (is("clock-constant")) return Reply{room, place, size}(cl_ulong{key});  // as Mesa does: 1 ns for all
+  if (is("clock-by-group"))  // a launch takes 10 ns for each item of a group
+    return Reply{room, place, size}(cl_ulong{1000 + (key == CL_PROFILING_COMMAND_END ? 10 * last_group : 0)});
   cl_ulong time = 0;
   if (is("clock-reversed"))
     key = key == CL_PROFILING_COMMAND_START ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START;

@@ -31,6 +31,7 @@ std::size_t slice_length(const Team& team, const Task& task) {
 }
 
 void search_in_slices(const Team& team, const Task& task, std::size_t length, const CallOptions& options) {
+  dispatch::require_access(job_for(task).operands);
   const double start = core::now();
   const auto bytes = task.references.read_bytes();
   const std::size_t row_bytes = bytes.size() / task.count;

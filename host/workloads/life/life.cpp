@@ -101,6 +101,7 @@ std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard&
     return population;
   }
 
+  dispatch::require_access({{end.words(), Access::out}, {start.words(), Access::in}});
   const double began = core::now();
   Report report{.device = team.id(), .notes = plan.notes};
   for (const Device& member : team.members()) report.shares.push_back({member.info().id});

@@ -170,6 +170,7 @@ class BlockedProduct {
 }  // namespace
 
 void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const CallOptions& options) {
+  dispatch::require_access(job.operands);
   const Blocking blocking = blocking_for(team, task);
   BlockedProduct product(task, blocking);
   job.units = product.blocks();

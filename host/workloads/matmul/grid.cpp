@@ -73,11 +73,12 @@ Grid grid_for_cores(const dispatch::Call& call, const Task& task) {
   const std::size_t element = size_of(task.sum_type());
   const std::size_t panel_bytes = call.parameter("PANEL_BYTES");
   if (panel_bytes == 0 || panel_bytes % kRegisterBytes != 0 || call.parameter("DEPTH") < 64 ||
-      call.parameter("DEPTH") > kMostDepth || call.parameter("DEPTH") % 16 != 0) {
+      call.parameter("DEPTH") % 16 != 0) {
     throw UnsupportedError(
-        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64 to {}", kRegisterBytes,
-                    kMostDepth));
+        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64", kRegisterBytes));
   }
+  if (call.parameter("DEPTH") > kMostDepth)
+    throw InputError(fmt::format("DEPTH is {}, and can be at most {}", call.parameter("DEPTH"), kMostDepth));
   if (task.is_thin()) {
     const std::size_t rows =
         std::clamp<std::size_t>(round_up(ceil_div(task.m * task.batch, cores), 64), 64, kMostThinRows);

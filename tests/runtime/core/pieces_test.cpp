@@ -74,6 +74,21 @@ TEST_CASE("the others redo the piece of a member that fails") {
   CHECK(sharing.units_done[1] == 100);
 }
 
+TEST_CASE("a member that runs out of memory takes smaller pieces, then fewer at once, and only then fails") {
+  const Division division{1001, 4, {{1, 1001, 3}}, true};
+  Tally tally(division.units);
+  std::atomic<int> refusals_of_smallest{2};
+  const core::Sharing sharing = core::share(division, [&](std::size_t, std::size_t begin, std::size_t end) {
+    if (end - begin > 4 || --refusals_of_smallest >= 0) throw OutOfMemoryError("too much");
+    return tally.complete(begin, end);
+  });
+  CHECK(tally.each_once());
+  CHECK(sharing.refusals == std::vector<std::string>{"too much"});
+  check_refuses<OutOfMemoryError>(
+      [&] { core::share(division, [](auto...) -> double { throw OutOfMemoryError("any is too much"); }); },
+      {"any"});
+}
+
 TEST_CASE("the last member's failure, or a stop, ends the job") {
   const Division division{100, 1, {{1, 10, 2}, {1, 10}}};
   check_refuses<DeviceError>(
