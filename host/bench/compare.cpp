@@ -47,15 +47,15 @@ void check(Trial& trial, const Work& work, std::optional<std::vector<AnyArray>>&
       std::ranges::all_of(trial.differences, [](const Difference& found) { return found.count == 0; });
 }
 
-// Returns the kernel time, and adds the total to `totals`.
-double time_once(const Device& device, const Work& work, bench::Samples& totals) {
+// The kernel time, and the total.
+bench::Timing time_once(const Device& device, const Work& work) {
   const double built_before = device.activity().build_seconds;
   const double start = core::now();
   const std::optional<double> kernels = core::state_of(device).stopwatch().kernel_seconds([&] {
     for (const AnyArray& output : work(device)) output.read_bytes();
   });
-  totals.seconds.push_back(core::now() - start - (device.activity().build_seconds - built_before));
-  return kernels.value_or(totals.seconds.back());
+  const double total = core::now() - start - (device.activity().build_seconds - built_before);
+  return {std::min(kernels.value_or(total), total), total};
 }
 
 }  // namespace
@@ -75,12 +75,11 @@ std::vector<Trial> compare(const std::vector<Device>& devices, const Work& work,
   std::vector<bench::Contender> contenders;
   for (std::size_t index = 0; index < trials.size(); ++index) {
     const auto run = [&, index] {
-      double seconds = 1;  // a steady time ends the turns of one that has dropped out
-      if (trials[index].agrees)
-        attempt(trials[index], [&] { seconds = time_once(devices[index], work, totals[index]); });
-      return seconds;
+      bench::Timing timing{1, 1};  // a steady time ends the turns of one that has dropped out
+      if (trials[index].agrees) attempt(trials[index], [&] { timing = time_once(devices[index], work); });
+      return timing;
     };
-    if (trials[index].agrees) contenders.push_back({run, &kernels[index]});
+    if (trials[index].agrees) contenders.push_back({run, &kernels[index], &totals[index]});
   }
   bench::sample_in_turns(contenders, {.budget_seconds = options.seconds});
   for (std::size_t index = 0; index < trials.size(); ++index) {

@@ -37,25 +37,28 @@ class Runner {
     });
   }
 
-  double kernel_seconds() {
-    double seconds = 0;
+  // With the data where the last run left it: the kernel time, and the total.
+  Timing resident() {
+    Timing timing{};
     const bool ran = attempt([&] {
-      seconds = run().kernel_seconds;
+      timing.other = core::seconds_of([&] { timing.judged = run().kernel_seconds; });
       if (entrant_.peer == nullptr) result_.details = problem_.details();  // which may run kernels too
     });
     if (!ran) throw Dropped();
-    return seconds;
+    return {timing.judged, std::max(timing.other, timing.judged)};
   }
 
-  double total_seconds() {
+  // From host memory to host memory: the total time, and the kernel's.
+  Timing round_trip() {
     for (const AnyArray& input : problem_.inputs) input.write_bytes();  // makes every device's copy stale
+    double kernel = 0;
     const double start = core::now();
     const bool ran = attempt([&] {
-      run(false);
+      kernel = run(false).kernel_seconds;
       for (const AnyArray& output : problem_.outputs) output.read_bytes();
     });
     if (!ran) throw Dropped();
-    return core::now() - start;
+    return {std::max(core::now() - start, kernel), kernel};
   }
 
   void settle() const {
@@ -125,6 +128,39 @@ class Runner {
   double last_seconds_ = 1;
 };
 
+struct Series {
+  Samples judged;
+  Samples others;
+};
+
+// Samples one kind of run for all who are still standing, starting again if one drops out.
+std::vector<Series> sample(std::vector<Runner>& runners, const std::vector<Result>& results,
+                           Timing (Runner::*kind)(), const SamplingPlan& plan) {
+  for (;;) {
+    std::vector<Series> series(runners.size());
+    std::vector<Contender> contenders;
+    for (std::size_t index = 0; index < runners.size(); ++index) {
+      Runner& runner = runners[index];
+      if (results[index].status != Status::ok || (kind == &Runner::round_trip && runner.is_on_host()))
+        continue;
+      contenders.push_back({[&runner, kind] { return (runner.*kind)(); }, &series[index].judged,
+                            &series[index].others,
+                            [&runner] {
+                              runner.settle();
+                              runner.take_pace();
+                            }});
+    }
+    try {
+      sample_in_turns(contenders, plan);
+      return series;
+    } catch (const Dropped&) {
+      // Its result says why.
+    }
+  }
+}
+
+}  // namespace
+
 Result blank_result(const Workload& workload, const Problem& problem, const Entrant& entrant) {
   std::vector<std::string> names;
   for (const Device& device : entrant.team.members()) names.push_back(device.info().name);
@@ -136,36 +172,6 @@ Result blank_result(const Workload& workload, const Problem& problem, const Entr
           .work = is_copy(entrant.peer) ? work_of_copy(*problem.peer_task) : problem.work};
 }
 
-// Samples one kind of time for all who are still standing, starting again if one drops out.
-void sample(std::vector<Runner>& runners, std::vector<Result>& results, Samples Result::* kind,
-            const SamplingPlan& plan) {
-  for (;;) {
-    std::vector<Contender> contenders;
-    for (std::size_t index = 0; index < runners.size(); ++index) {
-      Runner& runner = runners[index];
-      if (results[index].status != Status::ok ||
-          (kind == &Result::total && !results[index].total.seconds.empty()))
-        continue;
-      contenders.push_back({[&runner, kind] {
-                              return kind == &Result::kernel ? runner.kernel_seconds()
-                                                             : runner.total_seconds();
-                            },
-                            &(results[index].*kind),
-                            [&runner] {
-                              runner.settle();
-                              runner.take_pace();
-                            }});
-    }
-    try {
-      return sample_in_turns(contenders, plan);
-    } catch (const Dropped&) {
-      for (const Contender& contender : contenders) contender.samples->seconds.clear();
-    }
-  }
-}
-
-}  // namespace
-
 std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants,
                             const SamplingPlan& plan) {
   std::vector<Result> results;
@@ -175,15 +181,21 @@ std::vector<Result> measure(const Workload& workload, Problem& problem, const st
     runners.emplace_back(problem, entrants[index], results[index]).verify();
     runners.back().settle();
   }
-  sample(runners, results, &Result::kernel, plan);
-  for (std::size_t index = 0; index < entrants.size(); ++index) {
-    // With nothing to transfer, a long run on the host need not be repeated to know its total.
-    if (runners[index].is_on_host() && results[index].kernel.median() > plan.budget_seconds / 10)
-      results[index].total = results[index].kernel;
+  const std::vector<Series> resident = sample(runners, results, &Runner::resident, plan);
+  const std::vector<Series> trips =
+      plan.times_transfers ? sample(runners, results, &Runner::round_trip,
+                                    {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples})
+                           : std::vector<Series>(runners.size());
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    Result& result = results[index];
+    result.kernel = resident[index].judged;
+    // The host transfers nothing, so one run gives both times.
+    result.total = runners[index].is_on_host() ? resident[index].others : trips[index].judged;
+    // The machine changed pace between the two kinds of run, so only one kind is used.
+    if (!result.total.seconds.empty() && result.kernel.median() >= result.total.median() &&
+        !runners[index].is_on_host())
+      result.kernel = trips[index].others;
   }
-  if (plan.times_transfers)
-    sample(runners, results, &Result::total,
-           {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples});
 
   const auto serial = std::ranges::find_if(
       results, [](const Result& result) { return result.device == "serial" && result.status == Status::ok; });

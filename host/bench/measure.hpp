@@ -17,4 +17,7 @@ struct Entrant {
 std::vector<Result> measure(const Workload& workload, Problem& problem, const std::vector<Entrant>& entrants,
                             const SamplingPlan& plan);
 
+/// Who does what, with nothing measured yet.
+Result blank_result(const Workload& workload, const Problem& problem, const Entrant& entrant);
+
 }  // namespace polykern::bench

@@ -29,13 +29,17 @@ bool is_finished(const Samples& samples, const Standing& standing, const Samplin
 void take_turn(const Contender& contender, Standing& standing, const SamplingPlan& plan) {
   const double turn_seconds = plan.budget_seconds / kTurns;
   const double start = core::now();
+  const auto keep = [&](const Timing& timing) {
+    contender.samples->seconds.push_back(timing.judged);
+    contender.others->seconds.push_back(timing.other);
+  };
   // A run that fills its turn has warmed whatever there is to warm within itself.
-  if (const double first = contender.run(); core::now() - start > turn_seconds) {
-    contender.samples->seconds.push_back(first);
+  if (const Timing first = contender.run(); core::now() - start > turn_seconds) {
+    keep(first);
   } else {
     std::size_t taken = 0;
     do {
-      contender.samples->seconds.push_back(contender.run());
+      keep(contender.run());
     } while (++taken < kMostSamplesInTurn && core::now() - start < turn_seconds);
   }
   standing.spent += core::now() - start;

@@ -14,10 +14,16 @@ struct SamplingPlan {
   bool times_transfers = true;  ///< Whether total times are sampled too, where that is a choice.
 };
 
+/// The times of one run. They are kept or dropped together, so that their medians stand in the same order.
+struct Timing {
+  double judged;  ///< Its noise decides when to stop.
+  double other;
+};
+
 struct Contender {
-  /// Runs once, and returns the seconds that count.
-  std::function<double()> run;
-  Samples* samples;
+  std::function<Timing()> run;
+  Samples* samples;  ///< Of `judged`,
+  Samples* others;   ///< and of `other`.
   /// If set, called when a turn ends, to let things go quiet for the next contender.
   std::function<void()> settle;
 };

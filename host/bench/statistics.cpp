@@ -11,6 +11,13 @@ std::vector<double> sorted(std::vector<double> values) {
   return values;
 }
 
+// One or two samples say nothing of their noise, so a tenth is allowed for it.
+Samples::Interval bounds_of(const Samples& samples) {
+  const double margin = samples.seconds.size() < 3 ? 0.1 : 0;
+  const auto [low, high] = samples.interval();
+  return {low * (1 - margin), high * (1 + margin)};
+}
+
 }  // namespace
 
 double Samples::median() const {
@@ -31,6 +38,10 @@ Samples::Interval Samples::interval() const {
 double Samples::noise() const {
   const auto [low, high] = interval();
   return high == 0 ? 0 : (high - low) / 2 / median();
+}
+
+Samples::Interval ratio_between(const Samples& above, const Samples& below) {
+  return {bounds_of(above).low / bounds_of(below).high, bounds_of(above).high / bounds_of(below).low};
 }
 
 }  // namespace polykern::bench

@@ -59,8 +59,9 @@ struct Workload {
   std::string name;
   std::string routine;      ///< Whose variants it runs.
   std::vector<Flag> flags;  ///< Beyond --size and --precision.
-  std::string cpu_size;     ///< The --size that fills a few cores for a moment,
-  std::string gpu_size;     ///< and a large GPU.
+  bool has_precision = true;
+  std::string cpu_size;  ///< The --size that fills a few cores for a moment,
+  std::string gpu_size;  ///< and a large GPU.
   /// The settings always have --size.
   std::function<std::unique_ptr<Problem>(const io::Settings&)> make;
 };

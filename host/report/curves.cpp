@@ -1,7 +1,7 @@
 #include "host/report/curves.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <functional>
 
 namespace polykern::report {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 template <class Test>
 const Curve* best_of(const std::vector<Curve>& curves, Test test) {
   const auto rank = [](const Curve& curve) {
-    return std::pair(curve.seconds.rbegin()->first, -curve.seconds.rbegin()->second);
+    return std::pair(curve.times.rbegin()->first, -curve.times.rbegin()->second.median());
   };
   const Curve* best = nullptr;
   for (const Curve& curve : curves) {
@@ -39,20 +39,10 @@ std::vector<Curve> curves_of(const Group& group) {
              curve.row.result->implementation == row.result->implementation;
     };
     if (std::ranges::none_of(curves, is_its_curve)) curves.push_back({row, {}});
-    std::ranges::find_if(curves, is_its_curve)->seconds[size_of(*row.result)] = row.result->total.median();
+    std::ranges::find_if(curves, is_its_curve)->times[size_of(*row.result)] = row.result->total;
   }
-  std::erase_if(curves, [](const Curve& curve) { return curve.seconds.size() < 2; });
+  std::erase_if(curves, [](const Curve& curve) { return curve.times.size() < 2; });
   return curves;
-}
-
-double crossover(const Curve& challenger, const Curve& holder) {
-  double from_size = 0;
-  for (const auto& [size, seconds] : challenger.seconds | std::views::reverse) {
-    if (!holder.seconds.contains(size)) continue;
-    if (seconds >= holder.seconds.at(size)) break;
-    from_size = size;
-  }
-  return from_size;
 }
 
 Contest contest_in(const std::vector<Curve>& curves) {
@@ -62,8 +52,20 @@ Contest contest_in(const std::vector<Curve>& curves) {
   if (contest.challenger == nullptr)
     contest = {best_of(curves, std::not_fn(is_serial)), best_of(curves, is_serial)};
   if (contest.challenger == nullptr || contest.holder == nullptr) return {};
-  contest.from_size = crossover(*contest.challenger, *contest.holder);
-  return contest;
+  bool was_behind = false;
+  for (const auto& [size, ours] : contest.challenger->times) {
+    const auto theirs = contest.holder->times.find(size);
+    if (theirs == contest.holder->times.end()) continue;
+    contest.largest_size = size;
+    was_behind = was_behind || bench::clearly_quicker(theirs->second, ours);
+    if (!bench::clearly_quicker(ours, theirs->second)) {
+      contest.from_size = 0;
+    } else if (contest.from_size == 0) {
+      contest.from_size = size;
+    }
+  }
+  contest.crosses = was_behind && contest.from_size != 0;
+  return contest.largest_size == 0 ? Contest() : contest;
 }
 
 }  // namespace polykern::report

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "host/bench/table.hpp"
+#include "runtime/core/text.hpp"
 
 namespace polykern::report {
 namespace {
@@ -56,6 +57,11 @@ std::vector<Document> with_arms_as_variants(std::vector<Document> documents) {
 std::string Row::label() const {
   return result->device + ' ' +
          (result->implementation == "polykern" ? result->report.variant : result->implementation);
+}
+
+std::string Row::excuse() const {
+  return fmt::format("{}: {}{}{}", core::trimmed(label()), name_of(result->status),
+                     result->message.empty() ? "" : ": ", result->message);
 }
 
 std::string problem_key(std::string_view workload, io::Record parameters) {

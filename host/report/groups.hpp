@@ -20,6 +20,8 @@ struct Row {
   double seconds() const { return result->kernel.median(); }
   /// "opencl:0 gpu", or "cuda:0 cublas".
   std::string label() const;
+  /// The label, and why the row has no time.
+  std::string excuse() const;
 };
 
 /// Equal for equal problems, in whatever order a file lists their parameters.

@@ -141,20 +141,23 @@ class Page {
       Plot plot{group.title, "size", "total seconds"};
       for (const Curve& curve : curves) {
         Plot::Series& series = plot.series.emplace_back(Plot::Series{label_of(curve.row)});
-        for (const auto& [size, seconds] : curve.seconds)
-          series.points.push_back({size, seconds, fmt::format("{}: {}", size, describe_seconds(seconds))});
+        for (const auto& [size, times] : curve.times)
+          series.points.push_back(
+              {size, times.median(), fmt::format("{}: {}", size, describe_seconds(times.median()))});
       }
       if (const Contest contest = contest_in(curves); contest.from_size != 0) {
-        plot.marked_x = contest.from_size;
+        if (contest.crosses) plot.marked_x = contest.from_size;
         plot.footnote = fmt::format(
-            "{} beats {} from size {}{}.", label_of(contest.challenger->row), label_of(contest.holder->row),
-            contest.from_size,
+            "{} beats {} from size {}{}{}.", label_of(contest.challenger->row), label_of(contest.holder->row),
+            contest.from_size, contest.crosses ? "" : ", and is not clearly behind at any size tried",
             same_machine(contest.challenger->row, contest.holder->row) ? "" : ", across machines");
       }
       figures += log_plot(std::move(plot));
     }
-    return section("Over size", "Total time, transfers included. The dashed line marks the crossover.",
-                   figures);
+    return section(
+        "Over size",
+        "Total time, transfers included. A dashed line marks where two curves cross beyond the noise.",
+        figures);
   }
 
   std::string rooflines() const {
@@ -190,14 +193,18 @@ class Page {
   std::string all_results() const {
     bench::Table table = bench::table_of({});
     table.headings.insert(table.headings.begin(), {"machine", "problem"});
+    std::string excuses;
     for (const Group& group : groups_) {
       for (const Row& row : group.rows) {
         std::vector<std::string>& cells =
             table.rows.emplace_back(bench::table_of({*row.result}).rows.front());
         cells.insert(cells.begin(), {row.document->host(), group.title});
+        if (!row.ok())
+          excuses +=
+              "<p class=note>" + escaped(prefix_of(row) + group.title + " on " + row.excuse()) + "</p>\n";
       }
     }
-    return "<h2>All results</h2>" + html_table(table);
+    return "<h2>All results</h2>" + html_table(table) + excuses;
   }
 
  private:

@@ -95,6 +95,9 @@ std::string to_markdown(const std::vector<Document>& documents) {
       for (const std::string& heading : table.headings) text += heading.starts_with('>') ? "---:|" : "---|";
       text += '\n';
       for (const std::vector<std::string>& row : table.rows) text += markdown_row(row);
+      for (const Row& row : group.rows) {
+        if (!row.ok()) text += '\n' + markdown_text(row.excuse()) + '\n';
+      }
     }
     text += '\n';
   }

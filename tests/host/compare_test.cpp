@@ -43,10 +43,10 @@ TEST_CASE("compare times only what agrees, and keeps a device's failure to itsel
               {.seconds = 0.02});
   CHECK(trials[0].agrees);
   CHECK(trials[0].kernel_seconds > 0);
-  CHECK(trials[0].total_seconds > 0);
+  CHECK(trials[0].kernel_seconds < trials[0].total_seconds);
   CHECK(trials[1].differences.at(0).first.index == 2);
   CHECK(trials[1].kernel_seconds == 0);
-  check_mentions(trials[2].error, {"PoCL"});
+  check_mentions(trials[2].error, {"serial runs only the built-in workloads"});
 }
 
 TEST_CASE("native handles go out, and come back in") {

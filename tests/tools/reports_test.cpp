@@ -1,5 +1,6 @@
 #include "host/bench/random.hpp"
 #include "host/report/curves.hpp"
+#include "host/report/findings.hpp"
 #include "host/report/formats.hpp"
 #include "host/report/regression.hpp"
 #include "runtime/core/text.hpp"
@@ -176,6 +177,48 @@ TEST_CASE("the crossover is the size from which the GPU keeps winning") {
   const std::vector<report::Curve> curves =
       report::curves_of(report::group_by_problem(documents, "size").front());
   CHECK(report::contest_in(curves).from_size == 384);
+  CHECK(report::contest_in(curves).crosses);
+}
+
+TEST_CASE("a crossover is drawn only where curves cross beyond the noise") {
+  const auto page_with_cpu_times = [](const bench::Samples& times) {
+    report::Document document = made_up("a");
+    for (bench::Result& result : document.results)
+      result.total = result.device == "openmp" ? times : bench::Samples{{1, 2, 3}};
+    return report::to_html({document}, {});
+  };
+  CHECK(core::contains(report::to_html({made_up("a")}, {}), "class=mark"));
+  const std::string always_ahead = page_with_cpu_times({{4, 5, 6}});
+  check_mentions(always_ahead, {"from size 128, and is not clearly behind at any size tried"});
+  CHECK(!core::contains(always_ahead, "class=mark"));
+  CHECK(!core::contains(page_with_cpu_times({{2, 3, 4}}), " beats "));
+}
+
+TEST_CASE("a finding claims no difference that lies within the noise") {
+  const bench::Samples quick{{1, 2, 3}};
+  const bench::Samples near{{2, 3, 4}};
+  const bench::Samples slow{{7, 8, 9}};
+  CHECK(report::describe_ratio(slow, quick, "long") == "4.00x as long");
+  CHECK(report::describe_ratio(near, quick, "long") == "about as long");
+  CHECK(report::describe_ratio({{1.05}}, {{1}}, "long") == "about as long");
+  CHECK(report::describe_overhead(quick, slow) == "75%");
+  CHECK(report::describe_overhead(quick, near) == "too little to measure");
+  CHECK(report::describe_extremes({{"a", near}, {"b", quick}}) ==
+        "none is quicker than another beyond the noise");
+  CHECK(report::describe_extremes({{"a", slow}, {"b", quick}}) == "the quickest is b; a takes 4.00x as long");
+  CHECK(report::describe_extremes({{"a", slow}, {"b", quick}, {"c", near}}) ==
+        "the quickest, level within the noise, are b and c; a takes 4.00x as long");
+}
+
+TEST_CASE("a study's arm that fails keeps its row, with the reason, in every format") {
+  const TemporaryFolder folder;
+  const Outcome outcome = run_polykern(core::words("study scaling --quick --threads 2 -o study.json"),
+                                       folder.path(), {{"OMP_STACKSIZE", "900000000G"}});
+  CHECK(outcome.status == 3);
+  check_mentions(outcome.output, {"threads=2 work=growing: openmp cannot start 2 threads"});
+  const std::vector<report::Document> documents{report::read_document(folder / "study.json")};
+  for (const std::string& page : {report::to_markdown(documents), report::to_html(documents, {})})
+    check_mentions(page, {"threads=2 work=fixed: failed: openmp cannot start 2 threads"});
 }
 
 TEST_CASE("a run too short for the clock can be saved and read back") {

@@ -145,10 +145,9 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
     kernel = total = {};
     const bench::Contender contender{[&] {
                                        const Experiment::Run run = experiment.run();
-                                       total.seconds.push_back(run.total_seconds);
-                                       return run.kernel_seconds;
+                                       return bench::Timing{run.kernel_seconds, run.total_seconds};
                                      },
-                                     &kernel};
+                                     &kernel, &total};
     bench::sample_in_turns({&contender, 1}, {.budget_seconds = budget});
   }
   if (!core::state_of(device).clock_is_trusted())

@@ -12,8 +12,12 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-double transfer_percent(const bench::Result& result) {
-  return 100 * std::max(0.0, 1 - result.kernel.median() / result.total.median());
+// "3.10x as fast"; empty if `serial` has no time among the results.
+std::string against_serial(const std::vector<bench::Result>& results, const bench::Result& result) {
+  const auto serial = std::ranges::find(results, "serial", &bench::Result::device);
+  return serial == results.end() || !ok(*serial)
+             ? ""
+             : report::describe_ratio(serial->kernel, result.kernel, "fast");
 }
 
 // From a size too small to be worth a launch, to the workload's usual one.
@@ -51,16 +55,18 @@ void fractals(Study& study) {
       const bench::Result& least = runs.front()[arm];
       const bench::Result& most = runs.back()[arm];
       if (!ok(least) || !ok(most) || most.device == "serial") continue;
-      const std::string speedups =
-          least.speedup && most.speedup
-              ? fmt::format("the speed-up over serial goes from {:.1f}x to {:.1f}x, and ", *least.speedup,
-                            *most.speedup)
-              : "";
+      const std::string speeds =
+          against_serial(runs.front(), least).empty() || against_serial(runs.back(), most).empty()
+              ? ""
+              : fmt::format("it goes from {} to {} as serial, and ", against_serial(runs.front(), least),
+                            against_serial(runs.back(), most));
       study.find(
-          "{} on {}, from side {} with {} iterations to side {} with {}: {}transfers and overhead go from "
-          "{:.0f}% to {:.0f}% of the total time.",
-          name, most.device, sides.front(), counts.front(), sides.back(), counts.back(), speedups,
-          transfer_percent(least), transfer_percent(most));
+          "{} on {}, from side {} with {} iterations to side {} with {}: {}the part of the total time in "
+          "transfers and overhead goes from "
+          "{} to {}.",
+          name, most.device, sides.front(), counts.front(), sides.back(), counts.back(), speeds,
+          report::describe_overhead(least.kernel, least.total),
+          report::describe_overhead(most.kernel, most.total));
     }
   }
 }
@@ -79,11 +85,10 @@ void backends(Study& study) {
     for (std::size_t arm = 1; arm < arms.size(); ++arm) {
       const bench::Result& plain = results[arm - 1];
       if (!arms[arm].entrant.options.variant.empty() || !ok(plain) || !ok(results[arm])) continue;
-      const std::string by_api =
-          plain.speedup ? fmt::format("the plain kernel runs {:.1f}x as fast as serial, and ", *plain.speedup)
-                        : "";
-      study.find("{} on {}: {}the tuned kernel runs {:.1f}x as fast as the plain one.", workload,
-                 plain.device, by_api, plain.kernel.median() / results[arm].kernel.median());
+      const std::string speed = against_serial(results, plain);
+      study.find("{} on {}: {}the tuned kernel runs {} as the plain one.", workload, plain.device,
+                 speed.empty() ? "" : fmt::format("the plain kernel runs {} as serial, and ", speed),
+                 report::describe_ratio(plain.kernel, results[arm].kernel, "fast"));
     }
   }
 }
@@ -107,12 +112,14 @@ void crossover(Study& study) {
                                    (contest.challenger->is_on_gpu() ? "," : "");
     const std::string& holder = contest.holder->row.result->device;
     if (contest.from_size == 0) {
-      study.find("{}: with transfers counted, {} does not beat {} at the largest size, n = {}.",
-                 group.rows[0].result->workload, challenger, holder, contest.holder->seconds.rbegin()->first);
+      study.find(
+          "{}: with transfers counted, {} does not beat {} beyond the noise at the largest size that both "
+          "ran, n = {}.",
+          group.rows[0].result->workload, challenger, holder, contest.largest_size);
     } else {
       study.find("{}: with transfers counted, {} wins against {} from n = {}{}.",
                  group.rows[0].result->workload, challenger, holder, contest.from_size,
-                 contest.from_size == contest.challenger->seconds.begin()->first ? ", the least tried" : "");
+                 contest.crosses ? "" : ", and is not clearly behind at any size tried");
     }
   }
 }

@@ -1,6 +1,5 @@
 // The studies of how one device is given its work.
 #include <algorithm>
-#include <polykern/error.hpp>
 
 #include "tools/studies/study.hpp"
 
@@ -10,17 +9,29 @@ namespace {
 // Says which arm was quickest and which slowest.
 void find_extremes(Study& study, std::string_view subject, const std::vector<Study::Arm>& arms,
                    const std::vector<bench::Result>& results) {
-  std::multimap<double, std::size_t> by_time;
+  std::vector<std::pair<std::string, bench::Samples>> timed;
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
-    if (ok(results[arm])) by_time.emplace(results[arm].kernel.median(), arm);
+    if (ok(results[arm])) timed.emplace_back(arms[arm].labels.front().value.text(), results[arm].kernel);
   }
-  if (by_time.size() < 2) return;
-  const std::size_t quickest = by_time.begin()->second;
-  const std::size_t slowest = by_time.rbegin()->second;
-  const bool is_clear = results[quickest].kernel.interval().high < results[slowest].kernel.interval().low;
-  study.find("{}, the quickest is {}; the slowest, {}, takes {:.2f}x as long{}.", subject,
-             arms[quickest].labels.front().value.text(), arms[slowest].labels.front().value.text(),
-             by_time.rbegin()->first / by_time.begin()->first, is_clear ? "" : ", which is within the noise");
+  if (timed.size() >= 2) study.find("{}, {}.", subject, report::describe_extremes(timed));
+}
+
+void find_scaling(Study& study, double threads, bool work_grows, const bench::Result& alone,
+                  const bench::Result& together) {
+  if (!ok(alone) || !ok(together)) return;
+  const std::string subject = fmt::format("{} threads on {} work", threads, work_grows ? "growing" : "fixed");
+  const double work = work_grows ? threads : 1;
+  const double speedup = work * alone.kernel.median() / together.kernel.median();
+  const auto [low, high] = bench::ratio_between(alone.kernel, together.kernel);
+  if (work * low <= 1) return study.find("{}: no speed-up beyond the noise.", subject);
+  const auto serial_percent = [&](double gain) {
+    return 100 * std::clamp((work_grows ? threads - gain : threads / gain - 1) / (threads - 1), 0.0, 1.0);
+  };
+  study.find(
+      "{}: speed-up {:.2f}, efficiency {:.0f}%, and a serial fraction by {} of {:.1f}% (given the noise, "
+      "{:.1f}% to {:.1f}%).",
+      subject, speedup, 100 * speedup / threads, work_grows ? "Gustafson" : "Amdahl", serial_percent(speedup),
+      serial_percent(work * high), serial_percent(work * low));
 }
 
 }  // namespace
@@ -75,35 +86,20 @@ void scaling(Study& study) {
   for (unsigned threads = 1; threads < most; threads *= 2) counts.push_back(threads);
   counts.push_back(most);
   // A batch of equal products, so that the work can grow exactly with the threads.
-  const auto seconds = [&](unsigned threads, unsigned shares, const char* work) {
+  const auto measure = [&](unsigned threads, unsigned shares, const char* work) {
     const Study::Arm arm{{Runtime({.threads = threads}).device("openmp"), {}},
                          {{"threads", threads}, {"work", work}}};
-    const bench::Result result =
-        study
-            .measure("matmul",
-                     {{"--size", study.quick ? "256" : "512"}, {"--batch", std::to_string(8 * shares)}},
-                     {arm})
-            .front();
-    if (!ok(result))
-      throw CheckError(fmt::format("matmul failed on {} threads: {}", threads, result.message));
-    return result.kernel.median();
+    return study
+        .measure("matmul", {{"--size", study.quick ? "256" : "512"}, {"--batch", std::to_string(8 * shares)}},
+                 {arm})
+        .front();
   };
-  const double fixed_alone = seconds(1, most, "fixed");
-  const double growing_alone = seconds(1, 1, "growing");
+  const bench::Result fixed_alone = measure(1, most, "fixed");
+  const bench::Result growing_alone = measure(1, 1, "growing");
   if (most == 1) study.find("There is one thread, so nothing scales; try --threads.");
   for (const unsigned threads : std::span(counts).subspan(1)) {
-    const double count = threads;
-    const double speedup = fixed_alone / seconds(threads, most, "fixed");
-    const double scaled = count * growing_alone / seconds(threads, threads, "growing");
-    study.find(
-        "{} threads on fixed work: speed-up {:.2f}, efficiency {:.0f}%, and a serial fraction by Amdahl of "
-        "{:.1f}%.",
-        threads, speedup, 100 * speedup / count,
-        100 * std::clamp((count / speedup - 1) / (count - 1), 0.0, 1.0));
-    study.find(
-        "{} threads on growing work: speed-up {:.2f}, efficiency {:.0f}%, and a serial fraction by Gustafson "
-        "of {:.1f}%.",
-        threads, scaled, 100 * scaled / count, 100 * std::clamp((count - scaled) / (count - 1), 0.0, 1.0));
+    find_scaling(study, threads, false, fixed_alone, measure(threads, most, "fixed"));
+    find_scaling(study, threads, true, growing_alone, measure(threads, threads, "growing"));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "host/bench/peak.hpp"
 #include "host/bench/table.hpp"
 #include "host/workloads/workloads.hpp"
+#include "runtime/core/text.hpp"
 
 namespace polykern::cli::studies {
 
@@ -34,13 +35,19 @@ std::vector<bench::Result> Study::measure(const bench::Workload& workload, bench
 
   std::vector<bench::Result> results;
   std::vector<bench::Result> shown;
+  auto next = measured.begin();
   for (const Arm& arm : arms) {
     bench::Result& result = results.emplace_back(
-        takes_too_long(arm) ? bench::Result{.device = "serial", .status = bench::Status::unsupported}
-                            : measured[shown.size()]);
-    if (takes_too_long(arm)) continue;
+        takes_too_long(arm) ? bench::blank_result(workload, problem, arm.entrant) : *next++);
+    if (takes_too_long(arm)) {
+      result.status = bench::Status::unsupported;
+      result.message = "left out, since one run would take too long";
+    }
     bench::compare_with_limit(result, arm.entrant.team);
     shown.emplace_back(result).report.variant = bench::describe_problem(result.report.variant, arm.labels);
+    if (!ok(result) && !arm.labels.empty())
+      shown.back().message =
+          fmt::format("{}: {}", core::trimmed(shown.back().report.variant), result.message);
     result.parameters.insert(result.parameters.end(), arm.labels.begin(), arm.labels.end());
     document.results.push_back(result);
     for (const io::Field& label : arm.labels) {

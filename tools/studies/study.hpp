@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/bench/measure.hpp"
+#include "host/report/findings.hpp"
 #include "tools/results.hpp"
 
 namespace polykern::cli::studies {

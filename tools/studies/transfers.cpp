@@ -101,8 +101,11 @@ void study_device(Study& study, const std::string& id) {
   if (const auto rates =
           study.measure({.name = "round trip"}, trip, {arm(device, "pageable"), arm(device, "pinned")});
       ok(rates[0]) && ok(rates[1])) {
-    study.find("{} moves pageable memory at {} and pinned memory at {}.", id,
-               bench::describe_rate(rates[0].rate(), "B"), bench::describe_rate(rates[1].rate(), "B"));
+    study.find("{} moves pageable memory at {} and pinned memory at {}{}.", id,
+               bench::describe_rate(rates[0].rate(), "B"), bench::describe_rate(rates[1].rate(), "B"),
+               bench::clearly_differ(rates[0].kernel, rates[1].kernel)
+                   ? ""
+                   : ", which is the same within the noise");
   }
 
   for (const std::uint64_t generations :
@@ -111,8 +114,8 @@ void study_device(Study& study, const std::string& id) {
     if (const auto runs =
             study.measure({.name = "life loop"}, loop, {arm(device, "resident"), arm(device, "copied")});
         ok(runs[0]) && ok(runs[1])) {
-      study.find("{} generations of Life on {} take {:.1f}x as long when the board is copied in each one.",
-                 generations, id, runs[1].kernel.median() / runs[0].kernel.median());
+      study.find("{} generations of Life on {} take {} when the board is copied in each one.", generations,
+                 id, report::describe_ratio(runs[1].kernel, runs[0].kernel, "long"));
     }
   }
 
@@ -122,10 +125,10 @@ void study_device(Study& study, const std::string& id) {
       {{{device, {}}, {{"data", "in turn"}}}, {{Runtime(options).device(id), {}}, {{"data", "overlapped"}}}});
   if (!ok(adds[0]) || !ok(adds[1])) return;
   study.find(
-      "add on {} spends {:.0f}% of its time moving data; with copies overlapping kernels it takes {:.2f}x as "
-      "long.",
-      id, 100 * std::max(0.0, 1 - adds[0].kernel.median() / adds[0].total.median()),
-      adds[1].total.median() / adds[0].total.median());
+      "For add on {}, the part of the time spent moving data is {}; with copies overlapping kernels it takes "
+      "{}.",
+      id, report::describe_overhead(adds[0].kernel, adds[0].total),
+      report::describe_ratio(adds[1].total, adds[0].total, "long"));
 }
 
 }  // namespace

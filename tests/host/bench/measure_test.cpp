@@ -31,7 +31,35 @@ class Pretender final : public bench::Problem {
   int flaky_runs_ = 0;
 };
 
+// Its kernel is slow in the runs on resident data, after each of which details are asked for, and quick once
+// those have ended.
+class Hastening final : public bench::Problem {
+ public:
+  void run(const Team&, const CallOptions& options) override {
+    options.report->kernel_seconds = ++runs_ <= details_asked_ + 2 ? 1000 : 1e-9;
+  }
+  bench::Verdict verify() override { return {true, "on trust"}; }
+  io::Record details() const override {
+    ++details_asked_;
+    return {};
+  }
+
+ private:
+  int runs_ = 0;
+  mutable int details_asked_ = 0;
+};
+
 }  // namespace
+
+TEST_CASE("kernel time does not exceed total time, even if the machine speeds up while it is sampled") {
+  for (const Device& device : devices()) {
+    Hastening problem;
+    const bench::Result result =
+        bench::measure({.name = "haste"}, problem, {{device}}, {.budget_seconds = 0.01}).front();
+    CHECK(result.kernel.median() > 0);
+    CHECK(result.kernel.median() <= result.total.median());
+  }
+}
 
 TEST_CASE("only a verified result gets a time, and an earlier answer cannot stand in") {
   Pretender problem;

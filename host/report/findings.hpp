@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "host/bench/statistics.hpp"
+
+// Words for the findings of a study, which claim no difference that lies within the noise.
+namespace polykern::report {
+
+/// The ratio of two medians: "1.30x as long", for the `quality` "long", or within the noise "about as long".
+std::string describe_ratio(const bench::Samples& above, const bench::Samples& below,
+                           std::string_view quality);
+
+/// The part of `total` that is not `kernel`: "12%", or "too little to measure".
+std::string describe_overhead(const bench::Samples& kernel, const bench::Samples& total);
+
+/// Which of two or more named arms are the quickest, and how far behind the slowest is.
+std::string describe_extremes(const std::vector<std::pair<std::string, bench::Samples>>& arms);
+
+}  // namespace polykern::report
