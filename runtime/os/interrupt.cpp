@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <thread>
+#include "runtime/os/process.hpp"
 
 namespace polykern::os {
 
@@ -13,6 +14,9 @@ void on_interrupt(std::function<void()> handler) {
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGINT);
   sigaddset(&awaited, SIGTERM);
+  // Under nohup it is ignored, but a signal that is waited for would arrive all the same.
+  if (struct sigaction hangup{}; sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset(&awaited, SIGHUP);
   sigset_t blocked = awaited;
   sigaddset(&blocked, SIGPIPE);
   sigaddset(&blocked, SIGXFSZ);
@@ -23,6 +27,9 @@ void on_interrupt(std::function<void()> handler) {
   }).detach();
 }
 
-void exit_now(int status) { _exit(status); }
+void exit_now(int status) {
+  ScratchFolder::remove_all();
+  _exit(status);
+}
 
 }  // namespace polykern::os

@@ -12,7 +12,9 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 #include <polykern/error.hpp>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -72,6 +74,17 @@ std::optional<int> wait_for(pid_t child, double seconds, const std::stop_token& 
   return std::nullopt;
 }
 
+struct LivingFolders {
+  std::mutex mutex;
+  std::set<std::filesystem::path> paths;
+};
+
+// Never destroyed: a global Runtime may hold a folder.
+LivingFolders& living_folders() {
+  static auto* const folders = new LivingFolders;
+  return *folders;
+}
+
 }  // namespace
 
 void set_variable(const std::string& name, const std::string& value) {
@@ -118,10 +131,12 @@ ScopedVariables::~ScopedVariables() {
 }
 
 ScratchFolder::ScratchFolder() {
+  const std::scoped_lock lock(living_folders().mutex);
   for (const std::string& base : {environment("TMPDIR"), std::string("/tmp"), std::string("/dev/shm")}) {
     std::string pattern = base + "/polykern-XXXXXX";
     if (base.empty() || mkdtemp(pattern.data()) == nullptr) continue;
     path_ = std::filesystem::absolute(pattern);
+    living_folders().paths.insert(path_);
     return;
   }
   throw UnsupportedError("cannot make a temporary folder: point TMPDIR at one that can be written");
@@ -130,6 +145,14 @@ ScratchFolder::ScratchFolder() {
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  const std::scoped_lock lock(living_folders().mutex);
+  living_folders().paths.erase(path_);
+}
+
+void ScratchFolder::remove_all() {
+  living_folders().mutex.lock();  // for good, so that no more are made
+  std::error_code ignored;
+  for (const std::filesystem::path& path : living_folders().paths) std::filesystem::remove_all(path, ignored);
 }
 
 std::string file_identity(const std::filesystem::path& path) {

@@ -55,6 +55,9 @@ class ScratchFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
+  /// Removes every one that is alive, for a process that is about to end without running destructors.
+  static void remove_all();
+
  private:
   std::filesystem::path path_;
 };

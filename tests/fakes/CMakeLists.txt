@@ -8,6 +8,7 @@ function(polykern_fake name)
   add_dependencies(polykern-tests polykern-fake-${name})
 endfunction()
 
+polykern_fake(deaf-mpi deaf_mpi.cpp)
 polykern_fake(killer killer.cpp)
 polykern_fake(opencl opencl.cpp)
 target_include_directories(polykern-fake-opencl SYSTEM PRIVATE ${POLYKERN_OPENCL_INCLUDE_DIR})

@@ -15,12 +15,12 @@ using Words = std::vector<std::string>;
 const bool kHasMpi = std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-mpi.so") &&
                      !os::find_program("mpirun").empty();
 
-Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder) {
+Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder, const Environment& environment = {}) {
   words.insert(words.begin(),
                {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
                 "-n", std::to_string(ranks), std::string(POLYKERN_BINARY_DIR "/polykern")});
   words.emplace_back("--mpi");
-  return run_program(words, folder.path());
+  return run_program(words, folder.path(), environment);
 }
 
 // The output must be, byte for byte, what one process writes.
@@ -87,6 +87,13 @@ TEST_CASE("a failing rank ends the job with one message, and no file") {
   check_one_message(on_ranks(3, {"fractal", "-d", "openmp,abacus", "-o", "f.png"}, folder), 3,
                     "rank 1: no device");
   check_one_message(on_ranks(3, {"matmul", "none.npy", "none.npy", "-o", "c.npy"}, folder), 2, "none.npy");
+  // The message is too long to be sent ahead, and the root never receives it.
+  const Environment deaf{{"LD_PRELOAD", POLYKERN_BINARY_DIR "/fakes/polykern-fake-deaf-mpi.so"},
+                         {"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"},
+                         {"OMPI_MCA_btl_vader_eager_limit", "256"},
+                         {"OMPI_MCA_btl_sm_eager_limit", "256"}};
+  check_one_message(on_ranks(2, {"fractal", "-d", "openmp,abacus", "-o", "f.png"}, folder, deaf), 3,
+                    "rank 1: no device");
 }
 
 }  // namespace polykern::test

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -60,9 +61,10 @@ TEST_CASE("a kill while tuning is stored leaves the old tuning whole") {
   const TemporaryFolder folder;
   // This cannot run, so whatever does is stored, without having to beat it on a noisy machine.
   const fs::path file = folder.write("polykern/tuning.json", R"({"schema": 1, "entries": [
-      {"routine": "matmul", "for": {"backend": "openmp"}, "variant": "simd", "parameters": {"DEPTH": 0}}]})");
-  check_survives({"tune", "matmul", "--size", "256", "-d", "openmp", "--seconds", "3"}, file,
-                 {{"XDG_CONFIG_HOME", folder.path()}});
+      {"routine": "life", "for": {"backend": "openmp"}, "variant": "simd", "parameters": {"DEPTH": 0}}]})");
+  // It ends when it has tried every value, long before its seconds.
+  check_survives(core::words("tune life --size 64 --generations 8 -d openmp --variant simd --seconds 600"),
+                 file, {{"XDG_CONFIG_HOME", folder.path()}});
 }
 
 TEST_CASE("a kill while the cache is written costs the next run nothing but time") {
@@ -77,16 +79,22 @@ TEST_CASE("a kill while the cache is written costs the next run nothing but time
   }
 }
 
-TEST_CASE("SIGTERM ends a user's kernel as Ctrl-C does, and leaves nothing behind") {
+TEST_CASE("SIGTERM and SIGHUP end a user's kernel as Ctrl-C does, and leave nothing behind") {
+  // The shell becomes the command, and is signalled once a worker has been given the kernel.
+  constexpr const char* kScript = R"sh(
+      (while kill -0 $$ && ! grep -qs spin "$TMPDIR"/*/request; do sleep 0.02; done; kill -$0 $$) &
+      exec env --default-signal=HUP "$@" spin.cl --global 1 --arg scratch:i32:1 -d opencl)sh";
   const TemporaryFolder folder;
-  const TemporaryFolder scratch;
   folder.write("spin.cl", "__kernel void spin(volatile __global int* x) { while (x[0] == 0) {} }");
-  const Outcome outcome = run_program(
-      {"timeout", "--preserve-status", "--foreground", "3", std::string(POLYKERN_BINARY_DIR) + "/polykern",
-       "run", "spin.cl", "--global", "1", "--arg", "scratch:i32:1", "-d", "opencl"},
-      folder.path(), {{"TMPDIR", scratch.path()}});
-  check_fails(outcome, 130, {"interrupted"});
-  CHECK(files_in(scratch.path()) == 0);
+  for (const Words& rest :
+       {Words{"TERM", "run"}, Words{"HUP", "compare"}, Words{"HUP", "tune", "--try=A=1"}}) {
+    INFO(rest[0], " to ", rest[1]);
+    const TemporaryFolder scratch;
+    Words words{"sh", "-c", kScript, rest[0], POLYKERN_BINARY_DIR "/polykern"};
+    words.insert(words.end(), rest.begin() + 1, rest.end());
+    check_fails(run_program(words, folder.path(), {{"TMPDIR", scratch.path()}}), 130, {"interrupted"});
+    CHECK(files_in(scratch.path()) == 0);
+  }
 }
 
 }  // namespace

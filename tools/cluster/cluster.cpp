@@ -148,16 +148,20 @@ void Cluster::finish() {
 }
 
 void Cluster::fail(std::string_view message, int status) {
+  Failure failure{status, {}};
+  std::string said(message);
   if (!is_root()) {
-    Failure failure{status, {}};
     message.copy(failure.message.data(), failure.message.size() - 1);
-    transport_.send(bytes_of(failure), 0, Channel::failure);
-    std::this_thread::sleep_for(kPatienceWithRoot);
+    // A send may wait for its receiver, and the root may be unable to listen.
+    const Transport::Deadline deadline = std::chrono::steady_clock::now() + kPatienceWithRoot;
+    transport_.send_until(bytes_of(failure), 0, Channel::failure, deadline);
+    std::this_thread::sleep_until(deadline);
     console_.mute(false);
+    said = fmt::format("rank {}: {}", transport_.rank, message);
   }
   static std::mutex first_failure;
   first_failure.lock();  // never unlocked: a second one has nothing to add
-  console_.close(message);
+  console_.close(said);
   transport_.abort(status);
   os::exit_now(status);
 }

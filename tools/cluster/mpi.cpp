@@ -34,6 +34,9 @@ class MpiTransport final : public Transport {
   void receive(std::span<std::byte> bytes, int from, Channel channel) override {
     transfer({}, 0, bytes, from, channel);
   }
+  void send_until(std::span<const std::byte> bytes, int to, Channel channel, Deadline deadline) override {
+    transfer(bytes, to, {}, 0, channel, deadline);
+  }
   void exchange(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from) override {
     transfer(sent, to, received, from, Channel::data);
   }
@@ -51,7 +54,7 @@ class MpiTransport final : public Transport {
 
  private:
   static void transfer(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from,
-                       Channel channel) {
+                       Channel channel, Deadline deadline = Deadline::max()) {
     const int tag = static_cast<int>(channel);
     const auto length = [](auto bytes, std::size_t at) {
       return static_cast<int>(std::min(kLargestMessage, bytes.size() - at));
@@ -68,7 +71,7 @@ class MpiTransport final : public Transport {
     const auto spin_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
     for (int done = 0;
          MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE),
-             done == 0;) {
+             done == 0 && std::chrono::steady_clock::now() < deadline;) {
       if (std::chrono::steady_clock::now() > spin_until)
         std::this_thread::sleep_for(std::chrono::microseconds(50));
     }

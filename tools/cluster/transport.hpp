@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <polykern/export.hpp>
@@ -11,11 +12,14 @@ namespace polykern::cli {
 class Transport {
  public:
   enum class Channel { data, failure };
+  using Deadline = std::chrono::steady_clock::time_point;
 
   virtual ~Transport() = default;
 
   virtual void send(std::span<const std::byte> bytes, int to, Channel channel = Channel::data) = 0;
   virtual void receive(std::span<std::byte> bytes, int from, Channel channel = Channel::data) = 0;
+  /// Gives up waiting at the deadline. The send may then still be pending, so `bytes` must live on.
+  virtual void send_until(std::span<const std::byte> bytes, int to, Channel channel, Deadline deadline) = 0;
   /// Sends and receives at once, so that a ring of ranks cannot deadlock.
   virtual void exchange(std::span<const std::byte> sent, int to, std::span<std::byte> received, int from) = 0;
   /// A rank that has sent on the channel, if any has. Another thread may ask.
