@@ -41,7 +41,7 @@ class core::RuntimeState {
   };
 
   explicit RuntimeState(const RuntimeOptions& options)
-      : context(std::make_shared<Context>(options)),
+      : context(std::make_shared<Context>(options, advice_on_kernels)),
         sources_{{{"opencl", opencl::discover, opencl::screen},
                   {"cuda", cuda::discover,
                    [](const Prober& prober) { return prober.screen_whole("cuda", cuda::driver_file()); }},
@@ -68,6 +68,22 @@ class core::RuntimeState {
   const std::shared_ptr<Context> context;
 
  private:
+  static std::string advice_on_kernels() {
+    std::vector<std::string> drivers;
+    for (const opencl::Registration& driver : opencl::registrations()) {
+      if (!driver.library.empty())
+        drivers.push_back(contains(driver.library, "pocl") ? "PoCL" : driver.library);
+    }
+    if (drivers.empty()) {
+      return "This machine has no OpenCL driver: choose a CUDA device if `polykern devices` lists one, or to "
+             "run a kernel on the CPU, install PoCL (apt install pocl-opencl-icd)";
+    }
+    return fmt::format(
+        "To run a kernel, choose a device such as `opencl`, which this machine has from {}; `polykern "
+        "devices` lists them",
+        joined(drivers));
+  }
+
   void screen(Source& each) {
     if (!context->options.probe_drivers || !each.screen) return;
     std::call_once(each.screened, [&] { each.screening = each.screen(Prober(context->options)); });

@@ -43,9 +43,11 @@ polykern_tests(EVERY_DRIVER
   runtime/core/user_source_test.cpp)
 polykern_tests(
   host/bench/measure_test.cpp
+  host/dispatch/jobs_test.cpp
   host/dispatch/shared_kernel_test.cpp
   host/workloads/fractal_formulas_test.cpp
   runtime/core/pieces_test.cpp
+  runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
@@ -57,6 +59,7 @@ polykern_tests(
   tools/reports_test.cpp
   tools/run_test.cpp
   tools/tune_test.cpp
+  tools/usage_test.cpp
   tools/vendors_test.cpp
   tools/workloads_test.cpp)
 add_subdirectory(fakes)

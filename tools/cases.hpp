@@ -21,4 +21,7 @@ bool has_gpu(const std::vector<Team>& teams);
 /// The value of --seconds, which must be above 0.
 double seconds_from(const io::Settings& flags, double otherwise);
 
+/// Notes each workload's flag that none of the cases takes, and refuses a value that no workload would.
+void note_unused_flags(const Invocation& invocation, const std::vector<Case>& cases);
+
 }  // namespace polykern::cli

@@ -1,9 +1,13 @@
 #include "tools/parse.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <map>
+#include <numeric>
 #include <polykern/error.hpp>
 #include <polykern/runtime.hpp>
+
+#include "runtime/core/text.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -39,6 +43,65 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
 }
 
+// The fewest letters to add, drop or change.
+std::size_t edits_between(std::string_view first, std::string_view second) {
+  std::vector<std::size_t> row(second.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : first) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t changed = diagonal + (letter == second[at - 1] ? 0 : 1);
+      diagonal = std::exchange(row[at], std::min({changed, row[at] + 1, row[at - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+[[noreturn]] void refuse_command(const std::vector<Command>& commands, const std::string& word) {
+  const std::string typed = core::lower_case(word);
+  std::size_t fewest = 3;
+  std::string advice;
+  for (const Command& command : commands) {
+    const std::size_t edits = command.name.starts_with(typed) ? 0 : edits_between(typed, command.name);
+    if (command.hidden || edits >= std::min(fewest, typed.size())) continue;
+    fewest = edits;
+    advice = "did you mean `polykern " + command.name + "`? Otherwise ";
+  }
+  throw InputError("there is no command \"" + word + "\"; " + advice + "see `polykern --help`");
+}
+
+// Where the command's name stands: the first word that is neither a common option nor the value of one.
+std::size_t place_of_command(const std::vector<std::string>& words) {
+  std::size_t place = 0;
+  for (; place < words.size() && words[place].starts_with('-'); ++place) {
+    const std::string& word = words[place];
+    const auto is_named = [&](const Option& option) {
+      return option.kind != Option::Kind::toggle && option.name == word;
+    };
+    const bool is_short_device = word.find_first_not_of("vq", 1) == word.size() - 1 && word.ends_with('d');
+    if (is_short_device || std::ranges::any_of(common_options(), is_named)) ++place;
+  }
+  return place;
+}
+
+// `help [COMMAND]` becomes `[COMMAND] --help`. CLI11 takes the words last first.
+std::vector<std::string> words_to_parse(const std::vector<Command>& commands,
+                                        std::vector<std::string> words) {
+  const std::size_t place = place_of_command(words);
+  const bool asks_help = std::ranges::count(words, "--help") + std::ranges::count(words, "-h") +
+                             std::ranges::count(words, "--version") !=
+                         0;
+  if (place < words.size() && words[place] == "help") {
+    words.erase(words.begin() + static_cast<std::ptrdiff_t>(place));
+    words.emplace_back("--help");
+  }
+  if (!asks_help && place < words.size() && !words[place].starts_with('-') &&
+      std::ranges::count(commands, words[place], &Command::name) == 0)
+    refuse_command(commands, words[place]);
+  std::ranges::reverse(words);
+  return words;
+}
+
 }  // namespace
 
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
@@ -61,7 +124,7 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   app.footer("Example:\n  polykern fractal mandelbrot --size 1920x1080 -o mandelbrot.png");
 
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse(commands, {argv + 1, argv + argc}));
   } catch (const CLI::CallForVersion& request) {
     return {.help = std::string(request.what()) + '\n'};
   } catch (const CLI::CallForHelp&) {

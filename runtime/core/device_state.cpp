@@ -40,9 +40,7 @@ void DeviceState::require_not_forked() const {
 Driver& DeviceState::driver() {
   if (!open_) {
     throw UnsupportedError(
-        fmt::format("{} runs only the built-in workloads. To run a kernel on the CPU, install "
-                    "PoCL (apt install pocl-opencl-icd) and choose its OpenCL device",
-                    info_.id));
+        fmt::format("{} runs only the built-in workloads. {}", info_.id, context_->advice_on_kernels()));
   }
   require_not_forked();
   if (!os::drivers_usable())

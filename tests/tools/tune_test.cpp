@@ -1,8 +1,10 @@
 #include <cmath>
 
 #include "host/bench/search.hpp"
+#include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/fake_machine.hpp"
 #include "tests/support/files.hpp"
 
 namespace polykern::test {
@@ -22,26 +24,67 @@ TEST_CASE("the search climbs a ridge on which parameters fit only in pairs, and 
   CHECK(std::ranges::count(attempts, 1.0, &bench::Attempt::seconds) == 1);
 }
 
-TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs use the winner") {
-  const TemporaryFolder folder;
-  const Environment home{{"XDG_CONFIG_HOME", folder.path()}};
-  const std::filesystem::path file =
-      folder.write("polykern/tuning.json", R"({"schema": 1, "comment": "mine", "entries": [
-      {"routine": "matmul", "for": {"backend": "openmp"}, "variant": "plain"}]})");
-  const auto variant = [&] {
-    return run_polykern({"bench", "matmul", "--size", "256", "-d", "openmp", "--seconds", "0.001", "--json"},
-                        ".", home)
-        .json()["results"]
+namespace {
+
+// Tunes the group size of `add`, from 256, on a driver with a fault. The search ends when all four are tried.
+struct GroupTuner : FakeMachine {
+  explicit GroupTuner(const std::string& fault) : FakeMachine(fault) {
+    variables["XDG_CONFIG_HOME"] = folder.path();
+  }
+
+  io::Value tune(const std::string& timeout) const {
+    return json(core::words("tune add --size 64 -d opencl:0 --variant gpu --seconds 900 --timeout " +
+                            timeout))["results"]
         .list()
-        .at(0)["variant"]
-        .text();
+        .at(0);
+  }
+
+  std::filesystem::path file =
+      folder.write("polykern/tuning.json", R"({"schema": 1, "comment": "mine", "entries": [
+      {"routine": "vector", "for": {"backend": "opencl"}, "variant": "gpu", "parameters": {"GROUP": 256}}]})");
+};
+
+// For each group size tried, whether it got a time.
+std::map<double, bool> timed_groups(const io::Value& result) {
+  std::map<double, bool> timed;
+  for (const io::Value& attempt : result["attempts"].list())
+    timed[attempt["variant_parameters"]["GROUP"].number()] = attempt.find("kernel_seconds") != nullptr;
+  return timed;
+}
+
+}  // namespace
+
+TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs use the winner") {
+  const GroupTuner machine("clock-by-group");
+  const auto group = [&] {
+    const io::Value json = machine.json(core::words("bench add --size 64 -d opencl:0 --seconds 0.001"));
+    return json["results"].list().at(0)["variant_parameters"]["GROUP"].number();
   };
-  CHECK(variant() == "plain");
+  CHECK(group() == 256);
   const Outcome tuned =
-      run_polykern({"tune", "matmul", "--size", "256", "-d", "openmp", "--seconds", "3"}, ".", home);
+      machine.run(core::words("tune add --size 64 -d opencl:0 --variant gpu --seconds 900 --timeout 300"));
   check_mentions(tuned.output, {"winner", "stored in"});
-  CHECK(variant() == "simd");
-  check_mentions(contents_of(file), {"mine", "\"plain\""});
+  CHECK(group() == 64);
+  check_mentions(contents_of(machine.file), {"mine", "256"});
+}
+
+TEST_CASE("a candidate that crashes its driver costs only its turn") {
+  GroupTuner machine("crash-on-source");
+  machine.variables["POLYKERN_FAULT_TEXT"] = "#define GROUP 128";
+  CHECK(timed_groups(machine.tune("300")) ==
+        std::map<double, bool>{{64, true}, {128, false}, {256, true}, {512, true}});
+}
+
+TEST_CASE("a candidate that hangs its driver costs only its turn") {
+  GroupTuner machine("hang-on-source");
+  machine.variables["POLYKERN_FAULT_TEXT"] = "#define GROUP 128";
+  const io::Value result = machine.tune("3");
+  // On a slow machine others may run out of time too, but each gets its turn, and the default has no limit.
+  const std::map<double, bool> timed = timed_groups(result);
+  CHECK(timed.size() == 4);
+  CHECK(!timed.at(128));
+  CHECK(timed.at(256));
+  CHECK(result["attempts"].list().back()["variant_parameters"]["GROUP"].number() != 128);
 }
 
 // Users have such files, so it is never edited: a new schema gets a new one.
@@ -85,15 +128,27 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
       out[get_global_id(0)] = MODE == 2 ? 0 : 1;
       while (MODE == 4 && out[0] == 1) {}
     })");
-  const Outcome outcome = run_polykern(
-      {"tune", "k.cl", "-d", "cpu", "--global", "64", "--local", "8", "--arg", "out:o.npy:i32:64", "--try",
-       "MODE=1,2,3,4", "--timeout", "12", "--seconds", "600", "--json"},
-      folder.path());
+  const Outcome outcome =
+      run_polykern({"tune", "k.cl", "-d", "cpu", "--global", "64", "--local", "8", "--arg",
+                    "out:o.npy:i32:64", "--try", "MODE=1,2,3,4", "--seconds", "600", "--json"},
+                   folder.path());
   const io::Value result = outcome.json()["results"].list().at(0);
   std::vector<std::string> statuses;
   for (const io::Value& attempt : result["attempts"].list()) statuses.push_back(attempt["status"].text());
   CHECK(statuses == std::vector<std::string>{"ok", "mismatch", "failed", "failed"});
   CHECK(result["winner"]["defines"].list().at(0).text() == "MODE=1");
+}
+
+TEST_CASE("tune gives the whole reason why a value was no use") {
+  const TemporaryFolder folder;
+  const std::string reason = std::string(150, 'x') + " to the end";
+  folder.write(
+      "k.cl", "#if MODE == 2\n#error " + reason + "\n#endif\nkernel void k(global int* out) { out[0] = 1; }");
+  check_mentions(
+      run(folder,
+          "tune k.cl -d opencl --global 1 --arg out:o.npy:i32:1 --try MODE=1,2 --seconds 600 --timeout 300")
+          .output,
+      {"MODE=2: ", reason});
 }
 
 TEST_CASE("tune tells a variant that a device lacks from one that does not exist") {

@@ -1,5 +1,7 @@
 #include "tools/tune/tune.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <polykern/error.hpp>
 
@@ -21,7 +23,19 @@ ExitStatus run_tune(Invocation& invocation) {
       names.size() == 1 && (io::extension_of(names[0]) == ".cl" || io::extension_of(names[0]) == ".cu");
   if (!is_kernel && invocation.has("--try"))
     throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
-  if (!is_kernel) tune::require_usable_store();
+  if (invocation.real("--timeout", 1) <= 0) throw InputError("--timeout must be above 0");
+  if (is_kernel) {
+    note_unused_flags(invocation, {});
+  } else {
+    tune::require_usable_store();
+  }
+  for (const Option& option :
+       is_kernel ? std::vector<Option>{{"--variant"}, {"--set"}, {"--from-scratch"}, {"--size"}}
+                 : kernel::options({})) {
+    if (invocation.has(option.name) && option.name != "--timeout")
+      invocation.console.note(fmt::format("{} was ignored: it is for tuning {}", option.name,
+                                          is_kernel ? "a workload" : "a .cl or .cu file"));
+  }
 
   std::vector<std::function<io::Record(double)>> jobs;
   const bool takes_all = core::lower_case(invocation.selector("all")) == "all";

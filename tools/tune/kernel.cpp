@@ -63,6 +63,7 @@ io::Record tune_kernel(Invocation& invocation, const std::string& file, const De
   kernel::Judge judge(invocation);
   bench::Table table{{"values", ">kernel", ">noise", "outcome"}};
   std::vector<bench::Result> results;
+  std::string reasons;
   std::size_t best = 0;
   const double start = core::now();
   for (const Definitions& definitions : candidates) {
@@ -94,13 +95,12 @@ io::Record tune_kernel(Invocation& invocation, const std::string& file, const De
     }
     table.rows.push_back({label, ok ? bench::describe_seconds(result.kernel.median()) : "-",
                           ok ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "-",
-                          ok ? "ok"
-                             : fmt::format("{}: {:.100}", name_of(result.status),
-                                           result.message.substr(0, result.message.find('\n')))});
+                          std::string(name_of(result.status))});
+    if (!ok) reasons += fmt::format("  {}: {}\n", label, core::trimmed(result.message));
   }
   if (results.empty()) return {};
-  invocation.console.print(fmt::format("{} on {}: {} of {} tried\n{}", file, device.info().id, results.size(),
-                                       candidates.size(), table.to_text()));
+  invocation.console.print(fmt::format("{} on {}: {} of {} tried\n{}{}", file, device.info().id,
+                                       results.size(), candidates.size(), table.to_text(), reasons));
   if (results[best].status != bench::Status::ok) throw CheckError("no values gave the expected output");
   invocation.console.print(fmt::format("best: -D {}{}\n", core::joined(candidates[best], " -D "),
                                        best == 0 ? " (nothing beat the first beyond the noise)" : ""));

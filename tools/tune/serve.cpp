@@ -43,7 +43,8 @@ class Search {
         device_(invocation.runtime().device(invocation.text("--device"))),
         variants_(dispatch::variants_for(device_.info(), workload.routine, problem_->traits)),
         journal_(journal),
-        folder_(std::move(folder)) {
+        folder_(std::move(folder)),
+        timeout_(invocation.real("--timeout", 0)) {
     journal.traits = problem_->traits;
     journal.problem = bench::describe_problem(workload.name, problem_->parameters);
     const CallOptions start = invocation.call_options(nullptr);
@@ -88,7 +89,7 @@ class Search {
     for (const Configuration& one : configurations)
       entrants.push_back({device_, {.variant = one.variant, .parameters = one.parameters}});
     if (journal_.attempts.size() > 1)
-      watchdog_.allow(kBuildAllowance + kRunAllowance * journal_.default_seconds);
+      watchdog_.allow(timeout_ != 0 ? timeout_ : kBuildAllowance + kRunAllowance * journal_.default_seconds);
     return bench::measure(workload_, *problem_, entrants, plan);
   }
 
@@ -130,6 +131,7 @@ class Search {
   std::vector<core::Variant> variants_;
   Journal& journal_;
   std::filesystem::path folder_;
+  double timeout_;  // for a candidate; 0 to go by the default's time
   Configuration in_effect_;
   std::vector<Configuration> seeds_;
   bool from_scratch_ = false;

@@ -98,6 +98,7 @@ bench::Workload workload() {
           .flags = {{"--generations", "how many (default 1024)"},
                     {"--rule", "such as B36/S23"},
                     {"--edges", "torus or dead"}},
+          .has_precision = false,
           .cpu_size = "4096",
           .gpu_size = "32768",
           .make = [](const io::Settings& settings) { return std::make_unique<LifeProblem>(settings); }};
