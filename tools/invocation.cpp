@@ -6,8 +6,8 @@
 
 #include "host/bench/result.hpp"
 #include "host/bench/table.hpp"
+#include "host/io/array_file.hpp"
 #include "host/io/formats.hpp"
-#include "host/io/npy.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -103,12 +103,21 @@ void Invocation::check_outputs(const std::vector<std::string>& flags) const {
   }
 }
 
+std::string Invocation::input_path(const std::string& flag) const {
+  if (cluster != nullptr && io::is_pipe(text(flag)))
+    throw InputError(fmt::format(
+        "{} is a pipe, and under --mpi every rank reads the input; save it to a file", text(flag)));
+  return text(flag);
+}
+
 std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, const Loading& loading) {
-  DType type = io::stored_type(text(flags.front()));
+  std::vector<io::ArrayFile> files;
+  for (const std::string& flag : flags) files.emplace_back(text(flag));
+  DType type = files.front().stored_type();
   std::vector<Shape> shapes;
-  for (const std::string& flag : flags) {
-    type = io::promote(type, io::stored_type(text(flag)));
-    if (io::extension_of(text(flag)) == ".npy") shapes.push_back(io::NpyReader(text(flag)).shape());
+  for (const io::ArrayFile& file : files) {
+    type = io::promote(type, file.stored_type());
+    if (!file.is_text()) shapes.push_back(file.shape());
   }
   type = precision(loading.precisions).value_or(loading.widen ? loading.widen(type) : type);
   if (loading.check && shapes.size() == flags.size()) loading.check(shapes);
@@ -121,9 +130,8 @@ std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, co
   const LoadOptions options{.type = type,
                             .on_notice = [this](std::string_view notice) { console.note(notice); }};
   std::vector<AnyArray> arrays;
-  for (const std::string& flag : flags)
-    arrays.push_back(loading.as_tables ? io::load_table(text(flag), options)
-                                       : polykern::load(text(flag), options));
+  for (io::ArrayFile& file : files)
+    arrays.push_back(loading.as_tables ? file.load_table(options) : file.load(options));
   return arrays;
 }
 

@@ -33,9 +33,12 @@ class Invocation : public io::Settings {
   /// Checks that arrays can be saved to those of these flags that are given, and that no two name one file.
   void check_outputs(const std::vector<std::string>& flags) const;
 
+  /// The file that a flag names. Refuses a pipe under --mpi, where every rank reads it.
+  std::string input_path(const std::string& flag) const;
+
   /// Loads the files named by these flags, as one type: --precision, else what numpy would promote them to.
   /// `widen` may then pick another type for those that the workload does not take.
-  /// `check` sees the shapes of .npy files before anything large is read.
+  /// `check` sees the shapes of .npy and .npz files before anything large is read.
   struct Loading {
     std::function<DType(DType)> widen;
     std::function<void(const std::vector<Shape>&)> check;

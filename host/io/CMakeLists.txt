@@ -1,6 +1,9 @@
 target_sources(polykern_internal PRIVATE
+  array_file.cpp
+  byte_source.cpp
   conversion.cpp
   formats.cpp
+  inflate.cpp
   life_board.cpp
   life_load.cpp
   life_rule.cpp
@@ -8,11 +11,13 @@ target_sources(polykern_internal PRIVATE
   life_text.cpp
   npy.cpp
   npy_header.cpp
+  npz.cpp
   png.cpp
   promotion.cpp
   settings.cpp
   text.cpp
   text_cells.cpp
+  text_gaps.cpp
   text_layout.cpp
   text_lines.cpp
   value.cpp)

@@ -5,6 +5,7 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "runtime/core/dtype.hpp"
 
 namespace polykern::io {
 namespace {
@@ -41,6 +42,20 @@ AnyArray convert_input(const AnyArray& stored, DType type, const std::filesystem
                                  name_of(stored.dtype()), name_of(type)));
   }
   return converted;
+}
+
+bool rounds_integers(const AnyArray& stored, const AnyArray& converted) {
+  if (!core::is_integer(stored.dtype()) || core::is_integer(converted.dtype())) return false;
+  try {
+    return !std::ranges::equal(converted.converted(stored.dtype()).read_bytes(), stored.read_bytes());
+  } catch (const InputError&) {  // one was rounded up past the type's largest
+    return true;
+  }
+}
+
+std::string lost_digits_notice(const std::filesystem::path& path, DType stored, DType type) {
+  return fmt::format("{}: some of its {} elements lose their last digits in {}", path.string(),
+                     name_of(stored), name_of(type));
 }
 
 }  // namespace polykern::io

@@ -18,21 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_extension(std::string_view verb, const fs::path& path, const io::Extensions& allowed) {
-  const std::string extension = io::extension_of(path);
-  if (std::ranges::find(allowed, extension) != allowed.end()) return;
-  throw InputError(fmt::format("cannot {} {}: {}; use one of {}", verb, path.string(),
-                               extension.empty() ? "its name has no extension to tell the format"
-                               : extension == ".npz"
-                                   ? ".npz is a zip archive of several arrays"
-                                   : fmt::format("{} is not a format known here", extension),
-                               fmt::join(allowed, ", ")));
-}
-
 bool is_npy(const fs::path& path) { return io::extension_of(path) == ".npy"; }
 
 void require_savable(const fs::path& path, DType type, const Shape& shape) {
-  require_extension("write", path, io::array_extensions());
+  io::require_extension("write", path, io::array_extensions());
   if (type == DType::opaque) {
     throw InputError(fmt::format("cannot write {}: the array's elements are not numbers", path.string()));
   }
@@ -46,20 +35,33 @@ std::size_t checked_size(const fs::path& path, DType type, const Shape& shape) {
   return core::checked_bytes(shape, is_npy(path) ? size_of(type) : kLeastTextBytes);
 }
 
-void write_array(os::AtomicFile& file, const fs::path& path, const AnyArray& array) {
+void write_array(os::AtomicFile& file, const io::Output& output) {
+  const auto& [path, array, descr] = output;
   if (!is_npy(path)) return io::write_text(file, io::extension_of(path), array);
-  file.write(io::format_npy_header(array.dtype(), array.shape()));
+  const Shape& shape = array.shape();
+  file.write(descr.empty() ? io::format_npy_header(array.dtype(), shape)
+                           : io::format_npy_header(descr, Shape(shape.begin(), shape.end() - 1)));
   file.write(array.read_bytes());
 }
 
 }  // namespace
 
+void io::require_extension(std::string_view verb, const fs::path& path, const Extensions& allowed) {
+  const std::string extension = extension_of(path);
+  if (std::ranges::find(allowed, extension) != allowed.end()) return;
+  throw InputError(fmt::format("cannot {} {}: {}; use one of {}", verb, path.string(),
+                               extension.empty() ? "its name has no extension to tell the format"
+                               : extension == ".npz"
+                                   ? ".npz is only read"
+                                   : fmt::format("{} is not a format known here", extension),
+                               fmt::join(allowed, ", ")));
+}
+
 std::string io::extension_of(const fs::path& path) { return core::lower_case(path.extension().string()); }
 
 void io::check_output_path(const fs::path& path, const Extensions& allowed, std::uint64_t expected_bytes) {
   require_extension("write", path, allowed);
-  std::error_code unknown;
-  if (fs::is_fifo(path, unknown)) return;  // a trial would look like the end of the file to its reader
+  if (is_pipe(path)) return;  // a trial would look like the end of the file to its reader
   const os::AtomicFile trial(path, expected_bytes);
 }
 
@@ -67,33 +69,14 @@ void io::check_array_output(const fs::path& path, DType type, const Shape& shape
   check_output_path(path, array_extensions(), checked_size(path, type, shape));
 }
 
-DType io::stored_type(const fs::path& path) {
-  require_extension("read", path, array_extensions());
-  return is_npy(path) ? NpyReader(path).dtype() : DType::f64;
-}
-
-AnyArray io::load_table(const fs::path& path, const LoadOptions& options) {
-  require_extension("read", path, array_extensions());
-  if (options.type == DType::opaque) {
-    throw InputError(fmt::format("cannot read {} into elements that are not numbers", path.string()));
-  }
-  if (!is_npy(path)) return read_text(path, options);
-  NpyReader reader(path);
-  return reader.read_all(options.type.value_or(reader.dtype()));
-}
-
-AnyArray load(const fs::path& path, const LoadOptions& options) {
-  AnyArray array = io::load_table(path, options);
-  if (is_npy(path) || (array.shape()[0] != 1 && array.shape()[1] != 1)) return array;
-  return array.reshaped({array.size()});
-}
-
 void io::save_together(const std::vector<Output>& outputs) {
   std::list<os::AtomicFile> written;
-  for (const auto& [path, array] : outputs) {
+  for (const Output& output : outputs) {
+    const auto& [path, array, descr] = output;
     if (path.empty()) continue;
-    write_array(written.emplace_back(path, checked_size(path, array.dtype(), array.shape())), path, array);
-    if (std::error_code unknown; fs::is_fifo(path, unknown)) {
+    if (!descr.empty()) require_extension("write records to", path, {".npy"});
+    write_array(written.emplace_back(path, checked_size(path, array.dtype(), array.shape())), output);
+    if (is_pipe(path)) {
       written.back().commit();  // its reader may wait for the end before it opens the next
       written.pop_back();
     }
@@ -103,7 +86,7 @@ void io::save_together(const std::vector<Output>& outputs) {
 
 void save(const fs::path& path, const AnyArray& array) {
   os::AtomicFile file(path, checked_size(path, array.dtype(), array.shape()));
-  write_array(file, path, array);
+  write_array(file, {path, array});
   file.commit();
 }
 

@@ -11,11 +11,18 @@ namespace polykern::io {
 
 using Extensions = std::vector<std::string_view>;
 
-/// What `load` and `save` take.
+/// What `save` takes.
 inline Extensions array_extensions() { return {".npy", ".csv", ".tsv", ".txt"}; }
 
 /// In lower case, with its dot; empty if there is none.
 std::string extension_of(const std::filesystem::path& path);
+
+/// Whether the file states its elements' type and shape: .npy, .npz, FILE.npz:NAME, or a pipe that is not
+/// named as text. Takes nothing from a pipe.
+bool is_typed_array_file(const std::filesystem::path& path);
+
+/// Throws InputError, as "cannot VERB PATH", unless the path has one of the extensions.
+void require_extension(std::string_view verb, const std::filesystem::path& path, const Extensions& allowed);
 
 /// Throws InputError unless the path has one of the extensions and can be written. Changes nothing on disk.
 /// Call it before long work.
@@ -25,7 +32,7 @@ void check_output_path(const std::filesystem::path& path, const Extensions& allo
 /// As `check_output_path`, and that `save` could write an array of this type and shape there.
 void check_array_output(const std::filesystem::path& path, DType type, const Shape& shape);
 
-/// The type that `load` gives unasked, found without reading the elements.
+/// The type that `load` gives unasked, found without reading the elements. It uses up a pipe.
 DType stored_type(const std::filesystem::path& path);
 
 /// As `load`, but text always has two dimensions, as a matrix needs.
@@ -34,6 +41,10 @@ AnyArray load_table(const std::filesystem::path& path, const LoadOptions& option
 /// As `AnyArray::converted` for what was read from that file, and refuses a number that would become
 /// infinite.
 AnyArray convert_input(const AnyArray& stored, DType type, const std::filesystem::path& path);
+
+/// Whether `stored` holds integers, of which `converted` has rounded some.
+bool rounds_integers(const AnyArray& stored, const AnyArray& converted);
+std::string lost_digits_notice(const std::filesystem::path& path, DType stored, DType type);
 
 /// The type in which numpy would add the two.
 DType promote(DType first, DType second);

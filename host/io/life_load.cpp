@@ -35,6 +35,12 @@ bool fits(LifeExtent pattern, LifeExtent board) {
   return pattern.width <= board.width && pattern.height <= board.height;
 }
 
+// As in Golly, cell n div 2 is the middle of a pattern and of a board.
+template <class Length>
+Length margin_before(Length pattern, Length board) {
+  return board / 2 - pattern / 2;
+}
+
 LifeBoard board_for(const fs::path& path, LifeExtent pattern, LifeExtent board) {
   if (!fits(pattern, board)) {
     throw InputError(fmt::format("{}: the pattern needs a board size of {}x{}, and the board is {}x{}",
@@ -54,8 +60,8 @@ LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked, cons
   const LifeExtent stored{static_cast<std::int64_t>(width), static_cast<std::int64_t>(height)};
   const LifeBoard board = board_for(path, stored, asked.value_or(stored));
   const auto words = board.words().write();
-  const std::size_t left = (board.width() - width) / 2;
-  const std::size_t top = (board.height() - height) / 2;
+  const std::size_t left = margin_before(width, board.width());
+  const std::size_t top = margin_before(height, board.height());
   const std::size_t band = core::ceil_div(core::kMiB, std::max<std::size_t>(width, 1));
   for (std::size_t first = 0; first < height && width != 0; first += band) {
     const std::size_t rows = std::min(band, height - first);
@@ -86,10 +92,11 @@ LifeExtent board_named_by(const fs::path& path, const io::LifeHeader& header) {
 }
 
 // Reads the file twice: to measure the pattern before any memory is taken, and then to draw it.
-LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked, const io::RowFilter& wanted) {
+LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked, const io::RowFilter& wanted,
+                      io::LifeOverrides overrides) {
   Bounds live;
   const io::LifeHeader header =
-      io::scan_life_text(path, [&](auto x, auto y, auto length) { live.include(x, y, length); });
+      io::scan_life_text(path, overrides, [&](auto x, auto y, auto length) { live.include(x, y, length); });
   const LifeExtent size = asked ? *asked : board_named_by(path, header);
   const LifeExtent claimed = header.claimed.value_or(LifeExtent());
   const bool claim_holds = header.claimed && fits({live.right, live.bottom}, claimed);
@@ -97,14 +104,14 @@ LifePattern load_text(const fs::path& path, std::optional<LifeExtent> asked, con
   const LifeBoard board = board_for(path, frame.extent(), size);
   if (live.extent().width == 0) return {board, header.rule, header.edges};
 
-  std::int64_t right = (size.width - frame.extent().width) / 2 - frame.left;
-  std::int64_t down = (size.height - frame.extent().height) / 2 - frame.top;
+  std::int64_t right = margin_before(frame.extent().width, size.width) - frame.left;
+  std::int64_t down = margin_before(frame.extent().height, size.height) - frame.top;
   if (header.corner && fits(header.grid, size)) {
     right = size.width / 2 + header.corner->first;
     down = size.height / 2 + header.corner->second;
   }
   const auto words = board.words().write();
-  io::scan_life_text(path, [&](std::int64_t x, std::int64_t y, std::int64_t length) {
+  io::scan_life_text(path, overrides, [&](std::int64_t x, std::int64_t y, std::int64_t length) {
     if (x + right < 0 || y + down < 0 || !fits({x + right + length, y + down + 1}, size))
       throw InputError(
           fmt::format("its position puts these cells off the {}x{} board", size.width, size.height));
@@ -123,13 +130,14 @@ LifePattern load_life(const fs::path& path, std::size_t width, std::size_t heigh
 }
 
 LifePattern io::load_life_rows(const fs::path& path, std::size_t width, std::size_t height,
-                               const RowFilter& wanted) {
+                               const RowFilter& wanted, LifeOverrides overrides) {
   std::optional<LifeExtent> asked;
   if (width != 0 || height != 0) {
     const LifeBoard checked(width, height);  // takes no memory until it is used
     asked = {static_cast<std::int64_t>(checked.width()), static_cast<std::int64_t>(checked.height())};
   }
-  return io::extension_of(path) == ".npy" ? load_npy(path, asked, wanted) : load_text(path, asked, wanted);
+  return is_typed_array_file(path) ? load_npy(path, asked, wanted)
+                                   : load_text(path, asked, wanted, overrides);
 }
 
 }  // namespace polykern

@@ -3,6 +3,8 @@
 #include <functional>
 #include <polykern/life.hpp>
 
+#include "host/io/life_text.hpp"
+
 // Boards of which only some rows are ever in memory, for a board that is spread over machines.
 namespace polykern::io {
 
@@ -12,7 +14,7 @@ using RowFilter = std::function<bool(std::size_t row, std::size_t height)>;
 LifeBoard random_life_rows(std::size_t width, std::size_t height, std::uint32_t seed,
                            const RowFilter& wanted);
 LifePattern load_life_rows(const std::filesystem::path& path, std::size_t width, std::size_t height,
-                           const RowFilter& wanted);
+                           const RowFilter& wanted, LifeOverrides overrides = {});
 
 using LifeBandSink = std::function<void(const LifeBoard& band)>;
 

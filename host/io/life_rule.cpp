@@ -30,13 +30,38 @@ std::uint16_t counts_in(std::string_view digits, std::string_view rule) {
 void refuse_other_kinds(std::string_view text, const std::string& rule) {
   if (core::contains(rule, ":")) refuse_rule(text, "the edges and the size are given apart from the rule");
   if (std::ranges::count(rule, '/') > 1) refuse_rule(text, "a third part means more than two states");
-  if (rule.find_first_of("012345678/") == npos && rule != "bs") refuse_rule(text, "it is a name");
+  if (rule.find_first_of("012345678/") == npos && rule != "bs" && rule != "b")
+    refuse_rule(text, "it is a name");
   if (rule.ends_with('v')) refuse_rule(text, "V is the von Neumann neighbourhood");
   if (rule.ends_with('h')) refuse_rule(text, "H is the hexagonal neighbourhood");
   if (rule.find_first_not_of("bs0123456789/") == npos) return;
   refuse_rule(text, rule.find_first_not_of("bs0123456789/-cekainyqjrtwz") == npos
                         ? "its letters make it non-totalistic"
                         : "it is not in B/S notation");
+}
+
+// From the colon on.
+void parse_topology(std::string_view text, io::LifeHeader& header) {
+  const std::string topology = core::lower_case(core::trimmed(text.substr(1)));
+  const auto refuse = [&](std::string_view kind) {
+    throw InputError(
+        fmt::format("the topology \"{}\" is {}, which is not supported; use :Tw,h or :Pw,h", text, kind));
+  };
+  if (topology.starts_with('k')) refuse("a Klein bottle");
+  if (topology.starts_with('c')) refuse("a cross-surface");
+  if (topology.starts_with('s')) refuse("a sphere");
+  if (!topology.starts_with('t') && !topology.starts_with('p')) refuse("of an unknown kind");
+  if (topology.find_first_of("+-") != npos) refuse("a shifted torus");
+  std::vector<std::int64_t> sides;
+  for (const std::string& side : core::split(topology.substr(1), ',')) {
+    const std::optional<std::int64_t> length = io::number_from<std::int64_t>(side);
+    if (!length) refuse("of an unreadable size");
+    if (*length == 0) refuse("unbounded");
+    sides.push_back(*length);
+  }
+  if (sides.empty() || sides.size() > 2) refuse("of an unreadable size");
+  header.edges = topology.starts_with('t') ? LifeEdges::torus : LifeEdges::dead;
+  header.grid = {sides.front(), sides.back()};
 }
 
 }  // namespace
@@ -47,7 +72,9 @@ LifeRule LifeRule::parse(std::string_view text) {
   if (rule == "life" || rule == "conway") return {};
   refuse_other_kinds(text, rule);
   const std::size_t split = core::contains(rule, "/") ? rule.find('/') : rule.find_first_of("bs", 1);
-  if (split == npos) refuse_rule(text, "it needs both a birth and a survival part");
+  if (split == npos && rule.starts_with('b')) return {counts_in(rule.substr(1), text), 0};
+  if (split == npos && rule.starts_with('s')) return {0, counts_in(rule.substr(1), text)};
+  if (split == npos) refuse_rule(text, "it does not say whether its digits are for birth or survival");
   std::string survival = rule.substr(0, split);
   std::string birth = rule.substr(rule[split] == '/' ? split + 1 : split);
   if (survival.starts_with('b') || birth.starts_with('s')) std::swap(survival, birth);
@@ -67,30 +94,15 @@ std::string LifeRule::text() const {
   return fmt::format("B{}/S{}", digits(birth), digits(survival));
 }
 
-void io::parse_life_rule(std::string_view text, LifeHeader& header) {
+void io::parse_life_rule(std::string_view text, LifeOverrides overrides, LifeHeader& header) {
   const std::size_t colon = text.find(':');
-  header.rule = LifeRule::parse(core::trimmed(text.substr(0, colon)));
+  if (!overrides.rule) header.rule = LifeRule::parse(core::trimmed(text.substr(0, colon)));
   if (colon == npos) return;
-  const std::string topology = core::lower_case(core::trimmed(text.substr(colon + 1)));
-  const auto refuse = [&](std::string_view kind) {
-    throw InputError(fmt::format("the topology \"{}\" is {}, which is not supported; use :Tw,h or :Pw,h",
-                                 text.substr(colon), kind));
-  };
-  if (topology.starts_with('k')) refuse("a Klein bottle");
-  if (topology.starts_with('c')) refuse("a cross-surface");
-  if (topology.starts_with('s')) refuse("a sphere");
-  if (!topology.starts_with('t') && !topology.starts_with('p')) refuse("of an unknown kind");
-  if (topology.find_first_of("+-") != npos) refuse("a shifted torus");
-  std::vector<std::int64_t> sides;
-  for (const std::string& side : core::split(topology.substr(1), ',')) {
-    const std::optional<std::int64_t> length = number_from<std::int64_t>(side);
-    if (!length) refuse("of an unreadable size");
-    if (*length == 0) refuse("unbounded");
-    sides.push_back(*length);
+  try {
+    parse_topology(text.substr(colon), header);
+  } catch (const InputError&) {
+    if (!overrides.edges) throw;
   }
-  if (sides.empty() || sides.size() > 2) refuse("of an unreadable size");
-  header.edges = topology.starts_with('t') ? LifeEdges::torus : LifeEdges::dead;
-  header.grid = {sides.front(), sides.back()};
 }
 
 }  // namespace polykern

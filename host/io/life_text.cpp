@@ -36,7 +36,7 @@ std::pair<std::int64_t, std::int64_t> point_in(std::string text) {
 
 class Scanner {
  public:
-  explicit Scanner(const LifeRunSink& sink) : sink_(sink) {}
+  Scanner(LifeOverrides overrides, const LifeRunSink& sink) : overrides_(overrides), sink_(sink) {}
 
   // False once the pattern has ended.
   bool take(std::string_view untrimmed) {
@@ -69,6 +69,8 @@ class Scanner {
   void remark(std::string_view line) {
     const std::vector<std::string> words = core::words(core::lower_case(line));
     const std::string rest(core::trimmed(line.substr(words[0].size())));
+    if (words[0] == "#mcell" && format_ == Format::unknown)
+      throw InputError("the MCell format is not supported; save it as RLE");
     if (words[0] == "#life" && format_ == Format::unknown && words.size() > 1) {
       if (words[1] != "1.05" && words[1] != "1.06")
         throw InputError(fmt::format("the format {} is not supported; 1.05 and 1.06 are", excerpt(line)));
@@ -77,7 +79,7 @@ class Scanner {
       std::tie(left_, y_) = point_in(rest.empty() ? "0 0" : rest);
       has_blocks_ = true;
     } else if (words[0] == "#r" && (line[1] == 'r' || format_ != Format::unknown || rest.find('/') != npos)) {
-      parse_life_rule(rest, header_);  // before RLE, "#R" with two numbers is a position
+      parse_life_rule(rest, overrides_, header_);  // before RLE, "#R" with two numbers is a position
     } else if (words[0] == "#cxrle") {
       for (const std::string& word : words) {
         if (word.starts_with("pos=")) position_ = word.substr(4);
@@ -96,10 +98,10 @@ class Scanner {
       return true;
     }
     const bool has_runs = line.find_first_of("$b!") != npos ||
-                          (line.find_first_of("0123456789") != npos && line.find('o') != npos);
+                          (line.find_first_of("0123456789") != npos && line.find_first_of("ox") != npos);
     if (packed.find_first_not_of("0123456789+-,") == npos) {
       format_ = Format::points;
-    } else if (has_runs && line.find_first_not_of("0123456789bo$!.A ") >= line.find('!')) {
+    } else if (has_runs && line.find_first_not_of("0123456789bo$!.Axyz ") >= line.find('!')) {
       format_ = Format::rle;
     } else if (packed.find_first_not_of(".o*x") == npos) {
       format_ = has_blocks_ ? Format::blocks : Format::plaintext;
@@ -114,7 +116,7 @@ class Scanner {
     if (rule != npos) {
       const std::size_t equals = line.find('=', rule);
       if (equals == npos) throw InputError("the header has no = after \"rule\"");
-      parse_life_rule(core::trimmed(line.substr(equals + 1)), header_);
+      parse_life_rule(core::trimmed(line.substr(equals + 1)), overrides_, header_);
     }
     std::string sizes = core::lower_case(line.substr(0, rule));
     std::ranges::replace_if(sizes, [](char c) { return c == '=' || c == ','; }, ' ');
@@ -127,7 +129,11 @@ class Scanner {
   }
 
   bool runs(std::string_view line) {
-    for (const char tag : line) {
+    for (std::size_t at = 0; at < line.size(); ++at) {
+      const char tag = line[at];
+      // Old files mark cells of note with x, y or z. Before a capital, such a letter is part of a high state.
+      const bool is_marked = tag >= 'p' && tag <= 'z' &&
+                             line.substr(at + 1, 1).find_first_of("ABCDEFGHIJKLMNOPQRSTUVWX") == npos;
       if (tag >= '0' && tag <= '9') count_ += tag;
       if ((tag >= '0' && tag <= '9') || tag == ' ' || tag == '\t') continue;
       const std::int64_t length = count_.empty() ? 1 : number_in(std::exchange(count_, {}));
@@ -135,7 +141,7 @@ class Scanner {
       if (tag == '$') {
         y_ += length;
         x_ = 0;
-      } else if (tag == 'o' || tag == 'A') {
+      } else if (tag == 'o' || tag == 'A' || is_marked) {
         if (length != 0) sink_(x_, y_, length);
         x_ += length;
       } else if (tag == 'b' || tag == '.') {
@@ -172,6 +178,7 @@ class Scanner {
     throw InputError(fmt::format("{} is not {}", shown, expected));
   }
 
+  LifeOverrides overrides_;
   const LifeRunSink& sink_;
   Format format_ = Format::unknown;
   LifeHeader header_;
@@ -185,9 +192,10 @@ class Scanner {
 
 }  // namespace
 
-LifeHeader scan_life_text(const std::filesystem::path& path, const LifeRunSink& sink) {
+LifeHeader scan_life_text(const std::filesystem::path& path, LifeOverrides overrides,
+                          const LifeRunSink& sink) {
   LineReader lines(path);
-  Scanner scanner(sink);
+  Scanner scanner(overrides, sink);
   const auto with_place = [&](const auto& action) {
     try {
       return action();

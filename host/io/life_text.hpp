@@ -22,13 +22,20 @@ struct LifeHeader {
   std::optional<std::pair<std::int64_t, std::int64_t>> corner;  ///< Where (0, 0) is, from the grid's middle.
 };
 
+/// What the caller will replace, so that the file may name any.
+struct LifeOverrides {
+  bool rule = false;
+  bool edges = false;
+};
+
 /// Hears of `length` live cells, from (x, y) rightwards.
 using LifeRunSink = std::function<void(std::int64_t x, std::int64_t y, std::int64_t length)>;
 
 /// Reads RLE, plaintext, Life 1.05 or Life 1.06, keeping no cell. Throws InputError with the file and line.
-LifeHeader scan_life_text(const std::filesystem::path& path, const LifeRunSink& sink);
+LifeHeader scan_life_text(const std::filesystem::path& path, LifeOverrides overrides,
+                          const LifeRunSink& sink);
 
 /// Reads a rule that may end in a topology, as in "B3/S23:T30,20".
-void parse_life_rule(std::string_view text, LifeHeader& header);
+void parse_life_rule(std::string_view text, LifeOverrides overrides, LifeHeader& header);
 
 }  // namespace polykern::io

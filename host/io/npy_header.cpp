@@ -8,16 +8,19 @@
 #include <charconv>
 #include <polykern/error.hpp>
 #include <set>
+#include <utility>
 
+#include "host/io/number.hpp"
 #include "host/io/text_cells.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::io {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kLongestHeader = 65535;
 constexpr std::size_t kMostDimensions = 64;
+constexpr std::size_t kMostRecordFields = 65536;
+constexpr int kMostRecordDepth = 32;
 constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char kForeignOrder = kNativeOrder == '<' ? '>' : '<';
 
@@ -43,7 +46,7 @@ class DictionaryParser {
         if (!header_.fortran_order) expect("False");
       } else if (key == "shape") {
         expect("(");
-        list_until(")", [&] { header_.shape.push_back(extent()); });
+        header_.shape = extents();
       } else {
         throw InputError(fmt::format("its header has the unknown key {}", excerpt(key)));
       }
@@ -102,11 +105,92 @@ class DictionaryParser {
     return value;
   }
 
+  Shape extents() {
+    Shape shape;
+    list_until(")", [&] { shape.push_back(extent()); });
+    return shape;
+  }
+
   void parse_type() {
-    if (take("[")) throw InputError("it holds records; save each field as an array of its own");
+    if (!take("[")) {
+      const std::string_view descr = string();
+      header_.type = type_named(descr);
+      header_.foreign_byte_order = descr.starts_with(kForeignOrder);
+      header_.booleans = descr.ends_with("b1");
+      return;
+    }
+    const char* start = rest_.data() - 1;
+    header_.records = record(1);
+    header_.records.descr.assign(start, rest_.data());
+  }
+
+  // A list of (name, type) or (name, type, shape), with nothing between them: padding has an empty name.
+  Records record(int depth) {
+    if (depth > kMostRecordDepth)
+      throw InputError(fmt::format("its records are nested more than {} deep", kMostRecordDepth));
+    Records whole;
+    list_until("]", [&] {
+      expect("(");
+      const std::string name(field_name());
+      expect(",");
+      const bool nested = take("[");
+      const Records part = nested ? record(depth + 1) : plain_field(name);
+      Shape shape;
+      if (take(",") && take("(")) shape = extents();
+      expect(")");
+      append_field(whole, name, part, shape, nested);
+    });
+    return whole;
+  }
+
+  std::string_view field_name() {
+    if (!take("(")) return string();
+    string();  // a title
+    expect(",");
+    const std::string_view name = string();
+    expect(")");
+    return name;
+  }
+
+  // As a record of one field.
+  Records plain_field(const std::string& name) {
     const std::string_view descr = string();
+    if (descr.starts_with("|V") || descr.starts_with("|S")) {
+      const std::optional<std::size_t> bytes = number_from<std::size_t>(descr.substr(2));
+      if (!bytes) malformed("a field's length");
+      return {.fields = {{name, 0, descr[1] == 'S' ? DType::i8 : DType::u8, *bytes}}, .item_bytes = *bytes};
+    }
+    const DType type = type_named(descr);
+    if (descr.starts_with(kForeignOrder)) {
+      throw InputError(
+          fmt::format("the field {} of its records has another machine's byte order; convert them "
+                      "with astype(dtype.newbyteorder('='))",
+                      excerpt(name)));
+    }
+    return {.fields = {{name, 0, type, 1}}, .item_bytes = size_of(type)};
+  }
+
+  static void append_field(Records& whole, const std::string& name, const Records& part, const Shape& shape,
+                           bool nested) {
+    const std::size_t count = core::checked_bytes(shape, 1);
+    const std::size_t bytes = core::checked_bytes(shape, part.item_bytes);
+    if (bytes > UINT32_MAX - whole.item_bytes) throw InputError("each of its records takes 4 GiB or more");
+    const std::size_t start = std::exchange(whole.item_bytes, whole.item_bytes + bytes);
+    if (name.empty() || bytes == 0 || part.fields.empty()) return;
+    if (!nested)
+      return whole.fields.push_back({name, start, part.fields[0].type, count * part.fields[0].count});
+    if (whole.fields.size() + count * part.fields.size() > kMostRecordFields)
+      throw InputError(fmt::format("its records have more than {} fields", kMostRecordFields));
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::string outer = shape.empty() ? name : fmt::format("{}[{}]", name, index);
+      for (const RecordField& field : part.fields)
+        whole.fields.push_back({outer + '.' + field.name, start + index * part.item_bytes + field.offset,
+                                field.type, field.count});
+    }
+  }
+
+  static DType type_named(std::string_view descr) {
     std::string_view code = descr;
-    header_.foreign_byte_order = code.starts_with(kForeignOrder);
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
     const auto* found = std::ranges::find(kCodes, code == "b1" ? "u1" : code);
     if (found == kCodes.end()) {
@@ -117,40 +201,45 @@ class DictionaryParser {
       throw InputError(
           fmt::format("it holds {} ({}); save numbers, as with astype('float64')", what, excerpt(descr)));
     }
-    header_.type = static_cast<DType>(found - kCodes.begin());
+    return static_cast<DType>(found - kCodes.begin());
   }
 
   std::string_view rest_;
   NpyHeader header_;
 };
 
-std::string read_some(os::InputFile& file, std::size_t count) {
-  std::string bytes(count, '\0');
-  bytes.resize(file.read(std::as_writable_bytes(std::span(bytes))));
-  return bytes;
-}
-
-std::string read_exactly(os::InputFile& file, std::size_t count) {
-  std::string bytes = read_some(file, count);
+std::string read_exactly(ByteSource& file, std::size_t count) {
+  std::string bytes = file.read_string(count);
   if (bytes.size() < count) throw InputError("it is cut off inside its header");
   return bytes;
 }
 
 void check_length(const NpyHeader& header, std::uint64_t file_size) {
-  const std::size_t needed = core::checked_bytes(header.shape, size_of(header.type));
-  if (file_size == 0) return;  // a pipe, whose end is found on reading
+  const bool has_records = header.type == DType::opaque;
+  const std::size_t needed =
+      core::checked_bytes(header.shape, has_records ? header.records.item_bytes : size_of(header.type));
   const std::uint64_t held = file_size - header.data_offset;
   if (held == needed) return;
   throw InputError(fmt::format("it {}: {} of shape {} takes {} bytes, and {} follow the header",
                                held < needed ? "is cut off" : "holds more than its one array",
-                               name_of(header.type), core::describe(header.shape), needed, held));
+                               has_records ? "a table of records" : name_of(header.type),
+                               core::describe(header.shape), needed, held));
 }
 
-NpyHeader parse_header(os::InputFile& file) {
-  const std::string magic = read_some(file, kMagic.size());
+// Headers before version 3 are Latin-1.
+std::string utf8_from_latin1(std::string_view text) {
+  std::string converted;
+  for (const unsigned char c : text) {
+    if (c >= 0x80) converted += static_cast<char>(0xc0 | c >> 6);
+    converted += static_cast<char>(c >= 0x80 ? 0x80 | (c & 0x3f) : c);
+  }
+  return converted;
+}
+
+NpyHeader parse_header(SeekableSource& file) {
+  const std::string magic = file.read_string(kNpyMagic.size());
   if (magic.empty()) throw InputError("it is empty");
-  if (magic.starts_with("PK")) throw InputError("it is a zip archive (.npz); save one array with numpy.save");
-  if (!kMagic.starts_with(magic))
+  if (!kNpyMagic.starts_with(magic))
     throw InputError("it is not a .npy file; if it is text, name it .csv or .txt");
 
   const std::string version = read_exactly(file, 2);
@@ -167,7 +256,8 @@ NpyHeader parse_header(os::InputFile& file) {
     throw InputError(
         fmt::format("its header of {} bytes is too long: the most is {}", length, kLongestHeader));
 
-  NpyHeader header = DictionaryParser(read_exactly(file, length)).parse();
+  const std::string text = read_exactly(file, length);
+  NpyHeader header = DictionaryParser(version[0] == 3 ? text : utf8_from_latin1(text)).parse();
   header.data_offset = magic.size() + version.size() + field.size() + length;
   check_length(header, file.size());
   return header;
@@ -175,28 +265,36 @@ NpyHeader parse_header(os::InputFile& file) {
 
 }  // namespace
 
-NpyHeader read_npy_header(os::InputFile& file) {
+NpyHeader read_npy_header(SeekableSource& file) {
   try {
     return parse_header(file);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.path().string(), error.what()));
+    file.refuse(error.what());
   }
 }
 
 std::string format_npy_header(DType type, const Shape& shape) {
+  return format_npy_header(fmt::format("'{}{}'", size_of(type) == 1 ? '|' : kNativeOrder,
+                                       kCodes.at(static_cast<std::size_t>(type))),
+                           shape);
+}
+
+std::string format_npy_header(std::string_view descr, const Shape& shape) {
   constexpr std::size_t kAlignment = 64;
-  constexpr std::size_t kPrefixBytes = 10;
   constexpr std::size_t kGrowthDigits = 21;  // room for the first extent to grow in place
   if (shape.size() > kMostDimensions) throw InputError("a .npy file holds at most 64 dimensions");
-  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                 size_of(type) == 1 ? '|' : kNativeOrder,
-                                 kCodes.at(static_cast<std::size_t>(type)), core::describe(shape));
+  std::string text =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", descr, core::describe(shape));
   if (!shape.empty()) text.append(kGrowthDigits - fmt::formatted_size("{}", shape[0]), ' ');
-  text.append(kAlignment - (kPrefixBytes + text.size() + 1) % kAlignment, ' ');
+  const bool is_plain = text.size() + kAlignment <= kLongestHeader &&
+                        std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; });
+  const std::size_t length_bytes = is_plain ? 2 : 4;
+  std::string prefix = std::string(kNpyMagic) + (is_plain ? '\1' : '\3') + '\0';
+  text.append(kAlignment - (prefix.size() + length_bytes + text.size() + 1) % kAlignment, ' ');
   text += '\n';
-  const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xff),
-                                       static_cast<char>(text.size() >> 8)};
-  return std::string(kMagic) + version_and_length + text;
+  for (std::size_t byte = 0; byte < length_bytes; ++byte)
+    prefix += static_cast<char>(text.size() >> 8 * byte);
+  return prefix + text;
 }
 
 }  // namespace polykern::io

@@ -4,12 +4,17 @@
 #include <polykern/array.hpp>
 #include <string>
 
-#include "runtime/os/files.hpp"
+#include "host/io/byte_source.hpp"
+#include "host/io/records.hpp"
 
 namespace polykern::io {
 
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
 struct NpyHeader {
-  DType type = DType::opaque;
+  DType type = DType::opaque;  ///< `opaque` for records, which `records` describes.
+  Records records;
+  bool booleans = false;
   Shape shape;
   bool fortran_order = false;
   bool foreign_byte_order = false;
@@ -18,9 +23,11 @@ struct NpyHeader {
 
 /// Reads from the start of the file, and checks that the file holds exactly the data that the header
 /// promises.
-NpyHeader read_npy_header(os::InputFile& file);
+NpyHeader read_npy_header(SeekableSource& file);
 
 /// All that stands before the data of a row-major array, byte for byte as numpy writes it.
 std::string format_npy_header(DType type, const Shape& shape);
+/// The same for any `descr`, which is a Python literal.
+std::string format_npy_header(std::string_view descr, const Shape& shape);
 
 }  // namespace polykern::io

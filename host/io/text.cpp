@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <polykern/error.hpp>
 
 #include "host/io/text_cells.hpp"
@@ -105,19 +104,20 @@ class DecimalMark {
   std::size_t first_line_ = 0;
 };
 
-// Identifiers and time stamps in nanoseconds are such numbers, and their last digits matter.
-bool is_whole_beyond_f64(std::string_view cell) {
-  constexpr std::size_t kDigitsThatAlwaysFit = 15;
-  constexpr int kMantissaBits = std::numeric_limits<double>::digits;
-  if (cell.size() <= kDigitsThatAlwaysFit) return false;
-  if (cell.front() == '-') cell.remove_prefix(1);
-  std::uint64_t whole = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);
-  return error == std::errc() && end == cell.data() + cell.size() && whole != 0 &&
-         (whole >> std::countr_zero(whole) >> kMantissaBits) != 0;
+// Identifiers and time stamps in nanoseconds are whole numbers whose last digits matter.
+bool rounds_whole_number(std::string_view cell, DType type, const std::byte* element) {
+  const bool is_double = type == DType::f64 || type == DType::c128;
+  const std::size_t digits_that_always_fit = is_double ? 15 : type == DType::f16 ? 3 : 7;
+  if (cell.size() <= digits_that_always_fit || core::is_integer(type)) return false;
+  cell.remove_prefix(std::min(cell.find_first_not_of("-0"), cell.size()));
+  if (cell.empty() || !std::ranges::all_of(cell, [](char c) { return c >= '0' && c <= '9'; })) return false;
+  const double value = is_double            ? *reinterpret_cast<const double*>(element)
+                       : type == DType::f16 ? static_cast<float>(*reinterpret_cast<const Half*>(element))
+                                            : *reinterpret_cast<const float*>(element);
+  return fmt::format("{:.0f}", std::fabs(value)) != cell;
 }
 
-// Returns a notice, or nothing.
+// Returns a notice of lost digits, or nothing.
 std::string read_cells(const std::filesystem::path& path, const TextLayout& layout, const AnyArray& table) {
   const Store store = store_for(table.dtype());
   const std::size_t element_bytes = size_of(table.dtype());
@@ -143,9 +143,9 @@ std::string read_cells(const std::filesystem::path& path, const TextLayout& layo
                                                  : why_not_a_number(cell)));
       }
       mark.see(cell, rows.line());
-      if (table.dtype() == DType::f64 && notice.empty() && is_whole_beyond_f64(number)) {
-        notice = fmt::format("{}:{}: {} loses its last digits in f64; a .npy file of integers keeps them",
-                             path.string(), rows.line(), excerpt(cell));
+      if (notice.empty() && rounds_whole_number(number, table.dtype(), element)) {
+        notice = fmt::format("{}:{}: {} loses its last digits in {}; a .npy file of integers keeps them",
+                             path.string(), rows.line(), excerpt(cell), name_of(table.dtype()));
       }
     }
   }
@@ -167,14 +167,15 @@ void print(const std::byte* element, std::string& text) {
 
 }  // namespace
 
-AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options) {
+AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, bool& lost_digits) {
   TextLayout layout = survey_text(path);
   const DType type = options.type.value_or(DType::f64);
   const Shape shape{layout.rows, layout.columns};
   core::require_host_memory(core::checked_bytes(shape, size_of(type)), path.string());
   AnyArray table(type, shape);
-  if (std::string notice = read_cells(path, layout, table); !notice.empty())
-    layout.notices.push_back(std::move(notice));
+  std::string rounded = read_cells(path, layout, table);
+  lost_digits = !rounded.empty();
+  if (lost_digits) layout.notices.push_back(std::move(rounded));
   if (options.on_notice) {
     for (const std::string& notice : layout.notices) options.on_notice(notice);
   }

@@ -7,8 +7,8 @@
 
 namespace polykern::io {
 
-/// A table of numbers, always with two dimensions.
-AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options);
+/// A table of numbers, always with two dimensions. Sets `lost_digits` if a whole number was rounded.
+AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, bool& lost_digits);
 
 /// Throws InputError unless text can hold such an array.
 void require_fits_text(const std::filesystem::path& path, DType type, const Shape& shape);

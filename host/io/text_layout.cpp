@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <optional>
 #include <polykern/error.hpp>
+#include <span>
 
 #include "host/io/formats.hpp"
 #include "host/io/text_cells.hpp"
+#include "host/io/text_gaps.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::io {
@@ -71,12 +73,21 @@ bool mentions_fraction(std::string_view cell) {
   });
 }
 
+// Whether the cells are 0, 1, 2 and so on, which is how pandas names columns that have no names.
+bool counts_from_zero(std::span<const std::string_view> cells) {
+  std::size_t next = 0;
+  return std::ranges::all_of(cells, [&](std::string_view cell) { return cell == std::to_string(next++); });
+}
+
 class Surveyor {
  public:
-  explicit Surveyor(const std::filesystem::path& path) : path_(path), rows_(path) {}
+  explicit Surveyor(const std::filesystem::path& path)
+      : path_(path),
+        rows_(path, [this](std::size_t line, std::string_view text) { gaps_.see_blank(line, text); }) {}
 
   TextLayout survey() {
     const bool found_numbers = read_leading_rows();
+    if (found_numbers) pass_numbered_header();
     if (!found_numbers && leading_.empty())
       throw InputError(fmt::format("{}: it holds no numbers", path_.string()));
     const std::string& model = found_numbers ? rows_.text() : leading_.back().text;
@@ -93,6 +104,9 @@ class Surveyor {
           "no row up to here holds only numbers" + (leading_.size() > kMostLeadingRows ? limit : ""));
     }
     count_rows();
+    settle_first_column();
+    if (std::string notice = gaps_.account(path_, layout_.columns, layout_.separator); !notice.empty())
+      layout_.notices.push_back(std::move(notice));
     if (comments_ > 0)
       layout_.notices.push_back(fmt::format("{}: skipped {} line{} starting with #", path_.string(),
                                             comments_, comments_ == 1 ? "" : "s"));
@@ -103,6 +117,15 @@ class Surveyor {
   struct Row {
     std::size_t line;
     std::string text;
+  };
+
+  // What the header says of the first column.
+  enum class FirstColumn {
+    named,
+    unnamed,           // its cell is empty
+    left_out,          // the header is a cell short, or is a title
+    perhaps_left_out,  // the same, and more likely a title
+    labels,
   };
 
   bool next_row() {
@@ -129,8 +152,31 @@ class Surveyor {
       if (count_filled(cells) == 0) continue;  // nothing but a declared separator
       if (std::ranges::all_of(cells, [](auto cell) { return cell.empty() || is_number(cell); })) return true;
       leading_.push_back({rows_.line(), text});
+      gaps_.see_title();
     }
     return false;
+  }
+
+  // ",0,1" is a header if the row below has a cell under its empty one.
+  void pass_numbered_header() {
+    const std::string& text = rows_.text();
+    if (text.find_first_of(",;|\t\"") != 0) return;
+    RowReader ahead(path_);
+    do {
+      if (!ahead.next()) return;
+    } while (ahead.line() <= rows_.line() || is_comment(ahead.text()));
+    const char separator = declared_.value_or(guess_separator(ahead.text()));
+    const Cells cells = cells_of(text, separator);
+    const Cells below = cells_of(ahead.text(), separator);
+    if (margin_of(cells) != 1 || margin_of(below) != 0 || cells.size() != below.size()) return;
+    if (!counts_from_zero(std::span(cells).subspan(1))) {
+      fail_at_line(path_, rows_.line(),
+                   "column 1 is empty; write nan for a missing value, or if the line is a header over row "
+                   "labels, save without both (header=False, index=False in pandas)");
+    }
+    leading_.push_back({rows_.line(), text});
+    numbered_header_ = true;
+    next_row();
   }
 
   // A row is skipped only if it could not be a row of numbers with a slip in it.
@@ -147,10 +193,13 @@ class Surveyor {
   void skip_titles() {
     if (leading_.empty()) return;
     const Cells header = cells_of(leading_.back().text, layout_.separator);
-    const bool has_header = count_filled(header) == layout_.columns && is_title(header, false);
+    first_column_ = first_column_under(header);
+    const bool has_header =
+        (first_column_ != FirstColumn::named && first_column_ != FirstColumn::perhaps_left_out) ||
+        (count_filled(header) == layout_.columns && is_title(header, false));
     for (const Row& row : leading_) {
       const Cells cells = cells_of(row.text, layout_.separator);
-      if (!is_title(cells, has_header)) {
+      if (!is_title(cells, has_header) && !(numbered_header_ && &row == &leading_.back())) {
         require_numbers(row.line, cells, margin_of(cells),
                         " (if the line is a title or a header, start it with #)");
         fail_at_line(path_, row.line, "its cells are parted differently from those below");
@@ -159,13 +208,54 @@ class Surveyor {
                                             has_header && &row == &leading_.back() ? "header" : "title",
                                             excerpt(row.text)));
     }
-    if (layout_.columns > 1 && header.size() == layout_.margin + layout_.columns &&
-        margin_of(header) == layout_.margin + 1) {
-      fail_at_line(path_, leading_.back().line,
-                   "the first column has no name, so it may hold row labels rather than data; name it, or "
-                   "remove it (index=False in pandas)");
-    }
     lone_label_above_ = header.size() == 1;
+  }
+
+  // pandas leaves the name over its index empty. R leaves it out, and quotes the labels below.
+  FirstColumn first_column_under(const Cells& header) const {
+    const std::size_t width = layout_.margin + layout_.columns;
+    if (layout_.columns < 2) return FirstColumn::named;
+    if (header.size() == width && margin_of(header) == layout_.margin + 1) return FirstColumn::unnamed;
+    if (layout_.margin != 0 || header.size() + 1 != width || count_filled(header) != header.size())
+      return FirstColumn::named;
+    const std::string_view row = trimmed(rows_.text());
+    if (row.starts_with('"') && std::ranges::count(row, '"') == 2 &&
+        trimmed(leading_.back().text).starts_with('"') &&
+        cells_of(row, layout_.separator)[0].find_first_not_of("0123456789") == kNowhere)
+      return FirstColumn::labels;
+    // One word, or words between spaces, may as well be a title.
+    return header.size() == 1 || layout_.separator == ' ' ? FirstColumn::perhaps_left_out
+                                                          : FirstColumn::left_out;
+  }
+
+  void follow_index(std::string_view cell) {
+    if (first_column_ == FirstColumn::named || !is_index_) return;
+    if (layout_.rows == 0) first_index_ = cell == "1" ? 1 : 0;
+    is_index_ = cell == std::to_string(first_index_ + layout_.rows);
+  }
+
+  void settle_first_column() {
+    if (first_column_ == FirstColumn::named || (first_column_ == FirstColumn::left_out && !is_index_)) return;
+    const std::size_t line = leading_.back().line;
+    if (first_column_ == FirstColumn::perhaps_left_out) {
+      if (is_index_ && layout_.rows > 1) {
+        layout_.notices.push_back(
+            fmt::format("{}:{}: the first column counts the rows, and was read as data; if it is an index, "
+                        "remove it (row.names=FALSE in R)",
+                        path_.string(), line));
+      }
+      return;
+    }
+    if (first_column_ == FirstColumn::unnamed && !is_index_) {
+      fail_at_line(path_, line,
+                   "the first column has no name, so it may hold row labels rather than data; name it, or "
+                   "remove it (index=False in pandas, row.names=FALSE in R)");
+    }
+    ++layout_.margin;
+    --layout_.columns;
+    layout_.notices.push_back(
+        fmt::format("{}:{}: skipped the first column, which has no name and {} the rows", path_.string(),
+                    line, is_index_ ? "counts" : "labels"));
   }
 
   void require_numbers(std::size_t line, const Cells& cells, std::size_t first,
@@ -192,7 +282,8 @@ class Surveyor {
   }
 
   void count_rows() {
-    bool commas_in_doubt = layout_.separator == ',' && !declared_ && layout_.columns == 2;
+    bool commas_in_doubt = layout_.separator == ',' && !declared_ && layout_.columns == 2 &&
+                           first_column_ != FirstColumn::unnamed && first_column_ != FirstColumn::labels;
     std::optional<Row> suspect;  // a row that would be odd as two columns
     if (lone_label_above_) suspect = {rows_.line(), rows_.text()};
     Cells cells;
@@ -203,6 +294,8 @@ class Surveyor {
       commas_in_doubt = commas_in_doubt && could_be_decimal_comma(rows_.text());
       if (commas_in_doubt && !suspect && cells[1].size() > 1 && (cells[1][0] == '0' || cells[0] == "-0"))
         suspect = {rows_.line(), rows_.text()};
+      follow_index(cells[layout_.margin]);
+      gaps_.see_numbers();
       ++layout_.rows;
     } while (next_row());
 
@@ -215,11 +308,16 @@ class Surveyor {
   }
 
   std::filesystem::path path_;
+  TextGaps gaps_;
   RowReader rows_;
   std::vector<Row> leading_;
   std::optional<char> declared_;
   std::size_t comments_ = 0;
   bool lone_label_above_ = false;
+  bool numbered_header_ = false;
+  FirstColumn first_column_ = FirstColumn::named;
+  bool is_index_ = true;  // so far
+  std::size_t first_index_ = 0;
   TextLayout layout_;
 };
 
@@ -227,9 +325,11 @@ class Surveyor {
 
 bool RowReader::next() {
   constexpr int kMostLinesInRow = 100;
-  do {
+  while (true) {
     if (!lines_.next(text_)) return false;
-  } while (is_blank_row(text_));
+    if (!is_blank_row(text_)) break;
+    if (on_blank_) on_blank_(lines_.line_number(), text_);
+  }
   line_ = lines_.line_number();
   if (is_comment(text_)) return true;
   std::string more;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,11 @@ namespace polykern::io {
 /// The rows of a table: its lines, with those joined that a quoted cell spans, and without blank ones.
 class RowReader {
  public:
-  explicit RowReader(const std::filesystem::path& path) : path_(path), lines_(path) {}
+  using BlankSink = std::function<void(std::size_t line, std::string_view text)>;
+
+  /// `on_blank` hears of each line that is skipped because no cell of it holds anything.
+  explicit RowReader(const std::filesystem::path& path, BlankSink on_blank = {})
+      : path_(path), lines_(path), on_blank_(std::move(on_blank)) {}
 
   /// Returns false after the last row.
   bool next();
@@ -22,6 +27,7 @@ class RowReader {
  private:
   std::filesystem::path path_;
   LineReader lines_;
+  BlankSink on_blank_;
   std::string text_;
   std::size_t line_ = 0;
 };
@@ -30,7 +36,7 @@ class RowReader {
 struct TextLayout {
   char separator = ',';
   std::size_t first_line = 0;
-  std::size_t margin = 0;  ///< empty columns on the left
+  std::size_t margin = 0;  ///< columns on the left that are empty, or label the rows
   std::size_t columns = 0;
   std::size_t rows = 0;
   std::vector<std::string> notices;

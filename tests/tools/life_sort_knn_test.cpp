@@ -12,6 +12,8 @@ TEST_CASE("polykern life goes on from the board that it saved") {
   CHECK(run(folder, "life a.rle -d openmp --generations 24 --json").json()["population"].number() == 3281);
   check_fails(run(folder, "life a.rle -d openmp --size 100"), 2, {"256x256", "100x100"});
   check_fails(run(folder, "life --rule B2/S34H"), 2, {"hexagonal"});
+  folder.write("named.rle", "x = 3, y = 1, rule = LifeHistory\n3o!");
+  CHECK(run(folder, "life named.rle -d serial --size 8 --rule B3/S23").output.starts_with("population 3\n"));
   check_fails(run(folder, "life --precision f64"), 2, {"--precision"});
   check_fails(run(folder, "life --size 268435457x1 --generations 1e15 -o wide.png"), 2, {"268435456 pixels"});
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <limits>
 #include <polykern/polykern.hpp>
 
@@ -5,6 +7,7 @@
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/zip.hpp"
 
 namespace polykern::test {
 namespace {
@@ -25,6 +28,32 @@ TEST_CASE("when one output of a command cannot be written, the others stay as th
     CHECK(contents_of(folder / "old.csv") == "old");
   }
   check_fails(run(folder, "bench add -d serial -o r.json --trace ./r.json"), 2, {"--trace", "same file"});
+}
+
+TEST_CASE("every command that takes arrays reads them from pipes and archives") {
+  const TemporaryFolder folder;
+  const auto cells = Array<float>::copy_of(std::vector<float>{1, 0, 0, 1, 1, 1, 0, 0}, {2, 4});
+  save(folder / "a.npy", cells);
+  save(folder / "v.npy", cells.reshaped({8}));
+  folder.write("both.npz",
+               zip_of({{"a.npy", contents_of(folder / "a.npy")}, {"v.npy", contents_of(folder / "v.npy")}},
+                      {.deflated = true}));
+  const auto result_of = [&](const std::string& line, std::string_view a, std::string_view v) {
+    const std::string command = fmt::format(fmt::runtime(line), fmt::arg("a", a), fmt::arg("v", v));
+    const Outcome outcome =
+        run_program({"/bin/bash", "-c", POLYKERN_BINARY_DIR "/polykern " + command + " -d serial -o out.npy"},
+                    folder.path());
+    CHECK_MESSAGE(outcome.status == 0, command, ": ", outcome.errors);
+    return contents_of(folder / "out.npy");
+  };
+  for (const std::string line :
+       {"add {a} {a}", "matmul {a} {a} --transpose-b", "knn {a} {a} -k 2", "sort {v}",
+        "sht analysis {a} --truncation 1", "life {a} --size 8 --generations 1"}) {
+    const std::string expected = result_of(line, "a.npy", "v.npy");
+    CHECK(result_of(line, "<(cat a.npy)", "<(cat v.npy)") == expected);
+    CHECK(result_of(line, "both.npz:a", "both.npz:v") == expected);
+  }
+  CHECK(result_of("sort {v} < v.npy", "", "/dev/stdin") == result_of("sort {v}", "", "v.npy"));
 }
 
 TEST_CASE("a number that its type cannot hold is never changed in silence") {

@@ -24,7 +24,8 @@ LifePattern read_board(const Invocation& invocation, const io::RowFilter& wanted
   if (!invocation.has("pattern"))
     return {io::random_life_rows(width, height, life::seed_from(invocation), wanted)};
   const bool sized = invocation.has("--size");
-  return io::load_life_rows(invocation.text("pattern"), sized ? width : 0, sized ? height : 0, wanted);
+  return io::load_life_rows(invocation.input_path("pattern"), sized ? width : 0, sized ? height : 0, wanted,
+                            {invocation.has("--rule"), invocation.has("--edges")});
 }
 
 void trade_halos(Transport& transport, Strip& strip) {

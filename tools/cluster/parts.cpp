@@ -27,8 +27,9 @@ core::HostRows slab_of(const std::byte* data, DType type, const Shape& shape, st
 
 }  // namespace
 
-PartedInput::PartedInput(Invocation& invocation, const std::string& flag) : path_(invocation.text(flag)) {
-  if (io::extension_of(path_) != ".npy")
+PartedInput::PartedInput(Invocation& invocation, const std::string& flag)
+    : path_(invocation.input_path(flag)) {
+  if (!io::is_typed_array_file(path_))
     text_ = io::load_table(path_,
                            {.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }});
   shape_ = text_ ? text_->shape() : io::NpyReader(path_).shape();

@@ -54,7 +54,7 @@ ExitStatus run_knn(Invocation& invocation) {
 Command knn_command() {
   return {"knn", "Find each query's nearest references, exactly",
           "polykern knn references.npy queries.npy -k 7 -o indices.npy",
-          workload_options({{"references", "FILE", "A row for each point: .npy, .csv, .tsv or .txt",
+          workload_options({{"references", "FILE", "A row for each point: .npy, .npz, .csv, .tsv or .txt",
                              Option::Kind::required},
                             {"queries", "FILE", "Points of the same dimensions", Option::Kind::required},
                             {"-k", "N", "Neighbours for each query", Option::Kind::required},

@@ -3,6 +3,7 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/life_parts.hpp"
 #include "host/io/png.hpp"
 #include "host/workloads/life/descriptor.hpp"
 #include "tools/cluster/workloads.hpp"
@@ -13,8 +14,9 @@ namespace {
 LifePattern pattern_from(const Invocation& invocation) {
   const auto [width, height] = life::size_from(invocation);
   if (!invocation.has("pattern")) return {LifeBoard::random(width, height, life::seed_from(invocation))};
-  const std::string path = invocation.text("pattern");
-  return invocation.has("--size") ? load_life(path, width, height) : load_life(path);
+  const bool sized = invocation.has("--size");
+  return io::load_life_rows(invocation.text("pattern"), sized ? width : 0, sized ? height : 0, nullptr,
+                            {invocation.has("--rule"), invocation.has("--edges")});
 }
 
 ExitStatus run_life(Invocation& invocation) {

@@ -68,7 +68,7 @@ Command matmul_command() {
   return {
       "matmul", "Multiply matrices, or batches of them", "polykern matmul a.npy b.npy -o c.npy",
       workload_options(
-          {{"a", "FILE", "The left operand: .npy, .csv, .tsv or .txt", Option::Kind::required},
+          {{"a", "FILE", "The left operand: .npy, .npz, .csv, .tsv or .txt", Option::Kind::required},
            {"b", "FILE", "The right operand", Option::Kind::required},
            output_option("The product"),
            mpi_option(),

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <polykern/error.hpp>
 
+#include "host/io/array_file.hpp"
 #include "host/io/formats.hpp"
-#include "host/io/npy.hpp"
 #include "host/workloads/sht/descriptor.hpp"
 #include "host/workloads/sht/request.hpp"
 #include "runtime/core/sizes.hpp"
@@ -63,16 +63,16 @@ harmonics::Request explained_request(Invocation& invocation, DType stored, const
 }
 
 ExitStatus run_sht(Invocation& invocation) {
-  const std::string source = invocation.text("input");
+  const std::string source = invocation.input_path("input");
   const std::string path = invocation.text("--output");
   io::check_output_path(path);
 
   // A .npy file is judged by its header, before anything large is read. Text has none.
   LoadOptions loading{.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }};
-  const bool is_npy = io::extension_of(source) == ".npy";
-  const AnyArray text = is_npy ? AnyArray() : io::load_table(source, loading);
-  const harmonics::Request request = explained_request(invocation, io::stored_type(source),
-                                                       is_npy ? io::NpyReader(source).shape() : text.shape());
+  io::ArrayFile file(source);
+  const AnyArray text = file.is_text() ? file.load_table(loading) : AnyArray();
+  const harmonics::Request request =
+      explained_request(invocation, file.stored_type(), file.is_text() ? text.shape() : file.shape());
   const ShtOptions& sizes = request.options;
   io::check_array_output(path, request.output_type, request.output_shape);
   core::require_host_memory(core::checked_bytes(request.output_shape, size_of(request.output_type)),
@@ -87,7 +87,8 @@ ExitStatus run_sht(Invocation& invocation) {
     return kDone;
   }
   loading.type = request.input_type;
-  const AnyArray input = is_npy ? load(source, loading) : io::convert_input(text, request.input_type, source);
+  const AnyArray input =
+      file.is_text() ? io::convert_input(text, request.input_type, source) : file.load(loading);
 
   const AnyArray output(request.output_type, request.output_shape);
   std::optional<ShtPlan> plan;

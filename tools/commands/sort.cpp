@@ -37,12 +37,12 @@ ExitStatus run_sort(Invocation& invocation) {
 }  // namespace
 
 Command sort_command() {
-  return {
-      "sort", "Sort keys, stably", "polykern sort keys.npy -o sorted.npy --indices order.npy",
-      workload_options({{"keys", "FILE", "One dimension: .npy, .csv, .tsv or .txt", Option::Kind::required},
-                        output_option("The sorted keys"),
-                        {"--indices", "FILE", "Also save where each sorted key came from"}}),
-      run_sort};
+  return {"sort", "Sort keys, stably", "polykern sort keys.npy -o sorted.npy --indices order.npy",
+          workload_options(
+              {{"keys", "FILE", "One dimension: .npy, .npz, .csv, .tsv or .txt", Option::Kind::required},
+               output_option("The sorted keys"),
+               {"--indices", "FILE", "Also save where each sorted key came from"}}),
+          run_sort};
 }
 
 }  // namespace polykern::cli

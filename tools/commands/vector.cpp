@@ -12,7 +12,7 @@
 namespace polykern::cli {
 namespace {
 
-const Option kFirst{"first", "FILE", "An array: .npy, .csv, .tsv or .txt", Option::Kind::required};
+const Option kFirst{"first", "FILE", "An array: .npy, .npz, .csv, .tsv or .txt", Option::Kind::required};
 const Option kSecond{"second", "FILE", "Another of the same shape", Option::Kind::required};
 
 std::vector<AnyArray> load_operands(Invocation& invocation, const std::vector<std::string>& flags,

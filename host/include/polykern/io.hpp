@@ -15,8 +15,9 @@ struct LoadOptions {
   std::function<void(std::string_view)> on_notice{};
 };
 
-/// Reads `.npy`, or text (`.csv`, `.tsv`, `.txt`), by the extension in any letter case. Text is read as f64,
-/// and one row or one column of it has one dimension. Throws InputError with the file, line and cause.
+/// Reads `.npy`, `.npz` (its only array, or "FILE.npz:NAME") or text (`.csv`, `.tsv`, `.txt`), by the
+/// extension in any letter case, or a pipe that holds `.npy` or `.npz`. Text is read as f64, and one row or
+/// one column of it has one dimension. Throws InputError with the file, line and cause.
 POLYKERN_API AnyArray load(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// As above, converting the elements to T.

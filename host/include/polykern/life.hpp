@@ -58,8 +58,9 @@ struct LifePattern {
   std::optional<LifeEdges> edges{};
 };
 
-/// Reads `.npy`, or else RLE, plaintext, Life 1.05 or Life 1.06, told apart by content, and centres the
-/// pattern on a board. With a size of 0 by 0, the board is the one that the file names, else 1024 by 1024.
+/// Reads `.npy` or `.npz`, or else RLE, plaintext, Life 1.05 or Life 1.06, told apart by content, and centres
+/// the pattern on a board. With a size of 0 by 0, the board is the one that the file names, else 1024 by
+/// 1024.
 POLYKERN_API LifePattern load_life(const std::filesystem::path& path, std::size_t width = 0,
                                    std::size_t height = 0);
 

@@ -1,5 +1,6 @@
 #include <polykern/polykern.hpp>
 
+#include "host/io/life_parts.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/png.hpp"
@@ -25,20 +26,43 @@ TEST_CASE("every spelling of a glider is centred alike") {
   for (const std::string_view text :
        {"#N Glider\r\nx = 3, y = 3, rule = B3/S23\r\nbob$2bo$\r\n#C between\r\n3o!\r\nx = 1, y = 1\r\no!",
         "\xef\xbb\xbf\r  x=0,y=0\r.A$2.A$3A", "x = 2, y = 1\nbo$2\nbo$3o! the end", "bo$2bo$3o!",
+        "x = 3, y = 3\nbx$2by$2xz!", "bx$2bx$3x!",
         "#CXRLE Pos=-9999999999,5 Gen=99999999999\n#R -1 -1\nx = 3, y = 3\nbo$2bo$3o!",
         "!Name: Glider\n.O\n..O\nOOO\n\n", ".*. \n..*\n***", "#Life 1.06\n1 1\n0 -1\n1\t0\n-1 1\n0 1\n",
         "#Life 1.05\n#D Two blocks\n#N\n#P\n.*\n..*\n#P 0 2\n***\n", "#P -7 -7\n.*\n..*\n***\n"}) {
     CAPTURE(std::string(text));
-    CHECK(picture_of(read(text, 6, 5).board) == "......|..O...|...O..|.OOO..|......|");
+    CHECK(picture_of(read(text, 6, 5).board) == "......|...O..|....O.|..OOO.|......|");
   }
   CHECK(picture_of(read("x = 1, y = 4\no3$o!", 1, 4).board) == "O|.|.|O|");
   CHECK(picture_of(read("O\n\nO", 1, 3).board) == "O|.|O|");
+}
+
+TEST_CASE("the middle cell of a pattern lies on that of the board, as in Golly") {
+  CHECK(picture_of(read("x=1,y=1,rule=B/S0:P4,4\no!").board) == "....|....|..O.|....|");
+  CHECK(picture_of(read("x=2,y=2,rule=B/S0:T5,3\n2o$o!").board) == ".OO..|.O...|.....|");
+  const TemporaryFolder folder;
+  save_life(folder / "cell.npy", read("o!", 1, 1));
+  CHECK(picture_of(load_life(folder / "cell.npy", 4, 2).board) == "....|..O.|");
+}
+
+TEST_CASE("a rule or edges that the caller replaces may be any") {
+  const TemporaryFolder folder;
+  const auto named = folder.write("a.rle", "x = 1, y = 1, rule = LifeHistory:P3,1\no!");
+  const LifePattern pattern = io::load_life_rows(named, 0, 0, nullptr, {.rule = true});
+  CHECK(picture_of(pattern.board) == ".O.|");
+  CHECK(pattern.edges == LifeEdges::dead);
+  const auto bottle = folder.write("b.rle", "x = 1, y = 1, rule = B36/S23:K4*,4\no!");
+  check_refuses<InputError>([&] { io::load_life_rows(bottle, 3, 1, nullptr, {.rule = true}); }, {"Klein"});
+  CHECK(io::load_life_rows(bottle, 3, 1, nullptr, {.edges = true}).rule->text() == "B36/S23");
 }
 
 TEST_CASE("rules are read in every order") {
   for (const char* text : {"B36/S23", "b36s23", "23/36", "S23/B36", "B63_S32"})
     CHECK(LifeRule::parse(text).text() == "B36/S23");
   CHECK(LifeRule::parse("/2").text() == "B2/S");
+  CHECK(LifeRule::parse("B234").text() == "B234/S");
+  CHECK(LifeRule::parse("s23").text() == "B/S23");
+  check_refuses<InputError>([] { LifeRule::parse("234"); }, {"birth or survival"});
   CHECK(read("#r 23/36\nx = 1, y = 1\no!").rule->text() == "B36/S23");
   CHECK(read("#Life 1.05\n#R 23/36\n*").rule->text() == "B36/S23");
   const LifePattern bounded = read("#CXRLE Pos=-1,-1\nx = 1, y = 1, rule = B3/S23:p3,2\no!");
@@ -68,6 +92,8 @@ TEST_CASE("what cannot be run is refused by name") {
   check_refuses<InputError>([] { read("x = 3, y = 1\n2B!"); }, {"\"B\"", "two states"});
   check_refuses<InputError>([] { read("x = 3, y = 1\no12"); }, {"cut off"});
   check_refuses<InputError>([] { read("\x1b[2J\xff"); }, {"\"?[2J?\""});
+  check_refuses<InputError>([] { read("x = 3, y = 1\n2xA!"); }, {"\"x\"", "two states"});
+  check_refuses<InputError>([] { read("#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L 3A\n"); }, {"MCell"});
   check_refuses<InputError>([] { read(""); }, {"no pattern"});
 }
 

@@ -6,6 +6,7 @@
 #include <polykern/error.hpp>
 #include <polykern/io.hpp>
 
+#include "host/io/outputs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 
@@ -61,6 +62,57 @@ TEST_CASE("headers of other versions and writers are read") {
   }
   const auto path = folder.write("a.npy", npy_of("'>c8'", "()", "\x3f\x80\0\0\x40\0\0\0"s));
   CHECK(load<std::complex<float>>(path).read()[0] == std::complex<float>(1, 2));
+}
+
+TEST_CASE("every byte but zero in a boolean array is one") {
+  const TemporaryFolder folder;
+  for (const bool fortran : {false, true}) {
+    const auto path = folder.write("a.npy", npy_of("'|b1'", "(2, 2)", "\xff\x01\x02\0"s, fortran));
+    CHECK(std::ranges::equal(load(path).as<std::uint8_t>().read(), std::vector{1, 1, 1, 0}));
+    CHECK(std::ranges::equal(load<double>(path).read(), std::vector{1, 1, 1, 0}));
+  }
+}
+
+TEST_CASE("records are read with their layout, and saved again as they came") {
+  const TemporaryFolder folder;
+  const std::string descr =
+      "[('id', '|u1'), ('', '|V3'), (('title', 'at'), '<f4', (2,)), ('p', [('x', '<i2'), ('s', '|S2')], "
+      "(2,))]";
+  std::string data(40, '\0');
+  std::iota(data.begin(), data.end(), 'A');
+  const auto read = [&](std::string_view bytes) {
+    return std::get<io::Records>(io::load_array_or_records(folder.write("a.npy", bytes)));
+  };
+  const io::Records records = read(npy_of(descr, "(2,)", data));
+  std::string fields;
+  for (const io::RecordField& field : records.fields)
+    fields += fmt::format("{}@{}:{}x{} ", field.name, field.offset, name_of(field.type), field.count);
+  CHECK(fields == "id@0:u8x1 at@4:f32x2 p[0].x@12:i16x1 p[0].s@14:i8x2 p[1].x@16:i16x1 p[1].s@18:i8x2 ");
+  CHECK(records.item_bytes == 20);
+  CHECK(records.shape == Shape{2});
+  CHECK(records.bytes.shape() == Shape{2, 20});
+
+  io::save_together({{folder / "b.npy", records.bytes, records.descr}});
+  const std::string saved = contents_of(folder / "b.npy");
+  check_mentions(saved, {"{'descr': " + descr + ", 'fortran_order': False, 'shape': (2,), }"});
+  CHECK(saved.ends_with('\n' + data));
+  CHECK((saved.size() - data.size()) % 64 == 0);
+  check_refuses<InputError>([&] { io::save_together({{folder / "b.csv", records.bytes, records.descr}}); },
+                            {"records", ".npy"});
+
+  const io::Records latin1 = read(npy_of("[('\xe9', '|u1')]", "()", "x"));
+  io::save_together({{folder / "b.npy", latin1.bytes, latin1.descr}});
+  CHECK(read(contents_of(folder / "b.npy")).fields.at(0).name == "\u00e9");
+  CHECK(std::get<AnyArray>(io::load_array_or_records(folder.write("a.npy", npy_of("'<u2'", "()", "ab"))))
+            .dtype() == DType::u16);
+
+  check_refuses<InputError>([&] { read(npy_of(descr, "(3,)", data)); }, {"cut off"});
+  check_refuses<InputError>([&] { read(npy_of("[('x', '>f4')]", "()", "1234")); }, {"\"x\"", "byte order"});
+  check_refuses<InputError>([&] { read(npy_of("[('x', '|O')]", "()", "")); }, {"pickled"});
+  check_refuses<InputError>([&] { read(npy_of("[('x', '|u1')]", "(2, 2)", "1234", true)); },
+                            {"column-major"});
+  check_refuses<InputError>([&] { read(npy_of("[('p', [('x', '|u1')], (65537,))]", "(0,)", "")); },
+                            {"65536 fields"});
 }
 
 TEST_CASE("rows come out row-major and converted, whatever the file's order") {

@@ -49,7 +49,7 @@ TEST_CASE("a pipe is refused, since opening it a second time would wait for ever
 TEST_CASE("one table, saved in many ways") {
   for (const std::string& text :
        {"1.5,-2\n30,0.25\n"s, "1.5,-2\r\n30,.25"s, "1.5,-2\r30,0.25\r\x1a"s,
-        "\xef\xbb\xbf"s + "1.5, -2\n30 ,0.25", "1,5;-2\n30;0,25"s, "1.5;-2;\n30;0.25;\n;;\n"s,
+        "\xef\xbb\xbf"s + "1.5, -2\n30 ,0.25", "1,5;-2\n30;0,25"s, "1.5;-2;\n30;0.25;\n"s,
         "1,5\t-2\n30\t0,25"s, "  1.5   -2 \n\n 30\t0.25\n"s, "1,5 -2\n30 0,25"s,
         "\"1,5\",\"-2\"\n\"30\",\"0,25\""s, "+1.5,\u22122,,\n3E+1,2.5D-1,,"s, "1.5|-2\n30|0.25"s,
         ",1.5,-2\n,30,0.25"s, "1.5,\t-2\n30,\t0.25\u00a0"s, "sep=;\n1,5;-2\n30;0,25"s,
@@ -78,6 +78,74 @@ TEST_CASE("titles, headers and comments are skipped and reported") {
     check_is_the_table(loaded);
     check_mentions(loaded.notices, {notice});
   }
+}
+
+TEST_CASE("a row of empty cells is skipped with a notice of its line") {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"1.5,-2\n,\n30,0.25", "a.csv:2: skipped a row of empty cells;"},
+      {"x,y\n,\n1.5,-2\n30,0.25", "a.csv:2: skipped a row"},
+      {"1.5;-2;\n30;0.25;\n;;\n;;\n", "a.csv:3: skipped a row of empty cells, and 1 more"},
+      {"1.5\t-2\n\t\n30\t0.25", "a.csv:2: skipped a row"},
+      {"1.5 -2\n\"\" \"\"\n30 0.25", "a.csv:2: skipped a row"}};
+  for (const auto& [text, notice] : cases) {
+    const Loaded loaded = load_text(text);
+    check_is_the_table(loaded);
+    check_mentions(loaded.notices, {notice});
+  }
+  check_mentions(load_text("1\n\n3\n").notices, {"a.csv:2: skipped a row"});
+  CHECK(load_text("\n1\n3\n\n").notices.empty());
+}
+
+TEST_CASE("the index that pandas and R write is left out, with a notice") {
+  for (const std::string_view text :
+       {",0,1\n0,1.5,-2\n1,30,0.25\n", ",a,b\n0,1.5,-2\n1,30,0.25", "\t0\t1\n0\t1.5\t-2\n1\t30\t0.25",
+        ";0;1\r\n0;1,5;-2\r\n1;30;0,25", "title\n,0,1\n0,1.5,-2\n1,30,0.25", "a,b\n0,1.5,-2\n1,30,0.25",
+        "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 30 0.25", "\"a\" \"b\"\n\"7\" 1.5 -2\n\"3\" 30 0.25",
+        "\"\",\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",30,0.25"}) {
+    CAPTURE(std::string(text));
+    const Loaded loaded = load_text(text);
+    check_is_the_table(loaded);
+    check_mentions(loaded.notices, {"skipped the header", "skipped the first column"});
+  }
+  for (const std::string_view text :
+       {",0\n0,5\n1,7", "\t0\n0\t5\n1\t7", ",x\n0,5\n1,7", "\"x\"\n\"1\" 5\n\"2\" 7"})
+    CHECK(load_text(text).values == std::vector{5.0, 7.0});
+}
+
+TEST_CASE("a first column that counts is data under a name or a title") {
+  for (const std::string_view above : {"n,a,b\n", "Results\n", ""})
+    CHECK(load_text(std::string(above) + "1,5,6\n2,7,8").shape == Shape{2, 3});
+  CHECK(load_text("Results, final\n4,5,6\n2,7,8").shape == Shape{2, 3});
+  CHECK(load_text(",0,1\n,2,3").shape == Shape{2, 2});
+  const Loaded doubtful = load_text("my data\n1 5 6\n2 7 8");
+  CHECK(doubtful.shape == Shape{2, 3});
+  check_mentions(doubtful.notices, {"was read as data"});
+}
+
+TEST_CASE("a whole number that a floating type rounds gets a notice") {
+  const TemporaryFolder folder;
+  const auto notices_of = [&](const std::filesystem::path& path, DType type) {
+    std::string notices;
+    load(path, {type, [&](std::string_view notice) { notices += notice; }});
+    return notices;
+  };
+  const std::tuple<DType, std::string_view, std::string_view> cases[] = {
+      {DType::f16, "2048", "2049"},
+      {DType::f32, "16777216", "-16777217"},
+      {DType::c64, "16777216", "16777217"},
+      {DType::f64, "9007199254740992", "9007199254740993"},
+      {DType::f64, "-9223372036854775808", "9223372036854775807"}};
+  for (const auto& [type, kept, rounded] : cases) {
+    for (const std::string_view number : {kept, rounded}) {
+      CAPTURE(std::string(number));
+      save(folder / "a.npy", load<std::int64_t>(folder.write("a.csv", number)));
+      for (const char* name : {"a.csv", "a.npy"})
+        CHECK((notices_of(folder / name, type).find("last digits") != std::string::npos) ==
+              (number == rounded));
+    }
+  }
+  check_mentions(load_text("100000000000000000001").notices, {"last digits"});
+  CHECK(load_text("100000000000000000000").notices.empty());
 }
 
 TEST_CASE("one row or column has one dimension, unless a table is asked for") {
@@ -114,7 +182,12 @@ TEST_CASE("bad or ambiguous text is refused with its line and the cause") {
                                        {"1,5\n2,05\n", ":2:", "one number or two"},
                                        {"length\n1,5\n2,5\n", ":2:", "one number or two"},
                                        {"1,5\n2\n", ":2:", "decimal commas"},
-                                       {",a,b\n0,1.5,2\n", ":1:", "row labels"},
+                                       {",a,b\n0,1.5,2\n2,3,4\n", ":1:", "row labels"},
+                                       {",0,1\n7,1.5,2\n", ":1:", "row labels"},
+                                       {",5,6\n1,7,8\n", ":1:", "column 1 is empty"},
+                                       {"1\n\"\"\n3", ":2:", "column 1 is empty"},
+                                       {"x\n\"\"\n3", ":2:", "column 1 is empty"},
+                                       {"1\r\n\"\"\r\n", ":2:", "column 1 is empty"},
                                        {{"1,2\n\0\0\0", 7}, ":2:", "binary"}};
   for (const auto& entry : cases)
     check_refuses<InputError>([&] { load_text(entry[0]); }, {"a.csv", entry[1], entry[2]});
