@@ -49,6 +49,7 @@ polykern_tests(
   runtime/core/pieces_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
+  tools/arguments_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
   tools/faults_test.cpp

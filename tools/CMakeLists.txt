@@ -24,6 +24,8 @@ add_executable(polykern-command
   kernel/experiment.cpp
   kernel/judge.cpp
   kernel/kernel_file.cpp
+  kernel/piped_inputs.cpp
+  kernel/records.cpp
   kernel/serve.cpp
   kernel/trial.cpp
   kernel/values.cpp

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <polykern/io.hpp>
 
 #include "runtime/core/text.hpp"
@@ -10,93 +9,12 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_machine.hpp"
 #include "tests/support/skips.hpp"
+#include "tests/tools/desk.hpp"
 
 namespace polykern::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-constexpr const char* kKernels = R"(
-typedef float real;
-typedef struct { int a; float b; } Pair;
-__kernel void scale(__global const real* x, __global real* y, real factor) { y[get_global_id(0)] = factor * x[get_global_id(0)]; }
-__kernel void values(__global long* y, __constant Pair* pairs, __local int* tile, uchar small, int3 three, ulong big, Pair one) {
-  tile[0] = pairs[1].a;
-  y[0] = tile[0], y[1] = small, y[2] = three.z, y[3] = big >> 32, y[4] = one.a;
-}
-__kernel void poke(__global int* y, long at) { y[at + get_global_id(0)] = get_global_id(0); }
-__kernel void idle(__global int* y) {}
-__kernel void forever(__global volatile int* y) { while (y[0] == 0) y[1] = 1; }
-__kernel void race(__global int* y) { y[0] = get_global_id(0); }
-__kernel void speak(int n) { printf("got %d\n", n); }
-)";
-
-// A folder with those kernels, and x.txt.
-struct Desk {
-  Desk() {
-    folder.write("k.cl", kKernels);
-    folder.write("x.txt", "1\n2\n3\n4\n");
-  }
-  Outcome operator()(const std::string& line, const Words& more = {}) const {
-    Words words = core::words(line);
-    words.insert(words.end(), more.begin(), more.end());
-    return run_polykern(words, folder.path());
-  }
-  template <class T>
-  std::vector<T> saved(const std::string& name = "y.npy") const {
-    const HostView<const T> values = load(folder / name).as<T>().read();
-    return {values.begin(), values.end()};
-  }
-  TemporaryFolder folder;
-};
-
-const std::string kScale = " k.cl --kernel scale --global 4 --arg in:x.txt --arg out:y.npy:f32:4 ";
-
-std::string all_kernel_devices() {
-  Words ids;
-  for (const Device& device : kernel_devices()) ids.push_back(device.info().id);
-  return core::joined(ids, ",");
-}
-
-TEST_CASE("every form of argument reaches the kernel") {
-  const Desk desk;
-  save(desk.folder / "pairs.npy", Array<int>::copy_of(std::vector{1, 2, 3, 4}));
-  save(desk.folder / "one.npy", Array<int>::copy_of(std::vector{9, 0}));
-  for (const Device& device : kernel_devices()) {
-    const Words on{"-d", device.info().id};
-    check_fails(desk("run k.cl --kernel values -D Nx=2 --global Nx/2 --arg out:y.npy:i64:1xNx*2+1 --arg "
-                     "in:pairs.npy --arg local:4*Nx --arg 255 "
-                     "--arg 1,2,-Nx --arg 18446744073709551615 --arg in:one.npy",
-                     on),
-                0, {});
-    CHECK(desk.saved<std::int64_t>() == std::vector<std::int64_t>{3, 255, -2, 4294967295, 9});
-    const io::Value json =
-        desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
-    CHECK(json["device"].text() == device.info().id);
-    CHECK(json["pieces"].number() == 1);
-    CHECK(json["shares"].list().at(0)["fraction"].number() == 1);
-    CHECK(json["variant_parameters"].record().empty());
-    CHECK(desk.saved<float>() == std::vector<float>{-8, -16, -24, -32});
-    check_mentions(contents_of(desk.folder / "t.json"), {"traceEvents", "\"scale\""});
-    CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() ==
-          "got 7\n");
-  }
-}
-
-TEST_CASE("random arguments follow their seed and bounds") {
-  const Desk desk;
-  const auto drawn = [&](const std::string& seed) {
-    desk(
-        "run k.cl --kernel scale --global 64 --arg random:f32:64:5..6 --arg out:y.npy:f32:64 --arg 1 "
-        "--seed " +
-        seed);
-    return desk.saved<float>();
-  };
-  CHECK(drawn("1") == drawn("1"));
-  CHECK(drawn("1") != drawn("2"));
-  CHECK(std::ranges::all_of(desk.saved<float>(), [](float value) { return value >= 5 && value <= 6; }));
-}
 
 TEST_CASE("an include is found in any folder, and editing it rebuilds") {
   const Desk desk;
@@ -112,64 +30,6 @@ TEST_CASE("an include is found in any folder, and editing it rebuilds") {
   check_fails(run("\nint broken(;\n"), 3, {"value.h:2"});
   check_fails(run("#include \"value.h\"\n"), 2, {"include cycle", "value.h"});
   CHECK(desk.saved<int>() == std::vector{2});
-}
-
-TEST_CASE("images and samplers") {
-  const Desk desk;
-  desk.folder.write("images.cl", R"(
-    __kernel void shift(__read_only image2d_t from, __write_only image2d_t to, sampler_t sampler) {
-      const int2 at = (int2)(get_global_id(0), get_global_id(1));
-      write_imagef(to, at, read_imagef(from, sampler, convert_float2(at) + (float2)(1.0f, 0.5f)));
-    }
-    __kernel void pick(__read_only image3d_t from, __global uint* y) { y[0] = read_imageui(from, (int4)(1, 0, 1, 0)).z; })");
-  desk.folder.write("picture.txt", "0 2 4\n10 20 30\n");
-  std::vector<std::uint8_t> voxels(2 * 3 * 2 * 4);
-  std::iota(voxels.begin(), voxels.end(), 0);
-  save(desk.folder / "voxels.npy", Array<std::uint8_t>::copy_of(voxels, {2, 3, 2, 4}));
-  for (const Device& device : kernel_devices()) {
-    const Words on{"-d", device.info().id};
-    const Outcome shifted = desk(
-        "run images.cl --kernel shift --global 3,2 --arg in:picture.txt --arg out:y.npy:f32:2x3 --arg "
-        "sampler:linear",
-        on);
-    check_fails(shifted, device.info().images ? 0 : 3, {device.info().images ? "" : "images.cl:2"});
-    if (!device.info().images) continue;
-    CHECK(desk.saved<float>() == std::vector<float>{1, 3, 4, 15, 25, 30});
-    check_fails(desk("run images.cl --kernel pick --global 1 --arg in:voxels.npy --arg out:y.npy:u32:1", on),
-                0, {});
-    CHECK(desk.saved<std::uint32_t>() == std::vector<std::uint32_t>{30});
-  }
-}
-
-TEST_CASE("with no arguments, run shows what to give") {
-  check_mentions(Desk()("run k.cl").output,
-                 {"scale(__global const real* x,",
-                  "--kernel scale --global SIZE --arg in:x.npy --arg out:y.npy:f32:SHAPE --arg factor"});
-  const Desk desk;
-  desk.folder.write(
-      "plain.cl",
-      "kernel void k(global int* a, global int* o, global int* sum) { o[0] = a[0]; *sum += a[0]; }");
-  check_mentions(desk("run plain.cl").output,
-                 {"--arg in:a.npy --arg out:o.npy:i32:SHAPE --arg inout:sum.npy:sum_out.npy"});
-}
-
-TEST_CASE("a buffer may be null, and vectors of three need their padding") {
-  const Desk desk;
-  desk.folder.write("more.cl", R"(
-    kernel void optional(global int* y, global int* bias) { y[0] = bias ? bias[0] : -1; }
-    kernel void points(global float3* y) { y[get_global_id(0)] = (float3)(1, 2, 3); })");
-  for (const Device& device : kernel_devices()) {
-    const Words on{"-d", device.info().id};
-    check_fails(desk("run more.cl --kernel optional --global 1 --arg out:y.npy:i32:1 --arg null --check", on),
-                0, {});
-    CHECK(desk.saved<int>() == std::vector{-1});
-    for (const char* shape : {"4x3", "5x3"})
-      check_fails(
-          desk("run more.cl --kernel points --global 4 --arg out:y.npy:f32:" + std::string(shape), on), 2,
-          {"float3", "room of four"});
-    check_fails(desk("run more.cl --kernel points --global 2 --arg out:y.npy:f32:2x4", on), 0, {});
-    CHECK(desk.saved<float>().at(6) == 3);
-  }
 }
 
 TEST_CASE("--check finds a write to an input, and compare counts local arguments") {

@@ -9,6 +9,7 @@
 #include "runtime/os/files.hpp"
 #include "tools/cases.hpp"
 #include "tools/kernel/judge.hpp"
+#include "tools/kernel/piped_inputs.hpp"
 #include "tools/results.hpp"
 
 namespace polykern::cli {
@@ -65,6 +66,7 @@ std::vector<std::string> row_of(const bench::Result& result) {
 ExitStatus run_compare(Invocation& invocation) {
   Console& console = invocation.console;
   check_results_output(invocation);
+  const kernel::PipedInputs piped(invocation);
   kernel::Judge judge(invocation);
   const std::vector<Device> devices = devices_for(invocation);
   const std::vector<kernel::Order> orders = orders_for(invocation, devices);

@@ -9,6 +9,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
 #include "tools/kernel/judge.hpp"
+#include "tools/kernel/piped_inputs.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -44,6 +45,7 @@ Report report_of(const bench::Result& result, const Team& team) {
 
 ExitStatus run_kernel(Invocation& invocation) {
   Console& console = invocation.console;
+  const kernel::PipedInputs piped(invocation);
   kernel::Judge judge(invocation);
   const Team team = team_for(invocation);
   const bool is_shared = team.members().size() > 1;
@@ -63,7 +65,8 @@ ExitStatus run_kernel(Invocation& invocation) {
   if (result.status != bench::Status::ok) throw CheckError(result.message);
   std::vector<io::Output> files;
   files.reserve(outcome.outputs.size());
-  for (const kernel::Output& output : outcome.outputs) files.push_back({output.file, output.array});
+  for (const kernel::Output& output : outcome.outputs)
+    files.push_back({output.file, output.array, output.descr});
   io::save_together(files);
   if (invocation.has("--check") && !invocation.has("--oclgrind") && !os::find_program("oclgrind").empty())
     console.note("Oclgrind is installed: --oclgrind finds races and reads out of bounds too");

@@ -10,6 +10,7 @@
 #include "runtime/core/launch_checks.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "tools/kernel/records.hpp"
 #include "tools/kernel/values.hpp"
 
 namespace polykern::cli::kernel {
@@ -48,14 +49,26 @@ AnyArray zeros(const std::string& type_name, const std::string& shape, const Par
   return {*type, parse_shape(shape, context.names)};
 }
 
-AnyArray read_array(const std::string& file, const Parameter& parameter, const ArgumentContext& context) {
-  if (io::extension_of(file) == ".npy") {
-    require_type(io::stored_type(file), parameter);
-    return load(file);
+AnyArray read_array(const std::string& file, Slot& slot, const ArgumentContext& context) {
+  const Parameter& parameter = slot.parameter;
+  if (io::is_typed_array_file(file)) {
+    const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
+    if (const auto* array = std::get_if<AnyArray>(&stored)) {
+      require_type(array->dtype(), parameter);
+      return *array;
+    }
+    const auto& records = std::get<io::Records>(stored);
+    require_same_layout(records, parameter);
+    if (parameter.fields.empty() && context.on_notice)
+      context.on_notice(
+          fmt::format("the fields of {} are not checked: the layout of {} is left to the compiler", file,
+                      parameter.name));
+    slot.descr = records.descr;
+    return records.bytes;
   }
   if (is_image(parameter)) return io::load_table(file, {DType::f32, context.on_notice});
   if (parameter.element == DType::opaque)
-    throw InputError("structs are read as bytes, from a .npy file of any type");
+    throw InputError("structs are read from a .npy file: of records, or of any type as bytes");
   return load(file, {parameter.element, context.on_notice});
 }
 
@@ -69,11 +82,11 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
   slot.role = Slot::Role::input;
   if (form == "null" && rest.empty() && !is_image(parameter))  // an empty array is passed as a null pointer
     return {parameter.element == DType::opaque ? DType::u8 : parameter.element, Shape{0}};
-  if (form == "in") return read_array(rest, parameter, context);
+  if (form == "in") return read_array(rest, slot, context);
   if (form == "inout") {
     slot.role = Slot::Role::updated;
     slot.file = take_last(rest, "inout:FILE:OUTFILE");
-    return read_array(rest, parameter, context);
+    return read_array(rest, slot, context);
   }
   if (form == "out") {
     slot.role = Slot::Role::output;
@@ -112,7 +125,7 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
   if (parameter.kind == ParameterKind::value) {
     if (parameter.element != DType::opaque) return parse_value(text, parameter, context.names);
     require_form("in", "FILE.npy, with the struct's bytes");
-    const HostView<const std::byte> bytes = read_array(rest, parameter, context).read_bytes();
+    const HostView<const std::byte> bytes = read_array(rest, slot, context).read_bytes();
     return {std::span(bytes.data(), bytes.size()), DType::opaque};
   }
 

@@ -18,6 +18,7 @@ struct Slot {
   Role role = Role::other;
   Argument argument = 0;  ///< For an array, with the contents it starts with.
   std::string file;       ///< Where it is saved.
+  std::string descr;      ///< If it was read as records, what they are saved as.
 
   bool is_array() const { return role != Role::other; }
   bool is_writable() const { return is_array() && parameter.access != source::Access::read_only; }

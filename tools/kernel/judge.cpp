@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/io/byte_source.hpp"
 #include "host/io/formats.hpp"
+#include "host/io/records.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -45,6 +47,12 @@ std::map<std::size_t, std::string> by_output(const Assignments& given, const std
 std::optional<double> tolerance_from(const io::Settings& flags, const std::string& flag) {
   if (flags.real(flag, 0) < 0) throw InputError(flag + " cannot be negative");
   return flags.has(flag) ? std::optional(flags.real(flag, 0)) : std::nullopt;
+}
+
+AnyArray bytes_in(const std::string& file) {
+  const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
+  if (const auto* records = std::get_if<io::Records>(&stored)) return records->bytes;
+  throw InputError(fmt::format("{} holds no records, and the output does", file));
 }
 
 AnyArray sum_of(const AnyArray& array) {
@@ -93,7 +101,14 @@ Judge::Judge(Invocation& invocation)
       tolerance_{tolerance_from(invocation, "--rtol"), tolerance_from(invocation, "--atol")},
       expected_files_(assignments(invocation, "--expect")),
       methods_(assignments(invocation, "--compare-by")) {
-  for (const auto& [name, file] : expected_files_) io::stored_type(file);
+  // A bad file is refused before the kernel runs, except for a pipe, which can be read only once.
+  for (const auto& [name, file] : expected_files_) {
+    if (!io::is_typed_array_file(file)) {
+      io::stored_type(file);
+    } else if (!io::is_pipe(file)) {
+      io::load_array_or_records(file);
+    }
+  }
   for (const auto& [name, method] : methods_) {
     if (method != "sum") throw InputError(fmt::format("--compare-by takes {}=sum, not \"{}\"", name, method));
   }
@@ -108,8 +123,9 @@ void Judge::adopt(const std::vector<Output>& outputs, const std::string& label) 
     Reference& reference = references_->emplace_back(Reference{array, label, methods.contains(index)});
     if (files.contains(index)) {
       reference.origin = files.at(index);
-      reference.array =
-          load(reference.origin, {array.dtype(), [&](std::string_view notice) { console_.note(notice); }});
+      const auto note = [&](std::string_view notice) { console_.note(notice); };
+      reference.array = outputs[index].descr.empty() ? load(reference.origin, {array.dtype(), note})
+                                                     : bytes_in(reference.origin);
       if (!reference.by_sum && reference.array.size() != array.size()) {
         throw InputError(fmt::format("{} has shape {}, and the output {} has {}", reference.origin,
                                      core::describe(reference.array.shape()), outputs[index].name,

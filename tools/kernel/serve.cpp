@@ -76,6 +76,7 @@ void check_output_files(const Experiment& experiment) {
   for (const Slot& slot : experiment.slots()) {
     if (slot.role != Slot::Role::output && slot.role != Slot::Role::updated) continue;
     io::check_array_output(slot.file, slot.argument.dtype(), slot.argument.array().shape());
+    if (!slot.descr.empty()) io::require_extension("write records to", slot.file, {".npy"});
     files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(slot.file)));
     if (std::ranges::count(files, files.back()) > 1)
       throw InputError(fmt::format("two outputs would be saved to {}", slot.file));
@@ -136,7 +137,8 @@ io::Record run_experiment(Invocation& invocation, const io::Value& request,
     save(folder / fmt::format("{}.npy", outputs.size()), first.outputs[outputs.size()]);
     outputs.emplace_back(io::Record{{"name", output.name},
                                     {"position", output.position},
-                                    {"file", experiment.slots()[output.slot].file}});
+                                    {"file", experiment.slots()[output.slot].file},
+                                    {"descr", experiment.slots()[output.slot].descr}});
   }
 
   bench::Samples kernel{{first.kernel_seconds}};

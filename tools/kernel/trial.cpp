@@ -62,9 +62,9 @@ void read_reply(const io::Value& reply, const std::filesystem::path& folder, Out
   result.work = {.arithmetic = DType::opaque, .amount = reply["items"].number(), .unit = "items"};
   result.report.build_seconds = reply["build_seconds"].number();
   for (const io::Value& output : reply["outputs"].list()) {
-    outcome.outputs.push_back({output["name"].text(), static_cast<std::size_t>(output["position"].number()),
-                               output["file"].text(),
-                               load(folder / fmt::format("{}.npy", outcome.outputs.size()))});
+    outcome.outputs.push_back(
+        {output["name"].text(), static_cast<std::size_t>(output["position"].number()), output["file"].text(),
+         load(folder / fmt::format("{}.npy", outcome.outputs.size())), output["descr"].text()});
   }
 }
 

@@ -23,6 +23,7 @@ struct Output {
   std::size_t position;  ///< Among the parameters, from 1.
   std::string file;      ///< Empty if it is not saved.
   AnyArray array;
+  std::string descr;  ///< See io::Output.
 };
 
 struct Outcome {

@@ -6,6 +6,7 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 #include "tools/kernel/judge.hpp"
+#include "tools/kernel/piped_inputs.hpp"
 #include "tools/tune/tune.hpp"
 
 namespace polykern::cli::tune {
@@ -60,6 +61,7 @@ io::Record tune_kernel(Invocation& invocation, const std::string& file, const De
   const std::vector<Definitions> candidates = combinations(invocation);
   io::Settings flags = invocation;
   flags.set("file", {file});
+  const kernel::PipedInputs piped(flags);
   kernel::Judge judge(invocation);
   bench::Table table{{"values", ">kernel", ">noise", "outcome"}};
   std::vector<bench::Result> results;

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <numeric>
+
+#include "host/io/outputs.hpp"
+#include "host/io/records.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/tools/desk.hpp"
+
+namespace polykern::test {
+namespace {
+
+TEST_CASE("every form of argument reaches the kernel") {
+  const Desk desk;
+  save(desk.folder / "pairs.npy", Array<int>::copy_of(std::vector{1, 2, 3, 4}));
+  save(desk.folder / "one.npy", Array<int>::copy_of(std::vector{9, 0}));
+  for (const Device& device : kernel_devices()) {
+    const Words on{"-d", device.info().id};
+    check_fails(desk("run k.cl --kernel values -D Nx=2 --global Nx/2 --arg out:y.npy:i64:1xNx*2+1 --arg "
+                     "in:pairs.npy --arg local:4*Nx --arg 255 "
+                     "--arg 1,2,-Nx --arg 18446744073709551615 --arg in:one.npy",
+                     on),
+                0, {});
+    CHECK(desk.saved<std::int64_t>() == std::vector<std::int64_t>{3, 255, -2, 4294967295, 9});
+    const io::Value json =
+        desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
+    CHECK(json["device"].text() == device.info().id);
+    CHECK(json["pieces"].number() == 1);
+    CHECK(json["shares"].list().at(0)["fraction"].number() == 1);
+    CHECK(json["variant_parameters"].record().empty());
+    CHECK(desk.saved<float>() == std::vector<float>{-8, -16, -24, -32});
+    check_mentions(contents_of(desk.folder / "t.json"), {"traceEvents", "\"scale\""});
+    CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() ==
+          "got 7\n");
+  }
+}
+
+TEST_CASE("random arguments follow their seed and bounds") {
+  const Desk desk;
+  const auto drawn = [&](const std::string& seed) {
+    desk(
+        "run k.cl --kernel scale --global 64 --arg random:f32:64:5..6 --arg out:y.npy:f32:64 --arg 1 "
+        "--seed " +
+        seed);
+    return desk.saved<float>();
+  };
+  CHECK(drawn("1") == drawn("1"));
+  CHECK(drawn("1") != drawn("2"));
+  CHECK(std::ranges::all_of(desk.saved<float>(), [](float value) { return value >= 5 && value <= 6; }));
+}
+
+TEST_CASE("images and samplers") {
+  const Desk desk;
+  desk.folder.write("images.cl", R"(
+    __kernel void shift(__read_only image2d_t from, __write_only image2d_t to, sampler_t sampler) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(to, at, read_imagef(from, sampler, convert_float2(at) + (float2)(1.0f, 0.5f)));
+    }
+    __kernel void pick(__read_only image3d_t from, __global uint* y) { y[0] = read_imageui(from, (int4)(1, 0, 1, 0)).z; })");
+  desk.folder.write("picture.txt", "0 2 4\n10 20 30\n");
+  std::vector<std::uint8_t> voxels(2 * 3 * 2 * 4);
+  std::iota(voxels.begin(), voxels.end(), 0);
+  save(desk.folder / "voxels.npy", Array<std::uint8_t>::copy_of(voxels, {2, 3, 2, 4}));
+  for (const Device& device : kernel_devices()) {
+    const Words on{"-d", device.info().id};
+    const Outcome shifted = desk(
+        "run images.cl --kernel shift --global 3,2 --arg in:picture.txt --arg out:y.npy:f32:2x3 --arg "
+        "sampler:linear",
+        on);
+    check_fails(shifted, device.info().images ? 0 : 3, {device.info().images ? "" : "images.cl:2"});
+    if (!device.info().images) continue;
+    CHECK(desk.saved<float>() == std::vector<float>{1, 3, 4, 15, 25, 30});
+    check_fails(desk("run images.cl --kernel pick --global 1 --arg in:voxels.npy --arg out:y.npy:u32:1", on),
+                0, {});
+    CHECK(desk.saved<std::uint32_t>() == std::vector<std::uint32_t>{30});
+  }
+}
+
+TEST_CASE("with no arguments, run shows what to give") {
+  check_mentions(Desk()("run k.cl").output,
+                 {"scale(__global const real* x,",
+                  "--kernel scale --global SIZE --arg in:x.npy --arg out:y.npy:f32:SHAPE --arg factor"});
+  const Desk desk;
+  desk.folder.write(
+      "plain.cl",
+      "kernel void k(global int* a, global int* o, global int* sum) { o[0] = a[0]; *sum += a[0]; }");
+  check_mentions(desk("run plain.cl").output,
+                 {"--arg in:a.npy --arg out:o.npy:i32:SHAPE --arg inout:sum.npy:sum_out.npy"});
+}
+
+TEST_CASE("a buffer may be null, and vectors of three need their padding") {
+  const Desk desk;
+  desk.folder.write("more.cl", R"(
+    kernel void optional(global int* y, global int* bias) { y[0] = bias ? bias[0] : -1; }
+    kernel void points(global float3* y) { y[get_global_id(0)] = (float3)(1, 2, 3); })");
+  for (const Device& device : kernel_devices()) {
+    const Words on{"-d", device.info().id};
+    check_fails(desk("run more.cl --kernel optional --global 1 --arg out:y.npy:i32:1 --arg null --check", on),
+                0, {});
+    CHECK(desk.saved<int>() == std::vector{-1});
+    for (const char* shape : {"4x3", "5x3"})
+      check_fails(
+          desk("run more.cl --kernel points --global 4 --arg out:y.npy:f32:" + std::string(shape), on), 2,
+          {"float3", "room of four"});
+    check_fails(desk("run more.cl --kernel points --global 2 --arg out:y.npy:f32:2x4", on), 0, {});
+    CHECK(desk.saved<float>().at(6) == 3);
+  }
+}
+
+TEST_CASE("records are checked against the struct, and saved as records") {
+  const Desk desk;
+  desk.folder.write(
+      "bodies.cl",
+      "typedef struct { float3 at; int id; } Body; kernel void k(global Body* b) { b[1].id += b[0].at.z; }");
+  const auto run = [&](const std::string& descr, std::size_t words) {
+    std::vector<float> values(2 * words);
+    values[2] = 7;
+    io::save_together(
+        {{desk.folder / "b.npy",
+          Array<std::uint8_t>::copy_of(
+              std::span(reinterpret_cast<const std::uint8_t*>(values.data()), 8 * words), {2, 4 * words}),
+          descr}});
+    return desk("run bodies.cl --global 1 --arg inout:b.npy:y.npy");
+  };
+  check_fails(run("[('at', '<f4', (3,)), ('', '|V4'), ('id', '<i4'), ('', '|V12')]", 8), 0, {});
+  const auto saved = std::get<io::Records>(io::load_array_or_records(desk.folder / "y.npy"));
+  CHECK(saved.shape == Shape{2});
+  CHECK(saved.fields.at(1).name == "id");
+  CHECK(saved.bytes.as<std::uint8_t>().read()[48] == 7);
+  check_fails(desk("run bodies.cl --global 1 --arg inout:b.npy:z.npy --expect b=y.npy"), 0, {});
+  check_fails(run("[('at', '<f4', (3,)), ('id', '<i4')]", 4), 2, {"32 bytes", "have 16"});
+  check_fails(run("[('at', '<f4', (3,)), ('id', '<i4'), ('', '|V16')]", 8), 2,
+              {"id is at byte 16", "byte 12"});
+  check_fails(run("[('x', '<f8', (2,)), ('n', '<i4', (4,))]", 8), 2, {"f32 at at byte 0", "f64 x"});
+}
+
+TEST_CASE("an argument may come through a pipe, to every device") {
+  const Desk desk;
+  save(desk.folder / "x.npy", Array<float>::copy_of(std::vector<float>{1, 2, 3, 4}));
+  desk.folder.write("twice.txt", "2\n4\n6\n8\n");
+  const Outcome outcome = run_program(
+      {"sh", "-c",
+       "cat x.npy | \"$0\" compare k.cl --kernel scale --global 4 --arg in:/dev/stdin --arg out:y.npy:f32:4 "
+       "--arg 2 --expect y=twice.txt --seconds 0.001 -d " +
+           all_kernel_devices(),
+       POLYKERN_BINARY_DIR "/polykern"},
+      desk.folder.path());
+  CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+}
+
+}  // namespace
+}  // namespace polykern::test
