@@ -130,9 +130,18 @@ std::vector<AnyArray> Invocation::load(const std::vector<std::string>& flags, co
   const LoadOptions options{.type = type,
                             .on_notice = [this](std::string_view notice) { console.note(notice); }};
   std::vector<AnyArray> arrays;
-  for (io::ArrayFile& file : files)
+  whole_inputs_ = !has("--precision");
+  for (io::ArrayFile& file : files) {
     arrays.push_back(loading.as_tables ? file.load_table(options) : file.load(options));
+    if (file.lost_digits()) lose_digits();
+    whole_inputs_ = whole_inputs_ && file.holds_whole_numbers() && !file.lost_digits();
+  }
   return arrays;
+}
+
+void Invocation::lose_digits(std::string_view note) {
+  if (!note.empty()) console.note(note);
+  lost_digits_ = !has("--precision");
 }
 
 Report Invocation::compute(const std::vector<AnyArray>& outputs,
@@ -149,9 +158,12 @@ Report Invocation::compute(const std::vector<AnyArray>& outputs,
 void Invocation::verify(const std::function<bench::Verdict()>& check) {
   const os::DefaultFloatMode mode;
   if (!has("--verify")) return;
-  const bench::Verdict verdict = check();
-  console.add({{"verified", verdict.right}, {"verification", verdict.method}});
+  bench::Verdict verdict = check();
+  if (verdict.right && lost_digits_)
+    verdict = {.right = true, .method = "right only to the digits that were kept", .conclusive = false};
+  console.add({{"verified", verdict.right && verdict.conclusive}, {"verification", verdict.method}});
   if (!verdict.right) throw CheckError("the result is wrong: " + verdict.detail);
+  if (!verdict.conclusive) return console.note("--verify: " + verdict.method);
   verified_ = fmt::format(", verified ({})", verdict.method);
 }
 

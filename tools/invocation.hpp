@@ -46,6 +46,12 @@ class Invocation : public io::Settings {
     std::vector<DType> precisions{DType::f32, DType::f64};
   };
   std::vector<AnyArray> load(const std::vector<std::string>& flags, const Loading& loading);
+  /// Whether all that `load` read was whole numbers, kept exactly, and no --precision asked for them to be
+  /// rounded.
+  bool has_whole_inputs() const { return whole_inputs_; }
+  /// Says that whole numbers were rounded. Unless --precision asked for that, --verify then vouches for
+  /// nothing.
+  void lose_digits(std::string_view note = {});
 
   /// Runs `work` with `call_options`, and brings `outputs` to the host, which is part of the total time.
   Report compute(const std::vector<AnyArray>& outputs,
@@ -67,6 +73,8 @@ class Invocation : public io::Settings {
  private:
   std::optional<Runtime> runtime_;
   std::string verified_;
+  bool whole_inputs_ = false;
+  bool lost_digits_ = false;
   io::List worker_events_;
   int worker_traces_ = 0;
 };

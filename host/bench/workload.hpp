@@ -26,6 +26,8 @@ struct Verdict {
   bool right = false;
   std::string method;  ///< Such as "all elements" or "random projections".
   std::string detail;  ///< What was wrong.
+  /// False if finding no fault proves nothing; `method` then says why.
+  bool conclusive = true;
 };
 
 /// One workload at one size, with its random inputs.

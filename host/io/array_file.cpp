@@ -6,7 +6,6 @@
 
 #include "host/io/formats.hpp"
 #include "host/io/npz.hpp"
-#include "host/io/text.hpp"
 
 namespace polykern {
 
@@ -31,10 +30,9 @@ io::ArrayFile::ArrayFile(std::filesystem::path path) : path_(std::move(path)) {
 AnyArray io::ArrayFile::load_table(const LoadOptions& options) {
   if (options.type == DType::opaque)
     throw InputError(fmt::format("cannot read {} into elements that are not numbers", path_.string()));
-  if (!npy_) return read_text(path_, options, lost_digits_);
+  if (!npy_) return read_text(path_, options, text_);
   AnyArray array = npy_->read_all(options.type.value_or(npy_->dtype()));
-  lost_digits_ = npy_->lost_digits();
-  if (lost_digits_ && options.on_notice)
+  if (lost_digits() && options.on_notice)
     options.on_notice(lost_digits_notice(path_, npy_->dtype(), array.dtype()));
   return array;
 }

@@ -4,6 +4,8 @@
 #include <polykern/io.hpp>
 
 #include "host/io/npy.hpp"
+#include "host/io/text.hpp"
+#include "runtime/core/dtype.hpp"
 
 namespace polykern::io {
 
@@ -22,12 +24,14 @@ class ArrayFile {
   /// As `load`, but text always has two dimensions, as a matrix needs.
   AnyArray load_table(const LoadOptions& options);
   /// Whether loading rounded a whole number. `on_notice` has heard of it.
-  bool lost_digits() const { return lost_digits_; }
+  bool lost_digits() const { return npy_ ? npy_->lost_digits() : text_.lost_digits; }
+  /// Whether its type is an integer, or it is text that has been loaded and holds only whole numbers.
+  bool holds_whole_numbers() const { return npy_ ? core::is_integer(npy_->dtype()) : text_.all_whole; }
 
  private:
   std::filesystem::path path_;
   std::optional<NpyReader> npy_;
-  bool lost_digits_ = false;
+  TextFacts text_;
 };
 
 }  // namespace polykern::io

@@ -104,13 +104,17 @@ class DecimalMark {
   std::size_t first_line_ = 0;
 };
 
+bool is_written_whole(std::string_view cell) {
+  return std::ranges::all_of(cell, [](char c) { return c == '-' || (c >= '0' && c <= '9'); });
+}
+
 // Identifiers and time stamps in nanoseconds are whole numbers whose last digits matter.
 bool rounds_whole_number(std::string_view cell, DType type, const std::byte* element) {
   const bool is_double = type == DType::f64 || type == DType::c128;
   const std::size_t digits_that_always_fit = is_double ? 15 : type == DType::f16 ? 3 : 7;
   if (cell.size() <= digits_that_always_fit || core::is_integer(type)) return false;
   cell.remove_prefix(std::min(cell.find_first_not_of("-0"), cell.size()));
-  if (cell.empty() || !std::ranges::all_of(cell, [](char c) { return c >= '0' && c <= '9'; })) return false;
+  if (cell.empty() || !is_written_whole(cell)) return false;
   const double value = is_double            ? *reinterpret_cast<const double*>(element)
                        : type == DType::f16 ? static_cast<float>(*reinterpret_cast<const Half*>(element))
                                             : *reinterpret_cast<const float*>(element);
@@ -118,7 +122,8 @@ bool rounds_whole_number(std::string_view cell, DType type, const std::byte* ele
 }
 
 // Returns a notice of lost digits, or nothing.
-std::string read_cells(const std::filesystem::path& path, const TextLayout& layout, const AnyArray& table) {
+std::string read_cells(const std::filesystem::path& path, const TextLayout& layout, const AnyArray& table,
+                       TextFacts& facts) {
   const Store store = store_for(table.dtype());
   const std::size_t element_bytes = size_of(table.dtype());
   const HostView<std::byte> elements = table.write_bytes();
@@ -143,6 +148,7 @@ std::string read_cells(const std::filesystem::path& path, const TextLayout& layo
                                                  : why_not_a_number(cell)));
       }
       mark.see(cell, rows.line());
+      facts.all_whole = facts.all_whole && is_written_whole(number);
       if (notice.empty() && rounds_whole_number(number, table.dtype(), element)) {
         notice = fmt::format("{}:{}: {} loses its last digits in {}; a .npy file of integers keeps them",
                              path.string(), rows.line(), excerpt(cell), name_of(table.dtype()));
@@ -167,15 +173,15 @@ void print(const std::byte* element, std::string& text) {
 
 }  // namespace
 
-AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, bool& lost_digits) {
+AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, TextFacts& facts) {
   TextLayout layout = survey_text(path);
   const DType type = options.type.value_or(DType::f64);
   const Shape shape{layout.rows, layout.columns};
   core::require_host_memory(core::checked_bytes(shape, size_of(type)), path.string());
   AnyArray table(type, shape);
-  std::string rounded = read_cells(path, layout, table);
-  lost_digits = !rounded.empty();
-  if (lost_digits) layout.notices.push_back(std::move(rounded));
+  std::string rounded = read_cells(path, layout, table, facts);
+  facts.lost_digits = !rounded.empty();
+  if (facts.lost_digits) layout.notices.push_back(std::move(rounded));
   if (options.on_notice) {
     for (const std::string& notice : layout.notices) options.on_notice(notice);
   }

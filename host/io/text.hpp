@@ -7,8 +7,13 @@
 
 namespace polykern::io {
 
-/// A table of numbers, always with two dimensions. Sets `lost_digits` if a whole number was rounded.
-AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, bool& lost_digits);
+struct TextFacts {
+  bool all_whole = true;     ///< Every number is written as digits alone.
+  bool lost_digits = false;  ///< Such a number was rounded.
+};
+
+/// A table of numbers, always with two dimensions.
+AnyArray read_text(const std::filesystem::path& path, const LoadOptions& options, TextFacts& facts);
 
 /// Throws InputError unless text can hold such an array.
 void require_fits_text(const std::filesystem::path& path, DType type, const Shape& shape);

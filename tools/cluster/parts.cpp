@@ -5,6 +5,7 @@
 #include <numeric>
 #include <polykern/polykern.hpp>
 
+#include "host/io/array_file.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/npy.hpp"
 #include "runtime/core/clock.hpp"
@@ -28,19 +29,28 @@ core::HostRows slab_of(const std::byte* data, DType type, const Shape& shape, st
 }  // namespace
 
 PartedInput::PartedInput(Invocation& invocation, const std::string& flag)
-    : path_(invocation.input_path(flag)) {
-  if (!io::is_typed_array_file(path_))
-    text_ = io::load_table(path_,
-                           {.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }});
-  shape_ = text_ ? text_->shape() : io::NpyReader(path_).shape();
+    : invocation_(invocation), path_(invocation.input_path(flag)) {
+  io::ArrayFile file(path_);
+  if (file.is_text())
+    text_ = file.load_table({.on_notice = [&](std::string_view notice) { invocation.console.note(notice); }});
+  if (file.lost_digits()) invocation.lose_digits();
+  shape_ = text_ ? text_->shape() : file.shape();
+  stored_type_ = file.stored_type();
+  holds_whole_numbers_ = file.holds_whole_numbers();
   if (shape_.empty())
     throw InputError(fmt::format("{} is a single number, which cannot be divided among ranks", path_));
 }
 
-DType PartedInput::stored_type() const { return io::stored_type(path_); }
-
 AnyArray PartedInput::part(DType type, std::size_t axis, std::size_t begin, std::size_t end) const {
-  if (!text_ && axis == 0) return io::NpyReader(path_).read_rows(begin, end - begin, type);
+  const auto read_rows = [&](io::NpyReader& reader, std::size_t first, std::size_t count) {
+    AnyArray rows = reader.read_rows(first, count, type);
+    if (reader.lost_digits()) invocation_.lose_digits(io::lost_digits_notice(path_, stored_type_, type));
+    return rows;
+  };
+  if (!text_ && axis == 0) {
+    io::NpyReader reader(path_);
+    return read_rows(reader, begin, end - begin);
+  }
   Shape shape = shape_;
   shape[axis] = end - begin;
   AnyArray result(type, shape);
@@ -58,7 +68,7 @@ AnyArray PartedInput::part(DType type, std::size_t axis, std::size_t begin, std:
   const std::size_t band = core::ceil_div(
       kBandBytes, core::checked_bytes(shape_, size_of(type)) / std::max<std::size_t>(shape_[0], 1) + 1);
   for (std::size_t first = 0; first < shape_[0]; first += band)
-    take_from(reader.read_rows(first, std::min(band, shape_[0] - first), type));
+    take_from(read_rows(reader, first, std::min(band, shape_[0] - first)));
   return result;
 }
 

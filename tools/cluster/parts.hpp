@@ -12,15 +12,19 @@ class PartedInput {
   PartedInput(Invocation& invocation, const std::string& flag);
 
   const Shape& shape() const { return shape_; }
-  DType stored_type() const;
+  DType stored_type() const { return stored_type_; }
+  bool holds_whole_numbers() const { return holds_whole_numbers_; }
   /// Indices [begin, end) of one axis.
   AnyArray part(DType type, std::size_t axis, std::size_t begin, std::size_t end) const;
   AnyArray whole(DType type) const { return part(type, 0, 0, shape_.at(0)); }
 
  private:
+  Invocation& invocation_;
   std::string path_;
   std::optional<AnyArray> text_;
   Shape shape_;
+  DType stored_type_;
+  bool holds_whole_numbers_;
 };
 
 /// Saves on the root an array of that shape, of which each rank has its part of `axis`. Parts of a .npy's

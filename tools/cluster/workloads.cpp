@@ -10,10 +10,13 @@
 #include "host/workloads/fractal/backends.hpp"
 #include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/knn/descriptor.hpp"
+#include "host/workloads/knn/exact.hpp"
 #include "host/workloads/knn/slices.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/matmul/integers.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "host/workloads/sht/descriptor.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/os/system.hpp"
 #include "tools/cluster/parts.hpp"
 
@@ -25,6 +28,12 @@ constexpr std::size_t kBandsForEachRank = 32;
 double fraction_of(const Cluster& cluster, std::size_t count) {
   return static_cast<double>(cluster.end(count) - cluster.begin(count)) /
          static_cast<double>(std::max<std::size_t>(count, 1));
+}
+
+// Known on the root alone.
+bool on_any_rank(const Cluster& cluster, bool mine) {
+  return std::ranges::any_of(cluster.gather(io::Value(mine)),
+                             [](const io::Value& rank) { return io::to_text(rank) == "true"; });
 }
 
 DType type_for(const Invocation& invocation, const PartedInput& first, const PartedInput& second,
@@ -84,7 +93,8 @@ ExitStatus matmul(Invocation& invocation, MatmulOptions options, const std::func
   const Cluster& cluster = *invocation.cluster;
   const PartedInput a_file(invocation, "a");
   const PartedInput b_file(invocation, "b");
-  const DType type = type_for(invocation, a_file, b_file, widen, {DType::f16, DType::f32, DType::f64});
+  const DType widened = type_for(invocation, a_file, b_file, widen, {DType::f16, DType::f32, DType::f64});
+  const DType type = core::is_integer(widened) ? DType::f64 : widened;
   const product::Sizes sizes = product::sizes_of(a_file.shape(), b_file.shape(), options);
   const Shape shape = matmul_shape(a_file.shape(), b_file.shape(), options);
   if (shape.empty())
@@ -113,6 +123,12 @@ ExitStatus matmul(Invocation& invocation, MatmulOptions options, const std::func
     old_c = c_file.part(type, c_axis, cluster.begin(count), cluster.end(count));
   }
   const AnyArray c = invocation.has("--verify") ? old_c.clone() : old_c;
+  const bool is_whole =
+      !invocation.has("--precision") && a_file.holds_whole_numbers() && b_file.holds_whole_numbers();
+  if (is_whole && on_any_rank(cluster, product::largest_sum({a, b, old_c}, options) >= 0x1p53))
+    invocation.lose_digits(
+        "sums of these whole numbers may pass 2^53, and lose their last digits in f64; without --mpi they "
+        "are exact");
 
   invocation.console.add({{"math", product::name_of(options.math)}, {"shape", shape}});
   compute_part(
@@ -130,20 +146,28 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
   const Cluster& cluster = *invocation.cluster;
   const PartedInput references_file(invocation, "references");
   const PartedInput queries_file(invocation, "queries");
-  const DType type = type_for(invocation, references_file, queries_file, widen, {DType::f32, DType::f64});
+  const DType widened = type_for(invocation, references_file, queries_file, widen, {DType::f32, DType::f64});
+  const bool has_integers = core::is_integer(widened);
+  const DType type = has_integers ? DType::f64 : widened;
   const Shape shape = knn_shape(references_file.shape(), queries_file.shape(), k);
   const std::size_t count = references_file.shape()[0];
-  const AnyArray references = references_file.part(type, 0, cluster.begin(count), cluster.end(count));
-  const AnyArray queries = queries_file.whole(type);
-  neighbours::require_finite(references, "references", cluster.begin(count));
-  neighbours::require_finite(queries, "queries");
+  const std::size_t candidates =
+      has_integers ? neighbours::candidates_for(widened, references_file.shape(), k) : k;
+  const AnyArray references =
+      references_file.part(widened, 0, cluster.begin(count), cluster.end(count)).converted(type);
+  const AnyArray stored_queries = queries_file.whole(widened);
+  const AnyArray queries = stored_queries.converted(type);
+  const auto all_references = [&] { return references_file.whole(widened); };
+  const bool extreme_references =
+      on_any_rank(cluster, neighbours::check_points(references, "references", cluster.begin(count)));
+  const bool extreme_queries = neighbours::check_points(queries, "queries");
 
   neighbours::Found mine;
   invocation.console.add({{"shape", shape}, {"precision", name_of(type)}});
   compute_part(
       invocation, fraction_of(cluster, count),
       [&](const Team& team, const CallOptions& call) {
-        mine = neighbours::search_part(team, references, cluster.begin(count), queries, k, call);
+        mine = neighbours::search_part(team, references, cluster.begin(count), queries, candidates, call);
         call.report->device = team.id();  // a rank with no references has run nothing
       },
       [&] {
@@ -152,15 +176,22 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
         neighbours::Found merged{AnyArray(DType::i64, {shape[0], 0}), AnyArray(type, {shape[0], 0})};
         std::size_t rank = 0;
         cluster.gather(mine.distances, [&](const AnyArray& part) {
-          merged = neighbours::merge(merged, {std::exchange(indices[rank++], {}), part}, k);
+          merged = neighbours::merge(merged, {std::exchange(indices[rank++], {}), part}, candidates);
         });
         if (!cluster.is_root()) return;
-        const neighbours::Found found{AnyArray(DType::i64, shape), AnyArray(type, shape)};
+        neighbours::Found found{AnyArray(DType::i64, merged.indices.shape()),
+                                AnyArray(type, merged.indices.shape())};
         neighbours::finish(found, merged);
-        neighbours::refuse_overflow(found.distances);
+        if (has_integers)
+          found = neighbours::settle_integers(found, k, all_references, stored_queries, invocation.stop);
+        if (extreme_references || extreme_queries) {
+          const std::string note =
+              neighbours::settle_extremes(found, all_references(), queries, invocation.stop);
+          if (!note.empty()) invocation.console.note(note);
+        }
         invocation.verify([&] {
-          return neighbours::verify(found.indices.as<std::int64_t>(), found.distances,
-                                    references_file.whole(type), queries);
+          return neighbours::verify(found.indices.as<std::int64_t>(), found.distances, all_references(),
+                                    stored_queries);
         });
         io::save_together({{invocation.text("--distances"), found.distances},
                            {invocation.text("--output"), found.indices}});

@@ -5,7 +5,8 @@
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
 #include "host/workloads/knn/descriptor.hpp"
-#include "host/workloads/knn/slices.hpp"
+#include "host/workloads/knn/exact.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "tools/cluster/workloads.hpp"
 
@@ -15,14 +16,17 @@ namespace {
 ExitStatus run_knn(Invocation& invocation) {
   invocation.check_outputs({"--output", "--distances"});
   const std::size_t k = invocation.count("-k", 0);
+  DType stored_type = DType::f64;
   const auto widen = [&](DType stored) {
     if (stored >= DType::c64) throw InputError(fmt::format("knn takes f32 or f64, not {}", name_of(stored)));
-    if (stored >= DType::f32) return stored;
+    if (stored >= DType::f32 || invocation.has("--precision")) return stored;
+    stored_type = stored;
     const DType type = stored == DType::f16 ? DType::f32 : DType::f64;
-    if (!invocation.has("--precision"))
-      invocation.console.note(
-          fmt::format("the {} points are compared as {}", name_of(stored), name_of(type)));
-    return type;
+    invocation.console.note(fmt::format("the distances of {} points are {}", name_of(stored), name_of(type)));
+    // f64 holds the squared distances of the narrowest integers.
+    return stored == DType::u64                              ? stored
+           : core::is_integer(stored) && size_of(stored) > 1 ? DType::i64
+                                                             : type;
   };
   if (invocation.cluster != nullptr) return on_cluster::knn(invocation, k, widen);
   const auto check = [&](const std::vector<Shape>& shapes) {
@@ -35,16 +39,24 @@ ExitStatus run_knn(Invocation& invocation) {
       invocation.load({"references", "queries"}, {.widen = widen, .check = check, .as_tables = true});
   check({inputs[0].shape(), inputs[1].shape()});
 
-  const Array<std::int64_t> indices({inputs[1].shape()[0], k});
-  const AnyArray distances(inputs[0].dtype(), indices.shape());
+  const bool has_integers = core::is_integer(inputs[0].dtype());
+  const DType type = has_integers ? DType::f64 : inputs[0].dtype();
+  const Shape shape{inputs[1].shape()[0],
+                    has_integers ? neighbours::candidates_for(stored_type, inputs[0].shape(), k) : k};
+  neighbours::Found found{AnyArray(DType::i64, shape), AnyArray(type, shape)};
   const Report report =
-      invocation.compute({indices, distances}, [&](const Team& team, const CallOptions& call) {
-        knn_into(team, indices, distances, inputs[0], inputs[1], call);
+      invocation.compute({found.indices, found.distances}, [&](const Team& team, const CallOptions& call) {
+        knn_into(team, found.indices.as<std::int64_t>(), found.distances, inputs[0].converted(type),
+                 inputs[1].converted(type), call);
+        if (has_integers)
+          found = neighbours::settle_integers(found, k, [&] { return inputs[0]; }, inputs[1], call.stop);
       });
-  invocation.verify([&] { return neighbours::verify(indices, distances, inputs[0], inputs[1]); });
-  neighbours::refuse_overflow(distances);
-  io::save_together({{invocation.text("--distances"), distances}, {invocation.text("--output"), indices}});
-  invocation.console.add({{"shape", indices.shape()}, {"precision", name_of(distances.dtype())}});
+  invocation.verify([&] {
+    return neighbours::verify(found.indices.as<std::int64_t>(), found.distances, inputs[0], inputs[1]);
+  });
+  io::save_together(
+      {{invocation.text("--distances"), found.distances}, {invocation.text("--output"), found.indices}});
+  invocation.console.add({{"shape", found.indices.shape()}, {"precision", name_of(type)}});
   invocation.summarize(report);
   return kDone;
 }

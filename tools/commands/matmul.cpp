@@ -1,15 +1,69 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <polykern/polykern.hpp>
 
 #include "host/io/formats.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
+#include "host/workloads/matmul/integers.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "tools/cluster/workloads.hpp"
 
 namespace polykern::cli {
 namespace {
+
+std::pair<AnyArray, Report> multiply_reals(Invocation& invocation, const std::vector<AnyArray>& inputs,
+                                           MatmulOptions options) {
+  const AnyArray& a = inputs[0];
+  const AnyArray& b = inputs[1];
+  const AnyArray* old_c = inputs.size() == 3 ? &inputs[2] : nullptr;
+  const AnyArray c = old_c == nullptr ? AnyArray(a.dtype(), matmul_shape(a.shape(), b.shape(), options))
+                     : invocation.has("--verify") ? old_c->clone()
+                                                  : *old_c;
+  const Report report = invocation.compute({c}, [&](const Team& team, const CallOptions& call) {
+    options.call = call;
+    matmul_into(team, c, a, b, options);
+  });
+  invocation.verify([&]() -> bench::Verdict { return product::verify(c, a, b, options, old_c); });
+  return {c, report};
+}
+
+bool fits_i64(const AnyArray& reals) {
+  return std::ranges::all_of(reals.as<double>().read(),
+                             [](double value) { return std::abs(value) < 0x1p63; });
+}
+
+// In f64 where that is exact.
+std::pair<AnyArray, Report> multiply_whole_numbers(Invocation& invocation, std::vector<AnyArray> inputs,
+                                                   MatmulOptions options) {
+  std::vector<AnyArray> reals = inputs;
+  for (AnyArray& operand : reals) operand = operand.converted(DType::f64);
+  const double largest = product::largest_sum(reals, options);
+  if (largest < 0x1p53) return multiply_reals(invocation, reals, options);
+  const bool came_as_f64 = inputs[0].dtype() == DType::f64;
+  if (!product::IntegerProduct::is_possible(largest, options) ||
+      (came_as_f64 && !std::ranges::all_of(reals, fits_i64))) {
+    invocation.lose_digits("sums of these whole numbers may pass 2^53, and lose their last digits in f64");
+    return multiply_reals(invocation, reals, options);
+  }
+  for (AnyArray& operand : inputs) operand = came_as_f64 ? operand.converted(DType::i64) : operand;
+  reals.clear();
+  std::optional<product::IntegerProduct> exact;
+  const Report report = invocation.compute({}, [&](const Team& team, const CallOptions& call) {
+    options.call = call;
+    exact.emplace(team, inputs, options);
+  });
+  const AnyArray c = exact->result();
+  if (exact->is_rounded())
+    invocation.lose_digits("the product is too large for i64, and loses its last digits in f64");
+  if (c.dtype() == DType::i64)
+    invocation.console.note("the product is i64, since f64 would lose its last digits");
+  invocation.verify([&] { return exact->verify(); });
+  return {c, report};
+}
 
 ExitStatus run_matmul(Invocation& invocation) {
   const std::string path = invocation.text("--output");
@@ -27,9 +81,10 @@ ExitStatus run_matmul(Invocation& invocation) {
     if (stored >= DType::c64)
       throw InputError(fmt::format("matmul takes f16, f32 or f64, not {}", name_of(stored)));
     if (invocation.has("--precision")) return type;
-    if (stored <= DType::u64)
-      invocation.console.note(fmt::format("the {} inputs are multiplied as f64", name_of(stored)));
-    return type = stored <= DType::u64 ? DType::f64 : stored;
+    if (!core::is_integer(stored)) return type = stored;
+    invocation.console.note(fmt::format("the {} inputs are multiplied as f64", name_of(stored)));
+    return size_of(stored) == size_of(DType::f64) ? stored
+                                                  : DType::f64;  // until it is known that f64 will do
   };
   if (invocation.cluster != nullptr) return on_cluster::matmul(invocation, options, widen);
   const auto check = [&](const std::vector<Shape>& shapes) {
@@ -43,19 +98,10 @@ ExitStatus run_matmul(Invocation& invocation) {
   type = invocation.precision(precisions).value_or(type);
   const std::vector<AnyArray> inputs =
       invocation.load(flags, {.widen = widen, .check = check, .as_tables = true, .precisions = precisions});
-  const AnyArray& a = inputs[0];
-  const AnyArray& b = inputs[1];
-  check({a.shape(), b.shape()});
+  check({inputs[0].shape(), inputs[1].shape()});
 
-  const AnyArray* old_c = inputs.size() == 3 ? &inputs[2] : nullptr;
-  const AnyArray c = old_c == nullptr ? AnyArray(a.dtype(), matmul_shape(a.shape(), b.shape(), options))
-                     : invocation.has("--verify") ? old_c->clone()
-                                                  : *old_c;
-  const Report report = invocation.compute({c}, [&](const Team& team, const CallOptions& call) {
-    options.call = call;
-    matmul_into(team, c, a, b, options);
-  });
-  invocation.verify([&]() -> bench::Verdict { return product::verify(c, a, b, options, old_c); });
+  const auto [c, report] = invocation.has_whole_inputs() ? multiply_whole_numbers(invocation, inputs, options)
+                                                         : multiply_reals(invocation, inputs, options);
   save(path, c);
   invocation.console.add({{"math", product::name_of(options.math)}, {"shape", c.shape()}});
   invocation.summarize(report);

@@ -41,11 +41,28 @@ std::vector<AnyArray> load_operands(Invocation& invocation, const std::vector<st
   return arrays;
 }
 
+// Whole numbers from text are f64, which holds their sums only up to 2^53. `term` takes the sizes of two
+// elements.
+template <class Term>
+void check_whole_sums(Invocation& invocation, const std::vector<AnyArray>& inputs, bool is_one_sum,
+                      const Term& term) {
+  if (!invocation.has_whole_inputs() || inputs[0].dtype() != DType::f64) return;
+  const auto x = inputs.front().as<double>().read();
+  const auto y = inputs.back().as<double>().read();
+  double size = 0;
+  for (std::size_t i = 0; i < x.size() && size < 0x1p53; ++i)
+    size = (is_one_sum ? size : 0) + term(std::abs(x[i]), std::abs(y[i]));
+  if (size >= 0x1p53)
+    invocation.lose_digits("sums of these whole numbers may pass 2^53, and lose their last digits in f64");
+}
+
 ExitStatus run_map(Invocation& invocation, std::optional<double> alpha) {
   const std::string path = invocation.text("--output");
   io::check_output_path(path);
   const std::vector<AnyArray> inputs = load_operands(invocation, {"first", "second"}, alpha.value_or(1));
   io::check_array_output(path, inputs[0].dtype(), inputs[0].shape());
+  check_whole_sums(invocation, inputs, false,
+                   [&](double x, double y) { return std::abs(alpha.value_or(1)) * x + y; });
   // In place, unless the check needs the inputs afterwards.
   const AnyArray result =
       invocation.has("--verify") ? AnyArray(inputs[0].dtype(), inputs[0].shape()) : inputs[1];
@@ -62,6 +79,9 @@ ExitStatus run_map(Invocation& invocation, std::optional<double> alpha) {
 ExitStatus run_reduction(Invocation& invocation, Reduction reduction, const std::vector<std::string>& flags) {
   const std::vector<AnyArray> inputs = load_operands(invocation, flags);
   const AnyArray* second = inputs.size() == 2 ? &inputs[1] : nullptr;
+  if (reduction == Reduction::sum)
+    check_whole_sums(invocation, inputs, true,
+                     [&](double x, double y) { return second != nullptr ? x * y : x; });
   Scalar value;
   const Report report = invocation.compute({}, [&](const Team& team, const CallOptions& options) {
     value = second != nullptr ? dot(team, inputs[0], *second, options)

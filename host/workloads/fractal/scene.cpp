@@ -39,11 +39,16 @@ double largest_coordinate(const fractals::Scene& scene) {
                    std::fabs(scene.centre.imag()) + scene.spacing * (scene.height / 2.0)});
 }
 
+// Devices do not agree on what an infinite pixel or parameter gives.
+template <class T>
+bool holds_view(const fractals::Scene& scene) {
+  return std::max({largest_coordinate(scene), scene.spacing, std::fabs(scene.c.real()),
+                   std::fabs(scene.c.imag())}) < std::numeric_limits<T>::max();
+}
+
 template <class T>
 bool tells_pixels_apart(const fractals::Scene& scene) {
-  const double largest = largest_coordinate(scene);
-  return largest < std::numeric_limits<T>::max() &&
-         scene.spacing >= largest * std::numeric_limits<T>::epsilon();
+  return scene.spacing >= largest_coordinate(scene) * std::numeric_limits<T>::epsilon();
 }
 
 std::string precision_note(const FractalView& view, const fractals::Scene& scene) {
@@ -52,8 +57,11 @@ std::string precision_note(const FractalView& view, const fractals::Scene& scene
   if (scene.precision == DType::f32 && !tells_pixels_apart<float>(scene)) {
     return "f32 cannot tell neighbouring pixels apart in this view, so the picture will be blocky; use f64";
   }
-  if (scene.precision == DType::f64 && !view.precision)
-    return "using f64, since f32 cannot tell neighbouring pixels apart in this view";
+  if (scene.precision == DType::f64 && !view.precision) {
+    return holds_view<float>(scene)
+               ? "using f64, since f32 cannot tell neighbouring pixels apart in this view"
+               : "using f64, since the view is outside f32";
+  }
   return "";
 }
 
@@ -104,7 +112,12 @@ Scene scene_of(const FractalView& view) {
               .centre = view.center,
               .c = view.c.value_or(facts_of(view.fractal).usual_c.value_or(0)),
               .spacing = view.span / static_cast<double>(view.width)};
-  scene.precision = view.precision.value_or(tells_pixels_apart<float>(scene) ? DType::f32 : DType::f64);
+  scene.precision = view.precision.value_or(
+      holds_view<float>(scene) && tells_pixels_apart<float>(scene) ? DType::f32 : DType::f64);
+  if (!holds_view<double>(scene))
+    throw InputError("the view is outside f64: its center, span or c is too large");
+  if (scene.precision == DType::f32 && !holds_view<float>(scene))
+    throw InputError("the view is outside f32: its center, span or c is too large; use f64");
   scene.precision_note = precision_note(view, scene);
   return scene;
 }

@@ -5,7 +5,7 @@
 
 #include <mutex>
 #include "host/bench/random.hpp"
-#include "host/workloads/knn/backends.hpp"
+#include "host/workloads/knn/exact.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -13,26 +13,16 @@ namespace polykern::neighbours {
 namespace {
 
 template <class T>
-std::string fault_in(const std::int64_t* indices, const T* distances, std::size_t k,
-                     const HostView<const T>& references, std::span<const T> query) {
-  std::vector<std::pair<T, std::int64_t>> all(references.size() / query.size());
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    T sum = 0;
-    for (std::size_t i = 0; i < query.size(); ++i) {
-      const T difference = references[index * query.size() + i] - query[i];
-      sum = std::fma(difference, difference, sum);
-    }
-    all[index] = {sum, index};
-  }
-  std::partial_sort(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(k), all.end());
-  for (std::size_t rank = 0; rank < k; ++rank) {
-    const T expected = std::sqrt(all[rank].first);
+std::string fault_in(const std::int64_t* indices, const T* distances,
+                     const std::vector<ExactSearch::Neighbour>& nearest) {
+  for (std::size_t rank = 0; rank < nearest.size(); ++rank) {
+    const auto expected = static_cast<T>(nearest[rank].distance);
     // OpenCL lets a square root be three units in the last place away.
     const bool is_close = distances[rank] == expected ||
                           std::abs(distances[rank] / expected - 1) <= 3 * std::numeric_limits<T>::epsilon();
-    if (indices[rank] == all[rank].second && is_close) continue;
+    if (indices[rank] == nearest[rank].index && is_close) continue;
     return fmt::format("neighbour {} is {} at {}, not {} at {}", rank, indices[rank], distances[rank],
-                       all[rank].second, expected);
+                       nearest[rank].index, expected);
   }
   return {};
 }
@@ -97,21 +87,18 @@ bench::Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distan
                       const AnyArray& references, const AnyArray& queries) {
   constexpr std::size_t kTerms = std::size_t{1} << 28;
   const std::size_t count = queries.shape()[0];
-  const std::size_t dimensions = queries.shape()[1];
   const std::size_t k = indices.shape()[1];
   const std::size_t checked = std::min(count, std::max<std::size_t>(kTerms / references.size(), 16));
   const std::size_t stride = scattering_stride(std::max<std::size_t>(count, 1));
   bench::Verdict verdict{true, checked == count ? "all queries" : fmt::format("{} queries", checked)};
-  visit_real_type(references.dtype(), [&]<class T>(T) {
+  const ExactSearch exact(references, queries);
+  visit_real_type(distances.dtype(), [&]<class T>(T) {
     const auto found = indices.read();
     const auto lengths = distances.as<T>().read();
-    const auto points = references.as<T>().read();
-    const auto asked = queries.as<T>().read();
     std::mutex mutex;
     cpu::parallel_for(checked, {}, [&](std::size_t turn) {
       const std::size_t query = count - 1 - turn * stride % count;
-      const std::string fault = fault_in<T>(&found[query * k], &lengths[query * k], k, points,
-                                            {&asked[query * dimensions], dimensions});
+      const std::string fault = fault_in<T>(&found[query * k], &lengths[query * k], exact.nearest(query, k));
       if (fault.empty()) return;
       const std::scoped_lock lock(mutex);
       verdict = {false, verdict.method, fmt::format("for query {}, {}", query, fault)};

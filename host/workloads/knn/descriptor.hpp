@@ -8,7 +8,7 @@ namespace polykern::neighbours {
 
 bench::Workload workload();
 
-/// Checks results against a full sort of the distances: for every query where that is quick, and else for a
+/// Checks results against `ExactSearch`: for every query where that is quick, and else for a
 /// sample.
 bench::Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distances,
                       const AnyArray& references, const AnyArray& queries);

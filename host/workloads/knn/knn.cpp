@@ -2,7 +2,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "host/workloads/knn/exact.hpp"
 #include "host/workloads/knn/slices.hpp"
+#include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/threads.hpp"
 
@@ -104,12 +106,18 @@ void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArr
         dispatch::overlap(indices, distances))
       throw InputError("the outputs of knn cannot share memory with its inputs or each other");
   }
-  neighbours::require_finite(references, "references");
-  neighbours::require_finite(queries, "queries");
+  const bool extreme_references = neighbours::check_points(references, "references");
+  const bool extreme_queries = neighbours::check_points(queries, "queries");
   neighbours::search(
       team,
       {{indices, distances}, references, queries, references.shape()[0], queries.shape()[1], shape[1], true},
       options);
+  if (!extreme_references && !extreme_queries) return;
+  const double start = core::now();
+  std::string note = neighbours::settle_extremes({indices, distances}, references, queries, options.stop);
+  if (options.report == nullptr) return;
+  options.report->total_seconds += core::now() - start;
+  if (!note.empty()) options.report->notes.push_back(std::move(note));
 }
 
 }  // namespace polykern

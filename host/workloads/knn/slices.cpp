@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <atomic>
 #include "host/dispatch/division.hpp"
+#include "host/workloads/knn/exact.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
@@ -68,37 +70,31 @@ void search_in_slices(const Team& team, const Task& task, std::size_t length, co
 
 }  // namespace
 
-void refuse_overflow(const AnyArray& distances) {
-  visit_real_type(distances.dtype(), [&]<class T>(T) {
-    const HostView<const T> values = distances.as<T>().read();
-    const auto found = std::ranges::find_if(values, [](T distance) { return std::isinf(distance); });
-    if (found == values.end()) return;
-    throw InputError(fmt::format(
-        "squared distances from row {} of the queries (counting from 0) overflow {}: {}",
-        static_cast<std::size_t>(found - values.begin()) / distances.shape()[1], name_of(dtype_of<T>),
-        dtype_of<T> == DType::f32 ? "use --precision f64" : "scale the points down"));
-  });
-}
-
-void require_finite(const AnyArray& points, std::string_view what, std::size_t first_row) {
+bool check_points(const AnyArray& points, std::string_view what, std::size_t first_row) {
+  std::atomic<bool> extreme{false};
   visit_real_type(points.dtype(), [&]<class T>(T) {
     const auto values = points.as<T>().read();
-    std::atomic<bool> all_finite{true};
+    const T most_safe = std::sqrt(std::numeric_limits<T>::max() / static_cast<T>(points.shape()[1])) / 4;
     cpu::share_loop(values.size(), {.parallel = values.size() > core::kMiB}, [&](cpu::Turns& turns) {
       for (std::size_t begin = 0, end = 0; turns.take(begin, end);) {
         int any = 0;
 #pragma omp simd reduction(| : any)
-        for (std::size_t i = begin; i < end; ++i) any |= values[i] * 0 == 0 ? 0 : 1;
-        if (any != 0) all_finite = false;
+        for (std::size_t i = begin; i < end; ++i) {
+          const T size = std::abs(values[i]);
+          any |= (size <= most_safe ? 0 : 1) | ((size < kLeastSafe<T> ? 1 : 0) & (size > 0 ? 1 : 0));
+        }
+        if (any != 0) extreme = true;
       }
     });
-    if (all_finite) return;
+    if (!extreme) return;
     const T* bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
+    if (bad == values.end()) return;
     throw InputError(
         fmt::format("row {} of the {} (counting from 0) has {}, which has no distance to anything",
                     first_row + static_cast<std::size_t>(bad - values.data()) / points.shape()[1], what,
                     std::isnan(*bad) ? "a NaN" : "an infinity"));
   });
+  return extreme;
 }
 
 Found search_part(const Team& team, const AnyArray& references, std::size_t first_index,

@@ -7,9 +7,8 @@
 namespace polykern::neighbours {
 
 /// Throws InputError, naming `what` and the row, at the first NaN or infinity. Rows count from `first_row`.
-void require_finite(const AnyArray& points, std::string_view what, std::size_t first_row = 0);
-/// Throws InputError at an infinite distance. Squares that overflow all tie, so their order means nothing.
-void refuse_overflow(const AnyArray& distances);
+/// Returns whether a coordinate is so large or small that the results need `settle_extremes`.
+bool check_points(const AnyArray& points, std::string_view what, std::size_t first_row = 0);
 
 /// The nearest k, or all if there are fewer, among references that start at `first_index` of the whole set.
 /// Distances are squared.

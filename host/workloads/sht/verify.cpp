@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "host/workloads/sht/descriptor.hpp"
@@ -25,13 +26,13 @@ class Numbers {
   }
 
   // Of the finite numbers, so that a NaN which the transform ignores cannot spoil a bound.
-  double norm(std::size_t first, std::size_t count) const {
+  Extended norm(std::size_t first, std::size_t count) const {
     Extended sum = 0;
     for (std::size_t index = first; index < first + count; ++index) {
       const Extended square = std::norm(Complex((*this)[index]));
       if (std::isfinite(square)) sum += square;
     }
-    return static_cast<double>(std::sqrt(sum));
+    return std::sqrt(sum);
   }
 
  private:
@@ -44,12 +45,14 @@ class Numbers {
   DType type_;
 };
 
-// Relative to the size of a level. In f64 the rounding of the nodes leads, and in f32 that of the sums.
-double tolerance(const ShtOptions& options) {
+// For a level of that size. In f64 the rounding of the nodes leads, and in f32 that of the sums. Each term
+// may also underflow.
+Extended tolerance(const ShtOptions& options, Extended size) {
   const auto terms = static_cast<double>(options.nlat + options.nlon);
   const auto degrees = static_cast<double>(options.truncation);
-  return options.precision == DType::f32 ? 1e-6 * std::sqrt(terms)
-                                         : 2e-15 * (terms + 50 + degrees * degrees / 4);
+  if (options.precision == DType::f32)
+    return 1e-6 * std::sqrt(terms) * size + terms * std::numeric_limits<float>::min();
+  return 2e-15 * (terms + 50 + degrees * degrees / 4) * size + terms * std::numeric_limits<double>::min();
 }
 
 // P(n, m) for n from m to the truncation.
@@ -81,28 +84,28 @@ class Definition {
       roots_.push_back(std::polar(Extended{1}, 2 * kPi * Extended(k) / Extended(sizes_.nlon)));
   }
 
-  std::string fault_in_ring(std::size_t level, std::size_t ring) const {
+  std::string fault_in_ring(std::size_t level, std::size_t ring) {
     std::vector<Complex> waves(sizes_.truncation + 1);
     for (std::size_t m = 0; m < waves.size(); ++m) {
       std::size_t index = first_coefficient(level, m);
       for (const Extended value : legendre_values(sizes_.truncation, m, plan_.latitudes()[ring]))
         waves[m] += value * Complex(from_[index++]);
     }
-    const double bound =
-        tolerance(sizes_) * from_.norm(first_coefficient(level, 0), coefficient_count(sizes_.truncation));
+    const Extended bound =
+        tolerance(sizes_, from_.norm(first_coefficient(level, 0), coefficient_count(sizes_.truncation)));
     for (std::size_t k = 0; k < sizes_.nlon; ++k) {
       Extended sum = waves[0].real();
       for (std::size_t m = 1; m < waves.size(); ++m)
         sum += 2 * (waves[m] * roots_[m * k % sizes_.nlon]).real();
       const double found = to_[(level * sizes_.nlat + ring) * sizes_.nlon + k].real();
-      if (std::isfinite(sum) && !(std::abs(found - sum) <= bound))
+      if (can_judge(sum) && !(std::abs(found - sum) <= bound))
         return fmt::format("point ({}, {}, {}) is {}, not {}", level, ring, k, found,
                            static_cast<double>(sum));
     }
     return {};
   }
 
-  std::string fault_in_order(std::size_t level, std::size_t m) const {
+  std::string fault_in_order(std::size_t level, std::size_t m) {
     const std::size_t points = sizes_.nlat * sizes_.nlon;
     std::vector<Complex> sums(sizes_.truncation + 1 - m);
     for (std::size_t ring = 0; ring < sizes_.nlat; ++ring) {
@@ -114,17 +117,24 @@ class Definition {
       const std::vector<Extended> values = legendre_values(sizes_.truncation, m, plan_.latitudes()[ring]);
       for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += values[row] * wave;
     }
-    const double bound = tolerance(sizes_) * from_.norm(level * points, points) / std::sqrt(points);
+    const Extended bound = tolerance(sizes_, from_.norm(level * points, points) / std::sqrt(points));
     for (std::size_t row = 0; row < sums.size(); ++row) {
       const Extended error = std::abs(Complex(to_[first_coefficient(level, m) + row]) - sums[row]);
-      if (std::isfinite(std::abs(sums[row])) && !(error <= bound))
+      if (can_judge(std::abs(sums[row])) && !(error <= bound))
         return fmt::format("on level {}, degree {} of order {} is off by {}", level, m + row, m,
                            static_cast<double>(error));
     }
     return {};
   }
 
+  bool judged_any() const { return judged_any_; }
+
  private:
+  bool can_judge(Extended expected) {
+    judged_any_ = judged_any_ || std::isfinite(expected);
+    return std::isfinite(expected);
+  }
+
   std::size_t first_coefficient(std::size_t level, std::size_t m) const {
     return level * coefficient_count(sizes_.truncation) + m * (2 * sizes_.truncation + 3 - m) / 2;
   }
@@ -134,13 +144,14 @@ class Definition {
   Numbers to_;
   Numbers from_;
   std::vector<Complex> roots_;
+  bool judged_any_ = false;
 };
 
 }  // namespace
 
 bench::Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& to, const AnyArray& from) {
   const ShtOptions& sizes = plan.options();
-  const Definition definition(plan, to, from);
+  Definition definition(plan, to, from);
   const bool by_ring = direction == Direction::synthesis;
   std::string fault;
   for (std::size_t sample = 0; sample < kSamples && fault.empty(); ++sample) {
@@ -148,6 +159,10 @@ bench::Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& 
     fault = by_ring ? definition.fault_in_ring(level, sampled(sample, sizes.nlat))
                     : definition.fault_in_order(level, sampled(sample, sizes.truncation + 1));
   }
+  if (!definition.judged_any())
+    return {.right = true,
+            .method = "nothing could be checked, since every level sampled has a NaN or an infinity",
+            .conclusive = false};
   return {fault.empty(), by_ring ? "sampled rings" : "sampled orders", fault};
 }
 
@@ -155,8 +170,8 @@ bench::Verdict verify_return(const ShtOptions& options, const AnyArray& returned
                              const AnyArray& coefficients) {
   const Numbers found(returned);
   const Numbers expected(coefficients);
-  const double bound =
-      tolerance(options) * expected.norm(0, coefficients.size()) / std::sqrt(coefficients.size());
+  const Extended bound =
+      tolerance(options, expected.norm(0, coefficients.size()) / std::sqrt(coefficients.size()));
   bench::Verdict verdict{true, "round trip"};
   for (std::size_t index = 0; index < coefficients.size() && verdict.right; ++index) {
     const double error = std::abs(found[index] - expected[index]);

@@ -143,6 +143,7 @@ TEST_CASE("precision is chosen to tell pixels apart") {
   CHECK(scene_of({.span = 1e-5}).precision == DType::f64);
   CHECK(scene_of({.center = 1e6}).precision == DType::f64);
   CHECK(scene_of({.span = 1e60}).precision == DType::f64);
+  CHECK(scene_of({.fractal = Fractal::julia, .c = 1e60}).precision == DType::f64);
   CHECK(note({}).empty());
   CHECK(note({.span = 1e-5, .precision = DType::f64}).empty());
   check_mentions(note({.span = 1e-5}), {"using f64"});

@@ -121,6 +121,10 @@ TEST_CASE("a bad or stopped fractal is refused and leaves the old file") {
   refuses({.height = SIZE_MAX}, "sides");
   refuses({.span = 0}, "span");
   refuses({.span = NAN}, "span");
+  refuses({.span = 1e300, .precision = DType::f32}, "outside f32");
+  refuses({.center = {0, -1e39}, .precision = DType::f32}, "outside f32");
+  refuses({.fractal = Fractal::julia, .c = 1e39, .precision = DType::f32}, "outside f32");
+  refuses({.center = 1.5e308, .span = 1e308}, "outside f64");
   refuses({.center = INFINITY}, "center");
   refuses({.c = 1.0}, "mandelbrot has no parameter c");
   refuses({.precision = DType::f16}, "f16");

@@ -91,6 +91,36 @@ TEST_CASE("neighbours of a known case, and verifying finds a swapped tie") {
   CHECK_FALSE(neighbours::verify(found.indices, found.distances, references, origin).right);
 }
 
+TEST_CASE_TEMPLATE("neighbours are right where squares underflow or overflow", T, float, double) {
+  using Limits = std::numeric_limits<T>;
+  const Array<T> origin({1, 1});
+  for (const Device& device : devices()) {
+    if (std::is_same_v<T, double> && !device.info().f64) continue;
+    for (const T unit : {Limits::denorm_min(), std::sqrt(Limits::min()) / 1000000, Limits::max() / 4}) {
+      const auto references =
+          Array<T>::copy_of(std::vector<T>{Limits::max(), 2 * unit, -unit, 0, unit}, {5, 1});
+      Report report;
+      const Neighbours found = knn(device, references, origin, 5, {.report = &report});
+      CHECK(std::ranges::equal(found.indices.read(), std::vector{3, 2, 4, 1, 0}));
+      CHECK(std::ranges::equal(
+          found.distances.read(), std::vector<T>{0, unit, unit, 2 * unit, Limits::max()},
+          [](T got, T expected) { return std::abs(got - expected) <= expected * Limits::epsilon(); }));
+      check_mentions(report.notes.at(report.notes.size() - 1), {"searched again"});
+      std::swap(found.indices.write()[2], found.indices.write()[3]);
+      CHECK_FALSE(neighbours::verify(found.indices, found.distances, references, origin).right);
+    }
+  }
+  // Even their differences overflow.
+  const auto far =
+      Array<T>::copy_of(std::vector<T>{Limits::max(), Limits::max() / 2, Limits::lowest()}, {3, 1});
+  CHECK(knn(guarded_runtime().device("serial"), far, far, 2).indices.read()[5] == 1);
+  // A point that meets only itself is no reason to search again.
+  const auto sparse = Array<T>::copy_of(std::vector<T>{Limits::min(), 1, 2}, {3, 1});
+  Report report;
+  knn(guarded_runtime().device("serial"), sparse, sparse, 2, {.report = &report});
+  CHECK(report.notes.empty());
+}
+
 TEST_CASE("knn names the numbers that it refuses") {
   const Device device = guarded_runtime().device("serial");
   const auto good = points<float>(5, 3);

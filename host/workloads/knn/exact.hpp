@@ -1,0 +1,56 @@
+// Searching on the host, for the queries that a device's arithmetic cannot settle, and to verify.
+#pragma once
+
+#include <functional>
+
+#include "host/workloads/knn/backends.hpp"
+
+namespace polykern::neighbours {
+
+/// Coordinates that are zero or at least this large have differences whose squares do not underflow.
+template <class T>
+constexpr T kLeastSafe = std::is_same_v<T, float> ? 0x1p-39 : 0x1p-458;
+
+/// Orders integer points exactly, and real ones as `fma` would if their type had no limit to its exponent.
+class ExactSearch {
+ public:
+  struct Neighbour {
+    std::int64_t index;
+    long double distance;
+  };
+
+  /// Both are of one type: f32, f64, i64 or u64.
+  ExactSearch(const AnyArray& references, const AnyArray& queries);
+
+  /// Among the candidates, or with none among all the references.
+  std::vector<Neighbour> nearest(std::size_t query, std::size_t k,
+                                 std::span<const std::int64_t> candidates = {}) const;
+  bool coincide(std::size_t query, std::int64_t index) const;
+
+ private:
+  // Compared in order. A real has only the first, which for integers counts multiples of 2^128.
+  using Square = std::pair<long double, __uint128_t>;
+  Square square(std::size_t query, std::int64_t index) const;
+
+  DType type_;
+  std::size_t count_;
+  std::size_t dimensions_;
+  HostView<const std::byte> references_;
+  HostView<const std::byte> queries_;
+};
+
+/// Searches again for each query whose squared distances overflowed or underflowed. Returns a note, or
+/// nothing.
+std::string settle_extremes(const Found& found, const AnyArray& references, const AnyArray& queries,
+                            const std::stop_token& stop);
+
+/// How many neighbours to find in f64 for points of that type, so that `settle_integers` can tell the nearest
+/// k.
+std::size_t candidates_for(DType stored, const Shape& references, std::size_t k);
+
+/// The nearest k of i64 or u64 points, from the candidates that a search in f64 gave. The references are
+/// asked for only if f64 may have rounded.
+Found settle_integers(const Found& candidates, std::size_t k, const std::function<AnyArray()>& references,
+                      const AnyArray& queries, const std::stop_token& stop);
+
+}  // namespace polykern::neighbours
