@@ -6,6 +6,8 @@
 #include <polykern/polykern.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/io/outputs.hpp"
+#include "host/io/records.hpp"
 #include "host/io/settings.hpp"
 #include "host/io/value.hpp"
 #include "runtime/core/program_cache.hpp"
@@ -50,6 +52,14 @@ bool same(const AnyArray& one, const AnyArray& other) {
 
 void npy(std::string_view bytes) {
   const std::filesystem::path file = folder().write("in.npy", bytes);
+  if (const auto loaded = io::load_array_or_records(file);
+      const auto* records = std::get_if<io::Records>(&loaded)) {
+    return require_round_trip([&] {
+      io::save_together({{folder() / "out.npy", records->bytes, records->descr}});
+      return same(std::get<io::Records>(io::load_array_or_records(folder() / "out.npy")).bytes,
+                  records->bytes);
+    });
+  }
   const AnyArray array = load(file);
   accepted([&] { load<std::int16_t>(file); });
   accepted([&] { load_life(file); });
