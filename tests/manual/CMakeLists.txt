@@ -1,0 +1,10 @@
+# polykern_manual_tests(<device> <page>...) runs the shell examples of those pages of docs/.
+function(polykern_manual_tests device)
+  foreach(page IN LISTS ARGN)
+    add_test(NAME manual/${page} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh
+      ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/docs/${page}.md ${device})
+  endforeach()
+endfunction()
+
+polykern_manual_tests(openmp files fractals life linear-algebra neighbours sort transform)
+polykern_manual_tests(opencl own-kernels)
