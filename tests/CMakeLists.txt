@@ -85,6 +85,7 @@ target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Thre
 add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
 add_subdirectory(manual)
+add_subdirectory(release)
 foreach(name completion debian installed skips)
   add_test(NAME package/${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()

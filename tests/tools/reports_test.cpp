@@ -83,15 +83,21 @@ void check_documented(const io::Value& value, const std::string& page) {
 }
 
 // Users have such files, so it is never edited: a new schema gets a new one.
-constexpr const char* kStoredResults = POLYKERN_SOURCE_DIR "/tests/stored/results-1.json";
+constexpr const char* kStoredResults = POLYKERN_SOURCE_DIR "/tests/release/frozen/every-key.json";
 
 }  // namespace
 
 TEST_CASE("a stored results file of schema 1 opens whole") {
-  const io::Value kept = to_record(report::read_document(kStoredResults));
-  const io::Value stored = io::from_json(contents_of(kStoredResults), kStoredResults);
-  for (const io::Field& field : stored.record()) {
-    if (field.key != "schema") check_keeps(kept[field.key], field.value);
+  for (const std::string name : {"every-key", "bench", "study", "compare", "mismatch"}) {
+    const std::string path = POLYKERN_SOURCE_DIR "/tests/release/frozen/" + name + ".json";
+    CAPTURE(path);
+    const io::Value kept = to_record(report::read_document(path));
+    const io::Value stored = io::from_json(contents_of(path), path);
+    for (const io::Field& field : stored.record()) {
+      const bool is_of_the_command =
+          field.key == "schema" || field.key == "notes" || field.key == "reference";
+      if (!is_of_the_command) check_keeps(kept[field.key], field.value);
+    }
   }
 }
 

@@ -89,8 +89,8 @@ TEST_CASE("a candidate that hangs its driver costs only its turn") {
 
 // Users have such files, so it is never edited: a new schema gets a new one.
 TEST_CASE("a stored tuning file of schema 1 opens whole") {
-  const std::vector<core::TuningEntry> entries =
-      core::parse_tuning(contents_of(POLYKERN_SOURCE_DIR "/tests/stored/tuning-1.json"), "the stored file");
+  const std::vector<core::TuningEntry> entries = core::parse_tuning(
+      contents_of(POLYKERN_SOURCE_DIR "/tests/release/frozen/every-key-tuning.json"), "the stored file");
   REQUIRE(entries.size() == 2);
   CHECK(entries[0].routine == "matmul");
   CHECK(entries[0].devices == core::DeviceMatch{"Example GPU", "gfx1030", "Example", "gpu", "opencl"});
