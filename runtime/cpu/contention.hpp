@@ -15,11 +15,10 @@ class Contention {
   /// A region that ended at `now` took `elapsed`, and its threads worked for `worked` between them.
   void record(double now, double elapsed, double worked) {
     const double lost = std::min(elapsed - worked, kLongestLoss);
-    if (lost > 0 && lost < kWakingThreads) return;
     savings_ = std::min(savings_ - lost, kMostSavings);
     if (savings_ == kMostSavings) wary_until_ = 0;
     if (savings_ >= 0) return;
-    savings_ = 0;
+    savings_ = 1.5 * lost;  // the next try has to wake the threads, so the one after it decides
     wary_until_ = now + kWaryPerLoss * lost;
     head_start_ = 2 * lost;
   }
@@ -28,10 +27,9 @@ class Contention {
   double head_start(double now) const { return now < wary_until_ ? head_start_ : 0; }
 
  private:
-  static constexpr double kWakingThreads = 250e-6;  // an idle machine loses this much
-  static constexpr double kLongestLoss = 0.1;       // beyond it, the process was probably suspended
+  static constexpr double kLongestLoss = 0.1;  // beyond it, the process was probably suspended
   static constexpr double kMostSavings = 0.05;
-  static constexpr double kWaryPerLoss = 16;
+  static constexpr double kWaryPerLoss = 32;
 
   double savings_ = 0.01;
   double wary_until_ = 0;

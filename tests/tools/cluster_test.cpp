@@ -92,8 +92,9 @@ TEST_CASE("a failing rank ends the job with one message, and no file") {
                          {"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"},
                          {"OMPI_MCA_btl_vader_eager_limit", "256"},
                          {"OMPI_MCA_btl_sm_eager_limit", "256"}};
-  check_one_message(on_ranks(2, {"fractal", "-d", "openmp,abacus", "-o", "f.png"}, folder, deaf), 3,
-                    "rank 1: no device");
+  check_fails(on_ranks(2, {"fractal", "-d", "openmp,abacus", "-o", "f.png"}, folder, deaf), 3,
+              {"rank 1: no device"});
+  CHECK(std::filesystem::is_empty(folder.path()));
 }
 
 }  // namespace polykern::test

@@ -155,7 +155,8 @@ double seconds_for_loops(double work, double together) {
 
 TEST_CASE("loops are never much slower than one thread, and keep their threads where those pay") {
   for (const double work : {50e-6, 1e-3}) {
-    for (const double stall : {3e-3, 20e-3}) CHECK(seconds_for_loops(work, stall) < 1.15 * work);
+    for (const double stall : {50e-6, 3e-3, 20e-3})
+      CHECK(seconds_for_loops(work, work + stall) < 1.15 * work);
     CHECK(seconds_for_loops(work, work / 8) == doctest::Approx(work / 8).scale(0));
   }
   cpu::Contention contention;
