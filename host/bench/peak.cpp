@@ -50,13 +50,13 @@ class Meter {
       const std::size_t part = std::min(from.size(), kMiB);
       return static_cast<double>(source.size_bytes()) / best_seconds([&] {
                cpu::parallel_for(core::ceil_div(from.size(), part),
-                                 {.schedule = cpu::Schedule::dynamic, .despite_contention = true},
+                                 {.schedule = cpu::Schedule::dynamic, .head_start = 0},
                                  [&](std::size_t index) { move_part(index * part, part); });
              });
     };
     const auto arithmetic = [&](DType type) {
       return threads * multiply_add(type, kRounds) / best_seconds([&] {
-               cpu::parallel_for(threads, {.despite_contention = true},
+               cpu::parallel_for(threads, {.head_start = 0},
                                  [&](std::size_t) { multiply_add(type, kRounds); });
              });
     };

@@ -32,8 +32,7 @@ double pace_seconds(unsigned threads) {
   double seconds = 0;
   for (int run = 0; run < 2; ++run) {  // the first wakes the threads
     seconds = core::seconds_of([&] {
-      cpu::parallel_for(threads, {.despite_contention = true},
-                        [](std::size_t) { multiply_add(DType::f32, kRounds); });
+      cpu::parallel_for(threads, {.head_start = 0}, [](std::size_t) { multiply_add(DType::f32, kRounds); });
     });
   }
   return seconds;

@@ -97,10 +97,10 @@ void run_loop(std::size_t count, const Loop& loop, LoopWork work) {
       loop.parallel && count > 1 ? Threads::obtain(loop.most_threads) : Threads::Grant{1, false};
   if (threads.count == 1) return work_alone(source, work);
   // Starting threads takes time that says nothing of contention.
-  if (threads.are_new || loop.despite_contention) return void(work_together(source, work, threads.count));
+  if (threads.are_new) return void(work_together(source, work, threads.count));
 
   double start = core::now();
-  if (const double head_start = head_start_at(start); head_start != 0) {
+  if (const double head_start = loop.head_start.value_or(head_start_at(start)); head_start != 0) {
     source.head_start_ends = start + head_start;
     work_alone(source, work);
     if (source.next == count) return;
@@ -108,6 +108,7 @@ void run_loop(std::size_t count, const Loop& loop, LoopWork work) {
     start = core::now();
   }
   const double worked = work_together(source, work, threads.count);
+  if (loop.head_start) return;
   const double end = core::now();
   const std::scoped_lock lock(contention_mutex);
   contention.record(end, end - start, worked);

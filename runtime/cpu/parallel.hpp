@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 // Every OpenMP region of the project is the one behind `share_loop`. It computes in the default
 // floating-point mode, passes the first exception to its caller, and keeps short loops on one thread while
@@ -15,7 +16,9 @@ struct Loop {
   Schedule schedule = Schedule::fixed;
   std::size_t chunk = 1;  ///< Indices taken at a time if dynamic, and the fewest if guided.
   unsigned most_threads = ~0U;
-  bool despite_contention = false;  ///< For a loop that measures the machine.
+  /// Seconds on one thread before the others join; by default as contention suggests. A loop that measures
+  /// the machine gives 0.
+  std::optional<double> head_start;
 };
 
 /// One thread's share of a loop's indices.

@@ -38,17 +38,21 @@ class CarelessFloatMode {
   std::fenv_t before_{};
 };
 
-TEST_CASE("a loop takes each index once, under every schedule and number of threads") {
+void check_each_once(std::size_t count, const cpu::Loop& loop) {
+  std::vector<std::atomic<int>> visits(count);
+  cpu::parallel_for(count, loop, [&](std::size_t index) { ++visits.at(index); });
+  CHECK(std::ranges::all_of(visits, [](const std::atomic<int>& times) { return times == 1; }));
+}
+
+TEST_CASE("a loop takes each index once, under every schedule, head start and number of threads") {
   for (const unsigned count_of_threads : {1, 2, 5}) {
     const cpu::Threads threads(count_of_threads);
     for (const cpu::Schedule schedule :
          {cpu::Schedule::fixed, cpu::Schedule::dynamic, cpu::Schedule::guided}) {
       for (const std::size_t count : {0, 1, 3, 1001}) {
         for (const std::size_t chunk : {std::size_t{1}, std::size_t{7}, SIZE_MAX}) {
-          std::vector<std::atomic<int>> visits(count);
-          cpu::parallel_for(count, {.schedule = schedule, .chunk = chunk},
-                            [&](std::size_t index) { ++visits.at(index); });
-          CHECK(std::ranges::all_of(visits, [](const std::atomic<int>& times) { return times == 1; }));
+          for (const double head_start : {0.0, 1e-6, 1e3})
+            check_each_once(count, {.schedule = schedule, .chunk = chunk, .head_start = head_start});
         }
       }
     }
@@ -61,7 +65,7 @@ TEST_CASE("what any thread of a loop throws reaches its caller") {
     const auto body = [&](std::size_t index) {
       if (index == thrower) throw std::range_error("from a thread");
     };
-    check_refuses<std::range_error>([&] { cpu::parallel_for(3, {.despite_contention = true}, body); },
+    check_refuses<std::range_error>([&] { cpu::parallel_for(3, {.head_start = 0}, body); },
                                     {"from a thread"});
   }
   check_fails(run_polykern(core::words("bench matmul --size 99 -d openmp --set DEPTH=1000000000")), 2,
