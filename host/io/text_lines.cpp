@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "host/io/inflate.hpp"
+
 namespace polykern::io {
 namespace {
 
 const std::filesystem::path& unless_pipe(const std::filesystem::path& path) {
-  if (std::error_code unknown; std::filesystem::is_fifo(path, unknown))
+  if (is_pipe(path))
     throw InputError(fmt::format("{}: text cannot come through a pipe; save it to a file", path.string()));
   return path;
 }
@@ -21,7 +23,7 @@ void fail_at_line(const std::filesystem::path& path, std::size_t line, std::stri
 }
 
 LineReader::LineReader(const std::filesystem::path& path)
-    : file_(unless_pipe(path)), decoder_(path.string()) {}
+    : file_(open_unpacked(unless_pipe(path))), decoder_(path.string()) {}
 
 bool LineReader::next(std::string& line) {
   line.clear();
@@ -38,7 +40,7 @@ bool LineReader::next(std::string& line) {
   if (position_ < buffer_.size()) {
     const char terminator = buffer_[position_++];
     if (terminator == '\0')
-      fail_at_line(file_.path(), line_number_, "this is binary data, not UTF-8 or UTF-16 text");
+      fail_at_line(file_->path(), line_number_, "this is binary data, not UTF-8 or UTF-16 text");
     if (terminator == '\r' && has_more() && buffer_[position_] == '\n') ++position_;
   }
   if (line.ends_with('\x1a')) line.pop_back();             // DOS marks the end of a file so
@@ -49,9 +51,7 @@ bool LineReader::next(std::string& line) {
 bool LineReader::has_more() {
   constexpr std::size_t kReadBytes = 65536;
   if (position_ < buffer_.size()) return true;
-  std::string raw(kReadBytes, '\0');
-  raw.resize(file_.read(std::as_writable_bytes(std::span(raw))));
-  buffer_ = decoder_.to_utf8(raw);
+  buffer_ = decoder_.to_utf8(file_->read_string(kReadBytes));
   position_ = 0;
   return !buffer_.empty();
 }

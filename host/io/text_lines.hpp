@@ -4,13 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "host/io/byte_source.hpp"
 #include "runtime/core/encoding.hpp"
-#include "runtime/os/files.hpp"
 
 namespace polykern::io {
 
 /// Reads a text file a line at a time, whatever its line ends (LF, CRLF or CR), with or without a byte order
-/// mark. UTF-16 comes out as UTF-8.
+/// mark. UTF-16 comes out as UTF-8, and what gzip packed comes out unpacked.
 class LineReader {
  public:
   /// Refuses a pipe, since tables and patterns are both read twice.
@@ -24,7 +24,7 @@ class LineReader {
  private:
   bool has_more();
 
-  os::InputFile file_;
+  std::unique_ptr<ByteSource> file_;
   core::TextDecoder decoder_;
   std::string buffer_;
   std::size_t position_ = 0;

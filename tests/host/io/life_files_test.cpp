@@ -4,6 +4,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/png.hpp"
+#include "tests/support/zip.hpp"
 
 namespace polykern::test {
 namespace {
@@ -54,6 +55,12 @@ TEST_CASE("a rule or edges that the caller replaces may be any") {
   const auto bottle = folder.write("b.rle", "x = 1, y = 1, rule = B36/S23:K4*,4\no!");
   check_refuses<InputError>([&] { io::load_life_rows(bottle, 3, 1, nullptr, {.rule = true}); }, {"Klein"});
   CHECK(io::load_life_rows(bottle, 3, 1, nullptr, {.edges = true}).rule->text() == "B36/S23");
+}
+
+TEST_CASE("a pattern may be packed by gzip") {
+  const TemporaryFolder folder;
+  const auto path = folder.write("a.rle.gz", deflated("x = 3, y = 1, rule = B3/S23:T3,1\nobo!", 31));
+  CHECK(picture_of(load_life(path).board) == "O.O|");
 }
 
 TEST_CASE("rules are read in every order") {
