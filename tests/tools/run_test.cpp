@@ -55,7 +55,7 @@ TEST_CASE("bad input names its cause") {
   check_fails(desk("run" + kScale + "--arg 1 --kernel scales"), 2, {"scale, values, poke"});
   check_fails(desk("run" + kScale + "--arg 1 --swap x,factor"), 2, {"two arrays"});
   check_fails(desk("run" + kScale + "--arg 1 --expect z=x.txt"), 2, {"\"z\" is not an output"});
-  check_fails(desk("run" + kScale + "--arg 1 -d openmp"), 3, {"PoCL"});
+  check_fails(desk("run" + kScale + "--arg 1 -d openmp"), 3, {"runs only the built-in workloads"});
   check_fails(desk("run k.cl --kernel scale --global 4 --arg in:doubles.npy --arg out:y.npy:f32:4 --arg 1"),
               2, {"real* x", "f32, not f64"});
   check_fails(desk("run k.cl --kernel speak --global 1 --arg 3000000000"), 2, {"int n", "2147483647"});
