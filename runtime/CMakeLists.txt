@@ -53,8 +53,7 @@ target_sources(polykern_internal PRIVATE
   os/system.cpp
   os/threads.cpp
   runtime.cpp)
-set_source_files_properties(runtime.cpp TARGET_DIRECTORY polykern_internal
-  PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(polykern_internal PRIVATE POLYKERN_VERSION="${PROJECT_VERSION}")
 
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
   target_sources(polykern_internal PRIVATE
@@ -72,4 +71,8 @@ else()
 endif()
 
 target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR})
+# Each of Highway's targets is another copy of every host kernel to compile. SSSE3 has SSE4's width and serves its CPUs too.
+# The fractal formulas keep vectors in structs, which vectors of unknown length cannot be in, so Arm gets NEON.
+target_compile_definitions(polykern_internal PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(polykern_internal PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog PUBLIC hwy::hwy)

@@ -51,6 +51,8 @@ add_executable(polykern-command
   tune/workload.cpp
   peers/load.cpp)
 polykern_configure(polykern-command)
+# The command reads flags and prints. The work is in the library, so -O2 would only make the build longer.
+target_compile_options(polykern-command PRIVATE $<$<CONFIG:Release>:-O1>)
 find_package(CLI11 REQUIRED)
 target_link_libraries(polykern-command PRIVATE polykern_internal CLI11::CLI11)
 set_target_properties(polykern-command PROPERTIES OUTPUT_NAME polykern RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -4,8 +4,6 @@
 
 #include "host/workloads/fractal/scene.hpp"
 
-// The formulas keep vectors in structs, which vectors of unknown length cannot be in. Arm gets NEON.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/fractal/vectors.cpp"
 #include <hwy/foreach_target.h>
