@@ -59,6 +59,7 @@ io::Record to_record(const Result& result) {
                     {"notes", result.report.notes}};
   if (result.status != Status::ok) {
     record.push_back({"message", result.message});
+    if (!result.differences.empty()) record.push_back({"differences", result.differences});
     return record;
   }
   add_times(record, "kernel", result.kernel);

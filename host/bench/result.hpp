@@ -19,6 +19,7 @@ struct Result {
   std::string implementation = "polykern";
   Status status = Status::ok;
   std::string message;       ///< Why it is not ok.
+  io::List differences;      ///< Where the outputs of a user's kernel differ from their reference.
   std::string verification;  ///< How it was checked.
   Report report;             ///< Of the first, cold run: its variant, parameters, notes and build time.
   Work work;

@@ -64,6 +64,7 @@ bench::Result result_from(const io::Value& record) {
                                   .notes = texts_in(record, "notes")}};
   if (const io::Value* parameters = record.find("variant_parameters"))
     result.report.parameters = bench::parameters_from(*parameters);
+  if (const io::Value* differences = record.find("differences")) result.differences = differences->list();
   if (result.status != bench::Status::ok) return result;
   result.kernel = samples_in(record, "kernel");
   result.total = samples_in(record, "total");

@@ -74,24 +74,21 @@ ExitStatus run_compare(Invocation& invocation) {
   bench::Table table{
       {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
   std::string remarks;
-  io::List results;
   report::Document measured{bench::describe_machine(devices)};
   std::map<Status, int> counts;
   for (const kernel::Order& order : orders) {
     const std::string label = order.device.info().id + (order.twin ? " (twin)" : "");
-    console.progress(label, static_cast<double>(results.size()) / static_cast<double>(orders.size()));
+    console.progress(label,
+                     static_cast<double>(measured.results.size()) / static_cast<double>(orders.size()));
     kernel::Outcome outcome = kernel::try_in_worker(invocation, order);
     if (!outcome.usage.empty()) return kernel::show_usage(invocation, outcome);
-    const io::List differences = outcome.failure ? io::List() : judge.examine(outcome, label);
+    if (!outcome.failure) outcome.result.differences = judge.examine(outcome, label);
     const bench::Result& result = outcome.result;
     ++counts[result.status];
     measured.results.push_back(result);
     table.rows.push_back(row_of(result));
     for (const std::string& note : result.report.notes) remarks += fmt::format("{}: {}\n", label, note);
     if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
-    io::Record record = bench::to_record(result);
-    if (!differences.empty()) record.push_back({"differences", differences});
-    results.emplace_back(std::move(record));
   }
 
   const std::string references = judge.references();
@@ -105,12 +102,11 @@ ExitStatus run_compare(Invocation& invocation) {
         "warning: only one device ran, so nothing was compared; --expect checks against a known answer");
   }
   io::Record document = report::to_record(measured);
-  std::ranges::find(document, "results", &io::Field::key)->value = results;  // these have their differences
   document.push_back({"reference", references});
   console.add(document);
   if (ran != 0) save_results(invocation, {measured}, document);
   if (counts[Status::mismatch] != 0) return kCheckFailed;
-  if (ran == 0) throw DeviceError("the kernel ran on no device: " + results.front()["message"].text());
+  if (ran == 0) throw DeviceError("the kernel ran on no device: " + measured.results.front().message);
   return counts[Status::failed] != 0 ? kDeviceFailed : kDone;
 }
 
