@@ -61,6 +61,7 @@ class Entry {
   /// The local memory that it declares, which counts against the device's limit. 0 if the compiler has
   /// checked it against another.
   std::size_t declared_local_bytes = 0;
+  bool knows_local_bytes = true;  ///< If not, the source has to tell.
   std::optional<std::size_t> parameter_count;
   std::vector<std::string> parameter_types;  ///< Such as "float4*", where the driver tells.
   Extents required_group;

@@ -130,12 +130,15 @@ std::vector<std::string> BuiltProgram::kernel_names() const { return module_->ke
 Entry& BuiltProgram::entry(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   std::unique_ptr<Entry>& entry = entries_[name];
-  if (!entry) entry = module_->entry(name);
+  if (entry) return *entry;
+  entry = module_->entry(name);
   if (!entry) {
     const std::vector<std::string> names = kernel_names();
     throw InputError(fmt::format("{} has no kernel named \"{}\"; it has {}", request_.name, name,
                                  names.empty() ? "none" : joined(names)));
   }
+  if (const source::KernelSignature* source = signature(name); source != nullptr && !entry->knows_local_bytes)
+    entry->info.local_memory_bytes = entry->declared_local_bytes = source->local_bytes;
   return *entry;
 }
 

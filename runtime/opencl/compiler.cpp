@@ -117,6 +117,9 @@ class Module final : public core::Module {
     } else {
       entry->declared_local_bytes = entry->info.local_memory_bytes;
     }
+    // These report 0 for every kernel, and abort when one does not fit.
+    entry->knows_local_bytes = !core::is_pocl(info_) || !(info_.driver_version.starts_with("5.") ||
+                                                          info_.driver_version.starts_with("6."));
     return entry;
   }
 

@@ -58,6 +58,20 @@ void note_use(Parameter& parameter, NodeSpan declaration, const Node& body, Poin
   parameter.may_write = use.writes || (use.escapes && parameter.access != Access::read_only);
 }
 
+// OpenCL allows local variables only in a kernel's outermost block.
+std::size_t local_bytes_in(const Node& body, TypeTable types) {
+  std::size_t bytes = 0;
+  for (const NodeSpan statement : split_statements(body.children)) {
+    if (!contains(statement, {"local", "__local", "typedef", "enum", "const"})) continue;
+    types.learn(statement);
+    if (contains(statement, {"typedef"})) continue;
+    for (const Type& type : types.types_of(statement)) {
+      if (type.space == "local" && type.pointers == 0) bytes += type.bytes * type.count;
+    }
+  }
+  return bytes;
+}
+
 bool has_pack_pragma(NodeSpan nodes) {
   return std::ranges::any_of(nodes, [](const Node& node) {
     return (node.kind == Token::Kind::pragma && node.text.starts_with("pack")) ||
@@ -124,6 +138,7 @@ class KernelFinder {
       kernel.parameters.push_back(parse_parameter(parameter, types, language_));
       note_use(kernel.parameters.back(), parameter, declaration.back(), tracker_);
     }
+    if (language_ == Language::opencl) kernel.local_bytes = local_bytes_in(declaration.back(), types);
     kernels_.push_back(std::move(kernel));
   }
 

@@ -53,7 +53,8 @@ struct KernelSignature {
   std::string name;  // with its namespaces, in CUDA
   std::vector<Parameter> parameters;
   std::optional<std::array<std::size_t, 3>> required_group_size;
-  bool is_template = false;  // its parameters' types are known only to `resolve_signature`
+  std::size_t local_bytes = 0;  // of the local variables that it declares, as far as their sizes are known
+  bool is_template = false;     // its parameters' types are known only to `resolve_signature`
 };
 
 /// The kernels defined in the text, in order. The arguments are those of `preprocess`, and so are the errors.

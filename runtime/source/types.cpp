@@ -138,6 +138,15 @@ Type TypeTable::type_of(NodeSpan declaration) {
   return declared_type(specified_type(declaration.first(end)), declaration.subspan(end));
 }
 
+std::vector<Type> TypeTable::types_of(NodeSpan declaration) {
+  const std::size_t end = end_of_specifiers(declaration, language_);
+  const Type base = specified_type(declaration.first(end));
+  std::vector<Type> types;
+  for (const NodeSpan declarator : split_list(declaration.subspan(end)))
+    types.push_back(declared_type(base, declarator));
+  return types;
+}
+
 std::optional<std::int64_t> TypeTable::value_of(NodeSpan expression) const {
   return evaluate(expression, [&](const std::string& name) {
     const auto* value = look_up(constants_, scope_, name);

@@ -48,6 +48,8 @@ class TypeTable {
 
   /// The type of a declaration with one declarator, which may be abstract.
   Type type_of(NodeSpan declaration);
+  /// The type of each declarator of a declaration.
+  std::vector<Type> types_of(NodeSpan declaration);
   std::optional<std::int64_t> value_of(NodeSpan expression) const;
 
  private:

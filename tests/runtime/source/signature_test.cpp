@@ -123,6 +123,22 @@ TEST_CASE("a name expression gives a template its types") {
                                   {"'blur'", "plain, bounded, outer::inner::blur<...>"});
 }
 
+TEST_CASE("the local memory that a kernel declares is added up") {
+  CHECK(opencl_kernel(R"(
+    typedef struct { char c; double d; } pair;
+    kernel void k(local int* given) {
+      enum { kRows = 3 };
+      typedef float3 point;
+      local point tile[kRows][N + 1], one;
+      local int* alias = given;
+      int mine[100];
+      for (int i = 0; i < 4; ++i) { mine[i] = 0; }
+      volatile __local pair pairs[2], *first;
+    })",
+                      {{"N", "4"}})
+            .local_bytes == 16 * 15 + 16 + 32);
+}
+
 TEST_CASE("a broken signature is refused with its place, and an unusable one is marked") {
   test::check_refuses<BuildError>([] { opencl_kernel("\nkernel void k(int a {}"); }, {":2", "'('"});
   CHECK(opencl_kernel("kernel void k(image2d_array_t a) {}").parameters.at(0).kind ==
