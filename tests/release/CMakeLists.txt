@@ -12,7 +12,7 @@ target_link_libraries(polykern-release-program PRIVATE polykern::polykern OpenCL
 add_test(NAME release/library
   COMMAND polykern-release-program ${CMAKE_CURRENT_BINARY_DIR}/scratch $<TARGET_FILE:polykern-command>)
 
-set(parts flags devices workloads kernels measuring stored)
+set(parts flags devices workloads kernels simulator measuring stored)
 if(TARGET polykern-mpi)
   list(APPEND parts mpi)
 endif()

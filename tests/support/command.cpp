@@ -31,7 +31,7 @@ Outcome run_program(const std::vector<std::string>& words, const std::filesystem
 
 Outcome run_polykern(std::vector<std::string> arguments, const std::filesystem::path& folder,
                      const Environment& environment) {
-  arguments.insert(arguments.begin(), POLYKERN_BINARY_DIR "/polykern");
+  arguments.insert(arguments.begin(), kPolykern);
   return run_program(arguments, folder, environment);
 }
 

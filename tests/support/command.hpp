@@ -10,6 +10,8 @@
 
 namespace polykern::test {
 
+constexpr const char* kPolykern = POLYKERN_BINARY_DIR "/polykern";
+
 struct Outcome {
   int status;  ///< 128 plus the signal, if one killed it.
   std::string output;

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "runtime/os/installation.hpp"
+#include "runtime/os/system.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -21,7 +23,9 @@ struct FakeMachine {
                   {"OCL_ICD_FILENAMES", ""},
                   {"POLYKERN_CACHE_DIR", folder / "cache"},
                   {"POLYKERN_CUDA_LIBRARY", folder / "no-cuda.so"},
-                  {"POLYKERN_SYSTEM_ROOT", folder.path()}} {
+                  {"POLYKERN_SYSTEM_ROOT", folder.path()},
+                  {"LD_LIBRARY_PATH", folder.path().string() + ':' + os::environment("LD_LIBRARY_PATH")}} {
+    folder.write(os::kNvidiaOpenClLibrary, "");  // hides the real one, which the doctor would find
     std::filesystem::create_directory(folder / "vendors");
     for (std::size_t index = 0; index < drivers.size(); ++index)
       folder.write("vendors/" + std::to_string(index) + ".icd", drivers[index] + '\n');

@@ -142,7 +142,7 @@ TEST_CASE("an argument may come through a pipe, to every device") {
        "cat x.npy | \"$0\" compare k.cl --kernel scale --global 4 --arg in:/dev/stdin --arg out:y.npy:f32:4 "
        "--arg 2 --expect y=twice.txt --seconds 0.001 -d " +
            all_kernel_devices(),
-       POLYKERN_BINARY_DIR "/polykern"},
+       kPolykern},
       desk.folder.path());
   CHECK_MESSAGE(outcome.status == 0, outcome.errors);
 }

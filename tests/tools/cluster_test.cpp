@@ -16,9 +16,8 @@ const bool kHasMpi = std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polyk
                      !os::find_program("mpirun").empty();
 
 Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder, const Environment& environment = {}) {
-  words.insert(words.begin(),
-               {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-                "-n", std::to_string(ranks), std::string(POLYKERN_BINARY_DIR "/polykern")});
+  words.insert(words.begin(), {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe",
+                               "--bind-to", "none", "-n", std::to_string(ranks), kPolykern});
   words.emplace_back("--mpi");
   return run_program(words, folder.path(), environment);
 }

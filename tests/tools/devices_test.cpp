@@ -123,11 +123,8 @@ TEST_CASE("the doctor knows a wrong loader, and a variable that the loader ignor
 }
 
 TEST_CASE("the doctor finds NVIDIA's driver where no file registers it") {
-  FakeMachine machine("", {});
-  fs::create_symlink(kFakeOpencl, machine.folder / "libnvidia-opencl.so.1");
-  const char* before = std::getenv("LD_LIBRARY_PATH");
-  machine.variables["LD_LIBRARY_PATH"] =
-      machine.folder.path().string() + ':' + (before == nullptr ? "" : before);
+  const FakeMachine machine("", {});
+  fs::copy_file(kFakeOpencl, machine.folder / os::kNvidiaOpenClLibrary, fs::copy_options::overwrite_existing);
   check_problem(machine.json({"doctor"}, 1), {"no .icd file", "nvidia.icd"});
 }
 

@@ -90,7 +90,7 @@ TEST_CASE("SIGTERM and SIGHUP end a user's kernel as Ctrl-C does, and leave noth
        {Words{"TERM", "run"}, Words{"HUP", "compare"}, Words{"HUP", "tune", "--try=A=1"}}) {
     INFO(rest[0], " to ", rest[1]);
     const TemporaryFolder scratch;
-    Words words{"sh", "-c", kScript, rest[0], POLYKERN_BINARY_DIR "/polykern"};
+    Words words{"sh", "-c", kScript, rest[0], kPolykern};
     words.insert(words.end(), rest.begin() + 1, rest.end());
     check_fails(run_program(words, folder.path(), {{"TMPDIR", scratch.path()}}), 130, {"interrupted"});
     CHECK(files_in(scratch.path()) == 0);

@@ -104,7 +104,7 @@ struct Verifying : TemporaryFolder {
   // What the command wrote, and then whether it vouched for that.
   std::string result(const std::string& line, int ranks = 1) {
     std::vector<std::string> words = core::words(line + " -d serial --verify --json");
-    words.insert(words.begin(), POLYKERN_BINARY_DIR "/polykern");
+    words.insert(words.begin(), kPolykern);
     if (ranks > 1) {
       words.insert(words.begin(),
                    {"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", std::to_string(ranks)});

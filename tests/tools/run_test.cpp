@@ -101,10 +101,9 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   for (const char* flags : {" --oclgrind", " --oclgrind --check"})
     check_fails(desk(copies_one_too_many + flags), 1, {"Invalid read", "Invalid write"});
   // With the whole command under Oclgrind, its device is the only one that runs kernels.
-  const Outcome wrapped =
-      run_program({os::find_program("oclgrind"), std::string(POLYKERN_BINARY_DIR "/polykern"), "run", "k.cl",
-                   "--kernel", "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
-                  desk.folder.path());
+  const Outcome wrapped = run_program({os::find_program("oclgrind"), kPolykern, "run", "k.cl", "--kernel",
+                                       "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
+                                      desk.folder.path());
   CHECK(wrapped.status == 0);
   check_mentions(wrapped.output + wrapped.errors, {"Oclgrind Simulator"});
 }

@@ -77,14 +77,15 @@ TEST_CASE("a candidate that crashes its driver costs only its turn") {
 
 TEST_CASE("a candidate that hangs its driver costs only its turn") {
   GroupTuner machine("hang-on-source");
-  machine.variables["POLYKERN_FAULT_TEXT"] = "#define GROUP 128";
+  machine.variables["POLYKERN_FAULT_TEXT"] =
+      "#define GROUP 512";  // the first step from 256, whatever the times
   const io::Value result = machine.tune("3");
   // On a slow machine others may run out of time too, but each gets its turn, and the default has no limit.
   const std::map<double, bool> timed = timed_groups(result);
   CHECK(timed.size() == 4);
-  CHECK(!timed.at(128));
+  CHECK(!timed.at(512));
   CHECK(timed.at(256));
-  CHECK(result["attempts"].list().back()["variant_parameters"]["GROUP"].number() != 128);
+  CHECK(result["attempts"].list().back()["variant_parameters"]["GROUP"].number() != 512);
 }
 
 // Users have such files, so it is never edited: a new schema gets a new one.

@@ -65,15 +65,9 @@ TEST_CASE("a compiler that runs out of memory gives an error") {
 TEST_CASE("PoCL's cache folder is named when it cannot be written") {
   for (const char* variable : {"POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"}) {
     FakeMachine machine("", {kPocl});
-    std::vector<std::string> words{"env",
-                                   "-u",
-                                   "POCL_CACHE_DIR",
-                                   "-u",
-                                   "XDG_CACHE_HOME",
-                                   variable + std::string("=/proc/none"),
-                                   POLYKERN_BINARY_DIR "/polykern",
-                                   "doctor",
-                                   "--json"};
+    std::vector<std::string> words{
+        "env",     "-u",     "POCL_CACHE_DIR", "-u", "XDG_CACHE_HOME", variable + std::string("=/proc/none"),
+        kPolykern, "doctor", "--json"};
     const Outcome outcome = run_program(words, machine.folder.path(), machine.variables);
     CHECK(outcome.status == 1);
     check_problem(outcome.json(), {"/proc/none", "POCL_CACHE_DIR"});

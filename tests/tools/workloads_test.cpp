@@ -77,10 +77,9 @@ TEST_CASE("sixteen processes share a cold cache") {
   const TemporaryFolder folder;
   folder.write("x.txt", "1 2 3");
   const Environment cache{{"POLYKERN_CACHE_DIR", folder / "cache"}};
-  const Outcome crowd =
-      run_program({"sh", "-c", "for i in $(seq 16); do \"$0\" reduce sum x.txt -q -d opencl & done; wait",
-                   POLYKERN_BINARY_DIR "/polykern"},
-                  folder.path(), cache);
+  const Outcome crowd = run_program(
+      {"sh", "-c", "for i in $(seq 16); do \"$0\" reduce sum x.txt -q -d opencl & done; wait", kPolykern},
+      folder.path(), cache);
   CHECK(std::ranges::count(crowd.output, '6') == 16);
   const Outcome again = run_polykern({"reduce", "sum", "x.txt", "-d", "opencl", "-v"}, folder.path(), cache);
   CHECK(again.status == 0);

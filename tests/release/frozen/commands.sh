@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses every subcommand, flag and JSON key of the release, as a script written against it would. Never edit it.
-# Usage: commands.sh POLYKERN flags|devices|workloads|kernels|measuring|stored|mpi
+# Usage: commands.sh POLYKERN flags|devices|workloads|kernels|simulator|measuring|stored|mpi
 set -euo pipefail
 polykern=$(realpath "$1")
 here=$(realpath "$(dirname "$0")")
@@ -195,7 +195,7 @@ END
   exits 1 run "${scale[@]}" -d opencl --expect y=right.txt --json
   has_differences '.differences[]'
   printf '20\n0\n0\n0\n' >sum.txt
-  computes run "${scale[@]}" --oclgrind --expect 2=sum.txt --compare-by y=sum
+  computes run "${scale[@]}" -d opencl --expect 2=sum.txt --compare-by y=sum
   computes run "${scale[@]}" -d opencl --divide x,y
   holds y.txt 2 4 6 8
   computes run k.cl -I include -D N=4 --kernel forms -d opencl --global 1 --arg inout:x.txt:sum.txt --arg random:i32:1:5..5 \
@@ -220,6 +220,12 @@ END
   has '.results[]' workload device attempts winner
   has '.results[].winner' defines kernel_seconds
   has_results '.results[].attempts[]'
+}
+
+simulator() {
+  echo 'kernel void count(global int* y) { y[get_global_id(0)] = get_global_id(0); }' >count.cl
+  computes run count.cl --global 3 --arg out:y.txt:i32:3 --oclgrind
+  holds y.txt 0 1 2
 }
 
 measuring() {

@@ -105,7 +105,7 @@ TEST_CASE("threads that cannot start are an error on openmp, and elsewhere are d
   check_fails(
       run_program(
           {"sh", "-c", "ulimit -v 500000; exec \"$0\" fractal --size 64 -d openmp --threads 4000 -o a.npy",
-           POLYKERN_BINARY_DIR "/polykern"},
+           kPolykern},
           folder.path()),
       3, {"openmp cannot start 4000 threads"});
 #endif
