@@ -69,6 +69,10 @@ add_subdirectory(host/io)
 add_subdirectory(kernels)
 add_subdirectory(runtime/source)
 
+# libomp has no frame pointers, so only the slow unwinder finds the function that leaks_in_drivers.txt names.
+set_tests_properties(runtime/cpu/parallel PROPERTIES
+  ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::fast_unwind_on_malloc=0)
+
 # Neither ThreadSanitizer nor a user's plain program can be mixed with AddressSanitizer.
 if(POLYKERN_SANITIZE)
   return()

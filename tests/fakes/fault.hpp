@@ -15,7 +15,10 @@ inline std::string_view fault() {
 
 inline bool is(std::string_view name) { return fault().substr(0, fault().find('=')) == name; }
 
-inline long number() { return std::atol(fault().data() + fault().find('=') + 1); }
+inline long number() {
+  const std::size_t equals = fault().find('=');
+  return equals == std::string_view::npos ? 0 : std::atol(fault().data() + equals + 1);
+}
 
 [[noreturn]] inline void hang() {
   for (;;) pause();
