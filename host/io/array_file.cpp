@@ -22,7 +22,8 @@ bool io::is_typed_array_file(const std::filesystem::path& path) {
 io::ArrayFile::ArrayFile(std::filesystem::path path) : path_(std::move(path)) {
   if (is_typed_array_file(path_)) {
     npy_.emplace(path_);
-  } else {
+  } else if (const std::string inner = extension_of(without_gz(path_));
+             inner != ".csv" && inner != ".tsv" && inner != ".txt") {
     require_extension("read", path_, {".npy", ".npz", ".csv", ".tsv", ".txt"});
   }
 }

@@ -59,6 +59,10 @@ void io::require_extension(std::string_view verb, const fs::path& path, const Ex
 
 std::string io::extension_of(const fs::path& path) { return core::lower_case(path.extension().string()); }
 
+fs::path io::without_gz(const fs::path& path) {
+  return extension_of(path) == ".gz" ? fs::path(path).replace_extension() : path;
+}
+
 void io::check_output_path(const fs::path& path, const Extensions& allowed, std::uint64_t expected_bytes) {
   require_extension("write", path, allowed);
   if (is_pipe(path)) return;  // a trial would look like the end of the file to its reader

@@ -16,6 +16,8 @@ inline Extensions array_extensions() { return {".npy", ".csv", ".tsv", ".txt"}; 
 
 /// In lower case, with its dot; empty if there is none.
 std::string extension_of(const std::filesystem::path& path);
+/// "a.csv" for "a.csv.gz", and any other path as it is.
+std::filesystem::path without_gz(const std::filesystem::path& path);
 
 /// Whether the file states its elements' type and shape: .npy, .npz, FILE.npz:NAME, or a pipe that is not
 /// named as text. Takes nothing from a pipe.

@@ -150,8 +150,9 @@ std::string read_cells(const std::filesystem::path& path, const TextLayout& layo
       mark.see(cell, rows.line());
       facts.all_whole = facts.all_whole && is_written_whole(number);
       if (notice.empty() && rounds_whole_number(number, table.dtype(), element)) {
-        notice = fmt::format("{}:{}: {} loses its last digits in {}; a .npy file of integers keeps them",
-                             path.string(), rows.line(), excerpt(cell), name_of(table.dtype()));
+        notice =
+            fmt::format("{}:{}: {} loses its last digits in {}; a .npy file of integers keeps up to 64 bits",
+                        path.string(), rows.line(), excerpt(cell), name_of(table.dtype()));
       }
     }
   }

@@ -103,6 +103,7 @@ class Surveyor {
           path_, leading_.back().line,
           "no row up to here holds only numbers" + (leading_.size() > kMostLeadingRows ? limit : ""));
     }
+    doubt_numbered_row(cells);
     count_rows();
     settle_first_column();
     if (std::string notice = gaps_.account(path_, layout_.columns, layout_.separator); !notice.empty())
@@ -123,8 +124,7 @@ class Surveyor {
   enum class FirstColumn {
     named,
     unnamed,           // its cell is empty
-    left_out,          // the header is a cell short, or is a title
-    perhaps_left_out,  // the same, and more likely a title
+    perhaps_left_out,  // the header is a cell short, or is a title
     labels,
   };
 
@@ -146,7 +146,8 @@ class Surveyor {
         continue;
       }
       const char separator = declared_.value_or(guess_separator(text));
-      if (!declared_ && separator == ',' && extension_of(path_) == ".tsv" && could_be_decimal_comma(text))
+      if (!declared_ && separator == ',' && extension_of(without_gz(path_)) == ".tsv" &&
+          could_be_decimal_comma(text))
         declared_ = '\t';
       const Cells cells = cells_of(text, separator);
       if (count_filled(cells) == 0) continue;  // nothing but a declared separator
@@ -157,17 +158,23 @@ class Surveyor {
     return false;
   }
 
+  // Empty after the last row.
+  std::string row_below() const {
+    RowReader ahead(path_);
+    do {
+      if (!ahead.next()) return {};
+    } while (ahead.line() <= rows_.line() || is_comment(ahead.text()));
+    return ahead.text();
+  }
+
   // ",0,1" is a header if the row below has a cell under its empty one.
   void pass_numbered_header() {
     const std::string& text = rows_.text();
     if (text.find_first_of(",;|\t\"") != 0) return;
-    RowReader ahead(path_);
-    do {
-      if (!ahead.next()) return;
-    } while (ahead.line() <= rows_.line() || is_comment(ahead.text()));
-    const char separator = declared_.value_or(guess_separator(ahead.text()));
+    const std::string next = row_below();
+    const char separator = declared_.value_or(guess_separator(next));
     const Cells cells = cells_of(text, separator);
-    const Cells below = cells_of(ahead.text(), separator);
+    const Cells below = cells_of(next, separator);
     if (margin_of(cells) != 1 || margin_of(below) != 0 || cells.size() != below.size()) return;
     if (!counts_from_zero(std::span(cells).subspan(1))) {
       fail_at_line(path_, rows_.line(),
@@ -177,6 +184,17 @@ class Surveyor {
     leading_.push_back({rows_.line(), text});
     numbered_header_ = true;
     next_row();
+  }
+
+  // Without an index, pandas' names for unnamed columns look like data, but are whole where that is not.
+  void doubt_numbered_row(const Cells& first) {
+    if (!leading_.empty() || !counts_from_zero(first)) return;
+    const std::string below = row_below();
+    if (below.empty() || !std::ranges::all_of(cells_of(below, layout_.separator), mentions_fraction)) return;
+    layout_.notices.push_back(fmt::format(
+        "{}:{}: the first row counts the columns, and was read as data; if it is a header, remove "
+        "it (header=False in pandas)",
+        path_.string(), rows_.line()));
   }
 
   // A row is skipped only if it could not be a row of numbers with a slip in it.
@@ -223,9 +241,7 @@ class Surveyor {
         trimmed(leading_.back().text).starts_with('"') &&
         cells_of(row, layout_.separator)[0].find_first_not_of("0123456789") == kNowhere)
       return FirstColumn::labels;
-    // One word, or words between spaces, may as well be a title.
-    return header.size() == 1 || layout_.separator == ' ' ? FirstColumn::perhaps_left_out
-                                                          : FirstColumn::left_out;
+    return FirstColumn::perhaps_left_out;
   }
 
   void follow_index(std::string_view cell) {
@@ -235,7 +251,7 @@ class Surveyor {
   }
 
   void settle_first_column() {
-    if (first_column_ == FirstColumn::named || (first_column_ == FirstColumn::left_out && !is_index_)) return;
+    if (first_column_ == FirstColumn::named) return;
     const std::size_t line = leading_.back().line;
     if (first_column_ == FirstColumn::perhaps_left_out) {
       if (is_index_ && layout_.rows > 1) {
@@ -273,6 +289,9 @@ class Surveyor {
     if (count == layout_.columns)
       fail_at_line(path_, rows_.line(),
                    fmt::format("it starts in another column than line {}", layout_.first_line));
+    // Separators at the end of a line make no cells.
+    if (count < layout_.columns && layout_.separator != ' ' && rows_.text().ends_with(layout_.separator))
+      fail_at_line(path_, rows_.line(), fmt::format("column {} {}", cells.size() + 1, why_not_a_number("")));
     const bool commas_in_doubt = layout_.separator == ',' && !declared_ && count + layout_.columns == 3;
     fail_at_line(
         path_, rows_.line(),

@@ -35,7 +35,7 @@ std::string describe_extremes(const std::vector<std::pair<std::string, bench::Sa
   }
   if (slowest.empty()) return "none is quicker than another beyond the noise";
   if (level.size() == 1) return fmt::format("the quickest is {}; {}", quickest, slowest);
-  return fmt::format("the quickest, level within the noise, are {}; {}", core::joined(level, " and "),
+  return fmt::format("the quickest, level within the noise, are \"{}\"; {}", core::joined(level, "\" and \""),
                      slowest);
 }
 

@@ -71,7 +71,7 @@ void check_inputs_unchanged(const KernelState& kernel, std::span<const Argument>
     if (given[index].access() == used[index].access() ||
         std::ranges::equal(given[index].array().read_bytes(), used[index].array().read_bytes()))
       continue;
-    throw CheckError(fmt::format("{} wrote to {}, which is given as an input: give it by inout()",
+    throw CheckError(fmt::format("{} wrote to {}, which is given as an input: make it inout",
                                  kernel.entry->info.name, describe_argument(kernel, index)));
   }
 }

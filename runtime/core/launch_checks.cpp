@@ -119,6 +119,12 @@ std::string objection_to_layout(const AnyArray& array, const source::Parameter& 
   }
   const std::size_t row = array.shape().size() > 1 ? array.shape().back() : 0;
   const std::size_t room = parameter.bytes / given;
+  std::size_t unpadded = 0;
+  for (const source::Field& field : parameter.fields) unpadded += field.count * size_of(field.element);
+  if (unpadded != 0 && unpadded != parameter.bytes && row * given == unpadded) {
+    return fmt::format("needs rows of {} bytes, with the struct's padding, not {}", parameter.bytes,
+                       unpadded);
+  }
   if (parameter.lanes != 3 || given != size_of(parameter.element) || row == room || (row != 3 && row != 4))
     return {};
   return room == 4 ? "needs a last axis of 4, not 3: a vector of three takes the room of four. Pad each row, "

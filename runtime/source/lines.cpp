@@ -8,19 +8,29 @@
 namespace polykern::source {
 namespace {
 
+constexpr std::string_view kBlanks = " \t\f\v";
+
+// Compilers let blanks stand between a backslash and the end of its line.
+void end_line(std::string& text) {
+  if (const std::size_t last = text.find_last_not_of(kBlanks);
+      last != std::string::npos && text[last] == '\\')
+    text.resize(last + 1);
+  text += '\n';
+}
+
 /// Without a byte-order mark, with "\n" endings, and ending in a newline that no backslash can swallow.
 std::string normalised(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::string result;
   result.reserve(text.size() + 2);
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\r') {
+    if (text[i] != '\r' && text[i] != '\n') {
       result += text[i];
     } else if (!text.substr(i).starts_with("\r\n")) {
-      result += '\n';
+      end_line(result);
     }
   }
-  if (!result.ends_with('\n')) result += '\n';
+  if (!result.ends_with('\n')) end_line(result);
   if (result.ends_with("\\\n")) result += '\n';
   return result;
 }
@@ -61,7 +71,6 @@ std::string read_code(std::string_view text, std::size_t& at) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\f\v";
   const std::size_t first = text.find_first_not_of(kBlanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
@@ -84,8 +93,8 @@ std::vector<LogicalLine> logical_lines(std::string_view text) {
     number += static_cast<int>(std::ranges::count(line.text, '\n'));
     line.next_number = number;
     std::string_view code = trimmed(spliced);
-    if (code.starts_with('#')) {
-      code = trimmed(code.substr(1));
+    if (code.starts_with('#') || code.starts_with("%:")) {
+      code = trimmed(code.substr(code[0] == '#' ? 1 : 2));
       line.directive = leading_identifier(code);
       code = trimmed(code.substr(line.directive.size()));
     }

@@ -23,10 +23,6 @@ bool is_compound_assignment(const Node& node) {
 
 bool is_test(const Node& node) { return node.is_any({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"}); }
 
-bool is_pointer_cast(const Node& node) {
-  return node == "(" && !node.children.empty() && node.children.back() == "*";
-}
-
 PointerUse use_by_built_in(std::string_view name, std::size_t position) {
   const auto starts = [&](std::string_view prefix) { return name.starts_with(prefix); };
   if (starts("vload") || name == "__ldg" || name == "prefetch" || name == "printf") return kReads;
@@ -130,10 +126,15 @@ class PointerTracker::Walk {
         ++at.indirections;
       } else if (before(at) == "*" && !is_declarator(at)) {
         --at.indirections;
-      } else if (!before(at).is_any({"++", "--"}) && !is_pointer_cast(before(at))) {
+      } else if (!before(at).is_any({"++", "--"}) && !follows_cast(at)) {
         return;
       }
     }
+  }
+
+  /// Only a cast's parentheses, or a condition's, can stand right before an operand.
+  bool follows_cast(const Expression& at) const {
+    return before(at) == "(" && !before(at, 2).is_any({"if", "while", "for", "switch"});
   }
 
   /// Whether the `*` before it is that of a declaration, as in `float* alias`.
@@ -156,9 +157,12 @@ class PointerTracker::Walk {
   }
 
   PointerUse use_of_address(const Expression& at) {
-    if (after(at) == "=" || after(at) == "?" || is_compound_assignment(after(at)) || is_test(after(at)) ||
-        is_test(before(at)) || is_in(at, "["))
-      return {};
+    if (after(at) == "=" || is_compound_assignment(after(at))) {
+      if (at.end - at.begin > 1) return kEscapes;
+      return is_in(at, "(") ? use_of_enclosing(at) : PointerUse{};  // an assignment has a value too
+    }
+    if (after(at) == "?" || is_test(after(at)) || is_test(before(at))) return {};
+    if (is_in(at, "[")) return at.end - at.begin == siblings(at).size() ? kEscapes : PointerUse{};
     for (Expression item = at; item.begin > 0 && !before(item).is_any({",", ";", "{"}); --item.begin) {
       if (before(item) == "return") return kEscapes;
       if (before(item) != "=") continue;

@@ -131,6 +131,16 @@ void check_exact_neighbours(int ranks) {
         "1\ntrue");
   CHECK(contents_of(folder / "d.csv") == "1\n");
   CHECK(nearest("2e-25\n1e-25", "0", DType::f32, 1) == "1\ntrue");
+  // Large coordinates that lie close together need no second search, which a near tie far away does.
+  CHECK(nearest("1700000000000000003\n1700000000000000001\n1700000000000000002", "1700000000000000000",
+                DType::i64, 1) == "1\ntrue");
+  CHECK_FALSE(core::contains(folder.notes, "searched again"));
+  CHECK(nearest("100000000,1\n100000000,0", "0,0", DType::i64, 1) == "1\ntrue");
+  check_mentions(folder.notes, {"searched again"});
+  for (const char* references : {"r.csv", "r.npy"}) {
+    const std::string of_text = folder.result(fmt::format("knn {} q.csv -k 1 -o out.csv", references), ranks);
+    CHECK((ranks == 1 ? of_text == "1\ntrue" : of_text.ends_with("false")));
+  }
   if (ranks > 1) return;
   CHECK(nearest("1700000000000000000\n1700000000000000100\n5", "1700000000000000099\n6", DType::i64, 2) ==
         "1,0\n2,0\ntrue");

@@ -213,7 +213,7 @@ TEST_CASE("a finding claims no difference that lies within the noise") {
         "none is quicker than another beyond the noise");
   CHECK(report::describe_extremes({{"a", slow}, {"b", quick}}) == "the quickest is b; a takes 4.00x as long");
   CHECK(report::describe_extremes({{"a", slow}, {"b", quick}, {"c", near}}) ==
-        "the quickest, level within the noise, are b and c; a takes 4.00x as long");
+        R"(the quickest, level within the noise, are "b" and "c"; a takes 4.00x as long)");
 }
 
 TEST_CASE("a study's arm that fails keeps its row, with the reason, in every format") {

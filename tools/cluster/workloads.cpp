@@ -153,10 +153,16 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
   const std::size_t count = references_file.shape()[0];
   const std::size_t candidates =
       has_integers ? neighbours::candidates_for(widened, references_file.shape(), k) : k;
-  const AnyArray references =
-      references_file.part(widened, 0, cluster.begin(count), cluster.end(count)).converted(type);
   const AnyArray stored_queries = queries_file.whole(widened);
-  const AnyArray queries = stored_queries.converted(type);
+  const AnyArray queries = neighbours::searchable(stored_queries, stored_queries);
+  const AnyArray references = neighbours::searchable(
+      references_file.part(widened, 0, cluster.begin(count), cluster.end(count)), stored_queries);
+  const bool is_whole_f64 = widened == DType::f64 && !invocation.has("--precision") &&
+                            references_file.holds_whole_numbers() && queries_file.holds_whole_numbers();
+  if (is_whole_f64 && on_any_rank(cluster, neighbours::need_integers(references, queries)))
+    invocation.lose_digits(
+        "squared distances of these whole numbers may pass 2^53, and lose their last digits in f64; without "
+        "--mpi they are exact");
   const auto all_references = [&] { return references_file.whole(widened); };
   const bool extreme_references =
       on_any_rank(cluster, neighbours::check_points(references, "references", cluster.begin(count)));
@@ -182,13 +188,13 @@ ExitStatus knn(Invocation& invocation, std::size_t k, const std::function<DType(
         neighbours::Found found{AnyArray(DType::i64, merged.indices.shape()),
                                 AnyArray(type, merged.indices.shape())};
         neighbours::finish(found, merged);
-        if (has_integers)
-          found = neighbours::settle_integers(found, k, all_references, stored_queries, invocation.stop);
-        if (extreme_references || extreme_queries) {
-          const std::string note =
-              neighbours::settle_extremes(found, all_references(), queries, invocation.stop);
-          if (!note.empty()) invocation.console.note(note);
+        std::string note;
+        if (has_integers) {
+          note = neighbours::settle_integers(found, k, all_references, stored_queries, invocation.stop);
+        } else if (extreme_references || extreme_queries) {
+          note = neighbours::settle_extremes(found, all_references(), queries, invocation.stop);
         }
+        if (!note.empty()) invocation.console.note(note);
         invocation.verify([&] {
           return neighbours::verify(found.indices.as<std::int64_t>(), found.distances, all_references(),
                                     stored_queries);

@@ -35,10 +35,15 @@ ExitStatus run_knn(Invocation& invocation) {
                               "the neighbours");
     io::check_array_output(invocation.text("--output"), DType::i64, shape);
   };
-  const std::vector<AnyArray> inputs =
+  std::vector<AnyArray> inputs =
       invocation.load({"references", "queries"}, {.widen = widen, .check = check, .as_tables = true});
   check({inputs[0].shape(), inputs[1].shape()});
 
+  if (invocation.has_whole_inputs() && inputs[0].dtype() == DType::f64 &&
+      neighbours::need_integers(inputs[0], inputs[1])) {
+    stored_type = DType::i64;
+    for (AnyArray& points : inputs) points = points.converted(stored_type);
+  }
   const bool has_integers = core::is_integer(inputs[0].dtype());
   const DType type = has_integers ? DType::f64 : inputs[0].dtype();
   const Shape shape{inputs[1].shape()[0],
@@ -46,10 +51,13 @@ ExitStatus run_knn(Invocation& invocation) {
   neighbours::Found found{AnyArray(DType::i64, shape), AnyArray(type, shape)};
   const Report report =
       invocation.compute({found.indices, found.distances}, [&](const Team& team, const CallOptions& call) {
-        knn_into(team, found.indices.as<std::int64_t>(), found.distances, inputs[0].converted(type),
-                 inputs[1].converted(type), call);
-        if (has_integers)
-          found = neighbours::settle_integers(found, k, [&] { return inputs[0]; }, inputs[1], call.stop);
+        knn_into(team, found.indices.as<std::int64_t>(), found.distances,
+                 neighbours::searchable(inputs[0], inputs[1]), neighbours::searchable(inputs[1], inputs[1]),
+                 call);
+        if (!has_integers) return;
+        const std::string note =
+            neighbours::settle_integers(found, k, [&] { return inputs[0]; }, inputs[1], call.stop);
+        if (!note.empty()) invocation.console.note(note);
       });
   invocation.verify([&] {
     return neighbours::verify(found.indices.as<std::int64_t>(), found.distances, inputs[0], inputs[1]);

@@ -60,7 +60,8 @@ std::pair<AnyArray, Report> multiply_whole_numbers(Invocation& invocation, std::
   if (exact->is_rounded())
     invocation.lose_digits("the product is too large for i64, and loses its last digits in f64");
   if (c.dtype() == DType::i64)
-    invocation.console.note("the product is i64, since f64 would lose its last digits");
+    invocation.console.note(
+        "the product is summed from exact parts into i64, since f64 would lose its last digits");
   invocation.verify([&] { return exact->verify(); });
   return {c, report};
 }
@@ -82,7 +83,7 @@ ExitStatus run_matmul(Invocation& invocation) {
       throw InputError(fmt::format("matmul takes f16, f32 or f64, not {}", name_of(stored)));
     if (invocation.has("--precision")) return type;
     if (!core::is_integer(stored)) return type = stored;
-    invocation.console.note(fmt::format("the {} inputs are multiplied as f64", name_of(stored)));
+    invocation.console.note(fmt::format("the {} inputs are multiplied in f64", name_of(stored)));
     return size_of(stored) == size_of(DType::f64) ? stored
                                                   : DType::f64;  // until it is known that f64 will do
   };

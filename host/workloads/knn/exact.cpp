@@ -48,6 +48,20 @@ std::pair<long double, __uint128_t> integer_square(const T* query, const T* poin
 }
 
 template <class T>
+AnyArray measured_from(const Array<T>& points, const Array<T>& queries) {
+  const std::size_t dimensions = points.shape()[1];
+  std::vector<__int128_t> origin(dimensions);
+  if (queries.size() != 0) std::copy_n(queries.read().begin(), dimensions, origin.begin());
+  const Array<double> moved(points.shape());
+  const auto from = points.read();
+  const auto to = moved.write();
+  for (std::size_t row = 0; row < points.size(); row += dimensions) {
+    for (std::size_t i = 0; i < dimensions; ++i) to[row + i] = static_cast<double>(from[row + i] - origin[i]);
+  }
+  return moved;
+}
+
+template <class T>
 void store(const std::vector<ExactSearch::Neighbour>& nearest, std::int64_t* indices, T* distances) {
   for (const ExactSearch::Neighbour& neighbour : nearest) {
     *indices++ = neighbour.index;
@@ -135,8 +149,7 @@ std::string settle_extremes(const Found& found, const AnyArray& references, cons
   if (searched == 0) return {};
   return fmt::format(
       "squared distances are too large or too small for {} for {} of the queries, so the host searched again "
-      "for "
-      "those; points scaled nearer to 1 would be quicker",
+      "for those; points scaled nearer to 1 would be quicker",
       name_of(references.dtype()), searched.load());
 }
 
@@ -146,20 +159,38 @@ std::size_t candidates_for(DType stored, const Shape& references, std::size_t k)
   return core::is_integer(stored) && widest_square > 0x1p53 ? std::min(k + 1, references[0]) : k;
 }
 
-Found settle_integers(const Found& candidates, std::size_t k, const std::function<AnyArray()>& references,
-                      const AnyArray& queries, const std::stop_token& stop) {
+bool need_integers(const AnyArray& references, const AnyArray& queries) {
+  double largest = 0;
+  for (const AnyArray& points : {references, queries}) {
+    for (const double coordinate : points.as<double>().read())
+      largest = std::max(largest, std::abs(coordinate));
+  }
+  return largest < 0x1p63 && 4 * largest * largest * static_cast<double>(references.shape()[1]) > 0x1p52;
+}
+
+AnyArray searchable(const AnyArray& points, const AnyArray& queries) {
+  if (points.dtype() == DType::i64)
+    return measured_from(points.as<std::int64_t>(), queries.as<std::int64_t>());
+  if (points.dtype() == DType::u64)
+    return measured_from(points.as<std::uint64_t>(), queries.as<std::uint64_t>());
+  return points;
+}
+
+std::string settle_integers(Found& found, std::size_t k, const std::function<AnyArray()>& references,
+                            const AnyArray& queries, const std::stop_token& stop) {
+  const Found candidates = found;
   const std::size_t count = queries.shape()[0];
   const std::size_t dimensions = queries.shape()[1];
   const std::size_t pitch = candidates.indices.shape()[1];
   const auto rough_indices = candidates.indices.as<std::int64_t>().read();
   const auto rough_distances = candidates.distances.as<double>().read();
-  const auto coordinates = queries.converted(DType::f64).as<double>().read();
-  Found found{AnyArray(DType::i64, {count, k}), AnyArray(DType::f64, {count, k})};
+  const auto coordinates = searchable(queries, queries).as<double>().read();
+  found = {AnyArray(DType::i64, {count, k}), AnyArray(DType::f64, {count, k})};
   const auto indices = found.indices.as<std::int64_t>().write();
   const auto distances = found.distances.as<double>().write();
 
-  std::vector<std::pair<std::size_t, bool>>
-      rounded;  // a query, and whether its first k candidates are its neighbours
+  // A query, and whether its first k candidates are its neighbours.
+  std::vector<std::pair<std::size_t, bool>> rounded;
   for (std::size_t query = 0; query < count; ++query) {
     const double* rough = &rough_distances[query * pitch];
     std::copy_n(&rough_indices[query * pitch], k, &indices[query * k]);
@@ -172,14 +203,17 @@ Found settle_integers(const Found& candidates, std::size_t k, const std::functio
     const double error = static_cast<double>(dimensions + 4) * (largest + rough[pitch - 1]) * 0x1p-51;
     rounded.emplace_back(query, pitch > k && rough[k] - rough[k - 1] > 2 * error);
   }
-  if (rounded.empty()) return found;
+  if (rounded.empty()) return {};
   const ExactSearch exact(references(), queries);
   for_each_query(rounded.size(), stop, [&](std::size_t turn) {
     const auto [query, has_them] = rounded[turn];
     store(exact.nearest(query, k, {&rough_indices[query * pitch], has_them ? k : 0}), &indices[query * k],
           &distances[query * k]);
   });
-  return found;
+  const auto searched = std::ranges::count(rounded, false, &std::pair<std::size_t, bool>::second);
+  if (searched == 0) return {};
+  return fmt::format(
+      "f64 cannot tell the nearest for {} of the queries, so the host searched again for those", searched);
 }
 
 }  // namespace polykern::neighbours

@@ -48,9 +48,16 @@ std::string settle_extremes(const Found& found, const AnyArray& references, cons
 /// k.
 std::size_t candidates_for(DType stored, const Shape& references, std::size_t k);
 
-/// The nearest k of i64 or u64 points, from the candidates that a search in f64 gave. The references are
-/// asked for only if f64 may have rounded.
-Found settle_integers(const Found& candidates, std::size_t k, const std::function<AnyArray()>& references,
-                      const AnyArray& queries, const std::stop_token& stop);
+/// Whether f64 points, which are whole numbers, fit i64 and may have squared distances that f64 rounds.
+bool need_integers(const AnyArray& references, const AnyArray& queries);
+
+/// What a device searches. Points of i64 or u64 become f64, measured from the first query so that large
+/// coordinates that lie close together stay exact. Others are as they were.
+AnyArray searchable(const AnyArray& points, const AnyArray& queries);
+
+/// Replaces the candidates that a search of `searchable` points gave by the nearest k of the i64 or u64
+/// points. The references are asked for only if f64 may have rounded. Returns a note, or nothing.
+std::string settle_integers(Found& found, std::size_t k, const std::function<AnyArray()>& references,
+                            const AnyArray& queries, const std::stop_token& stop);
 
 }  // namespace polykern::neighbours

@@ -6,6 +6,7 @@
 #include "host/io/formats.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/zip.hpp"
 
 namespace polykern::test {
 namespace {
@@ -99,7 +100,7 @@ TEST_CASE("a row of empty cells is skipped with a notice of its line") {
 TEST_CASE("the index that pandas and R write is left out, with a notice") {
   for (const std::string_view text :
        {",0,1\n0,1.5,-2\n1,30,0.25\n", ",a,b\n0,1.5,-2\n1,30,0.25", "\t0\t1\n0\t1.5\t-2\n1\t30\t0.25",
-        ";0;1\r\n0;1,5;-2\r\n1;30;0,25", "title\n,0,1\n0,1.5,-2\n1,30,0.25", "a,b\n0,1.5,-2\n1,30,0.25",
+        ";0;1\r\n0;1,5;-2\r\n1;30;0,25", "title\n,0,1\n0,1.5,-2\n1,30,0.25",
         "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 30 0.25", "\"a\" \"b\"\n\"7\" 1.5 -2\n\"3\" 30 0.25",
         "\"\",\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",30,0.25"}) {
     CAPTURE(std::string(text));
@@ -117,9 +118,27 @@ TEST_CASE("a first column that counts is data under a name or a title") {
     CHECK(load_text(std::string(above) + "1,5,6\n2,7,8").shape == Shape{2, 3});
   CHECK(load_text("Results, final\n4,5,6\n2,7,8").shape == Shape{2, 3});
   CHECK(load_text(",0,1\n,2,3").shape == Shape{2, 2});
-  const Loaded doubtful = load_text("my data\n1 5 6\n2 7 8");
-  CHECK(doubtful.shape == Shape{2, 3});
-  check_mentions(doubtful.notices, {"was read as data"});
+  for (const char* text : {"my data\n1 5 6\n2 7 8", "Berlin, 2020\n1,5,6\n2,7,8", "a\tb\n0\t5\t6\n1\t7\t8"}) {
+    const Loaded doubtful = load_text(text);
+    CHECK(doubtful.shape == Shape{2, 3});
+    check_mentions(doubtful.notices, {"was read as data"});
+  }
+  CHECK(load_text("Station, means\n1,5.5,6.1").shape == Shape{3});
+}
+
+TEST_CASE("a first row that may be pandas' column numbers is data, with a notice") {
+  for (const char* text : {"0,1,2\n5.5,6.5,1.0", "0\n5.5\n7.5"})
+    check_mentions(load_text(text).notices, {"a.csv:1:", "header=False"});
+  CHECK(load_text("0,1,2\n3,4,5").notices.empty());
+}
+
+TEST_CASE("missing values at the end of a row are named as such") {
+  check_refuses<InputError>([] { load_text(",a,b\n0,5,6\n1,,\n2,7,8"); }, {"a.csv:3", "column 2 is empty"});
+}
+
+TEST_CASE("a table may be packed by gzip") {
+  check_is_the_table(load_text(deflated("1.5,-2\n30,0.25", 31), "a.csv.gz"));
+  check_refuses<InputError>([] { load_text(deflated("1", 31), "a.npy.gz"); }, {".gz"});
 }
 
 TEST_CASE("a whole number that a floating type rounds gets a notice") {

@@ -27,7 +27,7 @@ void check_awkward_boards(const Device& device, const CallOptions& call) {
     check_board(device, options, 1, 1, 1);
     check_board(device, options, 33, 5, 3);
     check_board(device, options, 7, 2, 0);
-    if (small_only()) continue;
+    if (skip_on_simulator()) continue;
     check_board(device, options, 5, 70, 33);
     check_board(device, options, 1001, 523, 65);
     check_board(device, options, 4700, 9, 32);

@@ -43,7 +43,7 @@ std::vector<Case> awkward_cases(bool every_layout) {
   std::vector<Case> cases{
       {0, 3, 3},   {3, 5, 0},   {3, 5, 0, {.beta = 3}},       {1, 1, 1},   {3, 3, 1},
       {67, 1, 37}, {1, 67, 37}, {13, 17, 19, {.beta = 1}, 3}, {72, 8, 40}, {65, 13, 21, turned}};
-  if (small_only()) return cases;
+  if (skip_on_simulator()) return cases;
   const auto odd = [](std::uint64_t index) { return bench::random_bits(5, index) % 300 | 1; };
   cases.insert(cases.end(), {{129, 257, 65},
                              {136, 264, 328, {.beta = -1}},

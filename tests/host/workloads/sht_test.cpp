@@ -55,7 +55,7 @@ TEST_CASE("every variant of the transform follows the definition, on awkward gri
     on_every_variant("sht", {std::string(name_of(type))}, [&](const Device& device, const CallOptions& call) {
       check_round_trip(device, call,
                        {.truncation = 9, .nlat = 11, .nlon = 66, .levels = 2, .precision = type});
-      if (small_only()) return;
+      if (skip_on_simulator()) return;
       check_round_trip(device, call,
                        {.truncation = 70, .nlat = 135, .nlon = 840, .levels = 3, .precision = type});
       if (type == DType::f32) return;
@@ -117,7 +117,7 @@ TEST_CASE("the transform agrees with libsharp") {
 }
 
 TEST_CASE("in f32 a constant field comes back with 20 bits in RMS and 18 everywhere") {
-  if (small_only()) return;
+  if (skip_on_simulator()) return;
   for (const Device& device : devices()) {
     const ShtPlan plan(device, {.truncation = 260, .precision = DType::f32});
     const Array<float> ones(plan.grid_shape());
@@ -134,7 +134,7 @@ TEST_CASE("in f32 a constant field comes back with 20 bits in RMS and 18 everywh
 }
 
 TEST_CASE("at T1279 coefficients of unit variance come back within 1e-11, in under 1 GiB") {
-  if (small_only()) return;
+  if (skip_on_simulator()) return;
   const Runtime runtime({.memory_limit = std::size_t{1} << 29});
   for (const Device& device : devices(runtime)) {
     if (!device.info().f64 || device.info().backend == Backend::serial) continue;

@@ -49,7 +49,7 @@ TEST_CASE_TEMPLATE("sort is stable at awkward sizes", T, std::uint32_t, std::int
   on_every_variant("sort", {std::string(name_of(dtype_of<T>))},
                    [](const Device& device, const CallOptions& call) {
                      for (const std::size_t count : {0, 1, 2, 33, 2049, 70001}) {
-                       if (small_only() && count > 2049) continue;
+                       if (count > 2049 && skip_on_simulator()) continue;
                        check_sorts(device, call, awkward_keys<T>(count), true);
                        if (std::is_same_v<T, float>) check_sorts(device, call, awkward_keys<T>(count), false);
                      }

@@ -13,7 +13,7 @@ namespace polykern::test {
 namespace {
 
 std::vector<std::size_t> awkward_sizes() {
-  if (small_only()) return {0, 1, 5, 1025, 16385};
+  if (skip_on_simulator()) return {0, 1, 5, 1025, 16385};
   return {0, 1, 2, 3, 17, 1021, 1025, 16383, 16384, 16385, 100003, 1 + bench::random_bits(7, 0) % 300000};
 }
 

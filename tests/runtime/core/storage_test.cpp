@@ -143,7 +143,7 @@ TEST_CASE("sixteen threads share a device, a kernel and an input") {
   const int rounds = small_only() ? 2 : 100;
   for (const bool zero_copy : {false, true}) {
     for (const Device& device : kernel_devices(Runtime({.zero_copy = zero_copy}))) {
-      if (small_only() && zero_copy) continue;
+      if (zero_copy && skip_on_simulator()) continue;
       const Program program = device.build(kSource);
       const Array<int> shared = counting(257);
       std::atomic<int> right{0};

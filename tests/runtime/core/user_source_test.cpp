@@ -147,6 +147,8 @@ TEST_CASE("elements without the padding that the kernel expects are refused") {
                               {"(v)", "16 bytes", "not 12"});
     check_refuses<InputError>([&] { first_output<float>(program, in(rows), in(Array<Tight>({4}))); },
                               {"(p)", "16 bytes", "not 12"});
+    check_refuses<InputError>([&] { first_output<float>(program, in(rows), in(Array<float>({4, 3}))); },
+                              {"(p)", "16 bytes", "not 12"});
   }
 }
 

@@ -31,6 +31,12 @@ TEST_CASE("reads and writes through a pointer are told apart") {
       {"if (i) *p = 1; else *(p + 1) = 2;", "w"},
       {"((p)[i]) = 1;", "w"},
       {"*(global int*)&p[i] = 1;", "w"},
+      {"typedef global float* P; *(P)p = 1;", "w"},
+      {"*(P)(p + 1) = 1;", "w"},
+      {"*(global float* restrict)(p) = 1;", "w"},
+      {"*(global float* const)p = 1;", "w"},
+      {"*(p += 0) = 1;", "w"},
+      {"if (i) p++; for (p += 1; i; p += 2) (void)p;", ""},
       {"vstore2(v, 0, &p[i]);", "w"},
       {"global float* a; global float* b; a = p; b = a + 1; b[0] = 1;", "w"},
       {"global float* q = i ? p : o; *q = 1;", "w"},
@@ -45,7 +51,7 @@ TEST_CASE("reads and writes through a pointer are told apart") {
 TEST_CASE("a pointer that cannot be followed may be written") {
   for (const char* body :
        {"fract(1.0f, p);", "s.q = p;", "global float* both[] = {o, p};", "table[0] = p + 1;", "*where = p;",
-        R"(asm volatile("st.global.f32 [%0], 0f0;" :: "l"(p));)", "o[0] = (ulong)p;"}) {
+        "i[p] = 1;", R"(asm volatile("st.global.f32 [%0], 0f0;" :: "l"(p));)", "o[0] = (ulong)p;"}) {
     CHECK_MESSAGE(use_of_p(body) == "rw", std::string(body));
   }
   CHECK(use_of_p("o[0] = p[i][1];", "", "global float (*p)[4]") == "rw");

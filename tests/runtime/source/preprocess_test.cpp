@@ -60,6 +60,8 @@ TEST_CASE("conditions see OpenCL's macros and not those of C++") {
 }
 
 TEST_CASE("the quirks of real files pass") {
+  CHECK(words("#if defined(A) || \\ \t\r\n 1\n#define T \\ \n int\n#endif\nT") == "int ");
+  CHECK(words("%:define T int\nT") == "int ");
   CHECK(words("#if 0\nit's @ \xC3\xA9 `prose\n#odd\n#endif X\n#warning don't\n#\n#include <a.h>\na // "
               "\xC3\xA9") == "a ");
   CHECK(words(R"(asm("{ .reg .b32 t; // %0\n\t" "}" ::: "memory");)") ==
