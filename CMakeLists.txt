@@ -20,6 +20,8 @@ add_library(polykern_internal STATIC)
 polykern_configure(polykern_internal)
 target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
 target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+# A short loop that straddles a cache line can run at half speed, so timings would depend on the link order.
+target_compile_options(polykern_internal PRIVATE -falign-loops=32)
 # clang sums long doubles across threads through libatomic.
 target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic>)
 

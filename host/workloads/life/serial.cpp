@@ -13,8 +13,8 @@ std::uint32_t cell_at(const World& world, const std::uint32_t* board, int x, int
   return board[row * world.pitch() + column / 32] >> column % 32 & 1;
 }
 
-// The world is a copy, so that stores to the row cannot alias it.
-void next_row(World world, std::uint32_t* row, const std::uint32_t* board, int y) {
+// The world is a copy, so that stores to the row cannot alias it. Inlined, it would spill registers.
+[[gnu::noinline]] void next_row(World world, std::uint32_t* row, const std::uint32_t* board, int y) {
   std::fill_n(row, world.pitch(), 0);
   for (int x = 0; x < world.width; ++x) {
     const std::uint32_t alive = cell_at(world, board, x, y);

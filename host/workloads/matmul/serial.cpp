@@ -5,9 +5,11 @@
 namespace polykern::product {
 namespace {
 
-// One row of C. The loop over k is outside that over columns, so that B is read in order.
+// One row of C. The loop over k is outside that over columns, so that B is read in order. Inlined into
+// the parallel loop, it would spill registers.
 template <class T>
-void multiply_row(const Task& task, T* c, const T* a, const T* b, std::size_t matrix, std::size_t row) {
+[[gnu::noinline]] void multiply_row(const Task& task, T* c, const T* a, const T* b, std::size_t matrix,
+                                    std::size_t row) {
   std::vector<T> sums(task.n);
   for (std::size_t depth = 0; depth < task.k; ++depth) {
     const T factor = a[task.a_index(matrix, row, depth)];
