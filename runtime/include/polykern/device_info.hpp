@@ -17,6 +17,16 @@ enum class DeviceType { cpu, gpu, accelerator, other };
 POLYKERN_API std::string_view name_of(Backend backend);
 POLYKERN_API std::string_view name_of(DeviceType type);
 
+/// What the devices of a back end can do. Ask this, rather than which back end it is.
+struct Capabilities {
+  bool builds_programs = false;  ///< Device::build takes OpenCL C.
+  bool builds_cuda = false;      ///< It takes CUDA too, and kernels may have dynamic shared memory.
+  bool has_buffers = false;      ///< Arrays are made resident in buffers, which count against a memory limit.
+  bool is_asynchronous = false;  ///< A launch is queued, and returns before the work is done.
+  bool runs_host_code = false;   ///< A routine's work is its C++ code, not its kernels.
+  bool is_reference = false;     ///< It runs the plain definition on one thread, and is not meant to be fast.
+};
+
 /// What a device says about itself. A text is empty, and a number 0, where the driver does not tell.
 struct POLYKERN_API DeviceInfo {
   std::string id;  ///< The selector that names it: "opencl:0", "cuda:1", "openmp" or "serial".
@@ -58,8 +68,9 @@ struct POLYKERN_API DeviceInfo {
   /// Everything else that the driver tells, as names and values, such as {"ecc", "yes"}.
   std::vector<std::pair<std::string, std::string>> details;
 
-  /// True for OpenCL and CUDA devices, which build kernels from source.
-  bool runs_kernels() const { return backend == Backend::opencl || backend == Backend::cuda; }
+  const Capabilities& capabilities() const;
+  /// True for OpenCL and CUDA devices. `capabilities` answers the narrower questions.
+  bool runs_kernels() const { return !capabilities().runs_host_code; }
   bool has_extension(std::string_view extension) const;
 };
 
