@@ -1,5 +1,3 @@
-add_subdirectory(io)
-add_subdirectory(dispatch)
-add_subdirectory(bench)
-add_subdirectory(report)
-add_subdirectory(workloads)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+target_sources(polykern_internal PRIVATE ${sources})
+target_link_libraries(polykern_internal PRIVATE ZLIB::ZLIB)

@@ -1,8 +1,0 @@
-add_subdirectory(fractal)
-add_subdirectory(matmul)
-add_subdirectory(knn)
-add_subdirectory(sort)
-add_subdirectory(life)
-add_subdirectory(sht)
-add_subdirectory(vector)
-target_sources(polykern_internal PRIVATE workloads.cpp)
