@@ -26,7 +26,7 @@ target_compile_options(polykern_internal PRIVATE -falign-loops=32)
 target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic>)
 
 polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
-polykern_embed(polykern::dispatch workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
+polykern_embed(polykern workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
 polykern_embed(polykern::report page_files host/report/*.css)
 
 add_subdirectory(runtime)

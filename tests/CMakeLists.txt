@@ -43,10 +43,11 @@ polykern_tests(EVERY_DRIVER
   runtime/core/user_source_test.cpp)
 polykern_tests(
   host/bench/measure_test.cpp
-  host/dispatch/jobs_test.cpp
-  host/dispatch/shared_kernel_test.cpp
+  host/routine/jobs_test.cpp
+  host/routine/routine_test.cpp
+  host/routine/scheduler_test.cpp
+  host/routine/shared_kernel_test.cpp
   host/workloads/fractal_formulas_test.cpp
-  runtime/core/pieces_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
@@ -79,14 +80,15 @@ if(POLYKERN_SANITIZE)
 endif()
 
 # The scheduler again, under ThreadSanitizer, which cannot map its shadow memory among fully random addresses.
-add_executable(polykern-race-tests support/main.cpp runtime/core/pieces_test.cpp ${PROJECT_SOURCE_DIR}/runtime/core/pieces.cpp)
+add_executable(polykern-race-tests support/main.cpp host/routine/scheduler_test.cpp
+  ${PROJECT_SOURCE_DIR}/host/routine/scheduler.cpp)
 polykern_configure(polykern-race-tests)
 target_include_directories(polykern-race-tests PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(polykern-race-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_compile_options(polykern-race-tests PRIVATE -fsanitize=thread -O1 -g)
 target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
-add_test(NAME runtime/core/pieces-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
+add_test(NAME host/routine/scheduler-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
 add_subdirectory(manual)
 add_subdirectory(release)

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <polykern/error.hpp>
+#include <polykern/routine.hpp>
 #include <thread>
 
 #include "host/bench/run_peer.hpp"
 #include "host/bench/yardstick.hpp"
-#include "host/dispatch/call.hpp"
-#include "host/dispatch/division.hpp"
-#include "host/dispatch/run.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/threads.hpp"
@@ -97,9 +95,9 @@ class Runner {
   // An earlier run's right answer must not stand in for one that this run fails to write.
   void spoil_outputs() const {
     for (const AnyArray& output : problem_.outputs) {
-      std::ranges::fill(dispatch::overwrite_bytes(output), std::byte{0xff});
+      std::ranges::fill(overwrite_bytes(output), std::byte{0xff});
       for (const Device& device : entrant_.team.members()) {
-        if (dispatch::fits(device, {.operands = {{output, Access::out}}})) output.prefetch(device);
+        if (fits(device, {.operands = {{output, Access::out}}})) output.prefetch(device);
       }
     }
   }

@@ -10,7 +10,7 @@
 
 #include "host/bench/peak_host.hpp"
 #include "host/bench/random.hpp"
-#include "host/dispatch/sources.hpp"
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/launch.hpp"
@@ -74,7 +74,7 @@ class Meter {
     Peak peak{.f32 = arithmetic<float>("float"),
               .f64 = info_.f64 ? arithmetic<double>("double") : 0,
               .i32 = arithmetic<std::uint32_t>("uint")};
-    const std::size_t vector_bytes = is_cpu_ ? dispatch::cpu_vector_bytes(info_) : 16;
+    const std::size_t vector_bytes = is_cpu_ ? cpu_vector_bytes(info_) : 16;
     const std::size_t run = is_cpu_ ? 4096 : 2;
     const Program program =
         build({{"V", fmt::format("uint{}", vector_bytes / 4)}, {"RUN", std::to_string(run)}});
@@ -108,7 +108,7 @@ class Meter {
   }
 
   Program build(source::Defines defines) const {
-    return device_.build(dispatch::embedded_text("kernels_cl/peak/peak.cl"), {.defines = std::move(defines)});
+    return device_.build(embedded_text("kernels_cl/peak/peak.cl"), {.defines = std::move(defines)});
   }
 
   std::size_t group_for(const Kernel& kernel) const {
@@ -138,7 +138,7 @@ class Meter {
   double arithmetic(const std::string& type) const {
     constexpr int kRounds = 4096;
     const int chains = is_cpu_ ? 12 : 8;
-    const std::size_t lanes = is_cpu_ ? dispatch::cpu_vector_bytes(info_) / sizeof(T) : 1;
+    const std::size_t lanes = is_cpu_ ? cpu_vector_bytes(info_) / sizeof(T) : 1;
     const Kernel kernel = build({{"T", type},
                                  {"V", is_cpu_ ? type + std::to_string(lanes) : type},
                                  {"CHAINS", std::to_string(chains)},

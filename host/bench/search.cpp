@@ -5,7 +5,6 @@
 namespace polykern::bench {
 namespace {
 
-using dispatch::Configuration;
 using Values = std::vector<std::int64_t>;
 
 // A runner-up this much slower than the best is not worth exploring.
@@ -27,17 +26,17 @@ Configuration with(Configuration configuration, const std::string& name, std::in
   return configuration;
 }
 
-std::vector<Configuration> neighbours_of(const Configuration& centre, const core::Variant& variant) {
+std::vector<Configuration> neighbours_of(const Configuration& centre, const Variant& variant) {
   std::vector<Configuration> near;
   std::vector<Configuration> far;
   std::vector<Configuration> pairs;
-  for (auto first = variant.space.begin(); first != variant.space.end(); ++first) {
-    for (const std::int64_t value : first->second) far.push_back(with(centre, first->first, value));
-    for (const std::int64_t step : steps_from(centre.parameters.at(first->first), first->second)) {
-      near.push_back(with(centre, first->first, step));
-      for (auto second = std::next(first); second != variant.space.end(); ++second) {
-        for (const std::int64_t other : steps_from(centre.parameters.at(second->first), second->second))
-          pairs.push_back(with(near.back(), second->first, other));
+  for (auto first = variant.parameters.begin(); first != variant.parameters.end(); ++first) {
+    for (const std::int64_t value : first->values) far.push_back(with(centre, first->name, value));
+    for (const std::int64_t step : steps_from(centre.parameters.at(first->name), first->values)) {
+      near.push_back(with(centre, first->name, step));
+      for (auto second = std::next(first); second != variant.parameters.end(); ++second) {
+        for (const std::int64_t other : steps_from(centre.parameters.at(second->name), second->values))
+          pairs.push_back(with(near.back(), second->name, other));
       }
     }
   }
@@ -48,7 +47,7 @@ std::vector<Configuration> neighbours_of(const Configuration& centre, const core
 
 }  // namespace
 
-std::optional<Configuration> next_candidate(const std::vector<core::Variant>& variants,
+std::optional<Configuration> next_candidate(const std::vector<Variant>& variants,
                                             const std::vector<Configuration>& seeds,
                                             const std::vector<Attempt>& attempts) {
   const auto first_untried = [&](const std::vector<Configuration>& candidates) {
@@ -64,7 +63,7 @@ std::optional<Configuration> next_candidate(const std::vector<core::Variant>& va
   std::ranges::stable_sort(ranked, {}, &Attempt::seconds);
   for (const Attempt& attempt : ranked) {
     if (*attempt.seconds > *ranked.front().seconds * kWorthExploring) break;
-    const auto variant = std::ranges::find(variants, attempt.configuration.variant, &core::Variant::name);
+    const auto variant = std::ranges::find(variants, attempt.configuration.variant, &Variant::name);
     if (auto candidate = first_untried(neighbours_of(attempt.configuration, *variant))) return candidate;
   }
   return std::nullopt;

@@ -2,14 +2,13 @@
 
 #include <functional>
 #include <optional>
-
-#include "host/dispatch/variants.hpp"
+#include <polykern/routine.hpp>
 
 namespace polykern::bench {
 
 /// A configuration that was tried. Without `seconds` it failed to build, launch, finish or verify.
 struct Attempt {
-  dispatch::Configuration configuration;
+  Configuration configuration;
   std::optional<double> seconds;
 };
 
@@ -19,8 +18,8 @@ struct Attempt {
 /// The seeds come first. Then the best so far has each parameter moved to each of its other values, and then
 /// each pair moved a step together, since tile sizes often fit only in pairs. The runners-up get the same in
 /// turn.
-std::optional<dispatch::Configuration> next_candidate(const std::vector<core::Variant>& variants,
-                                                      const std::vector<dispatch::Configuration>& seeds,
-                                                      const std::vector<Attempt>& attempts);
+std::optional<Configuration> next_candidate(const std::vector<Variant>& variants,
+                                            const std::vector<Configuration>& seeds,
+                                            const std::vector<Attempt>& attempts);
 
 }  // namespace polykern::bench

@@ -46,8 +46,7 @@ class Problem {
   Work work;
   std::vector<AnyArray> inputs;
   std::vector<AnyArray> outputs;
-  std::vector<std::string>
-      traits;  ///< Those of its dispatch::Job, with the type's name: what tuning is stored for.
+  std::vector<std::string> traits;  ///< Those of its Job, with the type's name: what tuning is stored for.
   std::optional<PeerTask> peer_task;
 };
 

@@ -37,6 +37,10 @@ const DeviceInfo& Device::info() const { return state_->info(); }
 
 Activity Device::activity() const { return state_->activity(); }
 
+std::size_t Device::memory_limit() const { return state_->allocator().limit(); }
+
+std::size_t Device::largest_buffer() const { return state_->allocator().largest_block(); }
+
 void Device::finish() const { state_->finish(); }
 
 Program Device::build(std::string_view source, const BuildOptions& options) const {

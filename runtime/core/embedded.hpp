@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <polykern/variant.hpp>
 #include <span>
-#include <string_view>
 
 namespace polykern::core {
 
-/// A file compiled into the program by cmake/embed.cmake, under its path in the source tree.
-struct EmbeddedFile {
-  std::string_view path;
-  std::string_view text;  // followed by a NUL
-};
+/// cmake/embed.cmake lists each under its path in the source tree, and ends its text with a NUL.
+using polykern::EmbeddedFile;
 
 inline std::optional<std::string_view> find_embedded(std::span<const EmbeddedFile> files,
                                                      std::string_view path) {

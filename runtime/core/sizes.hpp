@@ -10,12 +10,8 @@ constexpr std::size_t kKiB = std::size_t{1} << 10;
 constexpr std::size_t kMiB = std::size_t{1} << 20;
 constexpr std::size_t kGiB = std::size_t{1} << 30;
 
-constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) {
-  return value / divisor + (value % divisor != 0 ? 1 : 0);
-}
-constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
-  return ceil_div(value, multiple) * multiple;
-}
+using polykern::ceil_div;
+using polykern::round_up;
 
 /// Bytes in an array of this shape. Throws InputError if that overflows.
 std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes);

@@ -9,7 +9,7 @@
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 
-namespace polykern::core {
+namespace polykern {
 
 bool DeviceMatch::fits(const DeviceInfo& info) const {
   const auto allows = [](std::string_view wanted, std::string_view actual) {
@@ -17,7 +17,7 @@ bool DeviceMatch::fits(const DeviceInfo& info) const {
   };
   return allows(device, info.name) && allows(architecture, info.architecture) &&
          allows(type, name_of(info.type)) && allows(backend, name_of(info.backend)) &&
-         contains(lower_case(info.vendor), lower_case(vendor));
+         core::contains(core::lower_case(info.vendor), core::lower_case(vendor));
 }
 
 int DeviceMatch::specificity() const {
@@ -27,6 +27,8 @@ int DeviceMatch::specificity() const {
   }
   return rank;
 }
+
+namespace core {
 
 std::vector<const TuningEntry*> applicable(const std::vector<TuningEntry>& entries, std::string_view routine,
                                            const DeviceInfo& info, const std::vector<std::string>& traits) {
@@ -61,4 +63,5 @@ const std::vector<TuningEntry>& UserTuning::entries() {
   return entries_;
 }
 
-}  // namespace polykern::core
+}  // namespace core
+}  // namespace polykern

@@ -1,31 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <optional>
-#include <polykern/device_info.hpp>
+#include <polykern/variant.hpp>
 #include <string>
 #include <vector>
 
 namespace polykern::core {
 
-using Parameters = std::map<std::string, std::int64_t>;
-
-/// The devices that an entry or a variant is for. A field left empty fits all.
-struct DeviceMatch {
-  std::string device;  ///< Its whole name.
-  std::string architecture;
-  std::string vendor;  ///< Part of the vendor's name, in any letter case.
-  std::string type;
-  std::string backend;
-
-  bool fits(const DeviceInfo& info) const;
-  /// Higher for a narrower match: device, then architecture, then vendor, then type, then back end.
-  int specificity() const;
-  bool operator==(const DeviceMatch& other) const = default;
-};
+using polykern::DeviceMatch;
+using polykern::Parameters;
 
 /// "On these devices, for jobs with these traits, run this variant with these values."
 struct TuningEntry {
@@ -34,16 +19,6 @@ struct TuningEntry {
   std::vector<std::string> traits;
   std::string variant;
   Parameters parameters;
-};
-
-/// One way to do a routine's work: where it can run, and what can be tuned in it.
-struct Variant {
-  std::string name;
-  std::vector<std::string> backends;
-  DeviceMatch needs;
-  std::vector<std::string> only_for;  ///< The job must have one of these traits, if any are listed.
-  Parameters defaults;
-  std::map<std::string, std::vector<std::int64_t>> space;  ///< The values worth trying.
 };
 
 // Both throw InputError, naming `origin`, for anything malformed or from a newer schema.

@@ -69,14 +69,13 @@ std::vector<TuningEntry> parse_tuning(std::string_view text, std::string_view or
 std::vector<Variant> parse_variants(std::string_view text, std::string_view origin) {
   return read_list(text, origin, "variants", [&](const json& item) {
     Variant variant{.name = item.at("name"),
-                    .backends = item.at("backends"),
+                    .backends = item.value("backends", Texts()),
                     .needs = match_from(item, "needs", origin),
                     .only_for = item.value("only_for", Texts())};
     const json parameters = item.value("parameters", json::object());
-    for (const auto& [name, parameter] : parameters.items()) {
-      variant.defaults[name] = parameter.at("default");
-      variant.space[name] = parameter.value("try", std::vector<std::int64_t>());
-    }
+    for (const auto& [name, parameter] : parameters.items())
+      variant.parameters.push_back(
+          {name, parameter.at("default"), parameter.value("try", std::vector<std::int64_t>())});
     return variant;
   });
 }

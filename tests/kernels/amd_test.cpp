@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/dispatch/sources.hpp"
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
@@ -66,7 +66,7 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
       });
   CHECK_MESSAGE(
       std::ranges::none_of(defaults, [](const std::string& path) { return path.ends_with("plain.cl"); }),
-      "a default gave way to the plain variant");
+      "a default fell back to the plain variant");
 
   std::set<std::string> built = build_every_kernel(gpu, true, [&](const core::BuildRequest& request) {
     if (is_new(request)) assembly_of(request, architecture);
@@ -75,11 +75,11 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
   for (const source::Defines& defines :
        {source::Defines{{"V", "uint4"}, {"RUN", "2"}},
         {{"T", "double"}, {"V", "double"}, {"CHAINS", "8"}, {"UNROLL", "32"}, {"IS_FLOAT", "1"}}}) {
-    const core::BuildRequest request{peak, std::string(dispatch::embedded_text(peak)), {.defines = defines}};
+    const core::BuildRequest request{peak, std::string(embedded_text(peak)), {.defines = defines}};
     CHECK(spills_in(assembly_of(request, architecture)).empty());
     built.insert(peak);
   }
-  for (const core::EmbeddedFile& file : dispatch::workload_files()) {
+  for (const core::EmbeddedFile& file : workload_files()) {
     const std::string path(file.path);
     const auto has = [&](std::string_view part) { return core::contains(path, part); };
     const bool for_other_hardware = has("/cpu.") || has("/warp.") || has("mma") || has("/repack.");

@@ -7,7 +7,7 @@
 #include <map>
 #include <polykern/error.hpp>
 
-#include "host/dispatch/variants.hpp"
+#include "host/workloads/builtin.hpp"
 #include "host/workloads/workloads.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
@@ -133,7 +133,7 @@ std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
     for (const io::Settings& settings : settings_for(workload)) {
       const std::unique_ptr<bench::Problem> problem = workload.make(settings);
       problem->run(device, {});
-      for (const core::Variant& variant : dispatch::variants_for(info, workload.routine, problem->traits)) {
+      for (const Variant& variant : builtin_routine(workload.routine).variants(info, problem->traits)) {
         try {
           if (every_variant) problem->run(device, {.variant = variant.name});
         } catch (const UnsupportedError&) {

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "host/dispatch/sources.hpp"
+#include "host/workloads/builtin.hpp"
 #include "tests/kernels/dry_device.hpp"
 #include "tests/support/skips.hpp"
 
@@ -21,7 +21,7 @@ TEST_CASE("every CUDA kernel compiles with NVRTC, native or mapped") {
                         .max_group_size = 1024};
   const std::set<std::string> built = build_every_kernel(
       h100, true, [](const core::BuildRequest& request) { cuda::compile_image(request, {"sm_90"}); });
-  for (const core::EmbeddedFile& file : dispatch::workload_files()) {
+  for (const core::EmbeddedFile& file : workload_files()) {
     if (file.path.ends_with(".cu"))
       CHECK_MESSAGE(built.contains(std::string(file.path)), std::string(file.path), " was never built");
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
-#include "host/dispatch/variants.hpp"
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/system.hpp"
@@ -51,12 +51,12 @@ void on_every_variant(const std::string& routine, const std::vector<std::string>
   for (const Device& device : devices()) {
     const DeviceInfo& info = device.info();
     const std::vector<std::string> required = required_variants(info, routine, traits);
-    const std::vector<core::Variant> variants = dispatch::variants_for(info, routine, traits);
+    const std::vector<Variant> variants = builtin_routine(routine).variants(info, traits);
     for (const std::string& name : required) {
-      CHECK_MESSAGE(std::ranges::count(variants, name, &core::Variant::name) == 1, info.id,
+      CHECK_MESSAGE(std::ranges::count(variants, name, &Variant::name) == 1, info.id,
                     " is not offered the variant ", name, " of ", routine);
     }
-    for (const core::Variant& variant : variants) {
+    for (const Variant& variant : variants) {
       INFO(info.id, " (", info.name, "), variant ", variant.name);
       Report report;
       try {

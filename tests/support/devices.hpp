@@ -23,8 +23,8 @@ bool small_only();
 bool skip_on_simulator();
 
 /// Runs `body` on every device, with each variant that it has for such a job forced in turn. `traits` include
-/// the type's name. The test fails if one of `required_variants` is not offered, refuses the job or gives way
-/// to another, and if no OpenCL device ran. An UnsupportedError from any other is a skip.
+/// the type's name. The test fails if one of `required_variants` is not offered, refuses the job or falls
+/// back to another, and if no OpenCL device ran. An UnsupportedError from any other is a skip.
 void on_every_variant(const std::string& routine, const std::vector<std::string>& traits,
                       const std::function<void(const Device&, const CallOptions&)>& body);
 

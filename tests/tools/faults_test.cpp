@@ -46,7 +46,7 @@ TEST_CASE("each workload is right on a limited device, or names the limit") {
               {"f64"});
 }
 
-TEST_CASE("a variant gives way though it is not its first kernel that the device limits") {
+TEST_CASE("a variant falls back when the device limits one of its later kernels") {
   FakeMachine machine("small-later-kernels");
   machine.variables["XDG_CONFIG_HOME"] = machine.folder.path();
   std::filesystem::create_directory(machine.folder / "polykern");
@@ -57,7 +57,7 @@ TEST_CASE("a variant gives way though it is not its first kernel that the device
     const io::Value json =
         machine.json({"bench", routine, "-d", "opencl:0", "--seconds", "0.001", "--size", "21"});
     CHECK(json["results"].list().at(0)["status"].text() == "ok");
-    check_mentions(io::to_text(json), {"gpu gave way to", "only 16"});
+    check_mentions(io::to_text(json), {"fell back from the variant gpu to", "only 16"});
   }
 }
 
@@ -108,17 +108,17 @@ TEST_CASE("a team finishes the work of a member that fails, and says so") {
   }
 }
 
-TEST_CASE("Life goes on from its last copy of the board when a member fails midway") {
+TEST_CASE("Life goes on when a member fails midway") {
   FakeMachine machine("fail-second-device=40");
   machine.variables["POCL_DEVICES"] = "basic basic";
   const io::Value json = machine.json(
       {"life", "--size", "200x256", "--generations", "500", "--verify", "-d", "opencl:0+opencl:1"});
   CHECK(io::to_text(json["verified"]) == "true");
-  check_mentions(io::to_text(json["notes"]), {"opencl:1 failed, and the others went on from the last copy"});
+  check_mentions(io::to_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
   CHECK(json["shares"].list().at(1)["fraction"].number() > 0);  // so it had done some before it failed
 }
 
-TEST_CASE("an impossible clock gives way to the host's") {
+TEST_CASE("an impossible clock falls back to the host's") {
   FakeMachine machine("");
   for (const char* fault :
        {"clock-unwritten", "clock-reversed", "clock-scaled=0", "clock-scaled=2", "clock-constant"}) {

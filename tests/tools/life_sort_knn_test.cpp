@@ -45,17 +45,17 @@ TEST_CASE("a device that cuts loops short refuses work that it would get wrong")
     return skip("Mesa's software device is not installed");
   check_fails(
       run_polykern({"bench", "knn", "-d", "llvmpipe", "--size", "20000", "--queries", "16"}, ".", mesa), 3,
-      {"65,535 rounds"});
+      {"65,535 iterations"});
   check_fails(
       run_polykern({"bench", "sort", "-d", "llvmpipe", "--size", "1e6", "--variant", "cpu"}, ".", mesa), 3,
-      {"65,535 rounds"});
+      {"65,535 iterations"});
   check_fails(
       run_polykern({"bench", "life", "-d", "llvmpipe", "--size", "64", "--variant", "cpu"}, ".", mesa), 3,
-      {"65,535 rounds"});
+      {"65,535 iterations"});
   check_fails(
       run_polykern({"bench", "sht", "-d", "llvmpipe", "--size", "511", "--levels", "1", "--precision", "f32"},
                    ".", mesa),
-      3, {"65,535 rounds"});
+      3, {"65,535 iterations"});
 }
 
 }  // namespace

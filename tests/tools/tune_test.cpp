@@ -2,6 +2,7 @@
 
 #include "host/bench/search.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/core/tuning.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_machine.hpp"
@@ -10,8 +11,8 @@
 namespace polykern::test {
 
 TEST_CASE("the search climbs a ridge on which parameters fit only in pairs, and then ends") {
-  const std::vector<core::Variant> variants{
-      {.name = "tiled", .space = {{"A", {1, 2, 4, 8, 16}}, {"B", {1, 2, 4, 8, 16}}}}};
+  const std::vector<Variant> variants{
+      {.name = "tiled", .parameters = {{"A", 1, {1, 2, 4, 8, 16}}, {"B", 1, {1, 2, 4, 8, 16}}}}};
   std::vector<bench::Attempt> attempts;
   while (const auto candidate =
              bench::next_candidate(variants, {{"tiled", {{"A", 1}, {"B", 1}}}}, attempts)) {

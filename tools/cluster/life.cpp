@@ -78,7 +78,7 @@ ExitStatus life(Invocation& invocation, std::uint64_t generations) {
       Report round;
       call.report = &round;
       strip.advance(count, call);
-      dispatch::accumulate(total, round);
+      accumulate(total, round);
       done += count;
     }
     total.device = team.id();

@@ -71,7 +71,7 @@ Report fractal(Invocation& invocation, const fractals::Scene& scene, const fract
         Report report;
         options.report = &report;
         fractals::count_rows(team, scene, rows, counts, options);
-        dispatch::accumulate(total, report);
+        accumulate(total, report);
         invocation.verify(
             [&] { return fractals::verify_rows(scene, rows, counts.read(), 1, invocation.stop); });
         my_rows += rows.count;

@@ -26,7 +26,7 @@ io::Record to_record(const bench::Attempt& attempt) {
   return record;
 }
 
-std::string describe(const dispatch::Configuration& configuration) {
+std::string describe(const Configuration& configuration) {
   std::string text = configuration.variant;
   for (const auto& [name, value] : configuration.parameters) text += fmt::format(" {}={}", name, value);
   return text;

@@ -25,6 +25,6 @@ struct Journal {
 
 io::Record to_record(const bench::Attempt& attempt);
 /// "gpu TILE=16 WIDTH=4".
-std::string describe(const dispatch::Configuration& configuration);
+std::string describe(const Configuration& configuration);
 
 }  // namespace polykern::cli::tune

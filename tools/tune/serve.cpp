@@ -4,6 +4,7 @@
 
 #include "host/bench/measure.hpp"
 #include "host/bench/table.hpp"
+#include "host/workloads/builtin.hpp"
 #include "host/workloads/workloads.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/os/interrupt.hpp"
@@ -13,8 +14,6 @@
 
 namespace polykern::cli::tune {
 namespace {
-
-using dispatch::Configuration;
 
 // Time for a slow build, and for many runs of a candidate much slower than the default.
 constexpr double kBuildAllowance = 15;
@@ -41,21 +40,21 @@ class Search {
       : workload_(workload),
         problem_(workload.make(invocation)),
         device_(invocation.runtime().device(invocation.text("--device"))),
-        variants_(dispatch::variants_for(device_.info(), workload.routine, problem_->traits)),
+        variants_(builtin_routine(workload.routine).variants(device_.info(), problem_->traits)),
         journal_(journal),
         folder_(std::move(folder)),
         timeout_(invocation.real("--timeout", 0)) {
     journal.traits = problem_->traits;
     journal.problem = bench::describe_problem(workload.name, problem_->parameters);
     const CallOptions start = invocation.call_options(nullptr);
-    in_effect_ = dispatch::configurations_for(device_, workload.routine, problem_->traits, {}).front();
+    in_effect_ = builtin_routine(workload.routine).configurations(device_, problem_->traits, {}).front();
     seeds_ = {in_effect_,
-              dispatch::configurations_for(device_, workload.routine, problem_->traits, start).front()};
+              builtin_routine(workload.routine).configurations(device_, problem_->traits, start).front()};
     from_scratch_ = invocation.has("--from-scratch");
     if (!start.variant.empty())
-      std::erase_if(variants_, [&](const core::Variant& variant) { return variant.name != start.variant; });
+      std::erase_if(variants_, [&](const Variant& variant) { return variant.name != start.variant; });
     if (from_scratch_) return;
-    for (const Configuration& shipped : dispatch::shipped_configurations(workload.routine, variants_)) {
+    for (const Configuration& shipped : builtin_routine(workload.routine).shipped_configurations(variants_)) {
       // A variant made for another kind of device can be slow enough to eat the budget.
       const bool suits = shipped.variant != "plain" &&
                          shipped.variant != (device_.info().type == DeviceType::cpu ? "gpu" : "cpu");
@@ -77,7 +76,7 @@ class Search {
   // The configuration in effect is the one to beat, but it leads the search only if that may start from it.
   std::vector<bench::Attempt> guiding_attempts() const {
     std::vector<bench::Attempt> attempts = journal_.attempts;
-    const bool may_lead = std::ranges::count(variants_, in_effect_.variant, &core::Variant::name) != 0 &&
+    const bool may_lead = std::ranges::count(variants_, in_effect_.variant, &Variant::name) != 0 &&
                           (!from_scratch_ || seeds_[1] == in_effect_);
     if (!may_lead) attempts.front().seconds.reset();
     return attempts;
@@ -128,7 +127,7 @@ class Search {
   const bench::Workload& workload_;
   std::unique_ptr<bench::Problem> problem_;
   Device device_;
-  std::vector<core::Variant> variants_;
+  std::vector<Variant> variants_;
   Journal& journal_;
   std::filesystem::path folder_;
   double timeout_;  // for a candidate; 0 to go by the default's time

@@ -29,19 +29,20 @@ struct Report {
   double total_seconds = 0;  ///< The whole call. Results that stay on the device are not yet downloaded.
   std::size_t pieces = 0;
   std::vector<Share> shares;
-  /// Whatever the caller might not expect: a variant that gave way, a member that failed, reduced precision.
+  /// Whatever the caller might not expect: a fallback to another variant, a member that failed, reduced
+  /// precision.
   std::vector<std::string> notes;
 };
 
 /// What every workload accepts.
 struct CallOptions {
-  /// Forces a variant, which then runs or fails. "plain" always exists.
+  /// Forces a variant, which then runs or fails. Every built-in workload has "plain".
   std::string variant{};
   /// Overrides tuned values of the variant's parameters.
   std::map<std::string, std::int64_t> parameters{};
   /// Ends the call with `Cancelled`. Its outputs are then unspecified.
   std::stop_token stop{};
-  /// Hears the fraction done during long work, on any thread but one at a time.
+  /// Is given the fraction done during long work, on any thread but one at a time.
   std::function<void(double)> progress{};
   /// Filled in if given, and the call then waits for its kernels. Otherwise it may return while they run.
   Report* report = nullptr;

@@ -7,6 +7,7 @@
 #include <polykern/knn.hpp>
 #include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
+#include <polykern/routine.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/shared_kernel.hpp>
 #include <polykern/sht.hpp>

@@ -9,8 +9,8 @@ namespace polykern {
 
 /// Your own OpenCL C kernel, shared by a team.
 ///
-/// The range splits between groups along its last axis, and every work-item function still reports the whole
-/// range.
+/// The range splits between work-groups along its last axis, and every work-item function still reports the
+/// whole range.
 class POLYKERN_API SharedKernel {
  public:
   SharedKernel(const Team& team, const std::filesystem::path& file, std::string_view name,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/dispatch/run.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/npy.hpp"
 #include "host/io/png.hpp"
@@ -48,7 +47,7 @@ void write_text(const std::filesystem::path& path, const Scene& scene, const Pro
 void count_in_bands(const Team& team, const Scene& scene, const CallOptions& options, const BandSink& sink,
                     std::size_t band_bytes) {
   const std::size_t band_rows =
-      core::round_up(core::ceil_div(band_bytes, sizeof(std::uint32_t) * scene.width), kTileRows);
+      round_up(ceil_div(band_bytes, sizeof(std::uint32_t) * scene.width), kTileRows);
   Array<std::uint32_t> band;
   Report total;
   for (std::uint32_t top = 0; top < scene.height;) {
@@ -61,7 +60,7 @@ void count_in_bands(const Team& team, const Scene& scene, const CallOptions& opt
       if (options.progress) options.progress((top + fraction * rows.count) / scene.height);
     };
     count_rows(team, scene, rows, band, band_options);
-    dispatch::accumulate(total, report);
+    accumulate(total, report);
     sink(rows, band.read());
     band_options.progress(1);
     top += rows.count;

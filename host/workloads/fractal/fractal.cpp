@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <polykern/error.hpp>
 
-#include "host/dispatch/run.hpp"
 #include "host/workloads/fractal/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -19,21 +17,19 @@ constexpr std::size_t kPieceGrainRows = 16;
 
 void fractals::count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
                           const CallOptions& options) {
-  // As if no orbit escaped: a launch that is sized by less may meet a watchdog.
+  // As if no orbit escaped: a launch sized by a lower estimate could trigger a watchdog.
   const double steps = static_cast<double>(counts.size()) * (scene.iterations + 1.0);
-  const dispatch::Job job{
-      .routine = "fractal",
-      .type = scene.precision,
-      .traits = {std::string(name_of(scene.fractal))},
-      .operations = steps * kOperationsPerStep.at(static_cast<std::size_t>(scene.fractal)),
-      .units = rows.count,
-      .grain = kPieceGrainRows,
-      .operands = {{counts, Access::out, scene.width}}};
-  dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+  const Job job{.type = scene.precision,
+                .traits = {std::string(name_of(scene.fractal))},
+                .operations = steps * kOperationsPerStep.at(static_cast<std::size_t>(scene.fractal)),
+                .units = rows.count,
+                .grain = kPieceGrainRows,
+                .operands = {out(counts, scene.width)}};
+  routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     if (!scene.precision_note.empty()) call.note(scene.precision_note);
     const Rows part{static_cast<std::uint32_t>(rows.top + piece.begin),
                     static_cast<std::uint32_t>(piece.size())};
-    (call.info().runs_kernels() ? launch : run_on_host)(call, scene, part, piece[0]);
+    (call.info().capabilities().builds_programs ? launch : run_on_host)(call, scene, part, piece[0]);
   });
 }
 

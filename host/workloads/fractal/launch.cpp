@@ -1,18 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <polykern/error.hpp>
 
-#include "host/dispatch/sources.hpp"
 #include "host/workloads/fractal/backends.hpp"
 #include "runtime/core/emulators.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern::fractals {
 namespace {
 
-std::size_t positive(const dispatch::Call& call, const std::string& name) {
+std::size_t positive(const Call& call, const std::string& name) {
   constexpr std::size_t kLargest = 4096;  // keeps a kernel's column numbers within 32 bits
   const std::size_t value = call.parameter(name);
   if (value >= 1 && value <= kLargest) return value;
@@ -20,36 +17,36 @@ std::size_t positive(const dispatch::Call& call, const std::string& name) {
 }
 
 // The pixels that one work-item does, across and down.
-Extents item_pixels(const dispatch::Call& call, const Scene& scene) {
+Extents item_pixels(const Call& call, const Scene& scene) {
   if (call.variant() != "plain") positive(call, "BATCH");
   if (call.variant() != "cpu") return {positive(call, "PIXELS"), 1};
-  return {dispatch::cpu_vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
+  return {cpu_vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
 }
 
-// A group shrinks to what the device allows, except that "gpu" is compiled for its width.
-Extents fitted_group(dispatch::Call& call, const Kernel& kernel, const Extents& wanted) {
+// A work-group shrinks to what the device allows, except that "gpu" is compiled for its width.
+Extents fitted_group(Call& call, const Kernel& kernel, const Extents& wanted) {
   const auto& extents = call.info().max_group_extents;
   const std::size_t across = std::min({wanted[0], extents[0], kernel.info().max_group_size});
   if (call.variant() == "gpu" && across != wanted[0]) {
-    throw UnsupportedError(fmt::format("the variant gpu needs groups {} wide, and {} allows {}", wanted[0],
-                                       call.info().id, across));
+    throw UnsupportedError(fmt::format("the variant gpu needs work-groups {} wide, and {} allows {}",
+                                       wanted[0], call.info().id, across));
   }
   const Extents group{across, std::min({wanted[1], extents[1], kernel.info().max_group_size / across})};
   if (group != wanted) {
-    call.note(fmt::format("{} cannot run groups of {}x{}, so they are {}x{}", call.info().id, wanted[0],
+    call.note(fmt::format("{} cannot run work-groups of {}x{}, so they are {}x{}", call.info().id, wanted[0],
                           wanted[1], group[0], group[1]));
   }
   return group;
 }
 
-void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_in_turn) {
+void check_device(Call& call, const Scene& scene, std::size_t pixels_in_turn) {
   if (core::is_llvmpipe(call.info()) && call.variant() == "cpu")
     throw UnsupportedError(fmt::format("{} takes many minutes to compile the variant cpu", call.info().name));
-  constexpr std::size_t kMostRounds = 60000;
-  if (core::is_llvmpipe(call.info()) && (scene.iterations + 2ULL) * pixels_in_turn > kMostRounds) {
+  constexpr std::size_t kMostIterations = 60000;
+  if (core::is_llvmpipe(call.info()) && (scene.iterations + 2ULL) * pixels_in_turn > kMostIterations) {
     throw UnsupportedError(
         fmt::format("{} cuts long loops short: iterations times PIXELS may be at most {}; use another device",
-                    call.info().id, kMostRounds - 2));
+                    call.info().id, kMostIterations - 2));
   }
   if (scene.precision == DType::f32 && !call.info().f32_denormals) {
     call.note(fmt::format(
@@ -60,20 +57,19 @@ void check_device(dispatch::Call& call, const Scene& scene, std::size_t pixels_i
 
 }  // namespace
 
-void launch(dispatch::Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
+void launch(Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
   const Extents item = item_pixels(call, scene);
   const Extents wanted{positive(call, "GROUP_X"), positive(call, "GROUP_Y")};
   if (call.variant() == "gpu") call.require_group(wanted[0]);
   check_device(call, scene, call.variant() == "cpu" ? 1 : item[0]);
-  const Kernel kernel =
-      call.kernel(call.variant(), "fractal",
-                  {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
-                   {"VECTOR_BYTES", std::to_string(dispatch::cpu_vector_bytes(call.info()))}});
+  const Kernel kernel = call.kernel(call.variant(), "fractal",
+                                    {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
+                                     {"VECTOR_BYTES", std::to_string(cpu_vector_bytes(call.info()))}});
   const Extents group = fitted_group(call, kernel, wanted);
 
   const auto launch_rows = [&](std::size_t first, std::size_t count) {
-    const Range range{.global = {core::round_up(core::ceil_div(scene.width, item[0]), group[0]),
-                                 core::round_up(core::ceil_div(count, item[1]), group[1])},
+    const Range range{.global = {round_up(ceil_div(scene.width, item[0]), group[0]),
+                                 round_up(ceil_div(count, item[1]), group[1])},
                       .local = group};
     core::visit_type<float, double>(scene.precision, "a fractal", [&]<class T>(T) {
       const Plane<T> plane(scene);

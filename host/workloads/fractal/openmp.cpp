@@ -5,7 +5,6 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/fractal/backends.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::fractals {
@@ -14,14 +13,14 @@ namespace {
 // By the value of the parameter SCHEDULE.
 constexpr std::array kSchedules{cpu::Schedule::fixed, cpu::Schedule::dynamic, cpu::Schedule::guided};
 
-void run_serial(dispatch::Call& call, const Scene& scene, Rows rows, std::uint32_t* counts) {
+void run_serial(Call& call, const Scene& scene, Rows rows, std::uint32_t* counts) {
   call.in_steps(rows.count, 1, [&](std::size_t begin, std::size_t end) {
     const Rows part{static_cast<std::uint32_t>(rows.top + begin), static_cast<std::uint32_t>(end - begin)};
     call.on_host([&] { plain_counter(scene)(scene, part, counts + begin * scene.width); });
   });
 }
 
-void run_threaded(dispatch::Call& call, const Scene& scene, Rows rows, std::uint32_t* counts) {
+void run_threaded(Call& call, const Scene& scene, Rows rows, std::uint32_t* counts) {
   const std::size_t schedule = call.parameter("SCHEDULE");
   if (schedule >= kSchedules.size())
     throw UnsupportedError(
@@ -37,7 +36,7 @@ void run_threaded(dispatch::Call& call, const Scene& scene, Rows rows, std::uint
 
   call.in_steps(rows.count, grain, [&](std::size_t begin, std::size_t end) {
     call.on_host([&] {
-      cpu::parallel_for(core::ceil_div(end - begin, strip_rows), loop, [&](std::size_t strip) {
+      cpu::parallel_for(ceil_div(end - begin, strip_rows), loop, [&](std::size_t strip) {
         const std::size_t first = begin + strip * strip_rows;
         const Rows part{static_cast<std::uint32_t>(rows.top + first),
                         static_cast<std::uint32_t>(std::min(strip_rows, end - first))};
@@ -49,9 +48,9 @@ void run_threaded(dispatch::Call& call, const Scene& scene, Rows rows, std::uint
 
 }  // namespace
 
-void run_on_host(dispatch::Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
-  const HostView<std::uint32_t> view = dispatch::overwrite<std::uint32_t>(counts);
-  (call.info().backend == Backend::serial ? run_serial : run_threaded)(call, scene, rows, view.data());
+void run_on_host(Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
+  const HostView<std::uint32_t> view = overwrite<std::uint32_t>(counts);
+  (call.info().capabilities().is_reference ? run_serial : run_threaded)(call, scene, rows, view.data());
 }
 
 }  // namespace polykern::fractals

@@ -21,7 +21,7 @@ struct Plain {
 };
 
 #ifdef __x86_64__
-// Baseline x86-64 calls the C library for every fma, which would flatter every speed-up over this loop.
+// Baseline x86-64 calls the C library for every fma, which would inflate every speed-up over this loop.
 template <class T, int kFractal>
 struct PlainWithFma {
   [[gnu::target("fma")]] static void count(const Scene& scene, Rows rows, std::uint32_t* counts) {

@@ -77,7 +77,7 @@ struct Tiles {
   using Complex = typename F::Complex;
   using Mask = hn::Mask<hn::ScalableTag<T>>;
 
-  // Steps between looks at whether any lane is still going: more where a step is cheap.
+  // Iterations between checks of whether any lane is still active: more where a step is cheap.
   static constexpr std::uint32_t kBatch = kFractal <= F::kJuliaRabbit ? 4 : 1;
 
   struct Orbits {

@@ -12,7 +12,7 @@ namespace polykern {
 namespace neighbours {
 namespace {
 
-// The longest lists that fit any GPU's local memory serve this many.
+// The largest k whose candidate lists fit in any GPU's local memory.
 constexpr std::size_t kFew = 256;
 constexpr std::size_t kTile = 128;
 
@@ -20,8 +20,8 @@ constexpr std::size_t kTile = 128;
 
 std::vector<std::string> traits_for(std::size_t k) { return {k <= kFew ? "few" : "many"}; }
 
-// A stage that is three times all before it adds 3k on average. Twice that and a margin is hardly ever
-// passed.
+// A stage with three times as many references as all earlier ones adds 3k candidates on average. Twice that,
+// plus a margin, is almost never exceeded.
 std::size_t list_length(std::size_t k) { return std::max(kTile, std::bit_ceil(6 * std::min(k, kFew) + 80)); }
 
 std::size_t batch_size(std::size_t k) { return (std::size_t{1} << 24) / list_length(k); }
@@ -33,13 +33,12 @@ std::size_t scattering_stride(std::size_t count) {
   return stride;
 }
 
-dispatch::Job job_for(const Task& task) {
+Job job_for(const Task& task) {
   const DType type = task.references.dtype();
-  const std::size_t packed_row = core::round_up(task.dimensions, 8) * size_of(type) + 4;
+  const std::size_t packed_row = round_up(task.dimensions, 8) * size_of(type) + 4;
   const std::size_t per_query = packed_row + list_length(task.k) * (size_of(type) + 4) + 4;
   const std::size_t queries = task.query_count();
-  return {.routine = "knn",
-          .type = type,
+  return {.type = type,
           .traits = traits_for(task.k),
           .operations = 2 * static_cast<double>(task.references.size()) * static_cast<double>(queries),
           .units = queries,
@@ -48,22 +47,22 @@ dispatch::Job job_for(const Task& task) {
                        {task.found.distances, Access::out, task.k},
                        {task.references, Access::in},
                        {task.queries, Access::in, task.dimensions}},
-          .scratch_bytes = core::round_up(task.count, kTile) * packed_row,
+          .scratch_bytes = round_up(task.count, kTile) * packed_row,
           .scratch_bytes_per_unit = per_query};
 }
 
 void search_whole(const Team& team, const Task& task, const CallOptions& options) {
-  dispatch::run(team, job_for(task), options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+  routine().run(team, job_for(task), options, [&](Call& call, const Piece& piece) {
     const Task part{{piece[0], piece[1]}, piece[2], piece[3],  task.count,
                     task.dimensions,      task.k,   task.roots};
-    if (!call.info().runs_kernels())
+    if (call.info().capabilities().runs_host_code)
       return call.variant() == "plain" ? run_plain(call, part) : run_simd(call, part);
     if (task.references.dtype() == DType::f32 &&
         !(call.info().f32_denormals && call.info().f32_fused_multiply_add)) {
-      call.note(
-          fmt::format("{} lacks denormals or a fused multiply-add, so near ties may fall otherwise than on "
-                      "other devices",
-                      call.info().id));
+      call.note(fmt::format(
+          "{} lacks denormals or a fused multiply-add, so near ties may be ordered differently on "
+          "other devices",
+          call.info().id));
     }
     launch(call, part);
   });
@@ -102,8 +101,7 @@ void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArr
                                  name_of(distances.dtype())));
   }
   for (const AnyArray* input : {&references, &queries}) {
-    if (dispatch::overlap(indices, *input) || dispatch::overlap(distances, *input) ||
-        dispatch::overlap(indices, distances))
+    if (overlap(indices, *input) || overlap(distances, *input) || overlap(indices, distances))
       throw InputError("the outputs of knn cannot share memory with its inputs or each other");
   }
   const bool extreme_references = neighbours::check_points(references, "references");

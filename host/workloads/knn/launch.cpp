@@ -1,23 +1,18 @@
 #include <bit>
 #include <cmath>
 
-#include "host/dispatch/sources.hpp"
 #include "host/workloads/knn/backends.hpp"
-#include "host/workloads/llvmpipe.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::neighbours {
 namespace {
-
-using core::ceil_div;
-using dispatch::scratch;
 
 std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(value); }
 
 // The stages of kernels_cl/knn/gpu.cl.
 class StagedSearch {
  public:
-  StagedSearch(dispatch::Call& call, const Task& task)
+  StagedSearch(Call& call, const Task& task)
       : call_(call),
         task_(task),
         type_(task.references.dtype()),
@@ -32,7 +27,7 @@ class StagedSearch {
     call.require_group(keep_nearest_, call.parameter("SORTERS"));
   }
 
-  static void require_room(const dispatch::Call& call, const Task& task) {
+  static void require_room(const Call& call, const Task& task) {
     if (call.parameter("GROWTH") < 2 || call.parameter("SPAN") == 0 || call.parameter("SPAN") > 1024)
       throw UnsupportedError("GROWTH must be at least 2, and SPAN from 1 to 1024");
     call.require_group(kGroup, 30 * core::kKiB);
@@ -67,7 +62,7 @@ class StagedSearch {
 
   Packed pack(const AnyArray& rows, std::uint64_t first, std::size_t count, std::size_t stride,
               double filler) {
-    const std::size_t places = core::round_up(count, tile_);
+    const std::size_t places = round_up(count, tile_);
     Packed packed{scratch(type_, {places, slabs_ * kDepth}), scratch(DType::u32, {places})};
     visit_real_type(type_, [&]<class T>(T) {
       call_.launch(pack_rows_, {.global = places * slabs_, .local = tile_}, out(packed.rows),
@@ -77,9 +72,9 @@ class StagedSearch {
     return packed;
   }
 
-  // Long spans hide the start of a group, as long as there are groups enough to keep every unit busy, and
-  // each has room in its queue. After `seen` tiles, a tile has k / seen hits for each query, and the queue
-  // holds 12.
+  // Long spans amortise a work-group's start-up, as long as there are enough work-groups to fill every
+  // compute unit and no queue overflows. After `seen` tiles, a tile has k / seen hits for each query, and the
+  // queue holds 12.
   std::size_t span_for(std::size_t tile_pairs, std::size_t seen) const {
     const std::size_t busy = tile_pairs / (16 * std::max(call_.info().compute_units, 1U));
     return std::max<std::size_t>(
@@ -107,12 +102,12 @@ class StagedSearch {
                    in(queries.rows), slabs_, narrow(task_.k), narrow(begin * tile_), narrow(end * tile_));
     }
     const std::size_t group = call_.group_size(write_results_, kGroup);
-    call_.launch(write_results_, {.global = core::round_up(count * task_.k, group), .local = group},
+    call_.launch(write_results_, {.global = round_up(count * task_.k, group), .local = group},
                  out(task_.found.indices), out(task_.found.distances), in(distances), in(indices), first,
                  narrow(count), narrow(task_.k), int{task_.roots});
   }
 
-  dispatch::Call& call_;
+  Call& call_;
   const Task& task_;
   DType type_;
   std::size_t tile_;
@@ -124,21 +119,21 @@ class StagedSearch {
   Kernel write_results_;
 };
 
-void search_plainly(dispatch::Call& call, const Task& task) {
+void search_plainly(Call& call, const Task& task) {
   const Kernel kernel = call.kernel("plain", "search");
   const std::size_t group = call.group_size(kernel, 64);
   call.in_steps(
       task.query_count(), group * call.info().compute_units, [&](std::uint64_t begin, std::uint64_t end) {
-        call.launch(kernel, {.global = core::round_up(end - begin, group), .local = group},
-                    out(task.found.indices), out(task.found.distances), in(task.references), in(task.queries),
-                    task.count, task.dimensions, task.k, int{task.roots}, begin, end);
+        call.launch(kernel, {.global = round_up(end - begin, group), .local = group}, out(task.found.indices),
+                    out(task.found.distances), in(task.references), in(task.queries), task.count,
+                    task.dimensions, task.k, int{task.roots}, begin, end);
       });
 }
 
 // The blocks of kernels_cl/knn/blocks.h.
-void search_blocks(dispatch::Call& call, const Task& task) {
+void search_blocks(Call& call, const Task& task) {
   const Kernel kernel = call.kernel("cpu", "search");
-  const std::size_t vector_bytes = dispatch::cpu_vector_bytes(call.info());
+  const std::size_t vector_bytes = cpu_vector_bytes(call.info());
   const std::size_t width = (vector_bytes == 64 ? 4 : 2) * vector_bytes / size_of(task.queries.dtype());
   const std::size_t stride = scattering_stride(ceil_div(task.count, kRun));
   call.in_steps(task.query_count(), width * call.info().compute_units,
@@ -153,8 +148,8 @@ void search_blocks(dispatch::Call& call, const Task& task) {
 
 }  // namespace
 
-void launch(dispatch::Call& call, const Task& task) {
-  require_whole_loops(call, task.count * (task.dimensions + 1 + std::bit_width(task.k)));
+void launch(Call& call, const Task& task) {
+  require_short_loops(call, task.count * (task.dimensions + 1 + std::bit_width(task.k)));
   if (call.variant() == "plain") return search_plainly(call, task);
   if (call.variant() == "cpu") return search_blocks(call, task);
   StagedSearch::require_room(call, task);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "host/workloads/knn/backends.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -46,27 +45,27 @@ struct Blocks {
   }
 #include "kernels_cl/knn/heap.h"
 
-// After the heap, which it uses.
+// Included after the heap, which it uses.
 #include "kernels_cl/knn/blocks.h"
 
   static HWY_NOINLINE void search_from(const Task& task, std::size_t first, long* indices, T* distances,
                                        const T* references, const T* queries) {
     const Search whole{task.count, task.dimensions, task.k, task.query_count(),
-                       scattering_stride(core::ceil_div(task.count, RUN))};
+                       scattering_stride(ceil_div(task.count, RUN))};
     const auto packed = hwy::AllocateAligned<T>(WIDTH * task.dimensions);
     search_block(indices, distances, references, queries, packed.get(), whole, first, task.roots);
   }
 
-  static void run(dispatch::Call& call, const Task& task) {
+  static void run(Call& call, const Task& task) {
     const auto references = task.references.as<T>().read();
     const auto queries = task.queries.as<T>().read();
-    const auto indices = dispatch::overwrite<long>(task.found.indices);
-    const auto distances = dispatch::overwrite<T>(task.found.distances);
+    const auto indices = overwrite<long>(task.found.indices);
+    const auto distances = overwrite<T>(task.found.distances);
     call.in_steps(task.query_count(), WIDTH * call.info().compute_units,
                   [&](std::size_t begin, std::size_t end) {
                     call.on_host([&] {
-                      cpu::parallel_for(core::ceil_div(end - begin, WIDTH),
-                                        {.schedule = cpu::Schedule::dynamic}, [&](std::size_t block) {
+                      cpu::parallel_for(ceil_div(end - begin, WIDTH), {.schedule = cpu::Schedule::dynamic},
+                                        [&](std::size_t block) {
                                           search_from(task, begin + block * WIDTH, indices.data(),
                                                       distances.data(), references.data(), queries.data());
                                         });
@@ -75,14 +74,14 @@ struct Blocks {
   }
 };
 
-void run_task(dispatch::Call& call, const Task& task) {
+void run_task(Call& call, const Task& task) {
   task.references.dtype() == DType::f32 ? Blocks<float>::run(call, task) : Blocks<double>::run(call, task);
 }
 
 #else
 
-// An unfused sum would round otherwise than the definition.
-void run_task(dispatch::Call& call, const Task& task) {
+// An unfused sum would round differently from the definition.
+void run_task(Call& call, const Task& task) {
   call.note("this CPU's vectors have no fused multiply-add, so the plain loop ran");
   run_plain(call, task);
 }
@@ -97,7 +96,7 @@ namespace polykern::neighbours {
 
 HWY_EXPORT(run_task);
 
-void run_simd(dispatch::Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
 }  // namespace polykern::neighbours
 #endif

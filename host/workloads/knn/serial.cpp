@@ -27,12 +27,12 @@ void search_one(const Task& task, const T* references, const T* query, std::int6
 
 }  // namespace
 
-void run_plain(dispatch::Call& call, const Task& task) {
+void run_plain(Call& call, const Task& task) {
   visit_real_type(task.references.dtype(), [&]<class T>(T) {
     const auto references = task.references.as<T>().read();
     const auto queries = task.queries.as<T>().read();
-    const auto indices = dispatch::overwrite<std::int64_t>(task.found.indices);
-    const auto distances = dispatch::overwrite<T>(task.found.distances);
+    const auto indices = overwrite<std::int64_t>(task.found.indices);
+    const auto distances = overwrite<T>(task.found.distances);
     call.in_steps(task.query_count(), call.info().compute_units, [&](std::size_t begin, std::size_t end) {
       call.on_host([&] {
         cpu::parallel_for(end - begin, {}, [&](std::size_t turn) {

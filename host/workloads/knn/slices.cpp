@@ -5,10 +5,8 @@
 #include <limits>
 
 #include <atomic>
-#include "host/dispatch/division.hpp"
 #include "host/workloads/knn/exact.hpp"
 #include "runtime/core/clock.hpp"
-#include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -21,19 +19,18 @@ constexpr std::size_t kMostInSlice = std::size_t{1} << 30;
 constexpr std::size_t kRoomPerSlice = 8;
 
 std::size_t slice_length(const Team& team, const Task& task) {
-  const std::size_t row_bytes = (core::round_up(task.dimensions, 8) + 1) * size_of(task.references.dtype());
+  const std::size_t row_bytes = (round_up(task.dimensions, 8) + 1) * size_of(task.references.dtype());
   std::size_t length = kMostInSlice;
   for (const Device& device : team.members()) {
-    if (dispatch::fits(device, job_for(task))) continue;
-    const core::Allocator& allocator = core::state_of(device).allocator();
-    length = std::min(length,
-                      std::min(allocator.limit() / kRoomPerSlice, allocator.largest_block() / 2) / row_bytes);
+    if (fits(device, job_for(task))) continue;
+    length = std::min(
+        length, std::min(device.memory_limit() / kRoomPerSlice, device.largest_buffer() / 2) / row_bytes);
   }
   return std::max<std::size_t>(length, 1);
 }
 
 void search_in_slices(const Team& team, const Task& task, std::size_t length, const CallOptions& options) {
-  dispatch::require_access(job_for(task).operands);
+  require_access(job_for(task).operands);
   const double start = core::now();
   const auto bytes = task.references.read_bytes();
   const std::size_t row_bytes = bytes.size() / task.count;
@@ -41,9 +38,11 @@ void search_in_slices(const Team& team, const Task& task, std::size_t length, co
   Report total;
   for (std::size_t first = 0; first < task.count; first += length) {
     const std::size_t rows = std::min(length, task.count - first);
-    const AnyArray slice =
-        core::Internals::borrow_like(task.references, {rows, task.dimensions},
-                                     {bytes.data() + first * row_bytes, rows * row_bytes}, false);
+    AnyArray slice;
+    visit_real_type(task.references.dtype(), [&]<class T>(T) {
+      const auto part = bytes.subview(first * row_bytes, rows * row_bytes).as<const T>();
+      slice = Array<T>::borrow(part, {rows, task.dimensions});
+    });
     Report report;
     const auto progress = [&](double fraction) {
       if (!options.progress) return;
@@ -54,15 +53,14 @@ void search_in_slices(const Team& team, const Task& task, std::size_t length, co
                                    {options.variant, options.parameters, options.stop, progress,
                                     options.report == nullptr ? nullptr : &report});
     nearest = first == 0 ? part : merge(nearest, part, task.k);
-    dispatch::accumulate(total, report);
+    accumulate(total, report);
     progress(1);
   }
   if (task.roots) {
     finish(task.found, nearest);
   } else {
-    std::ranges::copy(nearest.indices.read_bytes(), dispatch::overwrite_bytes(task.found.indices).begin());
-    std::ranges::copy(nearest.distances.read_bytes(),
-                      dispatch::overwrite_bytes(task.found.distances).begin());
+    std::ranges::copy(nearest.indices.read_bytes(), overwrite_bytes(task.found.indices).begin());
+    std::ranges::copy(nearest.distances.read_bytes(), overwrite_bytes(task.found.distances).begin());
   }
   total.total_seconds = core::now() - start;
   if (options.report != nullptr) *options.report = std::move(total);
@@ -136,9 +134,9 @@ Found merge(const Found& first, const Found& second, std::size_t k) {
 }
 
 void finish(const Found& outputs, const Found& merged) {
-  std::ranges::copy(merged.indices.read_bytes(), dispatch::overwrite_bytes(outputs.indices).begin());
+  std::ranges::copy(merged.indices.read_bytes(), overwrite_bytes(outputs.indices).begin());
   visit_real_type(merged.distances.dtype(), [&]<class T>(T) {
-    std::ranges::transform(merged.distances.as<T>().read(), dispatch::overwrite<T>(outputs.distances).begin(),
+    std::ranges::transform(merged.distances.as<T>().read(), overwrite<T>(outputs.distances).begin(),
                            [](T square) { return std::sqrt(square); });
   });
 }

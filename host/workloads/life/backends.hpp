@@ -2,13 +2,15 @@
 
 #include <polykern/life.hpp>
 
-#include "host/dispatch/run.hpp"
+#include "host/workloads/builtin.hpp"
 
 namespace polykern::life {
 
+inline const Routine& routine() { return builtin_routine("life"); }
+
 using Words = Array<std::uint32_t>;
 
-/// All that decides a board's future, but for its cells.
+/// A board's size, rule and edges.
 struct World {
   World(const LifeBoard& board, const LifeOptions& options)
       : width(static_cast<int>(board.width())),
@@ -16,6 +18,11 @@ struct World {
         rule(options.rule.birth | std::uint32_t{options.rule.survival} << 9),
         dead_edges(options.edges == LifeEdges::dead) {}
 
+  World with_height(std::size_t rows) const {
+    World strip = *this;
+    strip.height = static_cast<int>(rows);
+    return strip;
+  }
   std::size_t pitch() const { return (static_cast<std::size_t>(width) + 31) / 32; }
   std::size_t words() const { return pitch() * static_cast<std::size_t>(height); }
 
@@ -25,40 +32,39 @@ struct World {
   bool dead_edges;
 };
 
-/// A variant that is ready to work: one pass over the board does from 0 to `depth` generations.
+/// A variant with its kernel built: one pass over the board does from 0 to `depth` generations.
 struct Stepper {
   std::size_t depth;
   std::function<void(const Words& next, const Words& board, int generations)> pass;
 };
 
-Stepper kernel_stepper(dispatch::Call& call, const World& world);
-Stepper simd_stepper(dispatch::Call& call, const World& world);
-/// The definition: on one thread for `serial`, and under a pragma for `openmp`.
-Stepper plain_stepper(dispatch::Call& call, const World& world);
+Stepper kernel_stepper(Call& call, const World& world);
+Stepper simd_stepper(Call& call, const World& world);
+/// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
+Stepper plain_stepper(Call& call, const World& world);
 
-/// How CPU-shaped variants cut the board; see kernels_cl/life/blocks.h.
+/// How the variants for CPUs divide the board; see kernels_cl/life/blocks.h.
 struct Blocking {
   int words;
   int rows;
   std::size_t count;
 };
-Blocking blocking_for(const dispatch::Call& call, const World& world);
+Blocking blocking_for(const Call& call, const World& world);
 /// The parameter DEPTH, checked.
-std::size_t depth_of(const dispatch::Call& call);
+std::size_t depth_of(const Call& call);
 
-/// Counts where the board is.
-std::uint64_t count_on_device(dispatch::Call& call, const Words& board);
+/// The population, counted where the board is resident.
+std::uint64_t count_on_device(Call& call, const Words& board);
 std::uint64_t count_on_host(const Words& board);
 
-dispatch::Job job_for(const World& world, std::uint64_t generations);
+/// Copies words between boards, on the call's device.
+void copy_words(Call& call, const Argument& to, std::uint64_t to_offset, const Words& from,
+                std::uint64_t from_offset, std::uint64_t count);
+
+Job job_for(const World& world, std::uint64_t generations);
 
 /// Advances a board on one device, where it then stays. `end` may be `start`.
 void advance(const Team& team, const World& world, const Words& end, const Words& start,
              std::uint64_t generations, const CallOptions& options, std::uint64_t* population = nullptr);
-
-/// As `advance`, with a strip on each of several devices. The board ends on the host.
-void advance_in_strips(const std::vector<Device>& devices, const World& world, const Words& end,
-                       const Words& start, std::uint64_t generations, const CallOptions& options,
-                       Report& report);
 
 }  // namespace polykern::life

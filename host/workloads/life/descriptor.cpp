@@ -37,7 +37,7 @@ class LifeProblem final : public bench::Problem {
                   {"generations", generations_}};
     if (options_.rule != LifeRule()) parameters.push_back({"rule", options_.rule.text()});
     if (options_.edges == LifeEdges::dead) parameters.push_back({"edges", "dead"});
-    traits = dispatch::traits_of(job_for(World(start_, options_), generations_));
+    traits = traits_of(job_for(World(start_, options_), generations_));
     const double cells =
         static_cast<double>(start_.width() * start_.height()) * static_cast<double>(generations_);
     work = {.bytes = 2 * static_cast<double>(start_.words().size_bytes()),

@@ -1,12 +1,6 @@
-#include <fmt/core.h>
-
-#include <polykern/error.hpp>
-
-#include "host/dispatch/division.hpp"
 #include "host/workloads/life/backends.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/sizes.hpp"
 
 namespace polykern {
 namespace life {
@@ -14,66 +8,120 @@ namespace {
 
 // Below this many words, large tiles would leave much of a GPU idle.
 constexpr std::size_t kSmallWords = std::size_t{1} << 19;
-// A thinner strip would be mostly halo.
-constexpr std::size_t kLeastStripRows = 64;
 
-// Passes alternate between `end` and one spare board, in such a way that the last lands in `end`.
-void run_passes(dispatch::Call& call, const Stepper& stepper, const Words& end, const Words& start,
+// Passes alternate between `end` and one spare board, so that the last writes `end`. A `call` paces them.
+void run_passes(Call* call, const Stepper& stepper, const Words& end, const Words& start,
                 std::uint64_t generations) {
-  const bool in_place = dispatch::same_array(end, start);
-  std::size_t passes = std::max<std::size_t>(core::ceil_div(generations, stepper.depth), in_place ? 0 : 1);
+  const bool in_place = same_array(end, start);
+  std::size_t passes = std::max<std::size_t>(ceil_div(generations, stepper.depth), in_place ? 0 : 1);
   if (in_place) passes += passes % 2;
-  const Words spare = dispatch::scratch(DType::u32, end.shape()).as<std::uint32_t>();
-  call.in_steps(passes, 1, [&](std::size_t first, std::size_t last) {
+  const Words spare = scratch(DType::u32, end.shape()).as<std::uint32_t>();
+  const auto step = [&](std::size_t first, std::size_t last) {
     for (std::size_t pass = first; pass < last; ++pass) {
       const bool to_end = (passes - pass) % 2 == 1;
       const std::uint64_t share = generations / passes + (pass < generations % passes ? 1 : 0);
       stepper.pass(to_end ? end : spare, pass == 0 ? start : to_end ? spare : end, static_cast<int>(share));
     }
-  });
+  };
+  call != nullptr ? call->in_steps(passes, 1, step) : step(0, passes);
+}
+
+void run_variant(Call& call, const World& world, const Words& end, const Words& start,
+                 std::uint64_t generations) {
+  const Stepper stepper = call.info().capabilities().builds_programs ? kernel_stepper(call, world)
+                          : call.variant() == "plain"                ? plain_stepper(call, world)
+                                                                     : simd_stepper(call, world);
+  run_passes(&call, stepper, end, start, generations);
+}
+
+// One round on a team. A piece is a strip of rows, with a halo as deep as the round has generations.
+Job round_job(const World& world, std::size_t grain, const Words& next, const Words& board, int generations) {
+  const Halo halo(generations, world.dead_edges ? Halo::Edges::clip : Halo::Edges::wrap);
+  const std::size_t scratch_row = 2 * world.pitch() * sizeof(std::uint32_t);  // the result and the spare
+  return {.type = DType::u32,
+          .traits = job_for(world.with_height(grain), generations).traits,
+          .operations = job_for(world, generations).operations,
+          .units = static_cast<std::size_t>(world.height),
+          .grain = grain,
+          .operands = {out(next, world.pitch()), in(board, world.pitch(), halo)},
+          .scratch_bytes = halo.size() * scratch_row,
+          .scratch_bytes_per_unit = scratch_row};
+}
+
+// Returns nothing, with no work done, if only one member would take part: it can keep the board resident.
+std::optional<Report> advance_in_rounds(const Team& team, const World& world, const Words& end,
+                                        const Words& start, std::uint64_t generations,
+                                        const CallOptions& options) {
+  if (generations == 0 || team.members().size() == 1) return std::nullopt;
+  // Four strips for each member are enough to balance. Halos then add an eighth to the work, or more on a
+  // small board. A discrete GPU uploads and downloads its strips in every round, so its rounds are twice as
+  // long.
+  const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
+  const std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 4 * team.members().size()), 64);
+  const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 8 : 16);
+  const std::size_t depth = std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), grain / 4);
+  Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
+  whole_run.operations = job_for(world, generations).operations;
+  if (routine().members(team, whole_run, options).size() == 1) return std::nullopt;
+
+  require_access(whole_run.operands);
+  Report total;
+  double done = 0;
+  const auto round = [&](const Words& next, const Words& board, int count) {
+    const auto body = [&](Call& call, const Piece& piece) {
+      const Halo halo = piece.halo(1);
+      const Words strip = piece[1].as<std::uint32_t>();
+      const Words result = scratch(DType::u32, strip.shape()).as<std::uint32_t>();
+      run_variant(call, world.with_height(piece.size() + halo.size()), result, strip, count);
+      copy_words(call, out(piece[0]), 0, result, halo.before * world.pitch(), piece[0].size());
+    };
+    Report report;
+    routine().run(team, round_job(world, grain, next, board, count),
+                  {options.variant, options.parameters, options.stop, nullptr, &report}, body);
+    accumulate(total, report);
+    if (options.progress) options.progress((done += count) / static_cast<double>(generations));
+  };
+  run_passes(nullptr, {depth, round}, end, start, generations);
+  return total;
 }
 
 }  // namespace
 
-dispatch::Job job_for(const World& world, std::uint64_t generations) {
-  return {.routine = "life",
-          .type = DType::u32,
+Job job_for(const World& world, std::uint64_t generations) {
+  return {.type = DType::u32,
           .traits = {world.words() < kSmallWords ? "small" : "large"},
           .operations = 32 * static_cast<double>(world.words()) * static_cast<double>(generations),
           .streams = false};
 }
 
-std::size_t depth_of(const dispatch::Call& call) {
+std::size_t depth_of(const Call& call) {
   const std::size_t depth = call.parameter("DEPTH");
   if (depth == 0 || depth > 32)
     throw UnsupportedError(fmt::format("DEPTH must be from 1 to 32, not {}", depth));
   return depth;
 }
 
-Blocking blocking_for(const dispatch::Call& call, const World& world) {
+Blocking blocking_for(const Call& call, const World& world) {
   constexpr std::size_t kMostWords = 142;  // BLOCK_WORDS and BLOCK_ROWS of kernels_cl/life/blocks.h
   constexpr std::size_t kMostRows = 256;
   const auto height = static_cast<std::size_t>(world.height);
-  const std::size_t across = core::ceil_div(world.pitch(), kMostWords);
-  const std::size_t down = std::max(core::ceil_div(height, kMostRows),
-                                    std::min(core::ceil_div(call.info().compute_units, across), height / 64));
+  const std::size_t across = ceil_div(world.pitch(), kMostWords);
+  const std::size_t down = std::max(ceil_div(height, kMostRows),
+                                    std::min(ceil_div(call.info().compute_units, across), height / 64));
   const std::size_t words = std::min(kMostWords, world.pitch());
-  const std::size_t rows = core::ceil_div(height, down);
-  return {static_cast<int>(words), static_cast<int>(rows), across * core::ceil_div(height, rows)};
+  const std::size_t rows = ceil_div(height, down);
+  return {static_cast<int>(words), static_cast<int>(rows), across * ceil_div(height, rows)};
 }
 
 void advance(const Team& team, const World& world, const Words& end, const Words& start,
              std::uint64_t generations, const CallOptions& options, std::uint64_t* population) {
-  dispatch::Job job = job_for(world, generations);
+  Job job = job_for(world, generations);
   job.operands = {{end, Access::out}, {start, Access::in}};
   job.scratch_bytes = end.size_bytes();
-  dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece&) {
-    const Stepper stepper = call.info().runs_kernels()  ? kernel_stepper(call, world)
-                            : call.variant() == "plain" ? plain_stepper(call, world)
-                                                        : simd_stepper(call, world);
-    run_passes(call, stepper, end, start, generations);
+  routine().run(team, job, options, [&](Call& call, const Piece&) {
+    run_variant(call, world, end, start, generations);
     if (population == nullptr) return;
-    if (call.info().runs_kernels()) {
+    if (call.info().capabilities().builds_programs) {
       *population = count_on_device(call, end);
     } else {
       call.on_host([&] { *population = count_on_host(end); });
@@ -92,26 +140,19 @@ std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard&
   if ((options.rule.birth | options.rule.survival) >> 9 != 0)
     throw InputError("the rule counts more than the 8 neighbours that a cell has");
   const life::World world(start, options);
-  dispatch::Job strips = life::job_for(world, generations);
-  strips.units = start.height() / life::kLeastStripRows;
-  const dispatch::Plan plan = dispatch::plan(team, strips);
-  if (plan.devices.size() == 1 || generations == 0) {
-    std::uint64_t population = 0;
+  const double began = core::now();
+  auto report = life::advance_in_rounds(team, world, end.words(), start.words(), generations, options.call);
+  std::uint64_t population = 0;
+  if (!report) {
     life::advance(team, world, end.words(), start.words(), generations, options.call, &population);
     return population;
   }
-
-  dispatch::require_access({{end.words(), Access::out}, {start.words(), Access::in}});
-  const double began = core::now();
-  Report report{.device = team.id(), .notes = plan.notes};
-  for (const Device& member : team.members()) report.shares.push_back({member.info().id});
-  life::advance_in_strips(plan.devices, world, end.words(), start.words(), generations, options.call, report);
-  const std::uint64_t population = life::count_on_host(end.words());
-  report.total_seconds = core::now() - began;
+  population = life::count_on_host(end.words());
+  report->total_seconds = core::now() - began;
   if (options.call.report != nullptr) {
-    *options.call.report = std::move(report);
+    *options.call.report = std::move(*report);
   } else {
-    for (const std::string& note : report.notes) core::log(LogLevel::warning, "{}", note);
+    for (const std::string& note : report->notes) core::log(LogLevel::warning, "{}", note);
   }
   return population;
 }

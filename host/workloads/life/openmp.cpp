@@ -28,7 +28,7 @@ HWY_INLINE void store_cells(Cells cells, uint* to) { hn::StoreU(cells, Tag(), to
 #include "kernels_cl/life/board.h"
 #include "kernels_cl/life/logic.h"
 
-// After the logic, which it uses.
+// Included after the logic, which it uses.
 #include "kernels_cl/life/blocks.h"
 
 void advance_one(const World& world, Blocking blocks, int index, uint* next, const uint* board,
@@ -38,7 +38,7 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
   };
   thread_local const auto buffers = std::make_unique<Buffers>();
   const Block block = block_at(index, blocks.words, blocks.rows, world.width, world.height);
-  // A constant rule gets a loop of its own, with far fewer gates.
+  // A constant rule gets a loop of its own, with far fewer bitwise operations.
   if (world.rule == CONWAY) {
     advance_block(next, board, block, world.width, world.height, generations, CONWAY, world.dead_edges,
                   buffers->words);
@@ -56,11 +56,11 @@ namespace polykern::life {
 
 HWY_EXPORT(advance_one);
 
-Stepper simd_stepper(dispatch::Call& call, const World& world) {
+Stepper simd_stepper(Call& call, const World& world) {
   return {depth_of(call), [&call, world, blocks = blocking_for(call, world)](
                               const Words& next, const Words& board, int generations) {
             const auto from = board.read();
-            const auto to = dispatch::overwrite<std::uint32_t>(next);
+            const auto to = overwrite<std::uint32_t>(next);
             call.on_host([&] {
               cpu::parallel_for(blocks.count, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
                 HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, static_cast<int>(index), to.data(),

@@ -28,10 +28,10 @@ std::uint32_t cell_at(const World& world, const std::uint32_t* board, int x, int
 
 }  // namespace
 
-Stepper plain_stepper(dispatch::Call& call, const World& world) {
+Stepper plain_stepper(Call& call, const World& world) {
   return {1, [&call, world](const Words& next, const Words& board, int generations) {
             const auto from = board.read();
-            const auto to = dispatch::overwrite<std::uint32_t>(next);
+            const auto to = overwrite<std::uint32_t>(next);
             call.on_host([&] {
               if (generations == 0) return void(std::ranges::copy(from, to.begin()));
               cpu::parallel_for(world.height, {}, [&](std::size_t y) {

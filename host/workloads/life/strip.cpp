@@ -1,8 +1,5 @@
 #include "host/workloads/life/strip.hpp"
 
-#include "runtime/core/internals.hpp"
-#include "runtime/core/sizes.hpp"
-
 namespace polykern::life {
 
 Strip::Strip(Device device, const World& world, std::size_t begin, std::size_t end, std::size_t depth,
@@ -11,15 +8,15 @@ Strip::Strip(Device device, const World& world, std::size_t begin, std::size_t e
   const auto height = static_cast<std::size_t>(world.height);
   above_ = world.dead_edges && begin == 0 ? 0 : depth;
   below_ = world.dead_edges && end == height ? 0 : depth;
-  world_.height = static_cast<int>(above_ + rows_ + below_);
+  world_ = world.with_height(above_ + rows_ + below_);
   cells_ = Words({above_ + rows_ + below_, world.pitch()});
   const auto words = cells_.write();
   for (std::size_t row = 0; row < cells_.shape()[0]; ++row)
     source((begin + row + height - above_) % height, {&words[row * world.pitch()], world.pitch()});
 }
 
-// Whatever lies beyond a halo spoils one more of its rows each generation, and so never reaches the strip's
-// own.
+// Each generation makes one more of a halo's outer rows wrong, so `depth` of them leave the strip's own rows
+// right.
 void Strip::advance(std::size_t generations, const CallOptions& options) {
   life::advance(device_, world_, cells_, cells_, generations, options);
 }
@@ -35,26 +32,14 @@ void Strip::set_halo(Side side, const Words& rows) {
 }
 
 HostView<const std::uint32_t> Strip::read() const {
-  const auto all = std::make_shared<HostView<const std::uint32_t>>(cells_.read());
-  return core::Internals::host_view(all,
-                                    std::span(all->data() + above_ * world_.pitch(), rows_ * world_.pitch()));
+  return cells_.read().subview(above_ * world_.pitch(), rows_ * world_.pitch());
 }
 
 void Strip::copy_rows(const Words& to, std::size_t to_row, const Words& from, std::size_t from_row) const {
-  const std::uint64_t words = depth_ * world_.pitch();
-  const std::uint64_t to_offset = to_row * world_.pitch();
-  const std::uint64_t from_offset = from_row * world_.pitch();
-  if (!device_.info().runs_kernels()) {
-    std::copy_n(from.read().data() + from_offset, words, to.write().data() + to_offset);
-    return;
-  }
-  dispatch::run(device_, job_for(world_, 0), {.variant = "plain"},
-                [&](dispatch::Call& call, const dispatch::Piece&) {
-                  const Kernel kernel = call.kernel("words", "copy_words");
-                  const std::size_t group = call.group_size(kernel, 256);
-                  call.launch(kernel, {.global = core::round_up(words, group), .local = group}, inout(to),
-                              to_offset, in(from), from_offset, words);
-                });
+  routine().run(device_, job_for(world_, 0), {.variant = "plain"}, [&](Call& call, const Piece&) {
+    copy_words(call, inout(to), to_row * world_.pitch(), from, from_row * world_.pitch(),
+               depth_ * world_.pitch());
+  });
 }
 
 }  // namespace polykern::life

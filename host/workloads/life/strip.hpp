@@ -6,8 +6,8 @@ namespace polykern::life {
 
 /// Some whole rows of a board, kept on one device, with a halo of its neighbours' rows on each side.
 ///
-/// With halos `depth` rows deep it can advance `depth` generations alone. Then its rims become its
-/// neighbours' halos, whether they are on another device or another machine. A dead edge has no halo.
+/// With halos `depth` rows deep it can advance `depth` generations alone. Then its outermost rows
+/// become the halos of its neighbours on other MPI ranks. A dead edge has no halo.
 class Strip {
  public:
   enum class Side { top, bottom };

@@ -3,13 +3,10 @@
 
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/device_state.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
 
 namespace polykern::product {
 namespace {
-
-using core::ceil_div;
 
 // The part of a device's memory that a block of C and two pairs of panels may take together.
 constexpr double kUsableMemory = 0.85;
@@ -28,7 +25,7 @@ struct Blocking {
 std::size_t even_part(std::size_t extent, std::size_t most) {
   const std::size_t tile = most >= 512 ? 128 : most >= 16 ? 8 : 1;
   const std::size_t parts = ceil_div(extent, std::max<std::size_t>(most / tile * tile, 1));
-  return std::min(extent, core::round_up(ceil_div(extent, std::max<std::size_t>(parts, 1)), tile));
+  return std::min(extent, round_up(ceil_div(extent, std::max<std::size_t>(parts, 1)), tile));
 }
 
 Blocking blocking_for(const Team& team, const Task& task) {
@@ -36,9 +33,8 @@ Blocking blocking_for(const Team& team, const Task& task) {
   double in_all = 0x1p60;
   double in_one = 0x1p60;
   for (const Device& device : team.members()) {
-    const core::Allocator& allocator = core::state_of(device).allocator();
-    in_all = std::min(in_all, static_cast<double>(allocator.limit()) * kUsableMemory / element);
-    in_one = std::min(in_one, static_cast<double>(allocator.largest_block()) / element);
+    in_all = std::min(in_all, static_cast<double>(device.memory_limit()) * kUsableMemory / element);
+    in_one = std::min(in_one, static_cast<double>(device.largest_buffer()) / element);
   }
   // The tensor cores may read from repacked copies of the panels.
   if (task.math != Math::exact || task.a.dtype() == DType::f16) in_all /= 3;
@@ -74,7 +70,7 @@ AnyArray with_room(DType type, std::size_t elements, std::size_t usual_elements)
   return array;
 }
 
-AnyArray on_device(dispatch::Call& call, DType type, const core::HostRows& rows, std::size_t usual_elements) {
+AnyArray on_device(Call& call, DType type, const core::HostRows& rows, std::size_t usual_elements) {
   AnyArray array = with_room(type, rows.bytes() / size_of(type), usual_elements);
   core::Internals::storage(array).write_rows(core::state_of(call.device()), rows);
   return array;
@@ -87,14 +83,14 @@ class BlockedProduct {
         blocking_(blocking),
         a_(task.a.read_bytes()),
         b_(task.b.read_bytes()),
-        c_(task.beta == 0 ? dispatch::overwrite_bytes(task.c) : task.c.write_bytes()),
+        c_(task.beta == 0 ? overwrite_bytes(task.c) : task.c.write_bytes()),
         down_(ceil_div(task.m, blocking.rows)),
         across_(ceil_div(task.n, blocking.columns)),
         done_(blocks()) {}
 
   std::size_t blocks() const { return task_.batch * down_ * across_; }
 
-  void compute(dispatch::Call& call, std::size_t block) {
+  void compute(Call& call, std::size_t block) {
     if (done_[block] != 0) return;  // by a member that failed later in the same piece
     const std::size_t matrix = block / (down_ * across_);
     const std::size_t row = block / across_ % down_ * blocking_.rows;
@@ -127,7 +123,7 @@ class BlockedProduct {
     std::size_t depth = 0;
     do {
       part.k = std::min(blocking_.depth, task_.k - depth);
-      // These go up while the panels before them are multiplied.
+      // These are uploaded while the panels before them are multiplied.
       const AnyArray a = panel(call, a_, task_.a_index(matrix, row, depth), task_.a_pitch(), part.m, part.k,
                                task_.a_along_k, blocking_.rows);
       const AnyArray b = panel(call, b_, task_.b_index(matrix, column, depth), task_.b_pitch(), part.n,
@@ -147,9 +143,8 @@ class BlockedProduct {
   }
 
  private:
-  AnyArray panel(dispatch::Call& call, const HostView<const std::byte>& matrix, std::size_t corner,
-                 std::size_t pitch, std::size_t outer, std::size_t depth, bool along_k,
-                 std::size_t usual_outer) const {
+  AnyArray panel(Call& call, const HostView<const std::byte>& matrix, std::size_t corner, std::size_t pitch,
+                 std::size_t outer, std::size_t depth, bool along_k, std::size_t usual_outer) const {
     const DType type = task_.a.dtype();
     return on_device(
         call, type,
@@ -169,8 +164,8 @@ class BlockedProduct {
 
 }  // namespace
 
-void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const CallOptions& options) {
-  dispatch::require_access(job.operands);
+void run_in_blocks(const Team& team, const Task& task, Job job, const CallOptions& options) {
+  require_access(job.operands);
   const Blocking blocking = blocking_for(team, task);
   BlockedProduct product(task, blocking);
   job.units = product.blocks();
@@ -179,7 +174,7 @@ void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const 
   job.scratch_bytes_per_unit =
       (blocking.rows * blocking.columns + 2 * (blocking.rows + blocking.columns) * blocking.depth) *
       size_of(task.sum_type());
-  dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+  routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     for (std::size_t block = piece.begin; block < piece.end; ++block) product.compute(call, block);
   });
 }

@@ -4,14 +4,8 @@
 
 #include <polykern/error.hpp>
 
-#include "runtime/core/device_state.hpp"
-#include "runtime/core/sizes.hpp"
-
 namespace polykern::product {
 namespace {
-
-using core::ceil_div;
-using core::round_up;
 
 // Splits start on a multiple of every kernel's slice.
 constexpr std::size_t kSplitAlignment = 64;
@@ -51,12 +45,12 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
   return {layout, tile_rows, tile_columns, tiles * splits};
 }
 
-std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows,
+std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,
                                  std::size_t tile_columns, std::size_t wave, std::size_t least_depth) {
-  // Slabs are not part of a job's declared needs, so they stay small beside a memory limit.
+  // The partial sums of a split k are not in the job's scratch_bytes, so they are kept far below the memory
+  // limit.
   const std::size_t tile_bytes = tile_rows * tile_columns * size_of(task.sum_type());
-  const std::size_t wanted =
-      std::min(wave, core::state_of(call.device()).allocator().limit() / 64 / tile_bytes);
+  const std::size_t wanted = std::min(wave, call.device().memory_limit() / 64 / tile_bytes);
   const Grid whole = grid_for(task, tile_rows, tile_columns, wanted, least_depth);
   if (task.batch != 1 || wave == 0 || whole.groups <= wave || whole.groups % wave == 0) return {whole};
   const std::size_t rows_in_waves = whole.groups / wave * wave / ceil_div(task.n, tile_columns) * tile_rows;
@@ -68,7 +62,7 @@ std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, s
   return {most, rest};
 }
 
-Grid grid_for_cores(const dispatch::Call& call, const Task& task) {
+Grid grid_for_cores(const Call& call, const Task& task) {
   const std::size_t cores = std::max(call.info().compute_units, 1U);
   const std::size_t element = size_of(task.sum_type());
   const std::size_t panel_bytes = call.parameter("PANEL_BYTES");
@@ -87,7 +81,7 @@ Grid grid_for_cores(const dispatch::Call& call, const Task& task) {
   const std::size_t columns =
       round_up(ceil_div(task.n, ceil_div(task.n * element, panel_bytes)), kRegisterBytes / element);
   const std::size_t panels = task.batch * ceil_div(task.n, columns);
-  // Cutting rows packs B once more each time, so stop at the first count that the cores share well. Very tall
+  // Each further block of rows packs B again, so stop at the first count that the cores share well. Very tall
   // blocks are cut anyway, to keep a step short.
   std::size_t down = ceil_div(task.m, 2048);
   const auto is_balanced = [&] { return panels * down * 20 >= round_up(panels * down, cores) * 19; };

@@ -14,7 +14,7 @@ using std::min;
 #include "kernels_cl/matmul/layout.h"
 #undef INLINE
 
-/// A product cut into groups: tiles of C, and for too few tiles, ranges of k.
+/// A product divided among work-groups: tiles of C, and for too few tiles, ranges of k.
 struct Grid {
   Layout layout;
   std::size_t tile_rows;
@@ -27,16 +27,16 @@ struct Grid {
 Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns, std::size_t wanted_groups,
               std::size_t least_depth, std::size_t first_row = 0);
 
-/// As `grid_for`, on a GPU that runs `wave` groups at a time. Rows that would leave most of it idle in a last
-/// wave get a grid of their own, split along k to fill it.
-std::vector<Grid> grids_in_waves(const dispatch::Call& call, const Task& task, std::size_t tile_rows,
+/// As `grid_for`, on a GPU that runs `wave` work-groups at a time. Rows that would leave most of it idle in a
+/// last wave get a grid of their own, split along k to fill it.
+std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,
                                  std::size_t tile_columns, std::size_t wave, std::size_t least_depth);
 
 /// Blocks for kernels_cl/matmul/blocks.h: few and large, but enough to keep every core busy to the end.
-Grid grid_for_cores(const dispatch::Call& call, const Task& task);
+Grid grid_for_cores(const Call& call, const Task& task);
 
 /// The part of the call's work that a task is, for Call::in_steps.
-inline double share_of(const dispatch::Call& call, const Task& task) {
+inline double share_of(const Call& call, const Task& task) {
   return task.operations() / std::max(call.operations(), 1.0);
 }
 

@@ -97,7 +97,7 @@ IntegerProduct::IntegerProduct(const Team& team, std::vector<AnyArray> operands,
   for (std::size_t i = 0; i < a.size(); ++i) {
     for (std::size_t j = 0; j < b.size(); ++j) {
       matmul_into(team, part, a[i], b[j], plain);
-      dispatch::accumulate(total, std::exchange(report, {}));
+      accumulate(total, std::exchange(report, {}));
       const auto weight = static_cast<__int128_t>(std::ldexp(options.alpha, bits * static_cast<int>(i + j)));
       for (auto entry = entries_.begin(); const double sum : part.read())
         *entry++ += weight * static_cast<std::int64_t>(sum);

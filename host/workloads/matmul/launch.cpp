@@ -1,25 +1,18 @@
 #include <fmt/core.h>
 
-#include <polykern/error.hpp>
-
-#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/matmul/grid.hpp"
-#include "runtime/core/sizes.hpp"
 
 namespace polykern::product {
 namespace {
 
-using core::ceil_div;
-using dispatch::Call;
-
 constexpr std::size_t kPackBytes = 16;
 static_assert(std::has_unique_object_representations_v<Layout>, "a kernel's argument must have no padding");
 
-// A launch whose kernel is built. All are built before any is queued, so that a variant can still give way.
+// A launch whose kernel is built. All are built before any is queued, so that a failure can still fall back.
 using Step = std::function<void()>;
 
 // A or B as a kernel will read it.
-struct Operand {
+struct Matrix {
   AnyArray array;
   bool along_k;
   ulong pitch;
@@ -36,17 +29,17 @@ Argument scalar(const Task& task, double value) {
   return task.sum_type() == DType::f64 ? Argument(value) : Argument(static_cast<float>(value));
 }
 
-source::Defines type_defines(const Task& task, DType output) {
+Defines type_defines(const Task& task, DType output) {
   return {{"HALF_INPUTS", flag(task.a.dtype() == DType::f16)}, {"HALF_OUTPUT", flag(output == DType::f16)}};
 }
 
-// One variant's kernel, and how a product is cut for it.
+// One variant's kernel, and how a product is tiled for it.
 struct Plan {
   std::string file;
   std::vector<Grid> grids;
-  std::size_t items;  // in a group
+  std::size_t items;  // in a work-group
   std::size_t local_bytes = 0;
-  source::Defines defines;
+  Defines defines;
 };
 
 Plan plain_plan(const Call& call, const Task& task) {
@@ -114,17 +107,17 @@ Plan plan_for(const Call& call, const Task& task) {
   return plan;
 }
 
-Step repack(Call& call, const Task& task, Operand& operand, std::size_t outers, std::size_t tf32_parts) {
-  source::Defines defines = type_defines(task, task.sum_type());
+Step repack(Call& call, const Task& task, Matrix& operand, std::size_t outers, std::size_t tf32_parts) {
+  Defines defines = type_defines(task, task.sum_type());
   defines.insert(
       defines.end(),
       {{"ALONG_K", flag(operand.along_k)}, {"TF32_PARTS", std::to_string(tf32_parts)}, {"C_ALIGNED", "0"}});
   const Kernel kernel = call.kernel("repack", "repack", defines);
   const std::size_t matrices = operand.batch_stride == 0 ? 1 : task.batch;
-  const ulong pitch = core::round_up(task.k, kPackBytes / size_of(operand.array.dtype())) *
-                      std::max<std::size_t>(tf32_parts, 1);
+  const ulong pitch =
+      round_up(task.k, kPackBytes / size_of(operand.array.dtype())) * std::max<std::size_t>(tf32_parts, 1);
   const AnyArray from = operand.array;
-  operand = {dispatch::scratch(from.dtype(), {matrices, outers, pitch}), true, pitch,
+  operand = {scratch(from.dtype(), {matrices, outers, pitch}), true, pitch,
              matrices == 1 ? 0 : outers * pitch};
   const Range range{.global = matrices * ceil_div(outers, 64) * ceil_div(task.k, 64) * 256, .local = 256};
   return [=, &call, &task, to = operand.array] {
@@ -137,7 +130,7 @@ Step repack(Call& call, const Task& task, Operand& operand, std::size_t outers, 
 Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
   const std::size_t sharers =
       splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
-  source::Defines defines = type_defines(task, task.c.dtype());
+  Defines defines = type_defines(task, task.c.dtype());
   defines.emplace_back("SHARERS", std::to_string(sharers));
   const Kernel kernel = call.kernel("finish", "finish", defines);
   const std::size_t items = call.group_size(kernel, 256);
@@ -152,7 +145,7 @@ Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, st
 }
 
 void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid,
-                 const Operand& a, const Operand& b) {
+                 const Matrix& a, const Matrix& b) {
   Layout& layout = grid.layout;
   std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) =
       std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
@@ -160,10 +153,10 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
   // The CPU's kernel keeps its sums in C between passes over k, which an f16 C cannot do.
   const bool in_slabs = layout.splits > 1 || (plan.file == "cpu" && task.c.dtype() == DType::f16);
   const AnyArray target =
-      in_slabs ? dispatch::scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
+      in_slabs ? scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
   const double beta = in_slabs ? 0 : task.beta;
 
-  source::Defines defines = type_defines(task, target.dtype());
+  Defines defines = type_defines(task, target.dtype());
   defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
   const bool uses_packs = plan.file != "plain" && plan.file != "cpu";  // the others need not be built twice
   defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)},
@@ -189,7 +182,7 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
     call.launch_list(kernel,
                      {.global = (end - begin) * plan.items,
                       .local = plan.items,
-                      .shared_bytes = call.info().backend == Backend::cuda ? plan.local_bytes : 0},
+                      .shared_bytes = call.info().capabilities().builds_cuda ? plan.local_bytes : 0},
                      arguments);
   };
   const std::size_t wave = std::max(call.info().compute_units, 1U) * (plan.file == "cpu" ? 1 : 4);
@@ -202,13 +195,13 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
 
 void launch(Call& call, const Task& task) {
   if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
-  require_whole_loops(call, task.k);
+  require_short_loops(call, task.k);
   const bool on_tensor_cores = call.variant().ends_with("mma");
   if (on_tensor_cores) require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);
   const Layout& stored = plan.grids.front().layout;
-  Operand a{task.a, task.a_along_k, stored.a_pitch, stored.a_batch_stride};
-  Operand b{task.b, task.b_along_k, stored.b_pitch, stored.b_batch_stride};
+  Matrix a{task.a, task.a_along_k, stored.a_pitch, stored.a_batch_stride};
+  Matrix b{task.b, task.b_along_k, stored.b_pitch, stored.b_batch_stride};
 
   std::vector<Step> steps;
   if (plan.file == "wgmma_tf32") {

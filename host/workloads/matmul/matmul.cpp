@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <polykern/error.hpp>
 
-#include "host/dispatch/division.hpp"
 #include "host/workloads/matmul/product.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
@@ -32,8 +30,8 @@ void check_types(const AnyArray& c, const AnyArray& a, const AnyArray& b, Math m
 }
 
 // Divides the job by matrices of a batch or by rows of C, where those are contiguous in every operand they
-// cut.
-void describe_division(dispatch::Job& job, const Task& task) {
+// divide.
+void describe_division(Job& job, const Task& task) {
   const Access access = task.beta == 0 ? Access::out : Access::inout;
   if (task.math != Math::exact)
     job.scratch_bytes =
@@ -51,29 +49,28 @@ void describe_division(dispatch::Job& job, const Task& task) {
 }
 
 // OpenCL on a CPU keeps the sums for an f16 C in an f32 array of their own.
-void add_room_for_sums(dispatch::Job& job, const Team& team, const Task& task) {
+void add_room_for_sums(Job& job, const Team& team, const Task& task) {
   const bool on_cpu = std::ranges::any_of(team.members(), [](const Device& device) {
-    return device.info().runs_kernels() && device.info().type == DeviceType::cpu;
+    return device.info().capabilities().builds_programs && device.info().type == DeviceType::cpu;
   });
   if (on_cpu && task.c.dtype() == DType::f16)
     job.scratch_bytes_per_unit = job.operands[0].per_unit * sizeof(float);
 }
 
 // Whether every member holds what all pieces share, with as much room again for the pieces themselves.
-bool divides_simply(const Team& team, const dispatch::Job& job) {
-  dispatch::Job needs = job;
-  std::erase_if(needs.operands, [](const dispatch::Operand& operand) { return operand.per_unit != 0; });
+bool divides_simply(const Team& team, const Job& job) {
+  Job needs = job;
+  std::erase_if(needs.operands, [](const Operand& operand) { return operand.per_unit != 0; });
   needs.units = std::min(4 * job.grain, job.units);
-  for (const dispatch::Operand& operand : job.operands) {
+  for (const Operand& operand : job.operands) {
     const std::size_t elements = operand.per_unit == 0
                                      ? operand.array.size()
                                      : std::min(4 * job.grain * operand.per_unit, operand.array.size());
     needs.operands.push_back({AnyArray(operand.array.dtype(), {elements}), Access::in});
   }
-  if (team.members().size() == 1 && dispatch::fits(team.members()[0], job)) return true;
-  return job.units > job.grain && std::ranges::all_of(team.members(), [&](const Device& device) {
-           return dispatch::fits(device, needs);
-         });
+  if (team.members().size() == 1 && fits(team.members()[0], job)) return true;
+  return job.units > job.grain &&
+         std::ranges::all_of(team.members(), [&](const Device& device) { return fits(device, needs); });
 }
 
 }  // namespace
@@ -112,7 +109,7 @@ Sizes sizes_of(const Shape& a, const Shape& b, const MatmulOptions& options) {
 }
 
 std::vector<std::string> traits_of(const Task& task) {
-  const std::size_t tiles = task.batch * core::ceil_div(task.m, 128) * core::ceil_div(task.n, 128);
+  const std::size_t tiles = task.batch * ceil_div(task.m, 128) * ceil_div(task.n, 128);
   const bool is_deep = tiles * task.k >= 65536;  // splitting k gives a large GPU enough to do
   const char* shape = std::min(task.m, task.n) == 1    ? "thin"
                       : std::max(task.m, task.n) <= 64 ? (is_deep ? "deep" : "small")
@@ -126,10 +123,10 @@ std::vector<std::string> traits_of(const Task& task) {
           ragged ? "ragged" : "aligned"};
 }
 
-void multiply(dispatch::Call& call, Task task) {
+void multiply(Call& call, Task task) {
   if (task.alpha == 0) task.k = 0;  // as in BLAS, the operands are then not read
   if (task.m == 1 && task.n != 1) {
-    // A row times a matrix is the transposed matrix times a column, and lies the same in memory.
+    // A row times a matrix is the transposed matrix times a column, with the same layout in memory.
     std::swap(task.m, task.n);
     std::swap(task.a, task.b);
     std::swap(task.a_is_batch, task.b_is_batch);
@@ -143,14 +140,14 @@ void multiply(dispatch::Call& call, Task task) {
                               : fmt::format("{} was allowed, but the variant {} computes in exact f32",
                                             name_of(task.math), call.variant()));
   }
-  if (call.info().runs_kernels()) return launch(call, task);
+  if (call.info().capabilities().builds_programs) return launch(call, task);
 
   // The host has no f16 arithmetic.
   const AnyArray result = task.c;
   for (AnyArray* array : {&task.a, &task.b, &task.c}) *array = array->converted(task.sum_type());
   call.variant() == "plain" || task.k == 0 ? run_plain(call, task) : run_simd(call, task);
   if (result.dtype() == DType::f16)
-    std::ranges::copy(task.c.converted(DType::f16).read_bytes(), dispatch::overwrite_bytes(result).begin());
+    std::ranges::copy(task.c.converted(DType::f16).read_bytes(), overwrite_bytes(result).begin());
 }
 
 }  // namespace product
@@ -172,22 +169,21 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
     throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape),
                                  core::describe(c.shape())));
   }
-  if (dispatch::overlap(c, a) || dispatch::overlap(c, b))
+  if (overlap(c, a) || overlap(c, b))
     throw InputError("C shares memory with an operand of matmul: clone() the operand");
 
   const product::Task task{
       product::sizes_of(a.shape(), b.shape(), options), c, a, b, options.alpha, options.beta, options.math};
-  dispatch::Job job{.routine = "matmul",
-                    .type = task.sum_type(),
-                    .traits = product::traits_of(task),
-                    .operations = task.operations(),
-                    .units = 0};
+  Job job{.type = task.sum_type(),
+          .traits = product::traits_of(task),
+          .operations = task.operations(),
+          .units = 0};
   if (c.size() != 0) {
     product::describe_division(job, task);
     product::add_room_for_sums(job, team, task);
     if (!product::divides_simply(team, job)) return product::run_in_blocks(team, task, job, options.call);
   }
-  dispatch::run(team, job, options.call, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+  product::routine().run(team, job, options.call, [&](Call& call, const Piece& piece) {
     product::Task part = task;
     (task.batch > 1 ? part.batch : part.m) = piece.size();
     part.c = piece[0];

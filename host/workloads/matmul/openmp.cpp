@@ -46,7 +46,7 @@ struct Blocks {
 #define UNROLL_DEPTH _Pragma("GCC unroll 2")
 #include "kernels_cl/matmul/blocks.h"
 
-  // `room` holds a panel and then the turned rows.
+  // `room` holds a panel and then the transposed rows.
   HWY_NOINLINE void multiply_group(const Task& task, const Grid& grid, uint group, T* c, const T* a,
                                    const T* b, T alpha, T beta, T* room) {
     const Layout& layout = grid.layout;
@@ -83,7 +83,7 @@ inline std::byte* room_for_thread(std::size_t bytes) {
 }
 
 template <class T>
-void multiply_all(dispatch::Call& call, const Task& task) {
+void multiply_all(Call& call, const Task& task) {
   const Grid grid = grid_for_cores(call, task);
   const std::size_t splits = grid.layout.splits;
   const std::size_t size = task.m * task.n;
@@ -91,7 +91,7 @@ void multiply_all(dispatch::Call& call, const Task& task) {
   const auto beta = static_cast<T>(task.beta);
   const auto a = task.a.as<T>().read();
   const auto b = task.b.as<T>().read();
-  const HostView<T> c = task.beta == 0 ? dispatch::overwrite<T>(task.c) : task.c.as<T>().write();
+  const HostView<T> c = task.beta == 0 ? overwrite<T>(task.c) : task.c.as<T>().write();
   std::vector<T> slabs(splits > 1 ? splits * c.size() : 0);
   Blocks<T> blocks{static_cast<uint>(call.parameter("DEPTH"))};
 
@@ -119,7 +119,7 @@ void multiply_all(dispatch::Call& call, const Task& task) {
   });
 }
 
-void run_task(dispatch::Call& call, const Task& task) {
+void run_task(Call& call, const Task& task) {
   task.a.dtype() == DType::f32 ? multiply_all<float>(call, task) : multiply_all<double>(call, task);
 }
 
@@ -131,7 +131,7 @@ namespace polykern::product {
 
 HWY_EXPORT(run_task);
 
-void run_simd(dispatch::Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
 }  // namespace polykern::product
 #endif

@@ -2,9 +2,11 @@
 
 #include <polykern/matmul.hpp>
 
-#include "host/dispatch/run.hpp"
+#include "host/workloads/builtin.hpp"
 
 namespace polykern::product {
+
+inline const Routine& routine() { return builtin_routine("matmul"); }
 
 /// The sizes of C = A * B, once transpositions are undone.
 struct Sizes {
@@ -14,8 +16,8 @@ struct Sizes {
   std::size_t k = 0;
   bool a_is_batch = false;
   bool b_is_batch = false;
-  bool a_along_k = true;  ///< See kernels_cl/matmul/layout.h.
-  bool b_along_k = false;
+  bool a_along_k = true;   ///< Whether k is the contiguous axis: so for A unless it is transposed,
+  bool b_along_k = false;  ///< and for B only if it is.
 
   double operations() const { return 2.0 * static_cast<double>(batch * m * n) * static_cast<double>(k); }
   std::size_t a_pitch() const { return a_along_k ? k : m; }
@@ -49,17 +51,17 @@ std::string_view name_of(Math math);
 /// What the choice of variant and tiles depends on: the arithmetic, and a class of shape.
 std::vector<std::string> traits_of(const Task& task);
 
-/// Does a task by the call's variant.
-void multiply(dispatch::Call& call, Task task);
-void launch(dispatch::Call& call, const Task& task);
-void run_simd(dispatch::Call& call, const Task& task);
-/// The definition: on one thread for `serial`, and under a pragma for `openmp`.
-void run_plain(dispatch::Call& call, const Task& task);
+/// Runs a task with the call's variant.
+void multiply(Call& call, Task task);
+void launch(Call& call, const Task& task);
+void run_simd(Call& call, const Task& task);
+/// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
+void run_plain(Call& call, const Task& task);
 
 /// Does a task in blocks of C and panels of k, for devices that cannot hold a whole operand.
-void run_in_blocks(const Team& team, const Task& task, dispatch::Job job, const CallOptions& options);
+void run_in_blocks(const Team& team, const Task& task, Job job, const CallOptions& options);
 
 /// Throws UnsupportedError unless the call's tensor-core variant gives right answers on its device.
-void require_passed_trial(dispatch::Call& call, const Task& task);
+void require_passed_trial(Call& call, const Task& task);
 
 }  // namespace polykern::product

@@ -25,11 +25,11 @@ template <class T>
 
 }  // namespace
 
-void run_plain(dispatch::Call& call, const Task& task) {
+void run_plain(Call& call, const Task& task) {
   core::visit_type<float, double>(task.a.dtype(), "matmul", [&]<class T>(T) {
     const auto a = task.a.as<T>().read();
     const auto b = task.b.as<T>().read();
-    const HostView<T> c = task.beta == 0 ? dispatch::overwrite<T>(task.c) : task.c.as<T>().write();
+    const HostView<T> c = task.beta == 0 ? overwrite<T>(task.c) : task.c.as<T>().write();
     call.in_steps(
         task.batch * task.m, call.info().compute_units,
         [&](std::size_t begin, std::size_t end) {

@@ -3,24 +3,21 @@
 #include <map>
 #include <mutex>
 #include <numeric>
-#include <polykern/error.hpp>
 
 #include "host/bench/random.hpp"
-#include "host/dispatch/sources.hpp"
 #include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
-#include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::product {
 namespace {
 
-// With less the trial would stream, and its lanes would wait for ever for the lock that it holds.
+// With less the trial would stream, and the scheduler's threads would deadlock on the lock that it holds.
 constexpr std::size_t kLeastMemory = 4 * core::kMiB;
 
 // A small product with whole tiles, ragged edges and the task's own layout, so that the kernel tried is the
 // one that will run. Returns what went wrong, if anything.
-std::string try_out(const dispatch::Call& call, const Task& task) {
+std::string try_out(const Call& call, const Task& task) {
   const auto like = [](std::size_t size, std::size_t base) { return base + size % 8; };
   const std::size_t m = like(task.m, 136);
   const std::size_t n = like(task.n, 264);
@@ -28,12 +25,12 @@ std::string try_out(const dispatch::Call& call, const Task& task) {
   const AnyArray a = bench::random_array(task.a.dtype(), task.a_along_k ? Shape{m, k} : Shape{k, m}, 1);
   const AnyArray b = bench::random_array(task.a.dtype(), task.b_along_k ? Shape{n, k} : Shape{k, n}, 2);
   const AnyArray c(task.c.dtype(), {m, n});
-  Report unheard;
+  Report ignored;
   const MatmulOptions options{
       .transpose_a = !task.a_along_k,
       .transpose_b = task.b_along_k,
       .math = task.math,
-      .call = {.variant = call.variant(), .parameters = call.parameters(), .report = &unheard}};
+      .call = {.variant = call.variant(), .parameters = call.parameters(), .report = &ignored}};
   try {
     matmul_into(call.device(), c, a, b, options);
   } catch (const BuildError& error) {
@@ -45,19 +42,19 @@ std::string try_out(const dispatch::Call& call, const Task& task) {
 
 }  // namespace
 
-void require_passed_trial(dispatch::Call& call, const Task& task) {
-  if (dispatch::nvidia_architecture(call.info()) < 80) {
+void require_passed_trial(Call& call, const Task& task) {
+  if (nvidia_architecture(call.info()) < 80) {
     throw UnsupportedError(
         fmt::format("the variant {} needs NVIDIA's compute capability 8.0", call.variant()));
   }
-  if (core::state_of(call.device()).allocator().limit() < kLeastMemory) {
+  if (call.device().memory_limit() < kLeastMemory) {
     throw UnsupportedError(fmt::format("the variant {} needs a memory limit of at least {} for its trial",
                                        call.variant(), core::describe_bytes(kLeastMemory)));
   }
   thread_local bool in_trial = false;
   if (in_trial) return;
 
-  std::string key = fmt::format("{} {} {} {} {} {} {}", core::state_of(call.device()).label(), call.variant(),
+  std::string key = fmt::format("{} {} {} {} {} {} {} {}", call.info().id, call.info().name, call.variant(),
                                 name_of(task.a.dtype()), name_of(task.c.dtype()), name_of(task.math),
                                 task.a_along_k, task.b_along_k);
   // Each size's alignment can select another kernel.

@@ -2,10 +2,12 @@
 
 #include <cmath>
 
-#include "host/dispatch/call.hpp"
+#include "host/workloads/builtin.hpp"
 #include "host/workloads/sht/tables.hpp"
 
 namespace polykern::harmonics {
+
+inline const Routine& routine() { return builtin_routine("sht"); }
 
 /// The rings that a CPU's thread tabulates together.
 constexpr unsigned kRun = 512;
@@ -31,10 +33,10 @@ struct Stages {
   std::function<void(const Task&)> fourier;
 };
 
-Stages device_stages(dispatch::Call& call, const Task& whole);
-Stages simd_stages(dispatch::Call& call, DType precision);
-/// On one thread for `serial`, and under a pragma for `openmp`.
-Stages plain_stages(dispatch::Call& call, DType precision);
+Stages device_stages(Call& call, const Task& whole);
+Stages simd_stages(Call& call, DType precision);
+/// On one thread for `serial`, and as a parallel loop for `openmp`.
+Stages plain_stages(Call& call, DType precision);
 
 /// The host's `tabulate`, which also serves a device that has no f64.
 void tabulate_on_host(const Task& task, const AnyArray& table);

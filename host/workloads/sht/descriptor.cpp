@@ -1,9 +1,9 @@
 #include "host/workloads/sht/descriptor.hpp"
 
+#include <polykern/routine.hpp>
 #include <polykern/runtime.hpp>
 
 #include "host/bench/random.hpp"
-#include "host/dispatch/run.hpp"
 #include "host/workloads/sht/request.hpp"
 #include "runtime/core/clock.hpp"
 
@@ -50,7 +50,7 @@ class RoundTrip final : public bench::Problem {
     last_->plan.analysis_into(outputs[1], outputs[0], call);
     if (is_new) last_->first_seconds = core::now() - start;
     if (call.report == nullptr) return;
-    dispatch::accumulate(total, *call.report);
+    accumulate(total, *call.report);
     *call.report = std::move(total);
   }
 
@@ -84,7 +84,7 @@ class RoundTrip final : public bench::Problem {
 
     ShtPlan plan;
     double first_seconds = 0;
-    std::map<std::pair<std::string, core::Parameters>, io::Record> details;
+    std::map<std::pair<std::string, Parameters>, io::Record> details;
   };
 
   double seconds_of(decltype(&ShtPlan::synthesis_into) stage, const AnyArray& to,

@@ -1,21 +1,16 @@
 #include <bit>
-#include <polykern/error.hpp>
 
-#include "host/dispatch/sources.hpp"
-#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::harmonics {
 namespace {
 
-using core::ceil_div;
-using dispatch::Call;
 using std::to_string;
 
 static_assert(std::has_unique_object_representations_v<Sphere>, "a kernel's argument must have no padding");
 
-// Numbers of working space that the plain FFT takes at a time, unless one level has more.
+// The elements of scratch memory that the plain FFT uses at a time, unless one level needs more.
 constexpr std::size_t kMostPlainWork = std::size_t{1} << 23;
 
 std::string entry(const char* stage, const Task& task) {
@@ -47,8 +42,7 @@ void add_tabulation(Stages& stages, Call& call) {
   const Kernel kernel = call.kernel("values", "tabulate", {{"RUN", to_string(run)}});
   const std::size_t group = call.group_size(kernel, on_cpu ? 1 : 64);
   stages.tabulate = [&call, kernel, run, group](const Task& task, const AnyArray& table) {
-    const Range range{{core::round_up(ceil_div(task.sphere.pitch, run), group), task.end - task.begin},
-                      {group, 1}};
+    const Range range{{round_up(ceil_div(task.sphere.pitch, run), group), task.end - task.begin}, {group, 1}};
     call.launch(kernel, range, out(table), in(task.tables.sines), in(task.tables.starts),
                 in(task.tables.steps), task.sphere);
   };
@@ -64,13 +58,13 @@ void add_plain_legendre(Stages& stages, Call& call, const Task& whole) {
 }
 
 void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
-  const std::size_t nlon = whole.sphere.nlon;  // an item transforms a whole ring
-  require_whole_loops(call, nlon * (whole.sphere.rough + 8 * std::bit_width(nlon)));
+  const std::size_t nlon = whole.sphere.nlon;  // a work-item transforms a whole ring
+  require_short_loops(call, nlon * (whole.sphere.rough + 8 * std::bit_width(nlon)));
   stages.fourier = [&call, kernel = call.kernel("plain", entry("fourier", whole))](const Task& task) {
-    const std::size_t per_level = core::round_up(task.sphere.nlat, 2) * task.sphere.nlon;
+    const std::size_t per_level = round_up(task.sphere.nlat, 2) * task.sphere.nlon;
     const auto levels =
         static_cast<unsigned>(std::clamp<std::size_t>(kMostPlainWork / per_level, 1, task.end - task.begin));
-    const AnyArray work = dispatch::scratch(task.tables.precision, {levels, per_level});
+    const AnyArray work = scratch(task.tables.precision, {levels, per_level});
     for (Task part = task; part.begin < task.end; part.begin = part.end) {
       part.end = std::min(part.begin + levels, task.end);
       launch_fourier(call, kernel, {batches_in(part, 1)}, part, out(work));
@@ -79,16 +73,16 @@ void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
 }
 
 void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
-  // Few capacities mean few builds. The largest is 2 MiB of a thread's stack.
+  // Capacities are rounded up, so that few programs are built. The largest is 2 MiB of a thread's stack.
   const unsigned capacity =
       std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + kSpareLines, 4096U}));
   if (capacity > 16384) throw UnsupportedError("the variant cpu takes about 16,000 points each way at most");
-  const source::Defines defines{{"CAPACITY", to_string(capacity)}};
+  const Defines defines{{"CAPACITY", to_string(capacity)}};
   stages.legendre = [&call, kernel = call.kernel("cpu", entry("legendre", whole), defines)](
                         const Task& task, const AnyArray& table) {
     launch_legendre(call, kernel, {task.end - task.begin, 1}, task, table);
   };
-  const std::size_t lanes = dispatch::cpu_vector_bytes(call.info()) / size_of(whole.tables.precision);
+  const std::size_t lanes = cpu_vector_bytes(call.info()) / size_of(whole.tables.precision);
   stages.fourier = [&call, lanes,
                     kernel = call.kernel("cpu", entry("fourier", whole), defines)](const Task& task) {
     launch_fourier(call, kernel, {batches_in(task, lanes), 1}, task);
@@ -121,11 +115,9 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
   std::size_t batch = call.parameter("BATCH");
   if (!std::has_single_bit(batch) || batch > 32 || call.parameter("POINTS_PER_ITEM") == 0)
     throw UnsupportedError("BATCH must be a power of two up to 32, and POINTS_PER_ITEM at least 1");
-  const auto bytes = [&] {
-    return core::round_up(sphere.nlon * batch, 8) * 2 * size_of(whole.tables.precision);
-  };
-  // NVIDIA reports 48 KiB, and grants more from Volta on.
-  const bool has_more = dispatch::nvidia_architecture(call.info()) >= 70;
+  const auto bytes = [&] { return round_up(sphere.nlon * batch, 8) * 2 * size_of(whole.tables.precision); };
+  // NVIDIA reports 48 KiB of local memory, and allows more from Volta on.
+  const bool has_more = nvidia_architecture(call.info()) >= 70;
   const std::size_t room =
       std::max<std::size_t>(call.info().local_memory_bytes, has_more ? 64 * core::kKiB : 0);
   while (batch > 1 && bytes() > room) batch /= 2;
@@ -134,7 +126,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
     return add_plain_fourier(stages, call, whole);
   }
   const std::size_t items =
-      std::min(core::round_up(ceil_div(sphere.nlon * batch, call.parameter("POINTS_PER_ITEM")), 32),
+      std::min(round_up(ceil_div(sphere.nlon * batch, call.parameter("POINTS_PER_ITEM")), 32),
                std::clamp<std::size_t>(call.info().max_group_size / 32 * 32, 32, 512));
   call.require_group(items);
   const Kernel kernel = call.kernel("rings", entry("fourier", whole),
@@ -145,7 +137,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
                                      {"PASSES", to_string(sphere.passes)},
                                      {"RADICES", to_string(sphere.radices)}});
   call.require_group(kernel, items);
-  const std::size_t shared_bytes = call.info().backend == Backend::cuda ? bytes() : 0;
+  const std::size_t shared_bytes = call.info().capabilities().builds_cuda ? bytes() : 0;
   stages.fourier = [&call, kernel, batch, items, shared_bytes](const Task& task) {
     launch_fourier(call, kernel, {batches_in(task, batch) * items, items, shared_bytes}, task);
   };
@@ -154,7 +146,7 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
 }  // namespace
 
 Stages device_stages(Call& call, const Task& whole) {
-  require_whole_loops(call, std::size_t{whole.sphere.nlat} * 64 + std::size_t{whole.sphere.rough} * 16);
+  require_short_loops(call, std::size_t{whole.sphere.nlat} * 64 + std::size_t{whole.sphere.rough} * 16);
   Stages stages;
   if (call.variant() == "plain") {
     add_plain_legendre(stages, call, whole);

@@ -1,6 +1,5 @@
 // The blocks and the FFT of kernels_cl/sht, in Highway.
 #include "host/workloads/sht/backends.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -38,13 +37,13 @@ struct Vectors {
   }
 };
 
-void choose_stages(Stages& stages, dispatch::Call& call, DType precision) {
+void choose_stages(Stages& stages, Call& call, DType precision) {
   stages = precision == DType::f32 ? Vectors<float>::stages(call) : Vectors<double>::stages(call);
 }
 
 #else
 
-void choose_stages(Stages& stages, dispatch::Call& call, DType precision) {
+void choose_stages(Stages& stages, Call& call, DType precision) {
   call.note("this CPU's vectors have no fused multiply-add, so the plain loops ran");
   stages = plain_stages(call, precision);
 }
@@ -59,7 +58,7 @@ namespace polykern::harmonics {
 
 HWY_EXPORT(choose_stages);
 
-Stages simd_stages(dispatch::Call& call, DType precision) {
+Stages simd_stages(Call& call, DType precision) {
   Stages stages;
   HWY_DYNAMIC_DISPATCH(choose_stages)(stages, call, precision);
   return stages;

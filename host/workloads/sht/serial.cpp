@@ -1,5 +1,4 @@
 #include "host/workloads/sht/backends.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::harmonics {
@@ -37,7 +36,7 @@ struct Plain {
 
 }  // namespace
 
-Stages plain_stages(dispatch::Call& call, DType precision) {
+Stages plain_stages(Call& call, DType precision) {
   return precision == DType::f32 ? Plain<float>::stages(call) : Plain<double>::stages(call);
 }
 

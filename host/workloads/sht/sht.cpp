@@ -1,10 +1,7 @@
 #include <mutex>
-#include <polykern/error.hpp>
 #include <utility>
 
-#include "host/dispatch/run.hpp"
 #include "host/workloads/sht/backends.hpp"
-#include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern {
@@ -22,9 +19,8 @@ class ShtPlan::State {
     std::size_t budget = options.table_bytes;
     for (const Device& device : team_.members()) {
       kept_.try_emplace(device.info().id);
-      if (!device.info().runs_kernels()) continue;
-      const core::Allocator& allocator = core::state_of(device).allocator();
-      budget = std::min({budget, allocator.limit() / 4, allocator.largest_block()});
+      if (!device.info().capabilities().has_buffers) continue;
+      budget = std::min({budget, device.memory_limit() / 4, device.largest_buffer()});
     }
     const std::size_t element = size_of(options.precision);
     table_size_ = all_values() * element <= budget
@@ -36,13 +32,12 @@ class ShtPlan::State {
                  const CallOptions& call) {
     require_form(from, from_form, options);
     require_form(to, to_form, options);
-    if (dispatch::overlap(to, from))
-      throw InputError("the transform's output cannot share memory with its input");
+    if (overlap(to, from)) throw InputError("the transform's output cannot share memory with its input");
     const Route route{from_form < to_form ? Direction::synthesis : Direction::analysis,
                       std::min(from_form, to_form) == Form::coefficients,
                       std::max(from_form, to_form) == Form::grid};
-    const dispatch::Job job = job_for(route, to, from);
-    dispatch::run(team_, job, call, [&](dispatch::Call& part, const dispatch::Piece& piece) {
+    const Job job = job_for(route, to, from);
+    harmonics::routine().run(team_, job, call, [&](Call& part, const Piece& piece) {
       Task whole{tables, tables.sphere, route.direction, piece[0], piece[1]};
       whole.sphere.levels = static_cast<unsigned>(piece.size());
       run_piece(part, route, whole,
@@ -77,10 +72,9 @@ class ShtPlan::State {
   std::size_t all_values() const { return tables.values_in(0, options.truncation + 1); }
   std::size_t waves_per_level() const { return (options.truncation + 1) * options.nlat; }
 
-  dispatch::Job job_for(const Route& route, const AnyArray& to, const AnyArray& from) const {
+  Job job_for(const Route& route, const AnyArray& to, const AnyArray& from) const {
     const std::size_t element = size_of(options.precision);
-    return {.routine = "sht",
-            .type = options.precision,
+    return {.type = options.precision,
             .operations = (route.has_legendre ? harmonics::legendre_operations(options) : 0) +
                           (route.has_fourier ? harmonics::fourier_operations(options) : 0),
             .units = options.levels,
@@ -92,8 +86,8 @@ class ShtPlan::State {
             .streams = false};
   }
 
-  void run_piece(dispatch::Call& call, const Route& route, const Task& whole, double legendre_share) {
-    const Stages stages = call.info().runs_kernels()  ? device_stages(call, whole)
+  void run_piece(Call& call, const Route& route, const Task& whole, double legendre_share) {
+    const Stages stages = call.info().capabilities().builds_programs ? device_stages(call, whole)
                           : call.variant() == "plain" ? harmonics::plain_stages(call, options.precision)
                                                       : harmonics::simd_stages(call, options.precision);
     const bool legendre_first = route.direction == Direction::synthesis;
@@ -113,16 +107,17 @@ class ShtPlan::State {
       call.in_steps(whole.sphere.levels, 1, step, 1 - legendre_share);
     }
     if (route.has_legendre && !legendre_first) run_legendre(call, stages, legendre, legendre_share);
-    if (waves.size() == 0 || call.info().runs_kernels()) return;
+    if (waves.size() == 0 || call.info().capabilities().has_buffers) return;
     const std::scoped_lock lock(spare_mutex_);
     spare_waves_ = waves;
   }
 
-  // Devices have pools. On the host, fresh pages would cost as much as the transform.
+  // Devices pool their buffers. On the host, fresh pages would cost as much as the transform.
   AnyArray room_for_waves(const DeviceInfo& device, std::size_t size) {
     const std::scoped_lock lock(spare_mutex_);
-    if (!device.runs_kernels() && spare_waves_.size() >= size) return std::exchange(spare_waves_, {});
-    return dispatch::scratch(type_of(Form::waves, options.precision), {size});
+    if (!device.capabilities().has_buffers && spare_waves_.size() >= size)
+      return std::exchange(spare_waves_, {});
+    return scratch(type_of(Form::waves, options.precision), {size});
   }
 
   static Task part_of(Task task, std::size_t begin, std::size_t end) {
@@ -131,10 +126,10 @@ class ShtPlan::State {
     return task;
   }
 
-  void run_legendre(dispatch::Call& call, const Stages& stages, const Task& whole, double share) {
+  void run_legendre(Call& call, const Stages& stages, const Task& whole, double share) {
     const bool is_kept = table_size_ == all_values();
     const AnyArray table =
-        is_kept ? kept_table(call, stages, whole) : dispatch::scratch(options.precision, {table_size_});
+        is_kept ? kept_table(call, stages, whole) : scratch(options.precision, {table_size_});
     const auto step = [&](std::size_t begin, std::size_t end) {
       if (is_kept) return stages.legendre(part_of(whole, begin, end), table);
       while (begin < end) {
@@ -150,11 +145,11 @@ class ShtPlan::State {
   }
 
   // Each device computes its own, at first use: that is quicker than sending it.
-  AnyArray kept_table(dispatch::Call& call, const Stages& stages, const Task& whole) {
+  AnyArray kept_table(Call& call, const Stages& stages, const Task& whole) {
     Kept& kept = kept_.at(call.info().id);
     const std::scoped_lock lock(kept.mutex);
     if (kept.table.size() != 0) return kept.table;
-    const AnyArray table = dispatch::scratch(options.precision, {table_size_});
+    const AnyArray table = scratch(options.precision, {table_size_});
     stages.tabulate(part_of(whole, 0, options.truncation + 1), table);
     return kept.table = table;
   }

@@ -80,8 +80,8 @@ std::complex<double> root_of_unity(std::size_t turn, std::size_t order) {
   return std::complex<double>(std::polar(Extended{1}, 2 * kPi * Extended(turn) / Extended(order)));
 }
 
-// The twiddles begin with the roots of the rough factor. A pass that joins blocks of `span` points then has
-// the one for point j of block k at k * span + j.
+// The twiddles begin with the roots of unity for nlon's prime factors above 7. A pass that joins blocks of
+// `span` points then has the one for point j of block k at k * span + j.
 void plan_fft(Tables& tables) {
   Sphere& sphere = tables.sphere;
   std::vector<unsigned> radices;

@@ -23,7 +23,7 @@ using Work = T*;
 
 // A thread's working space, on a cache line's boundary.
 struct Room {
-  explicit Room(std::size_t lines) : memory(new (std::align_val_t{64}) T[lines * 2 * BATCH]) {}
+  explicit Room(std::size_t lines) : memory(new(std::align_val_t{64}) T[lines * 2 * BATCH]) {}
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
   ~Room() { ::operator delete[](memory, std::align_val_t{64}); }
@@ -36,17 +36,17 @@ struct Room {
     synthesize_rings(work, reinterpret_cast<T*>(to), reinterpret_cast<const Pair*>(from), twiddles, places,
                      task.sphere, task.begin, batch);
   } else {
-    analyze_rings(work, reinterpret_cast<Pair*>(to), reinterpret_cast<const T*>(from), twiddles, places, task.sphere,
-                  task.begin, batch);
+    analyze_rings(work, reinterpret_cast<Pair*>(to), reinterpret_cast<const T*>(from), twiddles, places,
+                  task.sphere, task.begin, batch);
   }
 }
 
 // A stage's first part discards the output's old contents, and the later ones keep what it wrote.
 static HostView<std::byte> output_of(const Task& task) {
-  return task.begin == 0 ? dispatch::overwrite_bytes(task.to) : task.to.write_bytes();
+  return task.begin == 0 ? overwrite_bytes(task.to) : task.to.write_bytes();
 }
 
-static void fourier(dispatch::Call& call, const Task& task) {
+static void fourier(Call& call, const Task& task) {
   const auto from = task.from.read_bytes();
   const auto to = output_of(task);
   const auto twiddles = task.tables.twiddles.read_bytes().as<const Pair>();
@@ -62,7 +62,7 @@ static void fourier(dispatch::Call& call, const Task& task) {
   });
 }
 
-static void legendre(dispatch::Call& call, const Task& task, const AnyArray& table) {
+static void legendre(Call& call, const Task& task, const AnyArray& table) {
   const auto from = task.from.read_bytes().as<const Pair>();
   const auto to = output_of(task).template as<Pair>();
   const auto values = table.read_bytes().as<const T>();
@@ -71,25 +71,27 @@ static void legendre(dispatch::Call& call, const Task& task, const AnyArray& tab
     cpu::share_loop(task.end - task.begin, {.schedule = cpu::Schedule::dynamic}, [&](cpu::Turns& turns) {
       const Room room(task.sphere.nlat + kSpareLines);
       turns.for_each([&](uint order) {
-        transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(), task.begin + order);
+        transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(),
+                        task.begin + order);
       });
     });
   });
 }
 
 static void tabulate(const Task& task, const AnyArray& table) {
-  const auto values = dispatch::overwrite<T>(table);
+  const auto values = overwrite<T>(table);
   const auto sines = task.tables.sines.read();
   const auto starts = task.tables.starts.read();
   const auto steps = task.tables.steps.read();
-  const std::size_t runs = core::ceil_div(task.sphere.pitch, RUN);
-  cpu::parallel_for((task.end - task.begin) * runs, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
-    tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere, task.begin + index / runs,
-                 index % runs * RUN);
-  });
+  const std::size_t runs = ceil_div(task.sphere.pitch, RUN);
+  cpu::parallel_for((task.end - task.begin) * runs, {.schedule = cpu::Schedule::dynamic},
+                    [&](std::size_t index) {
+                      tabulate_run(values.data(), sines.data(), starts.data(), steps.data(), task.sphere,
+                                   task.begin + index / runs, index % runs * RUN);
+                    });
 }
 
-static Stages stages(dispatch::Call& call) {
+static Stages stages(Call& call) {
   return {[&call](const Task& task, const AnyArray& table) { call.on_host([&] { tabulate(task, table); }); },
           [&call](const Task& task, const AnyArray& table) { legendre(call, task, table); },
           [&call](const Task& task) { fourier(call, task); }};

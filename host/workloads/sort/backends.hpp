@@ -3,10 +3,12 @@
 #include <cmath>
 #include <polykern/sort.hpp>
 
-#include "host/dispatch/call.hpp"
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern::sorting {
+
+inline const Routine& routine() { return builtin_routine("sort"); }
 
 constexpr std::size_t kDigits = 256;
 
@@ -39,19 +41,19 @@ bool comes_before(T first, T second) {
 }
 
 /// Runs an even number of passes, to a spare copy and back, from the task's keys to its result. The first
-/// pass has no indices to read, and is shown those that it writes.
-void in_passes(dispatch::Call& call, const Task& task, std::size_t passes,
+/// pass has no indices to read, so `from` repeats those of `to`.
+void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t pass, const Columns& to, const Columns& from)>& step);
 
-/// How many blocks the CPU-shaped variants cut the keys into.
-std::size_t blocks_for(const dispatch::Call& call, const Task& task);
+/// How many blocks the variants for CPUs divide the keys into.
+std::size_t blocks_for(const Call& call, const Task& task);
 
 /// What tuning may depend on, beside the type.
 std::vector<std::string> traits_of(const Task& task);
 
-void launch(dispatch::Call& call, const Task& task);
-void run_radix(dispatch::Call& call, const Task& task);
+void launch(Call& call, const Task& task);
+void run_radix(Call& call, const Task& task);
 /// The definition, std::stable_sort: whole for `serial`, and on a part for each thread for `openmp`.
-void run_plain(dispatch::Call& call, const Task& task);
+void run_plain(Call& call, const Task& task);
 
 }  // namespace polykern::sorting

@@ -1,48 +1,45 @@
 #include <bit>
 
-#include "host/workloads/llvmpipe.hpp"
 #include "host/workloads/sort/backends.hpp"
-#include "runtime/core/sizes.hpp"
 
 namespace polykern::sorting {
 namespace {
 
-Kernel kernel_for(dispatch::Call& call, const Task& task, const std::string& name) {
+Kernel kernel_for(Call& call, const Task& task, const std::string& name) {
   const bool is_unsigned = task.keys.dtype() == DType::u32 || task.keys.dtype() == DType::u64;
   return call.kernel(call.variant(), name,
                      {{"IS_SIGNED", is_unsigned ? "0" : "1"}, {"INDEXED", task.sorted.indices ? "1" : "0"}});
 }
 
 // PASS_ARRAYS of kernels_cl/sort/pass.h, and then the kernel's own arguments.
-void launch_pass(dispatch::Call& call, const Kernel& kernel, const Range& range, const Columns& to,
-                 const Columns& from, std::initializer_list<Argument> rest) {
+void launch_pass(Call& call, const Kernel& kernel, const Range& range, const Columns& to, const Columns& from,
+                 std::initializer_list<Argument> rest) {
   std::vector<Argument> arguments{out(to.keys), in(from.keys)};
   if (to.indices) {
     arguments.push_back(out(*to.indices));
-    arguments.push_back(dispatch::same_array(*to.indices, *from.indices) ? out(*from.indices)
-                                                                         : in(*from.indices));
+    arguments.push_back(same_array(*to.indices, *from.indices) ? out(*from.indices) : in(*from.indices));
   }
   arguments.insert(arguments.end(), rest);
   call.launch_list(kernel, range, arguments);
 }
 
-void merge_runs(dispatch::Call& call, const Task& task) {
+void merge_runs(Call& call, const Task& task) {
   const Kernel merge = kernel_for(call, task, "merge");
   const std::uint64_t count = task.count();
   const std::size_t group = call.group_size(merge, 256);
-  const std::size_t passes = core::round_up(std::bit_width(std::max<std::uint64_t>(count - 1, 1)), 2);
+  const std::size_t passes = round_up(std::bit_width(std::max<std::uint64_t>(count - 1, 1)), 2);
   in_passes(call, task, passes, [&](std::size_t pass, const Columns& to, const Columns& from) {
-    launch_pass(call, merge, {.global = core::round_up(count, group), .local = group}, to, from,
+    launch_pass(call, merge, {.global = round_up(count, group), .local = group}, to, from,
                 {count, std::uint64_t{1} << pass});
   });
 }
 
-void sort_blocks(dispatch::Call& call, const Task& task) {
+void sort_blocks(Call& call, const Task& task) {
   const Kernel count_digits = kernel_for(call, task, "count_digits");
   const Kernel scatter = kernel_for(call, task, "scatter");
   const std::uint64_t count = task.count();
   const Range range{.global = blocks_for(call, task), .local = 1};
-  const AnyArray counts = dispatch::scratch(DType::u64, {range.global[0], kDigits});
+  const AnyArray counts = scratch(DType::u64, {range.global[0], kDigits});
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     const auto shift = static_cast<std::uint32_t>(8 * pass);
     call.launch(count_digits, range, out(counts), in(from.keys), count, shift);
@@ -50,7 +47,7 @@ void sort_blocks(dispatch::Call& call, const Task& task) {
   });
 }
 
-void sort_tiles(dispatch::Call& call, const Task& task) {
+void sort_tiles(Call& call, const Task& task) {
   const std::size_t group = call.parameter("GROUP");
   const std::size_t tile = group * call.parameter("KEYS");
   if (group < kDigits || group % 32 != 0 || tile < 8 * group || tile > 65536)
@@ -63,7 +60,7 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
   const std::size_t staged = tile * (size_of(task.keys.dtype()) + (task.sorted.indices ? 2 : 0));
   call.require_group(group, staged + group * 32 + (call.variant() == "warp" ? 1536 : 3584));
   const auto count = static_cast<std::uint32_t>(task.count());
-  const auto tiles = static_cast<std::uint32_t>(core::ceil_div(count, tile));
+  const auto tiles = static_cast<std::uint32_t>(ceil_div(count, tile));
   const bool has_few_tiles = tiles <= 8;
   const Kernel count_digits = kernel_for(call, task, "count_digits");
   const Kernel sum_counts = kernel_for(call, task, has_few_tiles ? "sum_few_counts" : "sum_counts");
@@ -72,7 +69,7 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
   call.require_group(scatter, group);
 
   const Range range{.global = tiles * group, .local = group};
-  const AnyArray counts = dispatch::scratch(DType::u32, {kDigits * (tiles + 1)});
+  const AnyArray counts = scratch(DType::u32, {kDigits * (tiles + 1)});
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     const auto shift = static_cast<std::uint32_t>(8 * pass);
     call.launch(count_digits, range, out(counts), in(from.keys), count, shift);
@@ -84,8 +81,8 @@ void sort_tiles(dispatch::Call& call, const Task& task) {
 
 }  // namespace
 
-void launch(dispatch::Call& call, const Task& task) {
-  require_whole_loops(call, std::bit_width(task.count()));
+void launch(Call& call, const Task& task) {
+  require_short_loops(call, std::bit_width(task.count()));
   if (call.variant() == "plain") return merge_runs(call, task);
   call.variant() == "cpu" ? sort_blocks(call, task) : sort_tiles(call, task);
 }

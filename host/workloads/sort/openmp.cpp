@@ -13,8 +13,8 @@ namespace {
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
 
-// Past the cache, which spares reading what is about to be overwritten. Borrowed memory may not be aligned
-// for it.
+// Non-temporal stores, which avoid reading what is about to be overwritten. Borrowed memory may not be
+// aligned for them.
 template <class Element, std::size_t kCount>
 HWY_INLINE void copy_queue(Element* to, const Element (&from)[kCount]) {
   if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) return void(std::memcpy(to, from, sizeof(from)));
@@ -36,14 +36,13 @@ struct Radix {
 #define GLOBAL
 #include "kernels_cl/sort/keys.h"
 
-// After the keys, which it uses.
+// Included after the key functions, which it uses.
 #include "kernels_cl/sort/blocks.h"
 
-  static void run_pass(dispatch::Call& call, std::size_t blocks, uint shift, const Columns& to,
-                       const Columns& from) {
+  static void run_pass(Call& call, std::size_t blocks, uint shift, const Columns& to, const Columns& from) {
     const auto keys = from.keys.read_bytes().as<const Bits>();
-    const auto sorted = dispatch::overwrite<Bits>(to.keys);
-    const auto sorted_indices = dispatch::overwrite<long>(to.indices.value_or(AnyArray()));
+    const auto sorted = overwrite<Bits>(to.keys);
+    const auto sorted_indices = overwrite<long>(to.indices.value_or(AnyArray()));
     const auto indices = from.indices.value_or(AnyArray()).read_bytes().as<const long>();
     std::vector<ulong> counts(blocks * kDigits);
     call.on_host([&] {
@@ -66,7 +65,7 @@ struct Radix {
 
 }  // namespace
 
-void run_radix(dispatch::Call& call, const Task& task) {
+void run_radix(Call& call, const Task& task) {
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     visit_key_type(task.keys.dtype(), [&]<class T>(T) {
       Radix<T>::run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);

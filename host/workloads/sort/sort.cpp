@@ -1,16 +1,15 @@
 #include <fmt/core.h>
 
-#include "host/dispatch/run.hpp"
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern {
 namespace sorting {
 
-void in_passes(dispatch::Call& call, const Task& task, std::size_t passes,
+void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t, const Columns&, const Columns&)>& step) {
-  Columns spare{dispatch::scratch(task.keys.dtype(), {task.count()})};
-  if (task.sorted.indices) spare.indices = dispatch::scratch(DType::i64, {task.count()});
+  Columns spare{scratch(task.keys.dtype(), {task.count()})};
+  if (task.sorted.indices) spare.indices = scratch(DType::i64, {task.count()});
   call.in_steps(passes, 1, [&](std::size_t first, std::size_t last) {
     for (std::size_t pass = first; pass < last; ++pass) {
       if (pass == 0) {
@@ -22,7 +21,7 @@ void in_passes(dispatch::Call& call, const Task& task, std::size_t passes,
   });
 }
 
-std::size_t blocks_for(const dispatch::Call& call, const Task& task) {
+std::size_t blocks_for(const Call& call, const Task& task) {
   constexpr std::size_t kLeastKeys = 32768;
   return std::clamp<std::size_t>(task.count() / kLeastKeys, 1, std::max(call.info().compute_units, 1U));
 }
@@ -40,35 +39,33 @@ void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, c
   if (sorted.dtype() != keys.dtype())
     throw InputError(fmt::format("sort cannot put {} keys in an array of {}", name_of(keys.dtype()),
                                  name_of(sorted.dtype())));
-  if (dispatch::overlap(sorted, keys) && !dispatch::same_array(sorted, keys))
+  if (overlap(sorted, keys) && !same_array(sorted, keys))
     throw InputError(
         "the result of sort borrows memory that the keys borrow too: pass the same array for both");
 
   sorting::Task task{{sorted}, keys};
-  dispatch::Job job{
-      .routine = "sort",
-      .type = keys.dtype(),
-      .operations = 64 * static_cast<double>(keys.size_bytes()),
-      .units = keys.size() == 0 ? 0U : 1U,
-      .operands = {{sorted, Access::out}},
-      .scratch_bytes = keys.size_bytes() + keys.size() / 2,  // a spare copy, and the digits' counts
-      .streams = false};
+  Job job{.type = keys.dtype(),
+          .operations = 64 * static_cast<double>(keys.size_bytes()),
+          .units = keys.size() == 0 ? 0U : 1U,
+          .operands = {{sorted, Access::out}},
+          .scratch_bytes = keys.size_bytes() + keys.size() / 2,  // a spare copy, and the digits' counts
+          .streams = false};
   if (options.indices) {
-    if (dispatch::overlap(*options.indices, keys) || dispatch::overlap(*options.indices, sorted))
+    if (overlap(*options.indices, keys) || overlap(*options.indices, sorted))
       throw InputError("the indices of sort cannot share memory with its keys");
     task.sorted.indices = *options.indices;
     job.operands.push_back({*options.indices, Access::out});
     job.scratch_bytes += options.indices->size_bytes();
   }
-  for (const dispatch::Operand& output : job.operands) {
+  for (const Operand& output : job.operands) {
     if (output.array.shape() == keys.shape()) continue;
     throw InputError(fmt::format("sort needs arrays of one shape, not {} and {}",
                                  core::describe(keys.shape()), core::describe(output.array.shape())));
   }
   job.operands.push_back({keys, Access::in});
   job.traits = sorting::traits_of(task);
-  dispatch::run(team, job, options.call, [&](dispatch::Call& call, const dispatch::Piece&) {
-    if (call.info().runs_kernels()) return sorting::launch(call, task);
+  sorting::routine().run(team, job, options.call, [&](Call& call, const Piece&) {
+    if (call.info().capabilities().builds_programs) return sorting::launch(call, task);
     call.variant() == "plain" ? sorting::run_plain(call, task) : sorting::run_radix(call, task);
   });
 }

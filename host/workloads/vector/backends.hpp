@@ -2,10 +2,12 @@
 
 #include <cstdint>
 
-#include "host/dispatch/call.hpp"
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/visit.hpp"
 
 namespace polykern::vector {
+
+inline const Routine& routine() { return builtin_routine("vector"); }
 
 /// In the order of kernels_cl/vector/operations.h.
 enum class Operation { add, saxpy, sum, dot, min, max };
@@ -32,14 +34,14 @@ void visit_element_type(DType type, Action&& action) {
   core::visit_type<float, double, std::int32_t, std::int64_t>(type, "a vector operation", action);
 }
 
-/// Whether a result is so large that storing it past the cache is quicker.
-inline bool outgrows_cache(const dispatch::Call& call, const Task& task) {
+/// Whether a result is so large that non-temporal stores are quicker.
+inline bool outgrows_cache(const Call& call, const Task& task) {
   return 3 * task.x.size_bytes() > call.info().cache_bytes;
 }
 
-void launch(dispatch::Call& call, const Task& task);
-void run_simd(dispatch::Call& call, const Task& task);
-/// The definition: on one thread for `serial`, and under a pragma for `openmp`.
-void run_plain(dispatch::Call& call, const Task& task);
+void launch(Call& call, const Task& task);
+void run_simd(Call& call, const Task& task);
+/// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
+void run_plain(Call& call, const Task& task);
 
 }  // namespace polykern::vector

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "host/workloads/vector/backends.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::vector {
@@ -50,12 +49,12 @@ Partial<T> reduced(Operation operation, const T* x, const T* y, std::size_t coun
 
 /// Calls `chunk(result, x, y, count)` for each chunk of a task, timed, on the device's threads.
 template <class Result, class T, class Chunk>
-void for_each_chunk(dispatch::Call& call, const Task& task, Chunk chunk) {
+void for_each_chunk(Call& call, const Task& task, Chunk chunk) {
   const HostView<const T> x = task.x.as<T>().read();
   const HostView<const T> y = task.y.as<T>().read();
-  const HostView<Result> result = dispatch::overwrite<Result>(task.result);
+  const HostView<Result> result = overwrite<Result>(task.result);
   call.on_host([&] {
-    cpu::parallel_for(core::ceil_div(x.size(), kChunk), {.parallel = x.size() > 4 * kChunk},
+    cpu::parallel_for(ceil_div(x.size(), kChunk), {.parallel = x.size() > 4 * kChunk},
                       [&](std::size_t index) {
                         const std::size_t first = index * kChunk;
                         chunk(&result[task.reduces() ? index : first], &x[first], &y[first],

@@ -1,24 +1,23 @@
 #include "host/workloads/vector/backends.hpp"
-#include "runtime/core/sizes.hpp"
 
 namespace polykern::vector {
 namespace {
 
-Range range_for(const dispatch::Call& call, const Kernel& kernel, const Task& task) {
-  const std::size_t chunks = core::ceil_div(task.x.size(), kChunk);
+Range range_for(const Call& call, const Kernel& kernel, const Task& task) {
+  const std::size_t chunks = ceil_div(task.x.size(), kChunk);
   if (call.variant() == "cpu") return {.global = chunks, .local = 1};
   if (call.variant() == "gpu") {
     const std::size_t group = call.parameter("GROUP");
-    const std::size_t vectors = core::ceil_div(task.x.size_bytes(), 16);
-    return {.global = task.reduces() ? chunks * group : core::round_up(vectors, group), .local = group};
+    const std::size_t vectors = ceil_div(task.x.size_bytes(), 16);
+    return {.global = task.reduces() ? chunks * group : round_up(vectors, group), .local = group};
   }
   const std::size_t group = call.group_size(kernel, task.reduces() ? 32 : 256);
-  return {.global = core::round_up(task.reduces() ? chunks : task.x.size(), group), .local = group};
+  return {.global = round_up(task.reduces() ? chunks : task.x.size(), group), .local = group};
 }
 
 }  // namespace
 
-void launch(dispatch::Call& call, const Task& task) {
+void launch(Call& call, const Task& task) {
   if (call.variant() == "gpu") call.require_group(call.parameter("GROUP"));
   const bool stream = call.variant() == "cpu" && !task.reduces() && outgrows_cache(call, task);
   const Kernel kernel = call.kernel(

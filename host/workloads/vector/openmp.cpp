@@ -18,7 +18,7 @@ void map_chunk(Operation operation, T alpha, bool stream, T* result, const T* x,
   const hn::ScalableTag<Lane> tag;
   const std::size_t lanes = hn::Lanes(tag);
   std::size_t i = 0;
-  // A streaming store needs an aligned address, which borrowed memory may not start on.
+  // A non-temporal store needs an aligned address, which borrowed memory may not start on.
   for (; i < count && reinterpret_cast<std::uintptr_t>(result + i) % (lanes * sizeof(T)) != 0; ++i)
     result[i] = mapped(operation, alpha, x[i], y[i]);
   for (; i + lanes <= count; i += lanes) {
@@ -92,7 +92,7 @@ void reduce_chunk(Partial<T>* partial, const T* x, const T* y, std::size_t count
   *partial = reduced(kOperation == Operation::dot ? Operation::sum : kOperation, parked, parked, lanes);
 }
 
-void run_task(dispatch::Call& call, const Task& task) {
+void run_task(Call& call, const Task& task) {
   visit_element_type(task.x.dtype(), [&]<class T>(T) {
     if (task.reduces()) {
       return for_each_chunk<Partial<T>, T>(
@@ -117,7 +117,7 @@ namespace polykern::vector {
 
 HWY_EXPORT(run_task);
 
-void run_simd(dispatch::Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
 }  // namespace polykern::vector
 #endif

@@ -2,7 +2,7 @@
 
 namespace polykern::vector {
 
-void run_plain(dispatch::Call& call, const Task& task) {
+void run_plain(Call& call, const Task& task) {
   const Operation operation = task.operation;
   visit_element_type(task.x.dtype(), [&]<class T>(T) {
     if (task.reduces()) {

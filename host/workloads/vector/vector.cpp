@@ -4,7 +4,6 @@
 #include <limits>
 #include <polykern/vector.hpp>
 
-#include "host/dispatch/run.hpp"
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
@@ -34,18 +33,17 @@ void require_alike(Operation operation, const AnyArray& first, const AnyArray& s
 }
 
 void run(const Team& team, const Task& task, const CallOptions& options) {
-  dispatch::Job job{
-      .routine = "vector",
-      .type = task.x.dtype(),
-      .traits = {name_of(task.operation)},
-      .operations = static_cast<double>(task.x.size()),
-      .units = core::ceil_div(task.x.size(), kChunk),
-      .operands = {{task.result, Access::out, task.reduces() ? 1 : kChunk}, {task.x, Access::in, kChunk}}};
+  Job job{.type = task.x.dtype(),
+          .traits = {name_of(task.operation)},
+          .operations = static_cast<double>(task.x.size()),
+          .units = ceil_div(task.x.size(), kChunk),
+          .operands = {out(task.result, task.reduces() ? 1 : kChunk), in(task.x, kChunk)},
+          .ragged = true};
   const bool has_y = task.operation <= Operation::saxpy || task.operation == Operation::dot;
-  if (has_y) job.operands.push_back({task.y, Access::in, kChunk});
-  dispatch::run(team, job, options, [&](dispatch::Call& call, const dispatch::Piece& piece) {
+  if (has_y) job.operands.push_back(in(task.y, kChunk));
+  vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     const Task part{task.operation, task.alpha, piece[0], piece[1], piece.arrays.back()};
-    if (call.info().runs_kernels()) return vector::launch(call, part);
+    if (call.info().capabilities().builds_programs) return vector::launch(call, part);
     call.variant() == "plain" ? vector::run_plain(call, part) : vector::run_simd(call, part);
   });
 }
@@ -62,7 +60,7 @@ void map(const Team& team, const Task& task, const CallOptions& options) {
     }
   });
   for (const AnyArray* input : {&task.x, &task.y}) {
-    if (!dispatch::overlap(task.result, *input) || dispatch::same_array(task.result, *input)) continue;
+    if (!overlap(task.result, *input) || same_array(task.result, *input)) continue;
     throw InputError(
         fmt::format("the result of {} borrows memory that an input borrows too: pass the same array for both",
                     name_of(task.operation)));
@@ -96,7 +94,7 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
   const os::DefaultFloatMode mode;
   Scalar value;
   vector::visit_element_type(x.dtype(), [&]<class T>(T) {
-    const Array<vector::Partial<T>> partials({core::ceil_div(x.size(), kChunk)});
+    const Array<vector::Partial<T>> partials({ceil_div(x.size(), kChunk)});
     run(team, {operation, 0, partials, x, y}, options);
     const auto chunks = partials.write();
     const double seconds =

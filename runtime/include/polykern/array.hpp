@@ -21,6 +21,13 @@ struct Internals;
 /// Extents, slowest first, as in numpy. An empty shape is a single element.
 using Shape = std::vector<std::size_t>;
 
+constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
 /// An array's elements in host memory. While it lives, the storage stays alive and a conflicting launch
 /// throws.
 template <class T>
@@ -35,6 +42,9 @@ class HostView {
   T* end() const { return data() + size(); }
   T& operator[](std::size_t index) const { return elements_[index]; }
 
+  HostView subview(std::size_t first, std::size_t count) const {
+    return {guard_, elements_.subspan(first, count)};
+  }
   /// The same memory as elements of another type.
   template <class U>
   HostView<U> as() const {

@@ -25,6 +25,9 @@ class POLYKERN_API Device {
  public:
   const DeviceInfo& info() const;
   Activity activity() const;
+  /// The bytes that its buffers may take in all, and in one, under RuntimeOptions::memory_limit.
+  std::size_t memory_limit() const;
+  std::size_t largest_buffer() const;
 
   /// Builds a program, or finds it in the cache. OpenCL C builds on CUDA devices too.
   Program build(std::string_view source, const BuildOptions& options = {}) const;

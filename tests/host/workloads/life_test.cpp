@@ -88,6 +88,23 @@ TEST_CASE("a team shares a board in strips") {
   }
 }
 
+TEST_CASE("a team takes a board that none of its devices could hold") {
+  if (skip_on_simulator()) return;
+  const auto small = [] { return Runtime({.memory_limit = 200 << 10}).device("opencl:0"); };
+  check_board(Team({small(), small()}), {}, 2048, 512, 40);
+}
+
+TEST_CASE("a team advances a board in place, whatever the number of rounds") {
+  if (skip_on_simulator()) return;
+  for (const std::uint64_t generations : {1, 17, 40}) {
+    const LifeBoard board = LifeBoard::random(70, 300, 1);
+    const LifeBoard expected(70, 300);
+    life_into(guarded_runtime().device("serial"), expected, board, generations);
+    life_into(guarded_runtime().team("opencl:0+openmp"), board, board, generations);
+    CHECK(std::ranges::equal(board.words().read(), expected.words().read()));
+  }
+}
+
 TEST_CASE("a device too small for a board refuses it, and leaves its strip to a team") {
   if (skip_on_simulator()) return;
   const Runtime runtime({.memory_limit = 16 << 10});
@@ -96,8 +113,9 @@ TEST_CASE("a device too small for a board refuses it, and leaves its strip to a 
                                   {"256 KiB", "16 KiB"});
   Report report;
   check_board(runtime.team("opencl:0+openmp"), {.call = {.report = &report}}, 2048, 512, 40);
-  check_mentions(report.notes.at(0), {"opencl:0 failed", "last copy"});
-  CHECK(report.shares.at(1).fraction == doctest::Approx(1));
+  check_mentions(report.notes.at(0), {"opencl:0 is left out", "256 KiB", "16 KiB"});
+  CHECK(report.shares.at(0).device == "openmp");
+  CHECK(report.shares.at(0).fraction == doctest::Approx(1));
 }
 
 TEST_CASE("life refuses what has no meaning") {

@@ -2,7 +2,6 @@
 #include <atomic>
 #include <polykern/polykern.hpp>
 
-#include "host/dispatch/run.hpp"
 #include "runtime/core/text.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_machine.hpp"
@@ -85,18 +84,17 @@ TEST_CASE("what a progress callback throws ends the call, and no piece is applie
 // Adds 1 to each of 100 units in place. Memory is refused to a piece of more than 10, before or after its
 // work.
 Report increment(const Array<float>& y, bool refused_after_work) {
-  const dispatch::Job job{
-      .routine = "vector", .type = DType::f32, .units = 100, .operands = {{y, Access::inout, 1}}};
+  const Job job{.type = DType::f32, .units = 100, .operands = {{y, Access::inout, 1}}};
   Report report;
-  dispatch::run(kernel_devices().front(), job, {.report = &report},
-                [&](dispatch::Call& call, const dispatch::Piece& piece) {
-                  if (piece.size() <= 10 || refused_after_work) {
-                    call.on_host([&] {
-                      for (float& value : piece[0].as<float>().write()) ++value;
-                    });
-                  }
-                  if (piece.size() > 10) throw OutOfMemoryError("the driver says no");
-                });
+  Routine({.name = "increment"})
+      .run(kernel_devices().front(), job, {.report = &report}, [&](Call& call, const Piece& piece) {
+        if (piece.size() <= 10 || refused_after_work) {
+          call.on_host([&] {
+            for (float& value : piece[0].as<float>().write()) ++value;
+          });
+        }
+        if (piece.size() > 10) throw OutOfMemoryError("the driver says no");
+      });
   return report;
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/core/pieces.hpp"
+#include "host/routine/scheduler.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -12,7 +12,7 @@
 namespace polykern::test {
 namespace {
 
-using core::Division;
+using routines::Division;
 
 // Counts how often each unit was completed.
 class Tally {
@@ -38,8 +38,8 @@ TEST_CASE("every unit is done once, in pieces that keep to the grain and each me
     const Division division{units, 8, {{1, 64, 3}, {5, units, 1}, {2, 800, 2}}};
     Tally tally(units);
     std::atomic<bool> kept_the_rules{true};
-    const core::Sharing sharing =
-        core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
+    const routines::Sharing sharing =
+        routines::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
           if (begin % 8 != 0 || end - begin > division.members[member].most_units || end <= begin)
             kept_the_rules = false;
           return tally.complete(begin, end);
@@ -51,8 +51,8 @@ TEST_CASE("every unit is done once, in pieces that keep to the grain and each me
 }
 
 TEST_CASE("a member too slow to finish one piece in time sits out") {
-  const core::Sharing sharing =
-      core::share({10, 1, {{1000, 10}, {1, 10}}}, [](std::size_t, std::size_t, std::size_t) { return 0.0; });
+  const routines::Sharing sharing = routines::share(
+      {10, 1, {{1000, 10}, {1, 10}}}, [](std::size_t, std::size_t, std::size_t) { return 0.0; });
   CHECK(sharing.units_done == std::vector<std::size_t>{10, 0});
 }
 
@@ -60,8 +60,8 @@ TEST_CASE("the others redo the piece of a member that fails") {
   Tally tally(5000);
   std::latch has_failed(1);
   std::atomic<int> pieces_of_second{0};
-  const core::Sharing sharing =
-      core::share({5000, 1, {{1, 50}, {1, 50}}}, [&](std::size_t member, std::size_t begin, std::size_t end) {
+  const routines::Sharing sharing = routines::share(
+      {5000, 1, {{1, 50}, {1, 50}}}, [&](std::size_t member, std::size_t begin, std::size_t end) {
         if (member == 0) has_failed.wait();
         if (member == 1 && ++pieces_of_second == 3) {
           has_failed.count_down();
@@ -78,23 +78,26 @@ TEST_CASE("a member that runs out of memory takes smaller pieces, then fewer at 
   const Division division{1001, 4, {{1, 1001, 3}}, true};
   Tally tally(division.units);
   std::atomic<int> refusals_of_smallest{2};
-  const core::Sharing sharing = core::share(division, [&](std::size_t, std::size_t begin, std::size_t end) {
-    if (end - begin > 4 || --refusals_of_smallest >= 0) throw OutOfMemoryError("too much");
-    return tally.complete(begin, end);
-  });
+  const routines::Sharing sharing =
+      routines::share(division, [&](std::size_t, std::size_t begin, std::size_t end) {
+        if (end - begin > 4 || --refusals_of_smallest >= 0) throw OutOfMemoryError("too much");
+        return tally.complete(begin, end);
+      });
   CHECK(tally.each_once());
   CHECK(sharing.refusals == std::vector<std::string>{"too much"});
   check_refuses<OutOfMemoryError>(
-      [&] { core::share(division, [](auto...) -> double { throw OutOfMemoryError("any is too much"); }); },
+      [&] {
+        routines::share(division, [](auto...) -> double { throw OutOfMemoryError("any is too much"); });
+      },
       {"any"});
 }
 
 TEST_CASE("the last member's failure, or a stop, ends the job") {
   const Division division{100, 1, {{1, 10, 2}, {1, 10}}};
   check_refuses<DeviceError>(
-      [&] { core::share(division, [](auto...) -> double { throw DeviceError("lost"); }); }, {"lost"});
+      [&] { routines::share(division, [](auto...) -> double { throw DeviceError("lost"); }); }, {"lost"});
   check_refuses<Cancelled>(
-      [&] { core::share(division, [](auto...) -> double { throw Cancelled("stopped"); }); }, {"stopped"});
+      [&] { routines::share(division, [](auto...) -> double { throw Cancelled("stopped"); }); }, {"stopped"});
 }
 
 }  // namespace polykern::test

@@ -1,18 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <mutex>
-#include <polykern/error.hpp>
+#include <polykern/routine.hpp>
 #include <polykern/shared_kernel.hpp>
 
-#include "host/dispatch/progress.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
-#include "runtime/core/internals.hpp"
 #include "runtime/core/launch.hpp"
-#include "runtime/core/pieces.hpp"
-#include "runtime/core/ranking.hpp"
-#include "runtime/core/storage.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
 #include "runtime/source/group_window.hpp"
@@ -45,23 +38,23 @@ void check_division(const Range& range, std::span<const Argument> arguments,
   }
 }
 
-// One member's arguments. It writes to copies of its own, so a piece that fails spoils nothing.
+// One member's arguments. It writes to copies of its own, so a piece that fails changes nothing.
 class Member {
  public:
-  Member(const Device& device, const Kernel& kernel, std::span<const Argument> arguments)
-      : device_(device), kernel_(kernel) {
+  Member(const Kernel& kernel, std::span<const Argument> arguments) : kernel_(kernel) {
     for (const Argument& argument : arguments)
       arguments_.push_back(argument.access() == Access::in ? argument : inout(argument.array().clone()));
   }
 
-  // Runs groups [begin, end) of `groups`, and copies their parts of the written arrays to `results`.
-  void run(Range range, std::uint64_t begin, std::uint64_t end, std::size_t groups,
+  // Runs work-groups [begin, end) of `groups`, and copies their parts of the written arrays to `results`.
+  void run(Call& call, const Range& range, std::uint64_t begin, std::uint64_t end, std::size_t groups,
            std::vector<std::vector<std::byte>>& results) {
     std::vector<Argument> arguments = arguments_;
     arguments.insert(arguments.end(), {static_cast<std::uint32_t>(range.global.rank() - 1), begin, end});
-    range.timed = true;
-    kernel_seconds += kernel_.launch(range, arguments).seconds();
-    core::DeviceState& state = core::state_of(device_);
+    auto done = std::exchange(done_, {});  // a member that fails is not checked for stray writes
+    call.launch_list(kernel_, range, arguments);
+    call.wait();
+    core::DeviceState& state = core::state_of(call.device());
     for (std::size_t index = 0; index < results.size(); ++index) {
       if (results[index].empty()) continue;
       const std::size_t group_bytes = results[index].size() / groups;
@@ -72,12 +65,14 @@ class Member {
                     begin * group_bytes, (end - begin) * group_bytes)
           ->wait();
     }
-    done_.emplace_back(begin, end);
+    done.emplace_back(begin, end);
+    done_ = std::move(done);
   }
 
   // Whether its copy of an argument has changed in a part that it did not run, or in one already collected.
   bool strayed(std::size_t index, const AnyArray& original, const std::vector<std::byte>& collected,
                std::size_t groups) {
+    if (done_.empty()) return false;
     const auto mine = arguments_[index].array().read_bytes();
     const auto before = original.read_bytes();
     const std::size_t group_bytes = mine.size() / groups;
@@ -94,32 +89,11 @@ class Member {
     return differs(before.data(), gap, groups);
   }
 
-  double kernel_seconds = 0;
-
  private:
-  Device device_;
   Kernel kernel_;
   std::vector<Argument> arguments_;
   std::vector<std::pair<std::size_t, std::size_t>> done_;
 };
-
-// Only the declared parts are collected, so a write to any other would be lost in silence.
-void refuse_stray_writes(std::vector<Member>& members, const core::Sharing& sharing,
-                         std::span<const Argument> arguments,
-                         const std::vector<std::vector<std::byte>>& results, std::size_t groups) {
-  for (std::size_t member = 0; member < members.size(); ++member) {
-    if (!sharing.failures[member].empty() || sharing.units_done[member] == 0) continue;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      if (arguments[index].access() == Access::in ||
-          !members[member].strayed(index, arguments[index].array(), results[index], groups))
-        continue;
-      throw InputError(fmt::format(
-          "argument {} cannot be divided: the kernel wrote outside the part that belongs to its index on the "
-          "range's last axis. Run it on one device, or make that axis the array's slowest",
-          index + 1));
-    }
-  }
-}
 
 }  // namespace
 
@@ -136,7 +110,7 @@ SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, 
           device.build(text, {.opencl_options = options.opencl_options, .cuda_options = options.cuda_options})
               .kernel(name));
     } catch (const BuildError&) {
-      device.build_file(file, options);  // whose message has the user's own lines
+      device.build_file(file, options);  // for a log with the user's own line numbers
       throw;
     }
   }
@@ -146,56 +120,48 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
                           const std::vector<std::size_t>& divided, const CallOptions& options) const {
   check_division(range, arguments, divided);
   for (const Argument& argument : arguments) {
-    if (core::Internals::is_array(argument))
-      core::Internals::storage(argument.array()).require_access(argument.access());
+    if (core::Internals::is_array(argument)) require_access({argument});
   }
   const double start = core::now();
   const std::size_t axis = range.global.rank() - 1;
   const std::size_t groups = range.global[axis] / range.local[axis];
-  core::Division division{groups, 1, {}};
   std::vector<Member> members;
-  for (const Device& device : team_.members()) {
-    members.emplace_back(device, kernels_[members.size()], arguments);
-    division.members.push_back({core::nominal_rate(device.info()), groups});
-  }
-  // The caller's arrays change only once all has gone well.
+  for (const Kernel& kernel : kernels_) members.emplace_back(kernel, arguments);
+  // The caller's arrays change only after every piece has succeeded.
   std::vector<std::vector<std::byte>> results;
   for (const Argument& argument : arguments)
     results.emplace_back(argument.access() == Access::in ? 0 : argument.array().size_bytes());
 
-  std::mutex progress_mutex;
-  std::size_t groups_done = 0;
-  core::Sharing sharing;
-  dispatch::with_guarded_progress(options, [&](const CallOptions& guarded) {
-    sharing = core::share(division, [&](std::size_t member, std::size_t begin, std::size_t end) {
-      if (options.stop.stop_requested()) throw Cancelled("the shared kernel was stopped");
-      members[member].run(range, begin, end, groups, results);
-      const std::scoped_lock lock(progress_mutex);
-      groups_done += end - begin;
-      if (guarded.progress) guarded.progress(static_cast<double>(groups_done) / static_cast<double>(groups));
-      return 0.0;
-    });
-  });
-  refuse_stray_writes(members, sharing, arguments, results, groups);
+  // The kernel indexes whole arrays, so they are not operands, which would be cut into pieces.
+  const Routine routine(
+      {.name = kernels_[0].info().name, .variants = {Variant{}}, .tolerates_build_errors = true});
+  Report report;
+  routine.run(team_, {.units = groups, .streams = false},
+              {.stop = options.stop, .progress = options.progress, .report = &report},
+              [&](Call& call, const Piece& piece) {
+                members[std::ranges::find(team_.members(), call.device()) - team_.members().begin()].run(
+                    call, range, piece.begin, piece.end, groups, results);
+              });
+  if (options.progress && report.pieces == 1) options.progress(1);
+
+  // Only the declared parts are collected, so a write to any other would be silently lost.
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    for (Member& member : members) {
+      if (results[index].empty() || !member.strayed(index, arguments[index].array(), results[index], groups))
+        continue;
+      throw InputError(fmt::format(
+          "argument {} cannot be divided: the kernel wrote outside the part that belongs to its index on the "
+          "range's last axis. Run it on one device, or make that axis the array's slowest",
+          index + 1));
+    }
+  }
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (groups != 0 && !results[index].empty())
       std::ranges::copy(results[index], arguments[index].array().write_bytes().begin());
   }
-
-  if (options.report == nullptr) return;
-  Report& report = *options.report = {
-      .device = team_.id(), .total_seconds = core::now() - start, .pieces = sharing.pieces};
-  for (std::size_t member = 0; member < members.size(); ++member) {
-    const std::string& id = team_.members()[member].info().id;
-    report.kernel_seconds = std::max(report.kernel_seconds, members[member].kernel_seconds);
-    report.shares.push_back({id,
-                             static_cast<double>(sharing.units_done[member]) /
-                                 static_cast<double>(std::max<std::size_t>(groups, 1)),
-                             {}});
-    if (!sharing.failures[member].empty())
-      report.notes.push_back(
-          fmt::format("{} failed, and the others redid its work: {}", id, sharing.failures[member]));
-  }
+  report.source.clear();
+  report.total_seconds = core::now() - start;
+  if (options.report != nullptr) *options.report = std::move(report);
 }
 
 }  // namespace polykern
