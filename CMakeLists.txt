@@ -15,7 +15,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/unity.cmake)
 
-# Everything, internals included: the command and the tests link this.
+# Everything, internals included: the shared library is made of it, and the tests link it.
 add_library(polykern_internal STATIC)
 polykern_configure(polykern_internal)
 target_include_directories(polykern_internal PUBLIC . runtime/include host/include)
@@ -27,14 +27,15 @@ target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic
 
 polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
 polykern_embed(polykern workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
-polykern_embed(polykern::report page_files host/report/*.css)
+polykern_embed(polykern::services page_files host/services/report/*.css)
 
 add_subdirectory(runtime)
 add_subdirectory(host)
+include(cmake/library.cmake)
 add_subdirectory(tools)
+add_subdirectory(modules)
 polykern_compile_by_folder(polykern_internal)
 polykern_compile_by_folder(polykern-command)
-include(cmake/library.cmake)
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/debian.cmake)

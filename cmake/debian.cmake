@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "bash-completion, oclgrind, polykern-mpi, polykern-peers")
 
-set(CPACK_DEBIAN_MPI_DESCRIPTION "The module behind --mpi.")
+set(CPACK_DEBIAN_MPI_DESCRIPTION "The module behind --mpi and polykern::Cluster.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "polykern (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS mpi-default-bin)
 set(CPACK_DEBIAN_PEERS_DESCRIPTION "The modules with which bench --peers measures OpenBLAS and CLBlast.")

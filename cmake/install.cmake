@@ -3,12 +3,11 @@ include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 
 install(TARGETS polykern EXPORT polykern)
-install(TARGETS polykern-command)
 install(DIRECTORY runtime/include/ host/include/ TYPE INCLUDE)
 install(FILES tools/completion.bash RENAME polykern DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern REGEX examples/CMakeLists.txt EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/polykern)
 install(EXPORT polykern NAMESPACE polykern:: FILE polykern-config.cmake DESTINATION ${package_folder})
@@ -20,9 +19,17 @@ file(RELATIVE_PATH includes_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMA
 configure_file(cmake/polykern.pc.in polykern.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/polykern.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# The command looks for its modules in ../lib/polykern. libsharp is GPL, so its peer stays in the build folder.
+# The library looks for its worker and modules in lib/polykern. libsharp is GPL, so its peer stays in the build folder.
 set(module_folder ${CMAKE_INSTALL_BINDIR}/../lib/polykern)
 cmake_path(NORMAL_PATH module_folder)
+function(polykern_install_program target folder)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_folder)
+  file(RELATIVE_PATH to_library ${full_folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+polykern_install_program(polykern-command ${CMAKE_INSTALL_BINDIR})
+polykern_install_program(polykern-worker ${module_folder})
 function(polykern_install_module name component)
   if(TARGET polykern-${name})
     set_target_properties(polykern-${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -14,4 +14,4 @@ target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_IN
 # The fractal formulas keep vectors in structs, which vectors of unknown length cannot be in, so Arm gets NEON.
 target_compile_definitions(polykern_internal PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-target_link_libraries(polykern_internal PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog PUBLIC hwy::hwy)
+target_link_libraries(polykern_internal PRIVATE spdlog::spdlog PUBLIC nlohmann_json::nlohmann_json hwy::hwy)

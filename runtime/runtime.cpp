@@ -224,6 +224,18 @@ std::vector<Device> Runtime::devices(std::string_view selectors) const {
   return chosen;
 }
 
+std::vector<Team> Runtime::teams(std::string_view selectors) const {
+  std::vector<Team> chosen;
+  for (const std::string& part : core::split(selectors, ',')) {
+    if (core::lower_case(part) == "all") {
+      std::ranges::copy(devices(), std::back_inserter(chosen));
+    } else {
+      chosen.push_back(team(part));
+    }
+  }
+  return chosen;
+}
+
 Choice Runtime::automatic() const {
   const Device best = best_first(state_->devices()).front();
   if (best.info().backend == Backend::openmp) {

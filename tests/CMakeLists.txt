@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 add_executable(polykern-tests support/command.cpp support/devices.cpp support/main.cpp
-  support/required_variants.cpp)
+  support/required_variants.cpp support/value.cpp)
 add_dependencies(polykern-tests polykern-command)
 polykern_configure(polykern-tests)
 target_link_libraries(polykern-tests PRIVATE polykern_internal doctest::doctest)
@@ -42,7 +42,7 @@ polykern_tests(EVERY_DRIVER
   runtime/core/storage_test.cpp
   runtime/core/user_source_test.cpp)
 polykern_tests(
-  host/bench/measure_test.cpp
+  host/services/measure_test.cpp
   host/routine/jobs_test.cpp
   host/routine/routine_test.cpp
   host/routine/scheduler_test.cpp

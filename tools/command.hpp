@@ -1,22 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
+#include <polykern/settings.hpp>
 
 namespace polykern::cli {
 
 class Invocation;
-
-/// A flag, or a positional argument if its name has no dash. Its value is read back by that name, as text.
-struct Option {
-  enum class Kind { value, required, repeated, toggle };
-
-  std::string name;
-  std::string value;  ///< What the help calls its value, such as "FILE".
-  std::string help;
-  Kind kind = Kind::value;
-};
+using Kind = Setting::Kind;
 
 enum ExitStatus : int { kDone = 0, kCheckFailed = 1, kBadInput = 2, kDeviceFailed = 3, kInterrupted = 130 };
 
@@ -24,19 +14,22 @@ enum ExitStatus : int { kDone = 0, kCheckFailed = 1, kBadInput = 2, kDeviceFaile
 struct Command {
   std::string name;
   std::string summary;
-  std::string example;
-  std::vector<Option> options;  ///< Beyond those that every command has.
+  std::string example;            ///< Its arguments.
+  std::vector<Setting> settings;  ///< Beyond those that every command has.
   std::function<ExitStatus(Invocation&)> run;
-  bool hidden = false;
 };
 
 /// The one list of subcommands.
 std::vector<Command> commands();
 
-// Options that many commands share.
-Option output_option(std::string help, Option::Kind kind = Option::Kind::required);
-Option mpi_option();
-/// --verify, --variant, --set and --precision, followed by `own`.
-std::vector<Option> workload_options(std::vector<Option> own);
+// Settings that several commands share.
+inline const Setting kMpi{"mpi", "", "Work together with the other ranks that mpirun started", Kind::toggle};
+inline const Setting kResultsOutput{"output", "FILE", "Save the results: .json, .csv, .md or .html"};
+/// `own`, followed by --verify, --variant and --set.
+std::vector<Setting> with_variant_settings(std::vector<Setting> own);
+/// The names of workloads, `own`, and the settings of the workloads' cases.
+std::vector<Setting> with_case_settings(const std::string& what_else, std::vector<Setting> own);
+/// Those of a KernelJob, followed by `own`.
+std::vector<Setting> with_kernel_settings(std::vector<Setting> own);
 
 }  // namespace polykern::cli

@@ -1,75 +1,60 @@
-#include "tools/command.hpp"
+#include <polykern/workload.hpp>
+
+#include "command.hpp"
 
 namespace polykern::cli {
 
-// Each is defined in tools/commands/, in the file of its name or its workload's.
-Command add_command();
+// Each is defined in commands/.
 Command bench_command();
 Command cache_command();
 Command compare_command();
 Command devices_command();
-Command doctor_command();
-Command dot_command();
-Command fractal_command();
-Command matmul_command();
-Command knn_command();
-Command sort_command();
-Command life_command();
-Command peak_command();
-Command reduce_command();
-Command run_command();
-Command report_command();
 Command diff_command();
-Command saxpy_command();
+Command doctor_command();
+Command peak_command();
+Command report_command();
+Command run_command();
 Command study_command();
 Command tune_command();
-Command sht_command();
-Command worker_command();
+Command workload_command(const Workload& workload);
 
 std::vector<Command> commands() {
-  // clang-format off
-  return {
-      devices_command(),
-      doctor_command(),
-      peak_command(),
-      run_command(),
-      compare_command(),
-      fractal_command(),
-      add_command(),
-      saxpy_command(),
-      dot_command(),
-      reduce_command(),
-      matmul_command(),
-      life_command(),
-      sort_command(),
-      knn_command(),
-      sht_command(),
-      bench_command(),
-      study_command(),
-      tune_command(),
-      report_command(),
-      diff_command(),
-      cache_command(),
-      worker_command(),
-  };
-  // clang-format on
+  std::vector<Command> all{devices_command(), doctor_command(), peak_command(), run_command(),
+                           compare_command()};
+  for (const Workload& workload : builtin_workloads()) {
+    if (workload.on_files) all.push_back(workload_command(workload));
+  }
+  all.insert(all.end(), {bench_command(), study_command(), tune_command(), report_command(), diff_command(),
+                         cache_command()});
+  return all;
 }
 
-Option output_option(std::string help, Option::Kind kind) {
-  return {"--output", "FILE", std::move(help), kind};
-}
-
-Option mpi_option() {
-  return {"--mpi", "", "Work together with the other ranks that mpirun started", Option::Kind::toggle};
-}
-
-std::vector<Option> workload_options(std::vector<Option> own) {
+std::vector<Setting> with_variant_settings(std::vector<Setting> own) {
   own.insert(own.end(),
-             {{"--verify", "", "Check the result against the reference", Option::Kind::toggle},
-              {"--variant", "NAME", "Force a kernel variant; plain always exists"},
-              {"--set", "NAME=N", "Override one of the variant's parameters", Option::Kind::repeated},
-              {"--precision", "f32|f64", "Compute in this type, converting inputs as they are loaded"}});
+             {{"verify", "", "Check the result against the reference", Kind::toggle},
+              {"variant", "NAME", "Force a kernel variant; plain always exists"},
+              {"parameters", "NAME=N", "Override one of the variant's parameters", Kind::repeated}});
   return own;
+}
+
+std::vector<Setting> with_case_settings(const std::string& what_else, std::vector<Setting> own) {
+  std::string names;
+  own.push_back({"size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
+  for (const Workload& workload : builtin_workloads()) {
+    names += (names.empty() ? "" : ", ") + workload.name;
+    for (const Setting& setting : workload.settings) {
+      const std::string help = workload.name + ": " + setting.help;
+      const auto known = std::ranges::find(own, setting.name, &Setting::name);
+      if (known == own.end()) {
+        own.push_back(setting.value.empty() ? Setting{setting.name, "X[,X...]", help} : setting);
+      } else if (setting.value.empty()) {
+        known->help += "; " + help;
+      }
+    }
+  }
+  own.insert(own.begin(),
+             {"workloads", "NAME", "Any of " + names + " (default: all)" + what_else, Kind::repeated, true});
+  return with_variant_settings(own);
 }
 
 }  // namespace polykern::cli

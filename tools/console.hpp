@@ -3,11 +3,13 @@
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <nlohmann/json.hpp>
+#include <polykern/results.hpp>
 #include <string_view>
 
-#include "host/io/value.hpp"
-
 namespace polykern::cli {
+
+using Json = nlohmann::ordered_json;
 
 /// The command's two streams. Results go to standard output, as text or as one JSON object; notes, progress
 /// and errors go to standard error. Threads may share it.
@@ -16,21 +18,28 @@ class Console {
   explicit Console(bool json) : json_(json) {}
   void set_quiet(bool quiet) { quiet_ = quiet; }
 
-  /// Drops everything, errors too: for the ranks that do not speak.
+  /// Drops everything, errors too: for every rank but the root.
   void mute(bool muted = true) { muted_ = muted; }
 
   /// A result, as text. Under --json it is dropped: `add` the same facts.
   void print(std::string_view text);
   /// As `print` of one line, which --quiet drops too.
   void summary(std::string_view line);
-  void add(const io::Record& fields);
+  void add(const std::string& key, Json value);
+  /// Adds every key of an object that the library has written.
+  void add_json(std::string_view object);
+
+  /// The library's messages name a setting as `size`. From now on, notes and errors show this in its place.
+  void spell(const std::string& name, const std::string& flag) { spellings_['`' + name + '`'] = flag; }
+  std::string with_flags(std::string_view message) const;
+  std::vector<Result> with_flags(std::vector<Result> results) const;
   /// Something the user might not expect. Each is said once, and listed in the JSON under `notes`.
   void note(std::string_view text);
   std::vector<std::string> notes();
   /// A line that rewrites itself, on a terminal only, once work has lasted a moment.
   void progress(std::string_view label, double fraction);
 
-  /// Says the last words, once: the JSON, and the error if there is one. False if standard output failed.
+  /// Prints, once, the JSON, and the error if there is one. False if standard output failed.
   bool close(std::string_view error = {});
 
  private:
@@ -42,7 +51,8 @@ class Console {
   std::atomic<bool> muted_{false};
   std::mutex mutex_;
   bool closed_ = false;
-  io::Record fields_;
+  std::map<std::string, std::string> spellings_;
+  Json fields_{{"schema", 1}, {"version", version()}};
   std::vector<std::string> notes_;
   double next_progress_at_ = 0;
   bool progress_shown_ = false;

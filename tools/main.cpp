@@ -1,26 +1,24 @@
-#include <algorithm>
-#include <polykern/error.hpp>
+#include <polykern/process.hpp>
 #include <span>
 #include <thread>
 
-#include "runtime/os/interrupt.hpp"
-#include "runtime/os/system.hpp"
-#include "tools/cluster/cluster.hpp"
-#include "tools/invocation.hpp"
-#include "tools/parse.hpp"
+#include "flag_names.hpp"
+#include "invocation.hpp"
+#include "parse.hpp"
 
 namespace polykern::cli {
 namespace {
 
-// Work that has not heard the stop by then is in a driver's hands, and is left there.
+// Work that has not stopped by then is stuck in a driver, and is abandoned.
 constexpr std::chrono::milliseconds kGraceAfterInterrupt{700};
 
-void set_verbosity(const io::Settings& settings, Console& console) {
-  console.set_quiet(settings.has("--quiet"));
-  const std::size_t verbosity = settings.texts("--verbose").size();
+void set_verbosity(const Settings& settings, Console& console) {
+  console.set_quiet(settings.has("quiet"));
+  const std::size_t verbosity = settings.texts("verbose").size();
   if (verbosity != 0) {
     set_log_level(verbosity == 1 ? LogLevel::info : LogLevel::debug);
-  } else if (os::environment("POLYKERN_LOG").empty() && !settings.has("--quiet")) {
+  } else if (const char* chosen = std::getenv("POLYKERN_LOG");
+             (chosen == nullptr || *chosen == 0) && !settings.has("quiet")) {
     set_log_level(LogLevel::warning);
   }
 }
@@ -31,13 +29,23 @@ ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& s
   Parsed parsed = parse(all, argc, argv);
   if (parsed.command == nullptr) {
     console.print(parsed.help);
-    console.add({{"help", parsed.help}});
+    console.add("help", parsed.help);
     return kDone;
   }
   set_verbosity(parsed.settings, console);
-  if (parsed.settings.has("--mpi")) cluster.emplace(console);
-  Invocation invocation(std::move(parsed.settings), console, stop);
-  invocation.cluster = cluster ? &*cluster : nullptr;
+  const std::vector<Setting> of_run{{"oclgrind"}};  // which advice in other commands names too
+  for (const std::vector<Setting>& settings : {of_run, common_settings(), parsed.command->settings}) {
+    for (const Setting& setting : settings)
+      console.spell(setting.name, setting.positional ? setting.name : flag_of(setting.name));
+  }
+  if (parsed.settings.has("mpi")) {
+    cluster.emplace([&](std::string_view failure) {
+      console.mute(false);
+      console.close(failure);
+    });
+    console.mute(!cluster->is_root());
+  }
+  Invocation invocation(std::move(parsed.settings), console, stop, cluster ? &*cluster : nullptr);
   const ExitStatus status = parsed.command->run(invocation);
   invocation.finish();
   if (cluster) cluster->finish();
@@ -72,17 +80,19 @@ ExitStatus run_and_report(int argc, char** argv, Console& console, const std::st
 
 int main(int argc, char** argv) {
   using namespace polykern;
+  if (argc == 3 && std::string_view(argv[1]) == "worker")
+    serve_worker(argv[2]);  // see RuntimeOptions::worker
   // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come
   // last.
   const bool json =
       std::ranges::any_of(std::span(argv, argc), [](std::string_view word) { return word == "--json"; });
   static auto* const console = new cli::Console(json);
   std::stop_source stop;
-  os::on_interrupt([stop]() mutable {
+  on_interrupt([stop]() mutable {
     stop.request_stop();
     std::this_thread::sleep_for(cli::kGraceAfterInterrupt);
     console->close("interrupted");
-    os::exit_now(cli::kInterrupted);
+    exit_now(cli::kInterrupted);
   });
   return cli::run_and_report(argc, argv, *console, stop.get_token());
 }

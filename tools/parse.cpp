@@ -1,4 +1,4 @@
-#include "tools/parse.hpp"
+#include "parse.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -7,43 +7,24 @@
 #include <polykern/error.hpp>
 #include <polykern/runtime.hpp>
 
-#include "runtime/core/text.hpp"
+#include "flag_names.hpp"
 
 namespace polykern::cli {
 namespace {
 
-std::vector<Option> common_options() {
-  return {{"--device", "SELECTOR",
-           "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto"},
-          {"--json", "", "Print one JSON object and nothing else", Option::Kind::toggle},
-          {"--threads", "N", "Threads for openmp"},
-          {"--memory-limit", "SIZE", "Use no more device memory than this, such as 256M"},
-          {"--trace", "FILE", "Write a timeline in Chrome's trace format"},
-          {"--verbose", "", "Log more; twice for still more", Option::Kind::toggle},
-          {"--quiet", "", "Print no notes, progress or summary", Option::Kind::toggle}};
-}
-
-std::string spellings(const std::string& name) {
-  static const std::map<std::string, std::string> short_names{
-      {"--device", "-d,"}, {"--output", "-o,"}, {"--verbose", "-v,"}, {"--quiet", "-q,"}};
-  return short_names.contains(name) ? short_names.at(name) + name : name;
-}
-
-CLI::Option* declare(CLI::App& app, const Option& option) {
-  if (option.kind == Option::Kind::toggle)
-    return app.add_flag(spellings(option.name))->description(option.help);
-  CLI::Option* declared =
-      app.add_option(spellings(option.name))->description(option.help)->type_name(option.value);
-  if (option.kind == Option::Kind::required) return declared->required();
-  if (option.kind != Option::Kind::repeated)
-    return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  if (!option.name.starts_with('-'))
+CLI::Option* declare(CLI::App& app, const Setting& setting) {
+  const std::string names = setting.positional ? setting.name : flags_of(setting.name);
+  if (setting.kind == Kind::toggle) return app.add_flag(names)->description(setting.help);
+  CLI::Option* declared = app.add_option(names)->description(setting.help)->type_name(setting.value);
+  if (setting.kind == Kind::required) return declared->required();
+  if (setting.kind != Kind::repeated) return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  if (setting.positional)
     return declared->expected(0, -1)->allow_extra_args()->multi_option_policy(
         CLI::MultiOptionPolicy::TakeAll);
   return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
 }
 
-// The fewest letters to add, drop or change.
+// The Levenshtein distance.
 std::size_t edits_between(std::string_view first, std::string_view second) {
   std::vector<std::size_t> row(second.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -58,12 +39,12 @@ std::size_t edits_between(std::string_view first, std::string_view second) {
 }
 
 [[noreturn]] void refuse_command(const std::vector<Command>& commands, const std::string& word) {
-  const std::string typed = core::lower_case(word);
+  const std::string typed = Settings().word("command", word);
   std::size_t fewest = 3;
   std::string advice;
   for (const Command& command : commands) {
     const std::size_t edits = command.name.starts_with(typed) ? 0 : edits_between(typed, command.name);
-    if (command.hidden || edits >= std::min(fewest, typed.size())) continue;
+    if (edits >= std::min(fewest, typed.size())) continue;
     fewest = edits;
     advice = "did you mean `polykern " + command.name + "`? Otherwise ";
   }
@@ -75,11 +56,11 @@ std::size_t place_of_command(const std::vector<std::string>& words) {
   std::size_t place = 0;
   for (; place < words.size() && words[place].starts_with('-'); ++place) {
     const std::string& word = words[place];
-    const auto is_named = [&](const Option& option) {
-      return option.kind != Option::Kind::toggle && option.name == word;
+    const auto is_named = [&](const Setting& setting) {
+      return setting.kind != Kind::toggle && flag_of(setting.name) == word;
     };
     const bool is_short_device = word.find_first_not_of("vq", 1) == word.size() - 1 && word.ends_with('d');
-    if (is_short_device || std::ranges::any_of(common_options(), is_named)) ++place;
+    if (is_short_device || std::ranges::any_of(common_settings(), is_named)) ++place;
   }
   return place;
 }
@@ -104,22 +85,33 @@ std::vector<std::string> words_to_parse(const std::vector<Command>& commands,
 
 }  // namespace
 
+std::vector<Setting> common_settings() {
+  return {{"device", "SELECTOR",
+           "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto"},
+          {"json", "", "Print one JSON object and nothing else", Kind::toggle},
+          {"threads", "N", "Threads for openmp"},
+          {"memory_limit", "SIZE", "Use no more device memory than this, such as 256M"},
+          {"trace", "FILE", "Write a timeline in Chrome's trace format"},
+          {"verbose", "", "Log more; twice for still more", Kind::toggle},
+          {"quiet", "", "Print no notes, progress or summary", Kind::toggle}};
+}
+
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Runs one workload on any CPU or GPU, through OpenCL, CUDA or OpenMP.", "polykern");
   app.set_version_flag("--version", "polykern " + std::string(version()));
   app.require_subcommand(0, 1);
   std::multimap<const CLI::App*, std::pair<std::string, const CLI::Option*>> declared;
   // The common options may stand before the subcommand too.
-  for (const Option& option : common_options())
-    declared.emplace(&app, std::pair(option.name, declare(app, option)));
+  for (const Setting& setting : common_settings())
+    declared.emplace(&app, std::pair(setting.name, declare(app, setting)));
   for (const Command& command : commands) {
-    CLI::App* sub =
-        app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
-    if (command.hidden) sub->group("");
-    for (const Option& option : command.options)
-      declared.emplace(sub, std::pair(option.name, declare(*sub, option)));
-    for (const Option& option : common_options())
-      declared.emplace(sub, std::pair(option.name, declare(*sub, option)->group("Common options")));
+    CLI::App* sub = app.add_subcommand(command.name, command.summary)
+                        ->footer("Example:\n  polykern " + command.name +
+                                 (command.example.empty() ? "" : " ") + command.example);
+    for (const Setting& setting : command.settings)
+      declared.emplace(sub, std::pair(setting.name, declare(*sub, setting)));
+    for (const Setting& setting : common_settings())
+      declared.emplace(sub, std::pair(setting.name, declare(*sub, setting)->group("Common options")));
   }
   app.footer("Example:\n  polykern fractal mandelbrot --size 1920x1080 -o mandelbrot.png");
 

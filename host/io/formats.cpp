@@ -94,4 +94,8 @@ void save(const fs::path& path, const AnyArray& array) {
   file.commit();
 }
 
+void check_output(const std::filesystem::path& path, const std::vector<std::string_view>& extensions) {
+  io::check_output_path(path, extensions);
+}
+
 }  // namespace polykern

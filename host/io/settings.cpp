@@ -1,44 +1,36 @@
-#include "host/io/settings.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <polykern/error.hpp>
+#include <polykern/settings.hpp>
 
 #include "host/io/number.hpp"
 #include "runtime/core/text.hpp"
 
-namespace polykern::io {
+namespace polykern {
 namespace {
 
 [[noreturn]] void refuse(std::string_view what, std::string_view wanted, std::string_view text) {
-  throw InputError(fmt::format("{} must be {}, not \"{}\"", what, wanted, text));
+  throw InputError(fmt::format("`{}` must be {}, not \"{}\"", what, wanted, text));
 }
-
-}  // namespace
 
 std::uint64_t parse_count(std::string_view text, std::string_view what) {
-  if (const auto exact = number_from<std::uint64_t>(text)) return *exact;
-  std::optional<double> value = number_from<double>(text);
-  if (const auto power = text.starts_with("2^") ? number_from<unsigned short>(text.substr(2)) : std::nullopt)
+  if (const auto exact = io::number_from<std::uint64_t>(text)) return *exact;
+  std::optional<double> value = io::number_from<double>(text);
+  if (const auto power =
+          text.starts_with("2^") ? io::number_from<unsigned short>(text.substr(2)) : std::nullopt)
     value = std::ldexp(1.0, *power);
   if (!value || *value < 0 || *value != std::trunc(*value)) refuse(what, "a whole number from 0", text);
-  if (*value >= 0x1p64) throw InputError(fmt::format("{} {} overflows 64 bits", what, text));
+  if (*value >= 0x1p64) throw InputError(fmt::format("`{}` {} overflows 64 bits", what, text));
   return static_cast<std::uint64_t>(*value);
-}
-
-double parse_real(std::string_view text, std::string_view what) {
-  const std::optional<double> value = number_from<double>(text);
-  if (!value || !std::isfinite(*value)) refuse(what, "a finite number", text);
-  return *value;
 }
 
 std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
   const std::string lower = core::lower_case(text);
   const std::size_t digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
   const std::string unit(core::trimmed(lower.substr(digits)));
-  const std::optional<double> amount = number_from<double>(lower.substr(0, digits));
+  const std::optional<double> amount = io::number_from<double>(lower.substr(0, digits));
   double scale = unit.empty() || unit == "b" ? 1 : 0;
   for (int power = 0; power < 4; ++power) {
     const std::string letter(1, "kmgt"[power]);
@@ -50,15 +42,10 @@ std::uint64_t parse_bytes(std::string_view text, std::string_view what) {
   return static_cast<std::uint64_t>(*amount * scale);
 }
 
-std::vector<std::size_t> parse_extents(std::string_view text, std::string_view what) {
-  std::vector<std::size_t> extents;
-  for (const std::string& part : core::split(core::lower_case(text), 'x'))
-    extents.push_back(parse_count(part, what));
-  return extents;
-}
+}  // namespace
 
-Settings::Settings(std::initializer_list<std::pair<std::string, std::string>> flags) {
-  for (const auto& [name, value] : flags) set(name, {value});
+Settings::Settings(std::initializer_list<std::pair<std::string, std::string>> values) {
+  for (const auto& [name, value] : values) set(name, {value});
 }
 
 std::vector<std::string> Settings::texts(const std::string& name) const {
@@ -67,6 +54,14 @@ std::vector<std::string> Settings::texts(const std::string& name) const {
 
 std::string Settings::text(const std::string& name, std::string_view otherwise) const {
   return texts(name).empty() ? std::string(otherwise) : values_.at(name).back();
+}
+
+std::string Settings::word(const std::string& name, std::string_view otherwise) const {
+  return core::lower_case(core::trimmed(text(name, otherwise)));
+}
+
+std::vector<std::string> Settings::list(const std::string& name) const {
+  return has(name) ? core::split(core::joined(texts(name), ","), ',') : std::vector<std::string>();
 }
 
 std::uint64_t Settings::count(const std::string& name, std::uint64_t otherwise, std::uint64_t least,
@@ -79,20 +74,34 @@ std::uint64_t Settings::count(const std::string& name, std::uint64_t otherwise, 
 }
 
 double Settings::real(const std::string& name, double otherwise) const {
-  return has(name) ? parse_real(text(name), name) : otherwise;
+  if (!has(name)) return otherwise;
+  const std::optional<double> value = io::number_from<double>(text(name));
+  if (!value || !std::isfinite(*value)) refuse(name, "a finite number", text(name));
+  return *value;
+}
+
+std::uint64_t Settings::bytes(const std::string& name, std::uint64_t otherwise) const {
+  return has(name) ? parse_bytes(text(name), name) : otherwise;
+}
+
+std::vector<std::size_t> Settings::extents(const std::string& name, std::string_view otherwise) const {
+  std::vector<std::size_t> extents;
+  for (const std::string& part : core::split(word(name, otherwise), 'x'))
+    extents.push_back(parse_count(part, name));
+  return extents;
 }
 
 std::size_t Settings::choice(const std::string& name, const std::vector<std::string>& choices) const {
-  const auto found = std::ranges::find(choices, core::lower_case(text(name, choices.front())));
+  const auto found = std::ranges::find(choices, word(name, choices.front()));
   if (found == choices.end()) refuse(name, "one of " + core::joined(choices), text(name));
   return found - choices.begin();
 }
 
 std::optional<DType> Settings::precision(const std::vector<DType>& allowed) const {
-  if (!has("--precision")) return std::nullopt;
+  if (!has("precision")) return std::nullopt;
   std::vector<std::string> names;
   for (const DType type : allowed) names.emplace_back(name_of(type));
-  return allowed[choice("--precision", names)];
+  return allowed[choice("precision", names)];
 }
 
-}  // namespace polykern::io
+}  // namespace polykern

@@ -1,49 +1,37 @@
-#include "host/workloads/workloads.hpp"
-
 #include <fmt/core.h>
 
-#include <polykern/error.hpp>
+#include <polykern/workload.hpp>
 
-#include "host/workloads/fractal/descriptor.hpp"
-#include "host/workloads/knn/descriptor.hpp"
-#include "host/workloads/life/descriptor.hpp"
-#include "host/workloads/matmul/descriptor.hpp"
-#include "host/workloads/sht/descriptor.hpp"
-#include "host/workloads/sort/descriptor.hpp"
-#include "host/workloads/vector/descriptor.hpp"
 #include "runtime/core/text.hpp"
 
-namespace polykern::bench {
+namespace polykern {
 
-const std::vector<Workload>& workloads() {
-  // clang-format off
-  static const std::vector<Workload> all{
-      fractals::workload(),
-      vector::workload("add"),
-      vector::workload("saxpy"),
-      vector::workload("dot"),
-      vector::workload("reduce"),
-      product::workload(),
-      life::workload(),
-      sorting::workload(),
-      neighbours::workload(),
-      harmonics::workload(),
-  };
-  // clang-format on
-  return all;
-}
-
-std::string workload_names() {
-  std::vector<std::string> names;
-  for (const Workload& workload : workloads()) names.push_back(workload.name);
-  return core::joined(names);
-}
-
-const Workload& workload_named(std::string_view name) {
-  for (const Workload& workload : workloads()) {
-    if (workload.name == core::lower_case(name)) return workload;
+// Each folder's workload.cpp defines it.
+#define WORKLOAD(folder)                   \
+  namespace folder {                       \
+  void add_to(std::vector<Workload>& all); \
   }
-  throw InputError(fmt::format("there is no workload \"{}\"; there is {}", name, workload_names()));
+#include "host/workloads/workloads.inc"
+#undef WORKLOAD
+
+const std::vector<Workload>& builtin_workloads() {
+  static const std::vector<Workload>& list = *[] {
+    auto* const all = new std::vector<Workload>;  // never destroyed, like their routines
+#define WORKLOAD(folder) folder::add_to(*all);
+#include "host/workloads/workloads.inc"
+#undef WORKLOAD
+    return all;
+  }();
+  return list;
 }
 
-}  // namespace polykern::bench
+const Workload& builtin_workload(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Workload& workload : builtin_workloads()) {
+    if (workload.name == core::lower_case(name)) return workload;
+    names.push_back(workload.name);
+  }
+  throw InputError(fmt::format("there is no workload \"{}\"; there is {}", name, core::joined(names)));
+}
+
+}  // namespace polykern

@@ -13,6 +13,9 @@
 #include "runtime/os/system.hpp"
 
 namespace polykern::core {
+
+POLYKERN_JSON(DriverVerdict, failure, load_error, files, devices)
+
 namespace {
 
 constexpr double kDefaultSeconds = 7;
@@ -31,77 +34,55 @@ std::filesystem::path folder_of_verdicts(const RuntimeOptions& options) {
   return cache.empty() ? cache : cache / "drivers";
 }
 
-// A verdict is a line for each fact: a word, a space and the text.
-std::string line(std::string_view word, std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return fmt::format("{} {}\n", word, text);
-}
-
-std::vector<std::string> values_of(std::string_view lines, const std::string& word) {
-  std::vector<std::string> values;
-  for (const std::string& each : split(lines, '\n')) {
-    if (each.starts_with(word + ' ')) values.push_back(each.substr(word.size() + 1));
-  }
-  return values;
-}
-
-DriverVerdict parsed(std::string_view lines) {
-  return {joined(values_of(lines, "failure")), joined(values_of(lines, "error")), values_of(lines, "file"),
-          values_of(lines, "device")};
-}
-
 std::string identity_of(const std::vector<std::string>& files) {
   std::string all;
   for (const std::string& file : files) all += os::file_identity(file) + '\n';
   return digest(all);
 }
 
-bool still_holds(std::string_view lines) {
-  const DriverVerdict verdict = parsed(lines);
-  const std::time_t age = std::time(nullptr) - std::atoll(joined(values_of(lines, "time")).c_str());
-  return joined(values_of(lines, "identity")) == identity_of(verdict.files) &&
+bool still_holds(const Json& known) {
+  const DriverVerdict verdict = known;
+  const std::time_t age = std::time(nullptr) - known.value("time", std::time_t{0});
+  return known.value("identity", "") == identity_of(verdict.files) &&
          (verdict.failure.empty() || (age >= 0 && age < kFailureSeconds));
 }
 
 }  // namespace
 
 Prober::Prober(const RuntimeOptions& options)
-    : worker_(options.worker), verdicts_(folder_of_verdicts(options)), seconds_(probe_seconds()) {}
+    : options_(options), verdicts_(folder_of_verdicts(options)), seconds_(probe_seconds()) {}
 
 DriverVerdict Prober::verdict(const std::string& backend, const std::vector<std::string>& libraries,
                               const Isolate& isolate) const {
   if (!(seconds_ > 0)) return {};
-  const std::string request = joined(libraries, "\n");
   const std::string key =
-      digest(joined({backend, request, os::host_name(), os::system_name(),
+      digest(joined({backend, joined(libraries), std::string(version()), os::host_name(), os::system_name(),
                      os::environment(os::kLibraryPathVariable), os::environment("POLYKERN_OPENCL_LIBRARY")},
                     "\n"));
-  if (const auto known = verdicts_.find(key); known && still_holds(known->binary))
-    return parsed(known->binary);
+  if (const auto entry = verdicts_.find(key)) {
+    const Json known = Json::parse(entry->binary, nullptr, false);
+    if (known.is_object() && still_holds(known)) return known;
+  }
 
   log(LogLevel::info, "trying {} in a worker", joined(libraries));
-  Worker::Answer answer;
+  DriverVerdict fresh{.files = libraries};
   try {
-    const Worker worker(worker_);
-    answer = worker.run(
-        {"list-" + backend, request, seconds_, isolate ? isolate(worker.folder()) : os::Variables()});
+    const Worker worker(options_);
+    const Worker::Reply reply =
+        worker.run({backend, libraries, seconds_, isolate ? isolate(worker.folder()) : os::Variables()});
+    const std::string last_words = split(trimmed(reply.errors), '\n').back();
+    fresh.failure =
+        reply.failure + (last_words.empty() ? "" : fmt::format(", saying \"{:.200}\",", last_words));
+    if (reply.failure.empty()) fresh = reply.output();
   } catch (const Error& error) {
     log(LogLevel::warning, "drivers are loaded untried: {}", error.what());
     return {};
   }
-  std::string lines = answer.reply;
-  if (!answer.failure.empty()) {
-    const std::string last_words = split(trimmed(answer.errors), '\n').back();
-    lines = line("failure", answer.failure +
-                                (last_words.empty() ? "" : fmt::format(", saying \"{:.200}\",", last_words)));
-    for (const std::string& library : libraries) lines += line("file", library);
-  }
-  DriverVerdict fresh = parsed(lines);
-  // What it lacks may be installed at any time, with no change to its own file.
-  if (fresh.load_error.empty())
-    verdicts_.store({key, joined(libraries),
-                     lines + line("identity", identity_of(fresh.files)) +
-                         line("time", std::to_string(std::time(nullptr)))});
+  // A missing dependency may be installed at any time, with no change to the driver's own file.
+  if (!fresh.load_error.empty()) return fresh;
+  Json known = fresh;
+  known.update({{"identity", identity_of(fresh.files)}, {"time", std::time(nullptr)}});
+  verdicts_.store({key, joined(libraries), json_text(known)});
   return fresh;
 }
 
@@ -118,14 +99,16 @@ void Prober::forget() const {
   for (const std::string& key : verdicts_.keys()) verdicts_.evict(key);
 }
 
-std::string probe_reply(const std::string& request, const Discovery& found) {
-  std::string lines;
-  for (const std::string& name : split(request, '\n')) {
+Json probe_task(const Task& task, const Discovery& found) {
+  DriverVerdict verdict;
+  std::vector<std::string> errors;
+  for (const std::string name : task.input) {
     const os::Library library{name};
-    lines += library.loaded() ? line("file", library.path()) : line("error", library.error());
+    library.loaded() ? verdict.files.push_back(library.path()) : errors.push_back(library.error());
   }
-  for (const Discovery::Found& device : found.devices) lines += line("device", device.info.name);
-  return lines;
+  verdict.load_error = joined(errors);
+  for (const Discovery::Found& device : found.devices) verdict.devices.push_back(device.info.name);
+  return verdict;
 }
 
 Discovery discover_after(const Screening& screening, const std::function<Discovery()>& discover) {

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "runtime/core/driver.hpp"
 #include "runtime/core/program_cache.hpp"
 #include "runtime/os/process.hpp"
 
 // Tries drivers in a worker, before this process trusts them.
 namespace polykern::core {
+
+struct Task;
 
 /// What became of a process that listed the devices of some drivers.
 struct DriverVerdict {
@@ -37,13 +41,13 @@ class Prober {
   void forget() const;
 
  private:
-  std::filesystem::path worker_;
+  RuntimeOptions options_;
   ProgramCache verdicts_;
   double seconds_;
 };
 
 /// The worker's side of `Prober::verdict`, once it has listed the devices.
-std::string probe_reply(const std::string& request, const Discovery& found);
+nlohmann::ordered_json probe_task(const Task& task, const Discovery& found);
 
 Discovery discover_after(const Screening& screening, const std::function<Discovery()>& discover);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <polykern/error.hpp>
 
 #include "runtime/core/clock.hpp"
 #include "runtime/core/driver.hpp"
+#include "runtime/core/json.hpp"
 
 namespace polykern::core {
 namespace {
@@ -46,13 +46,18 @@ void Trace::resolve_until(std::size_t end) {
   }
 }
 
+void Trace::add_timeline(std::string json) {
+  const std::scoped_lock lock(mutex_);
+  timelines_.push_back(std::move(json));
+}
+
 std::string Trace::to_json() {
   const std::scoped_lock lock(mutex_);
   resolve_until(spans_.size());
   std::vector<Span> spans = spans_;
   std::ranges::stable_sort(spans, {}, &Span::start);
 
-  auto events = nlohmann::json::array();
+  auto events = Json::array();
   const auto name_event = [&](const char* kind, std::size_t process, std::size_t thread,
                               const std::string& name) {
     events.push_back(
@@ -88,8 +93,15 @@ std::string Trace::to_json() {
                       {"dur", span.seconds * 1e6}});
     if (span.bytes != 0) events.back()["args"] = {{"bytes", span.bytes}};
   }
-  const nlohmann::json document{{"traceEvents", events}, {"displayTimeUnit", "ms"}};
-  return document.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  for (std::size_t workers = 0; const std::string& timeline : timelines_) {
+    const std::size_t first_id = 10'000 * ++workers;  // keeps each worker's processes and threads apart
+    for (Json worker = Json::parse(timeline); Json & event : worker.at("traceEvents")) {
+      for (const char* id : {"pid", "tid"}) event[id] = first_id + event.at(id).get<std::size_t>();
+      events.push_back(std::move(event));
+    }
+  }
+  const Json document{{"traceEvents", events}, {"displayTimeUnit", "ms"}};
+  return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace polykern::core

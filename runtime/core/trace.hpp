@@ -22,6 +22,9 @@ class Trace {
   /// A kernel, whose duration is read from its signal later.
   void add_kernel(const std::string& device, std::string name, std::shared_ptr<Signal> signal);
 
+  /// A worker's timeline, as its `to_json` gave it.
+  void add_timeline(std::string json);
+
   /// Waits for the recorded kernels, and returns the timeline in Chrome's trace format.
   std::string to_json();
 
@@ -41,6 +44,7 @@ class Trace {
   bool enabled_;
   std::mutex mutex_;
   std::vector<Span> spans_;
+  std::vector<std::string> timelines_;
   std::size_t resolved_ = 0;
 };
 

@@ -51,16 +51,20 @@ std::filesystem::path UserTuning::default_file() {
 }
 
 const std::vector<TuningEntry>& UserTuning::entries() {
-  std::call_once(read_, [&] {
-    std::error_code ignored;
-    if (file_.empty() || !std::filesystem::exists(file_, ignored)) return;
-    try {
-      entries_ = parse_tuning(os::read_file(file_, 64 * kMiB), file_.string());
-    } catch (const InputError& error) {
-      log(LogLevel::warning, "{}; using the shipped tuning instead", error.what());
-    }
-  });
-  return entries_;
+  std::call_once(read_, &UserTuning::reload, this);
+  return *latest_;
+}
+
+void UserTuning::reload() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<TuningEntry>& entries = versions_.emplace_back();
+  try {
+    if (std::error_code ignored; !file_.empty() && std::filesystem::exists(file_, ignored))
+      entries = parse_tuning(os::read_file(file_, 64 * kMiB), file_.string());
+  } catch (const InputError& error) {
+    log(LogLevel::warning, "{}; using the shipped tuning instead", error.what());
+  }
+  latest_ = &entries;
 }
 
 }  // namespace core

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -37,11 +39,15 @@ class UserTuning {
 
   const std::filesystem::path& file() const { return file_; }
   const std::vector<TuningEntry>& entries();
+  /// Reads the file again. What `entries` gave before stays valid.
+  void reload();
 
  private:
   std::filesystem::path file_;
   std::once_flag read_;
-  std::vector<TuningEntry> entries_;
+  std::mutex mutex_;
+  std::deque<std::vector<TuningEntry>> versions_;
+  std::atomic<const std::vector<TuningEntry>*> latest_;
 };
 
 }  // namespace polykern::core

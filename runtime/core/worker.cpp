@@ -1,26 +1,35 @@
 #include "runtime/core/worker.hpp"
 
-#include <algorithm>
-#include <cstdio>
-#include <polykern/error.hpp>
+#include <fmt/core.h>
 
+#include <cstdio>
+#include <polykern/process.hpp>
+
+#include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/installation.hpp"
-#include "runtime/os/interrupt.hpp"
 
-namespace polykern::core {
+namespace polykern {
+
+POLYKERN_JSON(RuntimeOptions, cache_folder, tuning_file, threads, memory_limit, zero_copy, guard_zones, trace,
+              probe_drivers, worker)
+
+namespace core {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kMostPrinted = 16 * kMiB;
 
-fs::path default_command() {
-  fs::path found = os::installed_command();
-  if (found.empty())
-    throw UnsupportedError("the polykern command is not installed: give its path as RuntimeOptions::worker");
-  return found;
+void write_message(const fs::path& path, const Json& message) {
+  std::string bytes;
+  Json::to_cbor(message, bytes);
+  os::write_file(path, bytes);
+}
+
+Json read_message(const fs::path& path) {
+  return fs::exists(path) ? Json::from_cbor(os::read_file(path)) : Json();
 }
 
 std::string start_of(const fs::path& path) {
@@ -30,30 +39,88 @@ std::string start_of(const fs::path& path) {
   return text;
 }
 
+// An error crosses as its place in the list. Any other becomes a DeviceError.
+template <class... Kinds>
+struct ErrorKinds {
+  static std::size_t index_of(const std::exception& error) {
+    const std::array matches{(dynamic_cast<const Kinds*>(&error) != nullptr)...};
+    return std::ranges::find(matches, true) - matches.begin();
+  }
+  [[noreturn]] static void rethrow(std::size_t index, const std::string& message) {
+    ((index-- == 0 ? throw Kinds(message) : void()), ...);
+    throw DeviceError(message);
+  }
+};
+using WorkerErrors = ErrorKinds<InputError, UnsupportedError, BuildError, OutOfMemoryError, CheckError>;
+
 }  // namespace
 
-Worker::Worker(fs::path command) : command_(command.empty() ? default_command() : std::move(command)) {}
+const Json& Worker::Reply::output() const {
+  if (message.contains("error")) WorkerErrors::rethrow(message.at("kind"), message.at("error"));
+  return message.at("output");
+}
 
-Worker::Answer Worker::run(const Order& order) const {
+Worker::Worker(RuntimeOptions options) : options_(std::move(options)) {
+  if (options_.worker.empty()) options_.worker = os::installed_file("polykern-worker");
+  if (std::error_code ignored; !fs::exists(options_.worker, ignored)) {
+    throw UnsupportedError(
+        fmt::format("the worker program {} is missing: reinstall polykern, or set "
+                    "RuntimeOptions::worker to the polykern command",
+                    options_.worker.string()));
+  }
+}
+
+Worker::Reply Worker::run(const Request& request) const {
+  const LogLevel level = !request.shows_errors || !logs(LogLevel::info)
+                             ? LogLevel::off  // the caller has given the same warnings
+                         : logs(LogLevel::debug) ? LogLevel::debug
+                                                 : LogLevel::info;
   fs::remove(folder() / "reply");
-  os::write_file(folder() / "request", order.request);
-  os::Process process{order.wrapper,       order.variables,
-                      folder() / "output", order.shows_errors ? "" : folder() / "errors",
-                      order.seconds,       order.stop};
-  process.words.insert(process.words.end(), {command_, "worker", order.task, folder()});
-  Answer answer{.failure = os::run(process)};
-  if (answer.failure.empty() && !fs::exists(folder() / "reply")) answer.failure = "ended its process";
-  if (answer.failure.empty()) answer.reply = os::read_file(folder() / "reply");
-  answer.printed = start_of(process.output);
-  if (!order.shows_errors) answer.errors = start_of(process.errors);
-  return answer;
+  write_message(folder() / "request",
+                {{"task", request.task}, {"input", request.input}, {"options", options_}, {"log", level}});
+  os::Process process{request.wrapper,     request.variables,
+                      folder() / "output", request.shows_errors ? "" : folder() / "errors",
+                      request.seconds,     request.stop};
+  process.words.insert(process.words.end(), {options_.worker, "worker", folder()});
+
+  Reply reply{.failure = os::run(process), .printed = start_of(process.output)};
+  if (!request.shows_errors) reply.errors = start_of(process.errors);
+  if (!fs::exists(folder() / "started") && !reply.failure.starts_with("hung")) {
+    throw UnsupportedError(
+        fmt::format("{} did not start as the worker of polykern {}", options_.worker.string(), version()));
+  }
+  if (reply.failure.empty()) reply.message = read_message(folder() / "reply");
+  if (reply.failure.empty() && reply.message.is_null()) reply.failure = "ended its process";
+  return reply;
 }
 
-void Worker::serve(const fs::path& folder, const std::function<std::string(const std::string&)>& reply_to) {
+Json Worker::checkpoint() const { return read_message(folder() / "checkpoint"); }
+
+void Task::save_checkpoint(const Json& state) const { write_message(folder / "checkpoint", state); }
+
+Device Task::device_in(const Runtime& runtime, const std::string& id) {
+  try {
+    return runtime.device(id);
+  } catch (const UnsupportedError& error) {
+    throw DeviceError(fmt::format("{} is missing in the worker: {}", id, error.what()));
+  }
+}
+
+void serve(const fs::path& folder, const std::function<Json(const Task&)>& perform) {
   os::bind_to_parent();
-  os::write_file(folder / "reply", reply_to(os::read_file(folder / "request")));
+  const Json request = Json::from_cbor(os::read_file(folder / "request"));
+  os::write_file(folder / "started", "");
+  set_log_level(request.at("log"));
+  Json reply;
+  try {
+    reply["output"] = perform({request.at("task"), request.at("input"), request.at("options"), folder});
+  } catch (const std::exception& error) {
+    reply = {{"kind", WorkerErrors::index_of(error)}, {"error", error.what()}};
+  }
+  write_message(folder / "reply", reply);
   std::fflush(nullptr);
-  os::exit_now(0);
+  exit_now(0);
 }
 
-}  // namespace polykern::core
+}  // namespace core
+}  // namespace polykern

@@ -1,46 +1,64 @@
 #pragma once
 
-#include <functional>
+#include <polykern/runtime.hpp>
 
+#include "runtime/core/json.hpp"
 #include "runtime/os/process.hpp"
+
+// Work that may crash or hang runs in `WORKER worker FOLDER`, under a deadline. The request, the latest
+// checkpoint and the reply are files in that folder, so nothing that a driver or kernel prints can corrupt
+// them. They are CBOR, which keeps NaNs, and paths that are not UTF-8.
 
 namespace polykern::core {
 
-/// Work that may crash or hang, done by `polykern worker TASK FOLDER` under a deadline. The request and the
-/// reply are files in that folder, so nothing that a driver or kernel prints can spoil them.
 class Worker {
  public:
-  struct Order {
+  struct Request {
     std::string task;
-    std::string request;
+    Json input;
     double seconds = 0;
     os::Variables variables;
     std::vector<std::string> wrapper;  ///< A program to run it under, with its options.
-    bool shows_errors = false;         ///< Its standard error is ours.
+    bool shows_errors = false;         ///< Its standard error and log level are ours.
     std::stop_token stop;
   };
-
-  struct Answer {
+  struct Reply {
     std::string failure;  ///< Such as "crashed (Aborted)"; empty if it replied.
-    std::string reply;
     std::string printed;  ///< The start of its standard output.
     std::string errors;   ///< And of its standard error.
+    Json message;
+
+    /// What the task returned. Rethrows what it threw.
+    const Json& output() const;
   };
 
-  /// With an empty path: the command that is installed with the library, else the one on PATH.
-  explicit Worker(std::filesystem::path command);
+  /// Its tasks get these options. Throws UnsupportedError if there is no worker program.
+  explicit Worker(RuntimeOptions options);
 
   /// For other files that pass between the two.
   const std::filesystem::path& folder() const { return folder_.path(); }
-  Answer run(const Order& order) const;
-
-  /// The other end. It skips the drivers' exit handlers, which may crash too.
-  [[noreturn]] static void serve(const std::filesystem::path& folder,
-                                 const std::function<std::string(const std::string&)>& reply_to);
+  Reply run(const Request& request) const;
+  /// The last one that the task saved, however it ended; null if it saved none.
+  Json checkpoint() const;
 
  private:
-  std::filesystem::path command_;
+  RuntimeOptions options_;
   os::ScratchFolder folder_;
 };
+
+/// The worker's side of a request.
+struct Task {
+  std::string name;
+  Json input;
+  RuntimeOptions options;
+  std::filesystem::path folder;
+
+  void save_checkpoint(const Json& state) const;
+  /// The caller has seen that device, so its absence here is a DeviceError.
+  static Device device_in(const Runtime& runtime, const std::string& id);
+};
+
+/// Replies and ends the process. It skips the drivers' exit handlers, which may crash too.
+[[noreturn]] void serve(const std::filesystem::path& folder, const std::function<Json(const Task&)>& perform);
 
 }  // namespace polykern::core

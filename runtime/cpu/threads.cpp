@@ -53,7 +53,7 @@ Threads::Grant Threads::obtain(unsigned most) {
   if (const std::string refusal = refusal_of(wanted); !refusal.empty()) {
     if (innermost == nullptr || innermost->device_.empty()) return {1, false};
     throw DeviceError(fmt::format(
-        "{} {}. Ask for fewer (--threads, OMP_NUM_THREADS) or for smaller stacks (OMP_STACKSIZE), or raise "
+        "{} {}. Ask for fewer (`threads`, OMP_NUM_THREADS) or for smaller stacks (OMP_STACKSIZE), or raise "
         "the limits on memory and processes (ulimit -v, ulimit -u)",
         innermost->device_, refusal));
   }

@@ -1,7 +1,6 @@
 #include "runtime/os/installation.hpp"
 
 #include "runtime/os/files.hpp"
-#include "runtime/os/process.hpp"
 
 namespace polykern::os {
 
@@ -20,15 +19,14 @@ std::vector<std::string> nvrtc_libraries() {
   return names;
 }
 
-std::filesystem::path installed_command() {
-  const std::filesystem::path folder = own_binary().parent_path();
-  // Beside it in a build folder; from lib/, or from lib/x86_64-linux-gnu/, once installed.
-  for (const char* place : {"polykern", "../bin/polykern", "../../bin/polykern"}) {
-    std::error_code ignored;
-    if (folder.is_absolute() && std::filesystem::is_regular_file(folder / place, ignored))
-      return folder / place;
+std::filesystem::path installed_file(const std::string& name) {
+  // In a build folder; from lib/x86_64-linux-gnu/; and from lib/ or lib64/.
+  std::filesystem::path file;
+  for (const char* place : {"modules", "../polykern", "../lib/polykern"}) {
+    file = (own_binary().parent_path() / place / name).lexically_normal();
+    if (std::error_code ignored; std::filesystem::exists(file, ignored)) break;
   }
-  return find_program("polykern");
+  return file;
 }
 
 }  // namespace polykern::os

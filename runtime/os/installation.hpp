@@ -26,7 +26,11 @@ constexpr const char* kLibraryPathVariable = "LD_LIBRARY_PATH";
 /// Between the paths in such a variable.
 constexpr char kPathSeparator = ':';
 
-/// The `polykern` command that was built or installed with this code, else PATH's; empty if there is none.
-std::filesystem::path installed_command();
+/// Where a module or the worker program was built or installed with this library, or else should have been.
+std::filesystem::path installed_file(const std::string& name);
+/// An optional part of the library, such as "mpi", opened on demand so that nothing else needs its libraries.
+inline Library open_module(const std::string& name) {
+  return Library{installed_file("polykern-" + name + kLibrarySuffix)};
+}
 
 }  // namespace polykern::os

@@ -1,13 +1,12 @@
-#include "runtime/os/interrupt.hpp"
-
 #include <pthread.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <polykern/process.hpp>
 #include <thread>
 #include "runtime/os/process.hpp"
 
-namespace polykern::os {
+namespace polykern {
 
 void on_interrupt(std::function<void()> handler) {
   sigset_t awaited;
@@ -28,8 +27,15 @@ void on_interrupt(std::function<void()> handler) {
 }
 
 void exit_now(int status) {
-  ScratchFolder::remove_all();
+  os::ScratchFolder::remove_all();
   _exit(status);
 }
 
-}  // namespace polykern::os
+std::filesystem::path executable_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+}  // namespace polykern

@@ -36,11 +36,6 @@ std::filesystem::path cache_folder() { return user_folder("XDG_CACHE_HOME", ".ca
 
 std::filesystem::path config_folder() { return user_folder("XDG_CONFIG_HOME", ".config"); }
 
-std::filesystem::path executable_path() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored);
-}
-
 Processor processor() {
   Processor found{.name = fmt::format("{} processor", kernel_names().machine)};
   std::ifstream file("/proc/cpuinfo");
@@ -62,7 +57,5 @@ std::string system_name() {
   const utsname names = kernel_names();
   return fmt::format("{} {} {}", names.sysname, names.release, names.machine);
 }
-
-bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 }  // namespace polykern::os

@@ -12,8 +12,6 @@ std::string environment(const char* name);
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 
-std::filesystem::path executable_path();
-
 struct Processor {
   std::string name;
   std::string vendor;
@@ -25,7 +23,5 @@ Processor processor();
 std::string host_name();
 /// Such as "Linux 6.1.0 x86_64".
 std::string system_name();
-
-bool standard_error_is_terminal();
 
 }  // namespace polykern::os

@@ -1,5 +1,4 @@
-add_library(polykern-fuzz-targets OBJECT targets.cpp ../../tools/kernel/arguments.cpp
-  ../../tools/kernel/records.cpp ../../tools/kernel/values.cpp)
+add_library(polykern-fuzz-targets OBJECT targets.cpp)
 polykern_configure(polykern-fuzz-targets)
 target_link_libraries(polykern-fuzz-targets PUBLIC polykern_internal)
 

@@ -4,12 +4,15 @@
 #include <cstring>
 #include <map>
 #include <polykern/polykern.hpp>
+#include <polykern/results.hpp>
+#include <polykern/settings.hpp>
 
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
 #include "host/io/records.hpp"
-#include "host/io/settings.hpp"
-#include "host/io/value.hpp"
+#include "host/services/kernel/arguments.hpp"
+#include "host/services/kernel/values.hpp"
+#include "runtime/core/json.hpp"
 #include "runtime/core/program_cache.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -17,8 +20,6 @@
 #include "runtime/cuda/mapping/mapping.hpp"
 #include "runtime/source/includes.hpp"
 #include "tests/support/files.hpp"
-#include "tools/kernel/arguments.hpp"
-#include "tools/kernel/values.hpp"
 
 namespace polykern::test {
 namespace {
@@ -92,10 +93,11 @@ void life(std::string_view bytes) {
 
 void selector(std::string_view bytes) {
   static const Runtime runtime({.cache_folder = "", .tuning_file = ""});
-  accepted([&] { io::parse_count(bytes, "--count"); });
-  accepted([&] { io::parse_real(bytes, "--real"); });
-  accepted([&] { io::parse_bytes(bytes, "--memory-limit"); });
-  accepted([&] { io::parse_extents(bytes, "--size"); });
+  const Settings settings{{"x", std::string(bytes)}};
+  accepted([&] { settings.count("x"); });
+  accepted([&] { settings.real("x"); });
+  accepted([&] { settings.bytes("x"); });
+  accepted([&] { settings.extents("x"); });
   if (!accepted([&] { runtime.team(bytes); })) runtime.devices(bytes);
 }
 
@@ -106,17 +108,17 @@ void argument(std::string_view bytes) {
          kernel void d(local int* x) {} kernel void e(sampler_t x) {} kernel void f(image2d_t x) {}
          kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {})",
       {}, source::Language::opencl);
-  const cli::kernel::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
-                                             .reads_as_floats = [](const std::string&) { return true; }};
-  accepted([&] { cli::kernel::parse_range(bytes, context.names); });
+  const services::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
+                                          .reads_as_floats = [](const std::string&) { return true; }};
+  accepted([&] { services::parse_range(bytes, context.names); });
   // Files have their own targets, and a large random array is a fair request that takes long.
   const std::vector<std::string> fields = core::split(bytes, ':');
   if (fields.size() > 1 && fields[0].starts_with("in")) throw InputError("a file");
   if (fields.size() > 2 && fields[0] == "random" &&
-      core::checked_bytes(cli::kernel::parse_shape(fields[2], context.names), 1) > 1000)
+      core::checked_bytes(services::parse_shape(fields[2], context.names), 1) > 1000)
     throw InputError("large");
   const auto binds = [&](const source::KernelSignature& kernel) {
-    return accepted([&] { cli::kernel::bind_arguments(kernel, {std::string(bytes)}, context); });
+    return accepted([&] { services::bind_arguments(kernel, {std::string(bytes)}, context); });
   };
   if (std::ranges::count_if(kernels, binds) == 0) throw InputError("it fits no parameter");
 }
@@ -156,8 +158,9 @@ void cache(std::string_view bytes) {
 
 void json(std::string_view bytes) {
   accepted([&] { core::parse_tuning(bytes, "tuning.json"); });
-  const std::string written = io::to_json(io::from_json(bytes, "in.json"));
-  require_round_trip([&] { return io::to_json(io::from_json(written, "out.json")) == written; });
+  accepted([&] { load_results(folder().write("results.json", bytes)); });
+  const std::string written = core::json_text(core::parse_json(bytes, "in.json"));
+  require_round_trip([&] { return core::json_text(core::parse_json(written, "out.json")) == written; });
 }
 
 }  // namespace

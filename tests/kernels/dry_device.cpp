@@ -6,9 +6,8 @@
 #include <cstring>
 #include <map>
 #include <polykern/error.hpp>
+#include <polykern/workload.hpp>
 
-#include "host/workloads/builtin.hpp"
-#include "host/workloads/workloads.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/sizes.hpp"
@@ -82,31 +81,31 @@ class DryDriver final : public core::Driver {
 };
 
 // Each workload's usual size, and the settings that reach its other kernels and tuned values, in f32 and f64.
-std::vector<io::Settings> settings_for(const bench::Workload& workload) {
-  static const std::map<std::string, std::vector<io::Settings>> others{
+std::vector<Settings> settings_for(const Workload& workload) {
+  static const std::map<std::string, std::vector<Settings>> others{
       {"fractal",
-       {{{"--size", "64"}, {"--name", "julia-sine"}},
-        {{"--size", "64"}, {"--name", "julia-rational"}},
-        {{"--size", "64"}, {"--name", "julia-reciprocal"}}}},
-      {"knn", {{{"--size", "4096"}, {"--dimensions", "128"}, {"-k", "100"}}}},
-      {"life", {{{"--size", "1000"}, {"--generations", "1"}, {"--edges", "dead"}}}},
+       {{{"size", "64"}, {"name", "julia-sine"}},
+        {{"size", "64"}, {"name", "julia-rational"}},
+        {{"size", "64"}, {"name", "julia-reciprocal"}}}},
+      {"knn", {{{"size", "4096"}, {"dimensions", "128"}, {"k", "100"}}}},
+      {"life", {{{"size", "1000"}, {"generations", "1"}, {"edges", "dead"}}}},
       {"matmul",
-       {{{"--size", "2048x2048x64"}},
-        {{"--size", "2049x2049x65"}, {"--transpose", "a"}},
-        {{"--size", "512x1x512"}},
-        {{"--size", "65x67x4099"}, {"--transpose", "both"}}}},
-      {"sht", {{{"--size", "42"}, {"--levels", "1"}}, {{"--size", "511"}, {"--levels", "2"}}}},
-      {"sort", {{{"--size", "100000"}, {"--indices", "yes"}}}}};
-  std::vector<io::Settings> all{{{"--size", workload.routine == "vector" ? "100" : workload.cpu_size}}};
+       {{{"size", "2048x2048x64"}},
+        {{"size", "2049x2049x65"}, {"transpose", "a"}},
+        {{"size", "512x1x512"}},
+        {{"size", "65x67x4099"}, {"transpose", "both"}}}},
+      {"sht", {{{"size", "42"}, {"levels", "1"}}, {{"size", "511"}, {"levels", "2"}}}},
+      {"sort", {{{"size", "100000"}, {"indices", "yes"}}}}};
+  std::vector<Settings> all{{{"size", workload.routine == "vector" ? "100" : workload.cpu_size}}};
   if (others.contains(workload.name)) std::ranges::copy(others.at(workload.name), std::back_inserter(all));
-  for (io::Settings settings : std::vector(all)) {
-    settings.set("--precision", {"f64"});
+  for (Settings settings : std::vector(all)) {
+    settings.set("precision", {"f64"});
     all.push_back(settings);
   }
   if (workload.name != "matmul") return all;
-  all.insert(all.end(), {{{"--size", "129"}, {"--precision", "f16"}},
-                         {{"--size", "128"}, {"--math", "tf32"}},
-                         {{"--size", "128"}, {"--math", "tf32x3"}}});
+  all.insert(all.end(), {{{"size", "129"}, {"precision", "f16"}},
+                         {{"size", "128"}, {"math", "tf32"}},
+                         {{"size", "128"}, {"math", "tf32x3"}}});
   return all;
 }
 
@@ -129,13 +128,13 @@ std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
       core::Discovery::Found{info, [&] { return std::make_unique<DryDriver>(compile_and_record); }},
       context));
 
-  for (const bench::Workload& workload : bench::workloads()) {
-    for (const io::Settings& settings : settings_for(workload)) {
-      const std::unique_ptr<bench::Problem> problem = workload.make(settings);
-      problem->run(device, {});
-      for (const Variant& variant : builtin_routine(workload.routine).variants(info, problem->traits)) {
+  for (const Workload& workload : builtin_workloads()) {
+    for (const Settings& settings : settings_for(workload)) {
+      const Case one = workload.make(settings);
+      one.run(device, {});
+      for (const Variant& variant : workload.routine.variants(info, one.traits)) {
         try {
-          if (every_variant) problem->run(device, {.variant = variant.name});
+          if (every_variant) one.run(device, {.variant = variant.name});
         } catch (const UnsupportedError&) {
           // A variant that is tried out first gets no right answer here, but it has been built by then.
         }

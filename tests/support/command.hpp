@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "host/io/value.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/value.hpp"
 
 namespace polykern::test {
 
@@ -17,7 +17,7 @@ struct Outcome {
   std::string output;
   std::string errors;
 
-  io::Value json() const { return io::from_json(output, "the command's output"); }
+  JsonValue json() const { return read_json(output, "the command's output"); }
 };
 
 using Environment = std::map<std::string, std::string>;

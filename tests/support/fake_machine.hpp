@@ -36,7 +36,7 @@ struct FakeMachine {
   }
 
   /// The JSON of a command that must end with that status.
-  io::Value json(std::vector<std::string> arguments, int status = 0) const {
+  JsonValue json(std::vector<std::string> arguments, int status = 0) const {
     arguments.emplace_back("--json");
     const Outcome outcome = run(std::move(arguments));
     REQUIRE_MESSAGE(outcome.status == status, outcome.errors, outcome.output);
@@ -48,8 +48,8 @@ struct FakeMachine {
 };
 
 /// Checks that there is exactly one problem, and that its cause and fix mention all of `parts`.
-inline void check_problem(const io::Value& json, std::initializer_list<std::string_view> parts) {
-  REQUIRE_MESSAGE(json["problems"].list().size() == 1, io::to_text(json["problems"]));
+inline void check_problem(const JsonValue& json, std::initializer_list<std::string_view> parts) {
+  REQUIRE_MESSAGE(json["problems"].list().size() == 1, json_text(json["problems"]));
   check_mentions(json["problems"].list()[0]["what"].text() + '\n' + json["problems"].list()[0]["fix"].text(),
                  parts);
 }

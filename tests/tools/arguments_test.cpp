@@ -21,7 +21,7 @@ TEST_CASE("every form of argument reaches the kernel") {
                      on),
                 0, {});
     CHECK(desk.saved<std::int64_t>() == std::vector<std::int64_t>{3, 255, -2, 4294967295, 9});
-    const io::Value json =
+    const JsonValue json =
         desk("run" + kScale + "--arg -2 --steps 3 --swap x,y --json --trace t.json", on).json();
     CHECK(json["device"].text() == device.info().id);
     CHECK(json["pieces"].number() == 1);

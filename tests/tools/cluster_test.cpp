@@ -1,6 +1,6 @@
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
+#include "host/workloads/random.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
@@ -35,8 +35,8 @@ void check_like_one_process(Words words, const std::string& file, const Temporar
     REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
     CHECK((contents_of(folder / file) == expected));
     double done = 0;
-    const io::Value json = outcome.json();
-    for (const io::Value& share : json["shares"].list()) done += share["fraction"].number();
+    const JsonValue json = outcome.json();
+    for (const JsonValue& share : json["shares"].list()) done += share["fraction"].number();
     CHECK(json["shares"].list().size() == static_cast<std::size_t>(ranks));
     CHECK(done == doctest::Approx(1));
   }
@@ -44,7 +44,7 @@ void check_like_one_process(Words words, const std::string& file, const Temporar
 
 // Small whole numbers, whose products are exact in any order.
 void save_integers(const std::filesystem::path& path, const Shape& shape) {
-  save(path, bench::random_array(DType::i8, shape, shape.back()).converted(DType::f64));
+  save(path, random_array(DType::i8, shape, shape.back()).converted(DType::f64));
 }
 
 }  // namespace
@@ -68,8 +68,8 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
                          folder);
   check_like_one_process({"matmul", "batch.npy", "small.npy"}, "c.npy", folder);
   check_like_one_process({"knn", "tall.npy", "queries.npy", "-k", "20"}, "i.npy", folder, {2, 3});
-  save(folder / "levels.npy", bench::random_array(DType::c128, {5, 21}, 1));
-  save(folder / "level.npy", bench::random_array(DType::c128, {21}, 1));
+  save(folder / "levels.npy", random_array(DType::c128, {5, 21}, 1));
+  save(folder / "level.npy", random_array(DType::c128, {21}, 1));
   check_like_one_process({"sht", "synthesis", "levels.npy"}, "g.npy", folder);
   check_like_one_process({"sht", "synthesis", "level.npy"}, "g.npy", folder, {2});
   CHECK(on_ranks(2, {"devices", "--json"}, folder).json()["devices"].list().back()["rank"].number() == 1);

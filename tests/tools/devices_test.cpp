@@ -10,9 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string ids_in(const io::Value& json) {
+std::string ids_in(const JsonValue& json) {
   std::vector<std::string> ids;
-  for (const io::Value& device : json["devices"].list()) ids.push_back(device["id"].text());
+  for (const JsonValue& device : json["devices"].list()) ids.push_back(device["id"].text());
   return core::joined(ids, " ");
 }
 
@@ -26,7 +26,7 @@ TEST_CASE("the full facts are clinfo's") {
   const FakeMachine machine("", {kPocl});
   const std::string theirs =
       core::joined(core::words(run_program({clinfo, "--raw"}, ".", machine.variables).output), " ");
-  const io::Value ours = machine.json({"devices", "--full"})["devices"].list().at(0);
+  const JsonValue ours = machine.json({"devices", "--full"})["devices"].list().at(0);
   for (const auto& [fact, query] : {std::pair{"name", "NAME"},
                                     {"compute_units", "MAX_COMPUTE_UNITS"},
                                     {"local_memory_bytes", "LOCAL_MEM_SIZE"},
@@ -36,9 +36,9 @@ TEST_CASE("the full facts are clinfo's") {
                                     {"language_version", "OPENCL_C_VERSION"},
                                     {"image3d_max_depth", "IMAGE3D_MAX_DEPTH"},
                                     {"max_argument_bytes", "MAX_PARAMETER_SIZE"}}) {
-    const io::Value& value = ours.find(fact) != nullptr ? ours[fact] : ours["details"][fact];
+    const JsonValue& value = ours.find(fact) != nullptr ? ours[fact] : ours["details"][fact];
     const std::string line =
-        fmt::format("CL_DEVICE_{} {} ", query, core::joined(core::words(io::to_text(value)), " "));
+        fmt::format("CL_DEVICE_{} {} ", query, core::joined(core::words(json_text(value)), " "));
     CHECK_MESSAGE(core::contains(theirs, line), line);
   }
   check_mentions(theirs,
@@ -75,7 +75,7 @@ TEST_CASE("a driver that crashes or hangs is named and left out") {
       machine.variables["POLYKERN_PROBE_SECONDS"] = "0.5";
     }
     machine.folder.write("vendors/1.icd", kFakeOpencl);
-    const io::Value listed = machine.json({"devices"});
+    const JsonValue listed = machine.json({"devices"});
     CHECK(ids_in(listed) == "opencl:0 openmp serial");
     check_problem(listed, {"polykern-fake-opencl.so", "1.icd", word});
     check_fails(draw(machine, "opencl:0"), 0, {"left out"});
@@ -157,7 +157,7 @@ TEST_CASE("hardware is told apart by UUID, never by name") {
   for (const std::size_t cards : {1, 2}) {
     FakeMachine machine(fmt::format("uuids={}", cards));
     machine.variables["POCL_DEVICES"] = "basic basic";
-    const io::Value first = machine.json({"devices"})["devices"].list().at(0);
+    const JsonValue first = machine.json({"devices"})["devices"].list().at(0);
     CHECK(first["same_hardware"].list().size() == 2 - cards);
     CHECK(machine.run({"devices", "-d", first["name"].text()}).status == (cards == 1 ? 0 : 2));
   }
@@ -165,7 +165,7 @@ TEST_CASE("hardware is told apart by UUID, never by name") {
 
 TEST_CASE("a driver's strings are cut, trimmed and kept as text") {
   const FakeMachine machine("strings");
-  const io::Value device = machine.json({"devices", "--full"})["devices"].list().at(0);
+  const JsonValue device = machine.json({"devices", "--full"})["devices"].list().at(0);
   CHECK(device["name"].text() == "A/B, \"C\" (\x1b[2J)");
   CHECK(device["vendor"].text().empty());
   CHECK(device["extensions"].list().back().text() == "cl_last");
@@ -195,15 +195,15 @@ TEST_CASE("bench shows a share of the limit once peak has measured it") {
   const FakeMachine machine("", {kPocl});
   const std::vector<std::string> bench{
       "bench", "add", "--size", "4e6", "--seconds", "0.02", "-d", "opencl:0,openmp", "--memory-limit", "64M"};
-  const io::Value before = machine.json(bench);
-  CHECK(io::to_text(before["results"].list().at(0)["share_of_limit"]) == "null");
-  check_mentions(io::to_text(before["notes"]), {"polykern peak"});
-  const io::Value peaks = machine.json({"peak", "--transfer-size", "4M", "--memory-limit", "64M"})["results"];
+  const JsonValue before = machine.json(bench);
+  CHECK(json_text(before["results"].list().at(0)["share_of_limit"]) == "null");
+  check_mentions(json_text(before["notes"]), {"polykern peak"});
+  const JsonValue peaks = machine.json({"peak", "--transfer-size", "4M", "--memory-limit", "64M"})["results"];
   CHECK(peaks.list().at(0)["library_copied_bytes"].number() == 0);
-  const io::Value after = machine.json(bench)["results"];
+  const JsonValue after = machine.json(bench)["results"];
   for (std::size_t index = 0; index < 2; ++index) {
-    const io::Value& peak = peaks.list().at(index);
-    const io::Value& result = after.list().at(index);
+    const JsonValue& peak = peaks.list().at(index);
+    const JsonValue& result = after.list().at(index);
     const double limit =
         std::max(peak["copy_bytes_per_second"].number(), peak["read_bytes_per_second"].number());
     CHECK(result["share_of_limit"].number() == doctest::Approx(result["rate"].number() / limit));

@@ -1,5 +1,6 @@
 // What the workloads do on a driver that has one limit or one fault.
-#include "host/workloads/workloads.hpp"
+#include <polykern/workload.hpp>
+
 #include "runtime/core/text.hpp"
 #include "tests/support/fake_machine.hpp"
 
@@ -13,9 +14,9 @@ std::vector<std::string> drawing(const std::string& device = "opencl:0", const s
 // The first value of `sizes` is for workloads whose size is a count, the second for a side.
 void check_every_workload(const FakeMachine& machine, std::pair<std::string, std::string> sizes,
                           std::string_view limit, const std::vector<std::string>& more = {}) {
-  for (const bench::Workload& workload : bench::workloads()) {
+  for (const Workload& workload : builtin_workloads()) {
     INFO(workload.name);
-    const bool is_count = io::parse_count(workload.gpu_size, "size") > 100'000;
+    const bool is_count = Settings{{"size", workload.gpu_size}}.count("size") > 100'000;
     std::vector<std::string> words{"bench",    workload.name, "-d",
                                    "opencl:0", "--seconds",   "0.001",
                                    "--json",   "--size",      is_count ? sizes.first : sizes.second};
@@ -23,7 +24,7 @@ void check_every_workload(const FakeMachine& machine, std::pair<std::string, std
     const Outcome outcome = machine.run(words);
     if (outcome.status == 2 && !more.empty()) continue;  // it has no such option or variant
     REQUIRE_MESSAGE((outcome.status == 0 || outcome.status == 3), outcome.errors, outcome.output);
-    const io::Value result = outcome.json()["results"].list().at(0);
+    const JsonValue result = outcome.json()["results"].list().at(0);
     if (result["status"].text() == "ok") continue;
     CHECK(result["status"].text() == "unsupported");
     check_mentions(result["message"].text(), {limit});
@@ -54,10 +55,10 @@ TEST_CASE("a variant falls back when the device limits one of its later kernels"
     INFO(routine);
     machine.folder.write("polykern/tuning.json",
                          R"({"schema": 1, "entries": [{"variant": "gpu", "routine": ")" + routine + "\"}]}");
-    const io::Value json =
+    const JsonValue json =
         machine.json({"bench", routine, "-d", "opencl:0", "--seconds", "0.001", "--size", "21"});
     CHECK(json["results"].list().at(0)["status"].text() == "ok");
-    check_mentions(io::to_text(json), {"fell back from the variant gpu to", "only 16"});
+    check_mentions(json_text(json), {"fell back from the variant gpu to", "only 16"});
   }
 }
 
@@ -102,19 +103,19 @@ TEST_CASE("a team finishes the work of a member that fails, and says so") {
     machine.variables["POCL_DEVICES"] = "basic basic";
     std::vector<std::string> words = drawing("opencl:0+opencl:1", "1024");
     words.insert(words.end(), {"--iterations", "2000", "--variant", "plain"});
-    const io::Value json = machine.json(words);
-    CHECK(io::to_text(json["verified"]) == "true");
-    check_mentions(io::to_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
+    const JsonValue json = machine.json(words);
+    CHECK(json_text(json["verified"]) == "true");
+    check_mentions(json_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
   }
 }
 
 TEST_CASE("Life goes on when a member fails midway") {
   FakeMachine machine("fail-second-device=40");
   machine.variables["POCL_DEVICES"] = "basic basic";
-  const io::Value json = machine.json(
+  const JsonValue json = machine.json(
       {"life", "--size", "200x256", "--generations", "500", "--verify", "-d", "opencl:0+opencl:1"});
-  CHECK(io::to_text(json["verified"]) == "true");
-  check_mentions(io::to_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
+  CHECK(json_text(json["verified"]) == "true");
+  check_mentions(json_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
   CHECK(json["shares"].list().at(1)["fraction"].number() > 0);  // so it had done some before it failed
 }
 
@@ -123,8 +124,8 @@ TEST_CASE("an impossible clock falls back to the host's") {
   for (const char* fault :
        {"clock-unwritten", "clock-reversed", "clock-scaled=0", "clock-scaled=2", "clock-constant"}) {
     machine.variables["POLYKERN_FAULT"] = fault;
-    const io::Value json = machine.json(drawing());
-    check_mentions(io::to_text(json["notes"]), {"by the host's"});
+    const JsonValue json = machine.json(drawing());
+    check_mentions(json_text(json["notes"]), {"by the host's"});
     CHECK(json["kernel_seconds"].number() > 0);
     CHECK(json["kernel_seconds"].number() <= json["total_seconds"].number());
   }

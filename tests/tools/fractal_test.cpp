@@ -59,7 +59,7 @@ TEST_CASE("polykern bench verifies and times a fractal") {
   const Outcome outcome = run(
       folder, "bench fractal --name julia-sine --size 32 --iterations 20 -d openmp --seconds 0.01 --json");
   REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
-  const io::Value result = outcome.json()["results"].list().at(0);
+  const JsonValue result = outcome.json()["results"].list().at(0);
   CHECK(result["status"].text() == "ok");
   CHECK(result["parameters"]["name"].text() == "julia-sine");
 }

@@ -114,7 +114,7 @@ struct Verifying : TemporaryFolder {
     const Outcome outcome = run_program(words, path());
     REQUIRE_MESSAGE(outcome.status == 0, line, ": ", outcome.errors);
     notes = outcome.errors;
-    return contents_of(*this / "out.csv") + io::to_text(outcome.json()["verified"]);
+    return contents_of(*this / "out.csv") + json_text(outcome.json()["verified"]);
   }
 
   std::string notes;

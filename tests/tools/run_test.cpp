@@ -39,8 +39,8 @@ TEST_CASE("--check finds a write to an input, and compare counts local arguments
   const std::string flags = " spoil.cl --global 1 --arg in:x.txt --arg out:y.npy:f32:1 --arg local:4096 -d ";
   for (const Device& device : kernel_devices())
     check_fails(desk("run --check" + flags + device.info().id), 1, {"wrote to its input x", "inout:"});
-  const io::Value json = desk("compare --json --seconds 0.001" + flags + all_kernel_devices()).json();
-  for (const io::Value& result : json["results"].list())
+  const JsonValue json = desk("compare --json --seconds 0.001" + flags + all_kernel_devices()).json();
+  for (const JsonValue& result : json["results"].list())
     CHECK(result["details"]["local_memory_bytes"].number() >= 4096);
 }
 
@@ -135,7 +135,7 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
     return core::words("compare" + kScale + "--seconds 0.02 " + more);
   };
 
-  const io::Value agreed = machine.json(words("--arg 2"));
+  const JsonValue agreed = machine.json(words("--arg 2"));
   CHECK(agreed["reference"].text() == "opencl:0");
   CHECK(agreed["results"].list().at(1)["kernel_samples"].list().size() >= 3);
   CHECK(!fs::exists(machine.folder / "y.npy"));
@@ -151,7 +151,7 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
   check_fails(machine.run(words("--arg nan")), 0, {"all NaN"});
 
   machine.variables["POLYKERN_FAULT"] = "crash-second-device";
-  const io::List results = machine.json(words("--arg 2 -d opencl:1,opencl:0"), 3)["results"].list();
+  const JsonList results = machine.json(words("--arg 2 -d opencl:1,opencl:0"), 3)["results"].list();
   check_mentions(results.at(0)["message"].text(), {"crashed"});
   CHECK(results.at(1)["status"].text() == "ok");
 }
@@ -180,9 +180,9 @@ TEST_CASE("the corpus gives the same answers on every device, and as its CUDA tw
     INFO(file.filename().string(), ": ", outcome.errors);
     CHECK(outcome.status == 0);
     CHECK(!core::contains(outcome.errors, "is all"));
-    const io::Value json = outcome.json();
-    for (const io::Value& result : json["results"].list()) {
-      const io::Value* message = result.find("message");
+    const JsonValue json = outcome.json();
+    for (const JsonValue& result : json["results"].list()) {
+      const JsonValue* message = result.find("message");
       const bool lacks_type = message != nullptr && core::contains(message->text(), "has no f64");
       CHECK_MESSAGE((message == nullptr || lacks_type), result["device"].text(), ": ",
                     (message == nullptr ? "" : message->text()));

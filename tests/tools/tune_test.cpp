@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "host/bench/search.hpp"
+#include "host/services/tune/candidates.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
 #include "tests/support/command.hpp"
@@ -13,16 +13,17 @@ namespace polykern::test {
 TEST_CASE("the search climbs a ridge on which parameters fit only in pairs, and then ends") {
   const std::vector<Variant> variants{
       {.name = "tiled", .parameters = {{"A", 1, {1, 2, 4, 8, 16}}, {"B", 1, {1, 2, 4, 8, 16}}}}};
-  std::vector<bench::Attempt> attempts;
+  std::vector<Attempt> attempts;
   while (const auto candidate =
-             bench::next_candidate(variants, {{"tiled", {{"A", 1}, {"B", 1}}}}, attempts)) {
+             services::next_candidate(variants, {{"tiled", {{"A", 1}, {"B", 1}}}}, attempts)) {
     const std::int64_t a = candidate->parameters.at("A");
     const double seconds = 1 + std::abs(std::log2(a) - 3);
-    attempts.push_back(
-        {*candidate, a == candidate->parameters.at("B") ? std::optional(seconds) : std::nullopt});
+    const Status status = a == candidate->parameters.at("B") ? Status::ok : Status::unsupported;
+    attempts.push_back({*candidate, {}, {.status = status, .kernel = {{seconds}}}});
     REQUIRE(attempts.size() <= 25);
   }
-  CHECK(std::ranges::count(attempts, 1.0, &bench::Attempt::seconds) == 1);
+  CHECK(std::ranges::count_if(attempts,
+                              [](const Attempt& one) { return one.result.ok() && one.seconds() == 1; }) == 1);
 }
 
 namespace {
@@ -33,7 +34,7 @@ struct GroupTuner : FakeMachine {
     variables["XDG_CONFIG_HOME"] = folder.path();
   }
 
-  io::Value tune(const std::string& timeout) const {
+  JsonValue tune(const std::string& timeout) const {
     return json(core::words("tune add --size 64 -d opencl:0 --variant gpu --seconds 900 --timeout " +
                             timeout))["results"]
         .list()
@@ -46,9 +47,9 @@ struct GroupTuner : FakeMachine {
 };
 
 // For each group size tried, whether it got a time.
-std::map<double, bool> timed_groups(const io::Value& result) {
+std::map<double, bool> timed_groups(const JsonValue& result) {
   std::map<double, bool> timed;
-  for (const io::Value& attempt : result["attempts"].list())
+  for (const JsonValue& attempt : result["attempts"].list())
     timed[attempt["variant_parameters"]["GROUP"].number()] = attempt.find("kernel_seconds") != nullptr;
   return timed;
 }
@@ -58,7 +59,7 @@ std::map<double, bool> timed_groups(const io::Value& result) {
 TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs use the winner") {
   const GroupTuner machine("clock-by-group");
   const auto group = [&] {
-    const io::Value json = machine.json(core::words("bench add --size 64 -d opencl:0 --seconds 0.001"));
+    const JsonValue json = machine.json(core::words("bench add --size 64 -d opencl:0 --seconds 0.001"));
     return json["results"].list().at(0)["variant_parameters"]["GROUP"].number();
   };
   CHECK(group() == 256);
@@ -80,7 +81,7 @@ TEST_CASE("a candidate that hangs its driver costs only its turn") {
   GroupTuner machine("hang-on-source");
   machine.variables["POLYKERN_FAULT_TEXT"] =
       "#define GROUP 512";  // the first step from 256, whatever the times
-  const io::Value result = machine.tune("3");
+  const JsonValue result = machine.tune("3");
   // On a slow machine others may run out of time too, but each gets its turn, and the default has no limit.
   const std::map<double, bool> timed = timed_groups(result);
   CHECK(timed.size() == 4);
@@ -134,9 +135,9 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
       run_polykern({"tune", "k.cl", "-d", "cpu", "--global", "64", "--local", "8", "--arg",
                     "out:o.npy:i32:64", "--try", "MODE=1,2,3,4", "--seconds", "600", "--json"},
                    folder.path());
-  const io::Value result = outcome.json()["results"].list().at(0);
+  const JsonValue result = outcome.json()["results"].list().at(0);
   std::vector<std::string> statuses;
-  for (const io::Value& attempt : result["attempts"].list()) statuses.push_back(attempt["status"].text());
+  for (const JsonValue& attempt : result["attempts"].list()) statuses.push_back(attempt["status"].text());
   CHECK(statuses == std::vector<std::string>{"ok", "mismatch", "failed", "failed"});
   CHECK(result["winner"]["defines"].list().at(0).text() == "MODE=1");
 }

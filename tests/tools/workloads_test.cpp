@@ -1,6 +1,6 @@
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
+#include "host/workloads/random.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -35,7 +35,7 @@ TEST_CASE("bad input gets one message and the right status, and leaves the outpu
   const auto run = [&](std::vector<std::string> words) {
     return run_polykern(std::move(words), folder.path());
   };
-  save(folder / "a.npy", bench::random_array<float>({3, 4}, 1));
+  save(folder / "a.npy", random_array<float>({3, 4}, 1));
   save(folder / "tall.npy", Array<float>({3000000, 0}));
   save(folder / "wide.npy", Array<float>({0, 3000000}));
   folder.write("cut.npy", contents_of(folder / "a.npy").substr(0, 140));
@@ -90,9 +90,9 @@ TEST_CASE("sixteen processes share a cold cache") {
 TEST_CASE("bench verifies and times every device, beside the peers") {
   const Outcome outcome = run_polykern({"bench", "matmul", "add", "--size", "96", "--seconds", "0.01",
                                         "--peers", "-d", "openmp,serial", "--json"});
-  const io::Value document = outcome.json();
+  const JsonValue document = outcome.json();
   std::vector<std::string> rows;
-  for (const io::Value& result : document["results"].list()) {
+  for (const JsonValue& result : document["results"].list()) {
     CHECK(result["status"].text() == "ok");
     CHECK(result["kernel_seconds"].number() > 0);
     if (result["implementation"].text() == "copy") {

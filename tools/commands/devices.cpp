@@ -1,115 +1,143 @@
-#include <fmt/core.h>
-
-#include "host/bench/table.hpp"
-#include "runtime/core/sizes.hpp"
-#include "runtime/core/text.hpp"
-#include "tools/cluster/workloads.hpp"
-#include "tools/doctor/findings.hpp"
-#include "tools/invocation.hpp"
+#include "invocation.hpp"
 
 namespace polykern::cli {
 namespace {
 
-io::Record full_facts(const DeviceInfo& info) {
-  const auto listed = [](const auto& sizes) { return io::List(sizes.begin(), sizes.end()); };
-  io::Record facts = bench::describe_device(info);
-  facts.insert(facts.end(), {{"uuid", info.uuid},
-                             {"pci_address", info.pci_address},
-                             {"clock_mhz", info.clock_mhz},
-                             {"vector_bytes", info.vector_bytes},
-                             {"cache_bytes", info.cache_bytes},
-                             {"unified_memory", info.unified_memory},
-                             {"f16", info.f16},
-                             {"f64", info.f64},
-                             {"f32_denormals", info.f32_denormals},
-                             {"f32_exact_division", info.f32_exact_division},
-                             {"f32_fused_multiply_add", info.f32_fused_multiply_add}});
-  if (!info.runs_kernels()) return facts;
-  facts.insert(facts.end(), {{"max_allocation_bytes", info.max_allocation_bytes},
-                             {"local_memory_bytes", info.local_memory_bytes},
-                             {"constant_memory_bytes", info.constant_memory_bytes},
-                             {"alignment_bytes", info.alignment_bytes},
-                             {"max_group_size", info.max_group_size},
-                             {"max_group_extents", listed(info.max_group_extents)},
-                             {"images", info.images}});
-  if (info.max_groups[0] != 0) facts.push_back({"max_groups", listed(info.max_groups)});
-  if (info.warp_width != 0) facts.push_back({"warp_width", info.warp_width});
-  io::Record details;
-  for (const auto& [name, value] : info.details) details.push_back({name, value});
-  facts.push_back({"details", details});
-  facts.push_back({"extensions", info.extensions});
+Json facts_of(const DeviceInfo& info) { return Json::parse(to_json(record_of(info))); }
+
+Json full_facts_of(const DeviceInfo& info) {
+  Json facts = facts_of(info);
+  facts.update({{"uuid", info.uuid},
+                {"pci_address", info.pci_address},
+                {"clock_mhz", info.clock_mhz},
+                {"vector_bytes", info.vector_bytes},
+                {"cache_bytes", info.cache_bytes},
+                {"unified_memory", info.unified_memory},
+                {"f16", info.f16},
+                {"f64", info.f64},
+                {"f32_denormals", info.f32_denormals},
+                {"f32_exact_division", info.f32_exact_division},
+                {"f32_fused_multiply_add", info.f32_fused_multiply_add}});
+  if (!info.capabilities().builds_programs) return facts;
+  facts.update({{"max_allocation_bytes", info.max_allocation_bytes},
+                {"local_memory_bytes", info.local_memory_bytes},
+                {"constant_memory_bytes", info.constant_memory_bytes},
+                {"alignment_bytes", info.alignment_bytes},
+                {"max_group_size", info.max_group_size},
+                {"max_group_extents", info.max_group_extents},
+                {"images", info.images}});
+  if (info.max_groups[0] != 0) facts["max_groups"] = info.max_groups;
+  if (info.warp_width != 0) facts["warp_width"] = info.warp_width;
+  facts["details"] = Json::object();
+  for (const auto& [name, value] : info.details) facts["details"][name] = value;
+  facts["extensions"] = info.extensions;
   return facts;
 }
 
 // A long list takes several rows.
-std::vector<std::string> lines_of(const io::Field& fact) {
+std::vector<std::string> lines_of(const std::string& key, const Json& fact) {
   constexpr std::size_t kWidth = 56;
-  if (const bool* flag = std::get_if<bool>(&fact.value.data)) return {*flag ? "yes" : "no"};
+  if (fact.is_boolean()) return {fact ? "yes" : "no"};
+  if (fact.is_string()) return {fact.get<std::string>()};
+  if (fact.is_number())
+    return {fact.dump() + (key.ends_with("_bytes") && fact >= 1024 ? " (" + describe_bytes(fact) + ')' : "")};
   std::vector<std::string> lines{""};
-  if (const auto* items = std::get_if<io::List>(&fact.value.data)) {
-    for (const io::Value& item : *items) {
-      if (lines.back().size() > kWidth) lines.emplace_back();
-      lines.back() += io::to_text(item) + ' ';
-    }
-    return lines;
+  for (const Json& item : fact) {
+    if (lines.back().size() > kWidth) lines.emplace_back();
+    lines.back() += lines_of("", item).front() + ' ';
   }
-  const std::string text = io::to_text(fact.value);
-  const std::size_t bytes = fact.key.ends_with("_bytes") ? std::stoull(text) : 0;
-  return {bytes < core::kKiB ? text : fmt::format("{} ({})", text, core::describe_bytes(bytes))};
+  return lines;
 }
 
-void add_rows(bench::Table& table, std::span<const io::Field> facts) {
-  for (const io::Field& fact : facts) {
-    if (const auto* nested = std::get_if<io::Record>(&fact.value.data)) {
-      add_rows(table, *nested);
-      continue;
-    }
-    std::string name = "  " + fact.key;
-    for (const std::string& line : lines_of(fact)) {
+void add_rows(Table& table, const Json& facts) {
+  for (const auto& [key, fact] : facts.items()) {
+    if (fact.is_object()) add_rows(table, fact);
+    if (fact.is_object() || key == "id" || key == "name") continue;
+    for (std::string name = "  " + key; const std::string& line : lines_of(key, fact)) {
       if (!line.empty()) table.rows.push_back({std::exchange(name, ""), line});
     }
   }
 }
 
-std::string describe_in_full(const io::Record& facts) {
-  bench::Table table{{facts[0].value.text(), facts[1].value.text()}};
-  add_rows(table, std::span(facts).subspan(2));
-  return '\n' + table.to_text();
+void show_problems(const std::vector<Problem>& problems, Console& console) {
+  Json listed = Json::array();
+  for (const auto& [what, fix] : problems) {
+    console.print(fmt::format("\nproblem: {}\n    fix: {}\n", what, fix));
+    listed.push_back({{"what", what}, {"fix", fix}});
+  }
+  console.add("problems", listed);
 }
 
-std::vector<std::string> twins_of(const Device& device, const std::vector<Device>& devices) {
-  std::vector<std::string> ids;
-  for (const Device& other : devices) {
-    if (other != device && same_hardware(device.info(), other.info())) ids.push_back(other.info().id);
+void show(const Diagnosis& diagnosis, Console& console) {
+  for (const std::string& remark : diagnosis.remarks) console.print(remark + '\n');
+  console.add("remarks", diagnosis.remarks);
+  show_problems(diagnosis.problems, console);
+}
+
+ExitStatus list_ranks(Invocation& invocation) {
+  Table table{{">rank", "machine", "device", "type", "name", ">memory", "used"}};
+  Json devices = Json::array();
+  std::vector<Problem> problems;
+  for (int number = 0;
+       const Cluster::Rank& rank : invocation.cluster->survey(invocation.runtime(), invocation.team())) {
+    for (const DeviceRecord& device : rank.devices) {
+      const bool chosen = std::ranges::count(rank.chosen, device.id) != 0;
+      table.rows.push_back({std::to_string(number), rank.host, device.id, device.type, device.name,
+                            describe_bytes(device.memory_bytes), chosen ? "yes" : ""});
+      devices.emplace_back(Json::parse(to_json(device)))
+          .update({{"rank", number}, {"host", rank.host}, {"chosen", chosen}});
+    }
+    for (const auto& [what, fix] : rank.problems) problems.push_back({rank.host + ": " + what, fix});
+    ++number;
   }
-  return ids;
+  invocation.console.print(to_text(table));
+  invocation.console.add("devices", devices);
+  show_problems(problems, invocation.console);
+  return kDone;
 }
 
 ExitStatus run_devices(Invocation& invocation) {
-  if (invocation.cluster != nullptr) return on_cluster::devices(invocation);
+  if (invocation.cluster != nullptr) return list_ranks(invocation);
+  Console& console = invocation.console;
   const Runtime& runtime = invocation.runtime();
   const Choice choice = runtime.automatic();
-  bench::Table table{{"device", "type", "name", ">units", ">memory", "platform", "same hardware as"}};
+  Table table{{"device", "type", "name", ">units", ">memory", "platform", "same hardware as"}};
   std::string in_full;
-  io::List devices;
-  for (const Device& device : runtime.devices(invocation.text("--device", "all"))) {
+  Json devices = Json::array();
+  for (const Device& device : runtime.devices(invocation.text("device", "all"))) {
     const DeviceInfo& info = device.info();
-    const std::vector<std::string> twins = twins_of(device, runtime.devices());
+    std::vector<std::string> same;
+    for (const Device& other : runtime.devices()) {
+      if (other != device && same_hardware(info, other.info())) same.push_back(other.info().id);
+    }
     table.rows.push_back({info.id, std::string(name_of(info.type)), info.name,
-                          std::to_string(info.compute_units), core::describe_bytes(info.memory_bytes),
-                          info.platform, core::joined(twins)});
-    io::Record facts = invocation.has("--full") ? full_facts(info) : bench::describe_device(info);
-    if (invocation.has("--full")) in_full += describe_in_full(facts);
-    facts.push_back({"same_hardware", twins});
-    devices.emplace_back(std::move(facts));
+                          std::to_string(info.compute_units), describe_bytes(info.memory_bytes),
+                          info.platform, fmt::to_string(fmt::join(same, ", "))});
+    Json& facts = devices.emplace_back(invocation.has("full") ? full_facts_of(info) : facts_of(info));
+    Table details{{info.id, info.name}};
+    add_rows(details, facts);
+    if (invocation.has("full")) in_full += '\n' + to_text(details);
+    facts["same_hardware"] = same;
   }
-  invocation.console.print(fmt::format("{}\nauto picks {}: {}\n{}", table.to_text(), choice.device.info().id,
-                                       choice.reason, in_full));
-  invocation.console.add(
-      {{"devices", devices}, {"auto", choice.device.info().id}, {"auto_reason", choice.reason}});
-  doctor::Findings findings{.problems = runtime.problems()};
-  doctor::check_platforms(findings);
-  doctor::report(findings, invocation.console);
+  console.print(fmt::format("{}\nauto picks {}: {}\n{}", to_text(table), choice.device.info().id,
+                            choice.reason, in_full));
+  console.add("devices", devices);
+  console.add("auto", choice.device.info().id);
+  console.add("auto_reason", choice.reason);
+  show(problems_and_remarks(runtime), console);
+  return kDone;
+}
+
+ExitStatus run_doctor(Invocation& invocation) {
+  const Diagnosis diagnosis =
+      doctor({invocation.runtime_options(), invocation.text("device", "all"),
+              invocation.real("timeout", DoctorOptions().timeout), invocation.monitor.stop});
+  Json tried = Json::array();
+  for (const auto& [info, works] : diagnosis.devices) tried.emplace_back(facts_of(info))["works"] = works;
+  invocation.console.add("devices", tried);
+  show(diagnosis, invocation.console);
+  if (!diagnosis.problems.empty()) return kCheckFailed;
+  invocation.console.print("\nno problems\n");
   return kDone;
 }
 
@@ -118,9 +146,17 @@ ExitStatus run_devices(Invocation& invocation) {
 Command devices_command() {
   return {"devices",
           "List every device, and the one that auto picks",
-          "polykern devices --full",
-          {{"--full", "", "Everything that the drivers tell", Option::Kind::toggle}, mpi_option()},
+          "--full",
+          {{"full", "", "Everything that the drivers tell", Kind::toggle}, kMpi},
           run_devices};
+}
+
+Command doctor_command() {
+  return {"doctor",
+          "Find out why a device is missing or does not work, and how to fix it",
+          "",
+          {{"timeout", "SECONDS", "How long a device may take over a small kernel (default 30)"}},
+          run_doctor};
 }
 
 }  // namespace polykern::cli

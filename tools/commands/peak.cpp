@@ -1,33 +1,23 @@
-#include "host/bench/peak.hpp"
-
-#include <fmt/core.h>
-
-#include <polykern/error.hpp>
-
-#include "host/bench/table.hpp"
-#include "runtime/core/sizes.hpp"
-#include "runtime/core/text.hpp"
-#include "tools/invocation.hpp"
+#include "invocation.hpp"
 
 namespace polykern::cli {
 namespace {
 
-std::string describe(const DeviceInfo& info, const bench::Peak& peak) {
-  using bench::describe_seconds;
-  const auto bytes = [](double rate) { return bench::describe_rate(rate, "B"); };
-  bench::Table table{{info.id, info.name}};
+std::string describe(const DeviceInfo& info, const Peak& peak) {
+  const auto bytes = [](double rate) { return describe_rate(rate, "B"); };
+  Table table{{info.id, info.name}};
   table.rows = {{"  memory", fmt::format("copy {}, read {}", bytes(peak.copy), bytes(peak.read))},
-                {"  f32", bench::describe_rate(peak.f32, "FLOP")},
-                {"  f64", peak.f64 == 0 ? "none" : bench::describe_rate(peak.f64, "FLOP")},
-                {"  i32", bench::describe_rate(peak.i32, "OP")}};
-  if (!info.runs_kernels()) return table.to_text();
+                {"  f32", describe_rate(peak.f32, "FLOP")},
+                {"  f64", peak.f64 == 0 ? "none" : describe_rate(peak.f64, "FLOP")},
+                {"  i32", describe_rate(peak.i32, "OP")}};
+  if (!info.capabilities().has_buffers) return to_text(table);
   table.rows.insert(
       table.rows.end(),
       {{"  upload",
         fmt::format("pageable {}, pinned {}", bytes(peak.pageable_upload), bytes(peak.pinned_upload))},
        {"  download",
         fmt::format("pageable {}, pinned {}", bytes(peak.pageable_download), bytes(peak.pinned_download))},
-       {fmt::format("  {} up and down", core::describe_bytes(static_cast<std::size_t>(peak.transfer_bytes))),
+       {fmt::format("  {} up and down", describe_bytes(static_cast<std::size_t>(peak.transfer_bytes))),
         fmt::format("driver {}, polykern {} ({})", describe_seconds(peak.driver_round_trip),
                     describe_seconds(peak.library_round_trip),
                     peak.library_copied_bytes == 0
@@ -37,40 +27,37 @@ std::string describe(const DeviceInfo& info, const bench::Peak& peak) {
        {"  launches in a row",
         fmt::format("bare API {}, polykern {} ({:+.2f} us)", describe_seconds(peak.bare_launch),
                     describe_seconds(peak.library_launch), 1e6 * (peak.library_launch - peak.bare_launch))}});
-  return table.to_text();
+  return to_text(table);
 }
 
 ExitStatus run_peak(Invocation& invocation) {
-  const bench::PeakPlan plan{io::parse_bytes(invocation.text("--transfer-size", "256M"), "--transfer-size"),
-                             invocation.stop};
-  if (plan.transfer_bytes == 0) throw InputError("--transfer-size must be at least one byte");
-  const std::string selector = invocation.selector("all");
-  std::vector<Device> devices = invocation.runtime().devices(selector);
-  if (core::lower_case(selector) == "all")
-    devices.pop_back();  // `serial` is a reference, and never meant to be fast
+  const PeakOptions options{invocation.bytes("transfer_size", PeakOptions().transfer_size),
+                            invocation.monitor.stop};
+  std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
+  if (invocation.selector("all") == "all")
+    std::erase_if(devices, [](const Device& device) { return device.info().capabilities().is_reference; });
 
-  io::List results;
+  Json results = Json::array();
   ExitStatus status = kDone;
   for (const Device& device : devices) {
     invocation.console.progress(device.info().id,
                                 static_cast<double>(results.size()) / static_cast<double>(devices.size()));
-    io::Record record{{"device", device.info().id}, {"status", "ok"}};
+    Json record{{"device", device.info().id}, {"status", "ok"}};
     try {
-      const bench::Peak peak = bench::measure_peak(device, plan);
-      bench::store_peak(device, peak);
-      invocation.console.print((results.empty() ? "" : "\n") + describe(device.info(), peak));
-      for (io::Field& figure : bench::to_record(peak)) record.push_back(std::move(figure));
+      const Peak limits = peak(device, options);
+      invocation.console.print((results.empty() ? "" : "\n") + describe(device.info(), limits));
+      record.update(Json::parse(to_json(limits)));
     } catch (const Cancelled&) {
       throw;
     } catch (const Error& error) {
       invocation.console.note(error.what());
-      record.back().value = "failed";
-      record.push_back({"message", error.what()});
+      record.update({{"status", "failed"}, {"message", error.what()}});
       status = kDeviceFailed;
     }
-    results.emplace_back(std::move(record));
+    results.push_back(record);
   }
-  invocation.console.add({{"machine", bench::describe_machine(devices)}, {"results", results}});
+  invocation.console.add("machine", Json::parse(to_json(machine_of({devices.begin(), devices.end()}))));
+  invocation.console.add("results", results);
   return status;
 }
 
@@ -79,8 +66,8 @@ ExitStatus run_peak(Invocation& invocation) {
 Command peak_command() {
   return {"peak",
           "Measure each device's limits, which bench then compares its results with",
-          "polykern peak -d opencl",
-          {{"--transfer-size", "SIZE", "How much to move to the device and back (default 256M)"}},
+          "-d opencl",
+          {{"transfer_size", "SIZE", "How much to move to the device and back (default 256M)"}},
           run_peak};
 }
 

@@ -1,11 +1,4 @@
-#include <fmt/core.h>
-
-#include <polykern/error.hpp>
-
-#include "host/bench/table.hpp"
-#include "host/io/formats.hpp"
-#include "host/report/groups.hpp"
-#include "tools/results.hpp"
+#include "invocation.hpp"
 
 namespace polykern::cli {
 namespace {
@@ -14,26 +7,57 @@ ExitStatus run_report(Invocation& invocation) {
   if (!invocation.has("files"))
     throw InputError(
         "report needs one or more results files, such as `polykern bench -o results.json` writes");
-  if (invocation.has("--output"))
-    io::check_output_path(invocation.text("--output"), {".html", ".md", ".csv"});
-  std::vector<report::Document> documents;
-  for (const std::string& file : invocation.texts("files")) documents.push_back(report::read_document(file));
-  report::name_machines_apart(documents);
-  save_results(invocation, documents, {});
-  invocation.console.add({{"files", invocation.texts("files")}, {"output", invocation.text("--output")}});
-  if (invocation.has("--output")) {
-    invocation.console.summary("wrote " + invocation.text("--output"));
-    return kDone;
+  if (invocation.has("output")) check_output(invocation.text("output"), {".html", ".md", ".csv"});
+  std::vector<Results> runs;
+  for (const std::string& file : invocation.texts("files")) runs.push_back(load_results(file));
+  if (invocation.has("output")) {
+    report(invocation.text("output"), runs);
+    invocation.console.summary("wrote " + invocation.text("output"));
+  } else {
+    invocation.console.print(report(runs));
   }
-  documents = report::with_arms_as_variants(std::move(documents));
-  for (const report::Group& group : report::group_by_problem(documents)) {
-    std::vector<bench::Result> results;
-    for (const report::Row& row : group.rows)
-      results.emplace_back(*row.result)
-          .device.insert(0, documents.size() > 1 ? row.document->host() + ' ' : "");
-    invocation.console.print(bench::describe_results(results) + '\n');
-  }
+  invocation.console.add("files", invocation.texts("files"));
+  invocation.console.add("output", invocation.text("output"));
   return kDone;
+}
+
+std::vector<std::string> row_of(const Change& change) {
+  const auto time = [](std::optional<double> seconds) { return seconds ? describe_seconds(*seconds) : "-"; };
+  const bool has_ratio = change.old_seconds > 0 && change.new_seconds;
+  return {change.problem,
+          change.device + (change.implementation == "polykern" ? "" : " " + change.implementation),
+          time(change.old_seconds),
+          time(change.new_seconds),
+          has_ratio ? fmt::format("{:+.1f}%", 100 * (*change.new_seconds / *change.old_seconds - 1)) : "",
+          std::string(name_of(change.verdict))};
+}
+
+ExitStatus run_diff(Invocation& invocation) {
+  const double threshold = invocation.real("threshold", 15) / 100;
+  const Results before = load_results(invocation.text("old"));
+  const Results after = load_results(invocation.text("new"));
+  if (before.machine.processor != after.machine.processor)
+    invocation.console.note("the files are from different processors, so these are ratios across machines");
+
+  const auto or_null = [](std::optional<double> seconds) { return seconds ? Json(*seconds) : Json(); };
+  Table table{{"problem", "device", ">old", ">new", ">change", "verdict"}};
+  Json changes;
+  std::map<Change::Verdict, std::size_t> counts;
+  for (const Change& change : diff(before, after, threshold)) {
+    table.rows.push_back(row_of(change));
+    changes.push_back({{"problem", change.problem},
+                       {"device", change.device},
+                       {"implementation", change.implementation},
+                       {"old_seconds", or_null(change.old_seconds)},
+                       {"new_seconds", or_null(change.new_seconds)},
+                       {"verdict", name_of(change.verdict)}});
+    ++counts[change.verdict];
+  }
+  using enum Change::Verdict;
+  invocation.console.print(fmt::format("{}\n{} slower, {} broken, {} faster, {} missing\n", to_text(table),
+                                       counts[slower], counts[broken], counts[faster], counts[missing]));
+  invocation.console.add("changes", changes);
+  return counts[slower] + counts[broken] != 0 ? kCheckFailed : kDone;
 }
 
 }  // namespace
@@ -41,10 +65,20 @@ ExitStatus run_report(Invocation& invocation) {
 Command report_command() {
   return {"report",
           "Merge results files, from any machines, into one page",
-          "polykern report laptop.json server.json -o report.html",
-          {{"files", "FILE", "Results of bench, study or compare, as JSON", Option::Kind::repeated},
-           output_option("The report: .html, .md or .csv (default: a table)", Option::Kind::value)},
+          "laptop.json server.json -o report.html",
+          {{"files", "FILE", "Results of bench, study or compare, as JSON", Kind::repeated, true},
+           {"output", "FILE", "The report: .html, .md or .csv (default: a table)"}},
           run_report};
+}
+
+Command diff_command() {
+  return {"diff",
+          "Fail if results got slower beyond the noise, or turned wrong",
+          "old.json new.json",
+          {{"old", "FILE", "Earlier results", Kind::required, true},
+           {"new", "FILE", "Later results", Kind::required, true},
+           {"threshold", "PERCENT", "The least slowdown that counts (default 15)"}},
+          run_diff};
 }
 
 }  // namespace polykern::cli

@@ -1,96 +1,122 @@
-#include "tools/tune/tune.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <polykern/error.hpp>
-
-#include "host/io/formats.hpp"
-#include "host/workloads/workloads.hpp"
-#include "runtime/core/clock.hpp"
-#include "runtime/core/text.hpp"
-#include "runtime/core/tuning.hpp"
-#include "tools/kernel/trial.hpp"
-#include "tools/tune/store.hpp"
+#include "flag_names.hpp"
+#include "kernel_flags.hpp"
 
 namespace polykern::cli {
 namespace {
 
-ExitStatus run_tune(Invocation& invocation) {
-  const double seconds = seconds_from(invocation, 60);
-  const std::vector<std::string> names = invocation.texts("workloads");
-  const bool is_kernel =
-      names.size() == 1 && (io::extension_of(names[0]) == ".cl" || io::extension_of(names[0]) == ".cu");
-  if (!is_kernel && invocation.has("--try"))
-    throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
-  if (invocation.real("--timeout", 1) <= 0) throw InputError("--timeout must be above 0");
+std::string describe_workload_search(const Tuning& tuning) {
+  const auto row = [](const char* name, double seconds, const Attempt& attempt) {
+    return fmt::format("  {:<8} {:>9}  {}\n", name, describe_seconds(seconds),
+                       to_text(attempt.configuration));
+  };
+  std::string text = fmt::format(
+      "{} on {}: {} tried, {} of them unusable\n", tuning.problem.empty() ? tuning.workload : tuning.problem,
+      tuning.device, tuning.attempts.size(),
+      std::ranges::count_if(tuning.attempts, std::not_fn(&Result::ok), &Attempt::result));
+  if (tuning.default_seconds != 0) text += row("default", tuning.default_seconds, tuning.attempts.front());
+  if (!tuning.message.empty()) return fmt::format("{}  nothing could be timed: {}\n", text, tuning.message);
+  if (!tuning.winner) return text + "  nothing beat it beyond the noise, so nothing was stored\n";
+  return fmt::format("{}{}  stored in {}\n", text, row("winner", tuning.winner->seconds(), *tuning.winner),
+                     tuning.tuning_file.string());
+}
+
+std::string describe_kernel_search(const Tuning& tuning, const Console& console) {
+  Table table{{"values", ">kernel", ">noise", "outcome"}};
+  std::string remarks;
+  for (const auto& [configuration, defines, result] : tuning.attempts) {
+    const std::string label = fmt::to_string(fmt::join(defines, " "));
+    table.rows.push_back({label, result.ok() ? describe_seconds(result.kernel.median()) : "-",
+                          result.ok() ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "-",
+                          std::string(name_of(result.status))});
+    if (!result.ok()) remarks += fmt::format("  {}: {}\n", label, console.with_flags(result.message));
+  }
+  if (tuning.winner) {
+    remarks += fmt::format("best: -D {}{}\n", fmt::join(tuning.winner->defines, " -D "),
+                           tuning.winner->defines == tuning.attempts.front().defines
+                               ? " (nothing beat the first beyond the noise)"
+                               : "");
+  }
+  return fmt::format("{} on {}: {} of {} tried\n{}{}", tuning.problem, tuning.device, tuning.attempts.size(),
+                     tuning.combinations, to_text(table), remarks);
+}
+
+void note_ignored_flags(const Invocation& invocation, bool is_kernel) {
+  std::vector<Setting> ignored = with_kernel_settings({});
   if (is_kernel) {
-    note_unused_flags(invocation, {});
-  } else {
-    tune::require_usable_store();
+    ignored = {{"variant"}, {"parameters"}, {"from_scratch"}};
+    for (const Settings of_cases = invocation.case_settings(); const auto& [name, values] : of_cases.all())
+      ignored.push_back({name});
   }
-  for (const Option& option :
-       is_kernel ? std::vector<Option>{{"--variant"}, {"--set"}, {"--from-scratch"}, {"--size"}}
-                 : kernel::options({})) {
-    if (invocation.has(option.name) && option.name != "--timeout")
-      invocation.console.note(fmt::format("{} was ignored: it is for tuning {}", option.name,
-                                          is_kernel ? "a workload" : "a .cl or .cu file"));
+  for (const Setting& setting : ignored) {
+    if (!invocation.has(setting.name) || setting.name == "timeout") continue;
+    invocation.console.note(fmt::format("{} was ignored: it is for tuning {}", flag_of(setting.name),
+                                        is_kernel ? "a workload" : "a .cl or .cu file"));
   }
+}
 
-  std::vector<std::function<io::Record(double)>> jobs;
-  const bool takes_all = core::lower_case(invocation.selector("all")) == "all";
-  for (const Device& device : invocation.runtime().devices(invocation.selector("all"))) {
-    const DeviceInfo& info = device.info();
-    if (takes_all && (info.backend == Backend::serial || (is_kernel && !info.runs_kernels()))) continue;
-    if (is_kernel) {
-      if (takes_all && io::extension_of(names[0]) == ".cu" && info.backend != Backend::cuda) continue;
-      jobs.emplace_back(
-          [&, device](double share) { return tune::tune_kernel(invocation, names[0], device, share); });
-      continue;
-    }
-    for (const Case& one : cases_for(invocation, names, has_gpu({device}))) {
-      jobs.emplace_back(
-          [&, device, one](double share) { return tune::tune_workload(invocation, one, device, share); });
-    }
-  }
-  if (jobs.empty()) throw UnsupportedError("no device can run that kernel; `polykern doctor` may tell why");
+std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try {
+  for (const auto& [name, values] : invocation.assignments("macros", "NAME=VALUE,VALUE..."))
+    options.macros.emplace_back(name, Settings{{name, values}}.list(name));
+  options.on_tuned = [&](const Tuning& tuning) {
+    invocation.console.print(describe_kernel_search(tuning, invocation.console));
+  };
+  const KernelJob job = kernel_job(invocation, invocation.text("workloads"));
+  return tune(devices_for(invocation, invocation.word("workloads").ends_with(".cu")), job, options);
+} catch (const MissingArguments& missing) {
+  show_usage(invocation, invocation.text("workloads"), missing);
+  throw;
+}
 
-  // The budget is for all together, and what one search leaves goes to the rest.
-  const double end = core::now() + seconds;
-  io::List results;
-  for (std::size_t index = 0; index < jobs.size() && !invocation.stop.stop_requested(); ++index) {
-    if (index != 0 && core::now() >= end) {
-      invocation.console.note(
-          "the time ran out before everything was tuned: give more --seconds, or name one workload and "
-          "device");
-      break;
-    }
-    results.emplace_back(jobs[index]((end - core::now()) / static_cast<double>(jobs.size() - index)));
-  }
-  invocation.console.add({{"results", results}, {"tuning_file", core::UserTuning::default_file().string()}});
-  if (invocation.stop.stop_requested()) throw Cancelled("tuning was stopped");
-  if (std::ranges::all_of(results, [](const io::Value& result) { return result.find("message") != nullptr; }))
-    throw UnsupportedError("nothing could be tuned: " + results.front()["message"].text());
+std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) {
+  if (invocation.has("macros"))
+    throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
+  options.on_tuned = [&](const Tuning& tuning) {
+    invocation.console.print(describe_workload_search(tuning));
+  };
+  std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
+  if (invocation.selector("all") == "all")
+    std::erase_if(devices, [](const Device& device) { return device.info().capabilities().is_reference; });
+  return tune(devices, invocation.workloads(), options);
+}
+
+ExitStatus run_tune(Invocation& invocation) {
+  const std::string name = invocation.word("workloads");
+  const bool is_kernel =
+      invocation.texts("workloads").size() == 1 && (name.ends_with(".cl") || name.ends_with(".cu"));
+  note_ignored_flags(invocation, is_kernel);
+  TuneOptions options{.seconds = invocation.real("seconds", TuneOptions().seconds),
+                      .settings = invocation.case_settings(),
+                      .start = invocation.configuration(),
+                      .from_scratch = invocation.has("from_scratch"),
+                      .monitor = invocation.monitor};
+  if (invocation.has("timeout")) options.timeout = invocation.real("timeout");
+  const std::vector<Tuning> tunings = (is_kernel ? tune_kernel : tune_workloads)(invocation, options);
+
+  Json results = Json::array();
+  for (const Tuning& tuning : tunings) results.push_back(Json::parse(to_json(tuning)));
+  invocation.console.add("results", results);
+  invocation.console.add("tuning_file", default_tuning_file().string());
+  if (invocation.monitor.stop.stop_requested()) throw Cancelled("tuning was stopped");
+  const auto failures =
+      std::ranges::count_if(tunings, [](const Tuning& tuning) { return !tuning.message.empty(); });
+  if (is_kernel && failures != 0) throw CheckError("no values gave the expected output");
+  if (std::cmp_equal(failures, tunings.size()))
+    throw UnsupportedError("nothing could be tuned: " + tunings.at(0).message);
   return kDone;
 }
 
 }  // namespace
 
 Command tune_command() {
-  std::vector<Option> options = case_options(
-      {{"workloads", "NAME",
-        "Any of " + bench::workload_names() + " (default: all), or a .cl or .cu file of your own",
-        Option::Kind::repeated},
-       {"--seconds", "X", "The time to spend in all (default 60)"},
-       {"--from-scratch", "", "Start only from --variant and --set, not from shipped values",
-        Option::Kind::toggle},
-       {"--try", "NAME=A,B,...", "Your kernel: values of a macro to try", Option::Kind::repeated}});
-  for (const Option& option : kernel::options({})) {
-    if (option.name != "file" && std::ranges::count(options, option.name, &Option::name) == 0)
-      options.push_back(option);
-  }
+  std::vector<Setting> settings = with_case_settings(
+      ", or a .cl or .cu file of your own",
+      {{"seconds", "X", "The time to spend in all (default 60)"},
+       {"from_scratch", "", "Start only from --variant and --set, not from shipped values", Kind::toggle},
+       {"macros", "NAME=A,B,...", "Your kernel: values of a macro to try", Kind::repeated}});
+  std::ranges::copy_if(with_kernel_settings({}), std::back_inserter(settings),
+                       std::not_fn(&Setting::positional));
   return {"tune", "Search for the fastest variant and parameters on each device",
-          "polykern tune matmul -d opencl --seconds 60", options, run_tune};
+          "matmul -d opencl --seconds 60", settings, run_tune};
 }
 
 }  // namespace polykern::cli

@@ -1,15 +1,22 @@
 #pragma once
 
+#include <polykern/bench.hpp>
+#include <polykern/cluster.hpp>
 #include <polykern/compare.hpp>
+#include <polykern/doctor.hpp>
 #include <polykern/error.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
+#include <polykern/kernel_job.hpp>
 #include <polykern/knn.hpp>
 #include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
+#include <polykern/report.hpp>
 #include <polykern/routine.hpp>
 #include <polykern/runtime.hpp>
 #include <polykern/shared_kernel.hpp>
 #include <polykern/sht.hpp>
 #include <polykern/sort.hpp>
+#include <polykern/text.hpp>
+#include <polykern/tune.hpp>
 #include <polykern/vector.hpp>

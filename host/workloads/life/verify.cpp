@@ -4,7 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "host/workloads/life/backends.hpp"
-#include "host/workloads/life/descriptor.hpp"
+#include "host/workloads/life/workload.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -127,12 +127,12 @@ class Window {
 
 }  // namespace
 
-bench::Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
-                      std::uint64_t generations, const LifeOptions& options) {
+Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
+               std::uint64_t generations, const LifeOptions& options) {
   const World world(start, options);
   const double cells = 32 * static_cast<double>(world.words());
   const bool is_quick = cells < 1e8 && cells * static_cast<double>(generations) < 4e9;
-  bench::Verdict verdict{.method = "two windows and the population"};
+  Verdict verdict{.method = "two windows and the population"};
   // One window lies on the corner, where all four edges meet.
   for (const int fifths : {0, 3}) {
     const Reach across(world.width / 5 * fifths, world.width, generations, is_quick);

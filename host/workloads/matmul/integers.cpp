@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "host/bench/random.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "host/workloads/random.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::product {
@@ -120,14 +120,14 @@ AnyArray IntegerProduct::result() const {
 }
 
 // C x against A (B x) modulo 2^128, for a random odd x: a wrong entry anywhere shows in its row.
-bench::Verdict IntegerProduct::verify() const {
+Verdict IntegerProduct::verify() const {
   const Sizes sizes = sizes_of(operands_[0].shape(), operands_[1].shape(), options_);
   const Integers a(operands_[0]);
   const Integers b(operands_[1]);
   const Integers old(operands_.back());
-  const auto x = [](std::size_t column) -> __uint128_t { return bench::random_bits(13, column) | 1; };
+  const auto x = [](std::size_t column) -> __uint128_t { return random_bits(13, column) | 1; };
   const auto beta = static_cast<std::int64_t>(options_.beta);
-  bench::Verdict verdict{true, "exact projections"};
+  Verdict verdict{true, "exact projections"};
   for (std::size_t matrix = 0, index = 0; matrix < sizes.batch; ++matrix) {
     std::vector<__uint128_t> projected(sizes.k);
     for (std::size_t depth = 0; depth < sizes.k; ++depth) {

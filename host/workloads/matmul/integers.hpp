@@ -3,7 +3,7 @@
 
 #include <polykern/matmul.hpp>
 
-#include "host/bench/workload.hpp"
+#include <polykern/workload.hpp>
 
 namespace polykern::product {
 
@@ -22,7 +22,7 @@ class IntegerProduct {
   /// In f64 if that holds every entry, else in i64 if that does, else rounded to f64.
   AnyArray result() const;
   bool is_rounded() const { return !fits_f64_ && !fits_i64_; }
-  bench::Verdict verify() const;
+  Verdict verify() const;
 
  private:
   std::vector<AnyArray> operands_;

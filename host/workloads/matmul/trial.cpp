@@ -4,9 +4,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "host/bench/random.hpp"
-#include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/workload.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::product {
@@ -22,8 +21,8 @@ std::string try_out(const Call& call, const Task& task) {
   const std::size_t m = like(task.m, 136);
   const std::size_t n = like(task.n, 264);
   const std::size_t k = like(task.k, 328);
-  const AnyArray a = bench::random_array(task.a.dtype(), task.a_along_k ? Shape{m, k} : Shape{k, m}, 1);
-  const AnyArray b = bench::random_array(task.a.dtype(), task.b_along_k ? Shape{n, k} : Shape{k, n}, 2);
+  const AnyArray a = random_array(task.a.dtype(), task.a_along_k ? Shape{m, k} : Shape{k, m}, 1);
+  const AnyArray b = random_array(task.a.dtype(), task.b_along_k ? Shape{n, k} : Shape{k, n}, 2);
   const AnyArray c(task.c.dtype(), {m, n});
   Report ignored;
   const MatmulOptions options{
@@ -36,7 +35,7 @@ std::string try_out(const Call& call, const Task& task) {
   } catch (const BuildError& error) {
     return error.what();
   }
-  const bench::Verdict verdict = verify(c, a, b, options);
+  const Verdict verdict = verify(c, a, b, options);
   return verdict.right ? "" : "it gave a wrong answer: " + verdict.detail;
 }
 

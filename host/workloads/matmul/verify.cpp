@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <mutex>
 #include <numeric>
-#include "host/bench/random.hpp"
-#include "host/workloads/matmul/descriptor.hpp"
+
 #include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/workload.hpp"
+#include "host/workloads/random.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -63,11 +63,11 @@ class Checker {
     if (alpha_ == 0) sizes_.k = 0;
   }
 
-  Verdict run() const {
+  ProductVerdict run() const {
     const std::size_t count =
         std::min(c_.size(), std::max(kEntryBudget / std::max<std::size_t>(sizes_.k, 1), kLeastEntries));
     const bool all = count == c_.size();
-    Verdict verdict{{true, all ? "all entries" : "projections and samples"}};
+    ProductVerdict verdict{{true, all ? "all entries" : "projections and samples"}};
     double error = 0;
     double norm = 0;
     cpu::share_loop(count, {.parallel = count * sizes_.k > 100000}, [&](cpu::Turns& turns) {
@@ -76,7 +76,7 @@ class Checker {
       turns.for_each([&](std::size_t sample) {
         const std::size_t index = all           ? sample
                                   : sample == 0 ? c_.size() - 1
-                                                : bench::random_bits(11, sample) % c_.size();
+                                                : random_bits(11, sample) % c_.size();
         const auto [expected, tolerance] = entry(index);
         const double got = widened(c_[index]);
         const auto difference = static_cast<double>(got - expected);
@@ -99,7 +99,7 @@ class Checker {
   }
 
  private:
-  static void fail(Verdict& verdict, const std::string& detail) {
+  static void fail(ProductVerdict& verdict, const std::string& detail) {
     const std::scoped_lock lock(verdict_mutex);
     if (std::exchange(verdict.right, false)) verdict.detail = detail;
   }
@@ -131,10 +131,10 @@ class Checker {
   }
 
   // C x against A (B x), for x of random signs: a wrong entry anywhere shows in its row.
-  void check_projection(std::size_t matrix, Verdict& verdict) const {
+  void check_projection(std::size_t matrix, ProductVerdict& verdict) const {
     std::vector<double> signs(sizes_.n);
     for (std::size_t column = 0; column < sizes_.n; ++column)
-      signs[column] = (bench::random_bits(12, column) & 1) != 0 ? 1 : -1;
+      signs[column] = (random_bits(12, column) & 1) != 0 ? 1 : -1;
     std::vector<Wide> projected(sizes_.k);
     std::vector<double> row_squares(sizes_.k);
     cpu::parallel_for(sizes_.k, {}, [&](std::size_t depth) {
@@ -199,10 +199,10 @@ class Checker {
 
 }  // namespace
 
-Verdict verify(const AnyArray& c, const AnyArray& a, const AnyArray& b, const MatmulOptions& options,
-               const AnyArray* old_c) {
+ProductVerdict verify(const AnyArray& c, const AnyArray& a, const AnyArray& b, const MatmulOptions& options,
+                      const AnyArray* old_c) {
   if (a.dtype() != c.dtype()) return Checker<Half, float>(c, a, b, options, old_c).run();
-  Verdict verdict;
+  ProductVerdict verdict;
   core::visit_type<Half, float, double>(
       a.dtype(), "matmul", [&]<class T>(T) { verdict = Checker<T, T>(c, a, b, options, old_c).run(); });
   return verdict;

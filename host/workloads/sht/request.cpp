@@ -9,7 +9,7 @@
 namespace polykern::harmonics {
 namespace {
 
-ShtOptions for_synthesis(const io::Settings& settings, DType stored, const Shape& shape) {
+ShtOptions for_synthesis(const Settings& settings, DType stored, const Shape& shape) {
   if (stored != DType::c64 && stored != DType::c128) {
     throw InputError(fmt::format(
         "synthesis needs complex coefficients (complex128 or complex64), and these are real ({}); "
@@ -21,15 +21,15 @@ ShtOptions for_synthesis(const io::Settings& settings, DType stored, const Shape
                                  core::describe(shape)));
   }
   const std::size_t truncation = truncation_with(shape.back());
-  if (const std::size_t asked = settings.count("--truncation", truncation, 0, kMostTruncation);
+  if (const std::size_t asked = settings.count("truncation", truncation, 0, kMostTruncation);
       asked != truncation) {
-    throw InputError(fmt::format("--truncation {} needs {} coefficients, and there are {}, which is T{}",
+    throw InputError(fmt::format("`truncation` {} needs {} coefficients, and there are {}, which is T{}",
                                  asked, coefficient_count(asked), shape.back(), truncation));
   }
   return with_grid({.truncation = truncation, .levels = shape.size() == 2 ? shape[0] : 1}, settings);
 }
 
-ShtOptions for_analysis(const io::Settings& settings, DType stored, const Shape& shape) {
+ShtOptions for_analysis(const Settings& settings, DType stored, const Shape& shape) {
   if (stored == DType::c64 || stored == DType::c128) {
     throw InputError(
         fmt::format("analysis needs a real grid, and this is complex ({}); coefficients go to synthesis",
@@ -42,19 +42,19 @@ ShtOptions for_analysis(const io::Settings& settings, DType stored, const Shape&
   }
   const std::size_t nlat = shape[shape.size() - 2];
   const std::size_t nlon = shape.back();
-  const ShtOptions options{.truncation = settings.count("--truncation", std::min(nlat - 1, (nlon - 1) / 3)),
+  const ShtOptions options{.truncation = settings.count("truncation", std::min(nlat - 1, (nlon - 1) / 3)),
                            .nlat = nlat,
                            .nlon = nlon,
                            .levels = shape.size() == 3 ? shape[0] : 1};
   if (const ShtOptions stated = with_grid(options, settings); stated.nlat != nlat || stated.nlon != nlon) {
     throw InputError(
-        fmt::format("--grid is {}x{}, and the file's grid is {}x{}{}", stated.nlat, stated.nlon, nlat, nlon,
+        fmt::format("`grid` is {}x{}, and the file's grid is {}x{}{}", stated.nlat, stated.nlon, nlat, nlon,
                     stated.nlat == nlon && stated.nlon == nlat ? ", which seems transposed" : ""));
   }
-  if (nlat == 2 * nlon && nlon > 1 && !settings.has("--grid")) {
+  if (nlat == 2 * nlon && nlon > 1 && !settings.has("grid")) {
     throw InputError(
         fmt::format("the {0}x{1} grid seems transposed: latitudes come first, so {1}x{0} was expected. If "
-                    "it does have {0} latitudes, say --grid {0}x{1}",
+                    "it does have {0} latitudes, say `grid` {0}x{1}",
                     nlat, nlon));
   }
   return options;
@@ -62,18 +62,18 @@ ShtOptions for_analysis(const io::Settings& settings, DType stored, const Shape&
 
 }  // namespace
 
-ShtOptions with_grid(ShtOptions options, const io::Settings& settings) {
-  if (!settings.has("--grid")) return options;
-  const std::vector<std::size_t> extents = io::parse_extents(settings.text("--grid"), "--grid");
+ShtOptions with_grid(ShtOptions options, const Settings& settings) {
+  if (!settings.has("grid")) return options;
+  const std::vector<std::size_t> extents = settings.extents("grid");
   if (extents.size() != 2 || extents[0] == 0 || extents[1] == 0)
     throw InputError(
-        fmt::format("--grid must be NLATxNLON, such as 288x576, not \"{}\"", settings.text("--grid")));
+        fmt::format("`grid` must be NLATxNLON, such as 288x576, not \"{}\"", settings.text("grid")));
   options.nlat = extents[0];
   options.nlon = extents[1];
   return options;
 }
 
-Request request_for(const io::Settings& settings, DType stored, const Shape& shape) {
+Request request_for(const Settings& settings, DType stored, const Shape& shape) {
   const bool synthesis = settings.choice("direction", {"synthesis", "analysis"}) == 0;
   ShtOptions options =
       synthesis ? for_synthesis(settings, stored, shape) : for_analysis(settings, stored, shape);

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "host/io/settings.hpp"
+#include <polykern/settings.hpp>
+
 #include "host/workloads/sht/sizes.hpp"
 
 namespace polykern::harmonics {
 
-/// The transform that a user's flags and input file ask for.
+/// The transform that a user's settings and input file ask for.
 struct Request {
   Direction direction = Direction::synthesis;
   ShtOptions options;
@@ -14,12 +15,12 @@ struct Request {
   Shape output_shape;  ///< It has an axis of levels if the input has.
 };
 
-/// The options with the grid of --grid, if that is given.
-ShtOptions with_grid(ShtOptions options, const io::Settings& settings);
+/// The options with the grid of `grid`, if that is given.
+ShtOptions with_grid(ShtOptions options, const Settings& settings);
 
-/// Reads "direction", --truncation, --grid and --precision. Throws InputError, naming what was expected, if
+/// Reads "direction", `truncation`, `grid` and `precision`. Throws InputError, naming what was expected, if
 /// an input of this type and shape does not suit them.
-Request request_for(const io::Settings& settings, DType stored, const Shape& shape);
+Request request_for(const Settings& settings, DType stored, const Shape& shape);
 
 /// Transforms any run of one or more of the request's levels: `input` and `output` hold just those, in any
 /// shape. Returns the plan that did it.

@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
-#include "host/workloads/sht/descriptor.hpp"
 #include "host/workloads/sht/extended.hpp"
+#include "host/workloads/sht/workload.hpp"
 
 namespace polykern::harmonics {
 namespace {
@@ -149,7 +149,7 @@ class Definition {
 
 }  // namespace
 
-bench::Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& to, const AnyArray& from) {
+Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& to, const AnyArray& from) {
   const ShtOptions& sizes = plan.options();
   Definition definition(plan, to, from);
   const bool by_ring = direction == Direction::synthesis;
@@ -166,13 +166,12 @@ bench::Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& 
   return {fault.empty(), by_ring ? "sampled rings" : "sampled orders", fault};
 }
 
-bench::Verdict verify_return(const ShtOptions& options, const AnyArray& returned,
-                             const AnyArray& coefficients) {
+Verdict verify_return(const ShtOptions& options, const AnyArray& returned, const AnyArray& coefficients) {
   const Numbers found(returned);
   const Numbers expected(coefficients);
   const Extended bound =
       tolerance(options, expected.norm(0, coefficients.size()) / std::sqrt(coefficients.size()));
-  bench::Verdict verdict{true, "round trip"};
+  Verdict verdict{true, "round trip"};
   for (std::size_t index = 0; index < coefficients.size() && verdict.right; ++index) {
     const double error = std::abs(found[index] - expected[index]);
     verdict.right = error <= bound;

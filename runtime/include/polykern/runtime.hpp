@@ -30,8 +30,7 @@ struct RuntimeOptions {
   bool trace = false;
   /// Tries each driver in another process first, and leaves out one that crashes or hangs; see `problems`.
   bool probe_drivers = false;
-  /// The `polykern` command, which is that process. By default the one installed with the library, else
-  /// PATH's.
+  /// That process: by default the helper installed with the library. The `polykern` command will do too.
   std::filesystem::path worker{};
 };
 
@@ -59,6 +58,8 @@ class POLYKERN_API Runtime {
   Team team(std::string_view selector) const;
   /// The devices in a list, "a,b" or "all".
   std::vector<Device> devices(std::string_view selectors = "all") const;
+  /// As `devices`, and an item may be a team: "a,a+b".
+  std::vector<Team> teams(std::string_view selectors = "all") const;
   /// What "auto" picks, and why.
   Choice automatic() const;
   /// What went wrong while looking for devices.

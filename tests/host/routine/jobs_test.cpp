@@ -115,10 +115,10 @@ TEST_CASE("work streams through a driver that has less memory than it says") {
   save(machine.folder / "square.npy", filled(1, {64, 64}));
   for (const char* line :
        {"add x.npy x.npy", "add x.npy x.npy --memory-limit 8M", "matmul tall.npy square.npy"}) {
-    const io::Value json = machine.json(core::words(line + std::string(" -d opencl:0 --verify -o out.npy")));
-    CHECK(io::to_text(json["verified"]) == "true");
+    const JsonValue json = machine.json(core::words(line + std::string(" -d opencl:0 --verify -o out.npy")));
+    CHECK(json_text(json["verified"]) == "true");
     CHECK(json["pieces"].number() > 2);
-    check_mentions(io::to_text(json["notes"]), {"opencl:0 refused memory"});
+    check_mentions(json_text(json["notes"]), {"opencl:0 refused memory"});
   }
   check_fails(machine.run(core::words("sort x.npy -d opencl:0 -o out.npy")), 3, {"out of memory"});
   machine.variables["POLYKERN_FAULT"] = "scarce-memory=1000";

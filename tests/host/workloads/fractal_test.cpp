@@ -2,8 +2,8 @@
 #include <polykern/polykern.hpp>
 
 #include "host/workloads/fractal/bands.hpp"
-#include "host/workloads/fractal/descriptor.hpp"
 #include "host/workloads/fractal/palette.hpp"
+#include "host/workloads/fractal/workload.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -39,7 +39,7 @@ TEST_CASE("the check finds one wrong pixel") {
   std::vector<std::uint32_t> counts = reference_counts(view);
   CHECK(fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts).right);
   ++counts.back();
-  const bench::Verdict verdict = fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts, 3);
+  const Verdict verdict = fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts, 3);
   CHECK_FALSE(verdict.right);
   check_mentions(verdict.detail, {"row 9, column 19"});
 }

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
-#include "host/workloads/knn/descriptor.hpp"
+#include "host/workloads/knn/workload.hpp"
+#include "host/workloads/random.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -16,14 +16,14 @@ void check_search(const Team& team, const CallOptions& call, const Array<T>& ref
   const GuardedOutput indices(DType::i64, {queries.shape()[0], k});
   const GuardedOutput distances(dtype_of<T>, {queries.shape()[0], k});
   knn_into(team, indices.array().as<std::int64_t>(), distances.array(), references, queries, call);
-  const bench::Verdict verdict =
+  const Verdict verdict =
       neighbours::verify(indices.array().as<std::int64_t>(), distances.array(), references, queries);
   CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
 template <class T>
 Array<T> points(std::size_t count, std::size_t dimensions, T (*change)(T) = nullptr) {
-  Array<T> array = bench::random_array<T>({count, dimensions}, count);
+  Array<T> array = random_array<T>({count, dimensions}, count);
   if (change != nullptr) std::ranges::transform(array.read(), array.write().begin(), change);
   return array;
 }

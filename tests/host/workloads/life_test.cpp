@@ -1,6 +1,6 @@
 #include <polykern/polykern.hpp>
 
-#include "host/workloads/life/descriptor.hpp"
+#include "host/workloads/life/workload.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -14,7 +14,7 @@ void check_board(const Team& team, const LifeOptions& options, std::size_t width
   const LifeBoard start = LifeBoard::random(width, height, 5);
   const LifeBoard end(width, height);
   const std::uint64_t population = life_into(team, end, start, generations, options);
-  const bench::Verdict verdict = life::verify(end, population, start, generations, options);
+  const Verdict verdict = life::verify(end, population, start, generations, options);
   CHECK_MESSAGE(verdict.right, verdict.detail);
   CHECK(life_into(team, start, start, generations, options) == population);
   CHECK(std::ranges::equal(start.words().read(), end.words().read()));

@@ -2,9 +2,9 @@
 #include <limits>
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
-#include "host/workloads/matmul/descriptor.hpp"
 #include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/workload.hpp"
+#include "host/workloads/random.hpp"
 #include "runtime/core/emulators.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
@@ -25,15 +25,15 @@ void check_product(const Team& team, const CallOptions& call, DType type, Case o
   INFO(one.batch, " x ", one.m, " x ", one.n, " x ", one.k, ", transposed ", one.options.transpose_a,
        one.options.transpose_b);
   one.options.call = call;
-  const AnyArray a = bench::random_array(
+  const AnyArray a = random_array(
       type, one.options.transpose_a ? Shape{one.batch, one.k, one.m} : Shape{one.batch, one.m, one.k}, 1);
-  const AnyArray b = bench::random_array(
+  const AnyArray b = random_array(
       type, one.options.transpose_b ? Shape{one.batch, one.n, one.k} : Shape{one.batch, one.k, one.n}, 2);
-  const AnyArray old_c = bench::random_array(type, {one.batch, one.m, one.n}, 3);
+  const AnyArray old_c = random_array(type, {one.batch, one.m, one.n}, 3);
   const GuardedOutput c(type, old_c.shape());  // all NaN, which beta = 0 must not read
   if (one.options.beta != 0) std::ranges::copy(old_c.read_bytes(), c.array().write_bytes().begin());
   matmul_into(team, c.array(), a, b, one.options);
-  const bench::Verdict verdict = product::verify(c.array(), a, b, one.options, &old_c);
+  const Verdict verdict = product::verify(c.array(), a, b, one.options, &old_c);
   CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -44,7 +44,7 @@ std::vector<Case> awkward_cases(bool every_layout) {
       {0, 3, 3},   {3, 5, 0},   {3, 5, 0, {.beta = 3}},       {1, 1, 1},   {3, 3, 1},
       {67, 1, 37}, {1, 67, 37}, {13, 17, 19, {.beta = 1}, 3}, {72, 8, 40}, {65, 13, 21, turned}};
   if (skip_on_simulator()) return cases;
-  const auto odd = [](std::uint64_t index) { return bench::random_bits(5, index) % 300 | 1; };
+  const auto odd = [](std::uint64_t index) { return random_bits(5, index) % 300 | 1; };
   cases.insert(cases.end(), {{129, 257, 65},
                              {136, 264, 328, {.beta = -1}},
                              {7, 9, 20001},
@@ -118,7 +118,7 @@ TEST_CASE("a known product, with numpy's rules for vectors and batches") {
 }
 
 TEST_CASE("reduced precision is always shown, and is never used unasked") {
-  const Array<float> a = bench::random_array<float>({72, 328}, 1);
+  const Array<float> a = random_array<float>({72, 328}, 1);
   for (const Device& device : devices()) {
     Report report;
     const MatmulOptions exact{.transpose_b = true, .call = {.report = &report}};
@@ -152,7 +152,7 @@ TEST_CASE("a product streams through a small device, and is shared") {
 
 TEST_CASE("matmul refuses what it cannot do, and its check can fail") {
   const Device device = guarded_runtime().device("openmp");
-  const Array<float> square = bench::random_array<float>({400, 400}, 1);
+  const Array<float> square = random_array<float>({400, 400}, 1);
   check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3}), Array<float>({4, 5})); },
                             {"(2, 3)", "(4, 5)"});
   check_refuses<InputError>([&] { matmul(device, Array<float>({2, 3, 3}), Array<float>({4, 3, 3})); },

@@ -1,18 +1,18 @@
 #include <cmath>
 #include <numbers>
-
 #include <polykern/error.hpp>
 #include <polykern/io.hpp>
-#include "host/bench/run_peer.hpp"
-#include "host/workloads/sht/descriptor.hpp"
+#include <polykern/peer.hpp>
+
+#include "host/services/bench/peers.hpp"
+#include "host/workloads/sht/workload.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/os/installation.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/skips.hpp"
-#include "tools/modules.hpp"
-#include "tools/peers/module.hpp"
 
 namespace polykern::test {
 namespace {
@@ -43,10 +43,9 @@ void check_round_trip(const Team& team, const CallOptions& call, const ShtOption
   const GuardedOutput back(coefficients.dtype(), plan.coefficient_shape());
   plan.synthesis_into(grid.array(), coefficients, call);
   plan.analysis_into(back.array(), grid.array(), call);
-  for (const bench::Verdict& verdict :
-       {harmonics::verify(plan, Direction::synthesis, grid.array(), coefficients),
-        harmonics::verify(plan, Direction::analysis, back.array(), grid.array()),
-        harmonics::verify_return(plan.options(), back.array(), coefficients)})
+  for (const Verdict& verdict : {harmonics::verify(plan, Direction::synthesis, grid.array(), coefficients),
+                                 harmonics::verify(plan, Direction::analysis, back.array(), grid.array()),
+                                 harmonics::verify_return(plan.options(), back.array(), coefficients)})
     CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -100,19 +99,19 @@ TEST_CASE("harmonics of low degree have their closed forms") {
 }
 
 TEST_CASE("the transform agrees with libsharp") {
-  const os::Library module = cli::open_module("libsharp");
+  const os::Library module = os::open_module("libsharp");
   decltype(&polykern_describe_peer) describe = nullptr;
   if (skip_on_simulator()) return;
   if (!module.find("polykern_describe_peer", describe)) return skip("built without the libsharp peer");
-  bench::Peer libsharp;
+  Peer libsharp;
   describe(libsharp);
-  const auto problem = harmonics::workload().make({{"--size", "85"}, {"--levels", "3"}});
-  bench::run_peer(libsharp, problem->peer_task.value(), guarded_runtime().device("serial"), false);
+  const Case one = builtin_workload("sht").make({{"size", "85"}, {"levels", "3"}});
+  services::run_peer(libsharp, one.peer_task.value(), guarded_runtime().device("serial"), false);
   for (const Device& device : devices()) {
     if (!device.info().f64) continue;
     const ShtPlan plan(device, {.truncation = 85, .levels = 3});
-    CHECK(distance(plan.synthesis(problem->inputs[0]), problem->outputs[0]) < 1e-10);
-    CHECK(distance(plan.analysis(problem->outputs[0]), problem->outputs[1]) < 1e-12);
+    CHECK(distance(plan.synthesis(one.inputs[0]), one.outputs[0]) < 1e-10);
+    CHECK(distance(plan.analysis(one.outputs[0]), one.outputs[1]) < 1e-12);
   }
 }
 

@@ -2,8 +2,8 @@
 #include <limits>
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
-#include "host/workloads/sort/descriptor.hpp"
+#include "host/workloads/random.hpp"
+#include "host/workloads/sort/workload.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -25,7 +25,7 @@ Array<T> awkward_keys(std::size_t count) {
                        Limits::denorm_min()};
   Array<T> keys({count});
   for (std::size_t i = 0; T & key : keys.write()) {
-    const std::uint64_t bits = bench::random_bits(count, i++);
+    const std::uint64_t bits = random_bits(count, i++);
     key = bits % 3 == 0 ? special[bits >> 61] : std::bit_cast<T>(static_cast<Bits>(bits));
   }
   return keys;
@@ -37,7 +37,7 @@ void check_sorts(const Device& device, const CallOptions& call, const AnyArray& 
   if (indexed) options.indices.emplace(keys.shape());
   const GuardedOutput sorted(keys.dtype(), keys.shape());
   sort_into(device, sorted.array(), keys, options);
-  const bench::Verdict verdict = sorting::verify(sorted.array(), keys, options.indices);
+  const Verdict verdict = sorting::verify(sorted.array(), keys, options.indices);
   CHECK_MESSAGE(verdict.right, verdict.detail);
   const AnyArray in_place = keys.clone();
   sort_into(device, in_place, in_place, options);
@@ -59,7 +59,7 @@ TEST_CASE_TEMPLATE("sort is stable at awkward sizes", T, std::uint32_t, std::int
 TEST_CASE("sort is right for many keys, and for equal ones") {
   if (skip_on_simulator()) return;
   on_every_variant("sort", {"u32"}, [](const Device& device, const CallOptions& call) {
-    check_sorts(device, call, bench::random_array<std::uint32_t>({600011}, 1), false);
+    check_sorts(device, call, random_array<std::uint32_t>({600011}, 1), false);
     check_sorts(device, call, Array<std::uint32_t>({66000}), true);
   });
 }

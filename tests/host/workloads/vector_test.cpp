@@ -4,8 +4,8 @@
 #include <numeric>
 #include <polykern/polykern.hpp>
 
-#include "host/bench/random.hpp"
-#include "host/workloads/vector/descriptor.hpp"
+#include "host/workloads/random.hpp"
+#include "host/workloads/vector/workload.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -14,16 +14,16 @@ namespace {
 
 std::vector<std::size_t> awkward_sizes() {
   if (skip_on_simulator()) return {0, 1, 5, 1025, 16385};
-  return {0, 1, 2, 3, 17, 1021, 1025, 16383, 16384, 16385, 100003, 1 + bench::random_bits(7, 0) % 300000};
+  return {0, 1, 2, 3, 17, 1021, 1025, 16383, 16384, 16385, 100003, 1 + random_bits(7, 0) % 300000};
 }
 
-void check_verdict(const bench::Verdict& verdict) { CHECK_MESSAGE(verdict.right, verdict.detail); }
+void check_verdict(const Verdict& verdict) { CHECK_MESSAGE(verdict.right, verdict.detail); }
 
 template <class T>
 void check_all_operations(const Team& team, const CallOptions& options, std::size_t size) {
   CAPTURE(size);
-  const Array<T> x = bench::random_array<T>({size}, 1);
-  const Array<T> y = bench::random_array<T>({size}, 2);
+  const Array<T> x = random_array<T>({size}, 1);
+  const Array<T> y = random_array<T>({size}, 2);
   const GuardedOutput result(dtype_of<T>, {size});
   add_into(team, result.array(), x, y, options);
   check_verdict(vector::verify_saxpy(result.array(), 1, x, y));
@@ -80,7 +80,7 @@ TEST_CASE("sums are pairwise, integer sums are wide, and NaN propagates") {
           doctest::Approx(static_cast<double>(count) * 0.1F).epsilon(3e-7));
     CHECK(reduce(device, Reduction::sum, large, options) == 10000000000000);
     for (const std::size_t place : {0, 9001, 19999}) {
-      const Array<float> x = bench::random_array<float>({20000}, 3);
+      const Array<float> x = random_array<float>({20000}, 3);
       x.write()[place] = std::numeric_limits<float>::quiet_NaN();
       for (const Reduction reduction : {Reduction::sum, Reduction::min, Reduction::max})
         CHECK(std::isnan(reduce(device, reduction, x, options)));
@@ -94,8 +94,8 @@ TEST_CASE("a vector job streams through a small device, and is shared, with the 
   for (const Device& device : kernel_devices(runtime)) {
     Report report;
     check_all_operations<float>(Team({device, runtime.device("openmp")}), {}, size);
-    const Array<float> x = bench::random_array<float>({size}, 1);
-    const Array<float> y = bench::random_array<float>({size}, 2);
+    const Array<float> x = random_array<float>({size}, 1);
+    const Array<float> y = random_array<float>({size}, 2);
     const Array<float> old_y = y.clone();
     const double whole = dot(guarded_runtime().device(device.info().id), x, y);
     CHECK(dot(device, x, y, {.report = &report}) == whole);
@@ -108,7 +108,7 @@ TEST_CASE("a vector job streams through a small device, and is shared, with the 
 
 TEST_CASE("vector operations refuse what they cannot do, and the checks can fail") {
   const Device device = guarded_runtime().device("serial");
-  const Array<float> x = bench::random_array<float>({4}, 1);
+  const Array<float> x = random_array<float>({4}, 1);
   check_refuses<InputError>([&] { add(device, x, Array<float>({2, 2})); }, {"(4,)", "(2, 2)"});
   check_refuses<InputError>([&] { dot(device, x, Array<double>({4})); }, {"f32", "f64"});
   check_refuses<InputError>([&] { reduce(device, Reduction::min, Array<float>({0})); }, {"empty", "min"});

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <polykern/workload.hpp>
+
+namespace polykern {
+
+/// Runs each variant that the team has on the workload's cases, and throws CheckError, naming the variant,
+/// for a wrong answer. Returns the names of those that ran: a variant that a device cannot run is skipped.
+POLYKERN_API std::vector<std::string> verify(const Team& team, const Workload& workload,
+                                             const Settings& settings = {});
+
+struct BenchOptions {
+  /// A value may be a list, as in {"size", "512,1024"}, and each combination is a case.
+  Settings settings{};
+  Configuration forced{};    ///< A variant and parameters to use in place of the tuned ones.
+  double seconds = 0.4;      ///< The most to spend sampling each result.
+  bool peers = false;        ///< Measures vendors' libraries too, where they are installed.
+  bool slow_serial = false;  ///< Measures `serial` even where one run takes over ten times `seconds`.
+  Monitor monitor{};
+};
+
+/// Verifies and times each case on each team. A failure or a wrong answer is that result's status; only
+/// InputError and Cancelled are thrown.
+POLYKERN_API Results bench(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
+                           const BenchOptions& options = {});
+
+struct StudyOptions {
+  std::vector<Team> teams{};  ///< By default, each device of the runtime.
+  bool quick = false;         ///< Fewer and smaller cases.
+  Monitor monitor{};
+};
+
+POLYKERN_API std::vector<std::string> study_names();
+/// Runs an experiment on the built-in workloads, and says in `findings` what its numbers show.
+POLYKERN_API Results study(const Runtime& runtime, std::string_view name, const StudyOptions& options = {});
+
+/// What a device can do at best, by the host's clock. A figure is 0 where it does not apply.
+struct Peak {
+  // Bytes a second, read and written together.
+  double copy = 0;
+  double read = 0;
+  // Operations a second, with a multiply-add as two.
+  double f32 = 0;
+  double f64 = 0;
+  double i32 = 0;
+  // Bytes a second through the driver alone.
+  double pageable_upload = 0;
+  double pageable_download = 0;
+  double pinned_upload = 0;
+  double pinned_download = 0;
+  // Seconds to move ordinary memory up and down again, and what the library copied to do it.
+  double transfer_bytes = 0;
+  double driver_round_trip = 0;
+  double library_round_trip = 0;
+  double library_copied_bytes = 0;
+  // Seconds for an empty kernel.
+  double launch_and_wait = 0;
+  double bare_launch = 0;
+  double library_launch = 0;
+};
+
+struct PeakOptions {
+  std::size_t transfer_size = std::size_t{256} << 20;  ///< Bytes to move to the device and back.
+  std::stop_token stop{};
+};
+
+/// Measures a device's limits, and keeps them in the cache folder for `bench` to compare its results with.
+/// Throws DeviceError if a kernel's result is wrong.
+POLYKERN_API Peak peak(const Device& device, const PeakOptions& options = {});
+POLYKERN_API std::string to_json(const Peak& peak);
+
+}  // namespace polykern

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <polykern/results.hpp>
+
+// Your own kernel, run from its file with no host code. It runs in a worker process, so a crash or a hang of
+// its driver is an error here. docs/own-kernels.md describes the texts.
+
+namespace polykern {
+
+struct KernelJob {
+  std::filesystem::path file;  ///< OpenCL C, or CUDA if it ends in .cu.
+  std::string kernel{};        ///< Which one, if the file has several.
+  std::string global{};        ///< Such as "1024,768". Sizes may be expressions over the macros of `build`.
+  std::string local{};
+  std::vector<std::string> arguments{};  ///< Such as "in:x.npy", "out:y.npy:f32:1024" or "0.5".
+  BuildOptions build{};
+  std::uint64_t steps = 1;
+  std::vector<std::pair<std::string, std::string>> swap{};  ///< Arrays to exchange between steps.
+  std::uint64_t seed = 1;
+  std::string cuda_shared{};  ///< Bytes of dynamic shared memory for a CUDA kernel.
+
+  std::map<std::string, std::filesystem::path> expect{};  ///< The right answers, by parameter.
+  Tolerance tolerance{};
+  std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
+  bool check = false;     ///< Finds writes past a buffer or to an input, and outputs that are never written.
+  bool oclgrind = false;  ///< Runs it in Oclgrind instead of on the device.
+  std::optional<double> timeout{};  ///< Seconds for each device; 600 by default.
+
+  std::vector<std::string> divide{};  ///< On a team: the arrays that divide along the range's last axis.
+
+  std::filesystem::path cuda{};  ///< For `compare`: a hand-written CUDA twin, to run beside it.
+  std::string cuda_kernel{};
+  std::vector<std::string> cuda_arguments{};  ///< If they differ from `arguments`.
+};
+
+/// Thrown for a job with no `arguments`, unless its kernel needs none.
+class POLYKERN_API MissingArguments : public InputError {
+ public:
+  struct Usage {
+    std::string kernel;
+    std::string signature;
+    std::vector<std::string> arguments;  ///< To fill in, such as "in:image.npy".
+  };
+  explicit MissingArguments(std::vector<Usage> found);
+
+  std::vector<Usage> kernels;
+};
+
+struct KernelRun {
+  Result result;  ///< Its status is `ok` or `mismatch`, and its `report` has the times.
+  std::map<std::string, AnyArray> outputs{};  ///< By parameter.
+};
+
+/// Runs the kernel once, and saves its outputs unless they differ from `expect`.
+POLYKERN_API KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor = {});
+
+/// Runs the kernel on each device, checks it against `expect` or else the first device that runs, and spends
+/// up to `seconds` on timing each. A device's failure is its result's status.
+POLYKERN_API Results compare(const std::vector<Device>& devices, const KernelJob& job, double seconds = 0.5,
+                             const Monitor& monitor = {});
+
+POLYKERN_API std::string to_json(const KernelRun& run);
+
+}  // namespace polykern

@@ -1,0 +1,226 @@
+#include "host/services/bench/measure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+#include <thread>
+
+#include "host/services/bench/peers.hpp"
+#include "host/services/bench/yardstick.hpp"
+#include "runtime/core/clock.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/threads.hpp"
+
+namespace polykern::services {
+namespace {
+
+// Thrown through the sampler, so that one entrant's failure does not end the others' turns.
+struct Dropped {};
+
+template <class Kind>
+bool is(const std::exception& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+class Runner {
+ public:
+  Runner(const Case& one, const Entrant& entrant, Result& result)
+      : case_(one), entrant_(entrant), result_(result) {}
+
+  // The cold run: it builds, and its answer decides whether anything is timed.
+  void verify() {
+    const os::DefaultFloatMode mode;
+    attempt([&] {
+      spoil_outputs(case_, entrant_.team);
+      result_.report = run();
+      const Verdict verdict = is_copy(entrant_.peer) ? verify_copy(*case_.peer_task) : case_.verify();
+      result_.verification = verdict.method;
+      const std::string& who = entrant_.peer != nullptr ? entrant_.peer->name : result_.report.variant;
+      if (!verdict.right) result_.message = describe_mismatch(result_.workload, who, entrant_.team, verdict);
+      result_.status = verdict.right ? Status::ok : Status::mismatch;
+    });
+  }
+
+  // With the data where the last run left it: the kernel time, and the total.
+  Timing resident() {
+    Timing timing{};
+    const bool ran = attempt([&] {
+      timing.other = core::seconds_of([&] { timing.judged = run().kernel_seconds; });
+      if (entrant_.peer == nullptr && case_.details)
+        result_.details = case_.details();  // which may run kernels too
+    });
+    if (!ran) throw Dropped();
+    return {timing.judged, std::max(timing.other, timing.judged)};
+  }
+
+  // From host memory to host memory: the total time, and the kernel's.
+  Timing round_trip() {
+    for (const AnyArray& input : case_.inputs) input.write_bytes();  // makes every device's copy stale
+    double kernel = 0;
+    const double start = core::now();
+    const bool ran = attempt([&] {
+      kernel = run(false).kernel_seconds;
+      for (const AnyArray& output : case_.outputs) output.read_bytes();
+    });
+    if (!ran) throw Dropped();
+    return {std::max(core::now() - start, kernel), kernel};
+  }
+
+  void settle() const {
+    if (entrant_.peer != nullptr)
+      std::this_thread::sleep_for(std::chrono::duration<double>(entrant_.peer->spin_seconds));
+  }
+
+  void take_pace() {
+    const DeviceInfo& info = entrant_.team.members().front().info();
+    if (info.type != DeviceType::cpu) return;
+    const double pace = pace_seconds(std::max(info.compute_units, 1U));
+    result_.pace_seconds = std::min(pace, result_.pace_seconds.value_or(pace));
+  }
+
+  bool is_on_host() const {
+    return entrant_.team.members().size() == 1 &&
+           !entrant_.team.members()[0].info().capabilities().has_buffers;
+  }
+
+ private:
+  Report run(bool for_kernel_time = true) {
+    Report report;
+    if (entrant_.options.stop.stop_requested()) throw Cancelled("the benchmark was stopped");
+    if (entrant_.peer != nullptr) {
+      const bool is_brief = for_kernel_time && last_seconds_ < 200e-6;
+      report.kernel_seconds = last_seconds_ =
+          run_peer(*entrant_.peer, *case_.peer_task, entrant_.team.members().front(), is_brief);
+      if (!entrant_.peer->build.empty()) report.notes.push_back(entrant_.peer->build);
+      return report;
+    }
+    CallOptions options = entrant_.options;
+    options.report = &report;
+    case_.run(entrant_.team, options);
+    return report;
+  }
+
+  template <class Action>
+  bool attempt(Action action) {
+    try {
+      action();
+      return true;
+    } catch (const std::runtime_error& error) {
+      result_.status = status_after(error);
+      result_.message = error.what();
+      return false;
+    }
+  }
+
+  const Case& case_;
+  const Entrant& entrant_;
+  Result& result_;
+  double last_seconds_ = 1;
+};
+
+struct Series {
+  Samples judged;
+  Samples others;
+};
+
+// Samples one kind of run for every entrant that has not failed, starting again if one drops out.
+std::vector<Series> sample(std::vector<Runner>& runners, const std::vector<Result>& results,
+                           Timing (Runner::*kind)(), const SamplingPlan& plan) {
+  for (;;) {
+    std::vector<Series> series(runners.size());
+    std::vector<Contender> contenders;
+    for (std::size_t index = 0; index < runners.size(); ++index) {
+      Runner& runner = runners[index];
+      if (results[index].status != Status::ok || (kind == &Runner::round_trip && runner.is_on_host()))
+        continue;
+      contenders.push_back({[&runner, kind] { return (runner.*kind)(); }, &series[index].judged,
+                            &series[index].others,
+                            [&runner] {
+                              runner.settle();
+                              runner.take_pace();
+                            }});
+    }
+    try {
+      sample_in_turns(contenders, plan);
+      return series;
+    } catch (const Dropped&) {
+      // Its result says why.
+    }
+  }
+}
+
+}  // namespace
+
+void rethrow_unless_failure(const std::exception& error) {
+  if (is<InputError>(error) || is<Cancelled>(error)) throw;
+}
+
+Status status_after(const std::exception& error) {
+  rethrow_unless_failure(error);
+  if (is<UnsupportedError>(error) || is<OutOfMemoryError>(error)) return Status::unsupported;
+  return is<CheckError>(error) ? Status::mismatch : Status::failed;
+}
+
+void spoil_outputs(const Case& one, const Team& team) {
+  for (const AnyArray& output : one.outputs) {
+    std::ranges::fill(overwrite_bytes(output), std::byte{0xff});
+    for (const Device& device : team.members()) {
+      if (fits(device, {.operands = {out(output)}})) output.prefetch(device);
+    }
+  }
+}
+
+std::string describe_mismatch(std::string_view workload, std::string_view variant, const Team& team,
+                              const Verdict& verdict) {
+  return fmt::format("{} ({}) gives a wrong answer on {}{}{}", workload, variant, team.id(),
+                     verdict.detail.empty() ? "" : ": ", verdict.detail);
+}
+
+Result blank_result(const std::string& workload, const Case& one, const Entrant& entrant) {
+  std::vector<std::string> names;
+  for (const Device& device : entrant.team.members()) names.push_back(device.info().name);
+  return {.workload = workload,
+          .parameters = one.parameters,
+          .device = entrant.team.id(),
+          .device_name = core::joined(names, " + "),
+          .implementation = entrant.peer == nullptr ? "polykern" : entrant.peer->name,
+          .work = is_copy(entrant.peer) ? work_of_copy(*one.peer_task) : one.work};
+}
+
+std::vector<Result> measure(const std::string& workload, const Case& one,
+                            const std::vector<Entrant>& entrants, const SamplingPlan& plan) {
+  std::vector<Result> results;
+  for (const Entrant& entrant : entrants) results.push_back(blank_result(workload, one, entrant));
+  std::vector<Runner> runners;
+  for (std::size_t index = 0; index < entrants.size(); ++index) {
+    runners.emplace_back(one, entrants[index], results[index]).verify();
+    runners.back().settle();
+  }
+  const std::vector<Series> resident = sample(runners, results, &Runner::resident, plan);
+  const std::vector<Series> trips =
+      plan.times_transfers ? sample(runners, results, &Runner::round_trip,
+                                    {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples})
+                           : std::vector<Series>(runners.size());
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    Result& result = results[index];
+    result.kernel = resident[index].judged;
+    // The host transfers nothing, so one run gives both times.
+    result.total = runners[index].is_on_host() ? resident[index].others : trips[index].judged;
+    // The machine changed pace between the two kinds of run, so only one kind is used.
+    if (!result.total.seconds.empty() && result.kernel.median() >= result.total.median() &&
+        !runners[index].is_on_host())
+      result.kernel = trips[index].others;
+  }
+
+  const auto serial = std::ranges::find_if(
+      results, [](const Result& result) { return result.device == "serial" && result.ok(); });
+  for (Result& result : results) {
+    if (serial != results.end() && result.ok() && result.kernel.median() > 0 &&
+        result.implementation != "copy")
+      result.speedup = serial->kernel.median() / result.kernel.median();
+  }
+  return results;
+}
+
+}  // namespace polykern::services

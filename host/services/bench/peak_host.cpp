@@ -1,0 +1,77 @@
+#include "host/services/bench/peak_host.hpp"
+
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/services/bench/peak_host.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace polykern::services::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+void copy_vectors(std::uint32_t* to, const std::uint32_t* from, std::size_t count) {
+  const hn::ScalableTag<std::uint32_t> tag;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) hn::Stream(hn::Load(tag, from + i), tag, to + i);
+  hwy::FlushStream();
+}
+
+std::uint32_t sum_vectors(const std::uint32_t* from, std::size_t count) {
+  const hn::ScalableTag<std::uint32_t> tag;
+  auto sum = hn::Zero(tag);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) sum = hn::Add(sum, hn::Load(tag, from + i));
+  return hn::GetLane(hn::SumOfLanes(tag, sum));
+}
+
+template <class T, class... Chains>
+HWY_INLINE double run_chains(int rounds, Chains... chains) {
+  const hn::ScalableTag<T> tag;
+  volatile T opaque = 1;  // or the compiler would do the arithmetic
+  const auto one = hn::Set(tag, T{opaque});
+  for (int round = 0; round < rounds; ++round) {
+    if constexpr (std::is_floating_point_v<T>) {
+      ((chains = hn::MulAdd(chains, one, one)), ...);
+    } else {
+      ((chains = hn::Add(hn::Mul(chains, chains), one)), ...);
+    }
+  }
+  opaque = (hn::GetLane(hn::SumOfLanes(tag, chains)) + ...);
+  return 2.0 * rounds * sizeof...(chains) * static_cast<double>(hn::Lanes(tag));
+}
+
+template <class T, int... kStarts>
+double run_chains_from(int rounds, std::integer_sequence<int, kStarts...>) {
+  return run_chains<T>(rounds, hn::Iota(hn::ScalableTag<T>(), kStarts)...);
+}
+
+double multiply_add_vectors(DType type, int rounds) {
+  const auto starts = std::make_integer_sequence<int, 12>();
+  if (type == DType::f32) return run_chains_from<float>(rounds, starts);
+  return type == DType::f64 ? run_chains_from<double>(rounds, starts)
+                            : run_chains_from<std::uint32_t>(rounds, starts);
+}
+
+}  // namespace polykern::services::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace polykern::services {
+
+HWY_EXPORT(copy_vectors);
+HWY_EXPORT(sum_vectors);
+HWY_EXPORT(multiply_add_vectors);
+
+void copy_words(std::uint32_t* to, const std::uint32_t* from, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(copy_vectors)(to, from, count);
+}
+std::uint32_t sum_words(const std::uint32_t* from, std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(sum_vectors)(from, count);
+}
+double multiply_add(DType type, int rounds) {
+  return HWY_DYNAMIC_DISPATCH(multiply_add_vectors)(type, rounds);
+}
+
+}  // namespace polykern::services
+#endif

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <polykern/workload.hpp>
+
+namespace polykern::services {
+
+/// The peers of these workloads for the back ends among `teams`. One whose module does not load gets a
+/// notice.
+std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
+                             const Monitor& monitor);
+
+/// Runs a peer on polykern's own arrays and queue, and returns its seconds by the same clock.
+/// With `back_to_back`, an untimed call goes first, which hides the peer's host-side cost behind a busy
+/// device.
+double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bool back_to_back);
+
+}  // namespace polykern::services

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "host/services/results/statistics.hpp"
+
+namespace polykern::services {
+
+struct SamplingPlan {
+  double budget_seconds = 0.5;  ///< For each contender.
+  double target_noise = 0.01;
+  std::size_t least_samples = 3;
+  bool times_transfers = true;  ///< Whether total times are sampled too, where that is a choice.
+};
+
+/// The times of one run. They are kept or dropped together, so that their medians stand in the same order.
+struct Timing {
+  double judged;  ///< Its noise decides when to stop.
+  double other;
+};
+
+struct Contender {
+  std::function<Timing()> run;
+  Samples* samples;  ///< Of `judged`,
+  Samples* others;   ///< and of `other`.
+  /// If set, called when a turn ends, to let things go quiet for the next contender.
+  std::function<void()> settle;
+};
+
+/// Samples each contender until its noise is small or its budget is spent. They take short turns, so that a
+/// drifting clock or a busy neighbour hits all alike, and each turn starts with a run that is not counted.
+void sample_in_turns(std::span<const Contender> contenders, const SamplingPlan& plan);
+
+}  // namespace polykern::services

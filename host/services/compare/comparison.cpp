@@ -1,0 +1,166 @@
+#include "host/services/compare/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/io/byte_source.hpp"
+#include "host/io/formats.hpp"
+#include "host/io/records.hpp"
+#include "runtime/core/dtype.hpp"
+#include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/core/visit.hpp"
+
+namespace polykern::services {
+namespace {
+
+// By its parameter's name, or its position from 1.
+std::size_t index_of_output(const std::vector<Output>& outputs, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Output& output : outputs) {
+    if (output.name == name || std::to_string(output.position) == name) return names.size();
+    names.push_back(output.name);
+  }
+  throw InputError(fmt::format("\"{}\" is not an output; the kernel has {}", name,
+                               names.empty() ? "none" : core::joined(names)));
+}
+
+AnyArray bytes_in(const std::string& file) {
+  const std::variant<AnyArray, Fieldss> stored = io::load_array_or_records(file);
+  if (const auto* records = std::get_if<Fieldss>(&stored)) return records->bytes;
+  throw InputError(fmt::format("{} holds no records, and the output does", file));
+}
+
+AnyArray sum_of(const AnyArray& array) {
+  AnyArray sum;
+  core::visit_type<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t, float, double>(
+      array.dtype() == DType::f16 ? DType::f32 : array.dtype(), "`compare_by_sum`", [&]<class T>(T) {
+        const HostView<const T> values = array.converted(dtype_of<T>).template as<T>().read();
+        using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
+        using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, long double>;
+        Wide total = 0;
+        for (const T value : values) total += static_cast<Wide>(value);
+        sum = Array<Total>::copy_of(std::vector{static_cast<Total>(total)});
+      });
+  return sum;
+}
+
+// With the digits that tell the values of its type apart.
+std::string number_text(long double value, DType type) {
+  if (core::is_integer(type)) return fmt::format("{:.0f}", value);
+  return type == DType::f64 || type == DType::c128 ? fmt::format("{}", static_cast<double>(value))
+                                                   : fmt::format("{}", static_cast<float>(value));
+}
+
+std::string describe(const Difference::Element& element, const AnyArray& array) {
+  Shape place(array.shape().size());
+  for (std::size_t axis = place.size(), rest = element.index; axis-- > 0; rest /= array.shape()[axis])
+    place[axis] = rest % array.shape()[axis];
+  return fmt::format("index {}{}: {} against {}{}", element.index,
+                     place.size() > 1 && !core::is_complex(array.dtype()) ? ' ' + core::describe(place) : "",
+                     number_text(element.actual, array.dtype()), number_text(element.expected, array.dtype()),
+                     core::is_integer(array.dtype()) ? "" : fmt::format(", {:.0f} ULPs", element.ulps));
+}
+
+std::string describe(const Difference& found, const AnyArray& actual, std::string_view origin) {
+  return fmt::format("differs from {} in {} of {} elements\n    first at {}\n    worst at {}", origin,
+                     found.count, actual.size() * (core::is_complex(actual.dtype()) ? 2 : 1),
+                     describe(found.first, actual), describe(found.worst, actual));
+}
+
+void warn_if_blank(const Output& output, const Monitor& monitor) {
+  core::visit_number_type(output.array.dtype(), "an output", [&]<class T>(T) {
+    using Value = std::conditional_t<std::is_same_v<T, Half>, float, T>;
+    const HostView<const T> values = output.array.as<T>().read();
+    const auto widened = [](T value) { return static_cast<Value>(value); };
+    const bool zero = std::ranges::all_of(values, [](Value value) { return value == Value{}; }, widened);
+    if (zero ||
+        std::ranges::none_of(values, [](Value value) { return std::equal_to{}(value, value); }, widened))
+      monitor.notice(fmt::format("warning: the output {} is all {}", output.name, zero ? "zero" : "NaN"));
+  });
+}
+
+}  // namespace
+
+Comparison::Comparison(const CompareOptions& options) : job_{.tolerance = options.tolerance} {
+  if (!options.expected.empty()) references_.emplace();
+  for (const AnyArray& array : options.expected) references_->push_back({array, "the expected array"});
+}
+
+Comparison::Comparison(const KernelJob& job, Monitor monitor) : job_(job), monitor_(std::move(monitor)) {
+  for (const auto& [name, file] : job.expect) {
+    if (!io::is_typed_array_file(file)) {
+      io::stored_type(file);
+    } else if (!io::is_pipe(file)) {  // which can be read only once
+      io::load_array_or_records(file);
+    }
+  }
+}
+
+void Comparison::adopt(const std::vector<Output>& outputs, const std::string& label) {
+  std::vector<Reference> references;
+  for (const Output& output : outputs)
+    references.push_back({output.array.clone(), label});  // a run may reuse it
+  for (const std::string& name : job_.compare_by_sum)
+    references[index_of_output(outputs, name)].by_sum = true;
+  for (const auto& [name, file] : job_.expect) {
+    const Output& output = outputs[index_of_output(outputs, name)];
+    Reference& reference = references[&output - outputs.data()];
+    reference.origin = file;
+    reference.array =
+        output.descr.empty() ? load(file, {output.array.dtype(), monitor_.on_notice}) : bytes_in(file);
+    if (!reference.by_sum && reference.array.size() != output.array.size()) {
+      throw InputError(fmt::format("{} has shape {}, and the output {} has {}", reference.origin,
+                                   core::describe(reference.array.shape()), output.name,
+                                   core::describe(output.array.shape())));
+    }
+  }
+  for (std::size_t index = 0; Reference & reference : references) {
+    if (reference.origin == label && monitor_.on_notice) warn_if_blank(outputs[index], monitor_);
+    if (reference.by_sum) reference.array = sum_of(reference.array);
+    ++index;
+  }
+  references_ = std::move(references);
+}
+
+std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, const std::string& label,
+                                            Result& result) {
+  if (!references_) adopt(outputs, label);
+  if (references_->size() != outputs.size())
+    throw InputError(fmt::format("the work returned {} arrays on {}, where {} are expected", outputs.size(),
+                                 label, references_->size()));
+  std::vector<Difference> differences;
+  std::vector<std::string> messages;
+  for (const auto& [expected, origin, by_sum] : *references_) {
+    const Output& output = outputs[differences.size()];
+    const AnyArray actual = by_sum ? sum_of(output.array) : output.array;
+    const Difference& found = differences.emplace_back(difference(actual, expected, job_.tolerance));
+    if (found.count == 0) continue;
+    messages.push_back(
+        fmt::format("{}{} {}", by_sum ? "the sum of " : "", output.name, describe(found, actual, origin)));
+    result.differences.push_back({found, output.name, origin});
+    result.status = Status::mismatch;
+  }
+  result.verification = origins(label).empty() ? "" : "against " + origins(label);
+  result.message = core::joined(messages, "\n  ");
+  return differences;
+}
+
+std::string Comparison::origins(const std::string& except) const {
+  std::vector<std::string> all;
+  for (const Reference& reference : references_.value_or(std::vector<Reference>())) {
+    if (reference.origin != except && std::ranges::count(all, reference.origin) == 0)
+      all.push_back(reference.origin);
+  }
+  return core::joined(all);
+}
+
+}  // namespace polykern::services
+
+polykern::Verdict polykern::verdict_on(const AnyArray& actual, const AnyArray& expected,
+                                       const Tolerance& tolerance) {
+  const Difference found = difference(actual, expected, tolerance);
+  return {found.count == 0, "all elements",
+          found.count == 0 ? "" : "it " + services::describe(found, actual, "the reference")};
+}

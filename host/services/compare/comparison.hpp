@@ -1,0 +1,43 @@
+#pragma once
+
+#include <polykern/kernel_job.hpp>
+
+namespace polykern::services {
+
+struct Output {
+  std::string name;
+  std::size_t position = 0;  ///< Among the kernel's parameters, from 1.
+  std::string file;          ///< Empty if it is not saved.
+  std::string descr;         ///< See io::Output.
+  AnyArray array;
+};
+
+/// Checks outputs against their references: those that were expected, else the first that it is shown.
+class Comparison {
+ public:
+  explicit Comparison(const CompareOptions& options);
+  /// Refuses a bad file at once, before any kernel runs.
+  Comparison(const KernelJob& job, Monitor monitor);
+
+  /// Returns a difference for each output. Sets the result's verification, and on a mismatch its status,
+  /// message and differences.
+  std::vector<Difference> examine(const std::vector<Output>& outputs, const std::string& label,
+                                  Result& result);
+  /// Where the references came from, such as "right.npy, opencl:0", leaving one out.
+  std::string origins(const std::string& except = {}) const;
+
+ private:
+  struct Reference {
+    AnyArray array;
+    std::string origin;
+    bool by_sum = false;
+  };
+
+  void adopt(const std::vector<Output>& outputs, const std::string& label);
+
+  KernelJob job_;
+  Monitor monitor_;
+  std::optional<std::vector<Reference>> references_;
+};
+
+}  // namespace polykern::services

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/services/doctor/checks.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/opencl/discovery.hpp"
+#include "runtime/opencl/registry.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/installation.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::services {
+namespace {
+
+// A loader that reads a variable holds its name.
+bool honours(const std::string& loader_bytes, std::string_view variable) {
+  return core::contains(loader_bytes, variable);
+}
+
+std::string command_to_register(const std::string& library) {
+  std::string name = std::filesystem::path(library).filename();
+  name = name.substr(0, name.find_first_of(".-")).substr(name.starts_with("lib") ? 3 : 0);
+  const std::filesystem::path folder = opencl::vendors_path();
+  return fmt::format("sudo mkdir -p {} && echo {} | sudo tee {}", core::shell_word(folder.string()),
+                     core::shell_word(library), core::shell_word((folder / (name + ".icd")).string()));
+}
+
+bool is_listed(const std::string& name, const std::vector<DeviceInfo>& devices) {
+  return std::ranges::any_of(
+      devices, [&](const DeviceInfo& info) { return info.id.starts_with("opencl") && info.name == name; });
+}
+
+void check_variables(const std::string& loader_bytes, Diagnosis& diagnosis) {
+  for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH",
+                               "OCL_ICD_PLATFORM_SORT", "OCL_ICD_DEFAULT_PLATFORM"}) {
+    if (const std::string value = os::environment(variable); !value.empty())
+      diagnosis.remarks.push_back(fmt::format("{}={}, which this loader {}", variable, value,
+                                              honours(loader_bytes, variable) ? "reads" : "ignores"));
+  }
+  const std::string vendors = os::environment("OCL_ICD_VENDORS");
+  std::error_code ignored;
+  if (!vendors.empty() && !core::contains(vendors, os::kLibrarySuffix) &&
+      !std::filesystem::exists(opencl::vendors_path(), ignored))
+    diagnosis.problems.push_back(
+        {fmt::format("OCL_ICD_VENDORS names {}, which does not exist, and so hides every registered driver",
+                     vendors),
+         "unset OCL_ICD_VENDORS"});
+}
+
+// A driver that has devices when it is loaded alone, and none in the real list.
+void check_driver(const opencl::Registration& driver, const core::DriverVerdict& verdict,
+                  const std::vector<DeviceInfo>& devices, const std::string& loader_bytes,
+                  Diagnosis& diagnosis) {
+  if (!verdict.failure.empty() || !verdict.load_error.empty()) return;  // the runtime has named it
+  diagnosis.remarks.push_back(
+      fmt::format("driver {}: {}", driver.label(),
+                  verdict.devices.empty() ? "no device" : core::joined(verdict.devices)));
+  const bool named = std::ranges::any_of(diagnosis.problems, [&](const Problem& problem) {
+    return core::contains(problem.what, driver.label());
+  });
+  if (named || verdict.devices.empty() || is_listed(verdict.devices.front(), devices)) return;
+  const std::string missing =
+      fmt::format("{} is missing, though its driver {} works", verdict.devices.front(), driver.label());
+  const std::string vendors = os::environment("OCL_ICD_VENDORS");
+  if (driver.in_filenames && !honours(loader_bytes, "OCL_ICD_FILENAMES")) {
+    diagnosis.problems.push_back(
+        {fmt::format("{}: the loader {} ignores OCL_ICD_FILENAMES", missing, opencl::loader().file.string()),
+         command_to_register(driver.library)});
+  } else if (!vendors.empty() && !vendors.ends_with('/')) {
+    diagnosis.problems.push_back(
+        {missing + ": this loader needs OCL_ICD_VENDORS to be a folder, with a slash at its end",
+         "export OCL_ICD_VENDORS=" + core::shell_word(vendors + '/')});
+  } else {
+    diagnosis.problems.push_back(
+        {missing + " alone: the loader skips it",
+         "OCL_ICD_DEBUG=7 OCL_ICD_ENABLE_TRACE=1 polykern devices  # shows the loader's reason"});
+  }
+}
+
+}  // namespace
+
+void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis) {
+  const opencl::Loader loader = opencl::loader();
+  const std::vector<opencl::Registration> drivers = opencl::registrations();
+  if (!loader.error.empty()) {
+    const bool chosen = !os::environment("POLYKERN_OPENCL_LIBRARY").empty();
+    if (loader.file.empty() && drivers.empty() && !chosen) {
+      diagnosis.remarks.emplace_back(
+          "OpenCL is not installed; `sudo apt install pocl-opencl-icd` gives a device on the CPU");
+    } else {
+      diagnosis.problems.push_back({"the OpenCL loader cannot be used: " + loader.error,
+                                    chosen ? "unset POLYKERN_OPENCL_LIBRARY"
+                                    : loader.file.empty()
+                                        ? "sudo apt install ocl-icd-libopencl1"
+                                        : "take its folder out of LD_LIBRARY_PATH, or export "
+                                          "POLYKERN_OPENCL_LIBRARY=/path/to/the/system/libOpenCL.so.1"});
+    }
+    return;
+  }
+  std::error_code ignored;
+  diagnosis.remarks.push_back("OpenCL loader: " +
+                              std::filesystem::weakly_canonical(loader.file, ignored).string());
+  const std::string loader_bytes = os::read_file(loader.file);
+  check_variables(loader_bytes, diagnosis);
+  if (drivers.empty())
+    diagnosis.remarks.emplace_back(
+        "no OpenCL driver is registered; `sudo apt install pocl-opencl-icd` gives one for the CPU");
+  for (const opencl::Registration& driver : drivers)
+    check_driver(driver, opencl::verdict_on(prober, driver.library), devices, loader_bytes, diagnosis);
+
+  if (std::ranges::any_of(drivers, [](const opencl::Registration& driver) {
+        return core::contains(driver.library, "libnvidia-opencl");
+      }))
+    return;
+  const core::DriverVerdict nvidia = opencl::verdict_on(prober, os::kNvidiaOpenClLibrary);
+  if (!nvidia.devices.empty() && !is_listed(nvidia.devices.front(), devices)) {
+    diagnosis.problems.push_back(
+        {fmt::format("{} is missing from OpenCL: {} is installed, but no .icd file names it",
+                     nvidia.devices.front(), os::kNvidiaOpenClLibrary),
+         command_to_register(os::kNvidiaOpenClLibrary)});
+  }
+}
+
+void check_platforms(Diagnosis& diagnosis) {
+  for (const std::string& name : opencl::empty_platforms()) {
+    const bool is_rusticl = core::contains(core::lower_case(name), "rusticl");
+    diagnosis.remarks.push_back(fmt::format("the OpenCL platform {} has no device{}", name,
+                                            is_rusticl
+                                                ? "; it shows only those of the drivers that you name, "
+                                                  "as in `export RUSTICL_ENABLE=radeonsi,iris,llvmpipe`"
+                                                : ""));
+  }
+}
+
+}  // namespace polykern::services

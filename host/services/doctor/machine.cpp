@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+
+#include "host/services/doctor/checks.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/opencl/discovery.hpp"
+#include "runtime/os/hardware.hpp"
+#include "runtime/os/system.hpp"
+
+namespace polykern::services {
+namespace {
+
+// Containers see every card of the machine on the bus, so one served card speaks for its vendor's others.
+bool is_served(const os::PciGpu& gpu, const std::vector<DeviceInfo>& devices) {
+  return std::ranges::any_of(devices, [&](const DeviceInfo& info) {
+    const bool same_vendor = core::contains(info.vendor + info.name, gpu.vendor) ||
+                             (gpu.vendor == "AMD" && core::contains(info.vendor, "Advanced Micro"));
+    return info.type != DeviceType::cpu && (info.pci_address == gpu.address || same_vendor);
+  });
+}
+
+std::string driver_for(const os::PciGpu& gpu) {
+  if (gpu.vendor == "NVIDIA") {
+    return gpu.kernel_driver == "nvidia"
+               ? "sudo apt install nvidia-opencl-icd libcuda1  # or, in a container: docker run --gpus all"
+               : "sudo apt install nvidia-driver nvidia-opencl-icd && sudo reboot";
+  }
+  const bool is_amd = gpu.vendor == "AMD";
+  if (gpu.kernel_driver.empty())
+    return is_amd ? "sudo apt install firmware-amd-graphics && sudo modprobe amdgpu" : "sudo modprobe i915";
+  if (std::ranges::count(opencl::empty_platforms(), "rusticl") != 0)
+    return fmt::format("export RUSTICL_ENABLE={}", is_amd ? "radeonsi" : "iris");
+  return is_amd ? "sudo apt install mesa-opencl-icd  # or AMD's ROCm" : "sudo apt install intel-opencl-icd";
+}
+
+}  // namespace
+
+void check_hardware(const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis) {
+  // Only the tests set this, to stand a folder in for the machine.
+  const std::filesystem::path root = os::environment("POLYKERN_SYSTEM_ROOT") + '/';
+  const std::vector<os::PciGpu> gpus = os::pci_gpus(root);
+  if (gpus.empty()) diagnosis.remarks.emplace_back("no GPU is to be seen on the PCI bus");
+  for (const os::PciGpu& gpu : gpus) {
+    if (is_served(gpu, devices)) continue;
+    diagnosis.problems.push_back(
+        {fmt::format("the {} GPU at {} is served by no OpenCL or CUDA driver; its kernel driver is {}",
+                     gpu.vendor, gpu.address, gpu.kernel_driver.empty() ? "not loaded" : gpu.kernel_driver),
+         driver_for(gpu)});
+  }
+  for (const os::DeviceNode& node : os::gpu_nodes(root)) {
+    if (node.accessible) continue;
+    diagnosis.problems.push_back(
+        {fmt::format("this user may not open {}, whose group is {}", node.path.string(), node.group),
+         node.group_has_access && node.group != "root"
+             ? fmt::format("sudo usermod -aG {} \"$USER\"  # then log in again", core::shell_word(node.group))
+             : "sudo setfacl -m u:\"$USER\":rw " + core::shell_word(node.path.string())});
+  }
+}
+
+}  // namespace polykern::services

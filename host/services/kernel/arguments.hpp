@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <polykern/argument.hpp>
+
+#include "runtime/source/signature.hpp"
+
+namespace polykern::services {
+
+/// One of a job's `arguments`, bound to its parameter.
+struct Slot {
+  enum class Role { other, input, output, updated, scratch };
+
+  source::Parameter parameter;
+  /// Its text, and how many before it had the same. It seeds random data, so a twin with other parameters
+  /// gets the same.
+  std::string key;
+  Role role = Role::other;
+  Argument argument = 0;  ///< For an array, with the contents it starts with.
+  std::string file;       ///< Where it is saved.
+  std::string descr;      ///< If it was read as records, what they are saved as.
+
+  bool is_array() const { return role != Role::other; }
+  bool is_writable() const { return is_array() && parameter.access != source::Access::read_only; }
+};
+
+struct ArgumentContext {
+  source::Defines names;
+  std::uint64_t seed = 0;
+  std::function<void(std::string_view)> on_notice;
+  /// Whether the kernel takes that image's elements as floats.
+  std::function<bool(const std::string&)> reads_as_floats;
+};
+
+std::vector<std::string> keys_of(const std::vector<std::string>& texts);
+
+/// Throws InputError, naming the parameter.
+std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const std::vector<std::string>& texts,
+                                 const ArgumentContext& context);
+
+/// The parameter with that name, or at that position from 1.
+std::size_t index_of(const source::KernelSignature& kernel, const std::string& name);
+
+/// "blur(__global const float* image, int width)".
+std::string describe(const source::KernelSignature& kernel);
+/// Arguments for the user to fill in.
+std::vector<std::string> blank_arguments(const source::KernelSignature& kernel);
+
+}  // namespace polykern::services

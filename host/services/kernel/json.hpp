@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host/services/kernel/isolated.hpp"
+#include "host/services/results/json.hpp"
+
+// What passes between `run_isolated` and its worker.
+
+namespace polykern {
+
+POLYKERN_JSON(BuildOptions, defines, include_folders, opencl_options, cuda_options, language, instantiations)
+POLYKERN_JSON(KernelJob, file, kernel, global, local, arguments, build, steps, swap, seed, cuda_shared, check,
+              oclgrind, divide, cuda, cuda_kernel, cuda_arguments)
+POLYKERN_JSON(MissingArguments::Usage, kernel, signature, arguments)
+
+namespace services {
+
+POLYKERN_JSON(IsolatedRun, twin, sampling_seconds)
+POLYKERN_JSON(Output, name, position, file, descr)
+
+}  // namespace services
+}  // namespace polykern

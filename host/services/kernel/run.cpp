@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "host/io/outputs.hpp"
+#include "host/services/kernel/json.hpp"
+#include "host/services/kernel/piped_inputs.hpp"
+#include "runtime/os/process.hpp"
+
+namespace polykern {
+
+MissingArguments::MissingArguments(std::vector<Usage> found)
+    : InputError(fmt::format("each parameter of {} needs one of `arguments`", found.at(0).signature)),
+      kernels(std::move(found)) {}
+
+KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
+  const services::PipedInputs piped(job);
+  services::Comparison comparison(job, monitor);
+  services::Outcome outcome = services::run_isolated(team, piped.job, {}, monitor);
+  Result& result = outcome.result;
+  Report& report = result.report;
+  for (const std::string& note : report.notes) monitor.notice(note);
+  if (outcome.failure) std::rethrow_exception(outcome.failure);
+
+  report.device = team.id();
+  report.kernel_seconds = result.kernel.median();
+  report.total_seconds = result.total.median();
+  if (team.members().size() == 1) {
+    report.device = result.device;  // Oclgrind's device is known only to the worker
+    report.pieces = 1;
+    report.shares = {{result.device, 1, {}}};
+  }
+  for (Share& share : report.shares) share.variant = report.variant;
+
+  comparison.examine(outcome.outputs, result.device, result);
+  KernelRun done{result};
+  std::vector<io::Output> files;
+  for (const services::Output& output : outcome.outputs) {
+    done.outputs.emplace(output.name, output.array);
+    files.push_back({output.file, output.array, output.descr});
+  }
+  if (!result.ok()) return done;
+  io::save_together(files);
+  if (job.check && !job.oclgrind && !os::find_program("oclgrind").empty())
+    monitor.notice("Oclgrind is installed: `oclgrind` finds races and reads out of bounds too");
+  return done;
+}
+
+std::string to_json(const KernelRun& run) {
+  core::Json json = run.result.report;
+  json.update({{"kernel", run.result.workload},
+               {"details", run.result.details},
+               {"differences", run.result.differences}});
+  return core::json_text(json);
+}
+
+}  // namespace polykern

@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <polykern/error.hpp>
+#include <polykern/results.hpp>
+
+#include "host/io/formats.hpp"
+#include "host/services/bench/sampling.hpp"
+#include "host/services/kernel/experiment.hpp"
+#include "host/services/kernel/json.hpp"
+#include "host/services/kernel/kernel_file.hpp"
+#include "host/services/tasks.hpp"
+#include "runtime/core/device_state.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::services {
+namespace {
+
+constexpr std::byte kMark{0x5a};
+
+std::vector<bool> elements_all(const AnyArray& array, std::byte value) {
+  const HostView<const std::byte> bytes = array.read_bytes();
+  const std::size_t width = size_of(array.dtype());
+  std::vector<bool> found(array.size());
+  for (std::size_t index = 0; index < found.size(); ++index)
+    found[index] = std::all_of(&bytes[index * width], &bytes[index * width] + width,
+                               [&](std::byte byte) { return byte == value; });
+  return found;
+}
+
+// An output starts as zeros, so a zero may or may not have been written. Those alone are marked for a second
+// run: marking a counter, say, would change what the kernel does.
+void find_unwritten(const Experiment& experiment, const Experiment::Run& first,
+                    std::vector<std::string>& notes) {
+  for (std::size_t index = 0; index < first.outputs.size(); ++index) {
+    const Experiment::Output& output = experiment.outputs()[index];
+    const std::vector<bool> zeros = elements_all(first.outputs[index], std::byte{0});
+    if (experiment.slots()[output.slot].role != Slot::Role::output || std::ranges::count(zeros, true) == 0)
+      continue;
+    const auto mark = [&](std::size_t slot, const AnyArray& array) {
+      if (slot != output.slot) return;
+      const HostView<std::byte> bytes = array.write_bytes();
+      for (std::size_t byte = 0; byte < bytes.size(); ++byte)
+        bytes[byte] = zeros[byte / size_of(array.dtype())] ? kMark : std::byte{0};
+    };
+    std::vector<bool> unwritten = elements_all(experiment.run(mark).outputs[index], kMark);
+    for (std::size_t element = 0; element < zeros.size(); ++element)
+      unwritten[element] = unwritten[element] && zeros[element];
+    const auto count = static_cast<std::size_t>(std::ranges::count(unwritten, true));
+    if (count == unwritten.size())
+      throw CheckError(fmt::format("the output {} was never written", output.name));
+    if (count != 0) {
+      notes.push_back(fmt::format("{} of the {} elements of {} were never written, the first at index {}",
+                                  count, unwritten.size(), output.name,
+                                  std::ranges::find(unwritten, true) - unwritten.begin()));
+    }
+  }
+}
+
+void find_changed_inputs(const Experiment& experiment, const Experiment::Run& run,
+                         std::vector<std::string>& notes) {
+  for (const std::size_t slot : experiment.inputs_changed_by(run)) {
+    const std::string finding = fmt::format(
+        "the kernel wrote to its input {}, and those values are not saved: give it as inout:FILE:OUTFILE",
+        experiment.slots()[slot].parameter.name);
+    // With nothing to save, an input counts as an output that is made in place.
+    if (std::ranges::count(experiment.outputs(), slot, &Experiment::Output::slot) == 0)
+      throw CheckError(finding);
+    notes.push_back(finding);
+  }
+}
+
+void check_output_files(const Experiment& experiment) {
+  std::vector<std::filesystem::path> files;
+  for (const Slot& slot : experiment.slots()) {
+    if (slot.role != Slot::Role::output && slot.role != Slot::Role::updated) continue;
+    io::check_array_output(slot.file, slot.argument.dtype(), slot.argument.array().shape());
+    if (!slot.descr.empty()) io::require_extension("write records to", slot.file, {".npy"});
+    files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(slot.file)));
+    if (std::ranges::count(files, files.back()) > 1)
+      throw InputError(fmt::format("two outputs would be saved to {}", slot.file));
+  }
+}
+
+Fields details_of(const Experiment& experiment) {
+  const KernelInfo& info = experiment.info();
+  Fields details{Field("local_memory_bytes", experiment.local_memory_bytes())};
+  if (info.registers != 0) details.push_back({"registers", info.registers});
+  return details;
+}
+
+std::string advice_if_it_crashes(const Experiment& experiment) {
+  // A CPU keeps the private arrays of a whole group on one thread's stack.
+  constexpr std::size_t kLargeArray = 2 * core::kKiB;
+  const std::string bounds = "`run` with `check` or `oclgrind` may find an access out of bounds";
+  if (experiment.private_array_bytes() < kLargeArray) return bounds;
+  return fmt::format(
+      "its private array of {} for each work-item may have overflowed the stack: use smaller groups, or move "
+      "it to a scratch: buffer. If not, {}",
+      core::describe_bytes(experiment.private_array_bytes()), bounds);
+}
+
+core::Json run_experiment(const core::Task& task, std::vector<std::string>& notes) {
+  const KernelJob job = task.input.at("job");
+  const IsolatedRun how = task.input.at("how");
+  RuntimeOptions options = task.options;
+  options.guard_zones = options.guard_zones || job.check;
+  if (job.oclgrind)
+    options = {.cache_folder = "", .guard_zones = options.guard_zones, .trace = options.trace};
+  const Runtime runtime(options);
+  const std::string team = task.input.at("team");
+  const Device device = core::Task::device_in(runtime, team.substr(0, team.find('+')));
+
+  task.save_checkpoint(
+      {{"crash_advice",
+        "it was building the file: the compiler may have run out of memory, or have a fault"}});
+  if (const auto usage = usage_if_needed(device, job); !usage.empty()) return {{"usage", usage}};
+  Experiment experiment(device, job, how.twin, [&](std::string_view notice) { notes.emplace_back(notice); });
+  if (team != device.info().id) experiment.share(runtime.team(team), job);
+  if (how.sampling_seconds == 0) check_output_files(experiment);
+
+  task.save_checkpoint({{"crash_advice", advice_if_it_crashes(experiment)}});
+  const Experiment::Run first = experiment.run();
+  if (options.trace) runtime.write_trace(task.folder / "trace.json");
+  if (job.check) {
+    find_changed_inputs(experiment, first, notes);
+    find_unwritten(experiment, first, notes);
+  }
+  std::vector<Output> outputs;
+  for (const auto& [name, position, slot] : experiment.outputs()) {
+    save(task.folder / fmt::format("{}.npy", position), first.outputs[outputs.size()]);
+    outputs.push_back({name, position, experiment.slots()[slot].file, experiment.slots()[slot].descr});
+  }
+
+  Result result = task.input.at("result");
+  result.kernel = {{first.kernel_seconds}};
+  result.total = {{first.total_seconds}};
+  if (how.sampling_seconds != 0) {
+    result.kernel = result.total = {};
+    const auto time_once = [&] {
+      const Experiment::Run run = experiment.run();
+      return Timing{run.kernel_seconds, run.total_seconds};
+    };
+    const Contender contender{time_once, &result.kernel, &result.total};
+    sample_in_turns({&contender, 1}, {.budget_seconds = how.sampling_seconds});
+  }
+  if (!core::state_of(device).clock_is_trusted())
+    notes.emplace_back("the device's clock gives impossible times, so kernel times are by the host's");
+  notes.insert(notes.end(), first.sharing.notes.begin(), first.sharing.notes.end());
+  result.workload = experiment.info().name;
+  result.device = device.info().id;
+  result.device_name = device.info().name;
+  result.details = details_of(experiment);
+  result.work = {.amount = experiment.items(), .unit = "items"};
+  Report& report = result.report;
+  report.build_seconds = device.activity().build_seconds;
+  report.pieces = first.sharing.pieces;
+  report.shares = first.sharing.shares;
+  report.notes = notes;
+  return {{"result", result}, {"report", report}, {"outputs", outputs}};
+}
+
+}  // namespace
+
+core::Json kernel_task(const core::Task& task) {
+  std::vector<std::string> notes;
+  try {
+    return run_experiment(task, notes);
+  } catch (const Error&) {
+    task.save_checkpoint({{"notes", notes}});
+    throw;
+  }
+}
+
+}  // namespace polykern::services

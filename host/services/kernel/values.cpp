@@ -1,0 +1,160 @@
+#include "host/services/kernel/values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/io/number.hpp"
+#include "host/workloads/random.hpp"
+#include "runtime/core/dtype.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/core/visit.hpp"
+#include "runtime/source/constants.hpp"
+
+namespace polykern::services {
+namespace {
+
+constexpr std::size_t kMostTokensInExpression = 1000;
+
+// The kernel's own preprocessor reads it, so that a macro means the same here as there.
+std::optional<std::int64_t> expression(std::string_view text, const source::Defines& names) {
+  try {
+    const source::Nodes nodes =
+        source::group_brackets(source::preprocess(std::string(text) + '\n', names, source::Language::opencl));
+    if (nodes.size() > kMostTokensInExpression)
+      throw InputError(
+          fmt::format("the expression \"{:.40}...\" has more than {} tokens", text, kMostTokensInExpression));
+    return source::evaluate(nodes, [](const std::string&) { return std::optional<std::int64_t>(); });
+  } catch (const BuildError&) {
+    return std::nullopt;
+  }
+}
+
+template <class T>
+T parse_number(std::string_view text, const source::Defines& names) {
+  if constexpr (std::is_integral_v<T>) {
+    if (const std::optional<T> plain = io::number_from<T>(text)) return *plain;
+    if (const auto value = expression(text, names); value && std::in_range<T>(*value))
+      return static_cast<T>(*value);
+    throw InputError(
+        fmt::format("\"{}\" is not a whole number from {} to {}, or an expression for one over the macros",
+                    text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max()));
+  } else {
+    std::optional<double> value = io::number_from<double>(text);
+    if (!value && text.ends_with('f')) value = io::number_from<double>(text.substr(0, text.size() - 1));
+    if (!value) throw InputError(fmt::format("\"{}\" is not a number", text));
+    const double largest = sizeof(T) == 2   ? 65504
+                           : sizeof(T) == 4 ? std::numeric_limits<float>::max()
+                                            : INFINITY;
+    if (std::isfinite(*value) && std::abs(*value) > largest * (1 + 1e-8))
+      throw InputError(fmt::format("{} is too large for {}", text, name_of(dtype_of<T>)));
+    return static_cast<T>(*value);
+  }
+}
+
+template <class Action>
+void visit_real_type(DType type, std::string_view what, Action action) {
+  core::visit_type<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t, Half, float, double>(type, what, action);
+}
+
+}  // namespace
+
+std::size_t parse_size(std::string_view text, const source::Defines& names) {
+  return parse_number<std::size_t>(text, names);
+}
+
+Extents parse_range(std::string_view text, const source::Defines& names) {
+  std::vector<std::size_t> sizes;
+  for (const std::string& part : core::split(text, ',')) sizes.push_back(parse_size(part, names));
+  if (sizes.size() > 3 || std::ranges::count(sizes, 0) != 0)
+    throw InputError(fmt::format("\"{}\" is not one to three sizes above 0", text));
+  return sizes.size() == 1   ? Extents(sizes[0])
+         : sizes.size() == 2 ? Extents(sizes[0], sizes[1])
+                             : Extents(sizes[0], sizes[1], sizes[2]);
+}
+
+Shape parse_shape(std::string_view text, const source::Defines& names) {
+  std::vector<std::string> parts{""};
+  while (!text.empty()) {
+    std::size_t name_length = 0;  // an x within a name divides nothing
+    for (const auto& [name, value] : names) {
+      if (text.starts_with(name) && (name[0] != 'x' || parts.back().empty()))
+        name_length = std::max(name_length, name.size());
+    }
+    if (name_length == 0 && text.front() == 'x') {
+      parts.emplace_back();
+    } else {
+      parts.back() += text.substr(0, std::max<std::size_t>(name_length, 1));
+    }
+    text.remove_prefix(std::max<std::size_t>(name_length, 1));
+  }
+  Shape shape;
+  for (const std::string& part : parts) shape.push_back(parse_size(part, names));
+  return shape;
+}
+
+Argument parse_value(std::string_view text, const source::Parameter& parameter,
+                     const source::Defines& names) {
+  const std::vector<std::string> parts = core::split(text, ',');
+  if (std::cmp_not_equal(parts.size(), parameter.lanes))
+    throw InputError(fmt::format("it takes {} number{}, not {}", parameter.lanes,
+                                 parameter.lanes == 1 ? "" : "s", parts.size()));
+  std::optional<Argument> argument;
+  visit_real_type(parameter.element, "a number", [&]<class T>(T zero) {
+    std::vector<T> lanes(std::max(parts.size(), parameter.bytes / sizeof(T)),
+                         zero);  // OpenCL's three lanes take the room of four
+    std::ranges::transform(parts, lanes.begin(),
+                           [&](const std::string& part) { return parse_number<T>(part, names); });
+    argument.emplace(std::as_bytes(std::span(lanes)), parameter.element);
+  });
+  return *argument;
+}
+
+Sampler parse_sampler(std::string_view text) {
+  const std::vector<std::string> modes{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
+  Sampler sampler;
+  for (const std::string& word : core::split(text, ',')) {
+    if (const auto mode = std::ranges::find(modes, word); mode != modes.end()) {
+      sampler.addressing = static_cast<Sampler::Addressing>(mode - modes.begin());
+    } else if (word == "linear" || word == "nearest") {
+      sampler.linear = word == "linear";
+    } else if (word == "normalized") {
+      sampler.normalized_coordinates = true;
+    } else if (!word.empty()) {
+      throw InputError(
+          fmt::format("\"{}\" is none of nearest, linear, normalized, {}", word, core::joined(modes)));
+    }
+  }
+  if (sampler.addressing >= Sampler::Addressing::repeat && !sampler.normalized_coordinates)
+    throw InputError("a sampler that repeats must be normalized");
+  return sampler;
+}
+
+AnyArray random_values(DType type, const Shape& shape, std::string_view bounds, std::uint64_t seed,
+                       const source::Defines& names) {
+  if (bounds.empty()) bounds = core::is_integer(type) ? "0..100" : "0..1";
+  const std::size_t dots = bounds.find("..");
+  if (dots == std::string_view::npos) throw InputError(fmt::format("\"{}\" is not LO..HI", bounds));
+  AnyArray array(type, shape);
+  visit_real_type(type, "random", [&]<class T>(T) {
+    using Bound = std::conditional_t<std::is_integral_v<T>, T, double>;
+    const auto low = parse_number<Bound>(bounds.substr(0, dots), names);
+    const auto high = parse_number<Bound>(bounds.substr(dots + 2), names);
+    if (!(low <= high)) throw InputError(fmt::format("{} is an empty range", bounds));
+    std::uint64_t index = 0;
+    for (T& element : array.as<T>().write()) {
+      if constexpr (std::is_integral_v<T>) {
+        const std::uint64_t count =
+            static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;  // 0 if it is every value
+        const std::uint64_t bits = random_bits(seed, index++);
+        element = static_cast<T>(static_cast<std::uint64_t>(low) + (count == 0 ? bits : bits % count));
+      } else {
+        element = static_cast<T>(random_real(seed, index++, low, high));
+      }
+    }
+  });
+  return array;
+}
+
+}  // namespace polykern::services

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <polykern/text.hpp>
+
+namespace polykern::services {
+
+Table table_of(const std::vector<Result>& results);
+/// Equal for equal cases, in whatever order a file lists their parameters.
+std::string case_key(std::string_view workload, Fields parameters);
+/// Null if there is no such field, or it has another type.
+template <class T>
+const T* find_field(const Fields& fields, std::string_view key) {
+  const auto found = std::ranges::find(fields, key, &Field::key);
+  return found == fields.end() ? nullptr : std::get_if<T>(&found->value);
+}
+
+}  // namespace polykern::services

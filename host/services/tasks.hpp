@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/core/worker.hpp"
+
+// What the services run in a worker process.
+
+namespace polykern::services {
+
+core::Json doctor_task(const core::Task& task);
+core::Json kernel_task(const core::Task& task);
+core::Json tune_task(const core::Task& task);
+
+}  // namespace polykern::services

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <polykern/life.hpp>
+
+#include "host/files/file_job.hpp"
+
+namespace polykern::life {
+
+/// Its subcommand.
+FileOperation on_files();
+void run_on_cluster(FileJob& job, std::uint64_t generations);
+
+/// The width and height that `size` gives.
+std::pair<std::size_t, std::size_t> size_from(const Settings& settings);
+/// The value of `seed`.
+std::uint32_t seed_from(const Settings& settings);
+/// Records what a finished run found.
+void conclude(FileJob& job, const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
+              const LifeOptions& options);
+/// `rule` and `edges`, each else from `pattern` if there is one.
+LifeOptions options_from(const Settings& settings, const LifePattern* pattern = nullptr);
+
+/// Checks a board and its population by a method that shares nothing with the variants: every cell where that
+/// is quick, and otherwise windows, each grown from all the cells that can reach it.
+Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
+               std::uint64_t generations, const LifeOptions& options);
+
+}  // namespace polykern::life

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <polykern/sort.hpp>
+
+#include "host/files/file_job.hpp"
+
+namespace polykern::sorting {
+
+/// Its subcommand.
+FileOperation on_files();
+
+/// With indices, proves that they are the stable permutation and that `sorted` follows it. Without, checks
+/// the order, a hash of the keys that ignores their order, and that zeros and NaNs have kept theirs.
+Verdict verify(const AnyArray& sorted, const AnyArray& keys,
+               const std::optional<Array<std::int64_t>>& indices);
+
+}  // namespace polykern::sorting

@@ -1,0 +1,56 @@
+# An optional part of the library, opened on demand so that nothing else needs its libraries.
+function(polykern_module name source)
+  add_library(polykern-${name} MODULE ${source})
+  polykern_configure(polykern-${name})
+  target_include_directories(polykern-${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include
+    ${PROJECT_SOURCE_DIR}/host/include)
+  target_link_libraries(polykern-${name} PRIVATE ${ARGN})
+  set_target_properties(polykern-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  add_dependencies(polykern-command polykern-${name})
+endfunction()
+
+if(POLYKERN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(POLYKERN_MPI AND MPI_CXX_FOUND)
+  polykern_module(mpi mpi.cpp MPI::MPI_CXX)
+endif()
+
+if(NOT POLYKERN_PEERS)
+  return()
+endif()
+# Each peer is built where its library is found, and nothing else needs it.
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)
+  pkg_check_modules(CLBLAST QUIET IMPORTED_TARGET clblast)
+endif()
+find_library(SHARP_LIBRARY sharp)
+find_path(SHARP_INCLUDE_DIR libsharp/sharp.h)
+if(SHARP_LIBRARY AND SHARP_INCLUDE_DIR)
+  polykern_module(libsharp libsharp.cpp ${SHARP_LIBRARY} OpenMP::OpenMP_CXX)
+  target_include_directories(polykern-libsharp SYSTEM PRIVATE ${SHARP_INCLUDE_DIR})
+endif()
+if(OPENBLAS_FOUND)
+  polykern_module(openblas openblas.cpp PkgConfig::OPENBLAS)
+endif()
+if(CLBLAST_FOUND)
+  polykern_module(clblast clblast.cpp PkgConfig::CLBLAST)
+endif()
+if(TARGET CUDA::cublas)
+  polykern_module(cublas cublas.cpp CUDA::cublas)
+endif()
+# CUB is templates, so nvcc itself builds it. Enabling CUDA as a language would slow every configuration.
+if(CUDAToolkit_NVCC_EXECUTABLE)
+  set(POLYKERN_CUB_ARCHITECTURE sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on, and the one it is tuned for")
+  set(cub_module ${PROJECT_BINARY_DIR}/modules/polykern-cub.so)
+  add_custom_command(OUTPUT ${cub_module}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/modules
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=${POLYKERN_CUB_ARCHITECTURE} -shared
+            -Xcompiler=-fPIC,-fvisibility=hidden -I${PROJECT_SOURCE_DIR}/host/include -I${PROJECT_SOURCE_DIR}/runtime/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_module}
+    DEPENDS cub.cu ${PROJECT_SOURCE_DIR}/host/include/polykern/peer.hpp
+    COMMENT "Building the CUB peer" VERBATIM)
+  add_custom_target(polykern-cub ALL DEPENDS ${cub_module})
+endif()

@@ -1,0 +1,104 @@
+// `run` and `compare`, for the user's own kernel.
+#include "kernel_flags.hpp"
+
+namespace polykern::cli {
+namespace {
+
+Team team_for(Invocation& invocation) {
+  const Runtime& runtime = invocation.runtime();
+  if (invocation.has("oclgrind")) return runtime.device("serial");  // the simulator needs no driver
+  if (invocation.selector("auto") != "auto") return runtime.team(invocation.selector("auto"));
+  if (invocation.word("file").ends_with(".cu")) return runtime.team("cuda");
+  // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
+  const auto builds = [](const Device& device) { return device.info().capabilities().builds_programs; };
+  const Device best = runtime.automatic().device;
+  return builds(best) || std::ranges::none_of(runtime.devices(), builds) ? best : runtime.device("opencl");
+}
+
+ExitStatus run_kernel(Invocation& invocation) try {
+  Console& console = invocation.console;
+  invocation.monitor.on_printed = [&](std::string_view printed) {
+    console.print(printed);
+    console.add("printed", printed);
+  };
+  const KernelJob job = kernel_job(invocation, invocation.text("file"));
+  const KernelRun done = run(team_for(invocation), job, invocation.monitor);
+  const Result& result = done.result;
+  console.add_json(to_json(done));
+  if (!result.ok()) throw CheckError(result.message);
+  console.summary(
+      fmt::format("{}, {} of {}: kernel {}, total {}, build {}{}",
+                  result.report.shares.size() > 1 ? describe_shares(result.report.shares)
+                                                  : fmt::format("{} ({})", result.device, result.device_name),
+                  result.workload, result.report.variant, describe_seconds(result.kernel.median()),
+                  describe_seconds(result.total.median()), describe_seconds(result.report.build_seconds),
+                  result.verification.empty() ? "" : ", verified " + result.verification));
+  return kDone;
+} catch (const MissingArguments& missing) {
+  return show_usage(invocation, invocation.text("file"), missing);
+}
+
+std::vector<std::string> row_of(const Result& result) {
+  std::vector<std::string> row{result.device, result.report.variant};
+  if (!result.ok()) {
+    row.resize(row.size() + 6, "-");
+    row.emplace_back(result.status == Status::mismatch ? "NO" : name_of(result.status));
+    return row;
+  }
+  const Json details = Json::parse(to_json(result.details));
+  row.insert(row.end(),
+             {describe_seconds(result.report.build_seconds), describe_seconds(result.kernel.median()),
+              fmt::format("{:.1f}%", 100 * result.kernel.noise()), describe_seconds(result.total.median()),
+              details.contains("registers") ? details.at("registers").dump() : "",
+              describe_bytes(details.at("local_memory_bytes")),
+              result.verification.empty() ? "(reference)" : "yes"});
+  return row;
+}
+
+ExitStatus run_compare(Invocation& invocation) try {
+  invocation.check_results_output();
+  const KernelJob job = kernel_job(invocation, invocation.text("file"));
+  Results all = compare(devices_for(invocation), job, invocation.real("seconds", 0.5), invocation.monitor);
+  Table table{
+      {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
+  std::string remarks = all.reference->empty() ? "" : "\nthe reference is " + *all.reference + '\n';
+  for (Result& result : all.results = invocation.console.with_flags(all.results)) {
+    // As typed, so that `diff` pairs it with earlier files.
+    std::ranges::find(result.parameters, "defines", &Field::key)->value = invocation.texts("defines");
+    table.rows.push_back(row_of(result));
+    const std::string label = result.device + (result.report.variant == job.cuda.filename() ? " (twin)" : "");
+    for (const std::string& note : result.report.notes) remarks += fmt::format("{}: {}\n", label, note);
+    if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
+  }
+  invocation.console.print(to_text(table) + remarks);
+  return invocation.conclude(all);
+} catch (const MissingArguments& missing) {
+  return show_usage(invocation, invocation.text("file"), missing);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Run your own OpenCL C or CUDA kernel, with no host code",
+          "scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
+          with_kernel_settings(
+              {{"divide", "PARAM[,PARAM...]",
+                "With -d a+b: the arrays that divide along the last axis of the range", Kind::repeated},
+               {"oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
+                Kind::toggle}}),
+          run_kernel};
+}
+
+Command compare_command() {
+  return {
+      "compare", "Run your own kernel on every device, and compare answers and times",
+      "scale.cl --global 1048576 --arg random:f32:1048576 --arg out:y.npy:f32:1048576 --arg 0.5",
+      with_kernel_settings({{"cuda", "FILE", "A hand-written CUDA twin, to run beside it"},
+                            {"cuda_kernel", "NAME", "The twin's kernel, such as 'blur<float>'"},
+                            {"cuda_arguments", "ARG", "The twin's arguments, if they differ", Kind::repeated},
+                            {"seconds", "X", "The most to spend sampling each row (default 0.5)"},
+                            kResultsOutput}),
+      run_compare};
+}
+
+}  // namespace polykern::cli

@@ -1,0 +1,111 @@
+#include "kernel_flags.hpp"
+
+#include "flag_names.hpp"
+
+namespace polykern::cli {
+
+std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
+  own.insert(own.begin(),
+             {{"file", "FILE", "OpenCL C, or CUDA if it ends in .cu", Kind::required, true},
+              {"kernel", "NAME", "Which kernel, if the file has several"},
+              {"global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
+              {"local", "X[,Y[,Z]]", "Work-items in a work-group (default: the driver's choice)"},
+              {"arguments", "ARG",
+               "One for each parameter: in:FILE, out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
+               "random:TYPE:SHAPE[:LO..HI], "
+               "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, null, or numbers",
+               Kind::repeated},
+              {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",
+               Kind::repeated},
+              {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
+              {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
+              {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
+              {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
+              {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
+               Kind::repeated},
+              {"steps", "N", "Launch this many times, with the data staying on the device"},
+              {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
+              {"seed", "N", "For random arguments (default 1)"},
+              {"check", "",
+               "Find writes past either end of a buffer or to an input, and outputs that are never written",
+               Kind::toggle},
+              {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
+              {"cuda_options", "TEXT", "Options for NVRTC"},
+              {"cuda_shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
+              {"timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
+  return own;
+}
+
+KernelJob kernel_job(const Invocation& invocation, const std::string& file) {
+  const auto tolerance = [&](const std::string& name) {
+    if (invocation.real(name) < 0) throw InputError(flag_of(name) + " cannot be negative");
+    return invocation.has(name) ? std::optional(invocation.real(name)) : std::nullopt;
+  };
+  KernelJob job{.file = file,
+                .kernel = invocation.text("kernel"),
+                .global = invocation.text("global"),
+                .local = invocation.text("local"),
+                .arguments = invocation.texts("arguments"),
+                .build = {.opencl_options = invocation.text("opencl_options"),
+                          .cuda_options = invocation.text("cuda_options")},
+                .steps = invocation.count("steps", 1, 1),
+                .seed = invocation.count("seed", 1),
+                .cuda_shared = invocation.text("cuda_shared"),
+                .tolerance = {tolerance("rtol"), tolerance("atol")},
+                .check = invocation.has("check"),
+                .oclgrind = invocation.has("oclgrind"),
+                .divide = invocation.list("divide"),
+                .cuda = invocation.text("cuda"),
+                .cuda_kernel = invocation.text("cuda_kernel"),
+                .cuda_arguments = invocation.texts("cuda_arguments")};
+  if (invocation.has("timeout")) job.timeout = invocation.real("timeout");
+  for (const std::string& text : invocation.texts("defines")) {
+    const std::size_t equals = text.find('=');
+    job.build.defines.emplace_back(text.substr(0, equals),
+                                   equals == std::string::npos ? "1" : text.substr(equals + 1));
+  }
+  for (const std::string& folder : invocation.texts("include_folders"))
+    job.build.include_folders.emplace_back(folder);
+  for (const std::string& text : invocation.texts("swap")) {
+    const std::vector<std::string> names = Settings{{"swap", text}}.list("swap");
+    if (names.size() != 2) throw InputError(fmt::format("--swap takes PARAM,PARAM, not \"{}\"", text));
+    job.swap.emplace_back(names[0], names[1]);
+  }
+  for (const auto& [name, path] : invocation.assignments("expect", "PARAM=FILE")) job.expect[name] = path;
+  for (const auto& [name, method] : invocation.assignments("compare_by_sum", "PARAM=sum")) {
+    if (method != "sum") throw InputError(fmt::format("--compare-by takes {}=sum, not \"{}\"", name, method));
+    job.compare_by_sum.push_back(name);
+  }
+  return job;
+}
+
+std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {
+  std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
+  const auto builds = [&](const Device& device) {
+    return needs_cuda ? device.info().capabilities().builds_cuda
+                      : device.info().capabilities().builds_programs;
+  };
+  if (invocation.selector("all") == "all" && std::ranges::any_of(devices, builds))
+    std::erase_if(devices, std::not_fn(builds));
+  return devices;
+}
+
+ExitStatus show_usage(Invocation& invocation, const std::string& file, const MissingArguments& missing) {
+  std::string start = "polykern run " + shell_word(file);
+  for (const std::string name : {"defines", "include_folders", "opencl_options", "cuda_options"}) {
+    for (const std::string& value : invocation.texts(name))
+      start +=
+          fmt::format(" {}{}{}", flag_of(name), name.ends_with("options") ? '=' : ' ', shell_word(value));
+  }
+  std::string usage;
+  for (const auto& [kernel, signature, arguments] : missing.kernels) {
+    usage += fmt::format("{}\n  {} --kernel {} --global SIZE{}{}\n", signature, start, shell_word(kernel),
+                         arguments.empty() ? "" : " --arg ", fmt::join(arguments, " --arg "));
+  }
+  invocation.console.print(usage);
+  invocation.console.add("usage", usage);
+  if (invocation.has("global")) throw InputError("each parameter needs an --arg");
+  return kDone;
+}
+
+}  // namespace polykern::cli
