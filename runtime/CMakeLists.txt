@@ -9,7 +9,16 @@ endif()
 target_sources(polykern_internal PRIVATE ${sources})
 target_compile_definitions(polykern_internal PRIVATE POLYKERN_VERSION="${PROJECT_VERSION}")
 
-target_include_directories(polykern_internal SYSTEM PRIVATE ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR})
+# A macro cannot define a macro, so the renames that opencl/api.hpp needs are generated here.
+file(STRINGS opencl/functions.inc renames REGEX "^POLYKERN_CL")
+list(TRANSFORM renames REPLACE "POLYKERN_CL\\((.+)\\)" "#define \\1 polykern::opencl::\\1Forwarder::call\n")
+string(CONCAT renames ${renames})
+file(CONFIGURE OUTPUT generated/opencl_renames.hpp CONTENT "${renames}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS opencl/functions.inc)
+target_include_directories(polykern_internal PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+target_include_directories(polykern_internal SYSTEM PRIVATE
+  ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR} ${POLYKERN_CLHPP_INCLUDE_DIR})
 # Each of Highway's targets is another copy of every host kernel to compile. SSSE3 has SSE4's width and serves its CPUs too.
 # The fractal formulas keep vectors in structs, which vectors of unknown length cannot be in, so Arm gets NEON.
 target_compile_definitions(polykern_internal PUBLIC

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <polykern/error.hpp>
+#include <polykern/interop.hpp>
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
@@ -148,6 +149,28 @@ Event Kernel::launch(const Range& range, std::span<const Argument> arguments) co
   core::Position position =
       core::launch(*state_, range, arguments, range.timed ? core::Timing::whole : core::Timing::none);
   return core::Internals::event(state_->device, position.ticket, std::move(position.signal));
+}
+
+Event with_native(const Device& device, const std::vector<Argument>& arrays,
+                  const std::function<void(const NativeHandles&)>& enqueue) {
+  core::DeviceState& state = core::state_of(device);
+  core::Driver& driver = state.driver();
+  core::Bindings bindings(state, arrays);
+  NativeHandles handles{};
+  for (const core::BoundArgument& bound : bindings.arguments())
+    handles.buffers.push_back(bound.memory == nullptr ? nullptr : bound.memory->native());
+  try {
+    driver.with_native_queue([&](void* queue) {
+      handles.queue = queue;
+      enqueue(handles);
+    });
+  } catch (...) {
+    bindings.queued(state.queued());  // some of the work may be in the queue
+    throw;
+  }
+  const core::Position end = state.queued();
+  bindings.queued(end);
+  return core::Internals::event(core::Internals::state(device), end.ticket, nullptr);
 }
 
 void Event::wait() const {

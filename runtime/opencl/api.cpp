@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
+#include <algorithm>
+#include <atomic>
 #include <polykern/error.hpp>
 
+#include "runtime/core/text.hpp"
+#include "runtime/opencl/discovery.hpp"
 #include "runtime/os/installation.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/os/system.hpp"
@@ -12,104 +15,57 @@
 namespace polykern::opencl {
 namespace {
 
-Api load() {
+Loader open_loader() {
   std::string chosen = os::environment("POLYKERN_OPENCL_LIBRARY");
   // The application's own loader, or a tool that preloads one, as Oclgrind does.
   if (chosen.empty()) chosen = os::library_that_provides("clGetPlatformIDs");
   const os::Library library = chosen.empty() ? os::open_opencl_loader() : os::Library{chosen};
-  Api loaded;
-  loaded.path = library.path();
-  loaded.error = library.error();
+  Loader opened{library.path(), library.error()};
   const auto find = [&](const char* name, auto& function) {
-    if (!library.find(name, function) && loaded.error.empty()) {
-      loaded.error = fmt::format("{} lacks {}, which is in OpenCL 1.2", loaded.path.string(), name);
-    }
+    if (!library.find(name, function) && opened.error.empty())
+      opened.error = fmt::format("{} lacks {}, which is in OpenCL 1.2", opened.file.string(), name);
   };
-#define POLYKERN_CL(name) find(#name, loaded.name);
+#define POLYKERN_CL(name) find(#name, name##Forwarder::target);
 #include "runtime/opencl/functions.inc"
 #undef POLYKERN_CL
-  return loaded;
+  return opened;
 }
 
-Api& table() {
-  static Api* const loaded = new Api(load());  // never destroyed: handles may be released at any time
-  return *loaded;
-}
+std::atomic<bool> calls_are_serialized{false};
+std::mutex api_mutex;
 
-std::mutex api_turn;
-
-template <auto Member, class Result, class... Arguments>
-void make_take_turns(Result(CL_API_CALL*& function)(Arguments...)) {
-  static const auto unguarded = function;
-  function = [](Arguments... arguments) {
-    const std::scoped_lock lock(api_turn);
-    return unguarded(arguments...);
-  };
-}
-
-std::string_view symbol_of(cl_int code) {
-#define POLYKERN_CODE(name) {name, #name}
-  constexpr std::pair<cl_int, std::string_view> kCodes[] = {
-      POLYKERN_CODE(CL_DEVICE_NOT_FOUND),
-      POLYKERN_CODE(CL_DEVICE_NOT_AVAILABLE),
-      POLYKERN_CODE(CL_COMPILER_NOT_AVAILABLE),
-      POLYKERN_CODE(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-      POLYKERN_CODE(CL_OUT_OF_RESOURCES),
-      POLYKERN_CODE(CL_OUT_OF_HOST_MEMORY),
-      POLYKERN_CODE(CL_IMAGE_FORMAT_NOT_SUPPORTED),
-      POLYKERN_CODE(CL_BUILD_PROGRAM_FAILURE),
-      POLYKERN_CODE(CL_MAP_FAILURE),
-      POLYKERN_CODE(CL_MISALIGNED_SUB_BUFFER_OFFSET),
-      POLYKERN_CODE(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-      POLYKERN_CODE(CL_PLATFORM_NOT_FOUND_KHR),
-      POLYKERN_CODE(CL_INVALID_VALUE),
-      POLYKERN_CODE(CL_INVALID_PLATFORM),
-      POLYKERN_CODE(CL_INVALID_DEVICE),
-      POLYKERN_CODE(CL_INVALID_CONTEXT),
-      POLYKERN_CODE(CL_INVALID_QUEUE_PROPERTIES),
-      POLYKERN_CODE(CL_INVALID_COMMAND_QUEUE),
-      POLYKERN_CODE(CL_INVALID_HOST_PTR),
-      POLYKERN_CODE(CL_INVALID_MEM_OBJECT),
-      POLYKERN_CODE(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
-      POLYKERN_CODE(CL_INVALID_IMAGE_SIZE),
-      POLYKERN_CODE(CL_INVALID_SAMPLER),
-      POLYKERN_CODE(CL_INVALID_BINARY),
-      POLYKERN_CODE(CL_INVALID_BUILD_OPTIONS),
-      POLYKERN_CODE(CL_INVALID_PROGRAM),
-      POLYKERN_CODE(CL_INVALID_PROGRAM_EXECUTABLE),
-      POLYKERN_CODE(CL_INVALID_KERNEL_NAME),
-      POLYKERN_CODE(CL_INVALID_KERNEL),
-      POLYKERN_CODE(CL_INVALID_ARG_INDEX),
-      POLYKERN_CODE(CL_INVALID_ARG_VALUE),
-      POLYKERN_CODE(CL_INVALID_ARG_SIZE),
-      POLYKERN_CODE(CL_INVALID_KERNEL_ARGS),
-      POLYKERN_CODE(CL_INVALID_WORK_DIMENSION),
-      POLYKERN_CODE(CL_INVALID_WORK_GROUP_SIZE),
-      POLYKERN_CODE(CL_INVALID_WORK_ITEM_SIZE),
-      POLYKERN_CODE(CL_INVALID_GLOBAL_OFFSET),
-      POLYKERN_CODE(CL_INVALID_EVENT),
-      POLYKERN_CODE(CL_INVALID_OPERATION),
-      POLYKERN_CODE(CL_INVALID_BUFFER_SIZE),
-      POLYKERN_CODE(CL_INVALID_GLOBAL_WORK_SIZE),
-      {-9999, "NVIDIA's code for an illegal memory access"}};
-#undef POLYKERN_CODE
-  for (const auto& [known, symbol] : kCodes) {
-    if (known == code) return symbol;
-  }
-  return "an unlisted error";
+std::string symbol_of(cl_int code) {
+#define POLYKERN_CODES(...) std::pair(std::array{__VA_ARGS__}, #__VA_ARGS__)
+  const auto [codes, symbols] = POLYKERN_CODES(
+      CL_DEVICE_NOT_FOUND, CL_DEVICE_NOT_AVAILABLE, CL_COMPILER_NOT_AVAILABLE,
+      CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY,
+      CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_BUILD_PROGRAM_FAILURE, CL_MAP_FAILURE,
+      CL_MISALIGNED_SUB_BUFFER_OFFSET, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+      CL_PLATFORM_NOT_FOUND_KHR, CL_INVALID_VALUE, CL_INVALID_PLATFORM, CL_INVALID_DEVICE, CL_INVALID_CONTEXT,
+      CL_INVALID_QUEUE_PROPERTIES, CL_INVALID_COMMAND_QUEUE, CL_INVALID_HOST_PTR, CL_INVALID_MEM_OBJECT,
+      CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_IMAGE_SIZE, CL_INVALID_SAMPLER, CL_INVALID_BINARY,
+      CL_INVALID_BUILD_OPTIONS, CL_INVALID_PROGRAM, CL_INVALID_PROGRAM_EXECUTABLE, CL_INVALID_KERNEL_NAME,
+      CL_INVALID_KERNEL, CL_INVALID_ARG_INDEX, CL_INVALID_ARG_VALUE, CL_INVALID_ARG_SIZE,
+      CL_INVALID_KERNEL_ARGS, CL_INVALID_WORK_DIMENSION, CL_INVALID_WORK_GROUP_SIZE,
+      CL_INVALID_WORK_ITEM_SIZE, CL_INVALID_GLOBAL_OFFSET, CL_INVALID_EVENT, CL_INVALID_OPERATION,
+      CL_INVALID_BUFFER_SIZE, CL_INVALID_GLOBAL_WORK_SIZE);
+#undef POLYKERN_CODES
+  if (const auto found = std::ranges::find(codes, code); found != codes.end())
+    return std::string(core::trimmed(core::split(symbols, ',').at(found - codes.begin())));
+  return code == -9999 ? "NVIDIA's code for an illegal memory access" : "an unlisted error";
 }
 
 }  // namespace
 
-const Api& api() { return table(); }
+const Loader& loader() {
+  static const Loader& opened = *new Loader(open_loader());  // never destroyed: exit handlers may ask
+  return opened;
+}
 
-void make_calls_take_turns() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-#define POLYKERN_CL(name) make_take_turns<&Api::name>(table().name);
-#include "runtime/opencl/functions.inc"
-#undef POLYKERN_CL
-  });
+void serialize_calls() { calls_are_serialized = true; }
+
+std::unique_lock<std::mutex> lock_if_serialized() {
+  return calls_are_serialized ? std::unique_lock(api_mutex) : std::unique_lock<std::mutex>();
 }
 
 std::string error_name(cl_int code) { return fmt::format("{} ({})", symbol_of(code), code); }

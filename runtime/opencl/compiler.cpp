@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <polykern/error.hpp>
 
@@ -51,18 +50,16 @@ std::string text_of(const core::BuildRequest& request) {
 }
 
 // PoCL 3.1 aborts if two of its devices run one build of a kernel at once, so each gets a build of its own.
-std::string distinction_of(const DeviceInfo& info) {
+std::string per_device_option(const DeviceInfo& info) {
   return core::is_pocl(info) ? " -DPOCL_DEVICE=" + info.id.substr(info.id.find(':') + 1) : "";
 }
 
-std::string binary_of(cl_program program) {
-  // A context has one device here, so a program has one binary.
-  std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-  char* place = binary.data();
-  if (binary.empty() ||
-      api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof place, &place, nullptr) != CL_SUCCESS)
-    return {};
-  return binary;
+std::string binary_of(const cl::Program& program) {
+  cl_int code = CL_SUCCESS;
+  const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>(&code);
+  // One for each device of the context. Only an adopted context can have several.
+  if (code != CL_SUCCESS || binaries.size() != 1) return {};
+  return {binaries[0].begin(), binaries[0].end()};
 }
 
 std::string retargeted(std::string ptx, const std::string& architecture) {
@@ -77,14 +74,21 @@ std::string retargeted(std::string ptx, const std::string& architecture) {
   return ptx;
 }
 
+// Zero if the query fails.
+template <cl_kernel_work_group_info Key>
+auto group_info(const cl::Kernel& kernel, const cl::Device& device) {
+  decltype(kernel.getWorkGroupInfo<Key>(device)) value{};
+  kernel.getWorkGroupInfo(device, Key, &value);
+  return value;
+}
+
 class Module final : public core::Module {
  public:
-  Module(ProgramHandle program, cl_device_id device, const DeviceInfo& info, std::string label)
-      : program_(std::move(program)), device_(device), info_(info), label_(std::move(label)) {}
+  Module(cl::Program program, cl::Device device, const DeviceInfo& info, std::string label)
+      : program_(std::move(program)), device_(std::move(device)), info_(info), label_(std::move(label)) {}
 
   std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names =
-        core::split(query<std::string>(api().clGetProgramInfo, program_.get(), CL_PROGRAM_KERNEL_NAMES), ';');
+    std::vector<std::string> names = core::split(query<CL_PROGRAM_KERNEL_NAMES>(program_), ';');
     std::erase(names, "");
     return names;
   }
@@ -92,23 +96,18 @@ class Module final : public core::Module {
   std::unique_ptr<core::Entry> entry(const std::string& name) const override {
     cl_int code = CL_SUCCESS;
     auto entry = std::make_unique<Entry>();
-    entry->handle.reset(api().clCreateKernel(program_.get(), name.c_str(), &code));
+    const cl::Kernel& kernel = entry->kernel = cl::Kernel(program_, name.c_str(), &code);
     if (code == CL_INVALID_KERNEL_NAME) return nullptr;
     check(code, "clCreateKernel", label_);
-    cl_kernel kernel = entry->handle.get();
-    const auto get = api().clGetKernelWorkGroupInfo;
-    entry->info = {
-        .name = name,
-        .max_group_size = std::min(query<std::size_t>(get, kernel, device_, CL_KERNEL_WORK_GROUP_SIZE),
-                                   info_.max_group_size),
-        .local_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_LOCAL_MEM_SIZE),
-        .private_memory_bytes = query<cl_ulong>(get, kernel, device_, CL_KERNEL_PRIVATE_MEM_SIZE)};
-    entry->parameter_count = query<cl_uint>(api().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+    entry->info = {.name = name,
+                   .max_group_size =
+                       std::min(group_info<CL_KERNEL_WORK_GROUP_SIZE>(kernel, device_), info_.max_group_size),
+                   .local_memory_bytes = group_info<CL_KERNEL_LOCAL_MEM_SIZE>(kernel, device_),
+                   .private_memory_bytes = group_info<CL_KERNEL_PRIVATE_MEM_SIZE>(kernel, device_)};
+    entry->parameter_count = query<CL_KERNEL_NUM_ARGS>(kernel);
     for (cl_uint index = 0; index < *entry->parameter_count; ++index)
-      entry->parameter_types.push_back(
-          query<std::string>(api().clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME));
-    const auto required =
-        query<std::array<std::size_t, 3>>(get, kernel, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+      entry->parameter_types.push_back(core::driver_text(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index)));
+    const auto required = group_info<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(kernel, device_);
     if (required[0] != 0) entry->required_group = {required[0], required[1], required[2]};
     // NVIDIA's driver answers 256 for every kernel, though it runs whatever the registers allow. Its compiler
     // holds local arrays to the card's limit, which is above the one that it reports.
@@ -124,12 +123,12 @@ class Module final : public core::Module {
   }
 
   std::string binary() const override {
-    return os::address_space_left() < kRoomForBinary ? std::string() : binary_of(program_.get());
+    return os::address_space_left() < kRoomForBinary ? std::string() : binary_of(program_);
   }
 
  private:
-  ProgramHandle program_;
-  cl_device_id device_;
+  cl::Program program_;
+  cl::Device device_;
   const DeviceInfo& info_;  // the driver's, which outlives its modules
   std::string label_;
 };
@@ -137,62 +136,54 @@ class Module final : public core::Module {
 }  // namespace
 
 std::string Driver::compiler_identity() {
-  const auto platform = ask<cl_platform_id>(device_, CL_DEVICE_PLATFORM);
-  return core::joined({"opencl", info_.platform,
-                       query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_VERSION), info_.name,
+  return core::joined({"opencl", info_.platform, query<CL_PLATFORM_VERSION>(platform_of(device_)), info_.name,
                        info_.api_version, info_.driver_version, core::joined(info_.extensions),
-                       distinction_of(info_)});
+                       per_device_option(info_)});
 }
 
-ProgramHandle Driver::build(ProgramHandle program, const core::BuildRequest& request) const {
-  std::string options = request.options.opencl_options + distinction_of(info_);
+void Driver::build(cl::Program& program, const core::BuildRequest& request) const {
+  std::string options = request.options.opencl_options + per_device_option(info_);
   if (request.exact_arithmetic)
     options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
   if (request.describes_parameters) options += " -cl-kernel-arg-info";
   cl_int code = CL_OUT_OF_HOST_MEMORY;
   try {
-    code = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+    // cl::Program::build would fetch the log too, even from a compiler that is out of memory.
+    code = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
   } catch (const std::bad_alloc&) {
     compiler_is_stuck = true;
-    std::ignore = program.release();  // releasing it would wait for those locks
+    program() = nullptr;  // leaked: releasing it would wait for those locks
   }
   if (code == CL_OUT_OF_HOST_MEMORY)
     throw OutOfMemoryError(
         fmt::format("the compiler of {} ran out of memory building {}", label_, request.name));
   const std::string log = with_original_lines(
-      query<std::string>(api().clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG),
-      text_of(request), info_);
+      core::driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)), text_of(request), info_);
   if (code != CL_SUCCESS) {
     throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
                                  log.empty() ? "" : "\n", log));
   }
   if (!log.empty()) core::log(LogLevel::info, "building {} on {}:\n{}", request.name, label_, log);
-  return program;
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
   require_room_to_compile(request, label_);
-  const std::string text = text_of(request);
-  const char* start = text.c_str();
-  const std::size_t length = text.size();
   cl_int code = CL_SUCCESS;
-  ProgramHandle program(api().clCreateProgramWithSource(context_.get(), 1, &start, &length, &code));
+  cl::Program program(context_, text_of(request), /*build=*/false, &code);
   check(code, "clCreateProgramWithSource");
-  program = build(std::move(program), request);
-  if (request.architecture_specific)
-    return load(request, retargeted(binary_of(program.get()), info_.architecture));
+  build(program, request);
+  if (request.architecture_specific) return load(request, retargeted(binary_of(program), info_.architecture));
   return std::make_unique<Module>(std::move(program), device_, info_, label_);
 }
 
 std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, std::string_view binary) {
   require_room_to_compile(request, label_);
-  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
-  const std::size_t length = binary.size();
+  const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
   cl_int code = CL_SUCCESS;
-  ProgramHandle program(
-      api().clCreateProgramWithBinary(context_.get(), 1, &device_, &length, &start, nullptr, &code));
+  cl::Program program(context_, {device_}, binaries, nullptr, &code);
   check(code, "clCreateProgramWithBinary");
-  return std::make_unique<Module>(build(std::move(program), request), device_, info_, label_);
+  build(program, request);
+  return std::make_unique<Module>(std::move(program), device_, info_, label_);
 }
 
 }  // namespace polykern::opencl

@@ -42,8 +42,8 @@ constexpr Detail kDetails[] = {
     {"registers_per_group", CL_DEVICE_REGISTERS_PER_BLOCK_NV, Form::number, kNvidia},
     {"watchdog", CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, Form::flag, kNvidia},
     {"integrated", CL_DEVICE_INTEGRATED_MEMORY_NV, Form::flag, kNvidia},
-    {"board", 0x4038, Form::text, kAmd},
-    {"simd_per_unit", 0x4040, Form::number, kAmd}};
+    {"board", CL_DEVICE_BOARD_NAME_AMD, Form::text, kAmd},
+    {"simd_per_unit", CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, Form::number, kAmd}};
 
 std::string arithmetic_features(cl_device_fp_config config) {
   constexpr std::pair<cl_device_fp_config, const char*> kFeatures[] = {
@@ -62,41 +62,38 @@ std::string arithmetic_features(cl_device_fp_config config) {
 }
 
 // Empty if the driver does not answer.
-std::string value_of(cl_device_id device, const Detail& detail) {
-  if (detail.form == Form::text) return ask<std::string>(device, detail.key);
+std::string value_of(const cl::Device& device, const Detail& detail) {
+  if (detail.form == Form::text) return query<std::string>(device, detail.key);
   std::size_t size = 0;
-  if (api().clGetDeviceInfo(device, detail.key, 0, nullptr, &size) != CL_SUCCESS) return {};
+  if (clGetDeviceInfo(device(), detail.key, 0, nullptr, &size) != CL_SUCCESS) return {};
   const cl_ulong number =
-      size == sizeof(cl_uint) ? ask<cl_uint>(device, detail.key) : ask<cl_ulong>(device, detail.key);
+      size == sizeof(cl_uint) ? query<cl_uint>(device, detail.key) : query<cl_ulong>(device, detail.key);
   if (detail.form == Form::flag) return number != 0 ? "yes" : "no";
   return detail.form == Form::number ? std::to_string(number) : arithmetic_features(number);
 }
 
 // The queries for char to double are consecutive.
-std::string vector_widths(cl_device_id device, cl_device_info of_char, cl_device_info of_half) {
+std::string vector_widths(const cl::Device& device, cl_device_info of_char, cl_device_info of_half) {
   std::string text;
   for (const char* type : {"char", "short", "int", "long", "float", "double"})
-    text += fmt::format("{} {}, ", type, ask<cl_uint>(device, of_char++));
-  return fmt::format("{}half {}", text, ask<cl_uint>(device, of_half));
+    text += fmt::format("{} {}, ", type, query<cl_uint>(device, of_char++));
+  return fmt::format("{}half {}", text, query<cl_uint>(device, of_half));
 }
 
 }  // namespace
 
-void add_details(cl_device_id device, DeviceInfo& info) {
-  const auto platform = ask<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+void add_details(const cl::Device& device, DeviceInfo& info) {
   info.details = {
-      {"platform_version", query<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_VERSION)},
-      {"local_memory",
-       ask<cl_uint>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL ? "dedicated" : "part of global"},
+      {"platform_version", query<CL_PLATFORM_VERSION>(platform_of(device))},
+      {"local_memory", query<CL_DEVICE_LOCAL_MEM_TYPE>(device) == CL_LOCAL ? "dedicated" : "part of global"},
       {"native_vectors",
        vector_widths(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF)},
       {"preferred_vectors",
        vector_widths(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF)}};
   if (info.has_extension(kNvidia)) {
-    info.details.emplace_back(
-        "compute_capability",
-        fmt::format("{}.{}", ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
-                    ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)));
+    info.details.emplace_back("compute_capability",
+                              fmt::format("{}.{}", query<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device),
+                                          query<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>(device)));
   }
   for (const Detail& detail : kDetails) {
     if (detail.extension != nullptr && !info.has_extension(detail.extension)) continue;

@@ -14,6 +14,8 @@ struct Loader {
   std::filesystem::path file;
   std::string error;  ///< Why it cannot be used; empty if it can.
 };
-Loader loader();
+/// Opens the ICD loader at the first call, which must precede any OpenCL call: POLYKERN_OPENCL_LIBRARY, else
+/// the one already in the process, else the system's.
+const Loader& loader();
 
 }  // namespace polykern::opencl

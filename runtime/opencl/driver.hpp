@@ -1,23 +1,54 @@
 #pragma once
 
-#include <mutex>
-
 #include "runtime/core/driver.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/opencl/api.hpp"
+
+// After api.hpp, so that it calls the forwarders. With one fixed version it never asks a driver for its own.
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
 
 namespace polykern::opencl {
 
-class Entry : public core::Entry {
- public:
-  KernelHandle handle;
-  std::mutex mutex;  ///< Arguments are state of the kernel object, so setting and queueing go together.
+/// `getInfo` for a key that CLHPP has no type for. Zero or empty if the query fails, and strings are trimmed.
+template <class Value>
+Value query(const auto& object, cl_uint key) {
+  Value value{};
+  if (object.getInfo(key, &value) != CL_SUCCESS) return {};
+  if constexpr (std::is_same_v<Value, std::string>) value = core::driver_text(value);
+  return value;
+}
+
+/// Likewise for `getInfo<Key>()`, which by itself returns an uninitialised value on failure.
+template <cl_uint Key>
+auto query(const auto& object) {
+  return query<decltype(object.template getInfo<Key>())>(object, Key);
+}
+
+inline cl::Platform platform_of(const cl::Device& device) {
+  return cl::Platform(query<CL_DEVICE_PLATFORM>(device));
+}
+
+struct Buffer final : core::Memory {
+  explicit Buffer(cl::Buffer made) : buffer(std::move(made)) {}
+  void* native() const override { return buffer(); }
+  cl::Buffer buffer;
 };
 
-/// Lets one thread at a time queue or await commands, on a device that needs it. Otherwise it does nothing.
-class Turns {
+inline cl::Buffer& buffer_of(core::Memory& memory) { return static_cast<Buffer&>(memory).buffer; }
+
+struct Entry final : core::Entry {
+  cl::Kernel kernel;
+  std::mutex
+      mutex;  ///< Arguments are state of the kernel object, so setting them and enqueueing are one step.
+};
+
+/// Serializes enqueues and waits on a device that is not thread-safe. On any other it does nothing.
+class DeviceMutex {
  public:
-  Turns(cl_device_id device, const DeviceInfo& info);
-  std::unique_lock<std::recursive_mutex> take() const {
+  DeviceMutex(cl_device_id device, const DeviceInfo& info);
+  std::unique_lock<std::recursive_mutex> hold() const {
     return mutex_ == nullptr ? std::unique_lock<std::recursive_mutex>() : std::unique_lock(*mutex_);
   }
 
@@ -29,7 +60,7 @@ class Turns {
 class Driver final : public core::Driver {
  public:
   /// Given a caller's `queue`, it works in that queue and its context.
-  Driver(cl_device_id device, DeviceInfo info, cl_command_queue queue = nullptr);
+  Driver(cl::Device device, DeviceInfo info, cl_command_queue queue = nullptr);
 
   /// A caller's buffer of at least that size, retained.
   std::unique_ptr<core::Memory> share(cl_mem buffer, std::size_t bytes) const;
@@ -59,28 +90,27 @@ class Driver final : public core::Driver {
 
  private:
   void check(cl_int code, std::string_view call) const { opencl::check(code, call, label_); }
-  /// For a call that takes memory on the device, or makes the driver take it.
+  /// For a call that allocates device memory, perhaps lazily.
   void check_allocating(cl_int code, std::string_view call) const;
-  QueueHandle make_queue(cl_command_queue_properties properties) const;
-  MemoryHandle make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
-  ProgramHandle build(ProgramHandle program, const core::BuildRequest& request) const;
+  cl::CommandQueue make_queue(cl_command_queue_properties properties) const;
+  cl::Buffer make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
+  void build(cl::Program& program, const core::BuildRequest& request) const;
   template <class Enqueue>
-  std::shared_ptr<core::Signal> with_signal(cl_command_queue queue, std::string_view call, Enqueue enqueue);
+  std::shared_ptr<core::Signal> with_signal(const cl::CommandQueue& queue, std::string_view call,
+                                            Enqueue enqueue);
 
-  cl_device_id device_;
+  cl::Device device_;
   DeviceInfo info_;
   std::string label_;
-  Turns turns_;
-  ContextHandle context_;
-  QueueHandle compute_;
-  QueueHandle uploads_;
-  QueueHandle downloads_;
+  DeviceMutex mutex_;
+  cl::Context context_;
+  cl::CommandQueue compute_;
+  cl::CommandQueue uploads_;
+  cl::CommandQueue downloads_;
 };
 
-DeviceInfo describe(cl_device_id device);
+DeviceInfo describe(const cl::Device& device);
 /// DeviceInfo::details.
-void add_details(cl_device_id device, DeviceInfo& info);
-
-inline cl_mem buffer_of(const core::Memory& memory) { return static_cast<cl_mem>(memory.native()); }
+void add_details(const cl::Device& device, DeviceInfo& info);
 
 }  // namespace polykern::opencl

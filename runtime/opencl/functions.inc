@@ -1,4 +1,5 @@
-// Every OpenCL function the runtime calls. None is newer than OpenCL 1.2.
+// Every OpenCL function that is called, directly or by OpenCL-CLHPP. None is newer than OpenCL 1.2.
+// A call to one that is missing here does not link.
 POLYKERN_CL(clBuildProgram)
 POLYKERN_CL(clCreateBuffer)
 POLYKERN_CL(clCreateCommandQueue)
@@ -43,6 +44,10 @@ POLYKERN_CL(clReleaseProgram)
 POLYKERN_CL(clReleaseSampler)
 POLYKERN_CL(clRetainCommandQueue)
 POLYKERN_CL(clRetainContext)
+POLYKERN_CL(clRetainEvent)
+POLYKERN_CL(clRetainKernel)
 POLYKERN_CL(clRetainMemObject)
+POLYKERN_CL(clRetainProgram)
+POLYKERN_CL(clRetainSampler)
 POLYKERN_CL(clSetKernelArg)
 POLYKERN_CL(clWaitForEvents)

@@ -51,55 +51,52 @@ cl_channel_order channel_order(const AnyArray& array, unsigned axes) {
 
 }  // namespace
 
-cl_mem Images::image_for(const Argument& argument, cl_mem buffer) {
+const cl::Image& Images::image_for(const Argument& argument, core::Memory* memory) {
   const auto [axes, normalized] = *core::Internals::image_format(argument);
   const Shape& shape = argument.array().shape();
-  const cl_image_format format{channel_order(argument.array(), axes),
+  const cl::ImageFormat format{channel_order(argument.array(), axes),
                                channel_type(argument.dtype(), normalized)};
   const std::array<std::size_t, 3> region{shape[axes - 1], shape[axes - 2], axes == 3 ? shape[0] : 1};
-  cl_image_desc description{};
-  description.image_type = axes == 3 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
-  description.image_width = region[0];
-  description.image_height = region[1];
-  description.image_depth = region[2];
+  const auto [width, height, depth] = region;
   cl_int code = CL_SUCCESS;
-  MemoryHandle image(api().clCreateImage(context_, CL_MEM_READ_WRITE, &format, &description, nullptr, &code));
+  Image image =
+      axes == 3 ? Image(cl::Image3D(context_, CL_MEM_READ_WRITE, format, width, height, depth, 0, 0, nullptr,
+                                    &code))
+                : Image(cl::Image2D(context_, CL_MEM_READ_WRITE, format, width, height, 0, nullptr, &code));
   if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_SIZE ||
       code == CL_INVALID_OPERATION) {
     throw UnsupportedError(fmt::format("{} has no images of {} with shape {}: {}", device_,
                                        name_of(argument.dtype()), core::describe(shape), error_name(code)));
   }
   check(code, "clCreateImage", device_);
-  if (argument.access() != Access::out) {
-    check(api().clEnqueueCopyBufferToImage(queue_, buffer, image.get(), 0, kOrigin.data(), region.data(), 0,
-                                           nullptr, nullptr),
-          "clEnqueueCopyBufferToImage", device_);
-  }
-  return images_
-      .emplace_back(Image{std::move(image), region, argument.access() == Access::in ? nullptr : buffer})
-      .handle.get();
+  const cl::Buffer& buffer = buffer_of(*memory);
+  if (argument.access() != Access::out)
+    check(queue_.enqueueCopyBufferToImage(buffer, image, 0, kOrigin, region), "clEnqueueCopyBufferToImage",
+          device_);
+  image.region = region;
+  if (argument.access() != Access::in) image.destination = &buffer;
+  return images_.emplace_back(std::move(image));
 }
 
-cl_sampler Images::sampler_for(const Argument& argument) {
+const cl::Sampler& Images::sampler_for(const Argument& argument) {
   constexpr std::array<cl_addressing_mode, 5> kModes{CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,
                                                      CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
                                                      CL_ADDRESS_MIRRORED_REPEAT};
   Sampler wanted;
   std::memcpy(&wanted, core::Internals::value(argument).data(), sizeof wanted);
   cl_int code = CL_SUCCESS;
-  SamplerHandle sampler(api().clCreateSampler(context_, wanted.normalized_coordinates,
-                                              kModes.at(static_cast<std::size_t>(wanted.addressing)),
-                                              wanted.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code));
+  cl::Sampler sampler(context_, wanted.normalized_coordinates,
+                      kModes.at(static_cast<std::size_t>(wanted.addressing)),
+                      wanted.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
   check(code, "clCreateSampler", device_);
-  return samplers_.emplace_back(std::move(sampler)).get();
+  return samplers_.emplace_back(std::move(sampler));
 }
 
 bool Images::copy_back() const {
   bool any = false;
   for (const Image& image : images_) {
     if (image.destination == nullptr) continue;
-    check(api().clEnqueueCopyImageToBuffer(queue_, image.handle.get(), image.destination, kOrigin.data(),
-                                           image.region.data(), 0, 0, nullptr, nullptr),
+    check(queue_.enqueueCopyImageToBuffer(image, *image.destination, kOrigin, image.region, 0),
           "clEnqueueCopyImageToBuffer", device_);
     any = true;
   }

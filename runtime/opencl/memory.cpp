@@ -18,48 +18,39 @@ bool is_intel_gpu(const DeviceInfo& info) {
   return info.type == DeviceType::gpu && core::contains(info.vendor, "Intel");
 }
 
-class Buffer final : public core::Memory {
- public:
-  explicit Buffer(MemoryHandle handle) : handle_(std::move(handle)) {}
-  void* native() const override { return handle_.get(); }
-
- private:
-  MemoryHandle handle_;
-};
-
 // OpenCL has no call for pinned memory, but drivers pin a buffer that they allocate on the host.
 class MappedBuffer final : public core::PinnedMemory {
  public:
-  MappedBuffer(MemoryHandle handle, cl_command_queue queue, Turns turns, void* data)
-      : handle_(std::move(handle)), queue_(queue), turns_(turns), data_(data) {}
+  MappedBuffer(cl::Buffer buffer, const cl::CommandQueue& queue, DeviceMutex mutex, void* data)
+      : buffer_(std::move(buffer)), queue_(queue), mutex_(mutex), data_(data) {}
   ~MappedBuffer() override {
     if (!os::drivers_usable()) return;
-    const auto turn = turns_.take();
-    api().clEnqueueUnmapMemObject(queue_, handle_.get(), data_, 0, nullptr, nullptr);
-    api().clFinish(queue_);
+    const auto held = mutex_.hold();
+    queue_.enqueueUnmapMemObject(buffer_, data_);
+    queue_.finish();
   }
   std::byte* data() const override { return static_cast<std::byte*>(data_); }
 
  private:
-  MemoryHandle handle_;
-  cl_command_queue queue_;
-  Turns turns_;
+  cl::Buffer buffer_;
+  cl::CommandQueue queue_;
+  DeviceMutex mutex_;
   void* data_;
 };
 
 }  // namespace
 
 void Driver::check_allocating(cl_int code, std::string_view call) const {
-  // Elsewhere this code tells of a kernel's earlier fault.
+  // On other drivers this code means that an earlier kernel faulted.
   if (code == CL_OUT_OF_RESOURCES && is_intel_gpu(info_)) fail_for_memory(code, call, label_);
   check(code, call);
 }
 
-MemoryHandle Driver::make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
+cl::Buffer Driver::make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
   cl_int code = CL_SUCCESS;
-  MemoryHandle handle(api().clCreateBuffer(context_.get(), flags, bytes, host, &code));
+  cl::Buffer buffer(context_, flags, bytes, host, &code);
   check_allocating(code, "clCreateBuffer");
-  return handle;
+  return buffer;
 }
 
 std::unique_ptr<core::Memory> Driver::allocate(std::size_t bytes) {
@@ -76,33 +67,32 @@ std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, 
       make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
 }
 
-std::unique_ptr<core::Memory> Driver::share(cl_mem buffer, std::size_t bytes) const {
-  if (buffer == nullptr ||
-      query<cl_context>(api().clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_.get())
+std::unique_ptr<core::Memory> Driver::share(cl_mem native, std::size_t bytes) const {
+  cl::Buffer buffer(native, /*retainObject=*/true);
+  if (native == nullptr || query<cl_context>(buffer, CL_MEM_CONTEXT) != context_())
     throw InputError(fmt::format("the cl_mem is not of the context that {} works in", label_));
-  if (const auto size = query<std::size_t>(api().clGetMemObjectInfo, buffer, CL_MEM_SIZE); size < bytes)
+  if (const auto size = query<CL_MEM_SIZE>(buffer); size < bytes)
     throw InputError(fmt::format("the cl_mem has {} bytes, and the array needs {}", size, bytes));
-  check(api().clRetainMemObject(buffer), "clRetainMemObject");
-  return std::make_unique<Buffer>(MemoryHandle(buffer));
+  return std::make_unique<Buffer>(std::move(buffer));
 }
 
 std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t offset, std::size_t bytes) {
   const cl_buffer_region region{offset, bytes};
   cl_int code = CL_SUCCESS;
-  MemoryHandle handle(api().clCreateSubBuffer(buffer_of(whole), CL_MEM_READ_WRITE,
-                                              CL_BUFFER_CREATE_TYPE_REGION, &region, &code));
+  cl::Buffer part =
+      buffer_of(whole).createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
   check(code, "clCreateSubBuffer");
-  return std::make_unique<Buffer>(std::move(handle));
+  return std::make_unique<Buffer>(std::move(part));
 }
 
 std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
-  MemoryHandle handle = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
+  cl::Buffer buffer = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
   cl_int code = CL_SUCCESS;
-  const auto turn = turns_.take();
-  void* data = api().clEnqueueMapBuffer(uploads_.get(), handle.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                        bytes, 0, nullptr, nullptr, &code);
+  const auto held = mutex_.hold();
+  void* data = uploads_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
+                                         nullptr, &code);
   check(code, "clEnqueueMapBuffer");
-  return std::make_unique<MappedBuffer>(std::move(handle), uploads_.get(), turns_, data);
+  return std::make_unique<MappedBuffer>(std::move(buffer), uploads_, mutex_, data);
 }
 
 }  // namespace polykern::opencl

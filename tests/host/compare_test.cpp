@@ -57,8 +57,7 @@ TEST_CASE("native handles go out, and come back in") {
       auto* const queue = static_cast<cl_command_queue>(native.queue);
       auto* const buffer = static_cast<cl_mem>(native.buffers.at(0));
       const int seven = 7;
-      opencl::api().clEnqueueFillBuffer(queue, buffer, &seven, sizeof seven, 0, owner.size_bytes(), 0,
-                                        nullptr, nullptr);
+      clEnqueueFillBuffer(queue, buffer, &seven, sizeof seven, 0, owner.size_bytes(), 0, nullptr, nullptr);
       const Device adopted = adopt_queue(queue);
       check_refuses<InputError>([&] { adopt_buffer(adopted, buffer, DType::i32, {1 << 20}); },
                                 {"the array needs 4194304"});
