@@ -1,108 +1,88 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <deque>
 #include <future>
 #include <mutex>
 #include <polykern/error.hpp>
 #include <polykern/runtime.hpp>
 #include <utility>
 
+#include "runtime/backends.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/probe.hpp"
-#include "runtime/core/ranking.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/discovery.hpp"
-#include "runtime/cuda/discovery.hpp"
-#include "runtime/opencl/discovery.hpp"
 #include "runtime/opencl/registry.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern {
 
-/// The back ends, each asked for its devices at first need.
+/// The devices of each back end, discovered on first use.
 class core::RuntimeState {
  public:
   struct Source {
-    using Screen = std::function<Screening(const Prober&)>;
-    Source(std::string_view prefix_of_ids, std::function<Discovery()> find, Screen try_first = {})
-        : prefix(prefix_of_ids), discover(std::move(find)), screen(std::move(try_first)) {}
+    explicit Source(const BackendTraits& traits) : backend(traits) {}
 
-    std::string_view prefix;
-    std::function<Discovery()> discover;
-    Screen screen;
+    const BackendTraits& backend;
     std::once_flag screened;
     Screening screening;
-    std::once_flag asked;
+    std::once_flag discovered;
     Discovery found;
     std::vector<Device> devices;
   };
 
   explicit RuntimeState(const RuntimeOptions& options)
-      : context(std::make_shared<Context>(options, advice_on_kernels)),
-        sources_{{{"opencl", opencl::discover, opencl::screen},
-                  {"cuda", cuda::discover,
-                   [](const Prober& prober) { return prober.screen_whole("cuda", cuda::driver_file()); }},
-                  {"host", [threads = options.threads] { return cpu::discover(threads); }}}} {}
+      : context(std::make_shared<Context>(options, opencl::advice_on_kernels)),
+        sources_(backends().begin(), backends().end()) {}
 
-  const Source& source(std::string_view prefix) {
-    return asked(*std::ranges::find(sources_, prefix, &Source::prefix));
+  /// Null if no back end has that name.
+  const Source* source(std::string_view name) {
+    for (Source& each : sources_) {
+      if (each.backend.name == name) return &discover(each);
+    }
+    return nullptr;
   }
 
   std::vector<Device> devices() {
     screen_all();
     std::vector<Device> all;
-    for (Source& each : sources_) std::ranges::copy(asked(each).devices, std::back_inserter(all));
+    for (Source& each : sources_) std::ranges::copy(discover(each).devices, std::back_inserter(all));
     return all;
   }
 
   std::vector<Problem> problems() {
     screen_all();
     std::vector<Problem> all;
-    for (Source& each : sources_) std::ranges::copy(asked(each).found.problems, std::back_inserter(all));
+    for (Source& each : sources_) std::ranges::copy(discover(each).found.problems, std::back_inserter(all));
     return all;
   }
 
   const std::shared_ptr<Context> context;
 
  private:
-  static std::string advice_on_kernels() {
-    std::vector<std::string> drivers;
-    for (const opencl::Registration& driver : opencl::registrations()) {
-      if (!driver.library.empty())
-        drivers.push_back(contains(driver.library, "pocl") ? "PoCL" : driver.library);
-    }
-    if (drivers.empty()) {
-      return "This machine has no OpenCL driver: choose a CUDA device if `polykern devices` lists one, or to "
-             "run a kernel on the CPU, install PoCL (apt install pocl-opencl-icd)";
-    }
-    return fmt::format(
-        "To run a kernel, choose a device such as `opencl`, which this machine has from {}; `polykern "
-        "devices` lists them",
-        joined(drivers));
-  }
-
   void screen(Source& each) {
-    if (!context->options.probe_drivers || !each.screen) return;
-    std::call_once(each.screened, [&] { each.screening = each.screen(Prober(context->options)); });
+    if (!context->options.probe_drivers || !each.backend.screen) return;
+    std::call_once(each.screened, [&] { each.screening = each.backend.screen(Prober(context->options)); });
   }
 
-  // Side by side, since a wedged GPU hangs both of its drivers.
+  // Concurrently, since a hung GPU makes both of its drivers time out.
   void screen_all() {
     if (!context->options.probe_drivers) return;
     std::vector<std::future<void>> trials;
     for (Source& each : sources_) {
-      if (each.screen) trials.push_back(std::async(std::launch::async, [this, &each] { screen(each); }));
+      if (each.backend.screen)
+        trials.push_back(std::async(std::launch::async, [this, &each] { screen(each); }));
     }
     for (std::future<void>& trial : trials) trial.get();
   }
 
-  Source& asked(Source& each) {
+  Source& discover(Source& each) {
     screen(each);
-    std::call_once(each.asked, [&] {
-      each.found = discover_after(std::exchange(each.screening, {}), each.discover);
+    std::call_once(each.discovered, [&] {
+      each.found = discover_after(std::exchange(each.screening, {}),
+                                  [&] { return each.backend.discover(context->options); });
       for (const Discovery::Found& device : each.found.devices) {
         each.devices.push_back(Internals::device(std::make_shared<DeviceState>(device, context)));
       }
@@ -110,13 +90,13 @@ class core::RuntimeState {
     return each;
   }
 
-  std::array<Source, 3> sources_;
+  std::deque<Source> sources_;
 };
 
 namespace {
 
 std::vector<Device> best_first(std::vector<Device> devices) {
-  std::ranges::stable_sort(devices, core::preferred, &Device::info);
+  std::ranges::stable_sort(devices, preferred, &Device::info);
   return devices;
 }
 
@@ -144,8 +124,9 @@ std::string listed(const std::vector<Device>& devices) {
 // "opencl", "cuda:1" and the like, which load that back end alone.
 Device device_of_backend(const core::RuntimeState::Source& source, const std::string& selector) {
   if (source.devices.empty())
-    throw UnsupportedError(fmt::format("there is no {} device: {}", source.prefix, source.found.why_none));
-  if (selector == source.prefix) return best_first(source.devices).front();
+    throw UnsupportedError(
+        fmt::format("there is no {} device: {}", source.backend.name, source.found.why_none));
+  if (selector == source.backend.name) return best_first(source.devices).front();
   const std::vector<Device> named =
       those(source.devices, [&](const DeviceInfo& info) { return info.id == selector; });
   if (named.empty())
@@ -177,11 +158,9 @@ Device Runtime::device(std::string_view selector) const {
   const std::string wanted = core::lower_case(core::trimmed(selector));
   if (wanted.empty())
     throw InputError("a device selector is empty: give one such as auto, opencl:0 or openmp");
-  if (wanted == "openmp") return state_->source("host").devices.front();
-  if (wanted == "serial") return state_->source("host").devices.back();
-  if (const std::string prefix = wanted.substr(0, wanted.find(':')); prefix == "opencl" || prefix == "cuda") {
-    if (wanted.find_first_of("+,") == std::string::npos)
-      return device_of_backend(state_->source(prefix), wanted);
+  if (wanted.find_first_of("+,") == std::string::npos) {
+    if (const auto* source = state_->source(wanted.substr(0, wanted.find(':'))))
+      return device_of_backend(*source, wanted);
   }
   if (wanted == "auto") {
     const Choice choice = automatic();
@@ -238,8 +217,8 @@ std::vector<Team> Runtime::teams(std::string_view selectors) const {
 
 Choice Runtime::automatic() const {
   const Device best = best_first(state_->devices()).front();
-  if (best.info().backend == Backend::openmp) {
-    const core::RuntimeState::Source& opencl = state_->source("opencl");
+  if (best.info().capabilities().runs_host_code) {
+    const core::RuntimeState::Source& opencl = *state_->source("opencl");
     return {best, opencl.devices.empty() ? opencl.found.why_none : "the only OpenCL devices are emulated"};
   }
   if (best.info().type == DeviceType::cpu)

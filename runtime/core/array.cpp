@@ -37,7 +37,7 @@ HostView<const std::byte> AnyArray::read_bytes() const {
 HostView<std::byte> AnyArray::write_bytes() const { return storage_->view(Access::inout); }
 
 void AnyArray::prefetch(const Device& device) const {
-  if (!core::state_of(device).info().runs_kernels()) {
+  if (!core::state_of(device).info().capabilities().has_buffers) {
     read_bytes();
     return;
   }

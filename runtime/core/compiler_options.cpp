@@ -52,9 +52,9 @@ std::vector<PreprocessorOption> preprocessor_options(std::string_view text) {
 
 }  // namespace
 
-source::Defines macros_of(const BuildOptions& options, Backend backend) {
+source::Defines macros_of(const BuildOptions& options, bool with_cuda_options) {
   const std::string text = (options.language == Language::opencl ? options.opencl_options : "") + ' ' +
-                           (backend == Backend::cuda ? options.cuda_options : "");
+                           (with_cuda_options ? options.cuda_options : "");
   source::Defines macros;
   for (const auto& [letter, value] : preprocessor_options(text)) {
     if (letter == 'I') continue;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <polykern/device_info.hpp>
 #include <polykern/kernel.hpp>
 
 #include "runtime/source/preprocess.hpp"
@@ -8,8 +7,8 @@
 // -D, -U and -I mean the same inside `opencl_options` and `cuda_options` as in the fields of BuildOptions.
 namespace polykern::core {
 
-/// The macros that a build on that back end starts with: those of the option strings, then `defines`.
-source::Defines macros_of(const BuildOptions& options, Backend backend);
+/// The macros that a build starts with: those of the option strings, then `defines`.
+source::Defines macros_of(const BuildOptions& options, bool with_cuda_options);
 
 /// Where an included file is sought, after its includer's own folder.
 std::vector<std::filesystem::path> include_folders_of(const BuildOptions& options, bool angled);

@@ -4,23 +4,9 @@
 
 namespace polykern {
 
-std::string_view name_of(Backend backend) {
-  constexpr std::array kNames{"opencl", "cuda", "openmp", "serial"};
-  return kNames.at(static_cast<std::size_t>(backend));
-}
-
 std::string_view name_of(DeviceType type) {
   constexpr std::array kNames{"cpu", "gpu", "accelerator", "other"};
   return kNames.at(static_cast<std::size_t>(type));
-}
-
-const Capabilities& DeviceInfo::capabilities() const {
-  static constexpr Capabilities kAll[] = {
-      {.builds_programs = true, .has_buffers = true, .is_asynchronous = true},
-      {.builds_programs = true, .builds_cuda = true, .has_buffers = true, .is_asynchronous = true},
-      {.runs_host_code = true},
-      {.runs_host_code = true, .is_reference = true}};
-  return kAll[static_cast<std::size_t>(backend)];
 }
 
 bool DeviceInfo::has_extension(std::string_view extension) const {

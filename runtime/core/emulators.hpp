@@ -12,6 +12,11 @@ inline bool is_llvmpipe(const DeviceInfo& info) { return contains(info.name, "ll
 
 inline bool is_oclgrind(const DeviceInfo& info) { return info.platform == "Oclgrind"; }
 
+/// Simulators and software renderers exist for debugging, and are slower than the host's own code.
+inline bool is_emulated(const DeviceInfo& info) {
+  return info.type == DeviceType::other || is_llvmpipe(info) || is_oclgrind(info);
+}
+
 inline bool is_pocl(const DeviceInfo& info) { return contains(info.platform, "Portable Computing Language"); }
 
 /// PoCL's device without threads of its own. It runs commands inside API calls, with no locks.

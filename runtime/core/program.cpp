@@ -67,8 +67,8 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
 // Whether the driver's name for a parameter's type, such as "uint4*", rules out our reading of it.
 bool contradicts(std::string_view name, const source::Parameter& parameter) {
   const bool is_pointer = name.ends_with('*');
-  const auto type = source::built_in_type(trimmed(name.substr(0, name.size() - (is_pointer ? 1 : 0))),
-                                          source::Language::opencl);
+  const auto type =
+      source::built_in_type(trimmed(name.substr(0, name.size() - (is_pointer ? 1 : 0))), Language::opencl);
   if (!type || parameter.element == DType::opaque) return false;
   return is_pointer == (parameter.kind == source::ParameterKind::value) || type->bytes != parameter.bytes ||
          is_integer(type->element) != is_integer(parameter.element);

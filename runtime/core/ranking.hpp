@@ -8,7 +8,4 @@ namespace polykern::core {
 /// factor of a few: enough to rank devices and to size a first piece of work.
 double nominal_rate(const DeviceInfo& info);
 
-/// Whether `auto` would take the first before the second.
-bool preferred(const DeviceInfo& first, const DeviceInfo& second);
-
 }  // namespace polykern::core

@@ -112,7 +112,7 @@ bool Storage::is_ready(const DeviceState& device, Access access) {
 
 void Storage::write_rows(DeviceState& device, const HostRows& rows) {
   if (bytes_ == 0) return;
-  if (!device.info().runs_kernels()) return gather_rows(view(Access::out).data(), rows);
+  if (!device.info().capabilities().has_buffers) return gather_rows(view(Access::out).data(), rows);
   const std::scoped_lock lock(mutex_);
   refuse_conflict(Access::out);
   Copy& copy = ensure_copy(device);

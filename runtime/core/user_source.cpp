@@ -40,7 +40,7 @@ UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptio
     }
   }
   device.driver();  // refuses `openmp` and `serial`
-  if (language() == source::Language::cuda && device.info().backend != Backend::cuda) {
+  if (language() == Language::cuda && !device.info().capabilities().builds_cuda) {
     throw UnsupportedError(
         fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", file.name, device.label()));
   }
@@ -65,7 +65,7 @@ std::vector<source::KernelSignature> UserSource::signatures() const {
   const std::optional<source::Branches> branches = branches_of(request_.text);
   std::vector<source::KernelSignature> signatures =
       source::parse_signatures(request_.text, macros(), language(), branches);
-  if (language() == source::Language::opencl) return signatures;
+  if (language() == Language::opencl) return signatures;
   std::erase_if(signatures, [](const source::KernelSignature& signature) { return signature.is_template; });
   for (const std::string& expression : request_.options.instantiations) {
     signatures.push_back(source::resolve_signature(request_.text, macros(), expression, branches));
@@ -74,25 +74,21 @@ std::vector<source::KernelSignature> UserSource::signatures() const {
   return signatures;
 }
 
-source::Language UserSource::language() const {
-  return request_.options.language == Language::cuda ? source::Language::cuda : source::Language::opencl;
-}
-
 source::Defines UserSource::macros() const {
   if (auto mapped = device_.driver().mapping_macros(request_.options)) return std::move(*mapped);
   const DeviceInfo& info = device_.info();
   source::Defines macros;
-  if (language() == source::Language::opencl) {
+  if (language() == Language::opencl) {
     for (const std::string& extension : info.extensions) macros.emplace_back(extension, "1");
     if (info.images) macros.emplace_back("__IMAGE_SUPPORT__", "1");
   }
-  const source::Defines chosen = macros_of(request_.options, info.backend);
+  const source::Defines chosen = macros_of(request_.options, info.capabilities().builds_cuda);
   macros.insert(macros.end(), chosen.begin(), chosen.end());
   return macros;
 }
 
 std::optional<source::Branches> UserSource::branches_of(std::string_view text) const {
-  const source::Defines chosen = macros_of(request_.options, device_.info().backend);
+  const source::Defines chosen = macros_of(request_.options, device_.info().capabilities().builds_cuda);
   if (device_.driver().mapping_macros(request_.options) ||
       !source::branches_depend_on_compiler(text, chosen, language()))
     return std::nullopt;

@@ -27,7 +27,7 @@ class UserSource {
   std::vector<source::KernelSignature> signatures() const;
 
  private:
-  source::Language language() const;
+  Language language() const { return request_.options.language; }
   source::Defines macros() const;
   std::optional<source::Branches> branches_of(std::string_view text) const;
   std::vector<source::Token> preprocessed(std::string_view text) const;

@@ -9,7 +9,7 @@
 
 namespace polykern::cpu {
 
-core::Discovery discover(unsigned threads) {
+core::Discovery discover_serial() {
   const os::Processor processor = os::processor();
   DeviceInfo serial;
   serial.id = "serial";
@@ -23,9 +23,12 @@ core::Discovery discover(unsigned threads) {
   serial.cache_bytes = processor.cache_bytes;
   serial.unified_memory = serial.f64 = serial.f32_denormals = serial.f32_exact_division =
       serial.f32_fused_multiply_add = true;
+  return {.devices = {{serial, {}}}};
+}
 
+core::Discovery discover_openmp(unsigned threads) {
   const Vectors vectors = best_vectors();
-  DeviceInfo openmp = serial;
+  DeviceInfo openmp = discover_serial().devices.front().info;
   openmp.id = "openmp";
   openmp.backend = Backend::openmp;
   openmp.platform = fmt::format("OpenMP and Highway ({})", vectors.target);
@@ -33,7 +36,7 @@ core::Discovery discover(unsigned threads) {
   openmp.compute_units = threads != 0 ? threads : Threads::count();
   openmp.vector_bytes = vectors.bytes;
   openmp.architecture = fmt::format("simd{}", 8 * vectors.bytes);
-  return {.devices = {{openmp, {}}, {serial, {}}}};
+  return {.devices = {{openmp, {}}}};
 }
 
 }  // namespace polykern::cpu

@@ -6,7 +6,8 @@ namespace polykern::cpu {
 
 constexpr unsigned kMostThreads = 4096;
 
-/// `openmp` and `serial`, which need no driver. `threads` is 0 for as many as OpenMP would use.
-core::Discovery discover(unsigned threads);
+/// `threads` is 0 for as many as OpenMP would use.
+core::Discovery discover_openmp(unsigned threads);
+core::Discovery discover_serial();
 
 }  // namespace polykern::cpu

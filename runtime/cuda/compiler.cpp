@@ -90,7 +90,7 @@ std::string Driver::compiler_identity() {
 
 std::optional<source::Defines> Driver::mapping_macros(const BuildOptions& options) const {
   if (options.language != Language::opencl) return std::nullopt;
-  return with_mapping_macros(core::macros_of(options, Backend::cuda));
+  return with_mapping_macros(core::macros_of(options, /*with_cuda_options=*/true));
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {

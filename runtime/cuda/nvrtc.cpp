@@ -82,7 +82,8 @@ class Compilation {
 
 // Maps the request to CUDA, and records in `image` and `options` what that needs.
 std::string mapped_text(const core::BuildRequest& request, Image& image, std::vector<std::string>& options) {
-  MappedSource mapped = map_opencl(request.text, core::macros_of(request.options, Backend::cuda));
+  MappedSource mapped =
+      map_opencl(request.text, core::macros_of(request.options, /*with_cuda_options=*/true));
   image.mapped = true;
   image.uses_work_dim = mapped.uses_work_dim;
   if (!mapped.contract && !request.exact_arithmetic) options.emplace_back("--fmad=false");

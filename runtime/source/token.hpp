@@ -2,12 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <polykern/kernel.hpp>
 #include <string>
 #include <string_view>
 
 namespace polykern::source {
-
-enum class Language : std::uint8_t { opencl, cuda };
 
 struct Token {
   /// Keywords are identifiers. A pragma is one token, whose text is what follows `#pragma`.

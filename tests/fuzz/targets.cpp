@@ -107,7 +107,7 @@ void argument(std::string_view bytes) {
       R"(kernel void a(global float4* x) {} kernel void b(global long* x) {} kernel void c(global uchar* x) {}
          kernel void d(local int* x) {} kernel void e(sampler_t x) {} kernel void f(image2d_t x) {}
          kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {})",
-      {}, source::Language::opencl);
+      {}, Language::opencl);
   const services::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
                                           .reads_as_floats = [](const std::string&) { return true; }};
   accepted([&] { services::parse_range(bytes, context.names); });
@@ -133,8 +133,7 @@ void kernel(std::string_view bytes) {
   };
   const std::string expanded = source::expand_includes({"0.h", files.empty() ? "" : files[0]}, resolve);
   if (core::contains(bytes, "__global__")) {
-    for (const source::KernelSignature& found :
-         source::parse_signatures(expanded, {}, source::Language::cuda)) {
+    for (const source::KernelSignature& found : source::parse_signatures(expanded, {}, Language::cuda)) {
       if (found.is_template)
         accepted([&] { source::resolve_signature(expanded, {}, found.name + "<float, 3>"); });
     }

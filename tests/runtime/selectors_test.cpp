@@ -1,6 +1,6 @@
 #include <polykern/polykern.hpp>
 
-#include "runtime/core/ranking.hpp"
+#include "runtime/backends.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -46,8 +46,8 @@ TEST_CASE("auto ranks a card over built-in graphics, over the CPU, over a simula
       {.backend = Backend::opencl, .type = DeviceType::other},
       {.backend = Backend::serial}};
   for (std::size_t index = 1; index < best_first.size(); ++index) {
-    CHECK(core::preferred(best_first[index - 1], best_first[index]));
-    CHECK_FALSE(core::preferred(best_first[index], best_first[index - 1]));
+    CHECK(preferred(best_first[index - 1], best_first[index]));
+    CHECK_FALSE(preferred(best_first[index], best_first[index - 1]));
   }
 }
 

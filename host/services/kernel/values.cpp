@@ -20,7 +20,7 @@ constexpr std::size_t kMostTokensInExpression = 1000;
 std::optional<std::int64_t> expression(std::string_view text, const source::Defines& names) {
   try {
     const source::Nodes nodes =
-        source::group_brackets(source::preprocess(std::string(text) + '\n', names, source::Language::opencl));
+        source::group_brackets(source::preprocess(std::string(text) + '\n', names, Language::opencl));
     if (nodes.size() > kMostTokensInExpression)
       throw InputError(
           fmt::format("the expression \"{:.40}...\" has more than {} tokens", text, kMostTokensInExpression));

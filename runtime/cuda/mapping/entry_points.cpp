@@ -74,7 +74,7 @@ void add_entry_points(Nodes& file, const std::vector<KernelSignature>& kernels) 
   auto kernel = kernels.begin();
   for (const NodeSpan declaration : source::split_statements(file)) {
     if (!source::contains(declaration, {"__kernel", "kernel"})) continue;
-    const auto function = source::as_function(declaration, source::Language::opencl);
+    const auto function = source::as_function(declaration, Language::opencl);
     if (function && function->has_body) append(entry_points, entry_point(*function, *kernel++));
     for (Node& node : std::span(file).subspan(declaration.data() - file.data(), declaration.size())) {
       if (node.is_any({"inline", "__inline", "__inline__"})) node = text_at(node, "");

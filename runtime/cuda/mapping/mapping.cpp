@@ -35,7 +35,7 @@ source::Defines with_mapping_macros(const source::Defines& defines) {
 
 MappedSource map_opencl(std::string_view expanded, const source::Defines& defines) {
   std::vector<source::Token> tokens =
-      source::preprocess(expanded, with_mapping_macros(defines), source::Language::opencl);
+      source::preprocess(expanded, with_mapping_macros(defines), Language::opencl);
   MappedSource mapped;
   mapped.contract = std::ranges::none_of(tokens, forbids_contraction);
   mapped.uses_work_dim =
@@ -44,7 +44,7 @@ MappedSource map_opencl(std::string_view expanded, const source::Defines& define
   Nodes file = source::group_brackets(std::move(tokens));
   const VectorNames names(file);
   refuse_unmappable(file, names);
-  mapped.kernels = source::parse_signatures(file, source::Language::opencl);
+  mapped.kernels = source::parse_signatures(file, Language::opencl);
   add_entry_points(file, mapped.kernels);
   map_declarations(file);
   map_operators(file, names);

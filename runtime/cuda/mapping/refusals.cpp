@@ -60,7 +60,7 @@ bool fills_vectors_without_braces(NodeSpan nodes, std::size_t index, const Vecto
   std::size_t name = index - 2;
   while (name > 1 && nodes[name] == "[") --name;
   if (!names.is_vector_type(nodes.subspan(name - 1, 1)) ||
-      source::is_qualifier(nodes[name - 1], source::Language::opencl)) {
+      source::is_qualifier(nodes[name - 1], Language::opencl)) {
     return false;
   }
   const std::vector<NodeSpan> items = source::split_list(nodes[index].children);

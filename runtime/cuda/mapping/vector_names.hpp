@@ -9,7 +9,7 @@
 
 namespace polykern::cuda {
 
-constexpr source::Language kOpenCl = source::Language::opencl;
+constexpr Language kOpenCl = Language::opencl;
 
 /// The template arguments of the prelude's `pick` for a component name such as `zx`, `s0F` or `hi`.
 /// Empty if it is no such name.
