@@ -6,7 +6,7 @@
 
 #include "host/cluster/transport.hpp"
 #include "host/services/results/json.hpp"
-#include "runtime/core/ranking.hpp"
+#include "runtime/backends.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/threads.hpp"
 #include "runtime/os/installation.hpp"
@@ -95,7 +95,7 @@ Team Cluster::team_for(const Runtime& runtime, const std::string& selector) cons
         info.unified_memory == best.unified_memory && std::ranges::none_of(alike, is_twin))
       alike.push_back(device);
   }
-  std::ranges::stable_sort(alike, core::preferred, &Device::info);
+  std::ranges::stable_sort(alike, preferred, &Device::info);
   return alike[turn % alike.size()];
 }
 

@@ -1,13 +1,12 @@
-// The few words in which OpenCL C and CUDA differ, for kernels whose body is written once for both and
-// compiled by each as its own language.
+// Macros for what OpenCL C and CUDA spell differently, so that one kernel body compiles natively as either.
 #pragma once
 
 #include "common/types.h"
 
-// A loop that is unrolled whole, so that the arrays it indexes stay in registers.
+// A loop that is fully unrolled, so that the arrays it indexes stay in registers.
 #define FOR_EACH(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
-// A pack is the 16 bytes that one instruction moves.
+// A pack is one 16-byte vector load or store.
 #define PACK (16 / T_BYTES)
 #if T_BYTES == 4
 typedef JOIN(T, 4) pack;

@@ -1,4 +1,4 @@
-// What formulas.h asks for, in OpenCL C: on vectors of LANES if ON_VECTORS is defined, else on scalars.
+// What formulas.h requires, in OpenCL C: on vectors of LANES if ON_VECTORS is defined, else on scalars.
 #include "common/types.h"
 
 #define IS_DOUBLE (T_BYTES == 8)

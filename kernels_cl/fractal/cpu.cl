@@ -1,7 +1,6 @@
-// For CPUs, whose compilers do not vectorise loops that differ in length between items. An item takes a tile
-// LANES wide and CHAINS high: a vector for each row, so that one row's step hides the latency of another's.
-// Lanes that have escaped run on with their counts frozen, and whether any is left is asked every BATCH
-// steps.
+// For CPUs, whose compilers do not vectorise divergent loops. A work-item takes a tile LANES wide and CHAINS
+// high: a vector for each row, so that one row's step hides the latency of another's. Lanes that have escaped
+// run on with their counts frozen, and the exit test runs every BATCH steps.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, but every call here is inlined
 #endif
@@ -28,7 +27,7 @@ typedef struct {
 } Orbits;
 
 INLINE Orbits start(Complex point, Complex parameter, uint iterations) {
-  // No point is NaN. With a constant 0, LLVM widens vectors of single bits, which Oclgrind gets wrong.
+  // isnan is always false. With a constant 0, LLVM extends i1 vectors, which Oclgrind gets wrong.
   const mask known =
       FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : isnan(point.re);
   const Orbits orbits = {first_z(FRACTAL, point), added_c(FRACTAL, point, parameter), ~known,

@@ -27,7 +27,7 @@ INLINE Complex added_c(int fractal, Complex point, Complex parameter) {
   return fractal == kMandelbrot ? point : parameter;
 }
 
-// An orbit goes on while its reach is below the limit.
+// An orbit continues while this measure of z is below the escape limit.
 INLINE real reach(int fractal, Complex z) { return fractal == kJuliaSine ? z.im * z.im : squared_norm(z); }
 
 INLINE real limit(int fractal) {
@@ -48,7 +48,7 @@ INLINE Complex advance(int fractal, Complex z, Complex c) {
   return inverse(product(product_plus(high, square, complex_of(CONSTANT(-3.0), CONSTANT(3.0))), z));
 }
 
-// Two short cuts follow. Neither changes a count, and the serial reference takes neither.
+// Two shortcuts follow. Neither changes a count, and the serial reference takes neither.
 
 // One of these is negative if c is well inside the Mandelbrot set's main cardioid, or the disc beside it.
 // There the orbit is drawn to a cycle and stays under |z| = 1.3. The margins make that pull over a thousand

@@ -1,6 +1,7 @@
-// For GPUs. A warp is as slow as its slowest pixel, so groups are only GROUP_X wide: at 8, a warp covers 8 x
-// 4 pixels, whose orbits are more alike than those of 32 in a line, and still stores whole 32-byte sectors.
-// Most pixels take only a few steps, so a group does PIXELS such tiles side by side to pay for its launch.
+// For GPUs. A warp is as slow as its slowest pixel, so work-groups are only GROUP_X wide: at 8, a warp covers
+// 8 x 4 pixels, whose orbits are more alike than those of 32 in a line, and still stores whole 32-byte
+// sectors. Most pixels take only a few steps, so a work-group does PIXELS such tiles side by side to amortise
+// its launch.
 #include "arithmetic.h"
 #include "formulas.h"
 #include "orbit_in_batches.h"

@@ -1,4 +1,4 @@
-// Counts one pixel's steps, on scalars. The host's serial reference is `count_plainly` too.
+// Counts one pixel's iterations, on scalars. The host's serial reference also uses `count_plainly`.
 
 // Steps z on from `count`, testing before every step, and returns the new count.
 INLINE uint step_with_tests(int fractal, Complex* z, Complex c, uint count, uint most) {

@@ -1,7 +1,7 @@
-// Counts one pixel's steps as a GPU likes it. A step of z^2 + c is four instructions, and testing it takes
-// as many again. So after LEAD_IN tested steps, which is all that most pixels need, an orbit runs BATCH steps
-// at a time untested. The batch in which it escaped is dropped and run again with tests, by all of a warp's
-// threads together. The other fractals' steps cost far more than their tests, and orbits may come back.
+// Counts one pixel's steps with few escape tests, for GPUs. A step of z^2 + c is four instructions, and the
+// test four more. So after LEAD_IN tested steps, which is all that most pixels need, an orbit runs BATCH
+// steps at a time untested. The batch in which it escaped is rerun with tests, by all of a warp's threads
+// together. The other fractals' steps cost far more than their tests, and their orbits can re-enter.
 #include "orbit.h"
 
 INLINE uint count_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {

@@ -1,4 +1,4 @@
-// The textbook kernel: an item takes PIXELS neighbours in a row, one after another. Any group shape will do.
+// The textbook kernel: a work-item takes PIXELS neighbours in a row, one after another. Any local size works.
 #include "arithmetic.h"
 #include "formulas.h"
 #include "orbit.h"

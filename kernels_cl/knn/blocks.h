@@ -15,10 +15,10 @@ struct Search {
   ulong dimensions;
   ulong k;
   ulong queries;
-  ulong stride;  // in runs; it shares no factor with their number
+  ulong stride;  // in runs; coprime with the number of runs
 };
 
-// Turns the queries so that each dimension is WIDTH in a row. Lanes past the last query repeat it.
+// Transposes the queries into a row of WIDTH for each dimension. Lanes past the last query repeat it.
 INLINE void pack_queries(GLOBAL T* packed, GLOBAL const T* queries, ulong width, ulong dimensions) {
   for (ulong lane = 0; lane < WIDTH; ++lane) {
     for (ulong i = 0; i < dimensions; ++i)
@@ -62,7 +62,7 @@ INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, G
   }
 }
 
-// `packed` has WIDTH * dimensions places.
+// `packed` has WIDTH * dimensions elements.
 INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references,
                          GLOBAL const T* queries, GLOBAL T* packed, struct Search search, ulong first_query,
                          bool roots) {

@@ -1,4 +1,4 @@
-// An item is a thread that takes one block of queries; see blocks.h.
+// Each work-item is a CPU thread that searches one block of queries; see blocks.h.
 #include "common/dialect.h"
 #include "knn/heap.h"
 
@@ -11,7 +11,7 @@
 
 INLINE vector least(vector a, vector b) { return a < b ? a : b; }
 
-// A tree of halves, because OpenCL has no function for a comparison's bits.
+// A tree reduction, because OpenCL has no movemask.
 INLINE uint lanes_within(vector values, vector bounds) {
   const int weights[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
   const JOIN(int, LANES) JOIN(bits, LANES) =

@@ -3,11 +3,11 @@
 // References are shuffled, and then taken in stages, each a few times as long as all before it. `filter`
 // appends to a query's list those that beat its kth nearest so far, and `keep_nearest` sorts the list and
 // cuts it back to k. By the shuffle, a stage adds only a few times k, whatever the order of the references
-// and however many are equal. A list that overflows all the same is made again the slow way. The host defines
-// ROOM, the length of a list, and KEPT, the power of two that k rounds up to.
+// and however many are equal. A list that overflows anyway is rebuilt by a slow path. The host defines ROOM,
+// the length of a list, and KEPT, the power of two that k rounds up to.
 #include "common/dialect.h"
 
-// A group is 16 x 16 items. Each has two packs of queries by two packs of references, half a tile apart.
+// A work-group is 16 x 16 work-items. Each has 2 packs of queries by 2 of references, half a tile apart.
 #define SIDE 16
 #define HELD (2 * PACK)
 #define TILE (SIDE * HELD)
@@ -15,9 +15,8 @@
 #define QUEUE (12 * TILE)
 #define NO_INDEX 0xffffffffU
 
-// Writes packed[tile][dimension][TILE], with dimensions made up to a multiple of DEPTH by zeros. Place p gets
-// row first + p * stride % count, whose index goes to `order`. Places past the last get no index, and
-// `filler`.
+// Writes packed[tile][dimension][TILE], with dimensions zero-padded to a multiple of DEPTH. Position p gets
+// row first + p * stride % count, whose index goes to `order`. Positions past the end get only `filler`.
 KERNEL(TILE, 1)
 pack_rows(GLOBAL T* packed, GLOBAL uint* order, GLOBAL const T* rows, ulong first, uint count,
           uint dimensions, uint stride, T filler) {
@@ -48,7 +47,7 @@ INLINE void add_slab(T sums[HELD][HELD], LOCAL const pack* queries, LOCAL const 
   }
 }
 
-// Sums are never negative, so their bits are in order too, and recent GPUs compare three integers at once.
+// Sums are never negative, so their bits order as integers, of which recent GPUs compare three at once.
 INLINE T least_of(const T* sums) {
 #if T_BYTES == 4
   uint least = as_uint(sums[0]);
@@ -59,7 +58,7 @@ INLINE T least_of(const T* sums) {
 #endif
 }
 
-// From an item's first query or reference to another of them.
+// The offset of a work-item's `held`-th query or reference from its first.
 INLINE uint offset_of(uint held) { return held / PACK * SIDE * PACK + held % PACK; }
 
 // The lists of one tile of queries, and what a reference must beat to join them.
@@ -67,12 +66,12 @@ struct Lists {
   GLOBAL T* distances;
   GLOBAL uint* indices;
   GLOBAL uint* lengths;
-  GLOBAL const uint* order;  // from the group's first reference
+  GLOBAL const uint* order;  // from the work-group's first reference
   LOCAL const T* bounds;
   LOCAL const uint* bound_indices;
 };
 
-// A pair is a reference's place among the group's, times TILE, plus a query's.
+// `pair` is the reference's index within the work-group * TILE + the query's index within the tile.
 INLINE void append(struct Lists lists, uint pair, T distance) {
   const uint query = pair % TILE;
   const uint index = lists.order[pair / TILE];
@@ -83,8 +82,8 @@ INLINE void append(struct Lists lists, uint pair, T distance) {
   lists.indices[query * ROOM + slot] = index;
 }
 
-// Appending takes two trips to global memory, for which the whole group would wait. So pairs wait in a queue,
-// while it has room, and are all appended at the end.
+// Appending takes two round trips to global memory, for which the whole work-group would wait. So pairs wait
+// in a queue, while it has room, and are all appended at the end.
 INLINE void enqueue(struct Lists lists, LOCAL T* distances, LOCAL uint* pairs, LOCAL uint* queued,
                     const T* sums, T bound, uint first_pair) {
   uint hits = 0;
@@ -93,7 +92,7 @@ INLINE void enqueue(struct Lists lists, LOCAL T* distances, LOCAL uint* pairs, L
     const uint bit = hits & (0 - hits);
     const uint hit = 31 - clz(bit);
     hits ^= bit;
-    // Choosing by `r == hit` is compiled as an index, which would move all the sums out of registers.
+    // Selecting by `r == hit` compiles to dynamic indexing, which would spill all the sums.
     T sum = 0;
     FOR_EACH (r, HELD) {
       const T candidate = sums[r];
@@ -109,13 +108,12 @@ INLINE void enqueue(struct Lists lists, LOCAL T* distances, LOCAL uint* pairs, L
   } while (hits != 0);
 }
 
-// A group takes one tile of queries past `span` tiles of references. The first stage fills the lists
-// outright.
+// A work-group compares one tile of queries with `span` tiles of references. The first stage keeps all.
 KERNEL(SIDE* SIDE, 2)
 filter(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL const T* references,
        GLOBAL const uint* order, GLOBAL const T* queries, uint query_tiles, uint slabs, uint k,
        uint first_tile, uint end_tile, uint span) {
-  // A slab of each operand is one pack for each item. One pair is read while the next is written.
+  // A slab of each operand is one pack for each work-item. The slabs are double-buffered.
   LOCAL_ARRAY(pack, staged, 4 * SIDE * SIDE);
   LOCAL_ARRAY(T, bounds, TILE);
   LOCAL_ARRAY(uint, bound_indices, TILE);
@@ -126,7 +124,7 @@ filter(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL c
   const uint first_query = group_index() % query_tiles * TILE;
   const uint begin = first_tile + group_index() / query_tiles * span;
   const uint end = min(begin + span, end_tile);
-  // 32 neighbouring items are 4 by 8, which reads the least local memory. Only speed depends on that.
+  // A warp covers 4 x 8, which minimises local memory reads. Results do not depend on the warp size.
   const uint down = item / 64 * 4 + item / 8 % 4;
   const uint across = item / 32 % 2 * 8 + item % 8;
   GLOBAL const pack* query_slabs = (GLOBAL const pack*)(queries + (ulong)first_query * slabs * DEPTH) + item;

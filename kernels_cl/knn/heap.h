@@ -1,4 +1,4 @@
-// A query's k nearest so far, as a heap with the farthest on top, for OpenCL C and C++.
+// A query's k nearest so far, as a max-heap, for OpenCL C and C++.
 // The includer provides T, INLINE and GLOBAL.
 
 // Farther than any reference, even one whose distance overflows.
@@ -34,7 +34,7 @@ INLINE void offer(GLOBAL T* distances, GLOBAL long* indices, ulong size, T dista
     replace_top(distances, indices, size, distance, index);
 }
 
-// Leaves the nearest first. With `roots`, the squares become distances.
+// Sorts the heap, nearest first. With `roots`, the squares become distances.
 INLINE void finish_heap(GLOBAL T* distances, GLOBAL long* indices, ulong size, bool roots) {
   while (size-- != 0) {
     const T distance = distances[0];

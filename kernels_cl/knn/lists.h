@@ -1,14 +1,14 @@
 // Cuts each query's list back to its k nearest; see gpu.cl.
 
-// A CPU's compiler takes very long over each copy of a barrier.
+// A CPU's compiler is very slow on each unrolled copy of a barrier.
 #if DEVICE_IS_CPU
 #define UNROLL_ON_GPU _Pragma("unroll 1")
 #else
 #define UNROLL_ON_GPU _Pragma("unroll")
 #endif
 
-// Puts the nearer of two places in the lower. Each of `pairs` places whose bit `gap` is 0 is paired with the
-// one that differs from it in the bits of `flip`.
+// One compare-exchange step, with the nearer going to the lower index. Each of `pairs` indices whose bit
+// `gap` is 0 is paired with the one that differs from it in the bits of `flip`.
 INLINE void order_pairs(LOCAL T* distances, LOCAL uint* indices, uint pairs, uint gap, uint flip) {
 #pragma unroll 1
   for (uint pair = item_index(); pair < pairs; pair += SORTERS) {
@@ -62,7 +62,7 @@ INLINE T distance_between(GLOBAL const T* queries, uint query, GLOBAL const T* r
   return sum;
 }
 
-// A group for each query, after the stage of places [begin, end).
+// A work-group for each query, after the stage that covered positions [begin, end).
 KERNEL(SORTERS, 1)
 keep_nearest(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL const T* references,
              GLOBAL const uint* order, GLOBAL const T* queries, uint slabs, uint k, uint begin, uint end) {

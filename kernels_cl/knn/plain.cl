@@ -1,4 +1,4 @@
-// The textbook way: an item takes one query past every reference.
+// The textbook kernel: a work-item compares one query with every reference.
 #include "common/dialect.h"
 #include "knn/heap.h"
 

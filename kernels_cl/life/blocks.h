@@ -1,9 +1,9 @@
 // Up to 32 generations of one block on one CPU core, for OpenCL C and for Highway.
 //
 // The block is copied with a halo of one word either side and a row for each generation above and below. It
-// then passes between two buffers that stay in the cache, a column of vectors at a time, and loses a row at
-// each end every generation. The includer provides board.h, logic.h, LANES, load_cells, store_cells, shift_up
-// and shift_down.
+// then ping-pongs between two buffers that stay in the cache, a column of vectors at a time, and loses a row
+// at each end every generation. The includer provides board.h, logic.h, LANES, load_cells, store_cells,
+// shift_up and shift_down.
 
 #define BLOCK_WORDS 142
 #define BLOCK_ROWS 256
@@ -69,7 +69,7 @@ INLINE void advance_block(GLOBAL uint* next, GLOBAL const uint* board, struct Bl
   uint* to = from + BUFFER_WORDS;
   load_block(from, board, block, generations, width, height, dead_edges);
 
-  // The rows of the buffers that may hold life. Those outside are empty in both.
+  // The rows of the buffers that may hold live cells. Those outside are empty in both.
   const int rows = block.rows + 2 * generations;
   const int first = dead_edges ? generations - block.row : 0;
   const int last = dead_edges ? first + height : rows;
@@ -79,7 +79,7 @@ INLINE void advance_block(GLOBAL uint* next, GLOBAL const uint* board, struct Bl
   for (int generation = 1; generation <= generations; ++generation) {
     const int begin = generation > first ? generation : first;
     const int end = rows - generation < last ? rows - generation : last;
-    // Few enough rows at a time that the next column finds them in the first cache.
+    // Few enough rows at a time that the next column finds them in the L1 cache.
     for (int row = begin; row < end; row += 32) {
       for (int i = 0; i < block.words + 2; i += LANES) {
         const int at = row * BLOCK_PITCH + i;

@@ -1,7 +1,7 @@
 // A board is rows of 32-bit words. Column x is bit x % 32 of word x / 32, and bits past the width are 0.
 //
 // Tiles see a torus as a plane that repeats it, and dead edges as a plane that is empty outside, so a board
-// of any size, even one smaller than a halo, needs no other care. The includer provides INLINE and GLOBAL.
+// of any size, even one smaller than a halo, needs no special case. The includer provides INLINE and GLOBAL.
 
 INLINE int words_in_row(int width) { return (width + 31) / 32; }
 
@@ -17,7 +17,7 @@ INLINE uint columns_inside(int word, int width) {
   return word < width / 32 ? ~0U : (1U << width % 32) - 1;
 }
 
-// A word of a row that repeats for ever.
+// A word of a row that wraps around.
 INLINE uint repeating_word(GLOBAL const uint* row, int word, int width) {
   uint cells = 0;
   int column = wrapped(word * 32, width);

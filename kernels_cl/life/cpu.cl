@@ -1,4 +1,4 @@
-// An item is a thread that advances one block; see blocks.h.
+// Each work-item is a CPU thread that advances one block; see blocks.h.
 #include "common/dialect.h"
 #include "life/board.h"
 
@@ -10,7 +10,7 @@ typedef vector Cells;
 #define shift_down(cells, bits) ((cells) >> (bits))
 #include "life/logic.h"
 
-// After the logic, which it uses.
+// After logic.h, which it uses.
 #include "life/blocks.h"
 
 KERNEL(1, 1)

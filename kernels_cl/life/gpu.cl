@@ -1,4 +1,4 @@
-// The tile of tile.h for any GPU: items show each other their rows through local memory.
+// The tile of tile.h for any GPU: work-items exchange rows through local memory.
 #include "life/tile.h"
 
 INLINE struct Sum sum_across(LOCAL const uint* word) {
@@ -8,7 +8,7 @@ INLINE struct Sum sum_across(LOCAL const uint* word) {
 }
 
 KERNEL(ACROSS* BANDS, 1) advance(TILE_PARAMETERS) {
-  // The rim is only ever read into cells that are thrown away.
+  // The padding only feeds halo cells, which are discarded.
   LOCAL_ARRAY(uint, shown, (BANDS * ROWS + 2) * ACROSS + 2);
   if (item_index() <= ACROSS) shown[item_index()] = shown[(BANDS * ROWS + 1) * ACROSS + 1 + item_index()] = 0;
   LOCAL uint* mine = shown + 1 + (item_index() / ACROSS * ROWS + 1) * ACROSS + item_index() % ACROSS;

@@ -1,7 +1,7 @@
 // One generation for every bit of a `Cells` at once: a word on a GPU, a vector of words on a CPU.
 //
-// Each row is summed across once, and the sum serves the three rows that touch it. Conway's rule then takes
-// two shifts and nine gates of three inputs. The includer provides INLINE, Cells and splat.
+// Each row is summed horizontally once, and the sum serves the three rows that touch it. Conway's rule then
+// takes two shifts and nine gates of three inputs. The includer provides INLINE, Cells and splat.
 
 // Bit n says that n neighbours give birth, and bit 9 + n that they let a cell survive.
 #define CONWAY (1U << 3 | 1U << (9 + 2) | 1U << (9 + 3))
@@ -38,7 +38,7 @@ INLINE struct Sum sum_of(Cells west, Cells centre, Cells east) {
   return sum;
 }
 
-// What the rule makes of a cell that has `total` live cells in its square of nine.
+// The next state of a cell with `total` live cells in its 3 x 3 neighbourhood.
 INLINE Cells fate(uint rule, uint total, Cells centre) {
   const Cells born = splat(total < 9 && (rule >> total & 1) != 0 ? ~0U : 0U);
   const Cells survives = splat(total > 0 && (rule >> (8 + total) & 1) != 0 ? ~0U : 0U);

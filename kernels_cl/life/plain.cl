@@ -1,4 +1,4 @@
-// The textbook way: count each cell's neighbours, one generation a launch. An item does the cells of one
+// The textbook way: count each cell's neighbours, one generation a launch. A work-item does the cells of one
 // word.
 #include "common/dialect.h"
 #include "life/board.h"

@@ -1,7 +1,7 @@
 // A GPU's tile: 32 words across and BANDS * ROWS rows down, held in registers for up to 32 generations.
 //
-// An item keeps one word of ROWS rows. What is known shrinks by a cell each generation from every side, so
-// the outer words and `halo` rows above and below are read but not written.
+// A work-item keeps one word of ROWS rows. The valid region shrinks by a cell each generation from every
+// side, so the outer words and `halo` rows above and below are read but not written.
 #pragma once
 
 #include "common/dialect.h"
@@ -17,7 +17,7 @@ typedef uint Cells;
 
 struct Place {
   int word;
-  int row;  // the item's first
+  int row;  // the work-item's first
 };
 
 INLINE struct Place place_of_item(int width, int halo) {
@@ -55,7 +55,7 @@ INLINE void store_rows(GLOBAL uint* next, const uint* cells, struct Place place,
   }
 }
 
-// The cells of one of the item's rows that may be alive.
+// The cells of one of the work-item's rows that may be alive.
 INLINE uint room_for_life(struct Place place, int r, int width, int height) {
   if (!DEAD_EDGES) return ~0U;
   return (uint)(place.row + r) < (uint)height ? columns_inside(place.word, width) : 0;

@@ -24,7 +24,7 @@ INLINE void meet_other_warps() { asm volatile("bar.sync 0, %0;" ::"n"(ACROSS * B
 #define ITEMS (ACROSS * BANDS)
 
 KERNEL(ITEMS, 1) advance(TILE_PARAMETERS) {
-  // Two of each, so that a warp may write the next generation's while another still reads this one's.
+  // Double-buffered, so that a warp may write the next generation's while another still reads this one's.
   LOCAL_ARRAY(ulong, firsts, 2 * ITEMS);
   LOCAL_ARRAY(ulong, lasts, 2 * ITEMS);
   const uint item_above = (item_index() + ITEMS - ACROSS) % ITEMS;
@@ -33,7 +33,7 @@ KERNEL(ITEMS, 1) advance(TILE_PARAMETERS) {
   uint cells[ROWS];
   load_rows(cells, board, place, width, height);
 
-  // A band of the halo rests once none of its rows can matter any more.
+  // A warp in the halo stops once its rows can no longer affect the result.
   const int above = item_index() / ACROSS * ROWS;
   const int needed_for = ROWS < 32 ? min(above + ROWS, BANDS * ROWS - above) : generations;
 

@@ -1,7 +1,7 @@
 // Counting and copying, which every variant shares.
 #include "common/dialect.h"
 
-// A CPU's item reads a run of its own; a GPU's items read side by side.
+// On a CPU each work-item reads a contiguous run; on a GPU the reads are coalesced.
 __kernel void count_alive(GLOBAL ulong* counts, GLOBAL const uint* board, ulong words) {
   const ulong items = get_global_size(0);
   const ulong run = (words + items - 1) / items;

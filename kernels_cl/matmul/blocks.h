@@ -1,8 +1,8 @@
 // The product on one CPU core, for OpenCL C and for Highway. It computes one block of C over one range of k.
 //
-// A panel of B, DEPTH x PANEL, is packed so that it stays in the L2 cache and is read in order. A is read
-// where it lies, six rows at a time, or from a small turned copy if it does not run along k. Six rows by
-// VECTORS vectors of sums stay in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
+// A panel of B, DEPTH x PANEL, is packed so that it stays in the L2 cache and is read in order. A is read in
+// place, six rows at a time, or from a small transposed copy if it is not k-major. Six rows by VECTORS
+// vectors of sums stay in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
 //
 // The includer provides T, Input, Output, `vector` with LANES, VECTORS, DEPTH, PANEL, the address spaces
 // GLOBAL and A_SPACE, and load_lanes, load_inputs, store_lanes, splat, fused, read_input, update and
@@ -28,7 +28,7 @@ INLINE void pack_panel(T* panel, GLOBAL const Input* b, ulong pitch, uint column
     T* strip = panel + first * depth;
     const uint width = smaller(WIDTH, columns - first);
     for (uint i = 0; width < WIDTH && i < depth * WIDTH; i += LANES) store_lanes(splat(0), strip + i);
-    // A cache line of k at a time, so that a turned read uses all of each line.
+    // A cache line of k at a time, so that a transposing read uses all of each line.
     for (uint first_k = 0; first_k < depth; first_k += 16) {
       const uint end_k = smaller(first_k + 16, depth);
       for (uint j = 0; j < width; ++j) {
@@ -87,7 +87,7 @@ INLINE void multiply_rows(GLOBAL Output* c, ulong c_pitch, A_SPACE const T* a, u
                           uint rows, uint columns, uint depth, T alpha, T beta) {
   for (uint row = 0; row < rows; row += ROWS) {
     for (uint column = 0; column < columns; column += WIDTH) {
-      // Each strip fetches one of the next six rows of A.
+      // Each strip prefetches one of the next six rows of A.
       if (column / WIDTH < ROWS) {
         for (uint k = 0; k < depth; k += 64 / sizeof(T))
           prefetch_line(a + (row + ROWS + column / WIDTH) * a_pitch + k);

@@ -1,4 +1,4 @@
-// An item is a thread that computes one block of C; see blocks.h.
+// Each work-item is a CPU thread that computes one block of C; see blocks.h.
 #include "matmul/product.h"
 
 #define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)

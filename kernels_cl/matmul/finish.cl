@@ -1,6 +1,6 @@
-// Adds up the slabs of a product that was split along k, in a fixed order. With no slabs it only scales C.
+// Sums the partial results (slabs) of a split-k product, in a fixed order. With no slabs it only scales C.
 //
-// There may be hundreds of slabs and few elements, so SHARERS items take turns at the slabs of one element.
+// There may be hundreds of slabs and few elements, so SHARERS work-items share the sum for one element.
 #include "matmul/product.h"
 
 __kernel void finish(__global Output* c, __global const T* slabs, ulong first_element, ulong matrix_size,

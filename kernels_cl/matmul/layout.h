@@ -1,9 +1,9 @@
-// How one product lies in memory and is cut into groups. The host includes this too,
+// The memory layout of one product, and its division into work-groups. The host includes this too,
 // having defined INLINE, uint, ulong and min.
 #pragma once
 
-// A is m x k and B is k x n, once any transposition is undone. An operand "runs along k" if k is its fast
-// axis: A as it is, or B transposed.
+// A is m x k and B is k x n, once any transposition is undone. An operand is k-major (ALONG_K) if k is its
+// contiguous axis: A as it is, or B transposed.
 //
 // Each matrix of a batch may be split along k. Every split then writes a whole slab of partial results, which
 // finish.cl adds up.
@@ -22,7 +22,7 @@ struct Layout {
   uint unused;       // Mesa leaves padding out of an argument's size, so there must be none
 };
 
-// One group's part: a tile of C, and a range of k.
+// One work-group's part: a tile of C, and a range of k.
 struct Part {
   ulong a_offset;  // of its matrix in the batch
   ulong b_offset;
@@ -33,8 +33,8 @@ struct Part {
   uint k_end;
 };
 
-// Tiles are numbered down bands of this many rows, so that groups running together share rows and columns in
-// cache.
+// Tiles are numbered column by column in bands of this many rows, so that concurrent work-groups share rows
+// and columns in L2.
 #define BAND 8
 
 INLINE struct Part part_of(const struct Layout layout, uint group, uint tile_rows, uint tile_columns) {

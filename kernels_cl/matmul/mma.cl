@@ -1,12 +1,12 @@
 // The product on NVIDIA's tensor cores through mma.sync: f64, tf32, tf32x3 and f16, from compute
 // capability 8.0.
 //
-// A warp computes WARP_M x WARP_N of a group's tile, in 16 x 8 fragments. Slices of A and B arrive by
+// A warp computes WARP_M x WARP_N of a work-group's tile, in 16 x 8 fragments. Slices of A and B arrive by
 // cp.async in a ring of STAGES local buffers, laid out as they are in memory and padded so that fragment
-// loads meet no bank twice.
+// loads have no bank conflicts.
 //
-// With SPLIT_TF32 each f32 is the sum of two tf32 numbers, and three products stand for one. The tensor cores
-// add with truncation, which over a long k would cost more than the split gains, so each slice is summed from
+// With SPLIT_TF32 each f32 is the sum of two tf32 numbers, and each product takes three. The tensor cores add
+// with truncation, which over a long k would cost more than the split gains, so each slice is summed from
 // zero there and then added in ordinary arithmetic.
 #include "matmul/ptx.h"
 
@@ -125,7 +125,7 @@ INLINE void read_fragments(struct Fragments* to, LOCAL const Input* stage, uint 
     }
 }
 
-// Turns values as they were stored into what the tensor cores take.
+// Converts stored values to the tensor cores' input format.
 INLINE void convert(Register* high, Register* low, const Register* stored, const uint count) {
   FOR_EACH (i, count) {
 #if HALF_INPUTS || T_BYTES == 8
@@ -158,7 +158,7 @@ INLINE void copy_stage(LOCAL Input* stage, struct Window* a, struct Window* b, b
     copy_slice(stage, a, TILE_M, A_ALONG_K, A_ALIGNED);
     copy_slice(stage + A_SLICE, b, TILE_N, B_ALONG_K, B_ALIGNED);
   }
-  commit_copies();  // even if empty, so that every wait counts alike
+  commit_copies();  // even if empty, so that every wait counts the same number of commits
 }
 
 #define FOR_EACH_SUM(i, j, r) \

@@ -1,4 +1,4 @@
-// The textbook product: an item for each element of C.
+// The textbook product: a work-item for each element of C.
 #include "matmul/product.h"
 
 __kernel void matmul(PRODUCT_PARAMETERS) {

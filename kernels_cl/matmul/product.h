@@ -1,7 +1,7 @@
 // What every matmul kernel shares. T is the type of the sums. The host also defines:
 //   HALF_INPUTS, HALF_OUTPUT  1 where those are stored as f16
 //   A_ALONG_K, B_ALONG_K      see layout.h
-//   A_ALIGNED, B_ALIGNED      1 if every row of it starts on 16 bytes; likewise C_ALIGNED
+//   A_ALIGNED, B_ALIGNED      1 if every row is 16-byte aligned; likewise C_ALIGNED
 #pragma once
 
 #include "common/dialect.h"

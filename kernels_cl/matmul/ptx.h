@@ -19,11 +19,10 @@ INLINE void copy_async(uint to, GLOBAL const Input* from, const uint bytes, uint
 
 INLINE void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
-// Waits until at most this many of the item's latest commits are still under way.
+// Waits until at most this many of the work-item's latest commits are still in flight.
 #define wait_for_copies(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 
-// An operand's window onto one group's part, as stored: lines of the slow axis, each running along the fast
-// one.
+// The part of an operand that one work-group reads, as stored. A line is a run along the contiguous axis.
 struct Window {
   GLOBAL const Input* corner;
   ulong pitch;
@@ -63,8 +62,8 @@ INLINE uint rounded_for_tf32(float value) {
   return (as_uint(value) & 0x7fffffffU) < 0x7f7ff000U ? as_uint(value) + 0x1000U : as_uint(value);
 }
 
-// A value rounded to tf32. What that leaves has either sign, so the tensor cores' truncation of it has no
-// bias. An infinity becomes a NaN, as does a value within a rounding of one.
+// A value rounded to tf32. The remainder has either sign, so the tensor cores' truncation of it has no bias.
+// An infinity becomes a NaN, as does a value within a rounding of one.
 INLINE uint high_part(float value) { return (as_uint(value) + 0x1000U) & 0xffffe000U; }
 
 INLINE uint two_halves(float first, float second) {

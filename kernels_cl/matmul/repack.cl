@@ -1,6 +1,6 @@
-// Lays an operand along k, with rows that start on 16 bytes, for the tensor cores. With TF32_PARTS = 1 it is
-// rounded on the way, and with 2 each row holds its high parts and then its low parts. A group moves a 64 x
-// 64 square, through local memory if it has to be turned.
+// Repacks an operand k-major, with 16-byte aligned rows, for the tensor cores. With TF32_PARTS = 1 it is
+// rounded on the way, and with 2 each row holds its high parts and then its low parts. A work-group moves a
+// 64 x 64 square, through local memory if it has to be transposed.
 #include "matmul/ptx.h"
 
 #define SIDE 64

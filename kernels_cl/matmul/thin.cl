@@ -6,7 +6,7 @@
 
 #if A_ALONG_K
 
-// ROW_ITEMS items walk one row together, and fold their sums in local memory.
+// ROW_ITEMS work-items share one row, and reduce their sums in local memory.
 KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   __local T sums[ITEMS];
   const struct Part part = part_of(layout, group_index(), ITEMS / ROW_ITEMS, 1);
@@ -39,7 +39,7 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
 
 #else
 
-// An item for each result; neighbours read neighbouring elements.
+// A work-item for each result; the reads are coalesced.
 KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   const struct Part part = part_of(layout, group_index(), ITEMS, 1);
   const uint row = part.row + item_index();

@@ -1,10 +1,10 @@
-// The product on a GPU's ordinary arithmetic units.
+// The product on a GPU's FMA units, without tensor cores.
 //
-// A group computes a TILE_M x TILE_N tile of C, and each item ITEM_M x ITEM_N of it, in registers: 16 x 8
-// takes 6 local loads for 128 multiply-adds. Slices of A and B, TILE_K deep, pass through two local buffers
-// with k as the slow axis. While one is multiplied, the next is on its way from memory into registers, and
-// while one step of k is multiplied, the next is on its way from local memory: one barrier a slice, and
-// nothing waited for.
+// A work-group computes a TILE_M x TILE_N tile of C, and each work-item ITEM_M x ITEM_N of it, in registers:
+// 16 x 8 takes 6 local loads for 128 multiply-adds. Slices of A and B, TILE_K deep, pass through two local
+// buffers with k as the slow axis. Both levels are double-buffered: the next slice is prefetched from global
+// memory into registers, and the next step of k from local memory. That takes one barrier a slice, and hides
+// the latency of both.
 //
 // Edges cost nothing in the loop. Rows past the edge repeat the last one, and their results are dropped; the
 // part of k that does not fill a slice goes first, padded with zeros.
@@ -14,12 +14,13 @@
 
 #define ITEMS ((TILE_M / ITEM_M) * (TILE_N / ITEM_N))
 
-// Runs of 32 items form a 4 x 8 patch, so that they read few distinct packs. Only speed depends on that.
+// Runs of 32 work-items form a 4 x 8 patch, so that they read few distinct packs. Results do not depend on
+// the warp size.
 #define PATCH_M 4
 #define PATCH_N 8
 #define PATCHES_ACROSS (TILE_N / (PATCH_N * ITEM_N))
 
-// A pack of padding keeps the transposing stores off each other's banks.
+// A pack of padding avoids bank conflicts in the transposing stores.
 #define A_PITCH (TILE_M + PACK)
 #define B_PITCH (TILE_N + PACK)
 #define BUFFER (TILE_K * (A_PITCH + B_PITCH))
@@ -35,14 +36,14 @@
 #error "these tile sizes do not fit together"
 #endif
 
-// One item's part in moving one operand. `extent`, `along_k` and `aligned` are constants wherever they are
-// passed.
+// One work-item's share of loading one operand. `extent`, `along_k` and `aligned` are constants at every
+// call.
 //
-// An item normally moves whole packs. Where unaligned rows run along k it moves single elements of several
-// rows instead, so that neighbouring items still read neighbouring addresses.
+// A work-item normally moves whole packs. From an unaligned k-major operand it moves single elements of
+// several rows instead, so that the reads stay coalesced.
 struct Mover {
   GLOBAL const Input* from[MOST_PACKS];
-  int inside;  // how far the matrix reaches beyond the item's first row or column
+  int inside;  // how far the matrix reaches beyond the work-item's first row or column
   T held[MOST_PACKS][PACK];
 };
 
@@ -116,7 +117,7 @@ INLINE void stash_both(LOCAL T* buffer, const struct Mover* a, const struct Move
   group_barrier();
 }
 
-// An item's column of A and row of B at one k.
+// A work-item's column of A and row of B at one k.
 struct Factors {
   T a[ITEM_M];
   T b[ITEM_N];
@@ -129,8 +130,7 @@ INLINE void read_factors(struct Factors* factors, LOCAL const T* buffer, uint k,
   FOR_EACH (j, ITEM_N / PACK) unpack(factors->b + j * PACK, b[j * PATCH_N]);
 }
 
-// To and fro, so that each multiply-add shares an operand with the one before, and finds it in the reuse
-// cache.
+// Serpentine order, so that each FMA finds one operand of the previous one in the reuse cache.
 INLINE void accumulate(T sums[ITEM_M][ITEM_N], const struct Factors* factors) {
   FOR_EACH (outer, ROWS_OUTER ? ITEM_M : ITEM_N)
     FOR_EACH (step, ROWS_OUTER ? ITEM_N : ITEM_M) {
@@ -188,8 +188,7 @@ INLINE void multiply_tile(PRODUCT_PARAMETERS, LOCAL T* buffers) {
   struct Factors factors[2];
   read_factors(&factors[0], buffers, 0, row, column);
   uint current = 0;
-  // Compilers move loads down to spare registers, but not round a loop: EARLY starts them a whole slice
-  // ahead.
+  // Compilers sink loads to save registers, but not across iterations: EARLY issues them a slice ahead.
   if (EARLY && whole_slices > 0) fetch_both(&a_mover, &b_mover, layout);
 #pragma unroll 1
   for (uint slice = 0; slice < whole_slices; ++slice) {

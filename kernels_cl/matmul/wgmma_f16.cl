@@ -1,5 +1,5 @@
-// The f16 product on Hopper's tensor cores, which read both operands from local memory, whichever way they
-// lie. See wgmma_ring.h for the tiling.
+// The f16 product on Hopper's tensor cores, which read both operands from local memory, transposed or not.
+// See wgmma_ring.h for the tiling.
 #include "matmul/wgmma_ring.h"
 
 INLINE void copy_stage(uint stage, struct Window* a, struct Window* b, bool wanted) {
@@ -10,7 +10,7 @@ INLINE void copy_stage(uint stage, struct Window* a, struct Window* b, bool want
   commit_copies();
 }
 
-// An item holds pairs of f16 results, too short to store well, so each warp lines its 16 rows up in local
+// A work-item holds pairs of f16 results, too narrow to coalesce, so each warp stages its 16 rows in local
 // memory.
 INLINE void write_halves(GLOBAL Output* corner, uint pitch, LOCAL uchar* buffers, float sums[128],
                          float alpha) {

@@ -3,8 +3,7 @@
 
 #include "matmul/ptx.h"
 
-// They exist only for the target sm_90a. Through OpenCL each is built as a comment, which the host then opens
-// up.
+// They need sm_90a. Through OpenCL each is emitted as a PTX comment, which the host uncomments.
 #define NEEDS_SPECIFIC_ARCHITECTURE
 #if NATIVE_CUDA
 #define SPECIFIC(instruction) instruction
@@ -35,8 +34,8 @@
 #endif
 // clang-format on
 
-// Tells an instruction where an operand is: lines of 128 bytes in the 128-byte swizzle, eight lines to 1024
-// bytes. An operand that does not run along k comes in blocks of 64 elements across, `block_bytes` apart.
+// The matrix descriptor of an operand: lines of 128 bytes in the 128-byte swizzle, eight lines to 1024 bytes.
+// An operand that is not k-major comes in blocks of 64 elements across, `block_bytes` apart.
 INLINE ulong descriptor(uint address, const uint block_bytes) {
   return (address & 0x3ffffU) >> 4 | (ulong)(block_bytes >> 4) << 16 | (ulong)(1024 >> 4) << 32 |
          (ulong)1 << 62;
@@ -82,10 +81,10 @@ INLINE void wait_for_all_but_last_product() {
   asm volatile(SPECIFIC("wgmma.wait_group.sync.aligned 1;")::: "memory");
 }
 
-// Naming the sums keeps the compiler from reading them early.
+// Listing the sums as asm operands keeps the compiler from reading them early.
 INLINE void wait_for_products(float* sums) {
   asm volatile(SPECIFIC("wgmma.wait_group.sync.aligned 0;") : ALL_SUMS(sums)::"memory");
 }
 
-// Lets the tensor cores see what this item has copied into local memory.
+// Lets the tensor cores see what this work-item has copied into local memory.
 INLINE void publish_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }

@@ -2,8 +2,8 @@
 //
 // Two warpgroups compute a 128 x 256 tile, 64 rows each. Slices 128 bytes deep arrive by cp.async in a ring
 // of four buffers, swizzled as the tensor cores read them. At any time one slice is finishing, one is being
-// multiplied and two are on their way, so the tensor cores always have the next instruction before the last
-// has ended.
+// multiplied and two are in flight, so the tensor cores always have the next instruction before the last has
+// ended.
 #pragma once
 
 #include "matmul/wgmma_instructions.h"
@@ -24,7 +24,7 @@
 #define RING_BYTES (STAGES * STAGE_BYTES + SWIZZLE_PERIOD)
 #define STEPS (LINE_BYTES / 32)
 
-// Eight items copy a line, and the 16-byte runs of line i are permuted by i mod 8.
+// Eight work-items copy a line, and the 16-byte runs of line i are permuted by i mod 8.
 INLINE void copy_slice(uint slice, struct Window* window, const uint extent, const bool along_k) {
   const uint first_line = item_index() / 8;
   const uint run = item_index() % 8;
@@ -44,7 +44,7 @@ INLINE void copy_slice(uint slice, struct Window* window, const uint extent, con
   advance(window, TILE_K, along_k);
 }
 
-// The place of the step-th 32 bytes of k in a slice.
+// The descriptor of the step-th 32 bytes of k in a slice.
 INLINE ulong operand_at(uint slice, uint step, const bool along_k) {
   return along_k ? descriptor(slice + step * 32, 16)
                  : descriptor(slice + step * 16 * LINE_BYTES, BLOCK_BYTES);
@@ -56,7 +56,7 @@ INLINE LOCAL uchar* aligned_ring(LOCAL uchar* memory) {
 
 INLINE uint stage_of(uint ring, uint slice) { return ring + slice % STAGES * STAGE_BYTES; }
 
-// Returns once this slice has arrived, and the one two back is done with.
+// Returns once this slice has arrived, and the buffer of slice - 2 is free.
 INLINE uint await_slice(uint ring, uint slice) {
   wait_for_copies(AHEAD - 1);
   publish_copies();

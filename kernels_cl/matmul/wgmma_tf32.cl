@@ -1,8 +1,8 @@
 // The f32 product on Hopper's tensor cores, as tf32 or, with SPLIT_TF32, as tf32x3. See wgmma_ring.h for the
 // tiling.
 //
-// repack.cl has rounded B and laid it along k, the only way that wgmma reads tf32. A passes through
-// registers, where rounding it is free, which spares a pass over memory.
+// repack.cl has rounded B and made it k-major, the only layout in which wgmma reads tf32. A passes through
+// registers, where rounding it is free, which saves a pass over memory.
 //
 // With SPLIT_TF32 the tile is half as wide, and B's low parts take the other half of a stage. The tensor
 // cores add with truncation, so each slice is summed from zero there and then added in ordinary arithmetic.
@@ -47,8 +47,7 @@ INLINE void read_fragments(struct Fragments* a, uint slice) {
       if (SPLIT_TF32) a->low[step][i] = as_uint(value - as_float(bits[i]));
     }
   }
-  // Finished here, not among the products: a write to one of their registers would make them wait for each
-  // other.
+  // Forces the conversions to happen here: a register write between wgmma instructions serializes them.
   FOR_EACH (step, STEPS)
     FOR_EACH (i, 4) {
       asm volatile("" : "+r"(a->high[step][i])::"memory");
@@ -82,8 +81,7 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   LOCAL_ARRAY(uchar, memory, RING_BYTES);
   const uint ring = local_address(aligned_ring(memory));
   const struct Part part = part_of(layout, group_index(), TILE_M, COLUMNS);
-  // An even count, so that the two sets of fragments take turns with no branch. A slice past the end is
-  // zeros.
+  // An even count, so that the two sets of fragments alternate with no branch. A slice past the end is zeros.
   const uint slices = (part.k_end - part.k_begin + 2 * TILE_K - 1) / (2 * TILE_K) * 2;
   struct Windows windows;
   windows.a = window_on(a + part.a_offset, layout.a_pitch, part.row, layout.m, part, true);
@@ -97,7 +95,7 @@ KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   FOR_EACH (i, SUMS) sums[i] = totals[i] = 0;
   struct Fragments fragments[2];
   uint slice = 0;
-  // Tested at the bottom: a path round the loop would make ptxas wait for each product in turn.
+  // A do-while: a branch that skips the loop would make ptxas serialize the wgmma instructions.
 #pragma unroll 1
   do {
     FOR_EACH (turn, 2) multiply_slice(sums, totals, &fragments[turn], &windows, ring, slice + turn, slices);

@@ -1,5 +1,5 @@
 // The kernels that `polykern peak` times. The host defines V, a scalar or vector type; CHAINS; and RUN, the
-// vectors that an item moves, which lie together on a CPU and a group apart on a GPU.
+// vectors that a work-item moves, which are contiguous on a CPU and strided by the work-group size on a GPU.
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

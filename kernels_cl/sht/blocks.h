@@ -1,6 +1,6 @@
 // The Legendre stage on one CPU core, for OpenCL C and for Highway: one order m, for BATCH levels at a time.
 //
-// The levels' complex numbers are packed side by side, two vectors a line. The table is read where it lies, a
+// The levels' complex numbers are packed side by side, two vectors a line. The table is read in place, a
 // value at a time, so one block of ROWS x 2 vectors of sums serves both directions. `packed` has room for
 // nlat + 1 lines.
 
@@ -9,8 +9,8 @@
 
 INLINE uint at_most(uint value, uint most) { return value < most ? value : most; }
 
-// block[i] is the sum over k of values[i * row_step + k * depth_step] * (line 2k of `lines`). Meanwhile it
-// fetches what a later call will need, from `ahead` on.
+// block[i] is the sum over k of values[i * row_step + k * depth_step] * (line 2k of `lines`). It also
+// prefetches what a later call will need, from `ahead` on.
 INLINE void multiply_rows(T* block, GLOBAL const T* values, ulong row_step, ulong depth_step, uint rows,
                           const T* lines, uint depth, GLOBAL const T* ahead, ulong ahead_step) {
   GLOBAL const T* starts[ROWS];
@@ -41,7 +41,7 @@ INLINE void set_in_line(T* lines, ulong line, ulong level, Pair pair) {
   lines[line * LINE + 2 * level + 1] = pair.im;
 }
 
-// Lanes with no level would otherwise hold whatever was there, and denormals are slow.
+// Unused lanes would otherwise hold garbage, and denormals are slow.
 INLINE void clear_lines(T* lines, uint count) {
   for (ulong i = 0; i < 2 * count; ++i) store_lanes(splat(0), lines + i * BATCH);
 }

@@ -1,4 +1,4 @@
-// An item is a thread that does one order (blocks.h), or a vector's worth of ring pairs (fourier.h).
+// Each work-item is a CPU thread that does one order (blocks.h), or a vector of ring pairs (fourier.h).
 // CAPACITY is at least nlon and nlat + 32.
 #include "sht/prelude.h"
 
@@ -17,7 +17,7 @@ typedef vector Lanes;
 #include "sht/thin.h"
 // clang-format on
 
-// Long and short orders take turns, because drivers give each thread a run of groups.
+// Long and short orders alternate, because drivers give each thread a run of work-groups.
 INLINE uint order_of_group(uint first_order, uint orders) {
   return first_order + (group_index() % 2 == 0 ? group_index() / 2 : orders - 1 - group_index() / 2);
 }

@@ -1,15 +1,15 @@
 // The Fourier stage: one algorithm for every device and variant.
 //
 // Two neighbouring rings are the real and imaginary parts of one complex FFT, and BATCH of those run side by
-// side, in lanes. The FFT is mixed-radix and in place. That leaves the waves in digit-reversed order, which
-// `places` undoes for nothing, since they lie far apart in memory anyway. Analysis is the transpose of
-// synthesis: the same passes backwards, with the twiddles after each butterfly rather than before. Prime
-// factors above 7 are one direct sum, next to the waves.
+// side, in lanes. The FFT is mixed-radix and in place. That leaves the Fourier coefficients (`waves`) in
+// digit-reversed order, which `places` undoes for free, since they lie far apart in memory anyway. Analysis
+// is the transpose of synthesis: the same passes backwards, with the twiddles after each butterfly rather
+// than before. Prime factors above 7 are one direct sum, next to the waves.
 //
 // The includer provides the working space `Work` with get and put (one lane) and load_value and store_value
 // (as many as Lanes has); the loops FOR_POINTS, FOR_BUTTERFLIES and FOR_PASSES; and finish_pass.
 
-// A CPU cannot guess the stride between orders, so it is told this many early.
+// The prefetch distance, in orders: the hardware prefetcher misses their stride.
 #define AHEAD 12
 
 INLINE void run_pass(Work work, GLOBAL const Pair* twiddles, uint length, uint span, const uint radix,

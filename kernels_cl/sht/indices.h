@@ -1,4 +1,4 @@
-// Where things lie in the arrays of sphere.h.
+// Indices into the arrays of sphere.h.
 
 // The index of the coefficient (m, m).
 INLINE ulong first_of_order(const struct Sphere sphere, uint m) {

@@ -1,4 +1,4 @@
-// An item for each result of the Legendre stage, and for each pair of rings of the Fourier stage.
+// A work-item for each result of the Legendre stage, and for each pair of rings of the Fourier stage.
 #include "sht/prelude.h"
 
 #define BATCH 1

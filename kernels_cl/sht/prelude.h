@@ -1,10 +1,10 @@
-// What the transform's kernels begin with. Every variant's stages have the same names and these parameters.
+// The kernels' common header. Every variant's stages have the same names and these parameters.
 #pragma once
 
 #include "common/dialect.h"
 #include "sht/sphere.h"
 
-// A GPU then moves a pair with one instruction. A CPU may be working in the caller's own memory.
+// Aligned, a pair is one load on a GPU. A CPU may be using the caller's less aligned memory in place.
 #if DEVICE_IS_CPU
 #define PAIR_ALIGNMENT
 #else

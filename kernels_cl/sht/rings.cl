@@ -1,5 +1,6 @@
-// The Fourier stage on a GPU: a group of ITEMS does BATCH pairs of rings in local memory, so that each number
-// crosses global memory once. It is built for one NLON, which turns the index arithmetic into constants.
+// The Fourier stage on a GPU: a work-group of ITEMS does BATCH pairs of rings in local memory, so that each
+// number crosses global memory once. It is built for one NLON, which turns the index arithmetic into
+// constants.
 #include "sht/prelude.h"
 
 #define Work LOCAL Pair*
@@ -19,7 +20,7 @@ typedef T Lanes;
 #define RESIDENT_GROUPS (ITEMS_PER_UNIT / ITEMS > 16 ? 16 : ITEMS_PER_UNIT / ITEMS)  // caps the registers
 #define SLOTS ((NLON * BATCH + 7) / 8 * 8)
 
-// Shuffles each run of eight, so that strides of 8, 64 and 512 fall in different banks.
+// Swizzles each run of eight, so that strides of 8, 64 and 512 fall in different banks.
 INLINE uint slot_of(uint point, uint lane) {
   const uint slot = point * BATCH + lane;
   return slot ^ (((slot >> 3) ^ (slot >> 6) ^ (slot >> 9)) & 7);

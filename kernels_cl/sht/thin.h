@@ -1,6 +1,6 @@
 // The Legendre stage on one CPU core, for too few levels to fill a vector: rings go across the vector
-// instead, and the table is read in order, GANG rows at a time. `room` holds four rows of the table: the real
-// and imaginary halves of the even and the odd part.
+// instead, and the table is read in order, GANG rows at a time. The scratch `room` holds four rows of the
+// table: the real and imaginary halves of the even and the odd part.
 
 #define GANG 8
 

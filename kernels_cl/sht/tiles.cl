@@ -1,19 +1,19 @@
 // The Legendre stage on a GPU: every order's matrix product in one launch, the longest first.
 //
-// A group takes one order, ROWS rows and LEVELS levels, and sums the even and the odd part side by side. In
-// synthesis a row is a northern ring and the sums run over degrees; in analysis a row is an even and an odd
-// degree and the sums run over rings. Slices of DEPTH terms go through local memory, each fetched into
+// A work-group takes one order, ROWS rows and LEVELS levels, and sums the even and the odd part side by side.
+// In synthesis a row is a northern ring and the sums run over degrees; in analysis a row is an even and an
+// odd degree and the sums run over rings. Slices of DEPTH terms go through local memory, each fetched into
 // registers while the one before is multiplied.
 //
-// A band of 32 items has 16 rows. An item holds two of them, for every fourth level: the layout of NVIDIA's
-// f64 mma.sync, which does the multiplying if TENSOR_CORES is set. Only then must a band be a warp.
+// A band of 32 work-items has 16 rows. A work-item holds two of them, for every fourth level: the layout of
+// NVIDIA's f64 mma.sync, which does the multiplying if TENSOR_CORES is set. Only then must a band be a warp.
 #include "sht/prelude.h"
 
 #define ITEMS (32 * BANDS)
 #define ROWS (16 * BANDS)
 #define LEVELS (4 * HELD)
 #define DEPTH 8
-// Padded, so that the reads of a band fall in different banks.
+// Padded to avoid bank conflicts.
 #define VALUE_PITCH (ROWS + 4)
 #define VALUE_PART (DEPTH * VALUE_PITCH + 2)
 #define FIELD_PITCH (LEVELS + 2)
@@ -28,7 +28,7 @@ struct Tile {
   uint level;
 };
 
-// An item's share of a slice, on its way from global to local memory.
+// A work-item's share of a slice, on its way from global to local memory.
 struct Slice {
   T values[VALUES_PER_ITEM];
   Pair fields[FIELDS_PER_ITEM][2];
@@ -41,7 +41,7 @@ struct Place {
   uint row;
 };
 
-// Neighbouring items take neighbouring rings, which lie together in the table.
+// Adjacent work-items take adjacent rings, so that reads of the table coalesce.
 INLINE struct Place place_of_value(uint i, const bool synthesis) {
   const uint across = synthesis ? ROWS : DEPTH;
   const uint ring = item_index() % across;
@@ -53,8 +53,8 @@ INLINE struct Place place_of_value(uint i, const bool synthesis) {
   return place;
 }
 
-// Past an edge it reads the edge again, since branches would make the loads wait for each other. Such rows
-// and levels are never stored, and `stage` makes such terms zero.
+// Indices are clamped to the edge, since branches would serialize the loads. Such rows and levels are never
+// stored, and `stage` makes such terms zero.
 INLINE void fetch(struct Slice* slice, GLOBAL const Pair* from, GLOBAL const T* table,
                   GLOBAL const T* weights, const struct Sphere sphere, const struct Tile tile,
                   uint first_term, const bool synthesis) {
@@ -101,7 +101,7 @@ INLINE void stage(LOCAL T* values, LOCAL Pair* fields, const struct Slice* slice
   }
 }
 
-// The item's first row in the tile; its second is 8 further.
+// The work-item's first row in the tile; its second is 8 further.
 INLINE uint own_row() { return item_index() / 32 * 16 + item_index() % 32 / 4; }
 
 #if TENSOR_CORES

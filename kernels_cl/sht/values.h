@@ -1,8 +1,9 @@
 // The table of Legendre values: a recurrence in f64 whatever T is, for up to RUN rings at a time.
 //
-// Near the poles P(m, m) is far below the range of f64, and yet its successors grow to matter. So `starts`
-// holds it times 2^900, which is room enough up to T3000. What stays below 2^-80 is stored as 0, so that no
-// sum meets a denormal. `steps` holds, for each coefficient, the two factors that lead to the next.
+// Near the poles P(m, m) is far below the range of f64, and yet its successors grow large enough to matter.
+// So `starts` holds it times 2^900, which is room enough up to T3000. What stays below 2^-80 is stored as 0,
+// so that no sum meets a denormal. `steps` holds, for each coefficient, the two factors that lead to the
+// next.
 //
 // The includer provides RUN and FOR_RINGS, a loop that a CPU vectorises.
 

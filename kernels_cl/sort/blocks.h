@@ -1,8 +1,8 @@
 // One pass of a radix sort on CPU cores, for OpenCL C and C++. Each thread counts and then moves one block of
 // keys.
 //
-// Keys wait in a short queue for their digit, and leave a full queue at a time. Writing them one by one would
-// be several times slower whenever the digits' places are a power of two apart, as they are for sorted keys.
+// Keys are write-combined: each digit has a short queue, which is flushed when full. Writing them one by one
+// would be several times slower whenever the buckets are a power of two apart, as they are for sorted keys.
 // The includer provides keys.h, GLOBAL and copy_queue.
 
 #define QUEUE (128 / sizeof(Bits))
@@ -15,7 +15,7 @@ INLINE ulong block_begin(ulong block, ulong blocks, ulong count) {
 // counts[block][digit].
 INLINE void count_block(GLOBAL ulong* counts, GLOBAL const Bits* keys, ulong block, ulong blocks, ulong count,
                         uint shift) {
-  ulong tallies[4][DIGITS] = {{0}};  // several, so that equal keys do not wait for each other
+  ulong tallies[4][DIGITS] = {{0}};  // several, so that equal keys form no dependency chain
   ulong i = block_begin(block, blocks, count);
   const ulong end = block_begin(block + 1, blocks, count);
   for (; i + 4 <= end; i += 4) {
@@ -63,7 +63,7 @@ INLINE void scatter_block(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL l
       if (indexed) copy_queue(sorted_indices + head, index_queues[digit]);
       continue;
     }
-    for (ulong at = firsts[digit]; at <= place; ++at) {  // the places before these are another block's
+    for (ulong at = firsts[digit]; at <= place; ++at) {  // earlier slots belong to another block
       sorted[at] = queues[digit][at % QUEUE];
       if (indexed) sorted_indices[at] = index_queues[digit][at % QUEUE];
     }

@@ -1,7 +1,7 @@
-// An item is a thread that takes one block of keys; see blocks.h.
+// Each work-item is a CPU thread that takes one block of keys; see blocks.h.
 #include "sort/pass.h"
 
-// Past the cache where the compiler can, which spares reading what is about to be overwritten.
+// Non-temporal stores where the compiler has them, which avoid reading what is about to be overwritten.
 #if defined(__clang__) && defined(__x86_64__)
 #define store_line(value, to) __builtin_nontemporal_store(value, to)
 #define finish_stores() __sync_synchronize()  // inline assembly crashes PoCL 5

@@ -3,7 +3,7 @@
 
 #define DIGITS 256
 
-// A number that is in numpy's order: -0 equals +0, and every NaN comes last.
+// An unsigned key that sorts in numpy's order: -0 equals +0, and every NaN comes last.
 INLINE Bits ordered(Bits key) {
   const Bits sign = (Bits)1 << (8 * sizeof(Bits) - 1);
   if (!IS_FLOAT) return IS_SIGNED ? key ^ sign : key;

@@ -1,16 +1,16 @@
-// One pass of a radix sort on a GPU, in three kernels: count each tile's digits, sum the counts over the
-// tiles, and move the keys. No group waits for another, so it is safe on any device.
+// One pass of a radix sort on a GPU, in three kernels: count each tile's digits, scan the counts over the
+// tiles, and scatter the keys. No work-group waits for another, so it is safe on any device.
 //
-// A group ranks its tile in crews of 32 items, each with counters of its own, and puts the keys in order in
-// local memory, so that it writes them in runs. The includer provides crew_barrier, peers_with, NEEDS_MASKS
-// and CREW_IS_WARP.
+// A work-group ranks its tile in crews of 32 work-items (warps, where the device has them), each with
+// counters of its own, and puts the keys in order in local memory, so that it writes them in runs. The
+// includer provides crew_barrier, peers_with, NEEDS_MASKS and CREW_IS_WARP.
 
 #define CREW 32
 #define CREWS (GROUP / CREW)
 #define TILE (GROUP * KEYS)
 
-// The sum of `value` over the items before this one, among the first DIGITS. All the group's items call it.
-// `room` has DIGITS + 16 places.
+// An exclusive scan of `value` over the first DIGITS work-items. The whole work-group calls it. `room` has
+// DIGITS + 16 elements.
 INLINE ulong sum_before(ulong value, LOCAL ulong* room) {
   const uint item = item_index();
 #if !CREW_IS_WARP
@@ -51,8 +51,7 @@ KERNEL(GROUP, 1) count_digits(GLOBAL uint* counts, GLOBAL const T* keys, uint co
   if (item_index() < DIGITS) counts[item_index() * tiles + tile] = tally[item_index()];
 }
 
-// A group for each digit turns its counts into sums over the earlier tiles. The totals follow the last
-// digit's.
+// A work-group for each digit scans its counts over the tiles. The totals follow the last digit's.
 KERNEL(DIGITS, 1) sum_counts(GLOBAL uint* counts, uint tiles) {
   LOCAL_ARRAY(ulong, room, DIGITS + 16);
   LOCAL_ARRAY(uint, carried, 1);
@@ -76,7 +75,7 @@ KERNEL(DIGITS, 1) sum_counts(GLOBAL uint* counts, uint tiles) {
   if (item_index() == 0) counts[DIGITS * tiles + group_index()] = sum;
 }
 
-// The same for a few tiles, with an item for each digit.
+// The same for a few tiles, with a work-item for each digit.
 KERNEL(DIGITS, 1) sum_few_counts(GLOBAL uint* counts, uint tiles) {
   uint sum = 0;
   for (uint at = item_index() * tiles; at < (item_index() + 1) * tiles; ++at) {
@@ -100,7 +99,7 @@ INLINE uint rank_in_crew(uint digit, LOCAL uint* counters, LOCAL uint* masks) {
   return rank;
 }
 
-// Turns each crew's counts into its first place in the sorted tile, and finds how far each digit's keys move
+// Turns each crew's counts into its first offset in the sorted tile, and finds how far each digit's keys move
 // from there to the whole array.
 INLINE void place_digits(LOCAL uint* counters, LOCAL uint* moves, uint in_earlier_tiles, uint in_all_tiles,
                          LOCAL ulong* room) {
@@ -134,7 +133,7 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uin
   LOCAL uint* crew_counters = counters + item_index() / CREW * DIGITS;
   LOCAL uint* crew_masks = (LOCAL uint*)staged + item_index() / CREW * DIGITS;
 
-  // The last tile is filled out with the greatest key, which stays behind all the real ones.
+  // The last tile is padded with the greatest key, which sorts after all the real ones.
   const Bits greatest = IS_SIGNED ? ~(Bits)0 >> 1 : ~(Bits)0;
   GLOBAL const Bits* from = bits_of(keys) + corner + first;
   Bits mine[KEYS];

@@ -6,7 +6,7 @@
 
 INLINE void crew_barrier() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
-// A bit for each lane that has this digit. A vote on each bit is faster than the match instruction, whose
+// A bit for each lane that has this digit. A ballot on each bit is faster than the match instruction, whose
 // time grows with the number of different digits.
 INLINE uint peers_with(uint digit, LOCAL uint* masks) {
 #if VOTES

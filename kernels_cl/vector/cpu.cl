@@ -1,7 +1,7 @@
-// An item is a thread that walks one chunk in native vectors.
+// Each work-item is a CPU thread that walks one chunk in native vectors.
 //
-// Large results are stored past the cache, which spares reading each line before it is overwritten. A
-// reduction folds eight vectors in registers, parks that in a private array, and folds the array: pairwise
+// Large results use non-temporal stores, which avoid reading each line before it is overwritten. A reduction
+// folds eight vectors in registers, stores the result in a private array, and folds the array: pairwise
 // throughout.
 #include "vector/operations.h"
 

@@ -1,8 +1,8 @@
-// Bound by memory, so what matters is 16-byte accesses and enough of them in flight.
+// Memory-bound, so what matters is 16-byte accesses and enough of them in flight.
 //
-// `map` gives each item one vector. `reduce` gives each group a chunk: an item folds its vectors in
-// registers, eight loads at a time, and the group folds the items in local memory. Every fold halves, so the
-// sum is pairwise.
+// `map` gives each work-item one vector. `reduce` gives each work-group a chunk: a work-item folds its
+// vectors in registers, eight loads at a time, and the work-group folds the work-items in local memory. Every
+// fold halves, so the sum is pairwise.
 #include "vector/operations.h"
 
 #if T_BYTES == 4

@@ -39,7 +39,7 @@
 #define COMBINE(a, b) ((a) + (b))
 #endif
 
-// What element i adds to a reduction. Past the end it is something that changes nothing.
+// What element i adds to a reduction. Past the end it is the identity.
 #define TERM(x, y, i) (OPERATION == DOT ? (TOTAL)(x)[i] * (TOTAL)(y)[i] : (TOTAL)(x)[i])
 #define PADDED_TERM(x, y, i, count) \
   ((i) < (count) ? TERM(x, y, i) : OPERATION >= MIN ? (TOTAL)(x)[0] : (TOTAL)0)

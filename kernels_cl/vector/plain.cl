@@ -1,4 +1,4 @@
-// An item for each element, or for each chunk of a reduction.
+// A work-item for each element, or for each chunk of a reduction.
 #include "vector/operations.h"
 
 #if OPERATION <= SAXPY
@@ -11,8 +11,8 @@ __kernel void map(__global ELEMENT* result, __global const ELEMENT* x, __global 
 
 #else
 
-// Pairwise in one pass: like a binary counter, `pending[level]` holds a run of 2^level terms until its twin
-// comes.
+// Pairwise in one pass: like a binary counter, `pending[level]` holds a run of 2^level terms until the next
+// such run is complete.
 __kernel void reduce(__global TOTAL* partials, __global const T* x, __global const T* y, ulong count) {
   const ulong first = (ulong)get_global_id(0) * CHUNK;
   if (first >= count) return;

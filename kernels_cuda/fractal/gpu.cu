@@ -1,4 +1,4 @@
-// The twin of kernels_cl/fractal/gpu.cl, which explains the tiling. The formulas are shared with it.
+// The CUDA version of kernels_cl/fractal/gpu.cl, which explains the tiling. The formulas are shared with it.
 #include "common/types.h"
 
 #define IS_DOUBLE (T_BYTES == 8)

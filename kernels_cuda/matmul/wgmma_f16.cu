@@ -1,2 +1,2 @@
-// Its OpenCL twin is written in the words of common/dialect.h, so NVRTC compiles it as CUDA, with no mapping.
+// The OpenCL kernel uses the macros of common/dialect.h, so NVRTC compiles it as CUDA, with no mapping.
 #include "matmul/wgmma_f16.cl"

@@ -79,7 +79,7 @@ OPENCL_C_FUNCTION(Common, T, min, (T x, T y), smaller(x, y))
 OPENCL_C_FUNCTION(Common, T, max, (T x, T y), larger(x, y))
 OPENCL_C_FUNCTION(Common, T, clamp, (T x, T low, T high), smaller(larger(x, low), high))
 
-// The `| 0` refuses floating-point arguments, as OpenCL does.
+// The `| 0` rejects floating-point arguments, as OpenCL does.
 OPENCL_C_FUNCTION(Common, Unsigned<T>, abs, (T x), (x | 0) > 0 ? Unsigned<T>(x) : -Unsigned<T>(x))
 OPENCL_C_FUNCTION(Common, Unsigned<T>, abs_diff, (T x, T y),
                   Unsigned<T>(larger(x, y) | 0) - Unsigned<T>(smaller(x, y)))

@@ -1,4 +1,4 @@
-// Vector loads and stores, atomics, and copies by a whole group.
+// Vector loads and stores, atomics, and copies by a whole work-group.
 #pragma once
 
 #include "opencl_c/conversions.cuh"
@@ -73,7 +73,7 @@ OPENCL_C_ATOMIC(xchg, atomicExch, Word, (volatile T* p, detail::Plain<T> x), W(x
 OPENCL_C_ATOMIC(cmpxchg, atomicCAS, Word, (volatile T* p, detail::Plain<T> old, detail::Plain<T> x), W(old), W(x))
 // clang-format on
 
-// The items share the copy and do it at once, so waiting for it is a barrier.
+// The work-items share the copy and do it at once, so waiting for it is a barrier.
 using event_t = int;
 
 namespace detail {

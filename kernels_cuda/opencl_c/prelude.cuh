@@ -3,13 +3,13 @@
 // Nearly everything is a template, which costs NVRTC next to nothing until it is used.
 #pragma once
 
-// What C allows and C++ frowns on: const said twice, jumping past an initialiser, narrowing in braces.
+// What C allows and C++ warns of: a repeated const, jumping past an initialiser, narrowing in braces.
 #pragma nv_diag_suppress 83, 546, 2361, 2362
 // Arithmetic on volatile objects, which C++20 deprecates.
 #pragma nv_diag_suppress 3010, 3011, 3012, 3013, 3014, 3015
 // An attribute that is ignored could change a layout.
 #pragma nv_diag_error 1866
-// Unused names and results are the OpenCL compiler's business.
+// Unused names and results are left to the OpenCL compiler to report.
 #pragma nv_diag_suppress 177, 550
 
 #include "opencl_c/conversions.cuh"

@@ -75,7 +75,7 @@ OPENCL_C_CONSTEXPR T merge_bits(T a, T b, T mask) {
   }
 }
 
-/// A chain of selections, because an index known only at run time would move the vector to memory.
+/// A chain of selections, because an index known only at run time would spill the vector to memory.
 template <class T, int N>
 OPENCL_C_CONSTEXPR T lane_at(const Vector<T, N>& vector, uint index) {
   T result = vector[0];

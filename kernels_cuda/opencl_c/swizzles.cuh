@@ -88,7 +88,7 @@ OPENCL_C_CONSTEXPR decltype(auto) pick(V&& vector, Member member = 0) {
       Plain<V> whole = vector;
       Vector<Element<Plain<V>>, Chosen::kCount> result{};
       OPENCL_C_FOR_LANES(i, Chosen::kCount) result[i] = whole.member(Chosen::index(i));
-      // Const, so that an assignment which the mapping failed to see cannot be lost in silence.
+      // Const, so that an assignment which the mapping failed to see cannot be silently lost.
       return static_cast<const decltype(result)>(result);
     }
   }

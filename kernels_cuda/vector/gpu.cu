@@ -1,5 +1,4 @@
-// The native twin of kernels_cl/vector/gpu.cl: the same shape, with warp shuffles for the fold across a
-// block.
+// The CUDA version of kernels_cl/vector/gpu.cl: the same structure, with warp shuffles to reduce a block.
 #include "vector/operations.h"
 
 constexpr int kWidth = 16 / sizeof(ELEMENT);

@@ -24,14 +24,14 @@ std::size_t size_class(std::size_t bytes) {
   return round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 16, 256));
 }
 
-// Neighbours differ, or a kernel that copied one guard onto another would go unseen. As floats the patterns
-// are close enough in size that adding one to another shows too.
+// Consecutive blocks get different patterns, or a kernel that copied one guard zone onto another would go
+// undetected. As floats they have similar magnitudes, so adding one to another is detected too.
 std::byte next_guard_pattern() {
   static std::atomic<unsigned> made{0};
   return static_cast<std::byte>(0xa0 + made++ % 11);
 }
 
-// The simulator checks every access against the buffer's size, so any slack would hide faults from it.
+// Oclgrind checks every access against the buffer's size, so any padding would hide faults from it.
 bool checks_bounds_itself(const DeviceInfo& info) { return is_oclgrind(info); }
 
 }  // namespace
@@ -66,7 +66,7 @@ Block Allocator::allocate(Storage& owner, std::size_t bytes, std::size_t preferr
     }
   }
   if (!block) block = make_block(capacity);
-  enrol(owner);
+  add_resident(owner);
   return std::move(*block);
 }
 
@@ -81,7 +81,7 @@ Block Allocator::make_block(std::size_t capacity) {
       block.guarded = driver.allocate(capacity + 2 * kGuardBytes);
       block.memory = driver.slice(*block.guarded, kGuardBytes, capacity);
       block.guard_pattern = next_guard_pattern();
-      paint_guards(block);
+      fill_guards(block);
     }
     return block;
   };
@@ -90,7 +90,7 @@ Block Allocator::make_block(std::size_t capacity) {
       try {
         return attempt();
       } catch (const OutOfMemoryError&) {
-        // Other programs use the device too, so the driver can refuse below the limit.
+        // Other programs use the device too, so allocation can fail below the limit.
         if (trimmed && !evict_one()) throw;
         trim();
       }
@@ -108,7 +108,7 @@ std::optional<Block> Allocator::adopt(Storage& owner, std::byte* host, std::size
       .memory = device_.driver().adopt(host, bytes, writable), .capacity = bytes, .in_host_memory = true};
   if (!block.memory) return std::nullopt;
   reserve(bytes);
-  enrol(owner);
+  add_resident(owner);
   return block;
 }
 
@@ -129,7 +129,7 @@ void Allocator::reserve(std::size_t bytes) {
     if (has_free) {
       trim();
     } else if (bytes > limit() || !evict_one()) {
-      throw OutOfMemoryError(fmt::format("{} needs {} beside the {} in use, and its memory limit is {}",
+      throw OutOfMemoryError(fmt::format("{} needs {} on top of the {} in use, and its memory limit is {}",
                                          device_.label(), describe_bytes(bytes), describe_bytes(in_use),
                                          describe_bytes(limit())));
     }
@@ -149,9 +149,9 @@ bool Allocator::evict_one() {
   });
 }
 
-void Allocator::enrol(Storage& owner) {
+void Allocator::add_resident(Storage& owner) {
   const std::scoped_lock lock(mutex_);
-  residents_[&owner] = {owner.weak_from_this(), ++enrolled_};
+  residents_[&owner] = {owner.weak_from_this(), ++admissions_};
 }
 
 void Allocator::release(const Storage& owner, Block block) {
@@ -180,7 +180,7 @@ void Allocator::trim() {
   for (const auto& entry : freed) device_.wait(entry.second.last_use);
 }
 
-void Allocator::paint_guards(Block& block) {
+void Allocator::fill_guards(Block& block) {
   device_.driver().fill(*block.guarded, 0, kGuardBytes, block.guard_pattern);
   device_.driver().fill(*block.guarded, kGuardBytes + block.capacity, kGuardBytes, block.guard_pattern);
   block.last_use = device_.queued();
@@ -197,7 +197,7 @@ std::string Allocator::inspect_guards(Block& block) {
   const std::ptrdiff_t under = before.end() - std::ranges::find_if(before, damaged);
   const std::ptrdiff_t over = after.rend() - std::find_if(after.rbegin(), after.rend(), damaged);
   if (under == 0 && over == 0) return {};
-  paint_guards(block);
+  fill_guards(block);
   if (under == 0) return fmt::format("up to {} bytes past the end", over);
   return fmt::format("up to {} bytes before the start{}", under,
                      over == 0 ? "" : fmt::format(" and {} past the end", over));

@@ -36,7 +36,7 @@ class Allocator {
 
   /// The block has `preferred_bytes` if that is more, unless its bounds are being checked.
   Block allocate(Storage& owner, std::size_t bytes, std::size_t preferred_bytes);
-  /// A block that is `host` itself, where the device can work in place.
+  /// A block that is `host` itself, where the device supports zero copy.
   std::optional<Block> adopt(Storage& owner, std::byte* host, std::size_t bytes, bool writable);
   /// Whether `adopt` is worth trying.
   bool works_in_place() const;
@@ -44,10 +44,9 @@ class Allocator {
   void release(const Storage& owner, Block block);
   /// Gives freed blocks back to the driver.
   void trim();
-  /// Many drivers commit memory only at its first use, so any command may run out. It is tried once more
-  /// after a `trim`.
+  /// Many drivers commit memory only on first use, so any command may run out. Retries it once after `trim`.
   template <class Command>
-  auto with_second_chance(Command command) {
+  auto retry_after_trim(Command command) {
     try {
       return command();
     } catch (const OutOfMemoryError&) {
@@ -56,15 +55,15 @@ class Allocator {
     }
   }
 
-  /// Waits for the block's last use, mends its guard zones, and says how they were damaged; empty if not.
+  /// Waits for the block's last use, restores its guard zones, and says how they were damaged; empty if not.
   std::string inspect_guards(Block& block);
 
  private:
   void reserve(std::size_t bytes);
   bool evict_one();
   Block make_block(std::size_t capacity);
-  void enrol(Storage& owner);
-  void paint_guards(Block& block);
+  void add_resident(Storage& owner);
+  void fill_guards(Block& block);
 
   struct Resident {
     std::weak_ptr<Storage> storage;
@@ -77,7 +76,7 @@ class Allocator {
   std::multimap<std::size_t, Block> free_;
   std::size_t free_bytes_ = 0;
   std::map<const Storage*, Resident> residents_;
-  std::uint64_t enrolled_ = 0;
+  std::uint64_t admissions_ = 0;
 };
 
 }  // namespace polykern::core

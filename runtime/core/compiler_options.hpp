@@ -10,7 +10,7 @@ namespace polykern::core {
 /// The macros that a build starts with: those of the option strings, then `defines`.
 source::Defines macros_of(const BuildOptions& options, bool with_cuda_options);
 
-/// Where an included file is sought, after its includer's own folder.
+/// The include search path, after the including file's own folder.
 std::vector<std::filesystem::path> include_folders_of(const BuildOptions& options, bool angled);
 
 }  // namespace polykern::core

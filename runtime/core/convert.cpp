@@ -10,7 +10,7 @@
 namespace polykern {
 namespace {
 
-// False if that would lose more than a rounding.
+// False if the conversion would lose more than rounding does.
 template <class To, class From>
 bool convert(From from, To& to) {
   if constexpr (std::is_same_v<From, Half>) {

@@ -17,11 +17,11 @@ Program build_program(const std::shared_ptr<core::DeviceState>& device, const co
   try {
     signatures = text.signatures();
   } catch (const BuildError& error) {
-    // The device's compiler has the last word on the source, and the better message.
+    // The device's compiler decides whether the source is valid, and gives the better message.
     core::log(LogLevel::debug, "arguments will not be checked: {}", error.what());
   }
   if (request.options.language == Language::cuda && !signatures.empty()) {
-    // C++ names are mangled, so each kernel is asked for as a template is.
+    // C++ names are mangled, so each kernel is looked up by an NVRTC name expression.
     request.options.instantiations.clear();
     for (const source::KernelSignature& signature : signatures)
       request.options.instantiations.push_back(signature.name);

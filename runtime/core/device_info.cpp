@@ -15,7 +15,7 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
 
 bool same_hardware(const DeviceInfo& first, const DeviceInfo& second) {
   if (first.id == second.id) return true;
-  // The address comes first: some drivers build the UUID from the model alone, so twin cards share it.
+  // The address comes first: some drivers build the UUID from the model alone, so identical cards share it.
   // Partitions and tiles share an address, and only a vendor's own drivers agree on their UUIDs.
   if (!first.pci_address.empty() && !second.pci_address.empty()) {
     const bool uuids_compare =

@@ -84,7 +84,7 @@ void DeviceState::wait(const Position& position) {
 double DeviceState::seconds_between(const Signal& first, const Position& last) {
   constexpr double kClockSlack = 1.05;
   constexpr double kResolution = 50e-6;
-  constexpr double kLeastCredible = 2e-9;  // Mesa's clock says 1 ns for everything
+  constexpr double kLeastCredible = 2e-9;  // Mesa's clock reports 1 ns for everything
   wait(last);
   const double on_host = now() - first.queued_at;
   const std::optional<double> on_device = first.seconds_until(*last.signal);

@@ -16,7 +16,7 @@ namespace polykern::core {
 struct Context;
 class BuiltProgram;
 
-/// What is behind a Device: its driver, opened at first use, its memory, and how far its queue has got.
+/// The state of a Device: its driver, opened at first use, its memory, and its queue's progress.
 class DeviceState : public std::enable_shared_from_this<DeviceState> {
  public:
   DeviceState(Discovery::Found found, std::shared_ptr<Context> context);
@@ -35,7 +35,7 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   Staging& staging() { return staging_; }
   Stopwatch& stopwatch() { return stopwatch_; }
 
-  /// Numbers a command that has just been queued.
+  /// Gives the next ticket to a command that has just been enqueued.
   Position queued(std::shared_ptr<Signal> signal = nullptr) { return {++queued_, std::move(signal)}; }
   void wait(const Position& position);
   void finish() { wait({queued_.load(), nullptr}); }

@@ -10,7 +10,7 @@
 
 #include "runtime/source/preprocess.hpp"
 
-// The whole of what a back end implements. Residency, pooling, caching and checks are built on it, once.
+// The interface that a back end implements. Residency, pooling, caching and checks are built on it, once.
 namespace polykern::core {
 
 /// An allocation on a device.
@@ -28,7 +28,7 @@ class PinnedMemory {
   virtual std::byte* data() const = 0;
 };
 
-/// The completion of one queued command.
+/// The completion of one queued command: a cl_event, or CUDA events.
 class Signal {
  public:
   virtual ~Signal() = default;
@@ -36,16 +36,16 @@ class Signal {
   virtual void wait() = 0;
   virtual bool done() = 0;
   /// Device time from the start of this command to the end of `last`, both complete. Empty where the driver's
-  /// clock gives nonsense.
+  /// timestamps are invalid.
   virtual std::optional<double> seconds_until(const Signal& last) const = 0;
 
   double queued_at = 0;   ///< On the host's clock, against which the device's is checked.
-  bool marks_end = true;  ///< False if it only tells when the command starts.
+  bool marks_end = true;  ///< False if it only records when the command starts.
 };
 
 enum class Timing {
   none,
-  start,   ///< This launch opens a timed stretch, which `Driver::mark` closes.
+  start,   ///< This launch opens a timed interval, which `Driver::mark` closes.
   inside,  ///< It lies within one. A signal is returned only if it is cheap, or needed to learn of a failure.
   whole,   ///< It is timed alone.
 };
@@ -54,16 +54,16 @@ enum class Timing {
 class Entry {
  public:
   virtual ~Entry() = default;
-  /// CUDA options for another build of the program, if this one cannot serve the range. Seldom any.
+  /// Extra CUDA options to rebuild the program with, if this build cannot run the range. Usually empty.
   virtual std::string options_for(const Range& /*range*/) const { return {}; }
 
   KernelInfo info;
-  /// The local memory that it declares, which counts against the device's limit. 0 if the compiler has
-  /// checked it against another.
+  /// Its static local memory, which counts against the device's limit. 0 if the compiler has already checked
+  /// it against the hardware's higher limit.
   std::size_t declared_local_bytes = 0;
-  bool knows_local_bytes = true;  ///< If not, the source has to tell.
+  bool knows_local_bytes = true;  ///< If not, it is estimated from the source.
   std::optional<std::size_t> parameter_count;
-  std::vector<std::string> parameter_types;  ///< Such as "float4*", where the driver tells.
+  std::vector<std::string> parameter_types;  ///< Such as "float4*", where the driver reports them.
   Extents required_group;
 };
 
@@ -81,7 +81,7 @@ struct BuildRequest {
   std::string text;  ///< With its includes expanded.
   BuildOptions options;
   bool exact_arithmetic = false;  ///< No contraction; correct division and roots where the device has them.
-  bool architecture_specific = false;  ///< Uses instructions that only this very architecture has (sm_90a).
+  bool architecture_specific = false;  ///< Uses instructions that only this architecture has (sm_90a).
   bool describes_parameters = false;   ///< Asks for Entry::parameter_types.
 };
 
@@ -91,13 +91,13 @@ struct BoundArgument {
   Memory* memory;
 };
 
-/// One open device: an in-order compute queue, and a copy queue each way. Every call is thread-safe.
+/// One open device: an in-order compute queue, and upload and download queues. Every call is thread-safe.
 class Driver {
  public:
   virtual ~Driver() = default;
 
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
-  /// Host memory, used in place; null if this device or this address cannot do that.
+  /// A zero-copy buffer over host memory; null if the device or the alignment does not allow one.
   virtual std::unique_ptr<Memory> adopt(std::byte* host, std::size_t bytes, bool writable) = 0;
   /// Part of an allocation, which must outlive it. The offset is a multiple of the device's alignment.
   virtual std::unique_ptr<Memory> slice(Memory& whole, std::size_t offset, std::size_t bytes) = 0;
@@ -109,9 +109,9 @@ class Driver {
   virtual std::shared_ptr<Signal> download(std::byte* to, Memory& from, std::size_t offset,
                                            std::size_t bytes) = 0;
 
-  /// Everything but the request that decides what `compile` makes.
+  /// Identifies the device, driver and compiler, for the program cache's key.
   virtual std::string compiler_identity() = 0;
-  /// If such a source is preprocessed by us and mapped to another language: every macro that it starts with.
+  /// The predefined macros, if polykern preprocesses this source itself to translate it; else nothing.
   virtual std::optional<source::Defines> mapping_macros(const BuildOptions& /*options*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
   virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;
@@ -126,8 +126,8 @@ class Driver {
   virtual void finish() = 0;
   /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
   virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
-  /// Launches one item of a kernel of one buffer `count` times and waits, as a program would with the
-  /// vendor's API alone.
+  /// The baseline for launch overhead: launches one work-item of a kernel with one buffer argument `count`
+  /// times through the vendor's API alone, and waits.
   virtual void launch_bare(Entry& entry, Memory& argument, std::size_t count) = 0;
 };
 
@@ -139,7 +139,7 @@ struct Discovery {
   };
   std::vector<Found> devices;
   std::vector<Problem> problems;
-  std::string why_none;  ///< Told to whoever asks for this back end by name, when there are no devices.
+  std::string why_none;  ///< The reason to report when this back end is selected and has no devices.
 };
 
 }  // namespace polykern::core

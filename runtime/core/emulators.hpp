@@ -1,4 +1,4 @@
-// The software devices whose quirks are worked round.
+// The software devices whose quirks are worked around.
 #pragma once
 
 #include <polykern/device_info.hpp>

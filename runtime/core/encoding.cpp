@@ -16,7 +16,7 @@ std::string TextDecoder::to_utf8(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += 2) {
     unsigned unit =
         static_cast<unsigned char>(bytes[at + high]) << 8U | static_cast<unsigned char>(bytes[at + 1 - high]);
-    if (unit >= 0xd800 && unit < 0xe000) unit = '?';  // half a pair: only ever in a title or a comment
+    if (unit >= 0xd800 && unit < 0xe000) unit = '?';  // a surrogate: only ever in a title or a comment
     if (unit < 0x80) {
       text += static_cast<char>(unit);
       continue;
@@ -34,7 +34,7 @@ void TextDecoder::detect_encoding(std::string_view& start) {
     encoding_ = start[0] == '\xff' ? Encoding::utf16_little : Encoding::utf16_big;
     start.remove_prefix(2);
   } else if (start.size() >= 4 && (start[0] == 0) != (start[1] == 0) && (start[0] == 0) == (start[2] == 0) &&
-             (start[1] == 0) == (start[3] == 0)) {  // with no mark, every other byte is zero
+             (start[1] == 0) == (start[3] == 0)) {  // with no BOM, every other byte is zero
     encoding_ = start[1] == 0 ? Encoding::utf16_little : Encoding::utf16_big;
   }
 }

@@ -5,7 +5,7 @@
 
 namespace polykern::core {
 
-/// Turns a text file's bytes into UTF-8. UTF-16 is known by its start; all else passes unchanged.
+/// Turns a text file's bytes into UTF-8. UTF-16 is detected from the first bytes; all else passes unchanged.
 class TextDecoder {
  public:
   explicit TextDecoder(std::string file_name) : file_name_(std::move(file_name)) {}

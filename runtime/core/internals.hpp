@@ -4,7 +4,7 @@
 
 namespace polykern::core {
 
-/// The way from the public handles to what is behind them, and back.
+/// Access to the private state of the public handles.
 struct Internals {
   static const std::shared_ptr<DeviceState>& state(const Device& device) { return device.state_; }
   static const std::shared_ptr<KernelState>& state(const Kernel& kernel) { return kernel.state_; }

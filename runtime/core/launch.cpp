@@ -32,7 +32,7 @@ void check_guard_zones(const KernelState& kernel, std::span<const Argument> argu
 }
 
 // Whether the kernel's code may write an array that the caller gave only as an input.
-bool may_spoil_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
+bool may_write_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
   const Argument& argument = arguments[index];
   if (kernel.signature == nullptr || !kernel.signature->parameters[index].may_write ||
       !Internals::is_array(argument) || argument.access() != Access::in ||
@@ -54,12 +54,12 @@ AnyArray copy_on_device(DeviceState& device, const AnyArray& array) {
   return copy;
 }
 
-// A write to an input would reach the caller's array with zero copy, and only the device's copy without. So
-// such a kernel works on a copy everywhere. Empty if it needs none.
+// A write to an input would change the caller's array under zero copy, but only the device's copy otherwise.
+// For consistency such a kernel always gets a copy. Empty if it needs none.
 std::vector<Argument> with_inputs_protected(const KernelState& kernel, std::span<const Argument> arguments) {
   std::vector<Argument> replaced;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    if (!may_spoil_input(kernel, arguments, index)) continue;
+    if (!may_write_input(kernel, arguments, index)) continue;
     if (replaced.empty()) replaced.assign(arguments.begin(), arguments.end());
     replaced[index] = inout(copy_on_device(*kernel.device, arguments[index].array()));
   }
@@ -125,7 +125,7 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
   Position position;
   {
     Bindings bindings(device, used);
-    position = device.queued(device.allocator().with_second_chance(
+    position = device.queued(device.allocator().retry_after_trim(
         [&] { return driver.launch(entry, range, bindings.arguments(), timing); }));
     // A signal that only marks a start does not say when the arrays are free.
     bindings.queued(position.signal && position.signal->marks_end ? position

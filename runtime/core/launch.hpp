@@ -8,7 +8,7 @@
 
 namespace polykern::core {
 
-/// Holds a command's arrays ready on a device while it is being queued.
+/// Keeps a command's arrays resident on a device while it is being queued.
 class Bindings {
  public:
   Bindings(DeviceState& device, std::span<const Argument> arguments);
@@ -24,7 +24,7 @@ class Bindings {
   void release() noexcept;
 
   DeviceState& device_;
-  std::array<std::byte, 32 * sizeof(BoundArgument)> room_;  // spares a launch the heap
+  std::array<std::byte, 32 * sizeof(BoundArgument)> room_;  // avoids a heap allocation per launch
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
   std::pmr::vector<BoundArgument> bound_{&arena_};
   std::optional<Position> position_;

@@ -17,7 +17,7 @@ std::string describe(const Extents& extents) {
   return fmt::format("{}", fmt::join(extents.data(), extents.data() + extents.rank(), ","));
 }
 
-// Signedness is not held against an integer, and structs and complex numbers have no one element type.
+// Integers may differ in signedness, and structs and complex numbers have no one element type.
 bool same_representation(DType given, DType wanted) {
   const auto is_compound = [](DType type) { return is_complex(type) || type == DType::opaque; };
   if (given == wanted || is_compound(given) || is_compound(wanted)) return true;
@@ -76,13 +76,14 @@ void check_group(const KernelState& kernel, const Range& range) {
   const KernelInfo& built = kernel.entry->info;
   const DeviceInfo& device = kernel.device->info();
   const auto refusal = [&](std::string_view why) {
-    return fmt::format("{} cannot run in groups of {} on {}: {}", built.name, describe(range.local),
+    return fmt::format("{} cannot run in work-groups of {} on {}: {}", built.name, describe(range.local),
                        kernel.device->label(), why);
   };
   if (range.local.rank() != range.global.rank()) {
-    throw InputError(refusal(fmt::format("the range {} has another number of axes", describe(range.global))));
+    throw InputError(
+        refusal(fmt::format("the range {} has a different number of axes", describe(range.global))));
   }
-  // All three axes count: one that the range leaves out has size 1, and CUDA would not refuse the launch.
+  // All three axes count: one that the range leaves out has size 1, and CUDA would not reject the launch.
   if (const Extents& required = kernel.entry->required_group;
       required.rank() != 0 && !std::equal(required.data(), required.data() + 3, range.local.data())) {
     throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
@@ -102,7 +103,7 @@ void check_group(const KernelState& kernel, const Range& range) {
   }
   if (items > built.max_group_size) {
     throw UnsupportedError(refusal(fmt::format(
-        "the {}'s work-group limit is {} items", items > device.max_group_size ? "device" : "kernel",
+        "the {}'s work-group limit is {} work-items", items > device.max_group_size ? "device" : "kernel",
         items > device.max_group_size ? device.max_group_size : built.max_group_size)));
   }
 }
@@ -175,7 +176,7 @@ void check_range(const KernelState& kernel, const Range& range, std::span<const 
   std::size_t local_bytes = kernel.entry->declared_local_bytes;
   const auto add = [&](std::size_t bytes) {
     local_bytes += std::min(bytes, SIZE_MAX - local_bytes);
-  };  // it must not wrap
+  };  // saturating
   add(range.shared_bytes);
   for (const Argument& argument : arguments) add(Internals::local_bytes(argument));
   if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {

@@ -7,7 +7,7 @@ namespace polykern::core {
 /// Throws InputError, naming the parameter, unless the arguments suit the kernel.
 void check_arguments(const KernelState& kernel, std::span<const Argument> arguments);
 
-/// Why the kernel would take the array's elements apart wrongly, as "needs ..."; empty if it would not.
+/// Why the kernel would misread the array's layout, as "needs ..."; empty if it would not.
 std::string objection_to_layout(const AnyArray& array, const source::Parameter& parameter);
 
 /// Throws UnsupportedError if a parameter is of a kind that no launch can supply.

@@ -64,7 +64,7 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
   return module;
 }
 
-// Whether the driver's name for a parameter's type, such as "uint4*", rules out our reading of it.
+// Whether the driver's name for a parameter's type, such as "uint4*", contradicts the parsed signature.
 bool contradicts(std::string_view name, const source::Parameter& parameter) {
   const bool is_pointer = name.ends_with('*');
   const auto type =

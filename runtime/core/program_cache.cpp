@@ -66,7 +66,7 @@ void ProgramCache::store(const Entry& entry) const {
   try {
     std::error_code ignored;
     std::filesystem::create_directories(folder_, ignored);
-    evict(entry.key);  // whatever stands there may be read-only, or no file at all
+    evict(entry.key);  // the old entry may be read-only, or not a regular file
     os::write_file(path_of(entry.key), encode(entry));
   } catch (const Error& error) {
     log(LogLevel::info, "not caching {}: {}", entry.label, error.what());

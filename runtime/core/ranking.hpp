@@ -4,8 +4,8 @@
 
 namespace polykern::core {
 
-/// A guess at the arithmetic operations a device does in a second, from what it says about itself. Good to a
-/// factor of a few: enough to rank devices and to size a first piece of work.
+/// An estimate of a device's arithmetic operations per second, from its reported properties. Good to a factor
+/// of a few: enough to rank devices and to size a first piece of work.
 double nominal_rate(const DeviceInfo& info);
 
 }  // namespace polykern::core

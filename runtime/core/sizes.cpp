@@ -23,7 +23,7 @@ std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes) {
 }
 
 void require_host_memory(std::size_t bytes, std::string_view what) {
-  if (bytes < 64 * kMiB) return;  // asking the system costs more than such a request can harm
+  if (bytes < 64 * kMiB) return;  // too small to be worth querying the system
   if (const std::uint64_t available = os::available_memory(); bytes > available) {
     throw OutOfMemoryError(fmt::format("{} needs {} of memory, and this machine has {} available", what,
                                        describe_bytes(bytes), describe_bytes(available)));

@@ -50,7 +50,7 @@ void scatter_chunk(const HostRows& to, const std::byte* from, std::size_t chunk)
 
 }  // namespace
 
-/// One thread's two pinned buffers, and the copy that each is busy with.
+/// One thread's two pinned buffers, and the copy in flight for each.
 class Staging::Lane {
  public:
   struct Slot {
@@ -68,7 +68,7 @@ class Staging::Lane {
       try {
         settle(slot);
       } catch (const Error&) {
-        // Only reached while the first failure is on its way up.
+        // Only reached while an earlier exception propagates.
       }
       const std::scoped_lock lock(staging_.mutex_);
       if (slot.buffer) staging_.idle_.push_back(std::move(slot.buffer));

@@ -20,7 +20,7 @@ struct HostRows {
   std::size_t bytes() const { return row_bytes * rows; }
 };
 
-/// Moves ordinary host memory to and from a device, and returns when it has arrived.
+/// Blocking transfers between pageable host memory and a device.
 ///
 /// A driver stages pageable memory through pinned memory on one thread, which cannot keep a PCIe link busy.
 /// Here several threads each fill one pinned buffer while the copy engine drains another.
@@ -42,7 +42,7 @@ class Staging {
   std::vector<std::unique_ptr<PinnedMemory>> idle_;
 };
 
-/// Copies rows between two places in host memory, on all cores if that pays.
+/// Copies rows between two places in host memory, on all cores if that is faster.
 void gather_rows(std::byte* to, const HostRows& from);
 void scatter_rows(const HostRows& to, const std::byte* from);
 

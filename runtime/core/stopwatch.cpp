@@ -26,7 +26,7 @@ std::optional<double> Stopwatch::kernel_seconds(const std::function<void()>& wor
   work();
   const std::scoped_lock lock(mutex_);
   read_until(0);
-  // By the host's clock, which stands in for a broken one, queued launches overlap.
+  // When timing falls back to the host's clock, the times of queued launches overlap.
   return seconds_ ? std::optional(std::min(*seconds_, now() - start)) : std::nullopt;
 }
 

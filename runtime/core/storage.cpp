@@ -16,7 +16,7 @@ namespace {
 // Under guard zones an output starts as this: NaN as a float, -1 as an integer.
 constexpr std::byte kPoison{0xff};
 
-// A thread that is making room for one array must not try that array's own lock.
+// A thread that is evicting to make room for an array already holds that array's lock.
 thread_local const Storage* making_room_for = nullptr;
 
 }  // namespace
@@ -74,7 +74,7 @@ Memory* Storage::bind(DeviceState& device, Access access) {
   if (bytes_ == 0) return nullptr;
   Copy& copy = ensure_copy(device);
   if (access != Access::out) {
-    device.allocator().with_second_chance([&] { bring_to(copy); });
+    device.allocator().retry_after_trim([&] { bring_to(copy); });
   } else if (copy.block.guarded && !copy.current) {
     device.driver().fill(*copy.block.memory, 0, bytes_, kPoison);
     copy.block.last_use = device.queued();
@@ -213,7 +213,7 @@ void Storage::bring_to_host() {
   Copy& source = *current_copy();
   source.device->wait(source.block.in_host_memory ? source.block.last_use : source.last_write);
   if (source.block.in_host_memory) {
-    // Reading a buffer into its own memory moves nothing, and is how OpenCL hands the latest bits back.
+    // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory synchronises it without a copy.
     source.device->driver().download(host_, *source.block.memory, 0, bytes_)->wait();
   } else {
     wait_for_users_of_host_memory();

@@ -22,15 +22,15 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Storage(std::span<std::byte> borrowed, bool writable);
   ~Storage();
 
-  /// Makes the host's copy ready, and keeps conflicting launches away while the view lives.
+  /// Brings the host's copy up to date. Conflicting launches throw while the view lives.
   HostView<std::byte> view(Access access);
 
-  /// Makes a device's copy ready for a command, and holds it there until `unbind`. Null if there are no
-  /// bytes.
+  /// Makes the array resident on a device for a command, and prevents its eviction until `unbind`. Null if
+  /// there are no bytes.
   Memory* bind(DeviceState& device, Access access);
-  /// Ends a `bind`. `used_at` is the command that uses the copy, or null if none came to be queued.
+  /// Ends a `bind`. `used_at` is the command that uses the copy, or null if none was enqueued.
   void unbind(DeviceState& device, Access access, const Position* used_at);
-  /// Throws InputError, as `bind` does, if a living view conflicts with work that has this access.
+  /// Throws InputError, as `bind` does, if a live view conflicts with work that has this access.
   void require_access(Access access);
   /// Whether `bind` would find nothing to allocate or move.
   bool is_ready(const DeviceState& device, Access access);
@@ -40,7 +40,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Copies the contents, from wherever they are current, to rows elsewhere in host memory.
   void read_rows(const HostRows& rows);
 
-  /// Makes a buffer that the caller filled the only current copy. Results return to it when the storage goes.
+  /// Makes a buffer that the caller filled the only current copy. Results return to it on destruction.
   void take_foreign(DeviceState& device, std::unique_ptr<Memory> memory);
 
   /// Frees a device's copy, first saving it if it is the only current one. False if it is in use.
@@ -48,9 +48,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// See Allocator::inspect_guards.
   std::string inspect_guards(DeviceState& device);
 
-  /// Working space that the host seldom reads: it comes from the device's pool, even with unified memory.
+  /// Scratch space that the host seldom reads: it comes from the device's pool, even with unified memory.
   void mark_scratch() { scratch_ = true; }
-  /// Takes device memory as if it had this many bytes, so that a short last piece reuses the others' blocks.
+  /// Allocates at least this much device memory, so that a short last piece reuses the others' blocks.
   void allocate_like(std::size_t bytes) { least_device_bytes_ = bytes; }
   /// Whether the two are one storage, or borrow overlapping memory.
   bool overlaps(const Storage& other) const;

@@ -13,7 +13,7 @@ namespace polykern::core {
 namespace {
 
 constexpr std::array kTrackNames{"build", "upload", "download", "kernel"};
-// Drivers slow down with many live events, so older ones are read and let go.
+// Drivers slow down with many live events, so older ones are read and released.
 constexpr std::size_t kMostUnresolved = 1024;
 
 }  // namespace
@@ -40,7 +40,7 @@ void Trace::resolve_until(std::size_t end) {
       span.signal->wait();
       span.seconds = span.signal->seconds_until(*span.signal).value_or(0);
     } catch (const Error&) {
-      span.name += " (failed)";  // whoever waits for the launch hears why
+      span.name += " (failed)";  // waiting for the launch reports the error
     }
     span.signal.reset();
   }

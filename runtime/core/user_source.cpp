@@ -39,7 +39,7 @@ UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptio
       throw InputError(fmt::format("the macro \"{}\" needs a name and a value on one line", name));
     }
   }
-  device.driver();  // refuses `openmp` and `serial`
+  device.driver();  // throws on `openmp` and `serial`
   if (language() == Language::cuda && !device.info().capabilities().builds_cuda) {
     throw UnsupportedError(
         fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", file.name, device.label()));

@@ -17,7 +17,7 @@ namespace polykern::cpu {
 struct Turns::Source {
   std::size_t count;
   Loop loop;
-  double head_start_ends = 0;  // not 0 during one
+  double head_start_ends = 0;  // 0 outside the single-threaded head start
   alignas(64) std::atomic<std::size_t> next{0};
 };
 
@@ -32,7 +32,7 @@ void work_alone(Turns::Source& source, LoopWork work) {
   work.call(work.work, turns);
 }
 
-// Returns the seconds that the threads worked, between them.
+// Returns the seconds that the threads worked, in total.
 double work_together(Turns::Source& source, LoopWork work, unsigned threads) {
   std::exception_ptr failure;
   std::atomic<bool> failed{false};
@@ -71,7 +71,7 @@ bool Turns::take(std::size_t& begin, std::size_t& end) {
 
   if (source_.head_start_ends != 0) {
     if (!is_first && core::now() > source_.head_start_ends) return false;
-    // An index of the other schedules may cost less than a look at the clock.
+    // Under static and guided schedules an iteration may cost less than reading the clock.
     end = std::min(count, begin + loop.chunk + (loop.schedule == Schedule::dynamic ? 0 : begin / 2));
     source_.next = end;
   } else if (loop.schedule == Schedule::fixed) {
@@ -96,7 +96,7 @@ void run_loop(std::size_t count, const Loop& loop, LoopWork work) {
   const Threads::Grant threads =
       loop.parallel && count > 1 ? Threads::obtain(loop.most_threads) : Threads::Grant{1, false};
   if (threads.count == 1) return work_alone(source, work);
-  // Starting threads takes time that says nothing of contention.
+  // Thread creation would be mistaken for contention.
   if (threads.are_new) return void(work_together(source, work, threads.count));
 
   double start = core::now();

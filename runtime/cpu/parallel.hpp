@@ -45,15 +45,15 @@ class Turns {
   bool has_taken_ = false;
 };
 
-/// What `share_loop` calls. A plain pointer keeps each of its many uses cheap to compile and to start.
+/// What `share_loop` calls. A plain pointer compiles and starts faster than std::function.
 struct LoopWork {
   void (*call)(const void* work, Turns& turns);
   const void* work;
 };
 void run_loop(std::size_t count, const Loop& loop, LoopWork work);
 
-/// Shares [0, count) among calls of `work(turns)`, each of which takes turns until there are none. It is for
-/// loops whose threads keep something of their own. A thread may be called twice, or not at all.
+/// Shares [0, count) among calls of `work(turns)`, each of which takes index ranges until none are left. It
+/// is for loops with per-thread state. A thread may be called twice, or not at all.
 template <class Work>
 void share_loop(std::size_t count, const Loop& loop, const Work& work) {
   run_loop(count, loop,

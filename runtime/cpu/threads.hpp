@@ -6,11 +6,11 @@
 // How many threads the loops of parallel.hpp get.
 namespace polykern::cpu {
 
-/// Sets that number for the loops that this thread starts while it lives.
+/// Sets that number, within its scope, for the loops that this thread starts.
 class Threads {
  public:
-  /// If the system refuses the threads, a loop that is the work of a `device` throws DeviceError. Any other
-  /// makes do with one thread.
+  /// If the threads cannot be created, a loop that runs for a named `device` throws DeviceError. Any other
+  /// falls back to one thread.
   explicit Threads(unsigned count, std::string_view device = {});
   Threads(const Threads&) = delete;
   Threads& operator=(const Threads&) = delete;
@@ -24,7 +24,7 @@ class Threads {
     bool are_new;  ///< OpenMP has yet to start some of them.
   };
   /// As many of count(), up to `most`, as a region can have here. OpenMP would end the process if it failed
-  /// to start one, and hang if it looked for those of the process that this one was forked from.
+  /// to start one, and hang on a pool inherited through fork.
   static Grant obtain(unsigned most);
 
  private:

@@ -70,7 +70,8 @@ void Context::check(CUresult code, std::string_view call) const {
   const std::string message = fmt::format("{} failed on {} with {}", call, label_, error_name(code));
   if (code == CUDA_ERROR_OUT_OF_MEMORY)
     throw OutOfMemoryError(message + ": use a smaller size or a memory limit");
-  if (code == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) throw UnsupportedError(message + ": use smaller groups");
+  if (code == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+    throw UnsupportedError(message + ": use smaller work-groups");
   throw DeviceError(message);
 }
 

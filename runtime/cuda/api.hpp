@@ -38,7 +38,7 @@ class Context {
 
   const std::string& label() const { return label_; }
 
-  /// Makes the context current, and later puts the thread's own back.
+  /// Pushes the context for a scope, and then restores the thread's previous one.
   class Current {
    public:
     explicit Current(const Context& context)
@@ -60,7 +60,7 @@ class Context {
     return (api().*function)(arguments...);
   }
 
-  /// As `attempt`, and throws the error of the library's family that suits the code.
+  /// As `attempt`, and throws the polykern::Error that suits the code.
   template <class Function, class... Arguments>
   void call(std::string_view name, Function Api::* function, Arguments... arguments) const {
     check(attempt(function, arguments...), name);

@@ -52,7 +52,7 @@ class Module final : public core::Module {
     entry->uses_work_dim = image_.uses_work_dim;
     if (const auto& group = function.required_group; group[0] != 0)
       entry->required_group = {group[0], group[1], group[2]};
-    // Past 48 KiB, shared memory must be asked for.
+    // Shared memory beyond 48 KiB is opt-in.
     context_->call("cuFuncSetAttribute", &Api::cuFuncSetAttribute, entry->function,
                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                    static_cast<int>(shared_memory_bytes_ - static_bytes));

@@ -99,7 +99,7 @@ std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
                                     std::vector<std::string>& remarks) {
   if (devices.empty()) return {};
   if (!nvrtc_error().empty()) {
-    return {{"CUDA devices cannot build kernels, for want of NVRTC: " + nvrtc_error(),
+    return {{"CUDA devices cannot build kernels without NVRTC: " + nvrtc_error(),
              "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or export "
              "POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so"}};
   }
@@ -117,7 +117,7 @@ std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
                                       compiler, driver, device.id),
                           fmt::format("upgrade the NVIDIA driver, or install NVRTC {} too", driver)});
     } catch (const UnsupportedError&) {
-      // Trying the device tells of this.
+      // Reported when the device is used.
     }
   }
   return problems;

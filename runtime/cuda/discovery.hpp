@@ -10,7 +10,7 @@ core::Discovery discover();
 /// The driver's library, which is not loaded for this; empty if there is none.
 std::filesystem::path driver_file();
 
-/// What stands between these CUDA devices and NVRTC. `remarks` gets what is only worth knowing.
+/// Why NVRTC cannot compile for these devices. `remarks` receives notes that are not problems.
 std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
                                     std::vector<std::string>& remarks);
 

@@ -9,7 +9,7 @@ namespace polykern::cuda {
 class Entry : public core::Entry {
  public:
   std::string options_for(const Range& range) const override;
-  /// The range's own group size, or one that divides the range.
+  /// The range's work-group size, or one that divides the range.
   Extents group_for(const Range& range) const;
 
   CUfunction function = nullptr;

@@ -96,7 +96,7 @@ std::string mapped_text(const core::BuildRequest& request, Image& image, std::ve
   return std::move(mapped.text);
 }
 
-// Nothing if mapped code has more shared memory than machine code may declare.
+// Nothing if mapped code exceeds the static shared memory limit of a cubin.
 std::optional<Image> compile_with(const core::BuildRequest& request, const Toolchain& toolchain) {
   const std::string target =
       fmt::format("{}_{}{}", toolchain.makes_ptx ? "compute" : "sm", toolchain.architecture,

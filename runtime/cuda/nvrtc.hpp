@@ -7,10 +7,10 @@
 #include "runtime/core/driver.hpp"
 #include "runtime/cuda/nvrtc_library.hpp"
 
-// Compiling needs no GPU and no driver, so it is apart from both.
+// Compiling needs no GPU and no driver, so it depends on neither.
 namespace polykern::cuda {
 
-/// Machine code or PTX, and what a launch must know about it.
+/// A cubin or PTX, and what a launch must know about it.
 struct Image {
   struct Function {
     std::string symbol;

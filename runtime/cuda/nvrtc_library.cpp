@@ -64,7 +64,7 @@ std::optional<Toolchain> toolchain_of(const Nvrtc& nvrtc, const Card& card) {
   for (const int known : nvrtc.architectures) nearest = known <= wanted ? std::max(nearest, known) : nearest;
   if (nearest == 0) return std::nullopt;
   const bool makes_ptx = nearest != wanted;
-  // Machine code loads on any driver of the same major version, and PTX on none that is older.
+  // A cubin loads on any driver of the same major version, and PTX on none that is older.
   return Toolchain{
       &nvrtc, nearest, makes_ptx,
       makes_ptx ? nvrtc.version <= card.driver_version : nvrtc.version / 1000 <= card.driver_version / 1000};

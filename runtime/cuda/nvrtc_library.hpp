@@ -32,12 +32,12 @@ struct Card {
   int driver_version = INT_MAX;
 };
 
-/// An NVRTC, and what it makes for a card.
+/// An NVRTC, and what it generates for a card.
 struct Toolchain {
   const Nvrtc* nvrtc;
   int architecture;   ///< The card's, or the nearest below it that this NVRTC knows.
-  bool makes_ptx;     ///< For a card that it does not know. Machine code needs no compiler in the driver.
-  bool suits_driver;  ///< Whether the driver can load what it makes.
+  bool makes_ptx;     ///< For a card that it does not know. A cubin needs no JIT compilation.
+  bool suits_driver;  ///< Whether the driver can load what it generates.
 };
 
 /// The first NVRTC that suits the card and its driver, else the first that suits the card. They are those

@@ -126,12 +126,12 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     grid = {grid[0] * grid[1] * grid[2], 1, 1};  // see options_for
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (grid[axis] <= info_.max_groups[axis]) continue;
-    throw UnsupportedError(fmt::format("{} needs {} groups along axis {}, and the grid limit on {} is {}",
-                                       entry.info.name, grid[axis], axis, context_->label(),
-                                       info_.max_groups[axis]));
+    throw UnsupportedError(
+        fmt::format("{} needs {} work-groups along axis {}, and the grid limit on {} is {}", entry.info.name,
+                    grid[axis], axis, context_->label(), info_.max_groups[axis]));
   }
 
-  std::array<std::byte, 1024> room;  // spares a launch the heap
+  std::array<std::byte, 1024> room;  // avoids a heap allocation per launch
   std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
   std::pmr::vector<std::uint64_t> words(arguments.size(), &arena);
   std::pmr::vector<void*> parameters(arguments.size(), &arena);

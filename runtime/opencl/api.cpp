@@ -86,12 +86,12 @@ void fail(cl_int code, std::string_view call, std::string_view device) {
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:
     case CL_INVALID_GLOBAL_WORK_SIZE:
-      throw UnsupportedError(message + ": the range or the group is beyond its work-group limits");
+      throw UnsupportedError(message + ": the global or local size exceeds its work-group limits");
     case CL_OUT_OF_RESOURCES:
     case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
       throw DeviceError(message +
-                        ": a kernel may have left its buffers, needed too many registers or too much "
-                        "local memory, or been stopped by the watchdog");
+                        ": a kernel may have accessed memory out of bounds, needed too many registers or "
+                        "too much local memory, or been stopped by the watchdog");
     default:
       throw DeviceError(message);
   }

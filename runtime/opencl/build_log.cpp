@@ -31,23 +31,23 @@ std::string origin_of(std::size_t line, const std::vector<std::string>& lines, s
   return fmt::format("{}{}", anonymous, line);
 }
 
-std::string mend(std::string_view log, std::string_view source, std::string_view anonymous) {
+std::string rewrite(std::string_view log, std::string_view source, std::string_view anonymous) {
   const std::vector<std::string> lines = core::split(source, '\n');
-  std::string mended;
+  std::string rewritten;
   for (std::size_t found = 0; (found = log.find(anonymous)) != std::string_view::npos;) {
-    mended += log.substr(0, found);
+    rewritten += log.substr(0, found);
     log.remove_prefix(found + anonymous.size());
-    mended += origin_of(take_number(log), lines, anonymous);
+    rewritten += origin_of(take_number(log), lines, anonymous);
   }
-  return mended.append(log);
+  return rewritten.append(log);
 }
 
 }  // namespace
 
 std::string with_original_lines(std::string_view log, std::string_view source, const DeviceInfo& device) {
-  // What the compiler calls the whole text.
+  // The compiler's file name for the whole source.
   const std::string_view anonymous = core::is_oclgrind(device) ? "input.cl:" : "<kernel>:";
-  return core::contains(log, anonymous) ? mend(log, source, anonymous) : std::string(log);
+  return core::contains(log, anonymous) ? rewrite(log, source, anonymous) : std::string(log);
 }
 
 }  // namespace polykern::opencl

@@ -18,16 +18,16 @@ constexpr std::string_view kExactPreamble =
     "#pragma OPENCL FP_CONTRACT OFF\n#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : "
     "enable\n#endif\n";
 
-// NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are refused. A kernel puts each behind this
-// PTX comment; the binary is PTX text, so the marks are then taken out, and the target changed.
+// NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are rejected. A kernel prefixes each with
+// this PTX comment. The binary is PTX text, so `retargeted` removes the marks and changes the target.
 constexpr std::string_view kSpecificMark = "//polykern:specific";
 
-// Drivers compile with LLVM, which crashes or hangs when memory is refused. PoCL needs about this much
+// Drivers compile with LLVM, which crashes or hangs when an allocation fails. PoCL needs about this much
 // address space to compile a small program, and to make its binary.
 constexpr std::size_t kRoomToCompile = 192 * core::kMiB;
 constexpr std::size_t kRoomForBinary = 512 * core::kMiB;
 
-// An exception that left a driver's compiler left its locks held too.
+// Set once an exception has unwound through a driver's compiler, which leaves its locks held.
 std::atomic<bool> compiler_is_stuck{false};
 
 void require_room_to_compile(const core::BuildRequest& request, std::string_view device) {
@@ -109,14 +109,14 @@ class Module final : public core::Module {
       entry->parameter_types.push_back(core::driver_text(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index)));
     const auto required = group_info<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(kernel, device_);
     if (required[0] != 0) entry->required_group = {required[0], required[1], required[2]};
-    // NVIDIA's driver answers 256 for every kernel, though it runs whatever the registers allow. Its compiler
-    // holds local arrays to the card's limit, which is above the one that it reports.
+    // NVIDIA's driver reports a work-group size of 256 for every kernel, but runs whatever the registers
+    // allow. Its compiler checks local arrays against the hardware's limit, which is above the reported one.
     if (info_.has_extension("cl_nv_device_attribute_query")) {
       entry->info.max_group_size = info_.max_group_size;
     } else {
       entry->declared_local_bytes = entry->info.local_memory_bytes;
     }
-    // These report 0 for every kernel, and abort when one does not fit.
+    // PoCL 5 and 6 report no local memory for any kernel, and abort when one does not fit.
     entry->knows_local_bytes = !core::is_pocl(info_) || !(info_.driver_version.starts_with("5.") ||
                                                           info_.driver_version.starts_with("6."));
     return entry;

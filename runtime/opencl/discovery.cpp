@@ -51,7 +51,7 @@ void describe_hardware(const cl::Device& device, DeviceInfo& info) {
   if (info.has_extension("cl_amd_device_attribute_query") && info.type == DeviceType::gpu) {
     info.architecture = info.name.substr(0, info.name.find(':'));
     info.warp_width = query<CL_DEVICE_WAVEFRONT_WIDTH_AMD>(device);
-    // The standard query gives the preferred size. A kernel that declares a larger one may have it.
+    // The standard query gives the preferred size. reqd_work_group_size allows up to this one.
     info.max_group_size =
         std::max(info.max_group_size, query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD));
     const auto topology = query<std::array<cl_uchar, 24>>(device, CL_DEVICE_TOPOLOGY_AMD);
@@ -71,7 +71,7 @@ std::vector<cl::Platform> all_platforms() {
   return platforms;
 }
 
-// Without a folder for its kernels, PoCL lists no device, and says nothing.
+// Without a folder for its kernels, PoCL lists no device, and gives no reason.
 std::optional<Problem> problem_with_pocl_cache() {
   std::filesystem::path folder = os::environment("POCL_CACHE_DIR");
   if (folder.empty()) folder = os::cache_folder().parent_path() / "pocl" / "kcache";
@@ -124,7 +124,7 @@ DeviceInfo describe(const cl::Device& device) {
   info.local_memory_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(device);
   info.constant_memory_bytes = query<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(device);
   info.cache_bytes = query<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(device);
-  info.alignment_bytes = query<CL_DEVICE_MEM_BASE_ADDR_ALIGN>(device) / 8;  // it answers in bits
+  info.alignment_bytes = query<CL_DEVICE_MEM_BASE_ADDR_ALIGN>(device) / 8;  // reported in bits
   info.unified_memory = query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) != 0;
   info.max_group_size = query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device);
   device.getInfo(CL_DEVICE_MAX_WORK_ITEM_SIZES, &info.max_group_extents);

@@ -40,8 +40,7 @@ inline cl::Buffer& buffer_of(core::Memory& memory) { return static_cast<Buffer&>
 
 struct Entry final : core::Entry {
   cl::Kernel kernel;
-  std::mutex
-      mutex;  ///< Arguments are state of the kernel object, so setting them and enqueueing are one step.
+  std::mutex mutex;  ///< Held from clSetKernelArg to the enqueue, since arguments are kernel state.
 };
 
 /// Serializes enqueues and waits on a device that is not thread-safe. On any other it does nothing.

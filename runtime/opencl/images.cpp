@@ -43,7 +43,7 @@ cl_channel_order channel_order(const AnyArray& array, unsigned axes) {
   const std::size_t channels = shape.size() == axes ? 1 : shape.size() == axes + 1 ? shape.back() : 0;
   if (array.size() == 0 || (axes != 2 && axes != 3) || (channels != 1 && channels != 2 && channels != 4)) {
     throw InputError(fmt::format(
-        "an image has the shape ({}height, width), with perhaps an axis of 1, 2 or 4 channels; not {}",
+        "an image has the shape ({}height, width), optionally with an axis of 1, 2 or 4 channels; not {}",
         axes == 3 ? "depth, " : "", core::describe(shape)));
   }
   return channels == 1 ? CL_R : channels == 2 ? CL_RG : CL_RGBA;

@@ -17,7 +17,7 @@ Device adopt_queue(cl_command_queue queue, const RuntimeOptions& options) {
   const cl::Device device = opencl::query<CL_QUEUE_DEVICE>(adopted);
   if (device() == nullptr) throw InputError("the cl_command_queue is not valid");
   if ((opencl::query<CL_QUEUE_PROPERTIES>(adopted) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
-    throw InputError("the cl_command_queue runs commands out of order: give one that keeps their order");
+    throw InputError("the cl_command_queue is out-of-order: pass an in-order queue");
 
   DeviceInfo info = opencl::describe(device);
   info.id = "opencl:adopted";

@@ -70,7 +70,7 @@ std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, 
 std::unique_ptr<core::Memory> Driver::share(cl_mem native, std::size_t bytes) const {
   cl::Buffer buffer(native, /*retainObject=*/true);
   if (native == nullptr || query<cl_context>(buffer, CL_MEM_CONTEXT) != context_())
-    throw InputError(fmt::format("the cl_mem is not of the context that {} works in", label_));
+    throw InputError(fmt::format("the cl_mem does not belong to the context of {}", label_));
   if (const auto size = query<CL_MEM_SIZE>(buffer); size < bytes)
     throw InputError(fmt::format("the cl_mem has {} bytes, and the array needs {}", size, bytes));
   return std::make_unique<Buffer>(std::move(buffer));

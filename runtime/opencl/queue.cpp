@@ -139,8 +139,7 @@ std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from
 }
 
 void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) {
-  // Drivers copy the pattern once for each repeat, so a long one is much quicker. CLHPP would fix its length
-  // at compile time.
+  // Drivers copy the pattern once per repeat, so a long one is much faster. CLHPP takes only fixed lengths.
   std::array<std::byte, 64> pattern{};
   pattern.fill(value);
   std::size_t width = pattern.size();

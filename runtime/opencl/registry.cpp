@@ -24,7 +24,7 @@ std::string library_in(const fs::path& icd_file) {
   }
 }
 
-// Khronos's loader finds nothing in a folder that is named without the last slash.
+// Khronos's loader finds nothing in a folder whose name lacks a trailing slash.
 os::Variables variables_for(const std::vector<Registration>& drivers, const fs::path& folder) {
   std::vector<std::string> filenames;
   for (std::size_t index = 0; index < drivers.size(); ++index) {
@@ -52,7 +52,7 @@ Problem problem_with(const Registration& driver, std::string_view fault) {
               : "reinstall it, or unregister it: sudo rm " + core::shell_word(driver.icd_file.string())};
 }
 
-// Drivers that live alone may still clash, as two builds of LLVM do. Those registered first are kept.
+// Drivers that work alone may still clash, as two builds of LLVM do. Those registered first are kept.
 void drop_clashing(const core::Prober& prober, std::vector<Registration>& drivers,
                    std::vector<Problem>& problems) {
   if (drivers.size() < 2 || verdict_on_all(prober, drivers).failure.empty()) return;

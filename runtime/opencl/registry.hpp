@@ -23,7 +23,7 @@ std::string advice_on_kernels();
 /// The verdict on one driver by itself, whether or not it is registered.
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library);
 
-/// Tries each driver alone, and those that live together.
+/// Tries each driver alone, and then the working ones together.
 core::Screening screen(const core::Prober& prober);
 
 }  // namespace polykern::opencl

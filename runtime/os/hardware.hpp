@@ -10,7 +10,7 @@ namespace polykern::os {
 
 struct PciGpu {
   std::string address;
-  std::string vendor;  ///< "NVIDIA", "AMD" or "Intel". Others, such as a server's console, compute nothing.
+  std::string vendor;         ///< "NVIDIA", "AMD" or "Intel". Others, such as a server's BMC, cannot compute.
   std::string kernel_driver;  ///< Empty if none is bound.
 };
 std::vector<PciGpu> pci_gpus(const std::filesystem::path& root);

@@ -33,7 +33,7 @@ class Library {
 
 /// Whether the loader finds a library of that name. None of its code runs.
 bool library_exists(const std::string& name);
-/// The file of the library already in this process that exports a symbol to all; empty if none does.
+/// The file of the library already in this process that exports a symbol globally; empty if none does.
 std::filesystem::path library_that_provides(const char* symbol);
 /// The file that this code is in: the shared library, or the program.
 std::filesystem::path own_binary();

@@ -18,7 +18,7 @@ std::atomic<bool> threads_left_behind{false};
 void note_driver_started() {
   static std::once_flag once;
   std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { forked = true; }); });
-  // Exit handlers run last first, so each new one precedes any that the driver has just added.
+  // Exit handlers run in reverse order, so each new one precedes any that the driver has just added.
   std::atexit([] { exiting = true; });
 }
 

@@ -21,7 +21,7 @@ constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 // Below this the heap is quicker than a system call and its page faults.
 constexpr std::size_t kSmallestMapping = std::size_t{256} << 10;
 
-// The first number after `label` in a file of the kernel's, or `otherwise`.
+// The first number after `label` in a /proc or /sys file, or `otherwise`.
 std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise) {
   std::ifstream file(path);
   file.imbue(std::locale::classic());
@@ -40,7 +40,7 @@ Pages::Pages(std::size_t bytes) {
       return;
     }
   } else if (bytes < SIZE_MAX - kHugePageBytes) {
-    // Huge pages spare 511 of every 512 page faults, and need the slack to align to.
+    // Huge pages save 511 of every 512 page faults. The extra space is for alignment.
     std::size_t space = bytes + kHugePageBytes;
     void* start = mmap(nullptr, space, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start != MAP_FAILED) {

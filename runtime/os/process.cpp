@@ -96,7 +96,7 @@ std::string run(const Process& process) {
   const std::optional<int> status = wait_for(child, process.seconds, process.stop);
   if (!status) {
     kill(child, SIGKILL);
-    wait_for(child, kSecondsToDie, {});  // one stuck inside the system's kernel never dies
+    wait_for(child, kSecondsToDie, {});  // one in uninterruptible sleep never dies
   }
   if (process.stop.stop_requested()) throw Cancelled("the worker was stopped");
   if (!status) return fmt::format("hung (no answer in {:g} s)", process.seconds);
@@ -150,7 +150,7 @@ ScratchFolder::~ScratchFolder() {
 }
 
 void ScratchFolder::remove_all() {
-  living_folders().mutex.lock();  // for good, so that no more are made
+  living_folders().mutex.lock();  // never unlocked, so that no more are made
   std::error_code ignored;
   for (const std::filesystem::path& path : living_folders().paths) std::filesystem::remove_all(path, ignored);
 }

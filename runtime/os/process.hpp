@@ -33,7 +33,7 @@ std::filesystem::path find_program(const std::string& name);
 
 void set_variable(const std::string& name, const std::string& value);
 
-/// Changes this process's environment while it lives, which other threads must not read meanwhile.
+/// Changes this process's environment for a scope, during which other threads must not read it.
 class ScopedVariables {
  public:
   explicit ScopedVariables(const Variables& variables);

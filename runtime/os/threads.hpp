@@ -10,7 +10,7 @@ namespace polykern::os {
 /// did not. `stack_bytes` is 0 for the usual size.
 std::string try_threads(unsigned count, std::size_t stack_bytes);
 
-/// While it lives, this thread rounds to nearest, keeps subnormal numbers and traps nothing, whatever the
+/// Within its scope, this thread rounds to nearest, keeps subnormal numbers and traps nothing, whatever the
 /// application or a library has set.
 class DefaultFloatMode {
  public:

@@ -107,7 +107,7 @@ class Expander {
       const bool ends_branch = switches_branch(line) || line.directive == "endif";
       track_guards(line, ends_branch);
       shifted = (shifted || replaced) && line.directive != "line";
-      // A #line in a dead branch is skipped with it, so it is said again where a branch ends.
+      // A #line in a dead branch is skipped with it, so it is repeated where a branch ends.
       if (replaced || (shifted && ends_branch)) output_ += line_directive(line.next_number, name);
       if (output_.size() > kMaxBytes) {
         throw InputError(fmt::format("{} is longer than {} MiB with its includes expanded",

@@ -7,7 +7,7 @@
 namespace polykern::source {
 namespace {
 
-// Where these are ours to answer, no compiler's extension is on offer.
+// When polykern evaluates these feature tests itself, it reports no compiler extension.
 constexpr std::string_view kFeatureTests = R"(
 #define __has_attribute(name) 0
 #define __has_builtin(name) 0

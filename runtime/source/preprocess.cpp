@@ -175,7 +175,7 @@ class Preprocessor {
       return macros_.save(string_value(operands[2].text));
     if (operands.size() == 4 && operands[0] == "pop_macro")
       return macros_.restore(string_value(operands[2].text));
-    // The standard pragmas take no macros, and the name of an extension is one.
+    // Standard pragmas are not macro-expanded, which matters because extension names are macros.
     const bool is_standard = operands[0] == "OPENCL" || operands[0] == "STDC";
     place.kind = Token::Kind::pragma;
     place.text = spelling_of(is_standard ? operands : macros_.expand(operands));

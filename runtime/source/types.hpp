@@ -11,7 +11,7 @@
 
 namespace polykern::source {
 
-/// What a launch needs to know of a type. Below `pointers`, all describes the innermost pointed-to item.
+/// What a launch needs to know of a type. The fields after `pointers` describe the innermost pointed-to item.
 struct Type {
   int pointers = 0;
   DType element = DType::opaque;

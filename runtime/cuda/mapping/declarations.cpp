@@ -15,7 +15,7 @@ Space space_in(NodeSpan nodes) {
   return contains(nodes, {"__constant", "constant"}) ? Space::constant : Space::other;
 }
 
-/// Where the variable itself lives. A qualifier before a `*` speaks only of what is pointed to.
+/// Where the variable itself lives. A qualifier before a `*` applies only to the pointee.
 Space space_of(NodeSpan declarator, Space outer) {
   for (std::size_t i = 0; i < declarator.size(); ++i) {
     const Node& node = declarator[i];
@@ -50,13 +50,13 @@ Nodes with_storage(NodeSpan statement, bool in_function) {
   }
   Nodes result;
   for (std::size_t i = 0; i < declarators.size(); ++i) {
-    // In `__local int a[4], *p` the two live apart, and need a declaration each.
+    // In `__local int a[4], *p` the two are in different address spaces, and need a declaration each.
     const bool starts = i == 0 || spaces[i] != spaces[i - 1];
     if (i > 0)
       result.push_back(text_at(result.empty() ? statement.front() : result.back(), starts ? ";" : ","));
     if (starts) {
       const Node& place = statement.front();
-      // Kernels read such arrays as float4 without asking for the alignment, and get away with it.
+      // Kernels read such arrays as float4 without declaring the alignment, which OpenCL drivers tolerate.
       if (spaces[i] == Space::local) result.push_back(text_at(place, "__shared__ __align__(16)"));
       if (spaces[i] == Space::constant) {
         const bool needs_static = in_function && !contains(specifiers, {"static", "extern"});
@@ -86,7 +86,7 @@ void map_storage(Nodes& nodes, bool in_function) {
   nodes = std::move(result);
 }
 
-/// Drops what only OpenCL knows from `__attribute__((...))`, and turns a hint to unroll into the pragma.
+/// Drops OpenCL-only attributes from `__attribute__((...))`, and turns a hint to unroll into the pragma.
 void add_attribute(Nodes& result, const Node& keyword, const Node& list) {
   Nodes kept;
   for (const NodeSpan item : source::split_list(list.children)) {
@@ -105,7 +105,7 @@ void add_attribute(Nodes& result, const Node& keyword, const Node& list) {
     append(kept, item);
   }
   if (kept.empty()) return;
-  // NVRTC heeds a struct's attributes only before its tag, and not after its braces.
+  // NVRTC honours a struct's attributes only before its tag, and not after its braces.
   auto place = result.end();
   if (!result.empty() && result.back() == "{") {
     const auto tag = std::find_if(result.rbegin(), result.rend(),
@@ -116,7 +116,7 @@ void add_attribute(Nodes& result, const Node& keyword, const Node& list) {
   result.insert(place, {keyword, parenthesised(list, {parenthesised(list, std::move(kept))})});
 }
 
-/// C converts between ints and enums unasked, so a variable of an enum type becomes an int.
+/// C converts between ints and enums implicitly, so a variable of an enum type becomes an int.
 /// Returns the index of the last node used.
 std::size_t add_enum(Nodes& result, NodeSpan nodes, std::size_t index) {
   const Node& keyword = nodes[index];

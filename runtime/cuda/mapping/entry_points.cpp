@@ -10,7 +10,7 @@ namespace {
 using source::KernelSignature;
 using source::ParameterKind;
 
-/// OpenCL compilers know a required group size and the range of the ids in it; so should NVRTC.
+/// OpenCL compilers know a required work-group size and the range of the ids in it; so should NVRTC.
 std::string group_size_assumptions(const std::array<std::size_t, 3>& size) {
   std::string text;
   for (std::size_t i = 0; i < size.size(); ++i) {

@@ -15,7 +15,7 @@ namespace polykern::cuda {
 ///
 /// Launches that a CUDA grid cannot express need another build, with macros given to NVRTC:
 /// - POLYKERN_WORK_DIM=n is the value of get_work_dim(). It is required if `uses_work_dim`.
-/// - POLYKERN_GROUPS_Y=y and POLYKERN_GROUPS_Z=z, for more than 65,535 groups in y or z: launch a grid of
+/// - POLYKERN_GROUPS_Y=y and POLYKERN_GROUPS_Z=z, for more than 65,535 blocks in y or z: launch a grid of
 ///   (x * y * z, 1, 1) blocks.
 struct MappedSource {
   std::string text;

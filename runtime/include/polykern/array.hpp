@@ -135,7 +135,7 @@ class Array : public AnyArray {
   }
 
   /// Uses the caller's memory, which must outlive every handle, as the host copy. Results reach it on
-  /// `read()`, or when the last handle goes; change it only under `write()`. Const memory is input only.
+  /// `read()`, or when the last handle dies; change it only under `write()`. Const memory is input only.
   template <std::ranges::contiguous_range Values>
     requires std::ranges::borrowed_range<Values>
   static Array borrow(Values&& values, Shape shape) {

@@ -27,7 +27,7 @@ struct Capabilities {
   bool is_reference = false;     ///< It runs the plain definition on one thread, and is not meant to be fast.
 };
 
-/// What a device says about itself. A text is empty, and a number 0, where the driver does not tell.
+/// A device's properties. A string is empty, and a number 0, where the driver does not report it.
 struct POLYKERN_API DeviceInfo {
   std::string id;  ///< The selector that names it: "opencl:0", "cuda:1", "openmp" or "serial".
   std::string name;
@@ -65,7 +65,7 @@ struct POLYKERN_API DeviceInfo {
   bool f32_fused_multiply_add = false;
   bool images = false;
   std::vector<std::string> extensions;
-  /// Everything else that the driver tells, as names and values, such as {"ecc", "yes"}.
+  /// Everything else that the driver reports, as names and values, such as {"ecc", "yes"}.
   std::vector<std::pair<std::string, std::string>> details;
 
   const Capabilities& capabilities() const;

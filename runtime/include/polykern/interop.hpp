@@ -13,8 +13,8 @@ namespace polykern {
 POLYKERN_API Device adopt_queue(_cl_command_queue* queue, const RuntimeOptions& options = {});
 
 /// An array over the caller's buffer, which it retains; `device` must work in the buffer's context. While the
-/// array lives, touch the buffer only under `with_native`. When its last handle goes, the buffer holds the
-/// latest elements for whatever is queued next.
+/// array lives, touch the buffer only under `with_native`. When its last handle is destroyed, the buffer
+/// holds the latest elements for whatever is queued next.
 POLYKERN_API AnyArray adopt_buffer(const Device& device, _cl_mem* buffer, DType type, Shape shape);
 
 struct NativeHandles {
@@ -22,8 +22,8 @@ struct NativeHandles {
   std::vector<void*> buffers;  ///< For each array its cl_mem or CUDA device pointer; null if it is empty.
 };
 
-/// Makes arrays, given by `in`, `out` or `inout`, ready on a device, and lets `enqueue` put work on them in
-/// its queue. The buffers are valid for that work alone.
+/// Makes arrays, given by `in`, `out` or `inout`, resident on a device, and lets `enqueue` add work on them
+/// to its queue. The buffers are valid for that work alone.
 POLYKERN_API Event with_native(const Device& device, const std::vector<Argument>& arrays,
                                const std::function<void(const NativeHandles&)>& enqueue);
 

@@ -36,10 +36,10 @@ class Extents {
 };
 
 struct Range {
-  Extents global;                ///< Work-items in all. It is never padded.
-  Extents local{};               ///< Work-items in a group, which must divide `global`. Chosen if left out.
+  Extents global;                ///< The global size, in work-items. It is never padded.
+  Extents local{};               ///< The work-group size, which must divide `global`. Chosen if omitted.
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory, for a CUDA kernel's `extern __shared__`.
-  bool timed = false;            ///< Lets Event::seconds answer, for a microsecond or two more a launch.
+  bool timed = false;            ///< Enables Event::seconds, which adds a microsecond or two to a launch.
 };
 
 /// A point in a device's queue.
@@ -59,7 +59,7 @@ class POLYKERN_API Event {
   std::shared_ptr<core::Signal> signal_;
 };
 
-/// What the driver tells about a built kernel; 0 where it does not.
+/// What the driver reports about a built kernel; 0 where it does not.
 struct KernelInfo {
   std::string name;
   std::size_t max_group_size = 0;
