@@ -13,3 +13,8 @@ polykern_example(heat)
 polykern_example(pipeline)
 polykern_example(interop OpenCL::OpenCL)
 polykern_example(low_pass)
+
+# routine/ is a project of its own, which the tests build against an installed polykern. This is for the linter.
+add_executable(example-routine EXCLUDE_FROM_ALL routine/blur.cpp)
+target_link_libraries(example-routine PRIVATE polykern::polykern)
+target_compile_definitions(example-routine PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/routine/kernels")

@@ -26,7 +26,8 @@ int main() {
   };
 
   std::vector<pk::Device> devices = pk::Runtime().devices();
-  std::erase_if(devices, [](const pk::Device& device) { return !device.info().runs_kernels(); });
+  std::erase_if(devices,
+                [](const pk::Device& device) { return !device.info().capabilities().builds_programs; });
   bool all_agree = !devices.empty();
   for (const pk::Trial& trial : pk::compare(
            devices, sum_of_squares, {.expected = {pk::Array<int>::copy_of(std::vector{332'833'500})}})) {

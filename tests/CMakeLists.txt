@@ -43,6 +43,7 @@ polykern_tests(EVERY_DRIVER
   runtime/core/user_source_test.cpp)
 polykern_tests(
   host/services/measure_test.cpp
+  host/services/services_test.cpp
   host/routine/jobs_test.cpp
   host/routine/routine_test.cpp
   host/routine/scheduler_test.cpp
@@ -92,7 +93,7 @@ add_test(NAME host/routine/scheduler-under-tsan COMMAND setarch --addr-no-random
 
 add_subdirectory(manual)
 add_subdirectory(release)
-foreach(name completion debian installed skips)
+foreach(name completion debian installed layers skips)
   add_test(NAME package/${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
 # Installing writes a manifest into the build folder.

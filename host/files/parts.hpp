@@ -2,7 +2,7 @@
 
 #include <polykern/cluster.hpp>
 
-#include "tools/job.hpp"
+#include "host/files/file_job.hpp"
 
 // Arrays of which each rank holds a part.
 namespace polykern {

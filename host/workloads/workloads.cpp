@@ -8,7 +8,7 @@ namespace polykern {
 
 // Each folder's workload.cpp defines it.
 #define WORKLOAD(folder)                   \
-  namespace folder {                       \
+  namespace workloads::folder {            \
   void add_to(std::vector<Workload>& all); \
   }
 #include "host/workloads/workloads.inc"
@@ -17,7 +17,7 @@ namespace polykern {
 const std::vector<Workload>& builtin_workloads() {
   static const std::vector<Workload>& list = *[] {
     auto* const all = new std::vector<Workload>;  // never destroyed, like their routines
-#define WORKLOAD(folder) folder::add_to(*all);
+#define WORKLOAD(folder) workloads::folder::add_to(*all);
 #include "host/workloads/workloads.inc"
 #undef WORKLOAD
     return all;

@@ -1,8 +1,8 @@
 // The built-in workloads, by folder, in the order in which `bench` runs them.
-WORKLOAD(fractals)
+WORKLOAD(fractal)
 WORKLOAD(vector)
-WORKLOAD(product)
+WORKLOAD(matmul)
 WORKLOAD(life)
-WORKLOAD(sorting)
-WORKLOAD(neighbours)
-WORKLOAD(harmonics)
+WORKLOAD(sort)
+WORKLOAD(knn)
+WORKLOAD(sht)

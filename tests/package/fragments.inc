@@ -1,4 +1,5 @@
 // What the manual's short examples take as given. They are appended to this.
+#include <iostream>
 #include <polykern/polykern.hpp>
 namespace pk = polykern;
 

@@ -15,6 +15,19 @@ build_user_project user -DCMAKE_PREFIX_PATH="$PWD/prefix"
 run_user_programs user
 run_main_job prefix/bin/polykern
 
+# A routine from outside the tree, in a prefix without the command.
+mv prefix/bin/polykern command
+cp -r prefix/share/doc/polykern/examples/routine routine
+build_user_project routine -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror'
+XDG_CONFIG_HOME=$PWD/config routine/build/blur --device opencl --size 500 --memory-limit 1M --seconds 2 | tee blur.txt
+for expected in '^tiled is right' '^on a team: .* + openmp' '^streamed: plain, \([2-9]\|[1-9][0-9]\+\) piece' \
+  ' yes, all elements' '^after tuning'; do
+  grep -q "$expected" blur.txt || fail "the routine example did not print $expected"
+done
+c++ -std=c++20 -x c++ - -x none -Iprefix/include "$library" -o doctor <<<'#include <polykern/doctor.hpp>
+int main() { return polykern::doctor({.devices = "opencl"}).devices.at(0).works ? 0 : 1; }'
+LD_LIBRARY_PATH=${library%/*} ./doctor || fail "the library does not find its worker"
+
 read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs polykern)
 c++ -std=c++20 user/program_1.cpp "${flags[@]}" -o by-pkg-config
 [[ $(LD_LIBRARY_PATH=${library%/*} ./by-pkg-config) == 54 ]] || fail "the program built by pkg-config is wrong"

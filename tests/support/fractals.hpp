@@ -15,13 +15,13 @@ constexpr Fractal kFractals[] = {Fractal::mandelbrot, Fractal::julia,          F
 inline std::string describe(const FractalView& view) {
   return fmt::format("{} {}x{}, {} iterations, center {},{}, span {}, {}", name_of(view.fractal), view.width,
                      view.height, view.iterations, view.center.real(), view.center.imag(), view.span,
-                     name_of(fractals::scene_of(view).precision));
+                     name_of(workloads::fractal::scene_of(view).precision));
 }
 
 inline std::vector<std::uint32_t> reference_counts(const FractalView& view) {
-  const fractals::Scene scene = fractals::scene_of(view);
+  const workloads::fractal::Scene scene = workloads::fractal::scene_of(view);
   std::vector<std::uint32_t> counts(view.width * view.height);
-  fractals::plain_counter(scene)(scene, {0, scene.height}, counts.data());
+  workloads::fractal::plain_counter(scene)(scene, {0, scene.height}, counts.data());
   return counts;
 }
 

@@ -26,8 +26,8 @@ std::size_t index_of_output(const std::vector<Output>& outputs, const std::strin
 }
 
 AnyArray bytes_in(const std::string& file) {
-  const std::variant<AnyArray, Fieldss> stored = io::load_array_or_records(file);
-  if (const auto* records = std::get_if<Fieldss>(&stored)) return records->bytes;
+  const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
+  if (const auto* records = std::get_if<io::Records>(&stored)) return records->bytes;
   throw InputError(fmt::format("{} holds no records, and the output does", file));
 }
 

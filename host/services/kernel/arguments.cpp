@@ -52,12 +52,12 @@ AnyArray zeros(const std::string& type_name, const std::string& shape, const Par
 AnyArray read_array(const std::string& file, Slot& slot, const ArgumentContext& context) {
   const Parameter& parameter = slot.parameter;
   if (io::is_typed_array_file(file)) {
-    const std::variant<AnyArray, Fieldss> stored = io::load_array_or_records(file);
+    const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
     if (const auto* array = std::get_if<AnyArray>(&stored)) {
       require_type(array->dtype(), parameter);
       return *array;
     }
-    const auto& records = std::get<Fieldss>(stored);
+    const auto& records = std::get<io::Records>(stored);
     require_same_layout(records, parameter);
     if (parameter.fields.empty() && context.on_notice)
       context.on_notice(

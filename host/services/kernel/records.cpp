@@ -10,7 +10,7 @@
 namespace polykern::services {
 namespace {
 
-std::size_t end_of(const FieldsField& field) { return field.offset + field.count * size_of(field.type); }
+std::size_t end_of(const io::RecordField& field) { return field.offset + field.count * size_of(field.type); }
 
 // Signedness is not held against an integer, and a complex number is two reals.
 bool stores_alike(DType given, DType wanted) {
@@ -19,9 +19,9 @@ bool stores_alike(DType given, DType wanted) {
 }
 
 // A vector or an array may be spread over several fields, and a struct's own padding may have none.
-void require_field(const source::Field& member, const std::vector<FieldsField>& fields) {
+void require_field(const source::Field& member, const std::vector<io::RecordField>& fields) {
   const std::size_t end = member.offset + member.count * size_of(member.element);
-  for (const FieldsField& field : fields) {
+  for (const io::RecordField& field : fields) {
     if (field.offset >= end || end_of(field) <= member.offset) continue;
     const std::size_t distance =
         std::max(field.offset, member.offset) - std::min(field.offset, member.offset);
@@ -34,7 +34,7 @@ void require_field(const source::Field& member, const std::vector<FieldsField>& 
 
 }  // namespace
 
-void require_same_layout(const Fieldss& records, const source::Parameter& parameter) {
+void require_same_layout(const io::Records& records, const source::Parameter& parameter) {
   if (parameter.element != DType::opaque)
     throw InputError(fmt::format("it needs {}, and the file holds records", name_of(parameter.element)));
   if (parameter.bytes != 0 && parameter.bytes != records.item_bytes) {
@@ -43,7 +43,7 @@ void require_same_layout(const Fieldss& records, const source::Parameter& parame
                     "padding, with align=True or with offsets and an itemsize",
                     parameter.bytes, records.item_bytes));
   }
-  for (const FieldsField& field : records.fields) {
+  for (const io::RecordField& field : records.fields) {
     const auto namesake = std::ranges::find(parameter.fields, field.name, &source::Field::name);
     if (namesake != parameter.fields.end() && namesake->offset != field.offset) {
       throw InputError(fmt::format("{} is at byte {} of the struct, and at byte {} of the file's records",

@@ -20,7 +20,7 @@ services::Gallery gallery_of(const std::vector<Results>& runs) {
       const auto* count = services::find_field<std::int64_t>(result.parameters, "iterations");
       // A newer polykern may have drawn one that this one does not know.
       if (result.workload == "fractal" && name != nullptr && count != nullptr &&
-          std::ranges::count(fractals::fractal_names(), *name) != 0)
+          std::ranges::count(workloads::fractal::fractal_names(), *name) != 0)
         iterations[*name] = std::max(iterations[*name], std::clamp<std::int64_t>(*count, 1, 2000));
     }
   }

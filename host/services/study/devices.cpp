@@ -40,7 +40,7 @@ Texts sizes_for(const Workload& workload, bool for_gpu, bool quick) {
 }  // namespace
 
 void fractals(Study& study) {
-  const Texts names = study.quick ? Texts{"mandelbrot", "julia"} : fractals::fractal_names();
+  const Texts names = study.quick ? Texts{"mandelbrot", "julia"} : workloads::fractal::fractal_names();
   const Texts sides = study.quick ? Texts{"256", "512"} : Texts{"256", "512", "1024"};
   const Texts counts = study.quick ? Texts{"20", "100"} : Texts{"20", "100", "500"};
   for (const std::string& name : names) {

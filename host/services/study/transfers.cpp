@@ -68,7 +68,7 @@ Case life_loop(std::size_t side, std::uint64_t generations) {
                    .amount = static_cast<double>(side * side * generations),
                    .unit = "cells"},
           .run = run,
-          .verify = [=] { return life::verify(end, *population, start, generations, {}); }};
+          .verify = [=] { return workloads::life::verify(end, *population, start, generations, {}); }};
 }
 
 void study_device(Study& study, const std::string& id) {

@@ -3,7 +3,7 @@
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/fractal/scene.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 inline const Routine& routine() { return builtin_routine("fractal"); }
 
@@ -16,4 +16,4 @@ void launch(Call& call, const Scene& scene, Rows rows, const AnyArray& counts);
 /// One piece, on `openmp` or `serial`.
 void run_on_host(Call& call, const Scene& scene, Rows rows, const AnyArray& counts);
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

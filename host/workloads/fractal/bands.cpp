@@ -9,7 +9,7 @@
 #include "host/workloads/fractal/palette.hpp"
 
 namespace polykern {
-namespace fractals {
+namespace workloads::fractal {
 namespace {
 
 using Counts = std::span<const std::uint32_t>;
@@ -79,13 +79,13 @@ void write_bands(const std::filesystem::path& path, const Scene& scene, std::str
   (extension == ".npy" ? write_npy : write_text)(path, scene, produce);
 }
 
-}  // namespace fractals
+}  // namespace workloads::fractal
 
 void save_fractal(const Team& team, const std::filesystem::path& path, const FractalView& view,
                   std::string_view palette, const CallOptions& options) {
-  const fractals::Scene scene = fractals::scene_of(view);
-  fractals::write_bands(path, scene, palette, [&](const fractals::BandSink& sink) {
-    fractals::count_in_bands(team, scene, options, sink);
+  const workloads::fractal::Scene scene = workloads::fractal::scene_of(view);
+  workloads::fractal::write_bands(path, scene, palette, [&](const workloads::fractal::BandSink& sink) {
+    workloads::fractal::count_in_bands(team, scene, options, sink);
   });
 }
 

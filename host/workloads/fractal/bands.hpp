@@ -8,7 +8,7 @@
 #include "runtime/core/sizes.hpp"
 
 // An image of any size in bounded memory: it is computed and written in bands of rows, from the top.
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 constexpr std::size_t kBandBytes = 64 * core::kMiB;
 
@@ -23,4 +23,4 @@ void count_in_bands(const Team& team, const Scene& scene, const CallOptions& opt
 void write_bands(const std::filesystem::path& path, const Scene& scene, std::string_view palette,
                  const std::function<void(const BandSink&)>& produce);
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -4,7 +4,7 @@
 #include "host/workloads/fractal/backends.hpp"
 #include "host/workloads/fractal/workload.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 void run_on_cluster(FileJob& job, const Scene& scene, const BandSink& sink) {
   const Cluster& cluster = *job.cluster;
@@ -50,4 +50,4 @@ void run_on_cluster(FileJob& job, const Scene& scene, const BandSink& sink) {
   job.merge_reports(static_cast<double>(my_rows) / scene.height);
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

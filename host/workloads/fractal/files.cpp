@@ -9,7 +9,7 @@
 #include "host/workloads/fractal/workload.hpp"
 #include "runtime/core/text.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 std::optional<std::complex<double>> point_of(const FileJob& job, const std::string& name) {
@@ -74,4 +74,4 @@ FileOperation on_files() {
           FileJob::runner(run_fractal)};
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -15,8 +15,8 @@ constexpr std::size_t kPieceGrainRows = 16;
 
 }  // namespace
 
-void fractals::count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
-                          const CallOptions& options) {
+void workloads::fractal::count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
+                                    const CallOptions& options) {
   // As if no orbit escaped: a launch sized by a lower estimate could trigger a watchdog.
   const double steps = static_cast<double>(counts.size()) * (scene.iterations + 1.0);
   const Job job{.type = scene.precision,
@@ -35,18 +35,18 @@ void fractals::count_rows(const Team& team, const Scene& scene, Rows rows, const
 
 void fractal_into(const Team& team, const Array<std::uint32_t>& counts, const FractalView& view,
                   const CallOptions& options) {
-  const fractals::Scene scene = fractals::scene_of(view);
+  const workloads::fractal::Scene scene = workloads::fractal::scene_of(view);
   if (const Shape shape{view.height, view.width}; counts.shape() != shape) {
     throw InputError(fmt::format("this view's counts need the shape {}, not {}", core::describe(shape),
                                  core::describe(counts.shape())));
   }
-  fractals::count_rows(team, scene, {0, scene.height}, counts, options);
+  workloads::fractal::count_rows(team, scene, {0, scene.height}, counts, options);
 }
 
 Array<std::uint32_t> fractal(const Team& team, const FractalView& view, const CallOptions& options) {
-  const fractals::Scene scene = fractals::scene_of(view);
+  const workloads::fractal::Scene scene = workloads::fractal::scene_of(view);
   Array<std::uint32_t> counts({view.height, view.width});
-  fractals::count_rows(team, scene, {0, scene.height}, counts, options);
+  workloads::fractal::count_rows(team, scene, {0, scene.height}, counts, options);
   return counts;
 }
 

@@ -6,7 +6,7 @@
 #include "runtime/core/emulators.hpp"
 #include "runtime/core/visit.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 std::size_t positive(const Call& call, const std::string& name) {
@@ -88,4 +88,4 @@ void launch(Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
   });
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

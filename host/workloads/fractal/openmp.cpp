@@ -7,7 +7,7 @@
 #include "host/workloads/fractal/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 // By the value of the parameter SCHEDULE.
@@ -53,4 +53,4 @@ void run_on_host(Call& call, const Scene& scene, Rows rows, const AnyArray& coun
   (call.info().capabilities().is_reference ? run_serial : run_threaded)(call, scene, rows, view.data());
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -9,7 +9,7 @@
 
 #include "runtime/core/text.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 constexpr Colour kBlack{0, 0, 0};
@@ -94,4 +94,4 @@ void Palette::paint(std::span<const std::uint32_t> counts, std::span<std::uint8_
   }
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

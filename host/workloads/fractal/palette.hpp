@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 using Colour = std::array<std::uint8_t, 3>;
 
@@ -31,4 +31,4 @@ class Palette {
   std::vector<Colour> table_;
 };
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 /// The kernels' own formulas, as static members, on float or double.
 template <class T>
@@ -32,4 +32,4 @@ struct ScalarFormulas {
 #undef INLINE
 };
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

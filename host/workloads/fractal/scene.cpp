@@ -34,24 +34,24 @@ const Facts& facts_of(Fractal fractal) { return kFractals.at(static_cast<std::si
 bool is_finite(std::complex<double> z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
 
 // Orbits pass through numbers near 1 wherever they start, so a view near 0 is no easier.
-double largest_coordinate(const fractals::Scene& scene) {
+double largest_coordinate(const workloads::fractal::Scene& scene) {
   return std::max({1.0, std::fabs(scene.centre.real()) + scene.spacing * (scene.width / 2.0),
                    std::fabs(scene.centre.imag()) + scene.spacing * (scene.height / 2.0)});
 }
 
 // Devices do not agree on what an infinite pixel or parameter gives.
 template <class T>
-bool holds_view(const fractals::Scene& scene) {
+bool holds_view(const workloads::fractal::Scene& scene) {
   return std::max({largest_coordinate(scene), scene.spacing, std::fabs(scene.c.real()),
                    std::fabs(scene.c.imag())}) < std::numeric_limits<T>::max();
 }
 
 template <class T>
-bool tells_pixels_apart(const fractals::Scene& scene) {
+bool tells_pixels_apart(const workloads::fractal::Scene& scene) {
   return scene.spacing >= largest_coordinate(scene) * std::numeric_limits<T>::epsilon();
 }
 
-std::string precision_note(const FractalView& view, const fractals::Scene& scene) {
+std::string precision_note(const FractalView& view, const workloads::fractal::Scene& scene) {
   if (!tells_pixels_apart<double>(scene))
     return "even f64 cannot tell neighbouring pixels apart in this view, so the picture will be blocky";
   if (scene.precision == DType::f32 && !tells_pixels_apart<float>(scene)) {
@@ -89,12 +89,12 @@ Fractal fractal_named(std::string_view name) {
   const auto* found = std::ranges::find(kFractals, core::lower_case(name), &Facts::name);
   if (found == kFractals.end()) {
     throw InputError(fmt::format("there is no fractal \"{}\"; use one of {}", name,
-                                 core::joined(fractals::fractal_names())));
+                                 core::joined(workloads::fractal::fractal_names())));
   }
   return static_cast<Fractal>(found - kFractals.begin());
 }
 
-namespace fractals {
+namespace workloads::fractal {
 
 std::vector<std::string> fractal_names() {
   std::vector<std::string> names;
@@ -122,5 +122,5 @@ Scene scene_of(const FractalView& view) {
   return scene;
 }
 
-}  // namespace fractals
+}  // namespace workloads::fractal
 }  // namespace polykern

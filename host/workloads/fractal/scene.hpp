@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 /// A checked `FractalView`, with nothing left to choose.
 struct Scene {
@@ -69,4 +69,4 @@ RowCounter counter_of(const Scene& scene) {
   return scene.precision == DType::f64 ? of_type(double{}) : of_type(float{});
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -1,7 +1,7 @@
 #include "host/workloads/fractal/scalar_formulas.hpp"
 #include "host/workloads/fractal/scene.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 template <class T, int kFractal>
@@ -39,4 +39,4 @@ RowCounter plain_counter(const Scene& scene) {
   return counter_of<Plain>(scene);
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::fractals::HWY_NAMESPACE {
+namespace polykern::workloads::fractal::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -162,15 +162,15 @@ struct Tiles {
 
 RowCounter target_counter(const Scene& scene) { return counter_of<Tiles>(scene); }
 
-}  // namespace polykern::fractals::HWY_NAMESPACE
+}  // namespace polykern::workloads::fractal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 HWY_EXPORT(target_counter);
 
 RowCounter vector_counter(const Scene& scene) { return HWY_DYNAMIC_DISPATCH(target_counter)(scene); }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal
 #endif

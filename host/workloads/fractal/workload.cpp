@@ -13,7 +13,7 @@
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/cpu/threads.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 namespace {
 
 // Beyond this, a benchmark checks a sample of the rows.
@@ -113,4 +113,4 @@ Verdict verify_rows(const Scene& scene, Rows rows, std::span<const std::uint32_t
   return verdict;
 }
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -6,7 +6,7 @@
 #include "host/files/file_job.hpp"
 #include "host/workloads/fractal/bands.hpp"
 
-namespace polykern::fractals {
+namespace polykern::workloads::fractal {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -20,4 +20,4 @@ FractalView view_from(std::string_view name, const Settings& settings);
 Verdict verify_rows(const Scene& scene, Rows rows, std::span<const std::uint32_t> counts,
                     std::uint32_t stride = 1, const std::stop_token& stop = {});
 
-}  // namespace polykern::fractals
+}  // namespace polykern::workloads::fractal

@@ -6,7 +6,7 @@
 #include "host/workloads/knn/workload.hpp"
 #include "runtime/core/dtype.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 
 void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading) {
   const Cluster& cluster = *job.cluster;
@@ -62,4 +62,4 @@ void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading
   io::save_together({{job.text("distances"), found.distances}, {job.text("output"), found.indices}});
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

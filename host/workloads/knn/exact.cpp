@@ -7,7 +7,7 @@
 #include "runtime/core/dtype.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 // Scaling by a power of two changes no digit.
@@ -216,4 +216,4 @@ std::string settle_integers(Found& found, std::size_t k, const std::function<Any
       "f64 cannot tell the nearest for {} of the queries, so the host searched again for those", searched);
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

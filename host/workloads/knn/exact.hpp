@@ -5,7 +5,7 @@
 
 #include "host/workloads/knn/backends.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 
 /// Coordinates that are zero or at least this large have differences whose squares do not underflow.
 template <class T>
@@ -60,4 +60,4 @@ AnyArray searchable(const AnyArray& points, const AnyArray& queries);
 std::string settle_integers(Found& found, std::size_t k, const std::function<AnyArray()>& references,
                             const AnyArray& queries, const std::stop_token& stop);
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

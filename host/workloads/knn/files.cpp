@@ -9,7 +9,7 @@
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 void run_knn(FileJob& job) {
@@ -74,4 +74,4 @@ FileOperation on_files() {
           FileJob::runner(run_knn)};
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

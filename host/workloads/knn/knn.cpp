@@ -9,7 +9,7 @@
 #include "runtime/os/threads.hpp"
 
 namespace polykern {
-namespace neighbours {
+namespace workloads::knn {
 namespace {
 
 // The largest k whose candidate lists fit in any GPU's local memory.
@@ -68,7 +68,7 @@ void search_whole(const Team& team, const Task& task, const CallOptions& options
   });
 }
 
-}  // namespace neighbours
+}  // namespace workloads::knn
 
 Shape knn_shape(const Shape& references, const Shape& queries, std::size_t k) {
   if (references.size() != 2 || queries.size() != 2 || references[1] == 0) {
@@ -104,15 +104,15 @@ void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArr
     if (overlap(indices, *input) || overlap(distances, *input) || overlap(indices, distances))
       throw InputError("the outputs of knn cannot share memory with its inputs or each other");
   }
-  const bool extreme_references = neighbours::check_points(references, "references");
-  const bool extreme_queries = neighbours::check_points(queries, "queries");
-  neighbours::search(
+  const bool extreme_references = workloads::knn::check_points(references, "references");
+  const bool extreme_queries = workloads::knn::check_points(queries, "queries");
+  workloads::knn::search(
       team,
       {{indices, distances}, references, queries, references.shape()[0], queries.shape()[1], shape[1], true},
       options);
   if (!extreme_references && !extreme_queries) return;
   const double start = core::now();
-  std::string note = neighbours::settle_extremes({indices, distances}, references, queries, options.stop);
+  std::string note = workloads::knn::settle_extremes({indices, distances}, references, queries, options.stop);
   if (options.report == nullptr) return;
   options.report->total_seconds += core::now() - start;
   if (!note.empty()) options.report->notes.push_back(std::move(note));

@@ -4,7 +4,7 @@
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(value); }
@@ -156,4 +156,4 @@ void launch(Call& call, const Task& task) {
   StagedSearch(call, task).run();
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

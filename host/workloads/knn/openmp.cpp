@@ -13,7 +13,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::neighbours::HWY_NAMESPACE {
+namespace polykern::workloads::knn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_NATIVE_FMA
@@ -88,15 +88,15 @@ void run_task(Call& call, const Task& task) {
 
 #endif
 
-}  // namespace polykern::neighbours::HWY_NAMESPACE
+}  // namespace polykern::workloads::knn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 
 HWY_EXPORT(run_task);
 
 void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn
 #endif

@@ -4,7 +4,7 @@
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 template <class T>
@@ -45,4 +45,4 @@ void run_plain(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

@@ -10,7 +10,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 // Kernels count references in 32 bits.
@@ -146,4 +146,4 @@ void search(const Team& team, const Task& task, const CallOptions& options) {
   length >= task.count ? search_whole(team, task, options) : search_in_slices(team, task, length, options);
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

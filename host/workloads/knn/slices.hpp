@@ -4,7 +4,7 @@
 
 #include "host/workloads/knn/backends.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 
 /// Throws InputError, naming `what` and the row, at the first NaN or infinity. Rows count from `first_row`.
 /// Returns whether a coordinate is so large or small that the results need `settle_extremes`.
@@ -24,4 +24,4 @@ void finish(const Found& outputs, const Found& merged);
 /// Does a task whole if the team's devices have room for its references, and otherwise slice by slice.
 void search(const Team& team, const Task& task, const CallOptions& options);
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

@@ -9,7 +9,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 namespace {
 
 template <class T>
@@ -118,4 +118,4 @@ void add_to(std::vector<Workload>& all) {
                  .on_files = on_files()});
 }
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

@@ -4,7 +4,7 @@
 
 #include "host/files/file_job.hpp"
 
-namespace polykern::neighbours {
+namespace polykern::workloads::knn {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -15,4 +15,4 @@ void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading
 Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distances, const AnyArray& references,
                const AnyArray& queries);
 
-}  // namespace polykern::neighbours
+}  // namespace polykern::workloads::knn

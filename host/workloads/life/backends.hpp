@@ -4,7 +4,7 @@
 
 #include "host/workloads/builtin.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 
 inline const Routine& routine() { return builtin_routine("life"); }
 
@@ -67,4 +67,4 @@ Job job_for(const World& world, std::uint64_t generations);
 void advance(const Team& team, const World& world, const Words& end, const Words& start,
              std::uint64_t generations, const CallOptions& options, std::uint64_t* population = nullptr);
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

@@ -10,7 +10,7 @@
 #include "host/workloads/life/strip.hpp"
 #include "host/workloads/life/workload.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 // Halos add a sixteenth to a strip, and are deep enough that a message's latency is paid seldom.
@@ -113,4 +113,4 @@ void run_on_cluster(FileJob& job, std::uint64_t generations) {
   conclude(job, pattern.board, population, generations, options);
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

@@ -7,7 +7,7 @@
 #include "host/io/png.hpp"
 #include "host/workloads/life/workload.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 LifePattern pattern_from(const FileJob& job) {
@@ -77,4 +77,4 @@ FileOperation on_files() {
           FileJob::runner(run_life)};
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

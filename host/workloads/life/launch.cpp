@@ -4,7 +4,7 @@
 
 #include "host/workloads/life/backends.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 // The tile of kernels_cl/life/tile.h.
@@ -80,4 +80,4 @@ void copy_words(Call& call, const Argument& to, std::uint64_t to_offset, const W
               from_offset, count);
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

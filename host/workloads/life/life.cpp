@@ -3,7 +3,7 @@
 #include "runtime/core/log.hpp"
 
 namespace polykern {
-namespace life {
+namespace workloads::life {
 namespace {
 
 // Below this many words, large tiles would leave much of a GPU idle.
@@ -129,7 +129,7 @@ void advance(const Team& team, const World& world, const Words& end, const Words
   });
 }
 
-}  // namespace life
+}  // namespace workloads::life
 
 std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard& start,
                         std::uint64_t generations, const LifeOptions& options) {
@@ -139,15 +139,16 @@ std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard&
   }
   if ((options.rule.birth | options.rule.survival) >> 9 != 0)
     throw InputError("the rule counts more than the 8 neighbours that a cell has");
-  const life::World world(start, options);
+  const workloads::life::World world(start, options);
   const double began = core::now();
-  auto report = life::advance_in_rounds(team, world, end.words(), start.words(), generations, options.call);
+  auto report =
+      workloads::life::advance_in_rounds(team, world, end.words(), start.words(), generations, options.call);
   std::uint64_t population = 0;
   if (!report) {
-    life::advance(team, world, end.words(), start.words(), generations, options.call, &population);
+    workloads::life::advance(team, world, end.words(), start.words(), generations, options.call, &population);
     return population;
   }
-  population = life::count_on_host(end.words());
+  population = workloads::life::count_on_host(end.words());
   report->total_seconds = core::now() - began;
   if (options.call.report != nullptr) {
     *options.call.report = std::move(*report);

@@ -8,7 +8,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::life::HWY_NAMESPACE {
+namespace polykern::workloads::life::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using uint = std::uint32_t;
@@ -48,11 +48,11 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
   }
 }
 
-}  // namespace polykern::life::HWY_NAMESPACE
+}  // namespace polykern::workloads::life::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::life {
+namespace polykern::workloads::life {
 
 HWY_EXPORT(advance_one);
 
@@ -70,5 +70,5 @@ Stepper simd_stepper(Call& call, const World& world) {
           }};
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life
 #endif

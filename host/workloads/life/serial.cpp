@@ -3,7 +3,7 @@
 #include "host/workloads/life/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 std::uint32_t cell_at(const World& world, const std::uint32_t* board, int x, int y) {
@@ -47,4 +47,4 @@ std::uint64_t count_on_host(const Words& board) {
   return population;
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

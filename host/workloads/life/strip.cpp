@@ -1,6 +1,6 @@
 #include "host/workloads/life/strip.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 
 Strip::Strip(Device device, const World& world, std::size_t begin, std::size_t end, std::size_t depth,
              const RowSource& source)
@@ -18,7 +18,7 @@ Strip::Strip(Device device, const World& world, std::size_t begin, std::size_t e
 // Each generation makes one more of a halo's outer rows wrong, so `depth` of them leave the strip's own rows
 // right.
 void Strip::advance(std::size_t generations, const CallOptions& options) {
-  life::advance(device_, world_, cells_, cells_, generations, options);
+  workloads::life::advance(device_, world_, cells_, cells_, generations, options);
 }
 
 Words Strip::rim(Side side) const {
@@ -42,4 +42,4 @@ void Strip::copy_rows(const Words& to, std::size_t to_row, const Words& from, st
   });
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

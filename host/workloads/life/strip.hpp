@@ -2,7 +2,7 @@
 
 #include "host/workloads/life/backends.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 
 /// Some whole rows of a board, kept on one device, with a halo of its neighbours' rows on each side.
 ///
@@ -41,4 +41,4 @@ class Strip {
   Words cells_;
 };
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

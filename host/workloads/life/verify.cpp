@@ -8,7 +8,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 constexpr std::int64_t kWindow = 128;
@@ -155,4 +155,4 @@ Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& 
   return verdict;
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

@@ -8,7 +8,7 @@
 #include "host/workloads/random.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 namespace {
 
 // Faster than LifeBoard::random, whose generator cannot be shared between threads.
@@ -87,4 +87,4 @@ void add_to(std::vector<Workload>& all) {
                  .on_files = on_files()});
 }
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

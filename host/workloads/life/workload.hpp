@@ -4,7 +4,7 @@
 
 #include "host/files/file_job.hpp"
 
-namespace polykern::life {
+namespace polykern::workloads::life {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -25,4 +25,4 @@ LifeOptions options_from(const Settings& settings, const LifePattern* pattern = 
 Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
                std::uint64_t generations, const LifeOptions& options);
 
-}  // namespace polykern::life
+}  // namespace polykern::workloads::life

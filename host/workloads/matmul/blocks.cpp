@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/storage.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 // The part of a device's memory that a block of C and two pairs of panels may take together.
@@ -179,4 +179,4 @@ void run_in_blocks(const Team& team, const Task& task, Job job, const CallOption
   });
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

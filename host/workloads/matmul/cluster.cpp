@@ -3,13 +3,13 @@
 
 #include "host/files/parts.hpp"
 #include "host/io/formats.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/integers.hpp"
-#include "host/workloads/matmul/product.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 void run_on_cluster(FileJob& job, MatmulOptions options, const FileJob::Loading& loading) {
   const Cluster& cluster = *job.cluster;
@@ -61,4 +61,4 @@ void run_on_cluster(FileJob& job, MatmulOptions options, const FileJob::Loading&
   save_parts(cluster, job.text("output"), shape, c_axis, c);
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -5,13 +5,13 @@
 #include <polykern/polykern.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/integers.hpp"
-#include "host/workloads/matmul/product.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 AnyArray multiply_reals(FileJob& job, const std::vector<AnyArray>& inputs, MatmulOptions options) {
@@ -122,4 +122,4 @@ FileOperation on_files() {
           FileJob::runner(run_matmul)};
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -4,7 +4,7 @@
 
 #include <polykern/error.hpp>
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 // Splits start on a multiple of every kernel's slice.
@@ -89,4 +89,4 @@ Grid grid_for_cores(const Call& call, const Task& task) {
   return grid_for(task, round_up(ceil_div(task.m, down), kRegisterRows), columns, cores, 1024);
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
@@ -40,4 +40,4 @@ inline double share_of(const Call& call, const Task& task) {
   return task.operations() / std::max(call.operations(), 1.0);
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -6,11 +6,11 @@
 #include <bit>
 #include <cmath>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 // An array of i64 or u64.
@@ -148,4 +148,4 @@ Verdict IntegerProduct::verify() const {
   return verdict;
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

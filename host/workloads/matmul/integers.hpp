@@ -5,7 +5,7 @@
 
 #include <polykern/workload.hpp>
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 /// No sum on the way to alpha * A * B + beta * C is larger. The arrays are f64, and C may be left out.
 double largest_sum(const std::vector<AnyArray>& operands, const MatmulOptions& options);
@@ -33,4 +33,4 @@ class IntegerProduct {
   bool fits_i64_ = true;
 };
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

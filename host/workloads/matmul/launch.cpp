@@ -2,7 +2,7 @@
 
 #include "host/workloads/matmul/grid.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 constexpr std::size_t kPackBytes = 16;
@@ -215,4 +215,4 @@ void launch(Call& call, const Task& task) {
   for (const Step& step : steps) step();
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

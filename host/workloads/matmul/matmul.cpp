@@ -2,13 +2,13 @@
 
 #include <array>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/os/threads.hpp"
 
 namespace polykern {
-namespace product {
+namespace workloads::matmul {
 namespace {
 
 // Kernels hold a row, a column or a k in 32 bits, with room to round it up to a tile.
@@ -150,10 +150,10 @@ void multiply(Call& call, Task task) {
     std::ranges::copy(task.c.converted(DType::f16).read_bytes(), overwrite_bytes(result).begin());
 }
 
-}  // namespace product
+}  // namespace workloads::matmul
 
 Shape matmul_shape(const Shape& a, const Shape& b, const MatmulOptions& options) {
-  const product::Sizes sizes = product::sizes_of(a, b, options);
+  const workloads::matmul::Sizes sizes = workloads::matmul::sizes_of(a, b, options);
   Shape shape;
   if (a.size() == 3 || b.size() == 3) shape.push_back(sizes.batch);
   if (a.size() > 1) shape.push_back(sizes.m);
@@ -164,7 +164,7 @@ Shape matmul_shape(const Shape& a, const Shape& b, const MatmulOptions& options)
 void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const AnyArray& b,
                  const MatmulOptions& options) {
   const os::DefaultFloatMode mode;
-  product::check_types(c, a, b, options.math);
+  workloads::matmul::check_types(c, a, b, options.math);
   if (const Shape shape = matmul_shape(a.shape(), b.shape(), options); shape != c.shape()) {
     throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape),
                                  core::describe(c.shape())));
@@ -172,24 +172,30 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
   if (overlap(c, a) || overlap(c, b))
     throw InputError("C shares memory with an operand of matmul: clone() the operand");
 
-  const product::Task task{
-      product::sizes_of(a.shape(), b.shape(), options), c, a, b, options.alpha, options.beta, options.math};
+  const workloads::matmul::Task task{workloads::matmul::sizes_of(a.shape(), b.shape(), options),
+                                     c,
+                                     a,
+                                     b,
+                                     options.alpha,
+                                     options.beta,
+                                     options.math};
   Job job{.type = task.sum_type(),
-          .traits = product::traits_of(task),
+          .traits = workloads::matmul::traits_of(task),
           .operations = task.operations(),
           .units = 0};
   if (c.size() != 0) {
-    product::describe_division(job, task);
-    product::add_room_for_sums(job, team, task);
-    if (!product::divides_simply(team, job)) return product::run_in_blocks(team, task, job, options.call);
+    workloads::matmul::describe_division(job, task);
+    workloads::matmul::add_room_for_sums(job, team, task);
+    if (!workloads::matmul::divides_simply(team, job))
+      return workloads::matmul::run_in_blocks(team, task, job, options.call);
   }
-  product::routine().run(team, job, options.call, [&](Call& call, const Piece& piece) {
-    product::Task part = task;
+  workloads::matmul::routine().run(team, job, options.call, [&](Call& call, const Piece& piece) {
+    workloads::matmul::Task part = task;
     (task.batch > 1 ? part.batch : part.m) = piece.size();
     part.c = piece[0];
     part.a = piece[1];
     part.b = piece[2];
-    product::multiply(call, std::move(part));
+    workloads::matmul::multiply(call, std::move(part));
   });
 }
 

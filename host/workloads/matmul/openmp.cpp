@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::product::HWY_NAMESPACE {
+namespace polykern::workloads::matmul::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
@@ -123,15 +123,15 @@ void run_task(Call& call, const Task& task) {
   task.a.dtype() == DType::f32 ? multiply_all<float>(call, task) : multiply_all<double>(call, task);
 }
 
-}  // namespace polykern::product::HWY_NAMESPACE
+}  // namespace polykern::workloads::matmul::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 HWY_EXPORT(run_task);
 
 void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul
 #endif

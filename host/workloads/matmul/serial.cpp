@@ -2,7 +2,7 @@
 #include "runtime/core/visit.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 // One row of C. The loop over k is outside that over columns, so that B is read in order. Inlined into
@@ -44,4 +44,4 @@ void run_plain(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -4,11 +4,11 @@
 #include <mutex>
 #include <numeric>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 // With less the trial would stream, and the scheduler's threads would deadlock on the lock that it holds.
@@ -73,4 +73,4 @@ void require_passed_trial(Call& call, const Task& task) {
   }
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

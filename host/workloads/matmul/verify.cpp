@@ -5,13 +5,13 @@
 #include <mutex>
 #include <numeric>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 std::mutex verdict_mutex;
@@ -208,4 +208,4 @@ ProductVerdict verify(const AnyArray& c, const AnyArray& a, const AnyArray& b, c
   return verdict;
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -4,10 +4,10 @@
 
 #include <polykern/error.hpp>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 namespace {
 
 Case make_case(const Settings& settings) {
@@ -94,4 +94,4 @@ void add_to(std::vector<Workload>& all) {
                  .on_files = on_files()});
 }
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

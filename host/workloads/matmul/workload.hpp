@@ -4,7 +4,7 @@
 
 #include "host/files/file_job.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -22,4 +22,4 @@ struct ProductVerdict : Verdict {
 ProductVerdict verify(const AnyArray& c, const AnyArray& a, const AnyArray& b, const MatmulOptions& options,
                       const AnyArray* old_c = nullptr);
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -5,7 +5,7 @@
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/sht/tables.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 inline const Routine& routine() { return builtin_routine("sht"); }
 
@@ -41,4 +41,4 @@ Stages plain_stages(Call& call, DType precision);
 /// The host's `tabulate`, which also serves a device that has no f64.
 void tabulate_on_host(const Task& task, const AnyArray& table);
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

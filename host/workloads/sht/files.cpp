@@ -11,7 +11,7 @@
 #include "host/workloads/sht/workload.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 // The other layout that a shape suggests, if any. Many such shapes are valid as they stand: 28 or 91 levels
@@ -137,4 +137,4 @@ FileOperation on_files() {
           FileJob::runner(run_sht)};
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

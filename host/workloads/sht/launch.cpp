@@ -3,7 +3,7 @@
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 using std::to_string;
@@ -161,4 +161,4 @@ Stages device_stages(Call& call, const Task& whole) {
   return stages;
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -8,7 +8,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::harmonics::HWY_NAMESPACE {
+namespace polykern::workloads::sht::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR
@@ -50,11 +50,11 @@ void choose_stages(Stages& stages, Call& call, DType precision) {
 
 #endif
 
-}  // namespace polykern::harmonics::HWY_NAMESPACE
+}  // namespace polykern::workloads::sht::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 HWY_EXPORT(choose_stages);
 
@@ -64,5 +64,5 @@ Stages simd_stages(Call& call, DType precision) {
   return stages;
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht
 #endif

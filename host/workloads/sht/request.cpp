@@ -6,7 +6,7 @@
 
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 ShtOptions for_synthesis(const Settings& settings, DType stored, const Shape& shape) {
@@ -103,4 +103,4 @@ ShtPlan transform_levels(const Team& team, const Request& request, const AnyArra
   return plan;
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -4,7 +4,7 @@
 
 #include "host/workloads/sht/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 /// The transform that a user's settings and input file ask for.
 struct Request {
@@ -27,4 +27,4 @@ Request request_for(const Settings& settings, DType stored, const Shape& shape);
 ShtPlan transform_levels(const Team& team, const Request& request, const AnyArray& output,
                          const AnyArray& input, const CallOptions& call);
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

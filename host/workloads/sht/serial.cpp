@@ -1,7 +1,7 @@
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 template <class T>
@@ -44,4 +44,4 @@ void tabulate_on_host(const Task& task, const AnyArray& table) {
   table.dtype() == DType::f32 ? Plain<float>::tabulate(task, table) : Plain<double>::tabulate(task, table);
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -6,15 +6,15 @@
 
 namespace polykern {
 
-using harmonics::Direction;
-using harmonics::Form;
-using harmonics::Stages;
-using harmonics::Task;
+using workloads::sht::Direction;
+using workloads::sht::Form;
+using workloads::sht::Stages;
+using workloads::sht::Task;
 
 class ShtPlan::State {
  public:
   State(Team team, const ShtOptions& given)
-      : options(harmonics::completed(given)), tables(options), team_(std::move(team)) {
+      : options(workloads::sht::completed(given)), tables(options), team_(std::move(team)) {
     constexpr std::size_t kMostInSlice = 128 * core::kMiB;
     std::size_t budget = options.table_bytes;
     for (const Device& device : team_.members()) {
@@ -37,11 +37,11 @@ class ShtPlan::State {
                       std::min(from_form, to_form) == Form::coefficients,
                       std::max(from_form, to_form) == Form::grid};
     const Job job = job_for(route, to, from);
-    harmonics::routine().run(team_, job, call, [&](Call& part, const Piece& piece) {
+    workloads::sht::routine().run(team_, job, call, [&](Call& part, const Piece& piece) {
       Task whole{tables, tables.sphere, route.direction, piece[0], piece[1]};
       whole.sphere.levels = static_cast<unsigned>(piece.size());
       run_piece(part, route, whole,
-                route.has_legendre ? harmonics::legendre_operations(options) / job.operations : 0);
+                route.has_legendre ? workloads::sht::legendre_operations(options) / job.operations : 0);
     });
   }
 
@@ -55,7 +55,7 @@ class ShtPlan::State {
   }
 
   const ShtOptions options;
-  const harmonics::Tables tables;
+  const workloads::sht::Tables tables;
 
  private:
   struct Route {
@@ -75,8 +75,8 @@ class ShtPlan::State {
   Job job_for(const Route& route, const AnyArray& to, const AnyArray& from) const {
     const std::size_t element = size_of(options.precision);
     return {.type = options.precision,
-            .operations = (route.has_legendre ? harmonics::legendre_operations(options) : 0) +
-                          (route.has_fourier ? harmonics::fourier_operations(options) : 0),
+            .operations = (route.has_legendre ? workloads::sht::legendre_operations(options) : 0) +
+                          (route.has_fourier ? workloads::sht::fourier_operations(options) : 0),
             .units = options.levels,
             .operands = {{to, Access::out, to.size() / options.levels},
                          {from, Access::in, from.size() / options.levels}},
@@ -88,8 +88,8 @@ class ShtPlan::State {
 
   void run_piece(Call& call, const Route& route, const Task& whole, double legendre_share) {
     const Stages stages = call.info().capabilities().builds_programs ? device_stages(call, whole)
-                          : call.variant() == "plain" ? harmonics::plain_stages(call, options.precision)
-                                                      : harmonics::simd_stages(call, options.precision);
+                          : call.variant() == "plain" ? workloads::sht::plain_stages(call, options.precision)
+                                                      : workloads::sht::simd_stages(call, options.precision);
     const bool legendre_first = route.direction == Direction::synthesis;
     Task legendre = whole;
     Task fourier = whole;

@@ -7,7 +7,7 @@
 
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 // These keep the kernels' indices within one level in 32 bits.
@@ -108,4 +108,4 @@ double fourier_operations(const ShtOptions& options) {
          std::log2(static_cast<double>(options.nlon + 1));
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

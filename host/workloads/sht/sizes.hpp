@@ -2,7 +2,7 @@
 
 #include <polykern/sht.hpp>
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 /// As far as the scaling in kernels_cl/sht/values.h reaches.
 constexpr std::size_t kMostTruncation = 3000;
@@ -30,4 +30,4 @@ void require_form(const AnyArray& array, Form form, const ShtOptions& options);
 double legendre_operations(const ShtOptions& options);
 double fourier_operations(const ShtOptions& options);
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

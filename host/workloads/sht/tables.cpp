@@ -6,7 +6,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/threads.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 struct Node {
@@ -133,4 +133,4 @@ std::size_t Tables::size_bytes() const {
          twiddles.size_bytes() + places.size_bytes();
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -3,7 +3,7 @@
 #include "host/workloads/sht/sizes.hpp"
 #include "kernels_cl/sht/sphere.h"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 /// What a plan computes on the host, in extended precision, for all its devices.
 struct Tables {
@@ -28,4 +28,4 @@ struct Tables {
   std::size_t size_bytes() const;
 };
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -7,7 +7,7 @@
 #include "host/workloads/sht/extended.hpp"
 #include "host/workloads/sht/workload.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 using Complex = std::complex<Extended>;
@@ -180,4 +180,4 @@ Verdict verify_return(const ShtOptions& options, const AnyArray& returned, const
   return verdict;
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -6,7 +6,7 @@
 #include "host/workloads/sht/request.hpp"
 #include "runtime/core/clock.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 namespace {
 
 // Synthesis and then analysis, with a plan for each team.
@@ -56,7 +56,7 @@ class RoundTrip : public Case {
 
   Verdict verify_last() const {
     const ShtPlan plan = last_ != nullptr ? last_->plan : ShtPlan(Runtime().device("serial"), sizes_);
-    Verdict verdict = harmonics::verify(plan, Direction::synthesis, outputs[0], inputs[0]);
+    Verdict verdict = workloads::sht::verify(plan, Direction::synthesis, outputs[0], inputs[0]);
     if (verdict.right) verdict = verify_return(sizes_, outputs[1], inputs[0]);
     verdict.method = "sampled rings, and the round trip";
     return verdict;
@@ -144,4 +144,4 @@ void add_to(std::vector<Workload>& all) {
                  .on_files = on_files()});
 }
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

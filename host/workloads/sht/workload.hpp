@@ -3,7 +3,7 @@
 #include "host/files/file_job.hpp"
 #include "host/workloads/sht/sizes.hpp"
 
-namespace polykern::harmonics {
+namespace polykern::workloads::sht {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -16,4 +16,4 @@ Verdict verify(const ShtPlan& plan, Direction direction, const AnyArray& to, con
 /// Checks that every coefficient came back from a round trip.
 Verdict verify_return(const ShtOptions& options, const AnyArray& returned, const AnyArray& coefficients);
 
-}  // namespace polykern::harmonics
+}  // namespace polykern::workloads::sht

@@ -6,7 +6,7 @@
 #include "host/workloads/builtin.hpp"
 #include "runtime/core/visit.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 
 inline const Routine& routine() { return builtin_routine("sort"); }
 
@@ -56,4 +56,4 @@ void run_radix(Call& call, const Task& task);
 /// The definition, std::stable_sort: whole for `serial`, and on a part for each thread for `openmp`.
 void run_plain(Call& call, const Task& task);
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

@@ -2,13 +2,13 @@
 
 #include <polykern/polykern.hpp>
 
+#include "host/files/file_job.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
 #include "host/workloads/sort/backends.hpp"
 #include "host/workloads/sort/workload.hpp"
-#include "tools/job.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 namespace {
 
 void run_sort(FileJob& job) {
@@ -44,4 +44,4 @@ FileOperation on_files() {
           FileJob::runner(run_sort)};
 }
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

@@ -2,7 +2,7 @@
 
 #include "host/workloads/sort/backends.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 namespace {
 
 Kernel kernel_for(Call& call, const Task& task, const std::string& name) {
@@ -87,4 +87,4 @@ void launch(Call& call, const Task& task) {
   call.variant() == "cpu" ? sort_blocks(call, task) : sort_tiles(call, task);
 }
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

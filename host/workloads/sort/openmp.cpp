@@ -7,7 +7,7 @@
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 namespace {
 
 using uint = std::uint32_t;
@@ -73,4 +73,4 @@ void run_radix(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

@@ -6,7 +6,7 @@
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 namespace {
 
 template <class Element, class Less>
@@ -44,4 +44,4 @@ void run_plain(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

@@ -4,7 +4,7 @@
 #include "runtime/core/sizes.hpp"
 
 namespace polykern {
-namespace sorting {
+namespace workloads::sort {
 
 void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t, const Columns&, const Columns&)>& step) {
@@ -30,10 +30,10 @@ std::vector<std::string> traits_of(const Task& task) {
   return {task.sorted.indices ? "indexed" : "keys", size_of(task.keys.dtype()) == 4 ? "narrow" : "wide"};
 }
 
-}  // namespace sorting
+}  // namespace workloads::sort
 
 void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, const SortOptions& options) {
-  sorting::visit_key_type(keys.dtype(), [](auto) {});
+  workloads::sort::visit_key_type(keys.dtype(), [](auto) {});
   if (keys.shape().size() != 1)
     throw InputError(fmt::format("sort takes one dimension, not the shape {}", core::describe(keys.shape())));
   if (sorted.dtype() != keys.dtype())
@@ -43,7 +43,7 @@ void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, c
     throw InputError(
         "the result of sort borrows memory that the keys borrow too: pass the same array for both");
 
-  sorting::Task task{{sorted}, keys};
+  workloads::sort::Task task{{sorted}, keys};
   Job job{.type = keys.dtype(),
           .operations = 64 * static_cast<double>(keys.size_bytes()),
           .units = keys.size() == 0 ? 0U : 1U,
@@ -63,10 +63,11 @@ void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, c
                                  core::describe(keys.shape()), core::describe(output.array.shape())));
   }
   job.operands.push_back({keys, Access::in});
-  job.traits = sorting::traits_of(task);
-  sorting::routine().run(team, job, options.call, [&](Call& call, const Piece&) {
-    if (call.info().capabilities().builds_programs) return sorting::launch(call, task);
-    call.variant() == "plain" ? sorting::run_plain(call, task) : sorting::run_radix(call, task);
+  job.traits = workloads::sort::traits_of(task);
+  workloads::sort::routine().run(team, job, options.call, [&](Call& call, const Piece&) {
+    if (call.info().capabilities().builds_programs) return workloads::sort::launch(call, task);
+    call.variant() == "plain" ? workloads::sort::run_plain(call, task)
+                              : workloads::sort::run_radix(call, task);
   });
 }
 

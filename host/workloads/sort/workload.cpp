@@ -6,7 +6,7 @@
 #include "host/workloads/sort/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 namespace {
 
 template <class T>
@@ -118,4 +118,4 @@ void add_to(std::vector<Workload>& all) {
                  .on_files = on_files()});
 }
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

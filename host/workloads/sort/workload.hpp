@@ -4,7 +4,7 @@
 
 #include "host/files/file_job.hpp"
 
-namespace polykern::sorting {
+namespace polykern::workloads::sort {
 
 /// Its subcommand.
 FileOperation on_files();
@@ -14,4 +14,4 @@ FileOperation on_files();
 Verdict verify(const AnyArray& sorted, const AnyArray& keys,
                const std::optional<Array<std::int64_t>>& indices);
 
-}  // namespace polykern::sorting
+}  // namespace polykern::workloads::sort

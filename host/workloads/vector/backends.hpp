@@ -5,7 +5,7 @@
 #include "host/workloads/builtin.hpp"
 #include "runtime/core/visit.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 
 inline const Routine& routine() { return builtin_routine("vector"); }
 
@@ -44,4 +44,4 @@ void run_simd(Call& call, const Task& task);
 /// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
 void run_plain(Call& call, const Task& task);
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

@@ -7,7 +7,7 @@
 #include "host/workloads/vector/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 
 /// Integers are added and multiplied unsigned, where wrapping round is defined.
 template <class T>
@@ -63,4 +63,4 @@ void for_each_chunk(Call& call, const Task& task, Chunk chunk) {
   });
 }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <polykern/polykern.hpp>
 
+#include "host/files/file_job.hpp"
 #include "host/io/formats.hpp"
 #include "host/workloads/vector/workload.hpp"
 #include "runtime/core/sizes.hpp"
-#include "tools/job.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 namespace {
 
 std::vector<AnyArray> load_operands(FileJob& job, const std::vector<std::string>& names, double alpha = 1) {
@@ -112,4 +112,4 @@ FileOperation on_files(const std::string& name) {
   return taking("Find the sum, least or greatest of an array", "sum x.npy", {operation, first});
 }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

@@ -1,6 +1,6 @@
 #include "host/workloads/vector/backends.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 namespace {
 
 Range range_for(const Call& call, const Kernel& kernel, const Task& task) {
@@ -31,4 +31,4 @@ void launch(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

@@ -8,7 +8,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace polykern::vector::HWY_NAMESPACE {
+namespace polykern::workloads::vector::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
@@ -109,15 +109,15 @@ void run_task(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::vector::HWY_NAMESPACE
+}  // namespace polykern::workloads::vector::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 
 HWY_EXPORT(run_task);
 
 void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector
 #endif

@@ -1,6 +1,6 @@
 #include "host/workloads/vector/definition.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 
 void run_plain(Call& call, const Task& task) {
   const Operation operation = task.operation;
@@ -20,4 +20,4 @@ void run_plain(Call& call, const Task& task) {
   });
 }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

@@ -12,9 +12,9 @@
 namespace polykern {
 namespace {
 
-using vector::kChunk;
-using vector::Operation;
-using vector::Task;
+using workloads::vector::kChunk;
+using workloads::vector::Operation;
+using workloads::vector::Task;
 
 const char* name_of(Operation operation) {
   constexpr std::array kNames{"add", "saxpy", "sum", "dot", "min", "max"};
@@ -41,17 +41,18 @@ void run(const Team& team, const Task& task, const CallOptions& options) {
           .ragged = true};
   const bool has_y = task.operation <= Operation::saxpy || task.operation == Operation::dot;
   if (has_y) job.operands.push_back(in(task.y, kChunk));
-  vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {
+  workloads::vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     const Task part{task.operation, task.alpha, piece[0], piece[1], piece.arrays.back()};
-    if (call.info().capabilities().builds_programs) return vector::launch(call, part);
-    call.variant() == "plain" ? vector::run_plain(call, part) : vector::run_simd(call, part);
+    if (call.info().capabilities().builds_programs) return workloads::vector::launch(call, part);
+    call.variant() == "plain" ? workloads::vector::run_plain(call, part)
+                              : workloads::vector::run_simd(call, part);
   });
 }
 
 void map(const Team& team, const Task& task, const CallOptions& options) {
   require_alike(task.operation, task.x, task.y);
   require_alike(task.operation, task.x, task.result);
-  vector::visit_element_type(task.x.dtype(), [&]<class T>(T) {
+  workloads::vector::visit_element_type(task.x.dtype(), [&]<class T>(T) {
     const auto lowest = static_cast<double>(std::numeric_limits<T>::lowest());
     if (std::is_integral_v<T> &&
         !(task.alpha == std::trunc(task.alpha) && task.alpha >= lowest && task.alpha < -lowest)) {
@@ -76,12 +77,12 @@ T fold_in_place(Operation operation, std::span<T> values) {
     count -= pairs;
     if (operation >= Operation::min) {
       for (std::size_t i = 0; i < pairs; ++i)
-        values[i] = vector::combined(operation, values[i], values[count + i]);
+        values[i] = workloads::vector::combined(operation, values[i], values[count + i]);
       continue;
     }
 #pragma omp simd
     for (std::size_t i = 0; i < pairs; ++i)
-      values[i] = vector::combined(Operation::sum, values[i], values[count + i]);
+      values[i] = workloads::vector::combined(Operation::sum, values[i], values[count + i]);
   }
   return values.empty() ? 0 : values[0];
 }
@@ -93,8 +94,8 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
     throw InputError(fmt::format("an empty array has no {}", name_of(operation)));
   const os::DefaultFloatMode mode;
   Scalar value;
-  vector::visit_element_type(x.dtype(), [&]<class T>(T) {
-    const Array<vector::Partial<T>> partials({ceil_div(x.size(), kChunk)});
+  workloads::vector::visit_element_type(x.dtype(), [&]<class T>(T) {
+    const Array<workloads::vector::Partial<T>> partials({ceil_div(x.size(), kChunk)});
     run(team, {operation, 0, partials, x, y}, options);
     const auto chunks = partials.write();
     const double seconds =

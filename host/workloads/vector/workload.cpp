@@ -9,7 +9,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 namespace {
 
 constexpr double kAlpha = 3;
@@ -143,4 +143,4 @@ Verdict verify_reduction(Scalar value, Reduction reduction, const AnyArray& x, c
   return verdict;
 }
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

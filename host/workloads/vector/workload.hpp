@@ -4,7 +4,7 @@
 
 #include "host/files/file_job.hpp"
 
-namespace polykern::vector {
+namespace polykern::workloads::vector {
 
 /// Its subcommand.
 FileOperation on_files(const std::string& name);
@@ -15,4 +15,4 @@ Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray& x, co
 /// pairwise summation.
 Verdict verify_reduction(Scalar value, Reduction reduction, const AnyArray& x, const AnyArray* y = nullptr);
 
-}  // namespace polykern::vector
+}  // namespace polykern::workloads::vector

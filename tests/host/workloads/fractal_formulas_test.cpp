@@ -14,12 +14,12 @@
 namespace polykern::test {
 namespace {
 
-using fractals::scene_of;
+using workloads::fractal::scene_of;
 using Point = std::complex<double>;
 
 TEST_CASE_TEMPLATE("the fractals' own functions are within a few roundings of the true ones", T, float,
                    double) {
-  using F = fractals::ScalarFormulas<T>;
+  using F = workloads::fractal::ScalarFormulas<T>;
   std::mt19937 random(1);
   std::uniform_real_distribution<T> unit(-1, 1);
   long double worst_sine = 0;
@@ -95,7 +95,7 @@ TEST_CASE("the reference counts as the textbook does, while orbits are too short
 
 TEST_CASE_TEMPLATE("points that the cardioid and disc tests accept stay far from escaping", T, float,
                    double) {
-  using F = fractals::ScalarFormulas<T>;
+  using F = workloads::fractal::ScalarFormulas<T>;
   const auto accepted = [](typename F::Complex c) {
     return F::outside_cardioid(c) < 0 || F::outside_disc(c) < 0;
   };
@@ -122,14 +122,14 @@ TEST_CASE_TEMPLATE("points that the cardioid and disc tests accept stay far from
 }
 
 TEST_CASE("every vector instruction set gives the reference's counts") {
-  std::vector<fractals::RowCounter> counters;
+  std::vector<workloads::fractal::RowCounter> counters;
   on_every_instruction_set([&] {
-    counters.push_back(fractals::vector_counter(scene_of({})));
+    counters.push_back(workloads::fractal::vector_counter(scene_of({})));
     for (const FractalView& view : awkward_views()) {
       CAPTURE(describe(view));
-      const fractals::Scene scene = scene_of(view);
+      const workloads::fractal::Scene scene = scene_of(view);
       std::vector<std::uint32_t> counts(view.width * view.height);
-      fractals::vector_counter(scene)(scene, {0, scene.height}, counts.data());
+      workloads::fractal::vector_counter(scene)(scene, {0, scene.height}, counts.data());
       CHECK(counts == reference_counts(view));
     }
   });
@@ -152,18 +152,19 @@ TEST_CASE("precision is chosen to tell pixels apart") {
 }
 
 TEST_CASE("palettes") {
-  using fractals::Colour;
-  const fractals::Palette classic("Classic", 1000000);
+  using workloads::fractal::Colour;
+  const workloads::fractal::Palette classic("Classic", 1000000);
   CHECK(classic.colour(0) == Colour{0, 0, 0});
   CHECK(classic.colour(500) == Colour{62, 124, 186});
   CHECK(classic.colour(1000000) == Colour{138, 21, 159});
-  const fractals::Palette usual("", 500);
+  const workloads::fractal::Palette usual("", 500);
   CHECK(usual.colour(500) == Colour{0, 0, 0});
   for (std::uint32_t count = 1; count < 500; ++count) {
     CHECK(usual.colour(count) != usual.colour(500));
     CHECK(std::abs(usual.colour(count)[0] - usual.colour(count - 1)[0]) < 12);
   }
-  check_refuses<InputError>([] { const fractals::Palette palette("plaid", 1); }, {"plaid", "classic"});
+  check_refuses<InputError>([] { const workloads::fractal::Palette palette("plaid", 1); },
+                            {"plaid", "classic"});
 }
 
 }  // namespace

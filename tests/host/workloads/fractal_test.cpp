@@ -37,9 +37,10 @@ TEST_CASE_TEMPLATE("every device and variant gives the reference's counts, bit f
 TEST_CASE("the check finds one wrong pixel") {
   const FractalView view{Fractal::julia, 20, 10};
   std::vector<std::uint32_t> counts = reference_counts(view);
-  CHECK(fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts).right);
+  CHECK(workloads::fractal::verify_rows(workloads::fractal::scene_of(view), {0, 10}, counts).right);
   ++counts.back();
-  const Verdict verdict = fractals::verify_rows(fractals::scene_of(view), {0, 10}, counts, 3);
+  const Verdict verdict =
+      workloads::fractal::verify_rows(workloads::fractal::scene_of(view), {0, 10}, counts, 3);
   CHECK_FALSE(verdict.right);
   check_mentions(verdict.detail, {"row 9, column 19"});
 }
@@ -81,7 +82,7 @@ TEST_CASE("an image is the same when it is streamed, shared, or taller than a gr
 TEST_CASE("files written band by band hold the whole image") {
   const TemporaryFolder folder;
   const FractalView view{Fractal::julia, 101, 59, 90};
-  const fractals::Scene scene = fractals::scene_of(view);
+  const workloads::fractal::Scene scene = workloads::fractal::scene_of(view);
   const std::vector<std::uint32_t> expected = reference_counts(view);
   const Device device = guarded_runtime().device("auto");
   for (const char* name : {"a.PNG", "a.npy", "a.csv"}) {
@@ -89,9 +90,11 @@ TEST_CASE("files written band by band hold the whole image") {
     std::vector<double> fractions;
     const CallOptions options{.progress = [&](double fraction) { fractions.push_back(fraction); },
                               .report = &report};
-    fractals::write_bands(folder / name, scene, "classic", [&](const fractals::BandSink& sink) {
-      fractals::count_in_bands(device, scene, options, sink, 8 * view.width * sizeof(std::uint32_t));
-    });
+    workloads::fractal::write_bands(
+        folder / name, scene, "classic", [&](const workloads::fractal::BandSink& sink) {
+          workloads::fractal::count_in_bands(device, scene, options, sink,
+                                             8 * view.width * sizeof(std::uint32_t));
+        });
     CHECK(report.pieces == 8);
     CHECK(std::ranges::is_sorted(fractions));
     CHECK(fractions.back() == 1);
@@ -100,7 +103,7 @@ TEST_CASE("files written band by band hold the whole image") {
   CHECK(std::ranges::equal(load(folder / "a.npy").as<std::uint32_t>().read(), expected));
   CHECK(std::ranges::equal(load<std::uint32_t>(folder / "a.csv").read(), expected));
   std::vector<std::uint8_t> rgb(3 * expected.size());
-  fractals::Palette("classic", view.iterations).paint(expected, rgb);
+  workloads::fractal::Palette("classic", view.iterations).paint(expected, rgb);
   CHECK(read_png(folder / "a.PNG").rgb == rgb);
 }
 

@@ -17,7 +17,7 @@ void check_search(const Team& team, const CallOptions& call, const Array<T>& ref
   const GuardedOutput distances(dtype_of<T>, {queries.shape()[0], k});
   knn_into(team, indices.array().as<std::int64_t>(), distances.array(), references, queries, call);
   const Verdict verdict =
-      neighbours::verify(indices.array().as<std::int64_t>(), distances.array(), references, queries);
+      workloads::knn::verify(indices.array().as<std::int64_t>(), distances.array(), references, queries);
   CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -88,7 +88,7 @@ TEST_CASE("neighbours of a known case, and verifying finds a swapped tie") {
   CHECK(std::ranges::equal(found.indices.read(), std::vector{2, 1, 3}));
   CHECK(std::ranges::equal(found.distances.read(), std::vector{1, 5, 5}));
   std::swap(found.indices.write()[1], found.indices.write()[2]);
-  CHECK_FALSE(neighbours::verify(found.indices, found.distances, references, origin).right);
+  CHECK_FALSE(workloads::knn::verify(found.indices, found.distances, references, origin).right);
 }
 
 TEST_CASE_TEMPLATE("neighbours are right where squares underflow or overflow", T, float, double) {
@@ -107,7 +107,7 @@ TEST_CASE_TEMPLATE("neighbours are right where squares underflow or overflow", T
           [](T got, T expected) { return std::abs(got - expected) <= expected * Limits::epsilon(); }));
       check_mentions(report.notes.at(report.notes.size() - 1), {"searched again"});
       std::swap(found.indices.write()[2], found.indices.write()[3]);
-      CHECK_FALSE(neighbours::verify(found.indices, found.distances, references, origin).right);
+      CHECK_FALSE(workloads::knn::verify(found.indices, found.distances, references, origin).right);
     }
   }
   // Even their differences overflow.

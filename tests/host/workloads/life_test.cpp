@@ -14,7 +14,7 @@ void check_board(const Team& team, const LifeOptions& options, std::size_t width
   const LifeBoard start = LifeBoard::random(width, height, 5);
   const LifeBoard end(width, height);
   const std::uint64_t population = life_into(team, end, start, generations, options);
-  const Verdict verdict = life::verify(end, population, start, generations, options);
+  const Verdict verdict = workloads::life::verify(end, population, start, generations, options);
   CHECK_MESSAGE(verdict.right, verdict.detail);
   CHECK(life_into(team, start, start, generations, options) == population);
   CHECK(std::ranges::equal(start.words().read(), end.words().read()));
@@ -63,9 +63,9 @@ TEST_CASE("verifying life finds a wrong cell and a wrong population") {
   const LifeBoard start = LifeBoard::random(40, 40, 1);
   const LifeBoard end(40, 40);
   const std::uint64_t population = life_into(guarded_runtime().device("serial"), end, start, 9);
-  CHECK_FALSE(life::verify(end, population + 1, start, 9, {}).right);
+  CHECK_FALSE(workloads::life::verify(end, population + 1, start, 9, {}).right);
   end.words().write()[6] ^= 4;
-  check_mentions(life::verify(end, population, start, 9, {}).detail, {"row 3, column 2"});
+  check_mentions(workloads::life::verify(end, population, start, 9, {}).detail, {"row 3, column 2"});
 }
 
 TEST_CASE("a board stays on its device") {

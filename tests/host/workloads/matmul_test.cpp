@@ -2,7 +2,7 @@
 #include <limits>
 #include <polykern/polykern.hpp>
 
-#include "host/workloads/matmul/product.hpp"
+#include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/emulators.hpp"
@@ -33,7 +33,7 @@ void check_product(const Team& team, const CallOptions& call, DType type, Case o
   const GuardedOutput c(type, old_c.shape());  // all NaN, which beta = 0 must not read
   if (one.options.beta != 0) std::ranges::copy(old_c.read_bytes(), c.array().write_bytes().begin());
   matmul_into(team, c.array(), a, b, one.options);
-  const Verdict verdict = product::verify(c.array(), a, b, one.options, &old_c);
+  const Verdict verdict = workloads::matmul::verify(c.array(), a, b, one.options, &old_c);
   CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -61,8 +61,9 @@ std::vector<Case> awkward_cases(bool every_layout) {
 }
 
 void check_every_variant(DType type, Math math, bool every_layout) {
-  const std::vector<std::string> traits{type == DType::f64 ? "f64" : "f32",
-                                        type == DType::f16 ? "f16" : std::string(product::name_of(math))};
+  const std::vector<std::string> traits{
+      type == DType::f64 ? "f64" : "f32",
+      type == DType::f16 ? "f16" : std::string(workloads::matmul::name_of(math))};
   on_every_variant("matmul", traits, [&](const Device& device, const CallOptions& call) {
     for (Case one : awkward_cases(every_layout || device.info().type == DeviceType::gpu)) {
       one.options.math = math;
@@ -122,7 +123,7 @@ TEST_CASE("reduced precision is always shown, and is never used unasked") {
   for (const Device& device : devices()) {
     Report report;
     const MatmulOptions exact{.transpose_b = true, .call = {.report = &report}};
-    CHECK(product::verify(matmul(device, a, a, exact), a, a, exact).relative_error < 1e-6);
+    CHECK(workloads::matmul::verify(matmul(device, a, a, exact), a, a, exact).relative_error < 1e-6);
     CHECK((report.notes.empty() || core::is_llvmpipe(device.info())));  // whose clock gets a note
     CHECK_FALSE(core::contains(core::joined(report.notes), "tf32"));
     matmul(device, a, a, {.transpose_b = true, .math = Math::tf32, .call = {.report = &report}});
@@ -164,11 +165,11 @@ TEST_CASE("matmul refuses what it cannot do, and its check can fail") {
   check_refuses<InputError>([&] { matmul_into(device, square, square, square); }, {"shares memory"});
 
   const Array<float> c = matmul(device, square, square);
-  CHECK(product::verify(c, square, square, {}).right);
+  CHECK(workloads::matmul::verify(c, square, square, {}).right);
   c.write()[123 * 400 + 77] += 1;
-  CHECK_FALSE(product::verify(c, square, square, {}).right);
+  CHECK_FALSE(workloads::matmul::verify(c, square, square, {}).right);
   c.write()[123 * 400 + 77] = std::numeric_limits<float>::quiet_NaN();
-  CHECK_FALSE(product::verify(c, square, square, {}).right);
+  CHECK_FALSE(workloads::matmul::verify(c, square, square, {}).right);
 }
 
 }  // namespace polykern::test

@@ -18,8 +18,8 @@ namespace polykern::test {
 namespace {
 
 using Complex = std::complex<double>;
-using harmonics::Direction;
 using std::numbers::pi;
+using workloads::sht::Direction;
 
 double distance(const AnyArray& first, const AnyArray& second) {
   const auto a = first.converted(DType::c128).as<Complex>().read();
@@ -38,14 +38,15 @@ void check_round_trip(const Team& team, const CallOptions& call, const ShtOption
   const ShtPlan plan(team, options);
   INFO("T", options.truncation, " on ", plan.options().nlat, "x", plan.options().nlon, ", levels ",
        options.levels);
-  const AnyArray coefficients = harmonics::random_coefficients(options);
+  const AnyArray coefficients = workloads::sht::random_coefficients(options);
   const GuardedOutput grid(options.precision, plan.grid_shape());
   const GuardedOutput back(coefficients.dtype(), plan.coefficient_shape());
   plan.synthesis_into(grid.array(), coefficients, call);
   plan.analysis_into(back.array(), grid.array(), call);
-  for (const Verdict& verdict : {harmonics::verify(plan, Direction::synthesis, grid.array(), coefficients),
-                                 harmonics::verify(plan, Direction::analysis, back.array(), grid.array()),
-                                 harmonics::verify_return(plan.options(), back.array(), coefficients)})
+  for (const Verdict& verdict :
+       {workloads::sht::verify(plan, Direction::synthesis, grid.array(), coefficients),
+        workloads::sht::verify(plan, Direction::analysis, back.array(), grid.array()),
+        workloads::sht::verify_return(plan.options(), back.array(), coefficients)})
     CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -138,7 +139,7 @@ TEST_CASE("at T1279 coefficients of unit variance come back within 1e-11, in und
   for (const Device& device : devices(runtime)) {
     if (!device.info().f64 || device.info().backend == Backend::serial) continue;
     const ShtPlan plan(device, {.truncation = 1279});
-    const auto coefficients = harmonics::random_coefficients(plan.options()).as<Complex>();
+    const auto coefficients = workloads::sht::random_coefficients(plan.options()).as<Complex>();
     for (Complex& value : coefficients.write()) value *= std::sqrt(3);
     const double error = distance(plan.analysis(plan.synthesis(coefficients)), coefficients);
     MESSAGE(device.info().id, ": ", error);
@@ -148,7 +149,7 @@ TEST_CASE("at T1279 coefficients of unit variance come back within 1e-11, in und
 
 TEST_CASE("the stages alone make up the transform, and a team divides it by level") {
   const ShtOptions options{.truncation = 21, .levels = 37, .precision = DType::f32};
-  const AnyArray coefficients = harmonics::random_coefficients(options);
+  const AnyArray coefficients = workloads::sht::random_coefficients(options);
   for (const Device& device : devices()) {
     const ShtPlan plan(device, options);
     const AnyArray waves(DType::c64, plan.wave_shape());
@@ -168,23 +169,23 @@ TEST_CASE("the stages alone make up the transform, and a team divides it by leve
 
 TEST_CASE("the transform's checks notice a wrong number") {
   const ShtPlan plan(guarded_runtime().device("serial"), {.truncation = 5});
-  const AnyArray coefficients = harmonics::random_coefficients(plan.options());
+  const AnyArray coefficients = workloads::sht::random_coefficients(plan.options());
   const AnyArray grid = plan.synthesis(coefficients);
   const AnyArray back = plan.analysis(grid);
   back.as<Complex>().write()[3] += 1e-9;
-  CHECK_FALSE(harmonics::verify(plan, Direction::analysis, back, grid).right);
-  CHECK_FALSE(harmonics::verify(plan, Direction::synthesis, grid, back).right);
-  CHECK_FALSE(harmonics::verify_return(plan.options(), back, coefficients).right);
+  CHECK_FALSE(workloads::sht::verify(plan, Direction::analysis, back, grid).right);
+  CHECK_FALSE(workloads::sht::verify(plan, Direction::synthesis, grid, back).right);
+  CHECK_FALSE(workloads::sht::verify_return(plan.options(), back, coefficients).right);
 }
 
 TEST_CASE("the transform's checks ignore the imaginary parts that it ignores") {
   const ShtPlan plan(guarded_runtime().device("serial"), {.truncation = 5});
-  const AnyArray coefficients = harmonics::random_coefficients(plan.options());
+  const AnyArray coefficients = workloads::sht::random_coefficients(plan.options());
   coefficients.as<Complex>().write()[2].imag(NAN);
   const AnyArray grid = plan.synthesis(coefficients);
-  CHECK(harmonics::verify(plan, Direction::synthesis, grid, coefficients).right);
+  CHECK(workloads::sht::verify(plan, Direction::synthesis, grid, coefficients).right);
   grid.as<double>().write()[0] += 1e-9;
-  CHECK_FALSE(harmonics::verify(plan, Direction::synthesis, grid, coefficients).right);
+  CHECK_FALSE(workloads::sht::verify(plan, Direction::synthesis, grid, coefficients).right);
 }
 
 TEST_CASE("a plan names what it expected") {
@@ -207,7 +208,7 @@ TEST_CASE("polykern sht goes there and back, and refuses bad input") {
   const auto run = [&](const std::string& line) {
     return run_polykern(core::words("sht -d openmp " + line), folder.path());
   };
-  const AnyArray coefficients = harmonics::random_coefficients({.truncation = 10}).reshaped({66});
+  const AnyArray coefficients = workloads::sht::random_coefficients({.truncation = 10}).reshaped({66});
   save(folder / "a.npy", coefficients);
   save(folder / "odd.npy", Array<Complex>({2, 70}));
   save(folder / "turned.npy", Array<double>({64, 32}));

@@ -37,7 +37,7 @@ void check_sorts(const Device& device, const CallOptions& call, const AnyArray& 
   if (indexed) options.indices.emplace(keys.shape());
   const GuardedOutput sorted(keys.dtype(), keys.shape());
   sort_into(device, sorted.array(), keys, options);
-  const Verdict verdict = sorting::verify(sorted.array(), keys, options.indices);
+  const Verdict verdict = workloads::sort::verify(sorted.array(), keys, options.indices);
   CHECK_MESSAGE(verdict.right, verdict.detail);
   const AnyArray in_place = keys.clone();
   sort_into(device, in_place, in_place, options);
@@ -76,10 +76,10 @@ TEST_CASE("sort keeps numpy's order") {
 
 TEST_CASE("verifying a sort finds lost keys and swapped zeros") {
   const auto floats = [](const std::vector<float>& values) { return Array<float>::copy_of(values); };
-  CHECK_FALSE(sorting::verify(floats({1, 1}), floats({2, 1}), {}).right);
-  CHECK_FALSE(sorting::verify(floats({2, 1}), floats({2, 1}), {}).right);
-  CHECK_FALSE(sorting::verify(floats({-0.0F, 0}), floats({0, -0.0F}), {}).right);
-  CHECK_FALSE(sorting::verify(floats({1, 1}), floats({1, 1}), Array<std::int64_t>({2})).right);
+  CHECK_FALSE(workloads::sort::verify(floats({1, 1}), floats({2, 1}), {}).right);
+  CHECK_FALSE(workloads::sort::verify(floats({2, 1}), floats({2, 1}), {}).right);
+  CHECK_FALSE(workloads::sort::verify(floats({-0.0F, 0}), floats({0, -0.0F}), {}).right);
+  CHECK_FALSE(workloads::sort::verify(floats({1, 1}), floats({1, 1}), Array<std::int64_t>({2})).right);
 }
 
 TEST_CASE("sort refuses other shapes and types, and a device that is too small") {

@@ -26,11 +26,12 @@ void check_all_operations(const Team& team, const CallOptions& options, std::siz
   const Array<T> y = random_array<T>({size}, 2);
   const GuardedOutput result(dtype_of<T>, {size});
   add_into(team, result.array(), x, y, options);
-  check_verdict(vector::verify_saxpy(result.array(), 1, x, y));
+  check_verdict(workloads::vector::verify_saxpy(result.array(), 1, x, y));
   saxpy_into(team, result.array(), -7, x, y, options);
-  check_verdict(vector::verify_saxpy(result.array(), -7, x, y));
-  check_verdict(vector::verify_reduction(dot(team, x, y, options), Reduction::sum, x, &y));
-  check_verdict(vector::verify_reduction(reduce(team, Reduction::sum, x, options), Reduction::sum, x));
+  check_verdict(workloads::vector::verify_saxpy(result.array(), -7, x, y));
+  check_verdict(workloads::vector::verify_reduction(dot(team, x, y, options), Reduction::sum, x, &y));
+  check_verdict(
+      workloads::vector::verify_reduction(reduce(team, Reduction::sum, x, options), Reduction::sum, x));
   if (size == 0) return;
   CHECK(reduce(team, Reduction::min, x, options) == std::ranges::min(x.read()));
   CHECK(reduce(team, Reduction::max, x, options) == std::ranges::max(x.read()));
@@ -100,7 +101,7 @@ TEST_CASE("a vector job streams through a small device, and is shared, with the 
     const double whole = dot(guarded_runtime().device(device.info().id), x, y);
     CHECK(dot(device, x, y, {.report = &report}) == whole);
     saxpy_into(device, y, 2, x, y);
-    check_verdict(vector::verify_saxpy(y, 2, x, old_y));
+    check_verdict(workloads::vector::verify_saxpy(y, 2, x, old_y));
     add(device, x, y, {.report = &report});
     CHECK(report.pieces > 1);
   }
@@ -115,8 +116,9 @@ TEST_CASE("vector operations refuse what they cannot do, and the checks can fail
   check_refuses<InputError>([&] { reduce(device, Reduction::sum, Array<std::uint8_t>({3})); }, {"u8"});
   check_refuses<InputError>([&] { saxpy(device, 0.5, Array<int>({1}), Array<int>({1})); }, {"0.5", "i32"});
   check_refuses<InputError>([&] { add(device, x, x, {.variant = "fastest"}); }, {"fastest", "plain"});
-  CHECK_FALSE(vector::verify_saxpy(x, 1, x, x).right);
-  CHECK_FALSE(vector::verify_reduction(reduce(device, Reduction::sum, x) + 1e-4, Reduction::sum, x).right);
+  CHECK_FALSE(workloads::vector::verify_saxpy(x, 1, x, x).right);
+  CHECK_FALSE(
+      workloads::vector::verify_reduction(reduce(device, Reduction::sum, x) + 1e-4, Reduction::sum, x).right);
 }
 
 }  // namespace polykern::test

@@ -4,7 +4,7 @@
 
 #include "host/workloads/builtin.hpp"
 
-namespace polykern::product {
+namespace polykern::workloads::matmul {
 
 inline const Routine& routine() { return builtin_routine("matmul"); }
 
@@ -64,4 +64,4 @@ void run_in_blocks(const Team& team, const Task& task, Job job, const CallOption
 /// Throws UnsupportedError unless the call's tensor-core variant gives right answers on its device.
 void require_passed_trial(Call& call, const Task& task);
 
-}  // namespace polykern::product
+}  // namespace polykern::workloads::matmul

@@ -1,0 +1,165 @@
+// The services as a program uses them, through the public headers.
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <polykern/polykern.hpp>
+#include <polykern/process.hpp>
+
+#include "tests/support/command.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+
+namespace polykern::test {
+namespace {
+
+// Doubles an array on the host, and reports a time that depends on its configuration, not on the machine.
+// STEP is the number of seconds, except that 2 gives a wrong answer and 3 calls `at_three`.
+Workload doubling(const std::function<void()>& at_three = [] {}) {
+  const Routine routine(
+      {.name = "doubling",
+       .variants = {{"plain", {}, {"serial"}}, {"stepped", {{"STEP", 5, {2, 3, 4, 5}}}, {"serial"}}}});
+  const auto make = [=](const Settings& settings) {
+    const Array<int> x = Array<int>::copy_of(std::vector<int>(settings.count("size"), 21));
+    const Array<int> y(x.shape());
+    const auto run = [=](const Team& team, const CallOptions& options) {
+      std::size_t step = 9;
+      routine.run(team, {.operands = {out(y), in(x)}}, options, [&](Call& call, const Piece&) {
+        if (call.variant() == "stepped") step = call.parameter("STEP");
+        if (step == 3) at_three();
+        std::ranges::transform(x.read(), y.write().begin(),
+                               [&](int value) { return step == 2 ? 0 : 2 * value; });
+      });
+      if (options.report != nullptr) options.report->kernel_seconds = static_cast<double>(step);
+    };
+    return Case{.parameters = {{"size", x.size()}}, .inputs = {x}, .outputs = {y}, .run = run, .verify = [=] {
+                  return verdict_on(y, Array<int>::copy_of(std::vector<int>(x.size(), 42)));
+                }};
+  };
+  return {.name = "doubling", .routine = routine, .cpu_size = "8", .make = make};
+}
+
+struct Home {
+  Device device(const char* selector = "serial") const {
+    return Runtime({.cache_folder = folder / "cache", .tuning_file = folder / "tuning.json"})
+        .device(selector);
+  }
+  TemporaryFolder folder;
+};
+
+Configuration in_effect(const Workload& workload, const Device& device) {
+  Report report;
+  workload.make({{"size", "8"}}).run(device, {.report = &report});
+  return {report.variant, report.parameters};
+}
+
+Status status_at(const Tuning& tuning, std::int64_t step) {
+  const auto found =
+      std::ranges::find(tuning.attempts, Configuration{"stepped", {{"STEP", step}}}, &Attempt::configuration);
+  REQUIRE(found != tuning.attempts.end());
+  return found->result.status;
+}
+
+}  // namespace
+
+TEST_CASE("a routine's quickest right configuration is stored, and used by this runtime and the next") {
+  const Home home;
+  const Device device = home.device();
+  const Workload workload = doubling([] { throw std::logic_error("no threes"); });
+  CHECK(in_effect(workload, device).variant == "plain");
+  const Tuning tuning = tune({device}, {workload}, {.seconds = 900}).at(0);
+  CHECK(status_at(tuning, 2) == Status::mismatch);
+  CHECK(status_at(tuning, 3) == Status::failed);
+  check_mentions(to_json(tuning), {"doubling (stepped) gives a wrong answer on serial", "no threes"});
+  const Configuration best{"stepped", {{"STEP", 4}}};
+  CHECK(tuning.winner.value().configuration == best);
+  CHECK(tuning.tuning_file == home.folder / "tuning.json");
+  CHECK(in_effect(workload, device) == best);
+  CHECK(in_effect(workload, home.device()) == best);
+}
+
+TEST_CASE("a candidate that ends the process is skipped by the next search") {
+  const Home home;
+  const Workload workload = doubling([] { _exit(33); });
+  if (const char* folder = std::getenv("POLYKERN_TEST_CRASH_IN")) {
+    const std::filesystem::path path = folder;
+    tune({Runtime({.cache_folder = path / "cache", .tuning_file = ""}).device("serial")}, {workload},
+         {.seconds = 900});
+  }
+  const Outcome crashed = run_program({executable_path(), "-tc=a candidate that ends the process*"}, ".",
+                                      {{"POLYKERN_TEST_CRASH_IN", home.folder.path()}});
+  REQUIRE(crashed.status == 33);
+  const Tuning tuning = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
+  CHECK(status_at(tuning, 3) == Status::failed);
+  CHECK(tuning.winner.value().configuration.parameters.at("STEP") == 4);
+}
+
+TEST_CASE("verify and bench name the routine and the variant that gives a wrong answer") {
+  const Home home;
+  const Workload workload = doubling();
+  CHECK(verify(home.device(), workload) == std::vector<std::string>{"plain", "stepped"});
+  home.folder.write("tuning.json", R"({"schema": 1, "entries": [
+      {"routine": "doubling", "variant": "stepped", "parameters": {"STEP": 2}}]})");
+  check_refuses<CheckError>([&] { verify(home.device(), workload); },
+                            {"doubling (stepped)", "index 0: 0 against 42"});
+  const Results results =
+      bench({home.device()}, {workload}, {.settings = {{"size", "3,4"}}, .seconds = 0.001});
+  CHECK(results.count(Status::mismatch) == 2);
+  check_mentions(to_text(results.results), {"doubling size=3", "doubling size=4", "wrong answer"});
+  check_refuses<UnsupportedError>([&] { verify(home.device("openmp"), workload); },
+                                  {"doubling", "no variant"});
+}
+
+TEST_CASE("the library's messages name settings, not flags") {
+  const Team serial = Home().device();
+  const auto bench_add = [&](const Settings& settings) {
+    bench({serial}, {builtin_workload("add")}, {settings});
+  };
+  check_refuses<InputError>([&] { bench_add({{"size", "many"}}); }, {"`size` must be"});
+  check_refuses<InputError>([&] { bench_add({{"szie", "8"}}); }, {"no workload takes `szie`"});
+  check_refuses<InputError>([&] { bench({serial}, {{"empty", doubling().routine}}); }, {"empty", "`make`"});
+}
+
+TEST_CASE("results go from bench through a file to report and diff") {
+  const Home home;
+  const Results before = bench({home.device()}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
+  const Results after = bench({home.device()}, {doubling()}, {.seconds = 0.001});
+  report(home.folder / "before.json", {before});
+  const std::vector<Change> changes = diff(load_results(home.folder / "before.json"), after);
+  REQUIRE(changes.size() == 1);
+  CHECK(changes[0].verdict == Change::Verdict::slower);
+  CHECK(changes[0].old_seconds == 5);
+  check_mentions(report({before, after}), {"doubling size=8", "5.00 s", "9.00 s"});
+  check_refuses<InputError>([&] { report(home.folder / "two.json", {before, after}); }, {"one run"});
+}
+
+TEST_CASE("a kernel file runs, is compared and is tuned in the library's own worker") {
+  const Home home;
+  const Device device = home.device("opencl");
+  // Not UTF-8, as a file's name need not be.
+  const auto file =
+      home.folder.write("caf\xe9.cl", "kernel void k(global int* y) { y[get_global_id(0)] = V; }");
+  KernelJob job{.file = file, .global = "4", .build = {.defines = {{"V", "7"}}}};
+  check_refuses<MissingArguments>([&] { polykern::run(device, job); }, {"k(", "`arguments`"});
+  job.arguments = {"out:" + (home.folder / "y.npy").string() + ":i32:4"};
+  CHECK(polykern::run(device, job).outputs.at("y").as<int>().read()[3] == 7);
+
+  job.expect = {{"y", home.folder / "y.npy"}};
+  job.build.defines = {{"V", "8"}};
+  const Result wrong = compare({device}, job, 0.001).results.at(0);
+  CHECK(wrong.status == Status::mismatch);
+  CHECK(wrong.differences.at(0).count == 4);
+
+  job.build.defines = {};
+  const Tuning tuning = tune({device}, job, {.seconds = 900, .macros = {{"V", {"8", "7"}}}}).at(0);
+  CHECK(tuning.winner.value().defines == std::vector<std::string>{"V=7"});
+}
+
+TEST_CASE("a program that is no worker is named, and not taken for a crashing driver") {
+  const Home home;
+  const Runtime runtime({.cache_folder = "", .probe_drivers = true, .worker = "/bin/true"});
+  const KernelJob job{.file = home.folder.write("k.cl", "kernel void k() {}"), .global = "1"};
+  check_refuses<UnsupportedError>([&] { polykern::run(runtime.device("opencl"), job); },
+                                  {"/bin/true", "worker"});
+}
+
+}  // namespace polykern::test
