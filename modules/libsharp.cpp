@@ -63,7 +63,7 @@ void round_trip(Geometry& geometry, const PeerTask& task, const PeerPlace& place
 void polykern_describe_peer(polykern::Peer& peer) {
   using namespace polykern;
   peer.supports = [](const PeerTask& task) { return task.operation == "sht"; };
-  peer.run = [geometry = cli::Geometry()](const PeerTask& task, const PeerPlace& place) mutable {
-    cli::round_trip(geometry, task, place);
+  peer.run = [geometry = peers::Geometry()](const PeerTask& task, const PeerPlace& place) mutable {
+    peers::round_trip(geometry, task, place);
   };
 }

@@ -96,7 +96,7 @@ std::vector<Settings> settings_for(const Workload& workload) {
         {{"size", "65x67x4099"}, {"transpose", "both"}}}},
       {"sht", {{{"size", "42"}, {"levels", "1"}}, {{"size", "511"}, {"levels", "2"}}}},
       {"sort", {{{"size", "100000"}, {"indices", "yes"}}}}};
-  std::vector<Settings> all{{{"size", workload.routine == "vector" ? "100" : workload.cpu_size}}};
+  std::vector<Settings> all{{{"size", workload.routine.name() == "vector" ? "100" : workload.cpu_size}}};
   if (others.contains(workload.name)) std::ranges::copy(others.at(workload.name), std::back_inserter(all));
   for (Settings settings : std::vector(all)) {
     settings.set("precision", {"f64"});

@@ -113,7 +113,7 @@ TEST_CASE("Life goes on when a member fails midway") {
   FakeMachine machine("fail-second-device=40");
   machine.variables["POCL_DEVICES"] = "basic basic";
   const JsonValue json = machine.json(
-      {"life", "--size", "200x256", "--generations", "500", "--verify", "-d", "opencl:0+opencl:1"});
+      {"life", "--size", "200x256", "--generations", "4000", "--verify", "-d", "opencl:0+opencl:1"});
   CHECK(json_text(json["verified"]) == "true");
   check_mentions(json_text(json["notes"]), {"opencl:1 failed, and the others redid its work"});
   CHECK(json["shares"].list().at(1)["fraction"].number() > 0);  // so it had done some before it failed

@@ -106,7 +106,7 @@ TEST_CASE("the transform agrees with libsharp") {
   if (!module.find("polykern_describe_peer", describe)) return skip("built without the libsharp peer");
   Peer libsharp;
   describe(libsharp);
-  const Case one = builtin_workload("sht").make({{"size", "85"}, {"levels", "3"}});
+  const auto one = builtin_workload("sht").make({{"size", "85"}, {"levels", "3"}});
   services::run_peer(libsharp, one.peer_task.value(), guarded_runtime().device("serial"), false);
   for (const Device& device : devices()) {
     if (!device.info().f64) continue;
