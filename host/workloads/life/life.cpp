@@ -53,12 +53,12 @@ std::optional<Report> advance_in_rounds(const Team& team, const World& world, co
                                         const Words& start, std::uint64_t generations,
                                         const CallOptions& options) {
   if (generations == 0 || team.members().size() == 1) return std::nullopt;
-  // Four strips for each member are enough to balance. Halos then add an eighth to the work, or more on a
+  // Two strips for each member are enough to balance. Halos then add a sixteenth to the work, or more on a
   // small board. A discrete GPU uploads and downloads its strips in every round, so its rounds are twice as
   // long.
   const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
-  const std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 4 * team.members().size()), 64);
-  const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 8 : 16);
+  const std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
+  const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 16 : 32);
   const std::size_t depth = std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), grain / 4);
   Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
   whole_run.operations = job_for(world, generations).operations;
