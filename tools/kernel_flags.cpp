@@ -1,5 +1,7 @@
 #include "kernel_flags.hpp"
 
+#include <polykern/process.hpp>
+
 #include "flag_names.hpp"
 
 namespace polykern::cli {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "command.hpp"
 
 namespace polykern::cli {

@@ -5,7 +5,7 @@
 #include <polykern/process.hpp>
 
 #include "host/cluster/transport.hpp"
-#include "host/services/results/json.hpp"
+#include "host/results/json.hpp"
 #include "runtime/backends.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/threads.hpp"

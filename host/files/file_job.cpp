@@ -16,7 +16,7 @@ void FileJob::check_outputs(const std::vector<std::string>& names) const {
   std::map<std::filesystem::path, std::string> claimed;
   for (const std::string& name : names) {
     if (!has(name)) continue;
-    io::check_output_path(text(name));
+    check_output(text(name));
     const auto [owner, is_new] =
         claimed.emplace(std::filesystem::weakly_canonical(std::filesystem::absolute(text(name))), name);
     if (!is_new)

@@ -63,7 +63,7 @@ AnyArray PartedInput::part(DType type, std::size_t axis, std::size_t begin, std:
     return result;
   }
   io::NpyReader reader(path_);
-  const std::size_t band = core::ceil_div(
+  const std::size_t band = ceil_div(
       kBandBytes, core::checked_bytes(shape_, size_of(type)) / std::max<std::size_t>(shape_[0], 1) + 1);
   for (std::size_t first = 0; first < shape_[0]; first += band)
     take_from(read_rows(reader, first, std::min(band, shape_[0] - first)));

@@ -63,14 +63,14 @@ fs::path io::without_gz(const fs::path& path) {
   return extension_of(path) == ".gz" ? fs::path(path).replace_extension() : path;
 }
 
-void io::check_output_path(const fs::path& path, const Extensions& allowed, std::uint64_t expected_bytes) {
-  require_extension("write", path, allowed);
-  if (is_pipe(path)) return;  // a trial would look like the end of the file to its reader
+void check_output(const fs::path& path, const io::Extensions& extensions, std::uint64_t expected_bytes) {
+  io::require_extension("write", path, extensions);
+  if (io::is_pipe(path)) return;  // a trial would look like the end of the file to its reader
   const os::AtomicFile trial(path, expected_bytes);
 }
 
 void io::check_array_output(const fs::path& path, DType type, const Shape& shape) {
-  check_output_path(path, array_extensions(), checked_size(path, type, shape));
+  check_output(path, array_extensions(), checked_size(path, type, shape));
 }
 
 void io::save_together(const std::vector<Output>& outputs) {
@@ -92,10 +92,6 @@ void save(const fs::path& path, const AnyArray& array) {
   os::AtomicFile file(path, checked_size(path, array.dtype(), array.shape()));
   write_array(file, {path, array});
   file.commit();
-}
-
-void check_output(const std::filesystem::path& path, const std::vector<std::string_view>& extensions) {
-  io::check_output_path(path, extensions);
 }
 
 }  // namespace polykern

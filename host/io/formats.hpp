@@ -26,12 +26,7 @@ bool is_typed_array_file(const std::filesystem::path& path);
 /// Throws InputError, as "cannot VERB PATH", unless the path has one of the extensions.
 void require_extension(std::string_view verb, const std::filesystem::path& path, const Extensions& allowed);
 
-/// Throws InputError unless the path has one of the extensions and can be written. Changes nothing on disk.
-/// Call it before long work.
-void check_output_path(const std::filesystem::path& path, const Extensions& allowed = array_extensions(),
-                       std::uint64_t expected_bytes = 0);
-
-/// As `check_output_path`, and that `save` could write an array of this type and shape there.
+/// As `check_output`, and that `save` could write an array of this type and shape there.
 void check_array_output(const std::filesystem::path& path, DType type, const Shape& shape);
 
 /// The type that `load` gives unasked, found without reading the elements. It uses up a pipe.

@@ -42,7 +42,7 @@ LifeBoard::LifeBoard(std::size_t width, std::size_t height) : width_(width) {
     throw InputError(
         fmt::format("a board cannot be {}x{}: each side is from 1 to {}", width, height, io::kMostLifeSide));
   }
-  words_ = Array<std::uint32_t>({height, core::ceil_div(width, 32)});
+  words_ = Array<std::uint32_t>({height, ceil_div(width, 32)});
   core::require_host_memory(words_.size_bytes(), fmt::format("a board of {}x{}", width, height));
 }
 

@@ -62,7 +62,7 @@ LifePattern load_npy(const fs::path& path, std::optional<LifeExtent> asked, cons
   const auto words = board.words().write();
   const std::size_t left = margin_before(width, board.width());
   const std::size_t top = margin_before(height, board.height());
-  const std::size_t band = core::ceil_div(core::kMiB, std::max<std::size_t>(width, 1));
+  const std::size_t band = ceil_div(core::kMiB, std::max<std::size_t>(width, 1));
   for (std::size_t first = 0; first < height && width != 0; first += band) {
     const std::size_t rows = std::min(band, height - first);
     const auto cells = reader.read_rows(first, rows, DType::u8).as<std::uint8_t>().read();

@@ -105,7 +105,7 @@ void save_npy(const fs::path& path, const LifeBoard& board, const Producer& prod
 }  // namespace
 
 void io::save_life_bands(const fs::path& path, const LifePattern& like, const Producer& produce) {
-  check_output_path(path, {".rle", ".png", ".npy"});
+  check_output(path, {".rle", ".png", ".npy"});
   const std::string extension = extension_of(path);
   if (extension == ".rle") return save_rle(path, like, produce);
   (extension == ".png" ? save_png : save_npy)(path, like.board, produce);

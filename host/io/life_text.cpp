@@ -131,7 +131,7 @@ class Scanner {
   bool runs(std::string_view line) {
     for (std::size_t at = 0; at < line.size(); ++at) {
       const char tag = line[at];
-      // Old files mark cells of note with x, y or z. Before a capital, such a letter is part of a high state.
+      // Old files mark notable cells with x, y or z. Before a capital, such a letter is part of a high state.
       const bool is_marked = tag >= 'p' && tag <= 'z' &&
                              line.substr(at + 1, 1).find_first_of("ABCDEFGHIJKLMNOPQRSTUVWX") == npos;
       if (tag >= '0' && tag <= '9') count_ += tag;

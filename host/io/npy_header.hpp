@@ -25,7 +25,7 @@ struct NpyHeader {
 /// promises.
 NpyHeader read_npy_header(SeekableSource& file);
 
-/// All that stands before the data of a row-major array, byte for byte as numpy writes it.
+/// The header of a row-major array, byte for byte as numpy writes it.
 std::string format_npy_header(DType type, const Shape& shape);
 /// The same for any `descr`, which is a Python literal.
 std::string format_npy_header(std::string_view descr, const Shape& shape);

@@ -62,7 +62,7 @@ std::pair<std::uint64_t, std::uint64_t> find_directory(SeekableSource& archive) 
   return {little_endian(zip64, 48, 8), little_endian(zip64, 32, 8)};
 }
 
-// Numbers that 32 bits cannot hold stand in the extra field of kind 1.
+// Numbers that 32 bits cannot hold are in the extra field of kind 1.
 void widen_to_zip64(ZipEntry& entry, std::string_view extra) {
   while (extra.size() >= 4) {
     std::string_view field = extra.substr(4, little_endian(extra, 2, 2));

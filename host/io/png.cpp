@@ -74,7 +74,7 @@ Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes,
 std::size_t checked_row_bytes(const std::filesystem::path& path, std::size_t width, std::size_t height,
                               PngPixels pixels) {
   check_png_size(path, width, height);
-  return pixels == PngPixels::rgb8 ? 3 * width : core::ceil_div(width, 8);
+  return pixels == PngPixels::rgb8 ? 3 * width : ceil_div(width, 8);
 }
 
 }  // namespace
@@ -97,8 +97,8 @@ PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::
 
 void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
   if (count > rows_left_) throw std::logic_error("more rows were written than the PNG has");
-  const std::size_t block_rows = core::ceil_div(kBlockBytes, 1 + row_bytes_);
-  std::vector<std::optional<Block>> waiting(core::ceil_div(count, block_rows));  // for those before them
+  const std::size_t block_rows = ceil_div(kBlockBytes, 1 + row_bytes_);
+  std::vector<std::optional<Block>> waiting(ceil_div(count, block_rows));  // for those before them
   std::size_t written = 0;
   std::mutex mutex;
   cpu::parallel_for(waiting.size(), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {

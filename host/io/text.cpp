@@ -61,7 +61,7 @@ Store store_for(DType type) {
   return store;
 }
 
-// A file has one decimal mark, and some number in it must show that the mark does not part thousands.
+// A file has one decimal mark, and some number in it must show that the mark is not a thousands separator.
 class DecimalMark {
  public:
   DecimalMark(std::filesystem::path path, char separator)

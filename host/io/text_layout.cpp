@@ -197,7 +197,7 @@ class Surveyor {
         path_.string(), rows_.line()));
   }
 
-  // A row is skipped only if it could not be a row of numbers with a slip in it.
+  // A row is skipped only if it could not be a row of numbers with a typo in it.
   bool is_title(const Cells& cells, bool above_header) const {
     const auto labels = static_cast<std::size_t>(std::ranges::count_if(cells, is_label));
     const std::size_t filled = count_filled(cells);

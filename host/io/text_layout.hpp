@@ -32,7 +32,7 @@ class RowReader {
   std::size_t line_ = 0;
 };
 
-/// Where the numbers stand in a text file.
+/// Where the numbers are in a text file.
 struct TextLayout {
   char separator = ',';
   std::size_t first_line = 0;

@@ -4,7 +4,6 @@
 
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/ranking.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
 
 namespace polykern {
@@ -84,7 +83,6 @@ std::size_t units_that_fit(const Device& device, const Job& job, const Footprint
 
 [[noreturn]] void refuse_size(const std::string& name, const Device& device, const Job& job,
                               const Footprint& bytes) {
-  using core::describe_bytes;
   const std::string label = core::state_of(device).label();
   if (bytes.whole <= usable_memory(device)) {
     throw OutOfMemoryError(fmt::format("{} needs an array of {}, and the largest allocation on {} is {}",

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <polykern/error.hpp>
 
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"

@@ -1,7 +1,5 @@
 #include "runtime/core/compiler_options.hpp"
 
-#include <algorithm>
-
 namespace polykern::core {
 namespace {
 

@@ -1,7 +1,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <polykern/dtype.hpp>
 
 namespace polykern {
 namespace {

@@ -1,6 +1,5 @@
 #include "runtime/core/probe.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <ctime>
 #include <polykern/error.hpp>

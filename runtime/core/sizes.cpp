@@ -34,13 +34,13 @@ std::string describe(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
-std::string describe_bytes(std::size_t bytes) {
-  if (bytes < kKiB) return fmt::format("{} bytes", bytes);
+}  // namespace polykern::core
+
+std::string polykern::describe_bytes(std::size_t bytes) {
+  if (bytes < core::kKiB) return fmt::format("{} bytes", bytes);
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  double amount = static_cast<double>(bytes) / kKiB;
+  double amount = static_cast<double>(bytes) / core::kKiB;
   std::size_t unit = 0;
   for (; amount >= 1024; amount /= 1024) ++unit;
   return fmt::format("{:.{}g} {}", amount, amount >= 999.5 ? 4 : 3, kUnits.at(unit));
 }
-
-}  // namespace polykern::core

@@ -10,9 +10,6 @@ constexpr std::size_t kKiB = std::size_t{1} << 10;
 constexpr std::size_t kMiB = std::size_t{1} << 20;
 constexpr std::size_t kGiB = std::size_t{1} << 30;
 
-using polykern::ceil_div;
-using polykern::round_up;
-
 /// Bytes in an array of this shape. Throws InputError if that overflows.
 std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes);
 
@@ -21,7 +18,5 @@ void require_host_memory(std::size_t bytes, std::string_view what);
 
 /// "(3, 4)", as numpy prints it.
 std::string describe(const Shape& shape);
-/// "1.5 GiB".
-std::string describe_bytes(std::size_t bytes);
 
 }  // namespace polykern::core

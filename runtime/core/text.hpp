@@ -19,8 +19,6 @@ bool contains(std::string_view text, std::string_view part);
 std::string driver_text(std::string_view text);
 /// Sixteen bytes in the usual 8-4-4-4-12 form; empty if all are zero.
 std::string uuid_text(const unsigned char* bytes);
-/// The text as one word of a shell command, quoted if it must be.
-std::string shell_word(std::string_view text);
 /// A hexadecimal 128-bit hash.
 std::string digest(std::string_view bytes);
 

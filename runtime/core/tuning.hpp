@@ -4,7 +4,6 @@
 #include <deque>
 #include <filesystem>
 #include <mutex>
-#include <optional>
 #include <polykern/variant.hpp>
 #include <string>
 #include <vector>

@@ -142,7 +142,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     if (core::Internals::kind(argument) == core::ArgumentKind::value) {
       parameters[index] = const_cast<std::byte*>(core::Internals::value(argument).data());
     } else if (core::Internals::kind(argument) == core::ArgumentKind::local) {
-      words[index] = core::round_up(shared_bytes, kLocalAlignment);  // a mapped kernel takes an offset
+      words[index] = round_up(shared_bytes, kLocalAlignment);  // a mapped kernel takes an offset
       shared_bytes = words[index] + core::Internals::local_bytes(argument);
     } else if (arguments[index].memory != nullptr) {
       words[index] = address_of(*arguments[index].memory);

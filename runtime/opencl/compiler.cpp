@@ -40,7 +40,7 @@ void require_room_to_compile(const core::BuildRequest& request, std::string_view
     throw OutOfMemoryError(
         fmt::format("the compiler of {} needs {} of memory to build {}, and this process's limit leaves {}: "
                     "raise it with ulimit",
-                    device, core::describe_bytes(kRoomToCompile), request.name, core::describe_bytes(left)));
+                    device, describe_bytes(kRoomToCompile), request.name, describe_bytes(left)));
   }
 }
 

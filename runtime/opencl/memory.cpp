@@ -62,7 +62,7 @@ std::unique_ptr<core::Memory> Driver::adopt(std::byte* host, std::size_t bytes, 
     return nullptr;
   // Intel's driver copies unless the size is whole cache lines. The rest of the last line is on the same
   // page.
-  if (is_intel_gpu(info_)) bytes = core::round_up(bytes, kCacheLine);
+  if (is_intel_gpu(info_)) bytes = round_up(bytes, kCacheLine);
   return std::make_unique<Buffer>(
       make_buffer(CL_MEM_USE_HOST_PTR | (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY), bytes, host));
 }

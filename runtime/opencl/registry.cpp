@@ -4,6 +4,7 @@
 
 #include <future>
 #include <polykern/error.hpp>
+#include <polykern/process.hpp>
 
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -49,7 +50,7 @@ Problem problem_with(const Registration& driver, std::string_view fault) {
   return {fmt::format("the OpenCL driver {} {}", driver.label(), fault),
           driver.icd_file.empty()
               ? "reinstall it, or take it out of that variable"
-              : "reinstall it, or unregister it: sudo rm " + core::shell_word(driver.icd_file.string())};
+              : "reinstall it, or unregister it: sudo rm " + shell_word(driver.icd_file.string())};
 }
 
 // Drivers that work alone may still clash, as two builds of LLVM do. Those registered first are kept.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <polykern/error.hpp>
-#include <vector>
 
 #include "runtime/source/branches.hpp"
 #include "runtime/source/lexer.hpp"

@@ -4,7 +4,9 @@
 namespace pk = polykern;
 
 const pk::Device device = pk::Runtime().device("serial");
-pk::Array<float> keys, references, queries;
+const pk::Team team = device;
+pk::Array<float> keys, references, queries, image, result;
+std::size_t width, height, radius;
 pk::Array<std::int64_t> order;
 pk::AnyArray coefficients;
 

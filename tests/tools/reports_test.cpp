@@ -219,10 +219,10 @@ TEST_CASE("a study's arm that fails keeps its row, with the reason, in every for
   const Outcome outcome = run_polykern(core::words("study scaling --quick --threads 2 -o study.json"),
                                        folder.path(), {{"OMP_STACKSIZE", "900000000G"}});
   CHECK(outcome.status == 3);
-  check_mentions(outcome.output, {"threads=2 work=growing: openmp cannot start 2 threads"});
+  check_mentions(outcome.output, {"threads=2 work=growing: matmul: openmp cannot start 2 threads"});
   const std::vector<Results> documents{load_results(folder / "study.json")};
   for (const std::string& page : {services::to_markdown(documents), services::to_html(documents, {})})
-    check_mentions(page, {"threads=2 work=fixed: failed: openmp cannot start 2 threads"});
+    check_mentions(page, {"threads=2 work=fixed: failed: matmul: openmp cannot start 2 threads"});
 }
 
 TEST_CASE("a run too short for the clock can be saved and read back") {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "host/services/tune/candidates.hpp"
+#include "host/services/tune/search.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
 #include "tests/support/command.hpp"

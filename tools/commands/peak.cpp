@@ -6,27 +6,30 @@ namespace {
 std::string describe(const DeviceInfo& info, const Peak& peak) {
   const auto bytes = [](double rate) { return describe_rate(rate, "B"); };
   Table table{{info.id, info.name}};
-  table.rows = {{"  memory", fmt::format("copy {}, read {}", bytes(peak.copy), bytes(peak.read))},
-                {"  f32", describe_rate(peak.f32, "FLOP")},
-                {"  f64", peak.f64 == 0 ? "none" : describe_rate(peak.f64, "FLOP")},
-                {"  i32", describe_rate(peak.i32, "OP")}};
+  table.rows = {{"  memory", fmt::format("copy {}, read {}", bytes(peak.copy_bytes_per_second),
+                                         bytes(peak.read_bytes_per_second))},
+                {"  f32", describe_rate(peak.f32_per_second, "FLOP")},
+                {"  f64", peak.f64_per_second == 0 ? "none" : describe_rate(peak.f64_per_second, "FLOP")},
+                {"  i32", describe_rate(peak.i32_per_second, "OP")}};
   if (!info.capabilities().has_buffers) return to_text(table);
   table.rows.insert(
       table.rows.end(),
-      {{"  upload",
-        fmt::format("pageable {}, pinned {}", bytes(peak.pageable_upload), bytes(peak.pinned_upload))},
-       {"  download",
-        fmt::format("pageable {}, pinned {}", bytes(peak.pageable_download), bytes(peak.pinned_download))},
+      {{"  upload", fmt::format("pageable {}, pinned {}", bytes(peak.pageable_upload_bytes_per_second),
+                                bytes(peak.pinned_upload_bytes_per_second))},
+       {"  download", fmt::format("pageable {}, pinned {}", bytes(peak.pageable_download_bytes_per_second),
+                                  bytes(peak.pinned_download_bytes_per_second))},
        {fmt::format("  {} up and down", describe_bytes(static_cast<std::size_t>(peak.transfer_bytes))),
-        fmt::format("driver {}, polykern {} ({})", describe_seconds(peak.driver_round_trip),
-                    describe_seconds(peak.library_round_trip),
+        fmt::format("driver {}, polykern {} ({})", describe_seconds(peak.driver_round_trip_seconds),
+                    describe_seconds(peak.library_round_trip_seconds),
                     peak.library_copied_bytes == 0
                         ? "no copy"
-                        : fmt::format("{:.1f}x as fast", peak.driver_round_trip / peak.library_round_trip))},
-       {"  launch and wait", describe_seconds(peak.launch_and_wait)},
+                        : fmt::format("{:.1f}x as fast",
+                                      peak.driver_round_trip_seconds / peak.library_round_trip_seconds))},
+       {"  launch and wait", describe_seconds(peak.launch_and_wait_seconds)},
        {"  launches in a row",
-        fmt::format("bare API {}, polykern {} ({:+.2f} us)", describe_seconds(peak.bare_launch),
-                    describe_seconds(peak.library_launch), 1e6 * (peak.library_launch - peak.bare_launch))}});
+        fmt::format("bare API {}, polykern {} ({:+.2f} us)", describe_seconds(peak.bare_launch_seconds),
+                    describe_seconds(peak.library_launch_seconds),
+                    1e6 * (peak.library_launch_seconds - peak.bare_launch_seconds))}});
   return to_text(table);
 }
 

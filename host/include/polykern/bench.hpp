@@ -36,27 +36,17 @@ POLYKERN_API Results study(const Runtime& runtime, std::string_view name, const 
 
 /// What a device can do at best, by the host's clock. A figure is 0 where it does not apply.
 struct Peak {
-  // Bytes a second, read and written together.
-  double copy = 0;
-  double read = 0;
-  // Operations a second, with a multiply-add as two.
-  double f32 = 0;
-  double f64 = 0;
-  double i32 = 0;
-  // Bytes a second through the driver alone.
-  double pageable_upload = 0;
-  double pageable_download = 0;
-  double pinned_upload = 0;
-  double pinned_download = 0;
-  // Seconds to move ordinary memory up and down again, and what the library copied to do it.
-  double transfer_bytes = 0;
-  double driver_round_trip = 0;
-  double library_round_trip = 0;
-  double library_copied_bytes = 0;
-  // Seconds for an empty kernel.
-  double launch_and_wait = 0;
-  double bare_launch = 0;
-  double library_launch = 0;
+  double copy_bytes_per_second = 0;  ///< Read and written together.
+  double read_bytes_per_second = 0;
+  double f32_per_second = 0, f64_per_second = 0, i32_per_second = 0;  ///< A multiply-add counts as two.
+  // Through the driver alone.
+  double pageable_upload_bytes_per_second = 0, pageable_download_bytes_per_second = 0;
+  double pinned_upload_bytes_per_second = 0, pinned_download_bytes_per_second = 0;
+  // Moving ordinary memory up and down again, and what the library copied to do it.
+  double transfer_bytes = 0, library_copied_bytes = 0;
+  double driver_round_trip_seconds = 0, library_round_trip_seconds = 0;
+  // Of an empty kernel.
+  double launch_and_wait_seconds = 0, bare_launch_seconds = 0, library_launch_seconds = 0;
 };
 
 struct PeakOptions {

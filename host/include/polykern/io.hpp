@@ -30,9 +30,11 @@ Array<T> load(const std::filesystem::path& path, LoadOptions options = {}) {
 /// Writes `.npy` or text, by the extension. After a failure, an existing file is as it was.
 POLYKERN_API void save(const std::filesystem::path& path, const AnyArray& array);
 
-/// Throws InputError unless the path has one of the extensions, such as ".json", and can be written. It
-/// changes nothing on disk. Call it before long work.
+/// Throws InputError unless the path has one of the extensions, by default those of `save`, and can be
+/// written. It changes nothing on disk. Call it before long work.
 POLYKERN_API void check_output(const std::filesystem::path& path,
-                               const std::vector<std::string_view>& extensions);
+                               const std::vector<std::string_view>& extensions = {".npy", ".csv", ".tsv",
+                                                                                  ".txt"},
+                               std::uint64_t expected_bytes = 0);
 
 }  // namespace polykern

@@ -17,13 +17,8 @@ POLYKERN_API std::string to_text(const Table& table);
 POLYKERN_API std::string to_text(const std::vector<Result>& results);
 POLYKERN_API std::string to_text(const Field::Value& value);
 
-/// The text as one word of a shell command, quoted if it must be.
-POLYKERN_API std::string shell_word(std::string_view text);
-
 /// "1.23 ms".
 POLYKERN_API std::string describe_seconds(double seconds);
-/// "1.5 GiB".
-POLYKERN_API std::string describe_bytes(std::size_t bytes);
 /// "3.05 TB/s", or "2.31e+13 cells/s" for a unit that takes no prefix.
 POLYKERN_API std::string describe_rate(double rate, std::string_view unit);
 /// "cuda:0 80% + opencl:0 20%".

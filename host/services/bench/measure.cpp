@@ -6,8 +6,8 @@
 #include <polykern/error.hpp>
 #include <thread>
 
+#include "host/services/bench/baselines.hpp"
 #include "host/services/bench/peers.hpp"
-#include "host/services/bench/yardstick.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/threads.hpp"
@@ -207,7 +207,7 @@ std::vector<Result> measure(const std::string& workload, const Case& one,
     result.kernel = resident[index].judged;
     // The host transfers nothing, so one run gives both times.
     result.total = runners[index].is_on_host() ? resident[index].others : trips[index].judged;
-    // The machine changed pace between the two kinds of run, so only one kind is used.
+    // The machine's speed changed between the two kinds of run, so only one kind is used.
     if (!result.total.seconds.empty() && result.kernel.median() >= result.total.median() &&
         !runners[index].is_on_host())
       result.kernel = trips[index].others;

@@ -28,7 +28,7 @@ void spoil_outputs(const Case& one, const Team& team);
 std::string describe_mismatch(std::string_view workload, std::string_view variant, const Team& team,
                               const Verdict& verdict);
 
-/// Who does what, with nothing measured yet.
+/// A result with its names filled in, and nothing measured yet.
 Result blank_result(const std::string& workload, const Case& one, const Entrant& entrant);
 
 }  // namespace polykern::services

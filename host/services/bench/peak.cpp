@@ -48,7 +48,7 @@ class Meter {
     const auto bandwidth = [&](auto move_part) {
       const std::size_t part = std::min(from.size(), kMiB);
       return static_cast<double>(source.size_bytes()) / best_seconds([&] {
-               cpu::parallel_for(core::ceil_div(from.size(), part),
+               cpu::parallel_for(ceil_div(from.size(), part),
                                  {.schedule = cpu::Schedule::dynamic, .head_start = 0},
                                  [&](std::size_t index) { move_part(index * part, part); });
              });
@@ -59,20 +59,20 @@ class Meter {
                                  [&](std::size_t) { multiply_add(type, kRounds); });
              });
     };
-    return {.copy = 2 * bandwidth([&](std::size_t first, std::size_t count) {
-                      copy_words(&to[first], &from[first], count);
-                    }),
-            .read = bandwidth(
+    return {.copy_bytes_per_second = 2 * bandwidth([&](std::size_t first, std::size_t count) {
+                                       copy_words(&to[first], &from[first], count);
+                                     }),
+            .read_bytes_per_second = bandwidth(
                 [&](std::size_t first, std::size_t count) { to[first] = sum_words(&from[first], count); }),
-            .f32 = arithmetic(DType::f32),
-            .f64 = arithmetic(DType::f64),
-            .i32 = arithmetic(DType::u32)};
+            .f32_per_second = arithmetic(DType::f32),
+            .f64_per_second = arithmetic(DType::f64),
+            .i32_per_second = arithmetic(DType::u32)};
   }
 
   Peak on_device() const {
-    Peak peak{.f32 = arithmetic<float>("float"),
-              .f64 = info_.f64 ? arithmetic<double>("double") : 0,
-              .i32 = arithmetic<std::uint32_t>("uint")};
+    Peak peak{.f32_per_second = arithmetic<float>("float"),
+              .f64_per_second = info_.f64 ? arithmetic<double>("double") : 0,
+              .i32_per_second = arithmetic<std::uint32_t>("uint")};
     const std::size_t vector_bytes = is_cpu_ ? cpu_vector_bytes(info_) : 16;
     const std::size_t run = is_cpu_ ? 4096 : 2;
     const Program program =
@@ -121,7 +121,7 @@ class Meter {
                ? std::min({host, state_.allocator().largest_block(), state_.allocator().limit() / 2})
                : host;
   }
-  // Well past the last cache.
+  // Much larger than the last-level cache.
   std::size_t bandwidth_bytes() const {
     return std::bit_floor(
         std::min(room(), std::clamp<std::size_t>(is_cpu_ ? 8 * info_.cache_bytes : info_.memory_bytes / 16,
@@ -170,12 +170,13 @@ class Meter {
     const auto launch_copy = [&] { return copy.launch(range, out(to), in(from)); };
     launch_copy();
     require_right(std::memcmp(to.read().data(), from.read().data(), bytes) == 0, "a copy");
-    peak.copy = 2.0 * static_cast<double>(bytes) / seconds_of_launch(launch_copy);
-    peak.read = static_cast<double>(bytes) /
-                seconds_of_launch([&] { return read.launch(range, inout(to), in(from), 0x9e3779b9U); });
+    peak.copy_bytes_per_second = 2.0 * static_cast<double>(bytes) / seconds_of_launch(launch_copy);
+    peak.read_bytes_per_second = static_cast<double>(bytes) / seconds_of_launch([&] {
+                                   return read.launch(range, inout(to), in(from), 0x9e3779b9U);
+                                 });
   }
 
-  // The two ways take turns, so that both meet the same machine.
+  // Bare launches and the library's alternate, so that drift affects both alike.
   void measure_launches(const Kernel& kernel, Peak& peak) const {
     constexpr std::size_t kBatch = 500;
     constexpr int kComparisons = 21;
@@ -195,14 +196,14 @@ class Meter {
       for (int repeat = 0; repeat < 10; ++repeat)
         waited.seconds.push_back(core::seconds_of([&] { launch().wait(); }));
     }
-    peak.bare_launch = bare.median() / kBatch;
-    peak.library_launch = library.median() / kBatch;
-    peak.launch_and_wait = waited.median();
+    peak.bare_launch_seconds = bare.median() / kBatch;
+    peak.library_launch_seconds = library.median() / kBatch;
+    peak.launch_and_wait_seconds = waited.median();
   }
 
   void measure_transfers(Peak& peak) const {
     const std::size_t bytes = std::min(options_.transfer_size, room());
-    const AnyArray array = random_array(DType::u32, {core::ceil_div(bytes, 4)}, 2);
+    const AnyArray array = random_array(DType::u32, {ceil_div(bytes, 4)}, 2);
     core::Driver& driver = state_.driver();
     {
       const std::unique_ptr<core::Memory> buffer = driver.allocate(bytes);
@@ -211,18 +212,20 @@ class Meter {
         const double down = best_seconds([&] { driver.download(host, *buffer, 0, count)->wait(); });
         return std::pair(static_cast<double>(count) / up, static_cast<double>(count) / down);
       };
-      std::tie(peak.pageable_upload, peak.pageable_download) = rates(array.write_bytes().data(), bytes);
+      std::tie(peak.pageable_upload_bytes_per_second, peak.pageable_download_bytes_per_second) =
+          rates(array.write_bytes().data(), bytes);
       const std::size_t pinned_bytes = std::min(bytes, 256 * kMiB);
       const std::unique_ptr<core::PinnedMemory> pinned = driver.allocate_pinned(pinned_bytes);
       std::memcpy(pinned->data(), array.read_bytes().data(), pinned_bytes);
-      std::tie(peak.pinned_upload, peak.pinned_download) = rates(pinned->data(), pinned_bytes);
+      std::tie(peak.pinned_upload_bytes_per_second, peak.pinned_download_bytes_per_second) =
+          rates(pinned->data(), pinned_bytes);
     }
     peak.transfer_bytes = static_cast<double>(bytes);
-    peak.driver_round_trip =
-        peak.transfer_bytes / peak.pageable_upload + peak.transfer_bytes / peak.pageable_download;
+    peak.driver_round_trip_seconds = peak.transfer_bytes / peak.pageable_upload_bytes_per_second +
+                                     peak.transfer_bytes / peak.pageable_download_bytes_per_second;
 
     const Argument changed = inout(array);
-    peak.library_round_trip = best_seconds([&] {
+    peak.library_round_trip_seconds = best_seconds([&] {
       const Activity before = device_.activity();
       core::Bindings(state_, {&changed, 1}).queued(state_.queued());  // as a kernel that writes it would
       array.write_bytes();

@@ -1,7 +1,5 @@
-#include <fmt/core.h>
 
 #include <algorithm>
-#include <polykern/error.hpp>
 
 #include "host/services/bench/peak.hpp"
 #include "runtime/core/context.hpp"
@@ -10,29 +8,21 @@
 #include "runtime/core/text.hpp"
 #include "runtime/os/system.hpp"
 
-namespace polykern::services {
+namespace polykern {
+
+POLYKERN_JSON(Peak, copy_bytes_per_second, read_bytes_per_second, f32_per_second, f64_per_second,
+              i32_per_second, pageable_upload_bytes_per_second, pageable_download_bytes_per_second,
+              pinned_upload_bytes_per_second, pinned_download_bytes_per_second, transfer_bytes,
+              driver_round_trip_seconds, library_round_trip_seconds, library_copied_bytes,
+              launch_and_wait_seconds, bare_launch_seconds, library_launch_seconds)
+
+std::string to_json(const Peak& peak) { return core::json_text(peak); }
+
+namespace services {
 namespace {
 
 // Two measurements of one limit differ by about this much.
 constexpr double kMeasuringSlack = 1.03;
-
-constexpr std::pair<const char*, double Peak::*> kFigures[] = {
-    {"copy_bytes_per_second", &Peak::copy},
-    {"read_bytes_per_second", &Peak::read},
-    {"f32_per_second", &Peak::f32},
-    {"f64_per_second", &Peak::f64},
-    {"i32_per_second", &Peak::i32},
-    {"pageable_upload_bytes_per_second", &Peak::pageable_upload},
-    {"pageable_download_bytes_per_second", &Peak::pageable_download},
-    {"pinned_upload_bytes_per_second", &Peak::pinned_upload},
-    {"pinned_download_bytes_per_second", &Peak::pinned_download},
-    {"transfer_bytes", &Peak::transfer_bytes},
-    {"driver_round_trip_seconds", &Peak::driver_round_trip},
-    {"library_round_trip_seconds", &Peak::library_round_trip},
-    {"library_copied_bytes", &Peak::library_copied_bytes},
-    {"launch_and_wait_seconds", &Peak::launch_and_wait},
-    {"bare_launch_seconds", &Peak::bare_launch},
-    {"library_launch_seconds", &Peak::library_launch}};
 
 core::ProgramCache store_of(const Device& device) {
   const std::filesystem::path& cache = core::state_of(device).context().cache.folder();
@@ -45,8 +35,8 @@ std::string key_of(const DeviceInfo& info) {
 }
 
 double arithmetic_limit(const Peak& peak, DType type) {
-  if (type == DType::i32 || type == DType::u32) return peak.i32;
-  return type == DType::f32 ? peak.f32 : type == DType::f64 ? peak.f64 : 0;
+  if (type == DType::i32 || type == DType::u32) return peak.i32_per_second;
+  return type == DType::f32 ? peak.f32_per_second : type == DType::f64 ? peak.f64_per_second : 0;
 }
 
 }  // namespace
@@ -57,14 +47,7 @@ void store_peak(const Device& device, const Peak& peak) {
 
 std::optional<Peak> stored_peak(const Device& device) {
   const auto entry = store_of(device).find(key_of(device.info()));
-  if (!entry) return std::nullopt;
-  const core::Json stored = core::Json::parse(entry->binary, nullptr, false);
-  Peak peak;
-  for (const auto& [name, figure] : kFigures) {
-    if (!stored.contains(name)) return std::nullopt;  // from another version
-    peak.*figure = stored.at(name);
-  }
-  return peak;
+  return entry ? std::optional(core::Json::parse(entry->binary).get<Peak>()) : std::nullopt;
 }
 
 bool compare_with_limit(Result& result, const Team& team) {
@@ -74,7 +57,7 @@ bool compare_with_limit(Result& result, const Team& team) {
   for (const Device& device : team.members()) {
     const std::optional<Peak> peak = stored_peak(device);
     if (!peak) return false;
-    bandwidth += std::max(peak->copy, peak->read);
+    bandwidth += std::max(peak->copy_bytes_per_second, peak->read_bytes_per_second);
     arithmetic += arithmetic_limit(*peak, result.work.arithmetic);
   }
   const double of_bandwidth = result.work.bytes / result.kernel.median() / bandwidth;
@@ -93,10 +76,5 @@ bool compare_with_limit(Result& result, const Team& team) {
   return true;
 }
 
-}  // namespace polykern::services
-
-std::string polykern::to_json(const Peak& peak) {
-  core::Json json;
-  for (const auto& [name, figure] : services::kFigures) json[name] = peak.*figure;
-  return core::json_text(json);
-}
+}  // namespace services
+}  // namespace polykern

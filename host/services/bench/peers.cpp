@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/services/bench/yardstick.hpp"
+#include "host/services/bench/baselines.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/launch.hpp"

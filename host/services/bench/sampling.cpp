@@ -33,7 +33,7 @@ void take_turn(const Contender& contender, Standing& standing, const SamplingPla
     contender.samples->seconds.push_back(timing.judged);
     contender.others->seconds.push_back(timing.other);
   };
-  // A run that fills its turn has warmed whatever there is to warm within itself.
+  // A run as long as a whole turn needs no warm-up run.
   if (const Timing first = contender.run(); core::now() - start > turn_seconds) {
     keep(first);
   } else {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "host/services/results/statistics.hpp"
+#include "host/results/statistics.hpp"
 
 namespace polykern::services {
 
@@ -14,7 +14,7 @@ struct SamplingPlan {
   bool times_transfers = true;  ///< Whether total times are sampled too, where that is a choice.
 };
 
-/// The times of one run. They are kept or dropped together, so that their medians stand in the same order.
+/// The times of one run. They are kept or dropped together, so that kernel time stays below total time.
 struct Timing {
   double judged;  ///< Its noise decides when to stop.
   double other;
@@ -24,12 +24,12 @@ struct Contender {
   std::function<Timing()> run;
   Samples* samples;  ///< Of `judged`,
   Samples* others;   ///< and of `other`.
-  /// If set, called when a turn ends, to let things go quiet for the next contender.
+  /// If set, called when a turn ends, to let its threads stop spinning before the next contender runs.
   std::function<void()> settle;
 };
 
 /// Samples each contender until its noise is small or its budget is spent. They take short turns, so that a
-/// drifting clock or a busy neighbour hits all alike, and each turn starts with a run that is not counted.
+/// drifting clock or another process affects all alike, and each turn starts with a run that is not counted.
 void sample_in_turns(std::span<const Contender> contenders, const SamplingPlan& plan);
 
 }  // namespace polykern::services

@@ -7,7 +7,6 @@
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/kernel/isolated.hpp"
-#include "host/services/kernel/piped_inputs.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/os/files.hpp"

@@ -1,7 +1,6 @@
 #include "host/services/compare/comparison.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/io/byte_source.hpp"
 #include "host/io/formats.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <polykern/process.hpp>
 
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/text.hpp"
@@ -13,7 +14,7 @@
 namespace polykern::services {
 namespace {
 
-// A loader that reads a variable holds its name.
+// A loader that reads a variable has that variable's name in its binary.
 bool honours(const std::string& loader_bytes, std::string_view variable) {
   return core::contains(loader_bytes, variable);
 }
@@ -22,8 +23,8 @@ std::string command_to_register(const std::string& library) {
   std::string name = std::filesystem::path(library).filename();
   name = name.substr(0, name.find_first_of(".-")).substr(name.starts_with("lib") ? 3 : 0);
   const std::filesystem::path folder = opencl::vendors_path();
-  return fmt::format("sudo mkdir -p {} && echo {} | sudo tee {}", core::shell_word(folder.string()),
-                     core::shell_word(library), core::shell_word((folder / (name + ".icd")).string()));
+  return fmt::format("sudo mkdir -p {} && echo {} | sudo tee {}", shell_word(folder.string()),
+                     shell_word(library), shell_word((folder / (name + ".icd")).string()));
 }
 
 bool is_listed(const std::string& name, const std::vector<DeviceInfo>& devices) {
@@ -70,7 +71,7 @@ void check_driver(const opencl::Registration& driver, const core::DriverVerdict&
   } else if (!vendors.empty() && !vendors.ends_with('/')) {
     diagnosis.problems.push_back(
         {missing + ": this loader needs OCL_ICD_VENDORS to be a folder, with a slash at its end",
-         "export OCL_ICD_VENDORS=" + core::shell_word(vendors + '/')});
+         "export OCL_ICD_VENDORS=" + shell_word(vendors + '/')});
   } else {
     diagnosis.problems.push_back(
         {missing + " alone: the loader skips it",

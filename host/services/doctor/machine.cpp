@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <polykern/error.hpp>
+#include <polykern/process.hpp>
 
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/text.hpp"
@@ -12,7 +12,8 @@
 namespace polykern::services {
 namespace {
 
-// Containers see every card of the machine on the bus, so one served card speaks for its vendor's others.
+// Containers see every card of the machine on the bus, so one card with a driver counts for all of its
+// vendor's.
 bool is_served(const os::PciGpu& gpu, const std::vector<DeviceInfo>& devices) {
   return std::ranges::any_of(devices, [&](const DeviceInfo& info) {
     const bool same_vendor = core::contains(info.vendor + info.name, gpu.vendor) ||
@@ -38,7 +39,7 @@ std::string driver_for(const os::PciGpu& gpu) {
 }  // namespace
 
 void check_hardware(const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis) {
-  // Only the tests set this, to stand a folder in for the machine.
+  // Only the tests set this, to use a folder as the root of /sys and /dev.
   const std::filesystem::path root = os::environment("POLYKERN_SYSTEM_ROOT") + '/';
   const std::vector<os::PciGpu> gpus = os::pci_gpus(root);
   if (gpus.empty()) diagnosis.remarks.emplace_back("no GPU is to be seen on the PCI bus");
@@ -54,8 +55,8 @@ void check_hardware(const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis
     diagnosis.problems.push_back(
         {fmt::format("this user may not open {}, whose group is {}", node.path.string(), node.group),
          node.group_has_access && node.group != "root"
-             ? fmt::format("sudo usermod -aG {} \"$USER\"  # then log in again", core::shell_word(node.group))
-             : "sudo setfacl -m u:\"$USER\":rw " + core::shell_word(node.path.string())});
+             ? fmt::format("sudo usermod -aG {} \"$USER\"  # then log in again", shell_word(node.group))
+             : "sudo setfacl -m u:\"$USER\":rw " + shell_word(node.path.string())});
   }
 }
 

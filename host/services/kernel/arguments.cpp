@@ -6,7 +6,6 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
-#include "host/services/kernel/records.hpp"
 #include "host/services/kernel/values.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/launch_checks.hpp"

@@ -3,6 +3,7 @@
 #include <functional>
 #include <polykern/argument.hpp>
 
+#include "host/io/records.hpp"
 #include "runtime/source/signature.hpp"
 
 namespace polykern::services {
@@ -45,5 +46,8 @@ std::size_t index_of(const source::KernelSignature& kernel, const std::string& n
 std::string describe(const source::KernelSignature& kernel);
 /// Arguments for the user to fill in.
 std::vector<std::string> blank_arguments(const source::KernelSignature& kernel);
+
+/// Throws InputError, naming the field, unless the records are laid out as the parameter's struct is.
+void require_same_layout(const io::Records& records, const source::Parameter& parameter);
 
 }  // namespace polykern::services

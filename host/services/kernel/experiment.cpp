@@ -11,7 +11,6 @@
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/launch_checks.hpp"
-#include "runtime/core/text.hpp"
 #include "runtime/source/private_arrays.hpp"
 
 namespace polykern::services {
@@ -197,7 +196,7 @@ Experiment::Run Experiment::run(const std::function<void(std::size_t, const AnyA
           .value_or(0);
   if (shared_) run.kernel_seconds = run.sharing.kernel_seconds;
   for (const Output& output : outputs_) {
-    // An array that is only read, and swapped, takes the newest values at a last swap.
+    // For a read-only array that is swapped, the newest values are in its partner.
     std::size_t slot = output.slot;
     for (const auto& [first, second] : swaps_) {
       if (!slots_[output.slot].is_writable() && (first == output.slot || second == output.slot))

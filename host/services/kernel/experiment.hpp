@@ -32,7 +32,7 @@ class Experiment {
   void share(const Team& team, const KernelJob& job);
 
   const KernelInfo& info() const { return kernel_->info(); }
-  /// What a group takes in all: the kernel's own arrays, and its arguments.
+  /// The local memory of a work-group: the kernel's own arrays, and its arguments.
   std::size_t local_memory_bytes() const;
   /// The largest private array in the file, if the device is a CPU; else 0.
   std::size_t private_array_bytes() const { return private_array_bytes_; }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/byte_source.hpp"
 #include "host/io/formats.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
@@ -63,6 +64,24 @@ void run_worker(const Team& team, const KernelJob& job, const IsolatedRun& how, 
 }
 
 }  // namespace
+
+PipedInputs::PipedInputs(KernelJob original) : job(std::move(original)) {
+  std::map<std::string, std::string> saved;
+  for (std::vector<std::string>* texts : {&job.arguments, &job.cuda_arguments}) {
+    for (std::string& text : *texts) {
+      if (!text.starts_with("in:") && !text.starts_with("inout:")) continue;
+      const std::size_t start = text.find(':') + 1;
+      const std::string pipe =
+          text.substr(start, text.starts_with("in:") ? std::string::npos : text.rfind(':') - start);
+      if (!io::is_pipe(pipe) || !io::is_typed_array_file(pipe)) continue;
+      if (!folder_) folder_.emplace();
+      const auto [file, is_new] =
+          saved.emplace(pipe, folder_->path() / fmt::format("piped-{}.npy", saved.size() + 1));
+      if (is_new) os::write_file(file->second, os::read_file(pipe));
+      text.replace(start, pipe.size(), file->second);
+    }
+  }
+}
 
 Outcome run_isolated(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor) {
   require_positive(job.timeout.value_or(kDefaultTimeout), "timeout");

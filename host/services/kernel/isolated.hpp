@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/services/compare/comparison.hpp"
+#include "runtime/os/process.hpp"
 
 // A user's kernel in a worker process, where it may crash or hang.
 
@@ -19,5 +20,17 @@ struct IsolatedRun {
 
 /// Throws InputError and Cancelled. Any other error is the outcome's `failure`, and its result's status.
 Outcome run_isolated(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor);
+
+/// A pipe can be read once, and only by this process, but every worker reads the arguments. So this saves
+/// each piped argument in a file that lasts as long as it does, and points its copy of the job there.
+class PipedInputs {
+ public:
+  explicit PipedInputs(KernelJob original);
+
+  KernelJob job;
+
+ private:
+  std::optional<os::ScratchFolder> folder_;
+};
 
 }  // namespace polykern::services

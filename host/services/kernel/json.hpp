@@ -1,7 +1,7 @@
 #pragma once
 
+#include "host/results/json.hpp"
 #include "host/services/kernel/isolated.hpp"
-#include "host/services/results/json.hpp"
 
 // What passes between `run_isolated` and its worker.
 

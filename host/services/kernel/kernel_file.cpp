@@ -57,7 +57,7 @@ source::KernelSignature KernelFile::signature() const {
                                core::joined(names)));
 }
 
-// By the image function that is called on it; if it is only passed on, by those that the file calls at all.
+// Decided by the read_image or write_image call on it, or if it is only passed on, by any in the file.
 bool KernelFile::reads_as_floats(const std::string& function, const std::string& image) const {
   std::string code = text.request().text;
   std::erase_if(

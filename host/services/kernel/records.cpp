@@ -1,4 +1,4 @@
-#include "host/services/kernel/records.hpp"
+#include "host/services/kernel/arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 std::size_t end_of(const io::RecordField& field) { return field.offset + field.count * size_of(field.type); }
 
-// Signedness is not held against an integer, and a complex number is two reals.
+// Integers may differ in signedness, and a complex number is two reals.
 bool stores_alike(DType given, DType wanted) {
   if (core::is_complex(given)) given = given == DType::c64 ? DType::f32 : DType::f64;
   return size_of(given) == size_of(wanted) && core::is_integer(given) == core::is_integer(wanted);

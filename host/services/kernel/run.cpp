@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "host/io/outputs.hpp"
+#include "host/services/kernel/isolated.hpp"
 #include "host/services/kernel/json.hpp"
-#include "host/services/kernel/piped_inputs.hpp"
 #include "runtime/os/process.hpp"
 
 namespace polykern {

@@ -90,14 +90,15 @@ Fields details_of(const Experiment& experiment) {
 }
 
 std::string advice_if_it_crashes(const Experiment& experiment) {
-  // A CPU keeps the private arrays of a whole group on one thread's stack.
+  // A CPU keeps the private arrays of a whole work-group on one thread's stack.
   constexpr std::size_t kLargeArray = 2 * core::kKiB;
   const std::string bounds = "`run` with `check` or `oclgrind` may find an access out of bounds";
   if (experiment.private_array_bytes() < kLargeArray) return bounds;
   return fmt::format(
-      "its private array of {} for each work-item may have overflowed the stack: use smaller groups, or move "
+      "its private array of {} for each work-item may have overflowed the stack: use smaller work-groups, or "
+      "move "
       "it to a scratch: buffer. If not, {}",
-      core::describe_bytes(experiment.private_array_bytes()), bounds);
+      describe_bytes(experiment.private_array_bytes()), bounds);
 }
 
 core::Json run_experiment(const core::Task& task, std::vector<std::string>& notes) {

@@ -12,7 +12,7 @@ constexpr double kWidth = 420;
 constexpr double kHeight = 270;
 constexpr int kColours = 8;
 
-// Whole decades, mapped onto a stretch of the picture.
+// Whole decades, mapped onto a range of pixels.
 class Axis {
  public:
   Axis(const Plot& plot, double Plot::Point::* coordinate, double from, double to) : from_(from), to_(to) {

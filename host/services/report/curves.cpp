@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "host/services/results/statistics.hpp"
+#include "host/results/statistics.hpp"
 
 namespace polykern::services {
 namespace {

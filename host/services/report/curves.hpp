@@ -17,7 +17,8 @@ struct Curve {
 /// The curves of a group whose cases differ in size; none if they do not.
 std::vector<Curve> curves_of(const Group& group);
 
-/// Whom a crossover is told of: the best GPU against the best CPU, or with no GPU, the best against `serial`.
+/// The two curves whose crossover is reported: the best GPU against the best CPU, or with no GPU, the best
+/// against `serial`.
 struct Contest {
   const Curve* challenger = nullptr;  ///< Null if there are not two such.
   const Curve* holder = nullptr;

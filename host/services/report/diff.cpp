@@ -4,7 +4,7 @@
 #include <array>
 #include <polykern/text.hpp>
 
-#include "host/services/results/text.hpp"
+#include "host/results/text.hpp"
 
 namespace polykern {
 namespace {
@@ -71,10 +71,10 @@ std::vector<Change> diff(const Results& before, const Results& after, double thr
   for (const Result& old_result : before.results) {
     Change& change = changes.emplace_back(unchanged(old_result));
     change.old_seconds = seconds_of(old_result);
-    const std::string problem = services::case_key(old_result.workload, old_result.parameters);
+    const std::string problem = case_key(old_result.workload, old_result.parameters);
     const auto partner = std::ranges::find_if(unpaired, [&](const Result* result) {
       return result->device == change.device && result->implementation == change.implementation &&
-             services::case_key(result->workload, result->parameters) == problem;
+             case_key(result->workload, result->parameters) == problem;
     });
     if (partner == unpaired.end()) {
       change.verdict = Change::Verdict::missing;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/services/results/text.hpp"
+#include "host/results/text.hpp"
 
 // Results from several runs, arranged to stand side by side.
 namespace polykern::services {

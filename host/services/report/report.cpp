@@ -16,8 +16,8 @@ services::Gallery gallery_of(const std::vector<Results>& runs) {
   std::map<std::string, std::int64_t> iterations;
   for (const Results& run : runs) {
     for (const Result& result : run.results) {
-      const auto* name = services::find_field<std::string>(result.parameters, "name");
-      const auto* count = services::find_field<std::int64_t>(result.parameters, "iterations");
+      const auto* name = find_field<std::string>(result.parameters, "name");
+      const auto* count = find_field<std::int64_t>(result.parameters, "iterations");
       // A newer polykern may have drawn one that this one does not know.
       if (result.workload == "fractal" && name != nullptr && count != nullptr &&
           std::ranges::count(workloads::fractal::fractal_names(), *name) != 0)

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/services/results/statistics.hpp"
+#include "host/results/statistics.hpp"
 
 // Words for the findings of a study, which claim no difference that lies within the noise.
 namespace polykern::services {

@@ -1,7 +1,6 @@
 #include "host/services/study/study.hpp"
 
 #include <polykern/error.hpp>
-#include <polykern/text.hpp>
 #include <polykern/workload.hpp>
 
 #include "host/services/bench/peak.hpp"

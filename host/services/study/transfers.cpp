@@ -1,4 +1,4 @@
-// When does moving data eat the gain?
+// The study of when transfers cost more than the device saves.
 #include <algorithm>
 #include <polykern/life.hpp>
 #include <polykern/text.hpp>

@@ -1,4 +1,4 @@
-#include "host/services/tune/candidates.hpp"
+#include "host/services/tune/search.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "host/services/kernel/isolated.hpp"
-#include "host/services/kernel/piped_inputs.hpp"
 #include "host/services/tune/search.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"

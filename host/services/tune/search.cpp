@@ -4,8 +4,8 @@
 
 #include <future>
 
+#include "host/results/json.hpp"
 #include "host/services/bench/cases.hpp"
-#include "host/services/results/json.hpp"
 #include "runtime/core/clock.hpp"
 
 namespace polykern {

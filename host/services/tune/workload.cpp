@@ -6,11 +6,10 @@
 #include <polykern/text.hpp>
 #include <thread>
 
+#include "host/results/json.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
-#include "host/services/results/json.hpp"
 #include "host/services/tasks.hpp"
-#include "host/services/tune/candidates.hpp"
 #include "host/services/tune/search.hpp"
 #include "host/services/tune/store.hpp"
 #include "runtime/core/clock.hpp"

@@ -73,7 +73,7 @@ void write_bands(const std::filesystem::path& path, const Scene& scene, std::str
   const Palette colours(palette, scene.iterations);
   io::Extensions allowed = io::array_extensions();
   allowed.insert(allowed.begin(), ".png");
-  io::check_output_path(path, allowed);
+  check_output(path, allowed);
   const std::string extension = io::extension_of(path);
   if (extension == ".png") return write_png(path, scene, colours, produce);
   (extension == ".npy" ? write_npy : write_text)(path, scene, produce);

@@ -11,10 +11,9 @@ void run_on_cluster(FileJob& job, const Scene& scene, const BandSink& sink) {
   const auto [rank, ranks] =
       std::pair<std::size_t, std::size_t>(cluster.transport().rank, cluster.transport().ranks);
   constexpr std::size_t kBandsForEachRank = 32;
-  const std::size_t band =
-      core::round_up(std::min(core::ceil_div(scene.height, ranks * kBandsForEachRank),
-                              core::ceil_div(kBandBytes, sizeof(std::uint32_t) * scene.width)),
-                     kTileRows);
+  const std::size_t band = round_up(std::min(ceil_div(scene.height, ranks * kBandsForEachRank),
+                                             ceil_div(kBandBytes, sizeof(std::uint32_t) * scene.width)),
+                                    kTileRows);
   // Several rounds are gathered at once, so that a rank seldom waits for another's slower band.
   const std::size_t rounds_at_once =
       std::max<std::size_t>(kBandBytes / (band * scene.width * sizeof(std::uint32_t)), 1);

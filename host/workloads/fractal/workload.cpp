@@ -63,15 +63,10 @@ Case make_case(const Settings& settings) {
 }  // namespace
 
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "fractal",
-                 .routine = routine(),
-                 .settings = {precision_setting(),
-                              {.name = "name", .help = "which one (default mandelbrot)"},
-                              {.name = "iterations", .help = "the most steps for a pixel (default 500)"}},
-                 .cpu_size = "1024",
-                 .gpu_size = "4096",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{precision_setting(),
+                                      {"name", "", "which one (default mandelbrot)"},
+                                      {"iterations", "", "the most steps for a pixel (default 500)"}};
+  all.push_back({"fractal", routine(), settings, "1024", "4096", make_case, on_files()});
 }
 
 FractalView view_from(std::string_view name, const Settings& settings) {
@@ -94,7 +89,7 @@ Verdict verify_rows(const Scene& scene, Rows rows, std::span<const std::uint32_t
   std::uint32_t first_wrong = rows.count;
   std::mutex mutex;
   cpu::parallel_for(
-      core::ceil_div(rows.count, stride), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t turn) {
+      ceil_div(rows.count, stride), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t turn) {
         if (stop.stop_requested()) throw Cancelled("the check was stopped");
         const auto row = static_cast<std::uint32_t>(turn * stride);
         std::vector<std::uint32_t> expected(scene.width);

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <polykern/polykern.hpp>
+#include <polykern/knn.hpp>
 
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"

@@ -6,7 +6,6 @@
 
 #include "host/workloads/knn/backends.hpp"
 #include "host/workloads/knn/exact.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::workloads::knn {
@@ -105,17 +104,12 @@ Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distances, co
 }
 
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "knn",
-                 .routine = routine(),
-                 .settings = {precision_setting(),
-                              {.name = "queries", .help = "how many (default: as many as references)"},
-                              {.name = "dimensions", .help = "of each point (default 8)"},
-                              {.name = "k", .help = "neighbours for each query (default 7)"},
-                              {.name = "order", .help = "random, falling or equal"}},
-                 .cpu_size = "8192",
-                 .gpu_size = "32768",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{precision_setting(),
+                                      {"queries", "", "how many (default: as many as references)"},
+                                      {"dimensions", "", "of each point (default 8)"},
+                                      {"k", "", "neighbours for each query (default 7)"},
+                                      {"order", "", "random, falling or equal"}};
+  all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files()});
 }
 
 }  // namespace polykern::workloads::knn

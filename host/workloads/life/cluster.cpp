@@ -6,8 +6,7 @@
 
 #include "host/cluster/transport.hpp"
 #include "host/files/parts.hpp"
-#include "host/io/life_parts.hpp"
-#include "host/workloads/life/strip.hpp"
+#include "host/workloads/life/backends.hpp"
 #include "host/workloads/life/workload.hpp"
 
 namespace polykern::workloads::life {
@@ -18,25 +17,60 @@ std::size_t halo_depth(const Cluster& cluster, std::size_t height) {
   return std::bit_floor(std::clamp<std::size_t>(height / cluster.transport().ranks / 32, 1, 1024));
 }
 
-LifePattern read_board(const FileJob& job, const io::RowFilter& wanted) {
-  const auto [width, height] = size_from(job);
-  if (!job.has("pattern")) return {io::random_life_rows(width, height, seed_from(job), wanted)};
-  const bool sized = job.has("size");
-  return io::load_life_rows(job.input_path("pattern"), sized ? width : 0, sized ? height : 0, wanted,
-                            {job.has("rule"), job.has("edges")});
-}
-
-void exchange_halos(Transport& transport, Strip& strip) {
-  const int above = (transport.rank + transport.ranks - 1) % transport.ranks;
-  const int below = (transport.rank + 1) % transport.ranks;
-  for (const bool upwards : {true, false}) {
-    const Words rim = strip.rim(upwards ? Strip::Side::top : Strip::Side::bottom);
-    const Words halo(rim.shape());
-    transport.exchange(rim.read_bytes(), upwards ? above : below,
-                       {halo.write_bytes().data(), halo.size_bytes()}, upwards ? below : above);
-    strip.set_halo(upwards ? Strip::Side::bottom : Strip::Side::top, halo);
+// A rank's rows, kept on its device as a board of their own, between halos of its neighbours' rows. Each
+// generation makes one more of a halo's outer rows wrong, so it can advance `depth` generations alone.
+class Strip {
+ public:
+  Strip(Team device, const World& world, const Words& board, std::size_t begin, std::size_t end,
+        std::size_t depth)
+      : device_(std::move(device)),
+        rows_(end - begin),
+        depth_(depth),
+        above_(world.dead_edges && begin == 0 ? 0 : depth),
+        below_(world.dead_edges && end == board.shape()[0] ? 0 : depth),
+        world_(world.with_height(above_ + rows_ + below_)),
+        cells_({above_ + rows_ + below_, world.pitch()}) {
+    const std::size_t height = board.shape()[0], pitch = world.pitch();
+    const auto from = board.read();
+    const auto to = cells_.write();
+    for (std::size_t row = 0; row < cells_.shape()[0]; ++row)
+      std::copy_n(&from[(begin + row + height - above_) % height * pitch], pitch, &to[row * pitch]);
   }
-}
+
+  void advance(std::size_t generations, const CallOptions& options) {
+    life::advance(device_, world_, cells_, cells_, generations, options);
+  }
+
+  void exchange_halos(Transport& transport) {
+    const int up = (transport.rank + transport.ranks - 1) % transport.ranks;
+    const int down = (transport.rank + 1) % transport.ranks;
+    for (const bool upwards : {true, false}) {
+      const Words sent({depth_, world_.pitch()}), received(sent.shape());
+      copy_rows(sent, 0, cells_, upwards ? above_ : above_ + rows_ - depth_);
+      transport.exchange(sent.read_bytes(), upwards ? up : down,
+                         {received.write_bytes().data(), received.size_bytes()}, upwards ? down : up);
+      if ((upwards ? below_ : above_) != 0) copy_rows(cells_, upwards ? above_ + rows_ : 0, received, 0);
+    }
+  }
+
+  // Without the halos.
+  HostView<const std::uint32_t> read() const {
+    return cells_.read().subview(above_ * world_.pitch(), rows_ * world_.pitch());
+  }
+
+ private:
+  void copy_rows(const Words& to, std::size_t to_row, const Words& from, std::size_t from_row) const {
+    const std::size_t pitch = world_.pitch();
+    routine().run(device_, job_for(world_, 0), {.variant = "plain"}, [&](Call& call, const Piece&) {
+      copy_words(call, inout(to), to_row * pitch, from, from_row * pitch, depth_ * pitch);
+    });
+  }
+
+  Team device_;
+  std::size_t rows_, depth_, above_, below_;  // a dead edge has no halo
+  World world_;
+  Words cells_;
+};
 
 }  // namespace
 
@@ -60,10 +94,7 @@ void run_on_cluster(FileJob& job, std::uint64_t generations) {
         "on a cluster, life takes one device for each rank: start a rank for each device, and give a list of "
         "devices, a,b");
   const std::size_t depth = halo_depth(cluster, height);
-  Strip strip(job.team().members().front(), world, cluster.begin(height), cluster.end(height), depth,
-              [words = pattern.board.words().read()](std::size_t row, std::span<std::uint32_t> to) {
-                std::copy_n(&words[row * to.size()], to.size(), to.begin());
-              });
+  Strip strip(job.team(), world, pattern.board.words(), cluster.begin(height), cluster.end(height), depth);
   pattern = {LifeBoard(width, height), options.rule, options.edges};  // only its size is needed now
 
   const Words mine({cluster.end(height) - cluster.begin(height), world.pitch()});
@@ -72,7 +103,7 @@ void run_on_cluster(FileJob& job, std::uint64_t generations) {
     const auto progress = std::exchange(call.progress, nullptr);
     for (std::uint64_t done = 0; done < generations;
          progress(static_cast<double>(done) / static_cast<double>(generations))) {
-      if (done != 0) exchange_halos(cluster.transport(), strip);
+      if (done != 0) strip.exchange_halos(cluster.transport());
       const std::size_t count = std::min<std::uint64_t>(depth, generations - done);
       Report round;
       call.report = &round;

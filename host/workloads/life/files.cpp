@@ -3,24 +3,15 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
-#include "host/io/life_parts.hpp"
 #include "host/io/png.hpp"
 #include "host/workloads/life/workload.hpp"
 
 namespace polykern::workloads::life {
 namespace {
 
-LifePattern pattern_from(const FileJob& job) {
-  const auto [width, height] = size_from(job);
-  if (!job.has("pattern")) return {LifeBoard::random(width, height, seed_from(job))};
-  const bool sized = job.has("size");
-  return io::load_life_rows(job.text("pattern"), sized ? width : 0, sized ? height : 0, nullptr,
-                            {job.has("rule"), job.has("edges")});
-}
-
 void run_life(FileJob& job) {
   const bool saves = job.has("output");
-  if (saves) io::check_output_path(job.text("output"), {".rle", ".png", ".npy"});
+  if (saves) check_output(job.text("output"), {".rle", ".png", ".npy"});
   const std::uint64_t generations = job.count("generations", 1024, 0, INT64_MAX);
   options_from(job);  // bad settings and devices are refused before a large board is made
   if (job.has("seed") && job.has("pattern"))
@@ -32,7 +23,7 @@ void run_life(FileJob& job) {
   job.team();
   if (job.cluster != nullptr) return run_on_cluster(job, generations);
 
-  const LifePattern pattern = pattern_from(job);
+  const LifePattern pattern = read_board(job, nullptr);
   LifeOptions options = options_from(job, &pattern);
   const LifeBoard& start = pattern.board;
   check_picture(start.width(), start.height());
@@ -49,6 +40,15 @@ void run_life(FileJob& job) {
 }
 
 }  // namespace
+
+LifePattern read_board(const FileJob& job, const io::RowFilter& wanted) {
+  const auto [width, height] = size_from(job);
+  const auto seed = static_cast<std::uint32_t>(job.count("seed", 1985, 0, UINT32_MAX));
+  if (!job.has("pattern")) return {io::random_life_rows(width, height, seed, wanted)};
+  const bool sized = job.has("size");
+  return io::load_life_rows(job.input_path("pattern"), sized ? width : 0, sized ? height : 0, wanted,
+                            {job.has("rule"), job.has("edges")});
+}
 
 void conclude(FileJob& job, const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
               const LifeOptions& options) {

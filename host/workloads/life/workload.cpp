@@ -71,20 +71,11 @@ LifeOptions options_from(const Settings& settings, const LifePattern* pattern) {
   return options;
 }
 
-std::uint32_t seed_from(const Settings& settings) {
-  return static_cast<std::uint32_t>(settings.count("seed", 1985, 0, UINT32_MAX));
-}
-
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "life",
-                 .routine = routine(),
-                 .settings = {{.name = "generations", .help = "how many (default 1024)"},
-                              {.name = "rule", .help = "such as B36/S23"},
-                              {.name = "edges", .help = "torus or dead"}},
-                 .cpu_size = "4096",
-                 .gpu_size = "32768",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{{"generations", "", "how many (default 1024)"},
+                                      {"rule", "", "such as B36/S23"},
+                                      {"edges", "", "torus or dead"}};
+  all.push_back({"life", routine(), settings, "4096", "32768", make_case, on_files()});
 }
 
 }  // namespace polykern::workloads::life

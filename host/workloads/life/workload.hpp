@@ -3,6 +3,7 @@
 #include <polykern/life.hpp>
 
 #include "host/files/file_job.hpp"
+#include "host/io/life_parts.hpp"
 
 namespace polykern::workloads::life {
 
@@ -12,8 +13,8 @@ void run_on_cluster(FileJob& job, std::uint64_t generations);
 
 /// The width and height that `size` gives.
 std::pair<std::size_t, std::size_t> size_from(const Settings& settings);
-/// The value of `seed`.
-std::uint32_t seed_from(const Settings& settings);
+/// The file that `pattern` names, else random cells. With a filter, only those rows are kept.
+LifePattern read_board(const FileJob& job, const io::RowFilter& wanted);
 /// Records what a finished run found.
 void conclude(FileJob& job, const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
               const LifeOptions& options);

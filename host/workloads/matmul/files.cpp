@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <polykern/polykern.hpp>
-
 #include "host/io/formats.hpp"
 #include "host/workloads/matmul/backends.hpp"
 #include "host/workloads/matmul/integers.hpp"
@@ -64,7 +62,7 @@ AnyArray multiply_whole_numbers(FileJob& job, std::vector<AnyArray> inputs, Matm
 
 void run_matmul(FileJob& job) {
   const std::string path = job.text("output");
-  io::check_output_path(path);
+  check_output(path);
   MatmulOptions options{.alpha = job.real("alpha", 1),
                         .beta = job.real("beta", job.has("add") ? 1 : 0),
                         .transpose_a = job.has("transpose_a"),

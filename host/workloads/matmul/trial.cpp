@@ -48,7 +48,7 @@ void require_passed_trial(Call& call, const Task& task) {
   }
   if (call.device().memory_limit() < kLeastMemory) {
     throw UnsupportedError(fmt::format("the variant {} needs a memory limit of at least {} for its trial",
-                                       call.variant(), core::describe_bytes(kLeastMemory)));
+                                       call.variant(), describe_bytes(kLeastMemory)));
   }
   thread_local bool in_trial = false;
   if (in_trial) return;

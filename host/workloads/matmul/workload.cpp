@@ -82,16 +82,11 @@ Math math_from(const Settings& settings) {
 }
 
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "matmul",
-                 .routine = routine(),
-                 .settings = {precision_setting(),
-                              {.name = "math", .help = "exact, tf32x3 or tf32"},
-                              {.name = "batch", .help = "matrices in a batch"},
-                              {.name = "transpose", .help = "none, a, b or both"}},
-                 .cpu_size = "1024",
-                 .gpu_size = "4096",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{precision_setting(),
+                                      {"math", "", "exact, tf32x3 or tf32"},
+                                      {"batch", "", "matrices in a batch"},
+                                      {"transpose", "", "none, a, b or both"}};
+  all.push_back({"matmul", routine(), settings, "1024", "4096", make_case, on_files()});
 }
 
 }  // namespace polykern::workloads::matmul

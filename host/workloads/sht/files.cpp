@@ -89,7 +89,7 @@ void run_on_cluster(FileJob& job, const Request& request) {
 void run_sht(FileJob& job) {
   const std::string source = job.input_path("input");
   const std::string path = job.text("output");
-  io::check_output_path(path);
+  check_output(path);
 
   // A .npy file is judged by its header, before anything large is read. Text has none.
   LoadOptions loading{.on_notice = std::bind_front(&FileJob::notice, &job)};

@@ -16,7 +16,7 @@ constexpr std::size_t kMostLongitudes = std::size_t{1} << 16;
 constexpr std::size_t kMostLevels = std::size_t{1} << 16;
 
 std::size_t quadratic_nlon(std::size_t truncation) {
-  for (std::size_t nlon = core::round_up(3 * truncation + 1, 4);; nlon += 4) {
+  for (std::size_t nlon = round_up(3 * truncation + 1, 4);; nlon += 4) {
     std::size_t rest = nlon;
     for (const std::size_t prime : {2, 3, 5}) {
       while (rest % prime == 0) rest /= prime;
@@ -100,7 +100,7 @@ void require_form(const AnyArray& array, Form form, const ShtOptions& options) {
 
 double legendre_operations(const ShtOptions& options) {
   return 4 * static_cast<double>(options.levels * coefficient_count(options.truncation) *
-                                 core::ceil_div(options.nlat, 2));
+                                 ceil_div(options.nlat, 2));
 }
 
 double fourier_operations(const ShtOptions& options) {

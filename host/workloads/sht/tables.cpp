@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "host/workloads/sht/extended.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/os/threads.hpp"
 
 namespace polykern::workloads::sht {
@@ -117,7 +116,7 @@ Tables::Tables(const ShtOptions& options) : precision(options.precision) {
   sphere.northern = (sphere.nlat + 1) / 2;
   // An odd number of cache lines, so that a column of the table spreads over a cache's sets.
   const std::size_t line = 64 / size_of(precision);
-  sphere.pitch = static_cast<unsigned>(core::round_up(sphere.northern, line) | line);
+  sphere.pitch = static_cast<unsigned>(round_up(sphere.northern, line) | line);
   sphere.coefficient_count = static_cast<unsigned>(coefficient_count(options.truncation));
   fill_rings(*this);
   steps = recurrence_steps(sphere);

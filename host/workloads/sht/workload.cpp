@@ -133,15 +133,10 @@ AnyArray random_coefficients(const ShtOptions& options) {
 }
 
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "sht",
-                 .routine = routine(),
-                 .settings = {precision_setting(),
-                              {.name = "levels", .help = "fields transformed together (default 28)"},
-                              {.name = "grid", .help = "NLATxNLON (default: the quadratic grid)"}},
-                 .cpu_size = "190",
-                 .gpu_size = "511",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{precision_setting(),
+                                      {"levels", "", "fields transformed together (default 28)"},
+                                      {"grid", "", "NLATxNLON (default: the quadratic grid)"}};
+  all.push_back({"sht", routine(), settings, "190", "511", make_case, on_files()});
 }
 
 }  // namespace polykern::workloads::sht

@@ -1,8 +1,5 @@
-#include <fmt/core.h>
+#include <polykern/sort.hpp>
 
-#include <polykern/polykern.hpp>
-
-#include "host/files/file_job.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
 #include "host/workloads/sort/backends.hpp"

@@ -107,15 +107,9 @@ Verdict verify(const AnyArray& sorted, const AnyArray& keys,
 }
 
 void add_to(std::vector<Workload>& all) {
-  all.push_back({.name = "sort",
-                 .routine = routine(),
-                 .settings = {precision_setting(),
-                              {.name = "order", .help = "random, sorted, reversed or equal"},
-                              {.name = "indices", .help = "no or yes"}},
-                 .cpu_size = "2^22",
-                 .gpu_size = "2^25",
-                 .make = make_case,
-                 .on_files = on_files()});
+  const std::vector<Setting> settings{
+      precision_setting(), {"order", "", "random, sorted, reversed or equal"}, {"indices", "", "no or yes"}};
+  all.push_back({"sort", routine(), settings, "2^22", "2^25", make_case, on_files()});
 }
 
 }  // namespace polykern::workloads::sort

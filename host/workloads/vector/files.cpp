@@ -2,11 +2,7 @@
 
 #include <polykern/text.hpp>
 
-#include <algorithm>
 #include <cmath>
-#include <polykern/polykern.hpp>
-
-#include "host/files/file_job.hpp"
 #include "host/io/formats.hpp"
 #include "host/workloads/vector/workload.hpp"
 #include "runtime/core/sizes.hpp"
@@ -55,7 +51,7 @@ void check_whole_sums(FileJob& job, const std::vector<AnyArray>& inputs, bool is
 
 void run_map(FileJob& job, std::optional<double> alpha) {
   const std::string path = job.text("output");
-  io::check_output_path(path);
+  check_output(path);
   const std::vector<AnyArray> inputs = load_operands(job, {"first", "second"}, alpha.value_or(1));
   io::check_array_output(path, inputs[0].dtype(), inputs[0].shape());
   check_whole_sums(job, inputs, false,

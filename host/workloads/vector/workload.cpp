@@ -26,7 +26,7 @@ Verdict verify_sum(double value, const HostView<const T>& x, const T* y) {
   long double magnitude = 0;
   // In blocks, so that the reference's own rounding stays far below the bound.
   std::mutex mutex;
-  cpu::parallel_for(core::ceil_div(x.size(), kChunk), {}, [&](std::size_t chunk) {
+  cpu::parallel_for(ceil_div(x.size(), kChunk), {}, [&](std::size_t chunk) {
     long double block_sum = 0;
     long double block_magnitude = 0;
     for (std::size_t i = chunk * kChunk; i < std::min((chunk + 1) * kChunk, x.size()); ++i) {

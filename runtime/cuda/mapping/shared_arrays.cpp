@@ -61,7 +61,7 @@ std::map<std::string, std::size_t> move_shared_arrays(std::string& ptx) {
       bytes = &(totals[symbol] = common_bytes);
     }
     if (const std::optional<SharedArray> array = shared_array_in(line)) {
-      offsets[array->symbol] = core::round_up(*bytes, array->alignment);
+      offsets[array->symbol] = round_up(*bytes, array->alignment);
       *bytes = offsets[array->symbol] + array->bytes;
       continue;
     }

@@ -28,6 +28,9 @@ constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+/// "1.5 GiB".
+POLYKERN_API std::string describe_bytes(std::size_t bytes);
+
 /// An array's elements in host memory. While it lives, the storage stays alive and a conflicting launch
 /// throws.
 template <class T>

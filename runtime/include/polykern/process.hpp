@@ -19,6 +19,8 @@ POLYKERN_API void on_interrupt(std::function<void()> handler);
 /// removed.
 [[noreturn]] POLYKERN_API void exit_now(int status);
 
+/// The text as one word of a shell command, quoted if it must be.
+POLYKERN_API std::string shell_word(std::string_view text);
 POLYKERN_API std::filesystem::path executable_path();
 POLYKERN_API bool standard_error_is_terminal();
 

@@ -56,11 +56,11 @@ TEST_CASE("reading a whole file keeps to its limit") {
 
 TEST_CASE("an output path is checked without touching it") {
   const TemporaryFolder folder;
-  io::check_output_path(folder / "a.NPY");
+  check_output(folder / "a.NPY");
   CHECK(files_in(folder) == 0);
-  check_refuses<InputError>([&] { io::check_output_path(folder / "a.jpg", {".png"}); }, {".jpg", ".png"});
-  check_refuses<InputError>([&] { io::check_output_path(folder / "a"); }, {"no extension"});
-  check_refuses<InputError>([&] { io::check_output_path(folder / "no/a.csv"); }, {"does not exist"});
+  check_refuses<InputError>([&] { check_output(folder / "a.jpg", {".png"}); }, {".jpg", ".png"});
+  check_refuses<InputError>([&] { check_output(folder / "a"); }, {"no extension"});
+  check_refuses<InputError>([&] { check_output(folder / "no/a.csv"); }, {"does not exist"});
   check_refuses<InputError>([&] { io::check_array_output(folder / "a.csv", DType::f32, {2, 2, 2}); },
                             {"dimensions"});
   check_refuses<InputError>([&] { io::check_array_output(folder / "a.txt", DType::c64, {2}); }, {"complex"});

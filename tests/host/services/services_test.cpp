@@ -15,9 +15,9 @@ namespace {
 // Doubles an array on the host, and reports a time that depends on its configuration, not on the machine.
 // STEP is the number of seconds, except that 2 gives a wrong answer and 3 calls `at_three`.
 Workload doubling(const std::function<void()>& at_three = [] {}) {
-  const Routine routine(
-      {.name = "doubling",
-       .variants = {{"plain", {}, {"serial"}}, {"stepped", {{"STEP", 5, {2, 3, 4, 5}}}, {"serial"}}}});
+  const Routine routine({.name = "doubling",
+                         .variants = {{"plain", {}, {"serial", "openmp"}},
+                                      {"stepped", {{"STEP", 5, {2, 3, 4, 5}}}, {"serial", "openmp"}}}});
   const auto make = [=](const Settings& settings) {
     const Array<int> x = Array<int>::copy_of(std::vector<int>(settings.count("size"), 21));
     const Array<int> y(x.shape());
@@ -105,7 +105,7 @@ TEST_CASE("verify and bench name the routine and the variant that gives a wrong 
       bench({home.device()}, {workload}, {.settings = {{"size", "3,4"}}, .seconds = 0.001});
   CHECK(results.count(Status::mismatch) == 2);
   check_mentions(to_text(results.results), {"doubling size=3", "doubling size=4", "wrong answer"});
-  check_refuses<UnsupportedError>([&] { verify(home.device("openmp"), workload); },
+  check_refuses<UnsupportedError>([&] { verify(home.device("opencl"), workload); },
                                   {"doubling", "no variant"});
 }
 
@@ -121,8 +121,9 @@ TEST_CASE("the library's messages name settings, not flags") {
 
 TEST_CASE("results go from bench through a file to report and diff") {
   const Home home;
-  const Results before = bench({home.device()}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
-  const Results after = bench({home.device()}, {doubling()}, {.seconds = 0.001});
+  const Results before =
+      bench({home.device("openmp")}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
+  const Results after = bench({home.device("openmp")}, {doubling()}, {.seconds = 0.001});
   report(home.folder / "before.json", {before});
   const std::vector<Change> changes = diff(load_results(home.folder / "before.json"), after);
   REQUIRE(changes.size() == 1);

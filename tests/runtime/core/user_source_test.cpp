@@ -190,7 +190,7 @@ TEST_CASE("declared local arrays work up to the device's limit, and are refused 
       check_refuses<BuildError>([&] { run(core::kMiB); }, {"shared"});
     } else {
       check_refuses<UnsupportedError>([&] { run(limit); },
-                                      {core::describe_bytes(4 * limit + 32), core::describe_bytes(limit)});
+                                      {describe_bytes(4 * limit + 32), describe_bytes(limit)});
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <polykern/results.hpp>
 
-namespace polykern::services {
+namespace polykern {
 
 /// The least and the most that the ratio of two medians can be, given their noise.
 Samples::Interval ratio_between(const Samples& above, const Samples& below);
@@ -14,4 +14,4 @@ inline bool clearly_differ(const Samples& first, const Samples& second) {
   return clearly_quicker(first, second) || clearly_quicker(second, first);
 }
 
-}  // namespace polykern::services
+}  // namespace polykern

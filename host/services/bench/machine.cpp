@@ -27,7 +27,8 @@ Machine machine_of(const std::vector<Team>& teams) {
       if (std::ranges::count(machine.devices, device.info().id, &DeviceRecord::id) != 0) continue;
       DeviceRecord& record = machine.devices.emplace_back(record_of(device.info()));
       if (const std::optional<Peak> peak = services::stored_peak(device))
-        record.peak = {std::max(peak->copy, peak->read), peak->f32, peak->f64};
+        record.peak = {std::max(peak->copy_bytes_per_second, peak->read_bytes_per_second),
+                       peak->f32_per_second, peak->f64_per_second};
     }
   }
   return machine;

@@ -2,7 +2,7 @@
 
 #include <polykern/text.hpp>
 
-namespace polykern::services {
+namespace polykern {
 
 Table table_of(const std::vector<Result>& results);
 /// Equal for equal cases, in whatever order a file lists their parameters.
@@ -14,4 +14,4 @@ const T* find_field(const Fields& fields, std::string_view key) {
   return found == fields.end() ? nullptr : std::get_if<T>(&found->value);
 }
 
-}  // namespace polykern::services
+}  // namespace polykern

@@ -2,9 +2,9 @@
 
 #include <polykern/workload.hpp>
 
-// Fixed work on the host, for results to be read against.
+// Baselines on the host.
 //
-// Work that is bound by memory has no vendor's library to meet, so its peer is a threaded copy of one input.
+// Memory-bound work has no vendor's library to compare with, so its peer is a threaded copy of one input.
 namespace polykern::services {
 
 Peer copy_peer();

@@ -1,4 +1,4 @@
-#include "host/services/results/statistics.hpp"
+#include "host/results/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -40,7 +40,7 @@ double Samples::noise() const {
   return high == 0 ? 0 : (high - low) / 2 / median();
 }
 
-Samples::Interval services::ratio_between(const Samples& above, const Samples& below) {
+Samples::Interval ratio_between(const Samples& above, const Samples& below) {
   return {bounds_of(above).low / bounds_of(below).high, bounds_of(above).high / bounds_of(below).low};
 }
 

@@ -1,4 +1,4 @@
-#include "host/services/bench/yardstick.hpp"
+#include "host/services/bench/baselines.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "host/services/results/json.hpp"
+#include "host/results/json.hpp"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,8 @@
-#include "host/services/results/text.hpp"
+#include "host/results/text.hpp"
 
 #include <fmt/core.h>
 
 #include "runtime/core/json.hpp"
-#include "runtime/core/sizes.hpp"
-#include "runtime/core/text.hpp"
 
 namespace polykern {
 namespace {
@@ -88,9 +86,6 @@ std::string describe_seconds(double seconds) {
   return seconds < 0.9995 ? three_digits(seconds * 1e3) + " ms" : three_digits(seconds) + " s";
 }
 
-std::string shell_word(std::string_view text) { return core::shell_word(text); }
-std::string describe_bytes(std::size_t bytes) { return core::describe_bytes(bytes); }
-
 std::string describe_rate(double rate, std::string_view unit) {
   if (unit != "B" && unit != "FLOP" && unit != "OP") return fmt::format("{:.2e} {}/s", rate, unit);
   constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P"};
@@ -112,14 +107,14 @@ std::string describe_case(std::string_view workload, const Fields& parameters) {
   return text;
 }
 
-Table services::table_of(const std::vector<Result>& results) {
+Table table_of(const std::vector<Result>& results) {
   Table table{
       {"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
   for (const Result& result : results) table.rows.push_back(row_of(result));
   return table;
 }
 
-std::string services::case_key(std::string_view workload, Fields parameters) {
+std::string case_key(std::string_view workload, Fields parameters) {
   std::ranges::sort(parameters, {}, &Field::key);
   return describe_case(workload, parameters);
 }
@@ -133,16 +128,13 @@ std::string to_text(const Field::Value& value) {
 }
 
 std::string to_text(const std::vector<Result>& results) {
-  const auto key = [](const Result& result) {
-    return services::case_key(result.workload, result.parameters);
-  };
+  const auto key = [](const Result& result) { return case_key(result.workload, result.parameters); };
   std::string text;
   for (auto first = results.begin(), last = first; first != results.end(); first = last) {
     last =
         std::find_if(first, results.end(), [&](const Result& result) { return key(result) != key(*first); });
-    text +=
-        fmt::format("{}{}\n{}", text.empty() ? "" : "\n", describe_case(first->workload, first->parameters),
-                    to_text(services::table_of({first, last})));
+    text += fmt::format("{}{}\n{}", text.empty() ? "" : "\n",
+                        describe_case(first->workload, first->parameters), to_text(table_of({first, last})));
     std::for_each(first, last, [&](const Result& result) { text += remarks_on(result); });
   }
   return text;
