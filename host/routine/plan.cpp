@@ -89,9 +89,12 @@ std::size_t units_that_fit(const Device& device, const Job& job, const Footprint
                                        name, describe_bytes(bytes.largest_whole), label,
                                        describe_bytes(device.largest_buffer())));
   }
-  throw OutOfMemoryError(fmt::format(
-      "{} needs {}, and the memory limit on {} is {}{}", name, describe_bytes(bytes.whole), label,
-      describe_bytes(usable_memory(device)), job.streams ? ", too little even for one piece" : ""));
+  const std::size_t piece = (bytes.shared + bytes.per_piece + bytes.per_unit * job.grain) * 16 / 15;
+  const bool divides = job.streams && job.units > job.grain;
+  throw OutOfMemoryError(
+      fmt::format("{} needs {}, and the memory limit on {} is {}{}", name, describe_bytes(bytes.whole), label,
+                  describe_bytes(usable_memory(device)),
+                  divides ? ", too little even for one piece of " + describe_bytes(piece) : ""));
 }
 
 unsigned slots_for(const Device& device) {

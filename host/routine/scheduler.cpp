@@ -169,8 +169,9 @@ class Scheduler {
       others_units += static_cast<double>(members_[other].in_flight);
       is_fastest = is_fastest && speed(other) <= speed(member);
     }
-    const auto smallest = static_cast<double>(std::min(division_.grain, waiting_units_));
-    return is_fastest || smallest / speed(member) <= others_units / speed_of_others(member);
+    const std::size_t held = members_[member].in_flight;
+    const auto own_units = static_cast<double>(held + std::min(division_.grain, waiting_units_));
+    return (is_fastest && held == 0) || own_units / speed(member) <= others_units / speed_of_others(member);
   }
 
   std::size_t piece_size(std::size_t member) const {

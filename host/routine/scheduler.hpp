@@ -39,9 +39,10 @@ using PieceWork = std::function<double(std::size_t member, std::size_t begin, st
 /// Hands out pieces as members come free, on a thread for each slot, until all are done.
 ///
 /// Pieces shrink as the job nears its end, in proportion to each member's measured speed, and a member stays
-/// idle when the others would finish everything before it finished one piece. If `work` throws a recoverable
-/// error, the others redo that piece; any other exception, or the last member's, ends the job. Where the
-/// division `shrinks`, a member that runs out of memory first tries smaller pieces, and then fewer in flight.
+/// idle when the others would finish everything before it finished one more piece. If `work` throws a
+/// recoverable error, the others redo that piece; any other exception, or the last member's, ends the job.
+/// Where the division `shrinks`, a member that runs out of memory first tries smaller pieces, and then fewer
+/// in flight.
 Sharing share(const Division& division, const PieceWork& work);
 
 }  // namespace polykern::routines

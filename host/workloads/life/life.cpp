@@ -57,14 +57,22 @@ std::optional<Report> advance_in_rounds(const Team& team, const World& world, co
   // small board. A discrete GPU uploads and downloads its strips in every round, so its rounds are twice as
   // long.
   const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
-  const std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
-  const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 16 : 32);
-  const std::size_t depth = std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), grain / 4);
-  Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
-  whole_run.operations = job_for(world, generations).operations;
-  if (routine().members(team, whole_run, options).size() == 1) return std::nullopt;
+  std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
+  std::size_t depth = 0;
+  for (std::size_t members = 0; members < 2;) {
+    const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 16 : 32);
+    depth = std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), grain / 4);
+    Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
+    whole_run.operations = job_for(world, generations).operations;
+    try {
+      members = routine().members(team, whole_run, options).size();
+    } catch (const OutOfMemoryError&) {
+      grain /= 2;  // no member can hold a strip this tall
+    }
+    if (members == 1 || grain < 4) return std::nullopt;
+  }
 
-  require_access(whole_run.operands);
+  require_access({out(end), in(start)});
   Report total;
   double done = 0;
   const auto round = [&](const Words& next, const Words& board, int count) {

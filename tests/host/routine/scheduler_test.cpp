@@ -56,6 +56,17 @@ TEST_CASE("a member too slow to finish one piece in time sits out") {
   CHECK(sharing.units_done == std::vector<std::size_t>{10, 0});
 }
 
+TEST_CASE("a member with free slots leaves an equal member its half of a few pieces") {
+  for (int turn = 0; turn < 50; ++turn) {
+    std::latch all_taken(4);
+    const routines::Sharing sharing = routines::share({4, 1, {{1, 1, 3}, {1, 1, 3}}}, [&](auto...) {
+      all_taken.arrive_and_wait();
+      return 0.0;
+    });
+    REQUIRE(sharing.units_done == std::vector<std::size_t>{2, 2});
+  }
+}
+
 TEST_CASE("the others redo the piece of a member that fails") {
   Tally tally(5000);
   std::latch has_failed(1);

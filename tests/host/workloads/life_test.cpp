@@ -91,7 +91,8 @@ TEST_CASE("a team shares a board in strips") {
 TEST_CASE("a team takes a board that none of its devices could hold") {
   if (skip_on_simulator()) return;
   const auto small = [] { return Runtime({.memory_limit = 200 << 10}).device("opencl:0"); };
-  check_board(Team({small(), small()}), {}, 2048, 512, 40);
+  for (const auto& [width, height] : {std::pair(2048, 512), {16384, 64}, {16384, 256}})
+    check_board(Team({small(), small()}), {}, width, height, 40);
 }
 
 TEST_CASE("a team advances a board in place, whatever the number of rounds") {
