@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using io::LifeExtent;
 
 constexpr LifeExtent kDefaultBoard{1024, 1024};
-// A few bytes of header must not be able to claim gigabytes. The caller can.
+// A file's header alone may not allocate gigabytes: a larger board needs its size from the caller too.
 constexpr std::int64_t kMostUnaskedCells = std::int64_t{1} << 30;
 
 struct Bounds {

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kMostLeadingRows = 100;
 constexpr std::string_view kSeparatorAdvice =
-    "make the first line sep=; if the commas are decimal commas, or sep=, if they part columns";
+    "make the first line sep=; if the commas are decimal commas, or sep=, if they separate columns";
 
 bool is_blank_row(std::string_view line) {
   // Trimming takes the no-break spaces, which may lie between any two marks.
@@ -186,7 +186,7 @@ class Surveyor {
     next_row();
   }
 
-  // Without an index, pandas' names for unnamed columns look like data, but are whole where that is not.
+  // pandas heads unnamed columns 0, 1, 2..., which looks like data. Fractions in the next row give it away.
   void doubt_numbered_row(const Cells& first) {
     if (!leading_.empty() || !counts_from_zero(first)) return;
     const std::string below = row_below();

@@ -7,7 +7,7 @@
 #include <polykern/runtime.hpp>
 #include <variant>
 
-// What the services measure. docs/formats.md describes the JSON, whose keys are the names here.
+// What the services measure. docs/formats.md describes their JSON.
 
 namespace polykern {
 

@@ -63,7 +63,7 @@ bool compare_with_limit(Result& result, const Team& team) {
   const double of_bandwidth = result.work.bytes / result.kernel.median() / bandwidth;
   const double of_arithmetic =
       arithmetic == 0 ? 0 : result.work.operations / result.kernel.median() / arithmetic;
-  // Work that is rated by something else, and that no measured peak bounds, has no share worth showing.
+  // A rate in keys or pixels has no peak to be a share of.
   if (arithmetic == 0 && result.work.unit != "B" && of_bandwidth <= kMeasuringSlack) return true;
   result.share_of_limit = std::max(of_bandwidth, of_arithmetic);
   result.above_limit = *result.share_of_limit > kMeasuringSlack;

@@ -71,7 +71,7 @@ void try_devices(const std::vector<Device>& devices, const DoctorOptions& option
     } else {
       diagnosis.problems.push_back(
           {fmt::format("{} ({}) fails a small kernel: {}", info.id, info.name, fault),
-           fmt::format("upgrade or reinstall the driver of {}; until then, choose another device with -d",
+           fmt::format("upgrade or reinstall the driver of {}; until then, choose another device",
                        info.platform)});
     }
   }

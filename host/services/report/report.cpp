@@ -18,7 +18,7 @@ services::Gallery gallery_of(const std::vector<Results>& runs) {
     for (const Result& result : run.results) {
       const auto* name = find_field<std::string>(result.parameters, "name");
       const auto* count = find_field<std::int64_t>(result.parameters, "iterations");
-      // A newer polykern may have drawn one that this one does not know.
+      // A file from a later release may name an unknown fractal.
       if (result.workload == "fractal" && name != nullptr && count != nullptr &&
           std::ranges::count(workloads::fractal::fractal_names(), *name) != 0)
         iterations[*name] = std::max(iterations[*name], std::clamp<std::int64_t>(*count, 1, 2000));

@@ -15,7 +15,7 @@ core::Json read_store(const std::filesystem::path& file) {
     core::parse_tuning(text, file.string());
     return core::parse_json(text, file.string());
   } catch (const InputError& error) {
-    throw InputError(std::string(error.what()) + ". It was left as it is: mend it, or move it away");
+    throw InputError(std::string(error.what()) + ". It was left as it is: fix it, or move it away");
   }
 }
 
