@@ -16,7 +16,7 @@ inline std::string flags_of(std::string name) {
                                                           {"device", "-d,--device"},
                                                           {"include_folders", "-I"},
                                                           {"k", "-k"},
-                                                          {"macros", "--try"},
+                                                          {"defines_to_try", "--try"},
                                                           {"opencl_options", "--cl-options"},
                                                           {"output", "-o,--output"},
                                                           {"parameters", "--set"},

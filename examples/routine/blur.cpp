@@ -1,11 +1,12 @@
 // A box blur with two variants: verified, shared by a team, streamed, benchmarked and tuned.
-// Usage: blur [--device SELECTOR] [--size 2048] [--memory-limit 8M] [--seconds 5]
 #include <iostream>
 #include <polykern/polykern.hpp>
 
 namespace pk = polykern;
 using Image = pk::Array<float>;
 constexpr int kRadius = 3;
+constexpr std::string_view kUsage =
+    "usage: blur [--device auto] [--size 2048] [--memory-limit 8M] [--seconds 5]";
 
 const pk::Routine kBlur({.name = "blur",
                          .files = pk::folder(KERNELS),
@@ -69,7 +70,11 @@ pk::Case make_case(const pk::Settings& settings) {
 
 int main(int argc, char** argv) try {
   pk::Settings flags;
-  for (int word = 1; word < argc; word += 2) flags.set(argv[word], {word + 1 < argc ? argv[word + 1] : ""});
+  for (int word = 1; word < argc; word += 2) {
+    if (word + 1 == argc || kUsage.find('[' + std::string(argv[word]) + ' ') == kUsage.npos)
+      throw pk::InputError(std::string(kUsage));
+    flags.set(argv[word], {argv[word + 1]});
+  }
   const pk::Settings size{{"size", flags.text("--size", "2048")}};
   const pk::Workload workload{.name = "blur", .routine = kBlur, .make = make_case};
   const pk::Runtime runtime;

@@ -34,6 +34,16 @@ void sleep_until(const Call& call, const core::Position& position) {
   core::state_of(call.device()).wait(position);
 }
 
+void refuse_if_input(const Piece& piece, const AnyArray& written) {
+  std::optional<std::size_t> input;
+  for (std::size_t index = 0; index < piece.arrays.size(); ++index) {
+    if (!same_array(piece[index], written)) continue;
+    if (piece.job.operands[index].access != Access::in) return;
+    input = index;
+  }
+  if (input) throw InputError(fmt::format("operand {} is an input, and a launch would write it", *input));
+}
+
 }  // namespace
 
 const Device& Call::device() const { return state_.device; }
@@ -56,17 +66,21 @@ Kernel Call::kernel(std::string_view file, const std::string& name, const Define
   std::map<std::string, std::string> macros;
   for (const auto& [macro, value] : parameters()) macros[macro] = std::to_string(value);
   for (const auto& [macro, value] : defines) macros[macro] = value;
-  std::string key =
-      fmt::format("{} {} {}", state_.routine.id, file, state_.job.type ? name_of(*state_.job.type) : "");
+  const std::optional<DType> type = state_.piece.job.type;
+  std::string key = fmt::format("{} {} {}", state_.routine.id, file, type ? name_of(*type) : "");
   for (const auto& [macro, value] : macros) key.append("\n").append(macro).append("=").append(value);
 
   const std::shared_ptr<core::DeviceState>& owner = Internals::state(device());
   const double start = core::now();
   std::shared_ptr<core::BuiltProgram> program = owner->kept_program(key, [&] {
     wait();
-    for (auto& standard : standard_defines(info(), state_.job.type, native_cuda))
-      macros.insert(std::move(standard));
-    return state_.routine.build(device(), path, {macros.begin(), macros.end()});
+    for (auto& standard : standard_defines(info(), type, native_cuda)) macros.insert(std::move(standard));
+    try {
+      return state_.routine.build(device(), path, {macros.begin(), macros.end()});
+    } catch (const BuildError& error) {
+      throw BuildError(
+          fmt::format("variant {}: {}", to_text(Configuration{variant(), parameters()}), error.what()));
+    }
   });
   state_.report.build_seconds += core::now() - start;
   if (std::string& source = state_.report.source; source != "cuda")
@@ -111,6 +125,7 @@ void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argum
   for (Argument& argument : arguments) {
     if (!Internals::is_array(argument)) continue;
     core::Storage& storage = Internals::storage(argument.array());
+    if (argument.access() != Access::in) refuse_if_input(state_.piece, argument.array());
     if (argument.access() == Access::out) {
       const auto is_it = [&](const AnyArray& array) { return same_array(array, argument.array()); };
       if (std::ranges::any_of(state_.written, is_it)) {

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "host/routine/state.hpp"
+#include "runtime/backends.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/text.hpp"
@@ -36,9 +37,18 @@ Configuration configure(const Variant& variant,
 Routine::State::State(RoutineOptions options) : RoutineOptions(std::move(options)) {
   if (name.empty()) throw InputError("a routine needs a name");
   if (const auto path = find("tuned.json")) tuned = core::parse_tuning(text_of(*path), *path);
-  if (!variants.empty()) return;
-  const auto path = find("variants.json");
-  variants = path ? core::parse_variants(text_of(*path), *path) : std::vector{Variant{"plain"}};
+  if (variants.empty()) {
+    const auto path = find("variants.json");
+    variants = path ? core::parse_variants(text_of(*path), *path) : std::vector{Variant{"plain"}};
+  }
+  for (const Variant& variant : variants) {
+    if (variant.name.empty()) throw InputError(name + ": a variant needs a name");
+    for (const std::string& backend : variant.backends) {
+      if (std::ranges::count(backends(), backend, &BackendTraits::name) == 0)
+        throw InputError(fmt::format("{}: the variant {} lists \"{}\", which is no back end", name,
+                                     variant.name, backend));
+    }
+  }
 }
 
 Routine::Routine(RoutineOptions options) : state_(std::make_shared<State>(std::move(options))) {}
@@ -103,6 +113,12 @@ std::vector<Configuration> Routine::shipped_configurations(const std::vector<Var
     found.push_back(configure(variant, {}));
   }
   return found;
+}
+
+std::string to_text(const Configuration& configuration) {
+  std::string text = configuration.variant;
+  for (const auto& [name, value] : configuration.parameters) text += fmt::format(" {}={}", name, value);
+  return text;
 }
 
 std::vector<std::string> traits_of(const Job& job) {

@@ -26,26 +26,6 @@ void rename_if(const std::string& name, const Error& error) {
   if (dynamic_cast<const Type*>(&error) != nullptr) std::throw_with_nested(Type(name + ": " + error.what()));
 }
 
-[[noreturn]] void rethrow_with_name(const std::string& name) {
-  try {
-    throw;
-  } catch (const Error& error) {
-    const std::string_view what = error.what();
-    if (what.starts_with(name + ' ') || what.starts_with(name + ':')) throw;
-    for (const auto rename :
-         {rename_if<InputError>, rename_if<UnsupportedError>, rename_if<BuildError>,
-          rename_if<OutOfMemoryError>, rename_if<DeviceError>, rename_if<CheckError>, rename_if<Cancelled>})
-      rename(name, error);
-    std::throw_with_nested(Error(fmt::format("{}: {}", name, what)));
-  } catch (const std::bad_alloc&) {
-    std::throw_with_nested(OutOfMemoryError(name + ": the host is out of memory"));
-  } catch (const std::exception& error) {
-    std::throw_with_nested(Error(name + ": " + error.what()));
-  } catch (...) {
-    std::throw_with_nested(Error(name + ": its body threw something that is not a std::exception"));
-  }
-}
-
 struct Execution {
   // Runs one piece on one device, by the first of its variants that works. After a failure, `started` says
   // whether the outputs may have changed.
@@ -56,7 +36,7 @@ struct Execution {
                               static_cast<double>(std::max<std::size_t>(job.units, 1));
     std::vector<std::string> notes;
     for (std::size_t turn = 0;; ++turn) {
-      Call::State attempt{state, device, job, options, operations, on_progress};
+      Call::State attempt{state, device, piece, options, operations, on_progress};
       attempt.report = {.variant = tried[turn].variant,
                         .parameters = tried[turn].parameters,
                         .source = "host",
@@ -179,6 +159,26 @@ struct Execution {
 };
 
 }  // namespace
+
+void rethrow_with_name(const std::string& name) {
+  try {
+    throw;
+  } catch (const Error& error) {
+    const std::string_view what = error.what();
+    if (what.starts_with(name + ' ') || what.starts_with(name + ':')) throw;
+    for (const auto rename :
+         {rename_if<InputError>, rename_if<UnsupportedError>, rename_if<BuildError>,
+          rename_if<OutOfMemoryError>, rename_if<DeviceError>, rename_if<CheckError>, rename_if<Cancelled>})
+      rename(name, error);
+    std::throw_with_nested(Error(fmt::format("{}: {}", name, what)));
+  } catch (const std::bad_alloc&) {
+    std::throw_with_nested(OutOfMemoryError(name + ": the host is out of memory"));
+  } catch (const std::exception& error) {
+    std::throw_with_nested(Error(name + ": " + error.what()));
+  } catch (...) {
+    std::throw_with_nested(Error(name + ": a callback threw something that is not a std::exception"));
+  }
+}
 
 void require_access(const std::vector<Operand>& operands) {
   for (const Operand& operand : operands)

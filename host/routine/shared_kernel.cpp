@@ -133,8 +133,7 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
     results.emplace_back(argument.access() == Access::in ? 0 : argument.array().size_bytes());
 
   // The kernel indexes whole arrays, so they are not operands, which would be cut into pieces.
-  const Routine routine(
-      {.name = kernels_[0].info().name, .variants = {Variant{}}, .tolerates_build_errors = true});
+  const Routine routine({.name = kernels_[0].info().name, .tolerates_build_errors = true});
   Report report;
   routine.run(team_, {.units = groups, .streams = false},
               {.stop = options.stop, .progress = options.progress, .report = &report},
@@ -159,7 +158,9 @@ void SharedKernel::launch(const Range& range, std::span<const Argument> argument
     if (groups != 0 && !results[index].empty())
       std::ranges::copy(results[index], arguments[index].array().write_bytes().begin());
   }
-  report.source.clear();
+  // A bare kernel has no source or variant to report.
+  report.source = report.variant = "";
+  for (Share& share : report.shares) share.variant.clear();
   report.total_seconds = core::now() - start;
   if (options.report != nullptr) *options.report = std::move(report);
 }

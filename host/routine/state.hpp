@@ -34,7 +34,7 @@ struct Call::State {
 
   Routine::State& routine;
   const Device& device;
-  const Job& job;
+  const Piece& piece;
   const CallOptions& options;
   double operations;
   const std::function<void(double)>& progress;  ///< Of this piece.
@@ -47,6 +47,9 @@ struct Call::State {
   core::Position last_launch{};
   std::vector<core::Position> unchecked{};
 };
+
+/// From a catch block: throws the exception as an Error whose message starts with a routine's name.
+[[noreturn]] void rethrow_with_name(const std::string& name);
 
 /// The macros that every kernel gets; see kernels_cl/common/types.h.
 Defines standard_defines(const DeviceInfo& device, std::optional<DType> type, bool native_cuda);

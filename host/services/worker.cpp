@@ -3,16 +3,14 @@
 #include <polykern/process.hpp>
 
 #include "host/services/tasks.hpp"
-#include "runtime/core/probe.hpp"
-#include "runtime/cuda/discovery.hpp"
-#include "runtime/opencl/discovery.hpp"
+#include "runtime/backends.hpp"
 
 namespace polykern {
 
 void serve_worker(const std::filesystem::path& folder) {
   core::serve(folder, [](const core::Task& task) -> core::Json {
-    if (task.name == "opencl") return core::probe_task(task, opencl::discover());
-    if (task.name == "cuda") return core::probe_task(task, cuda::discover());
+    for (const BackendTraits& backend : backends())
+      if (task.name == backend.name) return core::probe_task(task, backend.discover(task.options));
     if (task.name == "doctor") return services::doctor_task(task);
     if (task.name == "kernel") return services::kernel_task(task);
     if (task.name == "tune") return services::tune_task(task);

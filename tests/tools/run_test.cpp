@@ -55,6 +55,7 @@ TEST_CASE("bad input names its cause") {
   check_fails(desk("run" + kScale + "--arg 1 --kernel scales"), 2, {"scale, values, poke"});
   check_fails(desk("run" + kScale + "--arg 1 --swap x,factor"), 2, {"two arrays"});
   check_fails(desk("run" + kScale + "--arg 1 --expect z=x.txt"), 2, {"\"z\" is not an output"});
+  CHECK(desk("run" + kScale + "--arg 1 --expect z=x.txt --json").json()["pieces"].number() == 1);
   check_fails(desk("run" + kScale + "--arg 1 -d openmp"), 3, {"runs only the built-in workloads"});
   check_fails(desk("run k.cl --kernel scale --global 4 --arg in:doubles.npy --arg out:y.npy:f32:4 --arg 1"),
               2, {"real* x", "f32, not f64"});

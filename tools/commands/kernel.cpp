@@ -21,6 +21,10 @@ ExitStatus run_kernel(Invocation& invocation) try {
     console.print(printed);
     console.add("printed", printed);
   };
+  // So that the JSON has the times even if comparing or saving the outputs fails.
+  invocation.monitor.on_results = [&](const auto& results) {
+    console.add_json(to_json(KernelRun{results[0]}));
+  };
   const KernelJob job = kernel_job(invocation, invocation.text("file"));
   const KernelRun done = run(team_for(invocation), job, invocation.monitor);
   const Result& result = done.result;

@@ -55,8 +55,8 @@ void note_ignored_flags(const Invocation& invocation, bool is_kernel) {
 }
 
 std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try {
-  for (const auto& [name, values] : invocation.assignments("macros", "NAME=VALUE,VALUE..."))
-    options.macros.emplace_back(name, Settings{{name, values}}.list(name));
+  for (const auto& [name, values] : invocation.assignments("defines_to_try", "NAME=VALUE,VALUE..."))
+    options.defines_to_try.emplace_back(name, Settings{{name, values}}.list(name));
   options.on_tuned = [&](const Tuning& tuning) {
     invocation.console.print(describe_kernel_search(tuning, invocation.console));
   };
@@ -68,7 +68,7 @@ std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try
 }
 
 std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) {
-  if (invocation.has("macros"))
+  if (invocation.has("defines_to_try"))
     throw InputError("--try is for a .cl or .cu file; a workload knows its own parameters");
   options.on_tuned = [&](const Tuning& tuning) {
     invocation.console.print(describe_workload_search(tuning));
@@ -112,7 +112,7 @@ Command tune_command() {
       ", or a .cl or .cu file of your own",
       {{"seconds", "X", "The time to spend in all (default 60)"},
        {"from_scratch", "", "Start only from --variant and --set, not from shipped values", Kind::toggle},
-       {"macros", "NAME=A,B,...", "Your kernel: values of a macro to try", Kind::repeated}});
+       {"defines_to_try", "NAME=A,B,...", "Your kernel: values of a macro to try", Kind::repeated}});
   std::ranges::copy_if(with_kernel_settings({}), std::back_inserter(settings),
                        std::not_fn(&Setting::positional));
   return {"tune", "Search for the fastest variant and parameters on each device",

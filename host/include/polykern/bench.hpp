@@ -4,8 +4,9 @@
 
 namespace polykern {
 
-/// Runs each variant that the team has on the workload's cases, and throws CheckError, naming the variant,
-/// for a wrong answer. Returns the names of those that ran: a variant that a device cannot run is skipped.
+/// Runs the workload's cases with each variant, on each member and then on the team, and throws CheckError,
+/// naming the variant, for a wrong answer. Returns the names of those that ran: a variant that a device
+/// cannot run is skipped.
 POLYKERN_API std::vector<std::string> verify(const Team& team, const Workload& workload,
                                              const Settings& settings = {});
 

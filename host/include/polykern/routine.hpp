@@ -84,6 +84,8 @@ struct Configuration {
 
   bool operator==(const Configuration& other) const = default;
 };
+/// "gpu TILE=16 WIDTH=4".
+POLYKERN_API std::string to_text(const Configuration& configuration);
 
 using Defines = decltype(BuildOptions::defines);
 

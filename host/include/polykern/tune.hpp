@@ -37,7 +37,7 @@ struct TuneOptions {
   bool from_scratch = false;  ///< Starts only from `start`, not from shipped values too.
   /// For a kernel file: macros and their values. The first combination is the reference, unless the job has
   /// one.
-  std::vector<std::pair<std::string, std::vector<std::string>>> macros{};
+  std::vector<std::pair<std::string, std::vector<std::string>>> defines_to_try{};
   Monitor monitor{};                              ///< After a stop, the best so far is stored and returned.
   std::function<void(const Tuning&)> on_tuned{};  ///< Hears of each search as it ends.
 };
@@ -51,12 +51,10 @@ POLYKERN_API std::vector<Tuning> tune(const std::vector<Device>& devices,
                                       const std::vector<Workload>& workloads,
                                       const TuneOptions& options = {});
 
-/// Tries the combinations of `options.macros`, each in a worker process. Nothing is stored.
+/// Tries the combinations of `options.defines_to_try`, each in a worker process. Nothing is stored.
 POLYKERN_API std::vector<Tuning> tune(const std::vector<Device>& devices, const KernelJob& job,
                                       const TuneOptions& options);
 
-/// "gpu TILE=16 WIDTH=4".
-POLYKERN_API std::string to_text(const Configuration& configuration);
 POLYKERN_API std::string to_json(const Tuning& tuning);
 /// The default of RuntimeOptions::tuning_file; empty if the user has no home.
 POLYKERN_API std::filesystem::path default_tuning_file();

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <polykern/bench.hpp>
-#include <set>
 
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
@@ -46,6 +45,15 @@ std::vector<Result> bench_case(const CasePlan& plan, const std::vector<Team>& te
   return results;
 }
 
+std::vector<std::string> variants_of(const Team& team, const Routine& routine, const Case& one) {
+  std::vector<std::string> names;
+  for (const Device& device : team.members()) {
+    for (const Variant& variant : routine.variants(device.info(), one.traits))
+      if (std::ranges::count(names, variant.name) == 0) names.push_back(variant.name);
+  }
+  return names;
+}
+
 }  // namespace
 }  // namespace services
 
@@ -69,22 +77,25 @@ Results bench(const std::vector<Team>& teams, const std::vector<Workload>& workl
 std::vector<std::string> verify(const Team& team, const Workload& workload, const Settings& settings) {
   std::vector<std::string> ran;
   std::string why_not = "it has no variant for " + team.id();
+  // A team may give one member all the work, so each is also verified alone.
+  std::vector<Team> teams(team.members().begin(), team.members().end());
+  if (teams.size() > 1) teams.push_back(team);
   for (const auto& plan : services::plan_cases({&workload, 1}, settings, services::has_gpu({team}))) {
     const Case one = services::make_case(plan);
-    std::set<std::string> tried;
-    for (const Device& device : team.members()) {
-      for (const Variant& variant : workload.routine.variants(device.info(), one.traits)) {
-        if (!tried.insert(variant.name).second) continue;
+    for (const Team& some : teams) {
+      for (const std::string& variant : services::variants_of(some, workload.routine, one)) {
         try {
-          services::spoil_outputs(one, team);
-          one.run(team, {.variant = variant.name});
-        } catch (const UnsupportedError& error) {
+          Report report;
+          services::spoil_outputs(one, some);
+          one.run(some, {.variant = variant, .report = &report});
+        } catch (const Error& error) {
+          if (services::status_after(error) != Status::unsupported) throw;
           why_not = error.what();
           continue;
         }
         if (const Verdict verdict = one.verify(); !verdict.right)
-          throw CheckError(services::describe_mismatch(workload.name, variant.name, team, verdict));
-        if (std::ranges::count(ran, variant.name) == 0) ran.push_back(variant.name);
+          throw CheckError(services::describe_mismatch(workload.name, variant, some, verdict));
+        if (std::ranges::count(ran, variant) == 0) ran.push_back(variant);
       }
     }
   }

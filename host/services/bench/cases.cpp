@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "host/routine/state.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::services {
@@ -21,12 +22,26 @@ void require_valid_elsewhere(const std::string& name, const std::string& value) 
     try {
       if (takes(workload, name)) return void(workload.make({{"size", "16"}, {name, value}}));
     } catch (const Error& error) {
-      // A value that is wrong in itself is quoted. Any other only does not suit so small a case.
+      // An invalid value is quoted in its error. Any other error is only due to the tiny size.
       if (!core::contains(error.what(), '"' + value + '"')) return;
       refusal = std::current_exception();
     }
   }
   std::rethrow_exception(refusal);
+}
+
+// The same callback, with the routine's name in its errors.
+template <class Return, class... Arguments>
+std::function<Return(Arguments...)> named(const Routine& routine,
+                                          std::function<Return(Arguments...)> callback) {
+  if (!callback) return {};
+  return [name = routine.name(), callback = std::move(callback)](Arguments... arguments) {
+    try {
+      return callback(arguments...);
+    } catch (...) {
+      rethrow_with_name(name);
+    }
+  };
 }
 
 }  // namespace
@@ -61,9 +76,28 @@ std::vector<CasePlan> plan_cases(std::span<const Workload> workloads, const Sett
 }
 
 Case make_case(const CasePlan& plan) {
-  Case made = plan.workload->make ? plan.workload->make(plan.settings) : Case();
+  const Workload& workload = *plan.workload;
+  Case made;
+  try {
+    if (workload.make) made = workload.make(plan.settings);
+  } catch (const Error&) {
+    throw;
+  } catch (...) {
+    rethrow_with_name(workload.routine.name());
+  }
   if (!made.run || !made.verify)
-    throw InputError(plan.workload->name + " needs a `make` whose cases have `run` and `verify`");
+    throw InputError(workload.name + " needs a `make` whose cases have `run` and `verify`");
+  // A case that drops its options would pass for every variant, having run only one.
+  made.run = [run = std::move(made.run)](const Team& team, const CallOptions& options) {
+    run(team, options);
+    const Report* report = options.report;
+    if (report != nullptr &&
+        (options.variant.empty() ? report->variant.empty() : report->variant != options.variant))
+      throw InputError("a case's `run` must pass its options on to the routine");
+  };
+  made.run = named(workload.routine, std::move(made.run));
+  made.verify = named(workload.routine, std::move(made.verify));
+  made.details = named(workload.routine, std::move(made.details));
   return made;
 }
 

@@ -30,6 +30,7 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
   }
   for (Share& share : report.shares) share.variant = report.variant;
 
+  if (monitor.on_results) monitor.on_results({result});
   comparison.examine(outcome.outputs, result.device, result);
   KernelRun done{result};
   std::vector<io::Output> files;

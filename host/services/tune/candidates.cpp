@@ -1,6 +1,7 @@
 #include "host/services/tune/search.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace polykern::services {
 namespace {
@@ -61,17 +62,25 @@ std::optional<Configuration> next_candidate(const std::vector<Variant>& variants
   std::vector<Attempt> ranked = attempts;
   std::erase_if(ranked, [](const Attempt& attempt) { return !attempt.result.ok(); });
   std::ranges::stable_sort(ranked, {}, &Attempt::seconds);
+  std::vector<Configuration> centres;
   for (const Attempt& attempt : ranked) {
-    if (attempt.seconds() > ranked.front().seconds() * kWorthExploring) break;
-    const auto variant = std::ranges::find(variants, attempt.configuration.variant, &Variant::name);
-    if (auto candidate = first_untried(neighbours_of(attempt.configuration, *variant))) return candidate;
+    if (attempt.seconds() <= ranked.front().seconds() * kWorthExploring)
+      centres.push_back(attempt.configuration);
+  }
+  for (const Configuration& seed : seeds | std::views::drop(1)) {
+    const auto variant_of = [](const Attempt& attempt) { return attempt.configuration.variant; };
+    if (std::ranges::count(ranked, seed.variant, variant_of) == 0) centres.push_back(seed);
+  }
+  for (const Configuration& centre : centres) {
+    const auto variant = std::ranges::find(variants, centre.variant, &Variant::name);
+    if (auto candidate = first_untried(neighbours_of(centre, *variant))) return candidate;
   }
   return std::nullopt;
 }
 
 std::function<std::optional<Configuration>(const std::vector<Attempt>&)> candidates_for(
     const Routine& routine, const Device& device, const std::vector<std::string>& traits,
-    const TuneOptions& options) {
+    const TuneOptions& options, bool is_builtin) {
   const Configuration& start = options.start;
   std::vector<Variant> variants = routine.variants(device.info(), traits);
   if (!start.variant.empty())
@@ -83,10 +92,11 @@ std::function<std::optional<Configuration>(const std::vector<Attempt>&)> candida
   const bool explores_first = std::ranges::count(variants, seeds[0].variant, &Variant::name) != 0 &&
                               (!options.from_scratch || seeds[1] == seeds[0]);
   for (const Configuration& shipped : routine.shipped_configurations(variants)) {
-    // A variant made for another kind of device can be slow enough to use up the budget.
-    const bool suits = shipped.variant != "plain" &&
-                       shipped.variant != (device.info().type == DeviceType::cpu ? "gpu" : "cpu");
-    if (suits && !options.from_scratch) seeds.push_back(shipped);
+    // Our own variants for another kind of device are slow enough to use up the budget.
+    const bool is_slow =
+        is_builtin && (shipped.variant == "plain" ||
+                       shipped.variant == (device.info().type == DeviceType::cpu ? "gpu" : "cpu"));
+    if (!is_slow && !options.from_scratch) seeds.push_back(shipped);
   }
   return [=](std::vector<Attempt> attempts) {
     if (!explores_first && !attempts.empty()) attempts.front().result.status = Status::unsupported;

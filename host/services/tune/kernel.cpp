@@ -14,15 +14,15 @@ constexpr std::size_t kMostCombinations = 100000;
 constexpr double kSamplingSeconds = 0.15;
 
 std::vector<Defines> combinations_of(const TuneOptions& options) {
-  if (options.macros.empty())
-    throw InputError("tuning a kernel needs values to try in `macros`, such as TILE=8,16,32");
+  if (options.defines_to_try.empty())
+    throw InputError("tuning a kernel needs values to try in `defines_to_try`, such as TILE=8,16,32");
   std::vector<Defines> all{{}};
-  for (const auto& [name, values] : options.macros) {
+  for (const auto& [name, values] : options.defines_to_try) {
     if (name.empty() || values.empty() || std::ranges::count(values, "") != 0)
-      throw InputError(
-          fmt::format("`macros` takes NAME=VALUE,VALUE..., not \"{}={}\"", name, core::joined(values, ",")));
+      throw InputError(fmt::format("`defines_to_try` takes NAME=VALUE,VALUE..., not \"{}={}\"", name,
+                                   core::joined(values, ",")));
     if (all.size() * values.size() > kMostCombinations)
-      throw InputError(fmt::format("`macros` gives more than {} combinations", kMostCombinations));
+      throw InputError(fmt::format("`defines_to_try` gives more than {} combinations", kMostCombinations));
     for (const Defines& fewer : std::exchange(all, {})) {
       for (const std::string& value : values) all.emplace_back(fewer).emplace_back(name, value);
     }

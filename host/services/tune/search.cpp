@@ -100,12 +100,6 @@ std::vector<Tuning> run_searches(const std::vector<PlannedSearch>& searches, con
 
 }  // namespace services
 
-std::string to_text(const Configuration& configuration) {
-  std::string text = configuration.variant;
-  for (const auto& [name, value] : configuration.parameters) text += fmt::format(" {}={}", name, value);
-  return text;
-}
-
 std::string to_json(const Tuning& tuning) {
   const bool of_kernel = tuning.combinations != 0;
   const auto summary = [&](const Attempt& attempt) {

@@ -29,7 +29,7 @@ inline bool is_unfinished(const Attempt& attempt) { return attempt.result.messag
 ///
 /// The seeds come first. Then the best so far has each parameter moved to each of its other values, and then
 /// each pair moved a step together, since tile sizes often fit only in pairs. The runners-up get the same in
-/// turn.
+/// turn, and last any seed but the first whose variant has not yet worked.
 std::optional<Configuration> next_candidate(const std::vector<Variant>& variants,
                                             const std::vector<Configuration>& seeds,
                                             const std::vector<Attempt>& attempts);
@@ -37,7 +37,7 @@ std::optional<Configuration> next_candidate(const std::vector<Variant>& variants
 /// The same for a routine, starting with the configuration in effect.
 std::function<std::optional<Configuration>(const std::vector<Attempt>&)> candidates_for(
     const Routine& routine, const Device& device, const std::vector<std::string>& traits,
-    const TuneOptions& options);
+    const TuneOptions& options, bool is_builtin);
 
 struct PlannedSearch {
   std::string label;

@@ -33,6 +33,14 @@ constexpr double kRunAllowance = 50;
 // Beyond the budget, for the candidate that is under way when it ends.
 constexpr double kOvertimeSeconds = 60;
 
+// A copy of a built-in workload may have been changed, so its cases must come from the same function.
+bool is_builtin(const Workload& workload) {
+  return std::ranges::any_of(builtin_workloads(), [&](const Workload& builtin) {
+    return builtin.name == workload.name && builtin.make.target_type() == workload.make.target_type() &&
+           &builtin.routine.name() == &workload.routine.name();
+  });
+}
+
 // `adapt` may change the case and the evaluator, to suit the process that they run in.
 void search_case(Tuning& tuning, const CasePlan& plan, const Device& device, const TuneOptions& options,
                  double seconds, const std::function<void(Case&, Evaluator&)>& adapt) {
@@ -46,7 +54,9 @@ void search_case(Tuning& tuning, const CasePlan& plan, const Device& device, con
         entrants.push_back({device, {variant, parameters, options.monitor.stop}});
       return measure(tuning.workload, one, entrants, sampling);
     };
-    Evaluator evaluator{candidates_for(plan.workload->routine, device, one.traits, options), measure_all};
+    Evaluator evaluator{
+        candidates_for(plan.workload->routine, device, one.traits, options, is_builtin(*plan.workload)),
+        measure_all};
     adapt(one, evaluator);
     search(tuning, evaluator, seconds);
   } catch (const Error& error) {
@@ -55,7 +65,7 @@ void search_case(Tuning& tuning, const CasePlan& plan, const Device& device, con
   }
 }
 
-// The candidate under way is kept in the cache folder, so that the next search can skip one that crashed.
+// The candidate under way is kept in the cache folder, so that later searches can skip one that crashed.
 void search_here(Tuning& tuning, const CasePlan& plan, const Device& device, const TuneOptions& options,
                  double seconds) {
   const std::filesystem::path& cache = core::state_of(device).context().cache.folder();
@@ -64,18 +74,24 @@ void search_here(Tuning& tuning, const CasePlan& plan, const Device& device, con
       core::json_text({tuning.workload, plan.settings.all(), device.info().name, device.info().id}));
   std::vector<Configuration> crashed;
   if (const auto journal = journals.find(key)) crashed = core::Json::parse(journal->binary);
-  const std::shared_ptr<void> forget_journal(nullptr, [&](void*) { journals.evict(key); });
+  const auto record = [&](const core::Json& suspects) {
+    journals.store({key, tuning.workload, core::json_text(suspects)});
+  };
+  const std::shared_ptr<void> on_exit(
+      nullptr, [&](void*) { crashed.empty() ? void(journals.evict(key)) : record(crashed); });
 
   search_case(tuning, plan, device, options, seconds, [&](Case&, Evaluator& evaluator) {
     evaluator.journal = [&](const Tuning& state) {
       core::Json suspects = crashed;
       if (is_unfinished(state.attempts.back())) suspects.push_back(state.attempts.back().configuration);
-      journals.store({key, state.problem, core::json_text(suspects)});
+      record(suspects);
     };
     evaluator.measure = [&, measure = evaluator.measure](const auto& some, const SamplingPlan& sampling) {
       if (std::ranges::count(crashed, some.back()) == 0) return measure(some, sampling);
       return std::vector<Result>{
-          {.status = Status::failed, .message = "skipped: it ended an earlier search"}};
+          {.status = Status::failed,
+           .message = fmt::format("skipped, since it crashed an earlier search: delete {} to try it again",
+                                  journals.folder().string())}};
     };
   });
 }
@@ -109,14 +125,6 @@ void search_in_workers(Tuning& tuning, const CasePlan& plan, const Device& devic
     catch_up();
     if (!tuning.attempts.empty() && is_unfinished(tuning.attempts.back())) tuning.attempts.pop_back();
   }
-}
-
-// A copy of a built-in workload may have been changed, so its cases must come from the same function.
-bool is_builtin(const Workload& workload) {
-  return std::ranges::any_of(builtin_workloads(), [&](const Workload& builtin) {
-    return builtin.name == workload.name && builtin.make.target_type() == workload.make.target_type() &&
-           &builtin.routine.name() == &workload.routine.name();
-  });
 }
 
 }  // namespace

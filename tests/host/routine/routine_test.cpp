@@ -146,6 +146,27 @@ TEST_CASE("unknown names and wrong arguments are refused with the routine's name
       "f32");
 }
 
+TEST_CASE("a variant without a name, or for an unknown back end, is refused") {
+  check_refuses<InputError>([] { Routine({.name = "mine", .variants = {{""}}}).name(); },
+                            {"mine: ", "needs a name"});
+  check_refuses<InputError>([] { Routine({.name = "mine", .variants = {{"plain", {}, {"OpenCL"}}}}).name(); },
+                            {"mine: ", "\"OpenCL\""});
+}
+
+TEST_CASE("a launch cannot write an input of its job") {
+  const Window window;
+  for (const Team& team : {Team(fresh_device()), Team(small_device()), two_devices()}) {
+    const Array<int> from = counting();
+    const Job job{.type = DType::i32, .units = kRows, .operands = {out(counting(), kRow), in(from, kRow)}};
+    const auto swapped = [](Call& call, const Piece& piece) {
+      call.launch(call.kernel("window", "window"), {{kRow, 1}}, out(piece[1]), in(piece[0]), 0, 1, 0, 0);
+    };
+    check_refuses<InputError>([&] { window.routine.run(team, job, {}, swapped); },
+                              {"windows: operand 1 is an input"});
+    CHECK(std::ranges::equal(from.read(), counting().read()));
+  }
+}
+
 TEST_CASE("a variant falls back from a device's limit, but a build error is hidden only on request") {
   const Window window;
   RoutineOptions options{
@@ -160,7 +181,8 @@ TEST_CASE("a variant falls back from a device's limit, but a build error is hidd
   const auto build = [](Call& call) { call.kernel("broken", "window"); };
   check_mentions(run(fresh_device(), [](Call& call) { call.require_group(1 << 30); }).notes.at(0),
                  {"fell back from the variant first to second", "work-group"});
-  check_refuses<BuildError>([&] { run(fresh_device(), build); }, {"mine: ", "broken.cl", "undeclared"});
+  check_refuses<BuildError>([&] { run(fresh_device(), build); },
+                            {"mine: variant first: ", "broken.cl", "undeclared"});
   std::atomic<bool> built = false;  // so only one member meets the error, and the other could hide it
   check_refuses<BuildError>(
       [&] {

@@ -14,17 +14,17 @@ namespace {
 
 // Doubles an array on the host, and reports a time that depends on its configuration, not on the machine.
 // STEP is the number of seconds, except that 2 gives a wrong answer and 3 calls `at_three`.
-Workload doubling(const std::function<void()>& at_three = [] {}) {
-  const Routine routine({.name = "doubling",
-                         .variants = {{"plain", {}, {"serial", "openmp"}},
-                                      {"stepped", {{"STEP", 5, {2, 3, 4, 5}}}, {"serial", "openmp"}}}});
+Workload doubling(
+    const std::function<void()>& at_three = [] {},
+    const Variant& stepped = {"stepped", {{"STEP", 5, {2, 3, 4, 5}}}, {"serial", "openmp"}}) {
+  const Routine routine({.name = "doubling", .variants = {{"plain", {}, {"serial", "openmp"}}, stepped}});
   const auto make = [=](const Settings& settings) {
     const Array<int> x = Array<int>::copy_of(std::vector<int>(settings.count("size"), 21));
     const Array<int> y(x.shape());
     const auto run = [=](const Team& team, const CallOptions& options) {
       std::size_t step = 9;
       routine.run(team, {.operands = {out(y), in(x)}}, options, [&](Call& call, const Piece&) {
-        if (call.variant() == "stepped") step = call.parameter("STEP");
+        if (call.variant() != "plain") step = call.parameter("STEP");
         if (step == 3) at_three();
         std::ranges::transform(x.read(), y.write().begin(),
                                [&](int value) { return step == 2 ? 0 : 2 * value; });
@@ -36,6 +36,16 @@ Workload doubling(const std::function<void()>& at_three = [] {}) {
                 }};
   };
   return {.name = "doubling", .routine = routine, .cpu_size = "8", .make = make};
+}
+
+Workload altered(const std::function<void(Case&)>& change) {
+  Workload workload = doubling();
+  workload.make = [=, make = workload.make](const Settings& settings) {
+    Case one = make(settings);
+    change(one);
+    return one;
+  };
+  return workload;
 }
 
 struct Home {
@@ -77,7 +87,7 @@ TEST_CASE("a routine's quickest right configuration is stored, and used by this 
   CHECK(in_effect(workload, home.device()) == best);
 }
 
-TEST_CASE("a candidate that ends the process is skipped by the next search") {
+TEST_CASE("a candidate that ends the process is skipped by every later search") {
   const Home home;
   const Workload workload = doubling([] { _exit(33); });
   if (const char* folder = std::getenv("POLYKERN_TEST_CRASH_IN")) {
@@ -88,9 +98,60 @@ TEST_CASE("a candidate that ends the process is skipped by the next search") {
   const Outcome crashed = run_program({executable_path(), "-tc=a candidate that ends the process*"}, ".",
                                       {{"POLYKERN_TEST_CRASH_IN", home.folder.path()}});
   REQUIRE(crashed.status == 33);
-  const Tuning tuning = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
-  CHECK(status_at(tuning, 3) == Status::failed);
-  CHECK(tuning.winner.value().configuration.parameters.at("STEP") == 4);
+  for (int search = 0; search < 2; ++search) {
+    const Tuning tuning = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
+    CHECK(status_at(tuning, 3) == Status::failed);
+    check_mentions(to_json(tuning), {"crashed an earlier search", "delete"});
+    CHECK(in_effect(workload, home.device()).parameters.at("STEP") == 4);
+  }
+}
+
+TEST_CASE("every variant of a routine is tuned, whatever its name, and even if its defaults fail") {
+  const Home home;
+  const Workload workload = doubling([] {}, {"gpu", {{"STEP", 2, {2, 4}}}, {"serial"}});
+  CHECK(tune({home.device()}, {workload}, {.seconds = 900}).at(0).winner.value().configuration ==
+        Configuration{"gpu", {{"STEP", 4}}});
+  const Tuning again = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
+  CHECK(std::ranges::count(again.attempts, Configuration{"plain"}, &Attempt::configuration) == 1);
+}
+
+TEST_CASE("a case that drops its options is refused, not passed") {
+  const Home home;
+  for (const bool keeps_report : {false, true}) {
+    const Workload workload = altered([=](Case& one) {
+      one.run = [=, run = one.run](const Team& team, const CallOptions& options) {
+        run(team, {.report = keeps_report ? options.report : nullptr});
+      };
+    });
+    const auto refuses = [](const auto& call) { check_refuses<InputError>(call, {"doubling: ", "options"}); };
+    refuses([&] { verify(home.device(), workload); });
+    refuses([&] { bench({home.device("openmp")}, {workload}, {.forced = {"stepped"}, .seconds = 0.001}); });
+    refuses([&] { tune({home.device()}, {workload}); });
+  }
+}
+
+TEST_CASE("what a workload's callbacks throw names the routine, and costs bench only that result") {
+  const Home home;
+  const auto fail = [](const auto&...) { throw std::logic_error("oops"); };
+  check_refuses<Error>([&] { verify(home.device(), altered(fail)); }, {"doubling: oops"});
+  for (const Workload& workload : {altered([=](Case& one) { one.run = fail; }), altered([](Case& one) {
+                                     one.verify = []() -> Verdict { throw std::logic_error("oops"); };
+                                   })}) {
+    check_refuses<Error>([&] { verify(home.device(), workload); }, {"doubling: oops"});
+    CHECK(bench({home.device()}, {workload}, {.seconds = 0.001}).results.at(0).message == "doubling: oops");
+  }
+}
+
+TEST_CASE("verify finds a wrong member that the team would give no work") {
+  const Home home;
+  const Workload workload = altered([](Case& one) {
+    one.run = [run = one.run, y = one.outputs[0]](const Team& team, const CallOptions& options) {
+      run(team, options);
+      if (options.report->shares.at(0).device == "serial") y.as<int>().write()[0] = 0;
+    };
+  });
+  check_refuses<CheckError>([&] { verify(Team({home.device("openmp"), home.device()}), workload); },
+                            {"doubling (plain) gives a wrong answer on serial"});
 }
 
 TEST_CASE("verify and bench name the routine and the variant that gives a wrong answer") {
@@ -151,7 +212,7 @@ TEST_CASE("a kernel file runs, is compared and is tuned in the library's own wor
   CHECK(wrong.differences.at(0).count == 4);
 
   job.build.defines = {};
-  const Tuning tuning = tune({device}, job, {.seconds = 900, .macros = {{"V", {"8", "7"}}}}).at(0);
+  const Tuning tuning = tune({device}, job, {.seconds = 900, .defines_to_try = {{"V", {"8", "7"}}}}).at(0);
   CHECK(tuning.winner.value().defines == std::vector<std::string>{"V=7"});
 }
 
