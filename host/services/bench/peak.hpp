@@ -2,8 +2,6 @@
 
 #include <polykern/bench.hpp>
 
-#include <polykern/bench.hpp>
-
 namespace polykern::services {
 
 /// Keeps the limits in the cache folder, for this device, driver and number of threads.

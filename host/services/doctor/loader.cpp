@@ -82,7 +82,7 @@ void check_driver(const opencl::Registration& driver, const core::DriverVerdict&
 }  // namespace
 
 void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis) {
-  const opencl::Loader loader = opencl::loader();
+  const opencl::Loader& loader = opencl::loader();
   const std::vector<opencl::Registration> drivers = opencl::registrations();
   if (!loader.error.empty()) {
     const bool chosen = !os::environment("POLYKERN_OPENCL_LIBRARY").empty();
