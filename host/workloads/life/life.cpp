@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "host/workloads/life/backends.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/log.hpp"
@@ -48,20 +50,28 @@ Job round_job(const World& world, std::size_t grain, const Words& next, const Wo
           .scratch_bytes_per_unit = scratch_row};
 }
 
+// Halos add a sixteenth to a strip's work. A discrete GPU also uploads and downloads the strip in each round,
+// so there the depth minimises the two overheads together: 2 * depth / rows + kTransferGenerations / depth.
+std::size_t halo_depth(const Team& team, std::size_t rows) {
+  constexpr double kTransferGenerations = 200;  // computed in the time that a row crosses PCIe and back
+  const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
+  const std::size_t wanted =
+      std::ranges::any_of(team.members(), is_discrete)
+          ? static_cast<std::size_t>(std::sqrt(kTransferGenerations * static_cast<double>(rows) / 2))
+          : rows / 32;
+  return std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), rows / 4);
+}
+
 // Returns nothing, with no work done, if only one member would take part: it can keep the board resident.
 std::optional<Report> advance_in_rounds(const Team& team, const World& world, const Words& end,
                                         const Words& start, std::uint64_t generations,
                                         const CallOptions& options) {
   if (generations == 0 || team.members().size() == 1) return std::nullopt;
-  // Two strips for each member are enough to balance. Halos then add a sixteenth to the work, or more on a
-  // small board. A discrete GPU uploads and downloads its strips in every round, so its rounds are twice as
-  // long.
-  const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
+  // Two strips for each member are enough to balance.
   std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
   std::size_t depth = 0;
   for (std::size_t members = 0; members < 2;) {
-    const std::size_t wanted = grain / (std::ranges::any_of(team.members(), is_discrete) ? 16 : 32);
-    depth = std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), grain / 4);
+    depth = halo_depth(team, grain);
     Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
     whole_run.operations = job_for(world, generations).operations;
     try {
