@@ -77,6 +77,11 @@ struct Execution {
     // The pieces in flight copy at the same time, and their OpenMP threads spin, so they split the cores.
     const unsigned threads_per_piece = cpu::Threads::count() / slots;
 
+    // Pieces in flight wait for the same build, so their own build times would count it several times.
+    std::vector<double> built_before(reports.size());
+    std::ranges::transform(plan.devices, built_before.begin(),
+                           [](const Device& device) { return device.activity().build_seconds; });
+
     const Sharing sharing = share(plan.division, [&](std::size_t member, std::size_t begin, std::size_t end) {
       double counted = 0;
       const auto count = [&](double fraction) {
@@ -103,10 +108,12 @@ struct Execution {
 
     Report report = reports[std::ranges::max_element(sharing.units_done) - sharing.units_done.begin()];
     report.pieces = sharing.pieces;
+    report.build_seconds = 0;
     for (std::size_t member = 0; member < reports.size(); ++member) {
       const std::string& id = plan.devices[member].info().id;
       report.kernel_seconds = std::max(report.kernel_seconds, reports[member].kernel_seconds);
-      report.build_seconds = std::max(report.build_seconds, reports[member].build_seconds);
+      report.build_seconds = std::max(report.build_seconds,
+                                      plan.devices[member].activity().build_seconds - built_before[member]);
       report.shares.push_back(
           {id, static_cast<double>(sharing.units_done[member]) / static_cast<double>(job.units),
            reports[member].variant});

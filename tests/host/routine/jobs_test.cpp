@@ -44,6 +44,15 @@ TEST_CASE("a living view keeps conflicting work away on every device and team") 
   }
 }
 
+TEST_CASE("a build that several pieces wait for is reported once") {
+  const Device device = Runtime({.memory_limit = 1 << 20}).device(kernel_devices().front().info().id);
+  Report report;
+  add_into(device, filled(0), filled(1), filled(2), {.report = &report});
+  CHECK(report.pieces > 1);
+  CHECK(report.build_seconds > 0);
+  CHECK(report.build_seconds <= device.activity().build_seconds);
+}
+
 template <class Thrown>
 void check_passes_through(const Team& team, const Thrown& thrown) {
   const Array<float> y = filled(0);
