@@ -102,6 +102,8 @@ TEST_CASE("a candidate that ends the process is skipped by every later search") 
     const Tuning tuning = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
     CHECK(status_at(tuning, 3) == Status::failed);
     check_mentions(to_json(tuning), {"crashed an earlier search", "delete"});
+    // The second search starts from the stored winner, so it has nothing to beat.
+    if (search == 0) CHECK(tuning.winner.value().configuration.parameters.at("STEP") == 4);
     CHECK(in_effect(workload, home.device()).parameters.at("STEP") == 4);
   }
 }
