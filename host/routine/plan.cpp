@@ -81,6 +81,8 @@ std::size_t units_that_fit(const Device& device, const Job& job, const Footprint
   return units / job.grain * job.grain;
 }
 
+bool streams_in_pieces(const Job& job) { return job.streams && job.units > job.grain; }
+
 [[noreturn]] void refuse_size(const std::string& name, const Device& device, const Job& job,
                               const Footprint& bytes) {
   const std::string label = core::state_of(device).label();
@@ -90,11 +92,10 @@ std::size_t units_that_fit(const Device& device, const Job& job, const Footprint
                                        describe_bytes(device.largest_buffer())));
   }
   const std::size_t piece = (bytes.shared + bytes.per_piece + bytes.per_unit * job.grain) * 16 / 15;
-  const bool divides = job.streams && job.units > job.grain;
-  throw OutOfMemoryError(
-      fmt::format("{} needs {}, and the memory limit on {} is {}{}", name, describe_bytes(bytes.whole), label,
-                  describe_bytes(usable_memory(device)),
-                  divides ? ", too little even for one piece of " + describe_bytes(piece) : ""));
+  throw OutOfMemoryError(fmt::format(
+      "{} needs {}, and the memory limit on {} is {}{}", name, describe_bytes(bytes.whole), label,
+      describe_bytes(usable_memory(device)),
+      streams_in_pieces(job) ? ", too little even for one piece of " + describe_bytes(piece) : ""));
 }
 
 unsigned slots_for(const Device& device) {
@@ -117,7 +118,7 @@ Division::Member member_for(const std::string& name, const Device& device, const
       job.operations == 0 ? rate : static_cast<double>(job.units) / std::max(seconds, 1e-9), job.units};
   const bool holds_all = fits(device, job);
   if (holds_all && (alone || bytes.per_unit == 0 || slots_for(device) == 1)) return member;
-  if (!holds_all && (!job.streams || job.units <= job.grain)) refuse_size(name, device, job, bytes);
+  if (!holds_all && !streams_in_pieces(job)) refuse_size(name, device, job, bytes);
   for (member.slots = slots_for(device); member.slots != 0; --member.slots) {
     member.most_units = units_that_fit(device, job, bytes, member.slots);
     if (member.most_units != 0) return member;

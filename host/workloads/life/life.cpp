@@ -62,25 +62,32 @@ std::size_t halo_depth(const Team& team, std::size_t rows) {
   return std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), rows / 4);
 }
 
+// The height of a strip, or nothing if the team would not share the board. Two strips for each member are
+// enough to balance.
+std::optional<std::size_t> strip_rows(const Team& team, const World& world, const Words& end,
+                                      const Words& start, std::uint64_t generations,
+                                      const CallOptions& options) {
+  if (generations == 0 || team.members().size() == 1) return std::nullopt;
+  const std::size_t tallest = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
+  for (std::size_t rows = tallest; rows >= 4; rows /= 2) {
+    Job whole_run = round_job(world, rows, end, start, static_cast<int>(halo_depth(team, rows)));
+    whole_run.operations = job_for(world, generations).operations;
+    try {
+      if (routine().members(team, whole_run, options).size() == 1) return std::nullopt;
+      return rows;
+    } catch (const OutOfMemoryError&) {
+      continue;  // no member can hold a strip this tall
+    }
+  }
+  return std::nullopt;
+}
+
 // Returns nothing, with no work done, if only one member would take part: it can keep the board resident.
 std::optional<Report> advance_in_rounds(const Team& team, const World& world, const Words& end,
                                         const Words& start, std::uint64_t generations,
                                         const CallOptions& options) {
-  if (generations == 0 || team.members().size() == 1) return std::nullopt;
-  // Two strips for each member are enough to balance.
-  std::size_t grain = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
-  std::size_t depth = 0;
-  for (std::size_t members = 0; members < 2;) {
-    depth = halo_depth(team, grain);
-    Job whole_run = round_job(world, grain, end, start, static_cast<int>(depth));
-    whole_run.operations = job_for(world, generations).operations;
-    try {
-      members = routine().members(team, whole_run, options).size();
-    } catch (const OutOfMemoryError&) {
-      grain /= 2;  // no member can hold a strip this tall
-    }
-    if (members == 1 || grain < 4) return std::nullopt;
-  }
+  const std::optional<std::size_t> grain = strip_rows(team, world, end, start, generations, options);
+  if (!grain) return std::nullopt;
 
   require_access({out(end), in(start)});
   Report total;
@@ -94,12 +101,12 @@ std::optional<Report> advance_in_rounds(const Team& team, const World& world, co
       copy_words(call, out(piece[0]), 0, result, halo.before * world.pitch(), piece[0].size());
     };
     Report report;
-    routine().run(team, round_job(world, grain, next, board, count),
+    routine().run(team, round_job(world, *grain, next, board, count),
                   {options.variant, options.parameters, options.stop, nullptr, &report}, body);
     accumulate(total, report);
     if (options.progress) options.progress((done += count) / static_cast<double>(generations));
   };
-  run_passes(nullptr, {depth, round}, end, start, generations);
+  run_passes(nullptr, {halo_depth(team, *grain), round}, end, start, generations);
   return total;
 }
 
