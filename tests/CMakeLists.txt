@@ -49,6 +49,7 @@ polykern_tests(
   host/routine/scheduler_test.cpp
   host/routine/shared_kernel_test.cpp
   host/workloads/fractal_formulas_test.cpp
+  host/workloads/matmul_cpu_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp

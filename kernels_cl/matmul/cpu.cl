@@ -1,14 +1,19 @@
-// Each work-item is a CPU thread that computes one block of C; see blocks.h.
+// Each work-item is a CPU thread that computes one block of C; see blocks.h. The host defines METHOD,
+// COPIES_A and PACKS_B as in the CpuBlocking, since address spaces depend on them and each program is then
+// small.
+#include "matmul/cpu_blocking.h"
 #include "matmul/product.h"
 
 #define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
-#define PANEL (PANEL_BYTES / T_BYTES)
 #define UNROLL_DEPTH _Pragma("nounroll")  // LLVM spills the sums if it is unrolled
 #define load_lanes(from) load_vector(0, from)
 #define store_lanes(value, to) store_vector(value, 0, to)
 #define splat(value) ((vector)(value))
 #define fused fma
+#define even_lanes(low, high) ((vector)((low).even, (high).even))
+#define odd_lanes(low, high) ((vector)((low).odd, (high).odd))
 #define smaller(a, b) min((uint)(a), (uint)(b))
+#define address_of(pointer) ((ulong)(size_t)(pointer))
 
 #if HALF_INPUTS
 #define load_inputs(from) JOIN(vload_half, LANES)(0, (__global const half*)(from))
@@ -16,12 +21,27 @@
 #define load_inputs load_lanes
 #endif
 
-#if A_ALONG_K && !HALF_INPUTS
-#define A_SPACE __global
-#define rows_of_a(in_place, corner, turned) corner
-#else
+// A pointer without an address space is generic on PoCL 5, hence the casts to __private.
+#if COPIES_A
 #define A_SPACE __private
-#define rows_of_a(in_place, corner, turned) (__private const T*)turned  // generic, on PoCL 5
+#define a_source(copies, copy, operand) (__private const T*)(copy)
+#else
+#define A_SPACE __global
+#define a_source(copies, copy, operand) (__global const T*)(operand)
+#endif
+
+#if PACKS_B
+#define B_SPACE __private
+#define b_source(copies, copy, operand) (__private const T*)(copy)
+#else
+#define B_SPACE __global
+#define b_source(copies, copy, operand) (__global const T*)(operand)
+#endif
+
+#if HALF_OUTPUT
+#define C_SPACE __private
+#else
+#define C_SPACE __global
 #endif
 
 // OpenCL's own prefetch does nothing on PoCL.
@@ -31,21 +51,58 @@
 #define prefetch_line(address)
 #endif
 
+__constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+// Zeros in all but the last `count` lanes.
+INLINE vector last_lanes(vector value, uint count) {
+  return load_lanes(kLaneNumbers) >= splat((T)(LANES - count)) ? value : splat(0);
+}
+
+INLINE T sum_of_lanes(vector lanes) {
+#if LANES == 16
+  const JOIN(T, 4) four = (lanes.lo + lanes.hi).lo + (lanes.lo + lanes.hi).hi;
+#elif LANES == 8
+  const JOIN(T, 4) four = lanes.lo + lanes.hi;
+#elif LANES == 4
+  const JOIN(T, 4) four = lanes;
+#endif
+#if LANES == 2
+  return lanes.x + lanes.y;
+#else
+  return (four.lo + four.hi).x + (four.lo + four.hi).y;
+#endif
+}
+
 #include "matmul/blocks.h"
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void matmul(PRODUCT_PARAMETERS, uint block_rows,
-                                                                    uint block_columns) {
-  T panel[DEPTH * PANEL] __attribute__((aligned(64)));
-  const struct Part part = part_of(layout, group_index(), block_rows, block_columns);
-  const uint rows = min(block_rows, layout.m - part.row);
-  c += part.c_offset + (ulong)part.row * layout.n + part.column;
-  a += part.a_offset + index_of(part.row, part.k_begin, layout.a_pitch, A_ALONG_K);
-  b += part.b_offset + index_of(part.column, part.k_begin, layout.b_pitch, B_ALONG_K);
-#if THIN
-  multiply_thin(c, a, b, layout.a_pitch, rows, part.k_end - part.k_begin, alpha, beta, A_ALONG_K, panel);
+#if HALF_OUTPUT
+INLINE void round_sums(__global Output* c, const T* sums, uint count, T alpha, T beta) {
+  uint i = 0;
+  for (; i + LANES <= count; i += LANES) {
+    vector result = alpha * load_lanes(sums + i);
+    if (beta != 0) result += beta * load_inputs(c + i);
+    JOIN(JOIN(vstore_half, LANES), _rte)(result, 0, (__global half*)(c + i));
+  }
+  for (; i < count; ++i) update(c + i, sums[i], alpha, beta);
+}
+#endif
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void matmul(PRODUCT_PARAMETERS,
+                                                                    const struct CpuBlocking given) {
+  struct CpuBlocking blocking = given;
+  blocking.method = METHOD;
+  blocking.copies_a = COPIES_A;
+  blocking.packs_b = PACKS_B;
+  T panel[PACKS_B ? DEPTH * PANEL_BYTES / T_BYTES : 1] __attribute__((aligned(64)));
+  T band[COPIES_A ? BAND_ROWS * BAND_PITCH : 1] __attribute__((aligned(64)));
+  const struct Block block = block_of(layout, blocking, group_index());
+  c += block.c_offset;
+#if HALF_OUTPUT
+  T sums[MOST_SUMS] __attribute__((aligned(64)));
+  multiply_block(sums, block.columns, a, b, layout, blocking, block, 1, 0, panel, band);
+  for (uint row = 0; row < block.rows; ++row)
+    round_sums(c + (ulong)row * layout.n, sums + row * block.columns, block.columns, alpha, beta);
 #else
-  T turned[TURNED_ROWS * (DEPTH + 16)];
-  multiply_block(c, a, b, layout, rows, min(block_columns, layout.n - part.column), part.k_end - part.k_begin,
-                 alpha, beta, A_ALONG_K, B_ALONG_K, panel, turned);
+  multiply_block(c, layout.n, a, b, layout, blocking, block, alpha, beta, panel, band);
 #endif
 }

@@ -9,14 +9,6 @@ namespace {
 
 // Splits start on a multiple of every kernel's slice.
 constexpr std::size_t kSplitAlignment = 64;
-// What kernels_cl/matmul/blocks.h holds in registers, at the widest.
-constexpr std::size_t kRegisterRows = 6;
-constexpr std::size_t kRegisterBytes = 256;
-// A block with fewer rows spends too much of its time packing B.
-constexpr std::size_t kLeastBlockRows = 96;
-constexpr std::size_t kMostThinRows = 2048;
-// A block indexes its working space with 32 bits.
-constexpr std::size_t kMostDepth = std::size_t{1} << 24;
 
 }  // namespace
 
@@ -60,33 +52,6 @@ std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t
   most.layout.m = static_cast<uint>(rows_in_waves);
   most.groups = whole.groups - rest.groups / rest.layout.splits;
   return {most, rest};
-}
-
-Grid grid_for_cores(const Call& call, const Task& task) {
-  const std::size_t cores = std::max(call.info().compute_units, 1U);
-  const std::size_t element = size_of(task.sum_type());
-  const std::size_t panel_bytes = call.parameter("PANEL_BYTES");
-  if (panel_bytes == 0 || panel_bytes % kRegisterBytes != 0 || call.parameter("DEPTH") < 64 ||
-      call.parameter("DEPTH") % 16 != 0) {
-    throw UnsupportedError(
-        fmt::format("PANEL_BYTES must be a multiple of {}, and DEPTH one of 16 from 64", kRegisterBytes));
-  }
-  if (call.parameter("DEPTH") > kMostDepth)
-    throw InputError(fmt::format("DEPTH is {}, and can be at most {}", call.parameter("DEPTH"), kMostDepth));
-  if (task.is_thin()) {
-    const std::size_t rows =
-        std::clamp<std::size_t>(round_up(ceil_div(task.m * task.batch, cores), 64), 64, kMostThinRows);
-    return grid_for(task, rows, 1, cores, 16384);
-  }
-  const std::size_t columns =
-      round_up(ceil_div(task.n, ceil_div(task.n * element, panel_bytes)), kRegisterBytes / element);
-  const std::size_t panels = task.batch * ceil_div(task.n, columns);
-  // Each further block of rows packs B again, so stop at the first count that the cores share well. Very tall
-  // blocks are cut anyway, to keep a step short.
-  std::size_t down = ceil_div(task.m, 2048);
-  const auto is_balanced = [&] { return panels * down * 20 >= round_up(panels * down, cores) * 19; };
-  while (!is_balanced() && task.m / (down + 1) >= kLeastBlockRows) ++down;
-  return grid_for(task, round_up(ceil_div(task.m, down), kRegisterRows), columns, cores, 1024);
 }
 
 }  // namespace polykern::workloads::matmul

@@ -32,9 +32,6 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
 std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,
                                  std::size_t tile_columns, std::size_t wave, std::size_t least_depth);
 
-/// Blocks for kernels_cl/matmul/blocks.h: few and large, but enough to keep every core busy to the end.
-Grid grid_for_cores(const Call& call, const Task& task);
-
 /// The part of the call's work that a task is, for Call::in_steps.
 inline double share_of(const Call& call, const Task& task) {
   return task.operations() / std::max(call.operations(), 1.0);

@@ -1,15 +1,14 @@
+#include "host/workloads/matmul/launch.hpp"
+
 #include <fmt/core.h>
 
-#include "host/workloads/matmul/grid.hpp"
+#include "host/workloads/matmul/cores.hpp"
 
 namespace polykern::workloads::matmul {
 namespace {
 
 constexpr std::size_t kPackBytes = 16;
 static_assert(std::has_unique_object_representations_v<Layout>, "a kernel's argument must have no padding");
-
-// A launch whose kernel is built. All are built before any is queued, so that a failure can still fall back.
-using Step = std::function<void()>;
 
 // A or B as a kernel will read it.
 struct Matrix {
@@ -19,18 +18,8 @@ struct Matrix {
   ulong batch_stride;
 };
 
-const char* flag(bool value) { return value ? "1" : "0"; }
-
 bool is_aligned(std::size_t pitch, const AnyArray& array) {
   return pitch * size_of(array.dtype()) % kPackBytes == 0;
-}
-
-Argument scalar(const Task& task, double value) {
-  return task.sum_type() == DType::f64 ? Argument(value) : Argument(static_cast<float>(value));
-}
-
-Defines type_defines(const Task& task, DType output) {
-  return {{"HALF_INPUTS", flag(task.a.dtype() == DType::f16)}, {"HALF_OUTPUT", flag(output == DType::f16)}};
 }
 
 // One variant's kernel, and how a product is tiled for it.
@@ -99,8 +88,6 @@ Plan wgmma_plan(const Call& call, const Task& task) {
 
 Plan plan_for(const Call& call, const Task& task) {
   if (call.variant() == "plain") return plain_plan(call, task);
-  if (call.variant() == "cpu")
-    return {"cpu", {grid_for_cores(call, task)}, 1, 0, {{"THIN", flag(task.is_thin())}}};
   if (call.variant() == "gpu") return task.is_thin() ? thin_plan(call, task) : tiled_plan(call, task);
   Plan plan = call.variant() == "mma" ? mma_plan(call, task) : wgmma_plan(call, task);
   plan.defines.emplace_back("SPLIT_TF32", flag(task.math == Math::tf32x3));
@@ -126,39 +113,20 @@ Step repack(Call& call, const Task& task, Matrix& operand, std::size_t outers, s
   };
 }
 
-// Adds slabs of partial sums into C, from `first_row` down.
-Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
-  const std::size_t sharers =
-      splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
-  Defines defines = type_defines(task, task.c.dtype());
-  defines.emplace_back("SHARERS", std::to_string(sharers));
-  const Kernel kernel = call.kernel("finish", "finish", defines);
-  const std::size_t items = call.group_size(kernel, 256);
-  const ulong first = first_row * task.n;
-  const ulong count = task.c.size() - first;
-  return [=, &call, &task] {
-    call.launch(kernel, {.global = ceil_div(count, items / sharers) * items, .local = items},
-                Argument(task.c, task.beta == 0 ? Access::out : Access::inout), in(slabs), first,
-                ulong{task.m * task.n - first}, count, splits, scalar(task, task.alpha),
-                scalar(task, task.beta));
-  };
-}
-
 void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid,
                  const Matrix& a, const Matrix& b) {
   Layout& layout = grid.layout;
   std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) =
       std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
   const std::size_t rows = layout.m - layout.first_row;
-  // The CPU's kernel keeps its sums in C between passes over k, which an f16 C cannot do.
-  const bool in_slabs = layout.splits > 1 || (plan.file == "cpu" && task.c.dtype() == DType::f16);
+  const bool in_slabs = layout.splits > 1;
   const AnyArray target =
       in_slabs ? scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
   const double beta = in_slabs ? 0 : task.beta;
 
   Defines defines = type_defines(task, target.dtype());
   defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
-  const bool uses_packs = plan.file != "plain" && plan.file != "cpu";  // the others need not be built twice
+  const bool uses_packs = plan.file != "plain";  // which need not be built twice
   defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)},
                                  {"B_ALONG_K", flag(b.along_k)},
                                  {"A_ALIGNED", flag(uses_packs && is_aligned(a.pitch, a.array))},
@@ -176,16 +144,13 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
                                     from_here,
                                     scalar(task, in_slabs ? 1 : task.alpha),
                                     scalar(task, beta)};
-    if (plan.file == "cpu")
-      arguments.insert(arguments.end(),
-                       {static_cast<uint>(grid.tile_rows), static_cast<uint>(grid.tile_columns)});
     call.launch_list(kernel,
                      {.global = (end - begin) * plan.items,
                       .local = plan.items,
                       .shared_bytes = call.info().capabilities().builds_cuda ? plan.local_bytes : 0},
                      arguments);
   };
-  const std::size_t wave = std::max(call.info().compute_units, 1U) * (plan.file == "cpu" ? 1 : 4);
+  const std::size_t wave = std::size_t{4} * std::max(call.info().compute_units, 1U);
   const double share = share_of(call, task) * static_cast<double>(rows) / static_cast<double>(task.m);
   steps.emplace_back([=, &call] { call.in_steps(grid.groups, wave, launch_groups, share); });
   if (in_slabs) steps.push_back(finish(call, task, target, layout.splits, layout.first_row));
@@ -193,9 +158,27 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
 
 }  // namespace
 
+Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
+  const std::size_t sharers =
+      splits >= 32 && call.info().max_group_size >= 256 && call.info().type == DeviceType::gpu ? 8 : 1;
+  Defines defines = type_defines(task, task.c.dtype());
+  defines.emplace_back("SHARERS", std::to_string(sharers));
+  const Kernel kernel = call.kernel("finish", "finish", defines);
+  const std::size_t items = call.group_size(kernel, 256);
+  const ulong first = first_row * task.n;
+  const ulong count = task.c.size() - first;
+  return [=, &call, &task] {
+    call.launch(kernel, {.global = ceil_div(count, items / sharers) * items, .local = items},
+                Argument(task.c, task.beta == 0 ? Access::out : Access::inout), in(slabs), first,
+                ulong{task.m * task.n - first}, count, splits, scalar(task, task.alpha),
+                scalar(task, task.beta));
+  };
+}
+
 void launch(Call& call, const Task& task) {
   if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
   require_short_loops(call, task.k);
+  if (call.variant() == "cpu") return launch_on_cores(call, task);
   const bool on_tensor_cores = call.variant().ends_with("mma");
   if (on_tensor_cores) require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);

@@ -48,15 +48,6 @@ void describe_division(Job& job, const Task& task) {
   job.operands = {{task.c, access, task.n}, {task.a, Access::in, task.k}, {task.b, Access::in, 0}};
 }
 
-// OpenCL on a CPU keeps the sums for an f16 C in an f32 array of their own.
-void add_room_for_sums(Job& job, const Team& team, const Task& task) {
-  const bool on_cpu = std::ranges::any_of(team.members(), [](const Device& device) {
-    return device.info().capabilities().builds_programs && device.info().type == DeviceType::cpu;
-  });
-  if (on_cpu && task.c.dtype() == DType::f16)
-    job.scratch_bytes_per_unit = job.operands[0].per_unit * sizeof(float);
-}
-
 // Whether every member holds what all pieces share, with as much room again for the pieces themselves.
 bool divides_simply(const Team& team, const Job& job) {
   Job needs = job;
@@ -141,13 +132,7 @@ void multiply(Call& call, Task task) {
                                             name_of(task.math), call.variant()));
   }
   if (call.info().capabilities().builds_programs) return launch(call, task);
-
-  // The host has no f16 arithmetic.
-  const AnyArray result = task.c;
-  for (AnyArray* array : {&task.a, &task.b, &task.c}) *array = array->converted(task.sum_type());
   call.variant() == "plain" || task.k == 0 ? run_plain(call, task) : run_simd(call, task);
-  if (result.dtype() == DType::f16)
-    std::ranges::copy(task.c.converted(DType::f16).read_bytes(), overwrite_bytes(result).begin());
 }
 
 }  // namespace workloads::matmul
@@ -185,7 +170,6 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
           .units = 0};
   if (c.size() != 0) {
     workloads::matmul::describe_division(job, task);
-    workloads::matmul::add_room_for_sums(job, team, task);
     if (!workloads::matmul::divides_simply(team, job))
       return workloads::matmul::run_in_blocks(team, task, job, options.call);
   }
