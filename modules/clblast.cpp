@@ -28,11 +28,11 @@ clblast::StatusCode multiply(const Gemm& gemm, const PeerPlace& place) {
                                         gemm.n, gemm.c_size, gemm.batch, &queue);
 }
 
-void run(const PeerTask& task, const PeerPlace& place) {
-  const clblast::StatusCode status =
-      task.type == DType::f32 ? multiply<float>(Gemm(task), place) : multiply<double>(Gemm(task), place);
-  if (status != clblast::StatusCode::kSuccess)
-    throw std::runtime_error("CLBlast failed with status " + std::to_string(static_cast<int>(status)));
+std::function<void()> prepare(const PeerTask& task, const PeerPlace& place) {
+  return [gemm = Gemm(task), place, call = task.type == DType::f32 ? multiply<float> : multiply<double>] {
+    if (const clblast::StatusCode status = call(gemm, place); status != clblast::StatusCode::kSuccess)
+      throw std::runtime_error("CLBlast failed with status " + std::to_string(static_cast<int>(status)));
+  };
 }
 
 }  // namespace
@@ -40,5 +40,5 @@ void run(const PeerTask& task, const PeerPlace& place) {
 
 void polykern_describe_peer(polykern::Peer& peer) {
   peer.supports = polykern::peers::Gemm::in_full_precision;
-  peer.run = polykern::peers::run;
+  polykern::peers::set_calls(peer, polykern::peers::prepare);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <polykern/peer.hpp>
 
 namespace polykern::peers {
@@ -28,6 +29,19 @@ struct Gemm {
   long b_size = long{k} * n;
   long c_size = long{m} * n;
 
+  /// A product with a single row or column, as y = M x or y = M' x for a row-major matrix M.
+  struct Gemv {
+    std::size_t matrix;  ///< Which operand M is: 0 for A, 1 for B. The other is x.
+    int rows;
+    int columns;
+    bool transposed;
+  };
+  std::optional<Gemv> as_gemv() const {
+    if (n == 1) return Gemv{0, transpose_a ? k : m, a_pitch, transpose_a};
+    if (m == 1) return Gemv{1, transpose_b ? n : k, b_pitch, !transpose_b};
+    return std::nullopt;
+  }
+
   static int number(const PeerTask& task, const char* name) {
     return static_cast<int>(task.numbers.at(name));
   }
@@ -35,5 +49,11 @@ struct Gemm {
     return task.operation == "matmul" && task.type != DType::f16;
   }
 };
+
+/// Gives a peer both `prepare` and the `run` that follows from it.
+inline void set_calls(Peer& peer, std::function<void()> (*prepare)(const PeerTask&, const PeerPlace&)) {
+  peer.prepare = prepare;
+  peer.run = [prepare](const PeerTask& task, const PeerPlace& place) { prepare(task, place)(); };
+}
 
 }  // namespace polykern::peers

@@ -44,6 +44,7 @@ polykern_tests(EVERY_DRIVER
 polykern_tests(
   host/services/measure_test.cpp
   host/services/services_test.cpp
+  host/services/sweep_test.cpp
   host/routine/jobs_test.cpp
   host/routine/routine_test.cpp
   host/routine/scheduler_test.cpp

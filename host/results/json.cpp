@@ -63,6 +63,12 @@ Difference::Element element_from(const Json& json) {
 }  // namespace
 
 POLYKERN_JSON(Machine, host, system, processor, memory_bytes, devices)
+POLYKERN_JSON(Score, geomean, worst, cases)
+POLYKERN_JSON(Scores, geomean, worst, cases, small, large)
+POLYKERN_JSON(SweptCase, problem, large, seconds, peer_seconds, share, share_without_allowance, message)
+POLYKERN_JSON(DeviceSweep, device, peer, peer_device, geomean, worst, cases, small, large,
+              launch_allowance_seconds, without_allowance, failed, programs, shares)
+POLYKERN_JSON(Sweep, geomean, worst, cases, seed, failed, devices)
 
 void to_json(Json& json, const Fields& fields) {
   json = Json::object();
@@ -121,7 +127,10 @@ void to_json(Json& json, const Result& result) {
     return;
   }
   write_samples(json, "kernel", result.kernel);
-  write_samples(json, "total", result.total);
+  // A sweep times calls, and no transfers.
+  const bool has_calls = !result.call.seconds.empty();
+  if (!has_calls || !result.total.seconds.empty()) write_samples(json, "total", result.total);
+  if (has_calls) write_samples(json, "call", result.call);
   json.update({{"build_seconds", result.report.build_seconds},
                {"rate", result.rate()},
                {"rate_unit", result.work.unit + "/s"},
@@ -152,7 +161,9 @@ void from_json(const Json& json, Result& value) {
   }
   if (!value.ok()) return;
   value.kernel = read_samples(json, "kernel");
-  value.total = read_samples(json, "total");
+  const bool has_calls = json.contains("call_seconds");
+  if (!has_calls || json.contains("total_seconds")) value.total = read_samples(json, "total");
+  if (has_calls) value.call = read_samples(json, "call");
   const std::string unit = json.value("rate_unit", "");
   value.work = {.bytes = json.value("bytes", 0.0),
                 .operations = json.value("operations", 0.0),
@@ -194,6 +205,7 @@ std::string to_json(const Results& value) {
     POLYKERN_JSON_EACH(POLYKERN_JSON_WRITE, study, findings, varies)
   }
   if (value.reference) json["reference"] = value.reference;
+  if (value.sweep) json["sweep"] = value.sweep;
   json["notes"] = value.notes;
   return core::json_text(json);
 }
@@ -204,7 +216,7 @@ Results load_results(const std::filesystem::path& path) {
     if (json.at("schema").get<double>() <= kSchema) {
       for (const char* required : {"host", "devices"}) json.at("machine").at(required);
       Results value{.machine = json.at("machine"), .results = json.at("results"), .version = ""};
-      POLYKERN_JSON_EACH(POLYKERN_JSON_READ, study, findings, varies, reference, notes, version)
+      POLYKERN_JSON_EACH(POLYKERN_JSON_READ, study, findings, varies, reference, notes, version, sweep)
       return value;
     }
   } catch (const std::exception& error) {

@@ -21,19 +21,23 @@ std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+std::string median_of(const Samples& samples) {
+  return samples.seconds.empty() ? "" : describe_seconds(samples.median());
+}
+
 std::vector<std::string> row_of(const Result& result) {
   const bool is_peer = result.implementation != "polykern";
   std::vector<std::string> row{result.device,
                                is_peer ? "(" + result.implementation + ")" : result.report.variant};
   if (!result.ok()) {
-    row.resize(row.size() + 6, "-");
+    row.resize(row.size() + 7, "-");
     row.push_back(result.status == Status::mismatch ? "NO" : std::string(name_of(result.status)));
     return row;
   }
   row.insert(row.end(),
              {describe_seconds(result.kernel.median()),
               result.kernel.seconds.size() > 1 ? fmt::format("{:.1f}%", 100 * result.kernel.noise()) : "",
-              describe_seconds(result.total.median()), describe_rate(result.rate(), result.work.unit),
+              median_of(result.call), median_of(result.total), describe_rate(result.rate(), result.work.unit),
               result.share_of_limit
                   ? fmt::format("{:.0f}%{}", 100 * *result.share_of_limit, result.above_limit ? "!" : "")
                   : "",
@@ -108,8 +112,8 @@ std::string describe_case(std::string_view workload, const Fields& parameters) {
 }
 
 Table table_of(const std::vector<Result>& results) {
-  Table table{
-      {"device", "variant", ">kernel", ">noise", ">total", ">rate", ">of limit", ">speed-up", "verified"}};
+  Table table{{"device", "variant", ">kernel", ">noise", ">call", ">total", ">rate", ">of limit", ">speed-up",
+               "verified"}};
   for (const Result& result : results) table.rows.push_back(row_of(result));
   return table;
 }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <polykern/routine.hpp>
+#include <set>
 
 #include "runtime/core/position.hpp"
 #include "runtime/core/program.hpp"
@@ -26,6 +27,7 @@ struct Routine::State : RoutineOptions {
   static inline std::atomic<std::uint64_t> last_id;
   std::mutex mutex;
   std::map<std::pair<std::string, bool>, std::string> kernel_paths;
+  std::set<std::string> logged_notes;
 };
 
 struct Call::State {

@@ -51,6 +51,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
     change(activity_);
   }
 
+  std::atomic<std::uint64_t> programs_built{0};  ///< Compiled, or loaded from the cache.
+
   /// Programs that stay built for as long as the device lives.
   std::shared_ptr<BuiltProgram> kept_program(const std::string& key,
                                              const std::function<std::shared_ptr<BuiltProgram>()>& build);

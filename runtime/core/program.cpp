@@ -55,6 +55,7 @@ std::unique_ptr<Module> build_module(DeviceState& device, const BuildRequest& re
   } else {
     log(LogLevel::debug, "found {} for {} in the cache", request.name, device.label());
   }
+  ++device.programs_built;
   device.count([&](Activity& activity) {
     activity.compilations += compiled ? 1 : 0;
     activity.build_seconds += now() - start;

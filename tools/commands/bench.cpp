@@ -3,16 +3,40 @@
 namespace polykern::cli {
 namespace {
 
+bool names_serial(const std::string& selector) {
+  return std::ranges::count(Settings{{"device", selector}}.list("device"), "serial") != 0;
+}
+
+ExitStatus run_sweep(Invocation& invocation) {
+  SweepOptions options{.cases = invocation.count("sweep", 0, 1),
+                       .seed = invocation.count("seed", SweepOptions().seed),
+                       .settings = invocation.case_settings(),
+                       .forced = invocation.configuration(),
+                       .peers = invocation.has("peers"),
+                       .monitor = invocation.monitor};
+  if (invocation.has("seconds")) options.seconds = invocation.real("seconds");
+  const std::vector<Workload> workloads = invocation.workloads();
+  if (workloads.size() != 1) throw InputError("--sweep needs one workload, as in: bench matmul --sweep 60");
+  const std::string selector = invocation.selector("");
+  if (!selector.empty()) options.teams = invocation.runtime().teams(selector);
+  if (!options.teams.empty() && !names_serial(selector))
+    std::erase_if(options.teams, [](const Team& team) { return team.id() == "serial"; });
+  const Results results = sweep(invocation.runtime(), workloads.front(), options);
+  if (results.sweep) invocation.console.print('\n' + to_text(*results.sweep));
+  return invocation.conclude(results);
+}
+
 ExitStatus run_bench(Invocation& invocation) {
   invocation.check_results_output();
+  if (invocation.has("sweep")) return run_sweep(invocation);
+  if (invocation.has("seed")) throw InputError("--seed draws the cases of a sweep, so it needs --sweep");
   const std::string selector = invocation.selector("all");
-  const BenchOptions options{
-      .settings = invocation.case_settings(),
-      .forced = invocation.configuration(),
-      .seconds = invocation.real("seconds", BenchOptions().seconds),
-      .peers = invocation.has("peers"),
-      .slow_serial = std::ranges::count(Settings{{"device", selector}}.list("device"), "serial") != 0,
-      .monitor = invocation.monitor};
+  const BenchOptions options{.settings = invocation.case_settings(),
+                             .forced = invocation.configuration(),
+                             .seconds = invocation.real("seconds", BenchOptions().seconds),
+                             .peers = invocation.has("peers"),
+                             .slow_serial = names_serial(selector),
+                             .monitor = invocation.monitor};
   return invocation.conclude(bench(invocation.runtime().teams(selector), invocation.workloads(), options));
 }
 
@@ -35,7 +59,9 @@ Command bench_command() {
           "matmul --size 1024,2048 --peers",
           with_case_settings(
               "", {{"peers", "", "Measure vendors' libraries beside polykern, where installed", Kind::toggle},
-                   {"seconds", "X", "The most to spend sampling each row (default 0.4)"},
+                   {"seconds", "X", "The most to spend sampling each row (default 0.4; less in a sweep)"},
+                   {"sweep", "N", "Draw N cases of one workload, and score them against its peer"},
+                   {"seed", "N", "From which a sweep draws its cases (default 1)"},
                    kResultsOutput}),
           run_bench};
 }

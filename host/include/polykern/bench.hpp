@@ -25,6 +25,24 @@ struct BenchOptions {
 POLYKERN_API Results bench(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
                            const BenchOptions& options = {});
 
+struct SweepOptions {
+  /// By default, the hardware that `auto` picks, through each of its back ends but `serial`.
+  std::vector<Team> teams{};
+  std::size_t cases = 60;
+  std::uint64_t seed = 1;
+  Settings settings{};  ///< One value for each of any that the workload does not draw, such as `precision`.
+  Configuration forced{};  ///< A variant and parameters to use in place of the tuned ones.
+  /// The most to spend sampling each result: by default 0.06 on a GPU, and 0.2 on a CPU.
+  std::optional<double> seconds{};
+  bool peers = true;  ///< Without them there are times, but no shares.
+  Monitor monitor{};
+};
+
+/// Verifies and times cases that the workload draws from a seed, beside the vendor's library for the same
+/// hardware, and scores them in `Results::sweep`. GPUs get larger cases than CPUs. It throws as `bench` does.
+POLYKERN_API Results sweep(const Runtime& runtime, const Workload& workload,
+                           const SweepOptions& options = {});
+
 struct StudyOptions {
   std::vector<Team> teams{};  ///< By default, each device of the runtime.
   bool quick = false;         ///< Fewer and smaller cases.

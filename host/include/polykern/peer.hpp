@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <polykern/argument.hpp>
 #include <polykern/device_info.hpp>
 #include <span>
@@ -37,6 +38,10 @@ struct Peer {
   /// How long its threads spin after a call, which would slow whatever is timed next.
   double spin_seconds = 0;
   std::string build{};  ///< Its version and the kernels it chose, if it reports them.
+  /// If set, reads the task once and returns what `run` does with it, so that timed calls do nothing else.
+  std::function<std::function<void()>(const PeerTask&, const PeerPlace&)> prepare{};
+  /// The same library set up to be more accurate. It is measured instead where this one's answer is wrong.
+  std::shared_ptr<const Peer> stricter{};
 };
 
 }  // namespace polykern

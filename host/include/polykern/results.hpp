@@ -84,6 +84,8 @@ struct Result {
   /// On a CPU, the best time of a fixed computation run between samples. It rises on a busy machine.
   std::optional<double> pace_seconds{};
   Fields details{};  ///< For people to read. Nothing may depend on them.
+  /// From `bench`: the host's time for each of many back-to-back calls on resident data, with one final wait.
+  Samples call{};
 
   bool ok() const { return status == Status::ok; }
   /// In `work.unit` a second; 0 if the run was too short for the clock.
@@ -113,7 +115,49 @@ struct Machine {
 /// This machine, with each device of the teams once, and its limits where `peak` has measured them.
 POLYKERN_API Machine machine_of(const std::vector<Team>& teams);
 
-/// What one call of `bench`, `study` or `compare` found on one machine.
+/// Polykern's speed as a share of a peer's, by call time, over some of a sweep's cases.
+struct Score {
+  std::optional<double> geomean{};  ///< Of the cases that both ran; empty if there are none.
+  std::optional<double> worst{};    ///< 0 if polykern failed a case.
+  std::size_t cases = 0;            ///< All that were drawn.
+};
+
+struct Scores : Score {
+  Score small{};
+  Score large{};
+};
+
+/// One case of a sweep on one device.
+struct SweptCase {
+  std::string problem{};  ///< As `describe_case` gives it.
+  bool large = false;
+  std::optional<double> seconds{};       ///< Of polykern's call; empty if it failed.
+  std::optional<double> peer_seconds{};  ///< Empty if the peer failed, or there is none.
+  std::optional<double> share{};
+  std::optional<double> share_without_allowance{};
+  std::string message{};  ///< Why one of them failed.
+};
+
+struct DeviceSweep : Scores {
+  std::string device{};
+  std::string peer{};         ///< Empty if there is none.
+  std::string peer_device{};  ///< The same hardware, through the back end that the peer needs.
+  /// What a bare launch costs beyond one on `peer_device`. It is taken once from the time of each call.
+  double launch_allowance_seconds = 0;
+  Scores without_allowance{};
+  std::size_t failed = 0;    ///< Cases that polykern got wrong or could not run.
+  std::size_t programs = 0;  ///< Compiled, or loaded from the cache, for these cases.
+  std::vector<SweptCase> shares{};
+};
+
+/// What `sweep` found. Its own score is over the cases of all devices, and `cases` counts those of one.
+struct Sweep : Score {
+  std::uint64_t seed = 0;
+  std::size_t failed = 0;
+  std::vector<DeviceSweep> devices{};
+};
+
+/// What one call of `bench`, `sweep`, `study` or `compare` found on one machine.
 struct Results {
   Machine machine{};
   std::vector<Result> results{};
@@ -123,6 +167,7 @@ struct Results {
   std::optional<std::string> reference{};  ///< What `compare` checked against, such as "right.npy, opencl:0".
   std::vector<std::string> notes{};
   std::string version{polykern::version()};  ///< Of the polykern that measured.
+  std::optional<Sweep> sweep{};
 
   std::size_t count(Status status) const { return std::ranges::count(results, status, &Result::status); }
 };

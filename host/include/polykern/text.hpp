@@ -15,6 +15,8 @@ struct Table {
 POLYKERN_API std::string to_text(const Table& table);
 /// A table for each case, with its notes below.
 POLYKERN_API std::string to_text(const std::vector<Result>& results);
+/// Each device's scores, and its worst and failed cases.
+POLYKERN_API std::string to_text(const Sweep& sweep);
 POLYKERN_API std::string to_text(const Field::Value& value);
 
 /// "1.23 ms".

@@ -72,6 +72,14 @@ struct FileOperation {
   std::function<void(const Settings&, const FileOptions&, FileResult&)> run{};
 };
 
+/// Which case of a sweep to draw. The same draw must give the same case on every machine.
+struct Draw {
+  std::uint64_t seed = 0;
+  std::size_t index = 0;
+  bool large = false;  ///< Every other case is bound by its work, rather than by the cost of a call.
+  bool for_gpu = false;
+};
+
 struct Workload {
   std::string name;
   Routine routine;                  ///< Whose variants its cases run.
@@ -80,6 +88,9 @@ struct Workload {
   std::string gpu_size{};           ///< and a large GPU. If empty, `cpu_size`.
   std::function<Case(const Settings&)> make{};
   std::optional<FileOperation> on_files{};
+  /// For `sweep`: given the caller's settings, draws the others of one case, such as `size`. It must return
+  /// the same names each time.
+  std::function<Settings(const Settings&, const Draw&)> draw{};
 };
 
 POLYKERN_API const std::vector<Workload>& builtin_workloads();

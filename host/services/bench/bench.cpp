@@ -36,7 +36,7 @@ std::vector<Result> bench_case(const CasePlan& plan, const std::vector<Team>& te
   if (has_serial) entrants.push_back({serial, unforced});
 
   std::vector<Result> results =
-      measure(plan.workload->name, one, entrants, {.budget_seconds = options.seconds});
+      measure(plan.workload->name, one, entrants, {.budget_seconds = options.seconds, .times_calls = true});
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (!compare_with_limit(results[index], entrants[index].team))
       options.monitor.notice("run `polykern peak` once, to see each result as a share of its device's limit");

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <polykern/error.hpp>
 #include <thread>
 
 #include "host/services/bench/baselines.hpp"
 #include "host/services/bench/peers.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/cpu/parallel.hpp"
 #include "runtime/os/threads.hpp"
 
 namespace polykern::services {
@@ -25,8 +28,12 @@ bool is(const std::exception& error) {
 
 class Runner {
  public:
-  Runner(const Case& one, const Entrant& entrant, Result& result)
-      : case_(one), entrant_(entrant), result_(result) {}
+  // The shortest batch of calls is a few hundred times as long as its one wait.
+  Runner(const Case& one, Entrant entrant, Result& result, const SamplingPlan& plan)
+      : case_(one),
+        entrant_(std::move(entrant)),
+        result_(result),
+        batch_seconds_(std::clamp(plan.budget_seconds / 20, 2e-3, 10e-3)) {}
 
   // The cold run: it builds, and its answer decides whether anything is timed.
   void verify() {
@@ -40,6 +47,10 @@ class Runner {
       if (!verdict.right) result_.message = describe_mismatch(result_.workload, who, entrant_.team, verdict);
       result_.status = verdict.right ? Status::ok : Status::mismatch;
     });
+    if (result_.status != Status::mismatch || entrant_.peer == nullptr || !entrant_.peer->stricter) return;
+    entrant_.peer = entrant_.peer->stricter.get();
+    result_.message.clear();
+    verify();
   }
 
   // With the data where the last run left it: the kernel time, and the total.
@@ -52,6 +63,29 @@ class Runner {
     });
     if (!ran) throw Dropped();
     return {timing.judged, std::max(timing.other, timing.judged)};
+  }
+
+  // A few kernel times, without taking turns.
+  void glance() {
+    const double end = core::now() + batch_seconds_;
+    std::vector<double>& seconds = result_.kernel.seconds;
+    while (result_.ok() && (seconds.empty() || (seconds.size() < 5 && core::now() < end)))
+      attempt([&] { seconds.push_back(run().kernel_seconds); });
+  }
+
+  // The time of each call in a batch with one final wait. A batch that proves too short only sizes the next.
+  Timing calls() {
+    constexpr double kMostCalls = 1e5;
+    for (;;) {
+      double seconds = 0;
+      if (!attempt([&] { seconds = run_batch(static_cast<std::size_t>(batch_calls_)); })) throw Dropped();
+      const double each = seconds / batch_calls_;
+      if (seconds >= batch_seconds_ / 2 || batch_calls_ == kMostCalls) {
+        if (each < 4 * batch_seconds_) batch_calls_ = std::max(batch_calls_, 2.0);
+        return {each, each};
+      }
+      batch_calls_ = std::min(std::ceil(batch_seconds_ / each), kMostCalls);
+    }
   }
 
   // From host memory to host memory: the total time, and the kernel's.
@@ -85,9 +119,23 @@ class Runner {
   }
 
  private:
+  void check_stop() const {
+    if (entrant_.options.stop.stop_requested()) throw Cancelled("the benchmark was stopped");
+  }
+
+  double run_batch(std::size_t count) const {
+    check_stop();
+    const std::vector<Device>& members = entrant_.team.members();
+    if (entrant_.peer != nullptr) return call_peer(*entrant_.peer, *case_.peer_task, members.front(), count);
+    return core::seconds_of([&] {
+      for (std::size_t call = 0; call < count; ++call) case_.run(entrant_.team, entrant_.options);
+      for (const Device& device : members) device.finish();
+    });
+  }
+
   Report run(bool for_kernel_time = true) {
     Report report;
-    if (entrant_.options.stop.stop_requested()) throw Cancelled("the benchmark was stopped");
+    check_stop();
     if (entrant_.peer != nullptr) {
       const bool is_brief = for_kernel_time && last_seconds_ < 200e-6;
       report.kernel_seconds = last_seconds_ =
@@ -114,8 +162,10 @@ class Runner {
   }
 
   const Case& case_;
-  const Entrant& entrant_;
+  Entrant entrant_;
   Result& result_;
+  double batch_seconds_;
+  double batch_calls_ = 1;
   double last_seconds_ = 1;
 };
 
@@ -164,7 +214,13 @@ Status status_after(const std::exception& error) {
 
 void spoil_outputs(const Case& one, const Team& team) {
   for (const AnyArray& output : one.outputs) {
-    std::ranges::fill(overwrite_bytes(output), std::byte{0xff});
+    {
+      const HostView<std::byte> bytes = overwrite_bytes(output);
+      cpu::parallel_for(ceil_div(bytes.size(), core::kMiB), {}, [&](std::size_t part) {
+        const std::size_t first = part * core::kMiB;
+        std::fill_n(bytes.data() + first, std::min(core::kMiB, bytes.size() - first), std::byte{0xff});
+      });
+    }
     for (const Device& device : team.members()) {
       if (fits(device, {.operands = {out(output)}})) output.prefetch(device);
     }
@@ -194,10 +250,14 @@ std::vector<Result> measure(const std::string& workload, const Case& one,
   for (const Entrant& entrant : entrants) results.push_back(blank_result(workload, one, entrant));
   std::vector<Runner> runners;
   for (std::size_t index = 0; index < entrants.size(); ++index) {
-    runners.emplace_back(one, entrants[index], results[index]).verify();
+    runners.emplace_back(one, entrants[index], results[index], plan).verify();
     runners.back().settle();
   }
   const std::vector<Series> resident = sample(runners, results, &Runner::resident, plan);
+  const std::vector<Series> calls =
+      plan.times_calls ? sample(runners, results, &Runner::calls,
+                                {plan.budget_seconds / 2, plan.target_noise, plan.least_samples})
+                       : std::vector<Series>(runners.size());
   const std::vector<Series> trips =
       plan.times_transfers ? sample(runners, results, &Runner::round_trip,
                                     {plan.budget_seconds / 3, plan.target_noise * 2, plan.least_samples})
@@ -205,6 +265,7 @@ std::vector<Result> measure(const std::string& workload, const Case& one,
   for (std::size_t index = 0; index < results.size(); ++index) {
     Result& result = results[index];
     result.kernel = resident[index].judged;
+    result.call = calls[index].judged;
     // The host transfers nothing, so one run gives both times.
     result.total = runners[index].is_on_host() ? resident[index].others : trips[index].judged;
     // The machine's speed changed between the two kinds of run, so only one kind is used.
@@ -220,6 +281,22 @@ std::vector<Result> measure(const std::string& workload, const Case& one,
         result.implementation != "copy")
       result.speedup = serial->kernel.median() / result.kernel.median();
   }
+  return results;
+}
+
+std::vector<Result> measure_calls(const std::string& workload, const Case& one,
+                                  const std::vector<Entrant>& entrants, const SamplingPlan& plan) {
+  std::vector<Result> results;
+  for (const Entrant& entrant : entrants) results.push_back(blank_result(workload, one, entrant));
+  std::vector<Runner> runners;
+  for (std::size_t index = 0; index < entrants.size(); ++index) {
+    Runner& runner = runners.emplace_back(one, entrants[index], results[index], plan);
+    runner.verify();
+    runner.glance();
+    runner.settle();
+  }
+  const std::vector<Series> calls = sample(runners, results, &Runner::calls, plan);
+  for (std::size_t index = 0; index < results.size(); ++index) results[index].call = calls[index].judged;
   return results;
 }
 

@@ -27,6 +27,15 @@ using Words = Array<std::uint32_t>;
 constexpr double kSecondsEach = 0.25;
 // Long enough that starting and waiting are under a percent of it.
 constexpr double kBatchSeconds = 0.01;
+constexpr std::size_t kLaunchesInBatch = 500;
+constexpr int kLaunchTurns = 21;
+
+double seconds_of_bare_launch(const Kernel& kernel, core::Memory& buffer) {
+  const core::KernelState& state = *core::Internals::state(kernel);
+  return core::seconds_of(
+             [&] { state.device->driver().launch_bare(*state.entry, buffer, kLaunchesInBatch); }) /
+         kLaunchesInBatch;
+}
 
 class Meter {
  public:
@@ -178,26 +187,23 @@ class Meter {
 
   // Bare launches and the library's alternate, so that drift affects both alike.
   void measure_launches(const Kernel& kernel, Peak& peak) const {
-    constexpr std::size_t kBatch = 500;
-    constexpr int kComparisons = 21;
     const Words array({16});
     const std::unique_ptr<core::Memory> buffer = state_.driver().allocate(array.size_bytes());
     const auto launch = [&] { return kernel.launch({1, 1}, inout(array)); };
     Samples bare;
     Samples library;
     Samples waited;
-    for (int turn = 0; turn < kComparisons; ++turn) {
-      bare.seconds.push_back(core::seconds_of(
-          [&] { state_.driver().launch_bare(*core::Internals::state(kernel)->entry, *buffer, kBatch); }));
+    for (int turn = 0; turn < kLaunchTurns; ++turn) {
+      bare.seconds.push_back(seconds_of_bare_launch(kernel, *buffer));
       library.seconds.push_back(core::seconds_of([&] {
-        for (std::size_t launched = 0; launched < kBatch; ++launched) launch();
+        for (std::size_t launched = 0; launched < kLaunchesInBatch; ++launched) launch();
         device_.finish();
       }));
       for (int repeat = 0; repeat < 10; ++repeat)
         waited.seconds.push_back(core::seconds_of([&] { launch().wait(); }));
     }
-    peak.bare_launch_seconds = bare.median() / kBatch;
-    peak.library_launch_seconds = library.median() / kBatch;
+    peak.bare_launch_seconds = bare.median();
+    peak.library_launch_seconds = library.median() / kLaunchesInBatch;
     peak.launch_and_wait_seconds = waited.median();
   }
 
@@ -243,6 +249,29 @@ class Meter {
 };
 
 }  // namespace
+
+std::vector<double> bare_launch_seconds(const std::vector<Device>& devices) {
+  struct Launcher {
+    Kernel kernel;
+    std::unique_ptr<core::Memory> buffer;
+    Samples samples{};
+  };
+  std::vector<Launcher> launchers;
+  for (const Device& device : devices) {
+    const Program program =
+        device.build(embedded_text("kernels_cl/peak/peak.cl"), {.defines = {{"V", "uint4"}, {"RUN", "2"}}});
+    launchers.push_back({program.kernel("nothing"), core::state_of(device).driver().allocate(64)});
+  }
+  for (int turn = 0; turn < kLaunchTurns; ++turn) {
+    for (Launcher& one : launchers) {
+      seconds_of_bare_launch(one.kernel, *one.buffer);  // the card changes over from the other back end
+      one.samples.seconds.push_back(seconds_of_bare_launch(one.kernel, *one.buffer));
+    }
+  }
+  std::vector<double> medians;
+  for (const Launcher& one : launchers) medians.push_back(one.samples.median());
+  return medians;
+}
 
 }  // namespace polykern::services
 

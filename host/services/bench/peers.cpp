@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <polykern/interop.hpp>
+
 #include "host/services/bench/baselines.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
@@ -31,6 +33,29 @@ constexpr Module kModules[] = {
     {"cub", "cuda", "sort", "build polykern with the CUDA toolkit"},
 };
 
+std::function<void()> prepared(const Peer& peer, const PeerTask& task, const PeerPlace& place) {
+  if (peer.prepare) return peer.prepare(task, place);
+  return [&peer, &task, place] { peer.run(task, place); };
+}
+
+double call_on_host(const Peer& peer, const PeerTask& task, const Device& device, std::size_t count) {
+  std::vector<void*> buffers;
+  std::vector<HostView<std::byte>> views;
+  for (const Argument& argument : task.arrays) {
+    buffers.push_back(
+        views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
+  }
+  const cpu::Threads threads(device.info().compute_units, device.info().id);
+  const auto parallel_for = [](std::size_t indices, const std::function<void(std::size_t)>& body) {
+    cpu::parallel_for(indices, {.schedule = cpu::Schedule::dynamic}, body);
+  };
+  const std::function<void()> call =
+      prepared(peer, task, {nullptr, device.info().compute_units, buffers, parallel_for});
+  return core::seconds_of([&] {
+    for (std::size_t made = 0; made < count; ++made) call();
+  });
+}
+
 }  // namespace
 
 std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
@@ -53,21 +78,8 @@ std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<W
 }
 
 double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bool back_to_back) {
+  if (!device.info().capabilities().has_buffers) return call_on_host(peer, task, device, 1);
   std::vector<void*> buffers;
-  if (!device.info().capabilities().has_buffers) {
-    std::vector<HostView<std::byte>> views;
-    for (const Argument& argument : task.arrays) {
-      buffers.push_back(
-          views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
-    }
-    const cpu::Threads threads(device.info().compute_units, device.info().id);
-    const auto parallel_for = [](std::size_t count, const std::function<void(std::size_t)>& body) {
-      cpu::parallel_for(count, {.schedule = cpu::Schedule::dynamic}, body);
-    };
-    return core::seconds_of(
-        [&] { peer.run(task, {nullptr, device.info().compute_units, buffers, parallel_for}); });
-  }
-
   core::DeviceState& state = core::state_of(device);
   core::Driver& driver = state.driver();
   core::Bindings bindings(state, task.arrays);
@@ -82,6 +94,17 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
   const core::Position end = state.queued(driver.mark());
   bindings.queued(end);
   return state.seconds_between(*start, end);
+}
+
+double call_peer(const Peer& peer, const PeerTask& task, const Device& device, std::size_t count) {
+  if (!device.info().capabilities().has_buffers) return call_on_host(peer, task, device, count);
+  double start = 0;
+  with_native(device, task.arrays, [&](const NativeHandles& handles) {
+    const std::function<void()> call = prepared(peer, task, {handles.queue, 0, handles.buffers});
+    start = core::now();
+    for (std::size_t made = 0; made < count; ++made) call();
+  }).wait();
+  return core::now() - start;
 }
 
 }  // namespace polykern::services

@@ -13,5 +13,7 @@ std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<W
 /// With `back_to_back`, an untimed call goes first, which hides the peer's host-side cost behind a busy
 /// device.
 double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bool back_to_back);
+/// The host's seconds for `count` calls in a row and one final wait.
+double call_peer(const Peer& peer, const PeerTask& task, const Device& device, std::size_t count);
 
 }  // namespace polykern::services

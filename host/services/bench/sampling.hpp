@@ -12,6 +12,7 @@ struct SamplingPlan {
   double target_noise = 0.01;
   std::size_t least_samples = 3;
   bool times_transfers = true;  ///< Whether total times are sampled too, where that is a choice.
+  bool times_calls = false;     ///< Whether back-to-back calls are sampled too.
 };
 
 /// The times of one run. They are kept or dropped together, so that kernel time stays below total time.

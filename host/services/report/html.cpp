@@ -116,6 +116,7 @@ class Page {
       std::vector<Bar> bars;
       for (const Row& row : group.rows) {
         if (!is_ours(row, "opencl") && !is_ours(row, "cuda")) continue;
+        if (row.result->total.seconds.empty()) continue;  // a sweep times no transfers
         const double moving = std::max(0.0, row.result->total.median() - row.seconds());
         bars.push_back({label_of(row), describe_seconds(row.seconds()) + " + " + describe_seconds(moving),
                         kind_of(row), row.seconds(), moving});

@@ -56,7 +56,11 @@ std::string report(const std::vector<Results>& runs) {
     for (const services::Row& row : group.rows)
       results.emplace_back(*row.result).device.insert(0, runs.size() > 1 ? row.run->machine.host + ' ' : "");
   }
-  return to_text(results);
+  std::string text = to_text(results);
+  for (const Results& run : arranged) {
+    if (run.sweep) text += '\n' + (runs.size() > 1 ? run.machine.host + '\n' : "") + to_text(*run.sweep);
+  }
+  return text;
 }
 
 }  // namespace polykern

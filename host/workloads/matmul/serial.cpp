@@ -1,20 +1,10 @@
 #include "host/workloads/matmul/grid.hpp"
+#include "host/workloads/matmul/halves.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::workloads::matmul {
 namespace {
-
-// Every f16 value by its bits: a look-up is quicker than a conversion.
-const float* floats_of_halves() {
-  static const std::vector<float> table = [] {
-    std::vector<float> all(1 << 16);
-    for (std::size_t bits = 0; bits < all.size(); ++bits)
-      all[bits] = static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
-    return all;
-  }();
-  return table.data();
-}
 
 // One row of C. The loop over k is outside that over columns, so that B is read in order. Inlined into
 // the parallel loop, it would spill registers.

@@ -6,10 +6,12 @@
 #include <numeric>
 
 #include "host/workloads/matmul/backends.hpp"
+#include "host/workloads/matmul/halves.hpp"
 #include "host/workloads/matmul/workload.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/visit.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/threads.hpp"
 
 namespace polykern::workloads::matmul {
 namespace {
@@ -23,9 +25,9 @@ constexpr std::size_t kLeastEntries = 256;
 constexpr double kProjectionDeviations = 8;
 
 template <class T>
-double widened(T value) {
+double widened(T value, const float* halves) {
   if constexpr (std::is_same_v<T, Half>) {
-    return static_cast<float>(value);
+    return halves[value.bits];
   } else {
     return value;
   }
@@ -93,12 +95,22 @@ class Checker {
       norm += own_norm;
     });
     verdict.relative_error = norm == 0 ? 0 : std::sqrt(error / norm);
-    for (std::size_t matrix = 0; !all && verdict.right && matrix < sizes_.batch; ++matrix)
-      check_projection(matrix, verdict);
+    if (!all && verdict.right) check_projections(verdict);
     return verdict;
   }
 
  private:
+  // For each line of a matrix: its dot product with a vector, and the sum of its squares.
+  struct Lines {
+    std::vector<Wide> dots;
+    std::vector<double> squares;
+  };
+
+  template <class T>
+  double widened(T value) const {
+    return matmul::widened(value, halves_);
+  }
+
   static void fail(ProductVerdict& verdict, const std::string& detail) {
     const std::scoped_lock lock(verdict_mutex);
     if (std::exchange(verdict.right, false)) verdict.detail = detail;
@@ -130,33 +142,59 @@ class Checker {
                 smallest(dtype_of<Out>)};
   }
 
+  // Multiplies `count` lines of `length` elements by `x`. A line is contiguous, or else a column, and memory
+  // is read in its own order either way.
+  template <class Factor>
+  Lines times(const In* matrix, std::size_t count, std::size_t length, bool contiguous,
+              const std::vector<Factor>& x, bool parallel) const {
+    Lines lines{std::vector<Wide>(count), std::vector<double>(count)};
+    // Columns are summed eight rows at a time, in bands that are whole cache lines wide.
+    const std::size_t tile_lines = contiguous ? 1 : 64;
+    const std::size_t tile_length = contiguous ? length : 8;
+    const std::size_t line_step = contiguous ? length : 1;
+    const std::size_t step = contiguous ? 1 : count;
+    const std::size_t bands = ceil_div(count, tile_lines);
+    cpu::share_loop(bands, {.parallel = parallel}, [&](cpu::Turns& turns) {
+      for (std::size_t first = 0, last = 0; turns.take(first, last);) {
+        for (std::size_t begin = 0; begin < length; begin += tile_length) {
+          const std::size_t end = std::min(length, begin + tile_length);
+          for (std::size_t line = first * tile_lines; line < std::min(count, last * tile_lines); ++line) {
+            Wide dot = 0;
+            double squares = 0;
+            for (std::size_t at = begin; at < end; ++at) {
+              const double value = widened(matrix[line * line_step + at * step]);
+              dot += value * x[at];
+              squares += value * value;
+            }
+            lines.dots[line] += dot;
+            lines.squares[line] += squares;
+          }
+        }
+      }
+    });
+    return lines;
+  }
+
   // C x against A (B x), for x of random signs: a wrong entry anywhere shows in its row.
-  void check_projection(std::size_t matrix, ProductVerdict& verdict) const {
+  void check_projections(ProductVerdict& verdict) const {
     std::vector<double> signs(sizes_.n);
     for (std::size_t column = 0; column < sizes_.n; ++column)
       signs[column] = (random_bits(12, column) & 1) != 0 ? 1 : -1;
-    std::vector<Wide> projected(sizes_.k);
-    std::vector<double> row_squares(sizes_.k);
-    cpu::parallel_for(sizes_.k, {}, [&](std::size_t depth) {
-      double squares = 0;
-      Wide sum = 0;
-      for (std::size_t column = 0; column < sizes_.n; ++column) {
-        const double value = widened(b_[sizes_.b_index(matrix, column, depth)]);
-        sum += value * signs[column];
-        squares += value * value;
-      }
-      projected[depth] = sum;
-      row_squares[depth] = squares;
-    });
-    const double b_squares = std::accumulate(row_squares.begin(), row_squares.end(), 0.0);
-    cpu::parallel_for(sizes_.m, {}, [&](std::size_t row) {
-      Wide expected = 0;
-      double a_squares = 0;
-      for (std::size_t depth = 0; depth < sizes_.k; ++depth) {
-        const double value = alpha_ * widened(a_[sizes_.a_index(matrix, row, depth)]);
-        expected += value * projected[depth];
-        a_squares += value * value;
-      }
+    const bool by_matrices = sizes_.batch >= std::size_t{2} * cpu::Threads::count();
+    cpu::parallel_for(sizes_.batch, {.parallel = by_matrices},
+                      [&](std::size_t matrix) { check_projection(matrix, signs, !by_matrices, verdict); });
+  }
+
+  void check_projection(std::size_t matrix, const std::vector<double>& signs, bool parallel,
+                        ProductVerdict& verdict) const {
+    const Lines of_b = times(b_.data() + sizes_.b_index(matrix, 0, 0), sizes_.k, sizes_.n, !sizes_.b_along_k,
+                             signs, parallel);
+    const Lines of_a = times(a_.data() + sizes_.a_index(matrix, 0, 0), sizes_.m, sizes_.k, sizes_.a_along_k,
+                             of_b.dots, parallel);
+    const double b_squares = std::accumulate(of_b.squares.begin(), of_b.squares.end(), 0.0);
+    cpu::parallel_for(sizes_.m, {.parallel = parallel}, [&](std::size_t row) {
+      const Wide expected = alpha_ * of_a.dots[row];
+      const double a_squares = alpha_ * alpha_ * of_a.squares[row];
       Wide got = 0;
       double c_squares = 0;
       for (std::size_t column = 0, index = (matrix * sizes_.m + row) * sizes_.n; column < sizes_.n;
@@ -186,6 +224,7 @@ class Checker {
     return overflows(static_cast<double>(expected), tolerance);
   }
 
+  const float* halves_ = floats_of_halves();
   Sizes sizes_;
   double alpha_;
   double beta_;

@@ -18,7 +18,7 @@ Case make_case(const Settings& settings) {
   if (mnk.size() != 3 || std::ranges::count(mnk, 0) != 0)
     throw InputError(fmt::format("`size` must be N or MxNxK, from 1, not \"{}\"", settings.text("size")));
   const std::size_t batch = settings.count("batch", 1, 1);
-  const DType type = settings.precision({DType::f16, DType::f32, DType::f64}).value_or(DType::f32);
+  const DType type = type_from(settings);
   const std::vector<std::string> transpositions{"none", "a", "b", "both"};
   const std::size_t transposed = settings.choice("transpose", transpositions);
   const MatmulOptions options{.transpose_a = (transposed & 1) != 0,
@@ -77,6 +77,10 @@ Case make_case(const Settings& settings) {
 
 }  // namespace
 
+DType type_from(const Settings& settings) {
+  return settings.precision({DType::f16, DType::f32, DType::f64}).value_or(DType::f32);
+}
+
 Math math_from(const Settings& settings) {
   return static_cast<Math>(settings.choice("math", {"exact", "tf32x3", "tf32"}));
 }
@@ -86,7 +90,7 @@ void add_to(std::vector<Workload>& all) {
                                       {"math", "", "exact, tf32x3 or tf32"},
                                       {"batch", "", "matrices in a batch"},
                                       {"transpose", "", "none, a, b or both"}};
-  all.push_back({"matmul", routine(), settings, "1024", "4096", make_case, on_files()});
+  all.push_back({"matmul", routine(), settings, "1024", "4096", make_case, on_files(), draw_case});
 }
 
 }  // namespace polykern::workloads::matmul

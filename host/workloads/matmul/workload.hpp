@@ -10,6 +10,11 @@ namespace polykern::workloads::matmul {
 FileOperation on_files();
 void run_on_cluster(FileJob& job, MatmulOptions options, const FileJob::Loading& loading);
 
+/// The shape and layout of one case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
+
+/// The value of `precision`.
+DType type_from(const Settings& settings);
 /// The value of `math`.
 Math math_from(const Settings& settings);
 

@@ -63,6 +63,29 @@ TEST_CASE("only a verified result gets a time, and an earlier answer cannot stan
     CHECK(to_json(Results{.results = {results[index]}}).find("kernel_seconds") == std::string::npos);
 }
 
+TEST_CASE("a peer that is wrong by default is measured with its stricter settings") {
+  Case one = pretender();
+  one.peer_task = {"answer", DType::i32, {}, {out(one.outputs[0])}};
+  const auto answering = [](int answer) {
+    return Peer{.name = "guesser",
+                .run = [=](const PeerTask&,
+                           const PeerPlace& place) { *static_cast<int*>(place.buffers[0]) = answer; },
+                .build = std::to_string(answer)};
+  };
+  std::vector<Peer> peers{answering(41), answering(42), answering(41)};
+  peers[0].stricter = std::make_shared<Peer>(answering(42));
+  peers[1].stricter = peers[2].stricter = std::make_shared<Peer>(answering(43));
+  std::vector<services::Entrant> entrants;
+  for (const Peer& peer : peers) entrants.push_back({guarded_runtime().device("serial"), {}, &peer});
+  const std::vector<Result> results = services::measure("guess", one, entrants, {.budget_seconds = 0.001});
+  for (std::size_t index = 0; index < 2; ++index) {
+    CHECK(results[index].ok());
+    CHECK(results[index].message.empty());
+    CHECK(results[index].report.notes == std::vector<std::string>{"42"});
+  }
+  CHECK(results[2].status == Status::mismatch);
+}
+
 TEST_CASE("the median's interval narrows with more samples, and ignores outliers") {
   Samples samples{{3, 1, 2}};
   CHECK(samples.median() == 2);
