@@ -34,10 +34,10 @@ void sleep_until(const Call& call, const core::Position& position) {
   core::state_of(call.device()).wait(position);
 }
 
-void refuse_if_input(const Piece& piece, const AnyArray& written) {
+void refuse_if_input(const Piece& piece, const core::Storage& written) {
   std::optional<std::size_t> input;
   for (std::size_t index = 0; index < piece.arrays.size(); ++index) {
-    if (!same_array(piece[index], written)) continue;
+    if (&Internals::storage(piece.arrays[index]) != &written) continue;
     if (piece.job.operands[index].access != Access::in) return;
     input = index;
   }
@@ -47,8 +47,8 @@ void refuse_if_input(const Piece& piece, const AnyArray& written) {
 }  // namespace
 
 const Device& Call::device() const { return state_.device; }
-const std::string& Call::variant() const { return state_.report.variant; }
-const Parameters& Call::parameters() const { return state_.report.parameters; }
+const std::string& Call::variant() const { return state_.candidate.configuration.variant; }
+const Parameters& Call::parameters() const { return state_.candidate.configuration.parameters; }
 double Call::operations() const { return state_.operations; }
 
 std::size_t Call::parameter(const std::string& name) const {
@@ -60,34 +60,48 @@ std::size_t Call::parameter(const std::string& name) const {
   return static_cast<std::size_t>(found->second);
 }
 
-Kernel Call::kernel(std::string_view file, const std::string& name, const Defines& defines) {
-  const std::string& path = state_.routine.kernel_path(info(), file);
+routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string_view file,
+                                                         const std::string& name, const Defines& defines) {
+  const std::string& path = routine.kernel_path(device.info(), file);
   const bool native_cuda = path.ends_with(".cu");
   std::map<std::string, std::string> macros;
-  for (const auto& [macro, value] : parameters()) macros[macro] = std::to_string(value);
+  for (const auto& [macro, value] : call.parameters()) macros[macro] = std::to_string(value);
   for (const auto& [macro, value] : defines) macros[macro] = value;
-  const std::optional<DType> type = state_.piece.job.type;
-  std::string key = fmt::format("{} {} {}", state_.routine.id, file, type ? name_of(*type) : "");
+  const std::optional<DType> type = piece.job.type;
+  std::string key = fmt::format("{} {} {}", routine.id, file, type ? name_of(*type) : "");
   for (const auto& [macro, value] : macros) key.append("\n").append(macro).append("=").append(value);
 
-  const std::shared_ptr<core::DeviceState>& owner = Internals::state(device());
+  const std::shared_ptr<core::DeviceState>& owner = Internals::state(device);
   const double start = core::now();
   std::shared_ptr<core::BuiltProgram> program = owner->kept_program(key, [&] {
-    wait();
-    for (auto& standard : standard_defines(info(), type, native_cuda)) macros.insert(std::move(standard));
+    call.wait();
+    for (auto& standard : standard_defines(device.info(), type, native_cuda))
+      macros.insert(std::move(standard));
     try {
-      return state_.routine.build(device(), path, {macros.begin(), macros.end()});
+      return routine.build(device, path, {macros.begin(), macros.end()});
     } catch (const BuildError& error) {
-      throw BuildError(
-          fmt::format("variant {}: {}", to_text(Configuration{variant(), parameters()}), error.what()));
+      throw BuildError(fmt::format("variant {}: {}", to_text(candidate.configuration), error.what()));
     }
   });
-  state_.report.build_seconds += core::now() - start;
-  if (std::string& source = state_.report.source; source != "cuda")
-    source = native_cuda ? "cuda" : info().capabilities().builds_cuda ? "mapped" : "opencl";
-  return Internals::program(
-             std::make_shared<core::ProgramState>(core::ProgramState{owner, std::move(program)}))
-      .kernel(name);
+  report.build_seconds += core::now() - start;
+  const Kernel kernel =
+      Internals::program(std::make_shared<core::ProgramState>(core::ProgramState{owner, std::move(program)}))
+          .kernel(name);
+  const core::KernelState& found = *Internals::state(kernel);
+  return {found.program.get(), found.entry, found.signature, native_cuda};
+}
+
+Kernel Call::kernel(std::string_view file, const std::string& name, const Defines& defines) {
+  routines::MemoKey key;
+  key << file << name;
+  for (const auto& [macro, value] : defines) key << macro << value;
+  const routines::Candidate::KeptKernel kept =
+      state_.candidate.kernels.get(key, [&] { return state_.find_kernel(*this, file, name, defines); });
+  if (std::string& source = state_.report.source; state_.options.report != nullptr && source != "cuda")
+    source = kept.native_cuda ? "cuda" : info().capabilities().builds_cuda ? "mapped" : "opencl";
+  // The kernel holds the device, which holds the program.
+  return Internals::kernel(std::make_shared<core::KernelState>(core::KernelState{
+      Internals::state(device()), {std::shared_ptr<void>(), kept.program}, kept.entry, kept.signature}));
 }
 
 std::size_t Call::group_size(const Kernel& kernel, std::size_t wanted) const {
@@ -125,16 +139,15 @@ void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argum
   for (Argument& argument : arguments) {
     if (!Internals::is_array(argument)) continue;
     core::Storage& storage = Internals::storage(argument.array());
-    if (argument.access() != Access::in) refuse_if_input(state_.piece, argument.array());
+    if (argument.access() != Access::in) refuse_if_input(state_.piece, storage);
     if (argument.access() == Access::out) {
-      const auto is_it = [&](const AnyArray& array) { return same_array(array, argument.array()); };
-      if (std::ranges::any_of(state_.written, is_it)) {
+      if (std::ranges::any_of(state_.written, [&](const auto& other) { return other.get() == &storage; })) {
         argument = inout(argument.array());
       } else {
-        state_.written.push_back(argument.array());
+        state_.written.push_back(storage.shared_from_this());
       }
     }
-    ready = ready && storage.is_ready(core::state_of(device()), argument.access());
+    if (state_.batch_start) ready = ready && storage.is_ready(core::state_of(device()), argument.access());
   }
   if (!ready) wait();  // the device would sit idle through the transfer, which is not kernel time
 
@@ -178,11 +191,12 @@ void Call::on_host(const std::function<void()>& work) {
   core::state_of(device()).require_not_forked();
   state_.started_work = true;
   const cpu::Threads threads(info().compute_units, info().id);
+  core::Trace& trace = core::state_of(device()).context().trace;
+  if (state_.options.report == nullptr && !trace.enabled()) return work();
   const double start = core::now();
   work();
   state_.report.kernel_seconds += core::now() - start;
-  core::state_of(device()).context().trace.add(info().id, core::Trace::Track::kernel, state_.routine.name,
-                                               start);
+  trace.add(info().id, core::Trace::Track::kernel, state_.routine.name, start);
 }
 
 void Call::in_steps(std::size_t count, std::size_t grain,

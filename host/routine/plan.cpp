@@ -161,6 +161,11 @@ void check_operands(const Job& job) {
   }
 }
 
+bool needs_no_plan(const Team& team, const Job& job) {
+  const Device& device = team.members().front();
+  return team.members().size() == 1 && (job.type != DType::f64 || device.info().f64) && fits(device, job);
+}
+
 Plan plan(const Routine& routine, const Team& team, const Job& job, const CallOptions& options) {
   const bool alone = team.members().size() == 1;
   Plan result{.division = {job.units, job.grain, {}, job.streams}};

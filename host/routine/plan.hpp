@@ -16,6 +16,9 @@ struct Plan {
   std::vector<std::string> notes;  ///< Which were left out, and why.
 };
 
+/// Whether the team is one device that can do the job in one piece.
+bool needs_no_plan(const Team& team, const Job& job);
+
 /// Throws if no member can do the job, with the reason of the first that has a variant for it.
 Plan plan(const Routine& routine, const Team& team, const Job& job, const CallOptions& options);
 

@@ -3,6 +3,7 @@
 #include "host/routine/plan.hpp"
 #include "host/routine/state.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/storage.hpp"
@@ -38,20 +39,40 @@ void rename_if(const std::string& name, const Error& error) {
 }
 
 struct Execution {
+  Candidates candidates_on(const Device& device) const {
+    const core::DeviceState& owner = core::state_of(device);
+    MemoKey key;
+    // Each reading of the user's tuning file has an address of its own.
+    key << owner.serial_number() << reinterpret_cast<std::uintptr_t>(&owner.context().tuning.entries())
+        << (job.type ? name_of(*job.type) : "")
+        << (job.type || job.operands.empty() ? "" : name_of(job.operands[0].array.dtype())) << options.variant
+        << job.traits.size();
+    for (const std::string& trait : job.traits) key << trait;
+    for (const auto& [name, value] : options.parameters) key << name << static_cast<std::uint64_t>(value);
+    return state.candidates.get(key, [&] {
+      std::vector<Configuration> found = routine.configurations(device, traits_of(job), options);
+      Candidates candidates = std::make_shared<std::vector<Candidate>>(found.size());
+      for (std::size_t index = 0; index < found.size(); ++index)
+        (*candidates)[index].configuration = std::move(found[index]);
+      return candidates;
+    });
+  }
+
   // Runs one piece on one device, by the first of its variants that works. After a failure, `started` says
   // whether the outputs may have changed.
-  Report run_piece(const Device& device, const Piece& piece, const std::function<void(double)>& on_progress,
-                   bool& started) const {
-    const std::vector<Configuration> tried = routine.configurations(device, traits_of(job), options);
+  void run_piece(const Device& device, const Piece& piece, const std::function<void(double)>& on_progress,
+                 Report& report, bool& started) const {
+    const Candidates candidates = candidates_on(device);
+    std::vector<Candidate>& tried = *candidates;
     const double operations = job.operations * static_cast<double>(piece.size()) /
                               static_cast<double>(std::max<std::size_t>(job.units, 1));
     std::vector<std::string> notes;
     for (std::size_t turn = 0;; ++turn) {
-      Call::State attempt{state, device, piece, options, operations, on_progress};
-      attempt.report = {.variant = tried[turn].variant,
-                        .parameters = tried[turn].parameters,
-                        .source = "host",
-                        .notes = notes};
+      const Configuration& configuration = tried[turn].configuration;
+      if (options.report != nullptr)
+        report = {.variant = configuration.variant, .parameters = configuration.parameters, .source = "host"};
+      report.notes = notes;
+      Call::State attempt{state, device, piece, options, operations, on_progress, tried[turn], report};
       try {
         Call call(attempt);
         if (piece.size() != 0) body(call, piece);
@@ -59,15 +80,15 @@ struct Execution {
         if (options.report != nullptr && !core::state_of(device).clock_is_trusted())
           call.note(fmt::format("the clock of {} gives impossible times, so kernel times are by the host's",
                                 device.info().id));
-        return std::move(attempt.report);
+        return;
       } catch (const Error& error) {
         started = attempt.started_work;
         if (started || turn + 1 == tried.size() || !is_recoverable(error, state.tolerates_build_errors))
           throw;
         core::log(LogLevel::info, "{}", error.what());
         const std::string_view reason = error.what();
-        notes.push_back(fmt::format("fell back from the variant {} to {}: {}", tried[turn].variant,
-                                    tried[turn + 1].variant,
+        notes.push_back(fmt::format("fell back from the variant {} to {}: {}", configuration.variant,
+                                    tried[turn + 1].configuration.variant,
                                     reason.substr(0, reason.find('\n', reason.find('\n') + 1))));
       }
     }
@@ -105,7 +126,7 @@ struct Execution {
       try {
         const Piece piece = operands.piece(begin, end, usual_units);
         bool started = false;
-        report = run_piece(plan.devices[member], piece, count, started);
+        run_piece(plan.devices[member], piece, count, report, started);
         operands.commit(piece);
       } catch (const OutOfMemoryError&) {
         usual_units = 0;
@@ -141,20 +162,34 @@ struct Execution {
     return report;
   }
 
-  Report run() {
-    const bool is_one_piece = plan.devices.size() == 1 && plan.division.members[0].most_units >= job.units;
+  void run(const Team& team, Report& report) {
     const auto wraps = [&](const Operand& operand) { return operand.halo.wraps && job.units != 0; };
-    if (!is_one_piece || std::ranges::any_of(job.operands, wraps)) return run_divided();
-    const Device& device = plan.devices[0];
+    const bool has_wrap = std::ranges::any_of(job.operands, wraps);
+    if (!has_wrap && needs_no_plan(team, job)) return run_whole(team.members()[0], report);
+    plan = routines::plan(routine, team, job, options);
+    if (!has_wrap && plan.devices.size() == 1 && plan.division.members[0].most_units >= job.units) {
+      run_whole(plan.devices[0], report);
+    } else {
+      report = run_divided();
+    }
+    add_notes(report, plan.notes);
+    for (const Device& member : team.members()) {
+      if (std::ranges::count(plan.devices, member) == 0) report.shares.push_back({member.info().id, 0, {}});
+    }
+  }
+
+  // In one piece, unless the driver turns out not to have the memory.
+  void run_whole(const Device& device, Report& report) {
     Piece whole{job, 0, job.units};
+    whole.arrays.reserve(job.operands.size());
     for (const Operand& operand : job.operands) whole.arrays.push_back(operand.array);
     bool started = false;
     std::string refusal;
     try {
-      Report report = run_piece(device, whole, options.progress, started);
+      run_piece(device, whole, options.progress, report, started);
       report.pieces = 1;
-      report.shares = {{device.info().id, 1, report.variant}};
-      return report;
+      if (options.report != nullptr) report.shares = {{device.info().id, 1, report.variant}};
+      return;
     } catch (const OutOfMemoryError& error) {
       const auto has_changed = [&](const Operand& operand) {
         return started && updates_in_place(job, operand);
@@ -164,8 +199,9 @@ struct Execution {
         throw;
       refusal = error.what();
     }
+    if (plan.devices.empty()) plan = routines::plan(routine, device, job, options);
     switch_to_streaming(plan, job);
-    return run_divided(refusal);
+    report = run_divided(refusal);
   }
 
   const Routine& routine;
@@ -209,7 +245,7 @@ std::vector<Device> Routine::members(const Team& team, const Job& job, const Cal
 
 void Routine::run(const Team& team, const Job& job, const CallOptions& options, const Body& body) const {
   const os::DefaultFloatMode mode;  // which the scheduler's threads inherit
-  const double start = core::now();
+  const double start = options.report == nullptr ? 0 : core::now();
   Execution execution{*this, *state_, job, body, options};
   // What `progress` throws is set aside, so that it cannot be taken for the failure of a variant or a device.
   struct ProgressThrew {};
@@ -228,27 +264,18 @@ void Routine::run(const Team& team, const Job& job, const CallOptions& options, 
   try {
     check_operands(job);
     require_access(job.operands);
-    execution.plan = routines::plan(*this, team, job, options);
-    report = execution.run();
+    execution.run(team, report);
   } catch (...) {
     if (!from_progress) rethrow_with_name(name());
   }
   if (from_progress) std::rethrow_exception(from_progress);
 
-  add_notes(report, execution.plan.notes);
-  for (const Device& member : team.members()) {
-    if (std::ranges::count(execution.plan.devices, member) == 0)
-      report.shares.push_back({member.info().id, 0, {}});
-  }
+  if (options.report == nullptr) return log_once(*state_, report.notes);
   report.device = team.id();
   report.total_seconds = core::now() - start;
   // The times of pieces in flight overlap, and a device's clock may run a little fast.
   report.kernel_seconds = std::min(report.kernel_seconds, report.total_seconds);
-  if (options.report != nullptr) {
-    *options.report = std::move(report);
-    return;
-  }
-  log_once(*state_, report.notes);
+  *options.report = std::move(report);
 }
 
 void accumulate(Report& total, const Report& part) {

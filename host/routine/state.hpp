@@ -5,11 +5,31 @@
 #include <polykern/routine.hpp>
 #include <set>
 
+#include "host/routine/memo.hpp"
 #include "runtime/core/position.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/tuning.hpp"
 
 namespace polykern {
+namespace routines {
+
+/// A configuration on one device, for jobs of one type, with the kernels that its calls have asked for.
+struct Candidate {
+  /// The device keeps what these point to. Owning it here would keep the device open.
+  struct KeptKernel {
+    core::BuiltProgram* program;
+    core::Entry* entry;
+    const source::KernelSignature* signature;
+    bool native_cuda;
+  };
+
+  Configuration configuration;
+  Memo<KeptKernel> kernels;
+};
+
+using Candidates = std::shared_ptr<std::vector<Candidate>>;
+
+}  // namespace routines
 
 struct Routine::State : RoutineOptions {
   explicit State(RoutineOptions options);
@@ -28,11 +48,14 @@ struct Routine::State : RoutineOptions {
   std::mutex mutex;
   std::map<std::pair<std::string, bool>, std::string> kernel_paths;
   std::set<std::string> logged_notes;
+  routines::Memo<routines::Candidates> candidates;
 };
 
 struct Call::State {
   core::Position mark();
   void check_launches(std::size_t count);
+  routines::Candidate::KeptKernel find_kernel(Call& call, std::string_view file, const std::string& name,
+                                              const Defines& defines);
 
   Routine::State& routine;
   const Device& device;
@@ -40,11 +63,12 @@ struct Call::State {
   const CallOptions& options;
   double operations;
   const std::function<void(double)>& progress;  ///< Of this piece.
+  routines::Candidate& candidate;
+  Report& report;  ///< Only its notes are kept up if the options ask for no report.
 
-  Report report{};  ///< Its variant and parameters are the call's.
   bool started_work = false;
   double fraction_done = 0;
-  std::vector<AnyArray> written{};
+  std::vector<std::shared_ptr<core::Storage>> written{};
   std::shared_ptr<core::Signal> batch_start{};  ///< The first of the back-to-back launches being timed.
   core::Position last_launch{};
   std::vector<core::Position> unchecked{};

@@ -52,8 +52,8 @@ std::size_t convert_all(const std::byte* source, std::byte* target, std::size_t 
 }  // namespace
 
 AnyArray AnyArray::converted(DType type) const {
-  const os::DefaultFloatMode mode;
   if (type == dtype_) return *this;
+  const os::DefaultFloatMode mode;
   std::size_t (*convert_elements)(const std::byte*, std::byte*, std::size_t) = nullptr;
   core::visit_number_type(dtype_, "conversion", [&]<class From>(From) {
     core::visit_number_type(type, "conversion",

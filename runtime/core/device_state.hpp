@@ -24,6 +24,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
   const DeviceInfo& info() const { return info_; }
   Context& context() const { return *context_; }
+  /// Unlike its address, no later device has it.
+  std::uint64_t serial_number() const { return serial_number_; }
   /// "opencl:0 (NVIDIA H100)", for messages.
   std::string label() const;
 
@@ -58,6 +60,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
                                              const std::function<std::shared_ptr<BuiltProgram>()>& build);
 
  private:
+  static inline std::atomic<std::uint64_t> last_serial_number;
+  const std::uint64_t serial_number_ = ++last_serial_number;
   DeviceInfo info_;
   std::shared_ptr<Context> context_;
   std::function<std::unique_ptr<Driver>()> open_;

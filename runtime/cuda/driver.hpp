@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "runtime/core/driver.hpp"
 #include "runtime/cuda/api.hpp"
 #include "runtime/cuda/nvrtc.hpp"
@@ -60,6 +62,7 @@ class Driver final : public core::Driver {
   StreamHandle compute_;
   StreamHandle uploads_;
   StreamHandle downloads_;
+  std::atomic<bool> launches_need_context_{false};
 };
 
 inline CUdeviceptr address_of(const core::Memory& memory) {

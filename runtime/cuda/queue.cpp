@@ -154,8 +154,18 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     signal = std::make_shared<Signal>(context_);
     signal->record_start(compute_.get());
   }
-  context_->call("cuLaunchKernel", &Api::cuLaunchKernel, kernel.function, grid[0], grid[1], grid[2], group[0],
-                 group[1], group[2], shared_bytes, compute_.get(), parameters.data(), nullptr);
+  const auto enqueue = [&] {
+    return api().cuLaunchKernel(kernel.function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                                shared_bytes, compute_.get(), parameters.data(), nullptr);
+  };
+  // A driver that takes the context from the stream saves us a push and a pop. Any other queues nothing.
+  CUresult code = launches_need_context_ ? CUDA_ERROR_INVALID_CONTEXT : enqueue();
+  if (code != CUDA_SUCCESS) {
+    const Context::Current current(*context_);
+    code = enqueue();
+    if (code == CUDA_SUCCESS) launches_need_context_.store(true, std::memory_order_relaxed);
+  }
+  context_->check(code, "cuLaunchKernel");
   if (timing == core::Timing::whole) signal->record_end(compute_.get());
   return signal;
 }

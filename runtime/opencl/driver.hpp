@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "runtime/core/driver.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/api.hpp"
@@ -34,12 +36,22 @@ struct Buffer final : core::Memory {
   explicit Buffer(cl::Buffer made) : buffer(std::move(made)) {}
   void* native() const override { return buffer(); }
   cl::Buffer buffer;
+  /// Unlike its cl_mem, no later buffer has it.
+  const std::uint64_t serial_number = ++last_serial_number;
+  static inline std::atomic<std::uint64_t> last_serial_number;
 };
 
 inline cl::Buffer& buffer_of(core::Memory& memory) { return static_cast<Buffer&>(memory).buffer; }
 
 struct Entry final : core::Entry {
+  /// What an argument is set to: a buffer or the bytes of a value. Neither, if it must be set again.
+  struct Setting {
+    std::uint64_t buffer = 0;
+    std::string value{};
+  };
+
   cl::Kernel kernel;
+  std::vector<Setting> settings;
   std::mutex mutex;  ///< Held from clSetKernelArg to the enqueue, since arguments are kernel state.
 };
 

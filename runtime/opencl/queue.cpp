@@ -66,6 +66,28 @@ cl_int set_argument(cl::Kernel& kernel, cl_uint index, const core::BoundArgument
   return kernel.setArg(index, buffer_of(*bound.memory));
 }
 
+// A kernel keeps its arguments from one launch to the next, so only those that differ cost a driver call.
+cl_int update_argument(Entry& entry, cl_uint index, const core::BoundArgument& bound, Images& images) {
+  using core::Internals;
+  const Argument& argument = *bound.argument;
+  const bool is_buffer = bound.memory != nullptr && !Internals::image_format(argument);
+  const std::uint64_t buffer = is_buffer ? static_cast<Buffer&>(*bound.memory).serial_number : 0;
+  std::string_view value;
+  if (Internals::kind(argument) == core::ArgumentKind::value)
+    value = {reinterpret_cast<const char*>(Internals::value(argument).data()),
+             Internals::value(argument).size()};
+  Entry::Setting& setting = entry.settings[index];
+  if (is_buffer ? setting.buffer == buffer : !value.empty() && setting.value == value) return CL_SUCCESS;
+  setting.buffer = 0;
+  setting.value.clear();
+  const cl_int code = set_argument(entry.kernel, index, bound, images);
+  if (code == CL_SUCCESS) {
+    setting.buffer = buffer;
+    setting.value = value;
+  }
+  return code;
+}
+
 cl::NDRange nd_range(const Extents& extents) {
   const std::size_t* size = extents.data();
   if (extents.rank() == 3) return {size[0], size[1], size[2]};
@@ -159,17 +181,18 @@ void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
 std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
                                              std::span<const core::BoundArgument> arguments,
                                              core::Timing timing) {
-  cl::Kernel& kernel = static_cast<Entry&>(entry).kernel;
-  const std::scoped_lock lock(static_cast<Entry&>(entry).mutex);
+  auto& own = static_cast<Entry&>(entry);
+  const std::scoped_lock lock(own.mutex);
   const auto held = mutex_.hold();
   Images images(context_, compute_, label_);
+  own.settings.resize(arguments.size());
   for (cl_uint index = 0; index < arguments.size(); ++index) {
-    if (const cl_int code = set_argument(kernel, index, arguments[index], images); code != CL_SUCCESS)
+    if (const cl_int code = update_argument(own, index, arguments[index], images); code != CL_SUCCESS)
       check(code, fmt::format("setting argument {} of {}", index + 1, entry.info.name));
   }
   const auto enqueue = [&](cl::Event* event) {
-    return compute_.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(range.global), nd_range(range.local),
-                                         nullptr, event);
+    return compute_.enqueueNDRangeKernel(own.kernel, cl::NullRange, nd_range(range.global),
+                                         nd_range(range.local), nullptr, event);
   };
   std::shared_ptr<core::Signal> signal;
   if (timing == core::Timing::none) {
@@ -185,6 +208,7 @@ void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t
   cl::Kernel& kernel = static_cast<Entry&>(entry).kernel;
   const std::scoped_lock lock(static_cast<Entry&>(entry).mutex);
   const auto held = mutex_.hold();
+  static_cast<Entry&>(entry).settings.clear();
   // The upload queue has profiling off, like the queue of a program that times nothing.
   for (std::size_t launched = 0; launched < count; ++launched) {
     check(kernel.setArg(0, buffer_of(argument)), "clSetKernelArg");

@@ -1,5 +1,5 @@
 // A CUDA driver with one card that builds nothing and runs nothing: it refuses every module, and says which
-// kind it got.
+// kind it got. Under the fault "launch-contexts=N" it takes them, and launches only with N contexts pushed.
 #include <cuda.h>
 
 #include <cstring>
@@ -12,6 +12,8 @@ using polykern::fake::number;
 [[gnu::constructor]] static void on_load() {
   if (is("abort-on-load")) std::abort();
 }
+
+static thread_local long pushed_contexts = 0;
 
 extern "C" {
 
@@ -50,9 +52,31 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*device*/) {
 }
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* image) {
+  if (is("launch-contexts")) return CUDA_SUCCESS;
   if (is("out-of-memory")) return CUDA_ERROR_OUT_OF_MEMORY;
   return std::memcmp(image, "\177ELF", 4) == 0 ? CUDA_ERROR_INVALID_IMAGE
                                                : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*function*/) {
+  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext /*context*/) {
+  ++pushed_contexts;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext* /*context*/) {
+  --pushed_contexts;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        CUstream, void**, void**) {
+  static const long needed = number();
+  return pushed_contexts == needed ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuGetErrorName(CUresult code, const char** name) {

@@ -102,6 +102,20 @@ TEST_CASE("each card gets an NVRTC that suits it and its driver") {
   check_mentions(doctor("capability=60", kNvrtc13), {"13.0 no longer supports sm_60"});
 }
 
+TEST_CASE("a CUDA launch pushes its context only for a driver that needs that") {
+  if (!std::filesystem::exists(kFakeCuda)) return skip("built without CUDA");
+  const auto launch = [](const std::string& contexts) {
+    FakeMachine machine("launch-contexts=" + contexts, {});
+    machine.variables["POLYKERN_CUDA_LIBRARY"] = kFakeCuda;
+    return run_kernel(machine, "kernel void k() {}", "--global 1 -d cuda:0");
+  };
+  for (const char* contexts : {"0", "1"}) {
+    const auto outcome = launch(contexts);
+    CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+  }
+  check_mentions(launch("2").errors, {"cuLaunchKernel failed"});
+}
+
 TEST_CASE("a module that does not load blames the driver's age only if it is old") {
   if (!std::filesystem::exists(kFakeCuda)) return skip("built without CUDA");
   const auto errors = [](const std::string& fault) {

@@ -50,6 +50,7 @@ void describe_division(Job& job, const Task& task) {
 
 // Whether every member holds what all pieces share, with as much room again for the pieces themselves.
 bool divides_simply(const Team& team, const Job& job) {
+  if (team.members().size() == 1 && fits(team.members()[0], job)) return true;
   Job needs = job;
   std::erase_if(needs.operands, [](const Operand& operand) { return operand.per_unit != 0; });
   needs.units = std::min(4 * job.grain, job.units);
@@ -59,9 +60,17 @@ bool divides_simply(const Team& team, const Job& job) {
                                      : std::min(4 * job.grain * operand.per_unit, operand.array.size());
     needs.operands.push_back({AnyArray(operand.array.dtype(), {elements}), Access::in});
   }
-  if (team.members().size() == 1 && fits(team.members()[0], job)) return true;
   return job.units > job.grain &&
          std::ranges::all_of(team.members(), [&](const Device& device) { return fits(device, needs); });
+}
+
+Shape shape_of_product(const Sizes& sizes, const Shape& a, const Shape& b) {
+  Shape shape;
+  shape.reserve(3);
+  if (a.size() == 3 || b.size() == 3) shape.push_back(sizes.batch);
+  if (a.size() > 1) shape.push_back(sizes.m);
+  if (b.size() > 1) shape.push_back(sizes.n);
+  return shape;
 }
 
 }  // namespace
@@ -138,32 +147,23 @@ void multiply(Call& call, Task task) {
 }  // namespace workloads::matmul
 
 Shape matmul_shape(const Shape& a, const Shape& b, const MatmulOptions& options) {
-  const workloads::matmul::Sizes sizes = workloads::matmul::sizes_of(a, b, options);
-  Shape shape;
-  if (a.size() == 3 || b.size() == 3) shape.push_back(sizes.batch);
-  if (a.size() > 1) shape.push_back(sizes.m);
-  if (b.size() > 1) shape.push_back(sizes.n);
-  return shape;
+  return workloads::matmul::shape_of_product(workloads::matmul::sizes_of(a, b, options), a, b);
 }
 
 void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const AnyArray& b,
                  const MatmulOptions& options) {
   const os::DefaultFloatMode mode;
   workloads::matmul::check_types(c, a, b, options.math);
-  if (const Shape shape = matmul_shape(a.shape(), b.shape(), options); shape != c.shape()) {
+  const workloads::matmul::Sizes sizes = workloads::matmul::sizes_of(a.shape(), b.shape(), options);
+  if (const Shape shape = workloads::matmul::shape_of_product(sizes, a.shape(), b.shape());
+      shape != c.shape()) {
     throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape),
                                  core::describe(c.shape())));
   }
   if (overlap(c, a) || overlap(c, b))
     throw InputError("C shares memory with an operand of matmul: clone() the operand");
 
-  const workloads::matmul::Task task{workloads::matmul::sizes_of(a.shape(), b.shape(), options),
-                                     c,
-                                     a,
-                                     b,
-                                     options.alpha,
-                                     options.beta,
-                                     options.math};
+  const workloads::matmul::Task task{sizes, c, a, b, options.alpha, options.beta, options.math};
   Job job{.type = task.sum_type(),
           .traits = workloads::matmul::traits_of(task),
           .operations = task.operations(),
@@ -173,12 +173,11 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
     if (!workloads::matmul::divides_simply(team, job))
       return workloads::matmul::run_in_blocks(team, task, job, options.call);
   }
-  workloads::matmul::routine().run(team, job, options.call, [&](Call& call, const Piece& piece) {
-    workloads::matmul::Task part = task;
+  static const Routine& routine = workloads::matmul::routine();
+  routine.run(team, job, options.call, [&](Call& call, const Piece& piece) {
+    workloads::matmul::Task part{
+        workloads::matmul::Sizes(task), piece[0], piece[1], piece[2], task.alpha, task.beta, task.math};
     (task.batch > 1 ? part.batch : part.m) = piece.size();
-    part.c = piece[0];
-    part.a = piece[1];
-    part.b = piece[2];
     workloads::matmul::multiply(call, std::move(part));
   });
 }

@@ -7,7 +7,10 @@
 
 namespace polykern::workloads::vector {
 
-inline const Routine& routine() { return builtin_routine("vector"); }
+inline const Routine& routine() {
+  static const Routine& found = builtin_routine("vector");
+  return found;
+}
 
 /// In the order of kernels_cl/vector/operations.h.
 enum class Operation { add, saxpy, sum, dot, min, max };
@@ -19,9 +22,9 @@ constexpr std::size_t kChunk = 16384;
 struct Task {
   Operation operation;
   double alpha;
-  AnyArray result;
-  AnyArray x;
-  AnyArray y;
+  const AnyArray& result;
+  const AnyArray& x;
+  const AnyArray& y;
 
   bool reduces() const { return operation >= Operation::sum; }
 };

@@ -50,8 +50,8 @@ Partial<T> reduced(Operation operation, const T* x, const T* y, std::size_t coun
 /// Calls `chunk(result, x, y, count)` for each chunk of a task, timed, on the device's threads.
 template <class Result, class T, class Chunk>
 void for_each_chunk(Call& call, const Task& task, Chunk chunk) {
-  const HostView<const T> x = task.x.as<T>().read();
-  const HostView<const T> y = task.y.as<T>().read();
+  const HostView<const T> x = task.x.read_bytes().as<const T>();
+  const HostView<const T> y = task.y.read_bytes().as<const T>();
   const HostView<Result> result = overwrite<Result>(task.result);
   call.on_host([&] {
     cpu::parallel_for(ceil_div(x.size(), kChunk), {.parallel = x.size() > 4 * kChunk},

@@ -37,8 +37,10 @@ void run(const Team& team, const Task& task, const CallOptions& options) {
           .traits = {name_of(task.operation)},
           .operations = static_cast<double>(task.x.size()),
           .units = ceil_div(task.x.size(), kChunk),
-          .operands = {out(task.result, task.reduces() ? 1 : kChunk), in(task.x, kChunk)},
           .ragged = true};
+  job.operands.reserve(3);
+  job.operands.push_back(out(task.result, task.reduces() ? 1 : kChunk));
+  job.operands.push_back(in(task.x, kChunk));
   const bool has_y = task.operation <= Operation::saxpy || task.operation == Operation::dot;
   if (has_y) job.operands.push_back(in(task.y, kChunk));
   workloads::vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {

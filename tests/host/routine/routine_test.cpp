@@ -2,6 +2,8 @@
 #include <numeric>
 #include <polykern/polykern.hpp>
 
+#include "runtime/core/context.hpp"
+#include "runtime/core/device_state.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -273,6 +275,67 @@ TEST_CASE("routines of one name share no programs, and copies of one do") {
     CHECK(result.read()[0] == value);
     CHECK(device.activity().compilations == std::uint64_t(value));
   }
+}
+
+TEST_CASE("each of many calls gets its own parameters, macros, type, values and arrays") {
+  const TemporaryFolder files;
+  files.write(
+      "k.cl",
+      "kernel void k(global T* to, int value) { *to = 1000 * sizeof(T) + 100 * TILE + 10 * EXTRA + value; }");
+  const Routine routine(
+      {.name = "mine", .files = folder(files.path()), .variants = {{"tiled", {{"TILE", 1, {1, 2}}}}}});
+  const Device device = fresh_device();
+  const auto run = [&](const AnyArray& result, std::int64_t tile, int extra, int value) {
+    routine.run(device, {.type = result.dtype(), .operands = {out(result)}}, {.parameters = {{"TILE", tile}}},
+                [&](Call& call, const Piece& piece) {
+                  call.launch(call.kernel("k", "k", {{"EXTRA", std::to_string(extra)}}), {1}, out(piece[0]),
+                              value);
+                });
+    return result.converted(DType::i32).as<int>().read()[0];
+  };
+  const Array<int> kept({1});
+  for (int round = 0; round < 2; ++round) {
+    CHECK(run(kept, 1, 3, 5) == 4135);
+    CHECK(run(kept, 1, 3, 6) == 4136);
+    // Each of these arrays may get the handle of the one before it.
+    for (int again = 0; again < 3; ++again) CHECK(run(Array<int>({1}), 1, 3, 6) == 4136);
+    CHECK(run(kept, 2, 3, 6) == 4236);
+    CHECK(run(kept, 1, 4, 6) == 4146);
+    CHECK(run(Array<std::int64_t>({1}), 1, 3, 6) == 8136);
+  }
+  CHECK(core::state_of(device).programs_built == 4);
+}
+
+TEST_CASE("a routine follows each device's tuning as it changes, and keeps no device open") {
+  const TemporaryFolder files;
+  const auto tune_to = [&](const std::string& variant) {
+    return files.write(
+        "user.json",
+        R"({"schema": 1, "entries": [{"routine": "mine", "when": ["i32"], "variant": ")" + variant + "\"}]}");
+  };
+  files.write("k.cl", "kernel void k(global int* to) {}");
+  const Routine routine(
+      {.name = "mine", .files = folder(files.path()), .variants = {{"plain"}, {"first"}, {"second"}}});
+  const auto chosen = [&](const Device& device, DType type) {
+    std::string variant;
+    routine.run(device, {.operands = {in(AnyArray(type, {1}))}}, {}, [&](Call& call, const Piece&) {
+      call.kernel("k", "k");
+      variant = call.variant();
+    });
+    return variant;
+  };
+  std::weak_ptr<core::DeviceState> state;
+  {
+    const Device device = fresh_device({.tuning_file = tune_to("first")});
+    state = core::Internals::state(device);
+    CHECK(chosen(device, DType::i32) == "first");
+    CHECK(chosen(device, DType::f32) == "plain");
+    tune_to("second");
+    core::state_of(device).context().tuning.reload();
+    CHECK(chosen(device, DType::i32) == "second");
+  }
+  CHECK(state.expired());
+  CHECK(chosen(fresh_device({.tuning_file = tune_to("first")}), DType::i32) == "first");
 }
 
 TEST_CASE("the user's tuning comes before a routine's tuned.json, and plain comes last") {
