@@ -37,6 +37,9 @@ INLINE float load_half(const ushort* from) {
 
 INLINE void store_half(ushort* to, float value) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(*to) : "f"(value)); }
 
+// The i-th f16 in a private variable.
+#define half_in(bits, i) load_half((const ushort*)&(bits) + (i))
+
 #define as_uint __float_as_uint
 #define as_float __uint_as_float
 
@@ -52,6 +55,7 @@ INLINE void store_half(ushort* to, float value) { asm("cvt.rn.f16.f32 %0, %1;" :
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define local_address(pointer) ((uint)(size_t)(pointer))
 #define load_half(from) vload_half(0, (__global const half*)(from))
+#define half_in(bits, i) vload_half(i, (const half*)&(bits))
 #define store_half(to, value) vstore_half_rte(value, 0, (__global half*)(to))
 
 #endif

@@ -19,7 +19,7 @@ struct Layout {
   uint splits;
   uint split_depth;  // the k of each split but the last
   uint first_group;  // of this launch, where a long product is cut into several
-  uint unused;       // Mesa leaves padding out of an argument's size, so there must be none
+  uint k_items;      // for thin.cl
 };
 
 // One work-group's part: a tile of C, and a range of k.

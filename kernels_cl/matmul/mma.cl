@@ -8,7 +8,7 @@
 // With SPLIT_TF32 each f32 is the sum of two tf32 numbers, and each product takes three. The tensor cores add
 // with truncation, which over a long k would cost more than the split gains, so each slice is summed from
 // zero there and then added in ordinary arithmetic.
-#include "matmul/ptx.h"
+#include "matmul/window.h"
 
 #define ITEMS (32 * (TILE_M / WARP_M) * (TILE_N / WARP_N))
 #define TILE_K (SLICE_BYTES / INPUT_BYTES)
@@ -60,7 +60,16 @@ INLINE void copy_slice(LOCAL Input* slice, struct Window* window, const uint ext
   const uint run = aligned ? 16 / INPUT_BYTES : 1;
   const uint runs_in_line = LINE_LENGTH(extent, along_k) / run;
   const bool inside = covers(window, extent, TILE_K, along_k) && ITEMS % runs_in_line == 0;
-  if (inside) {
+  if (run * INPUT_BYTES < 4) {
+    // cp.async cannot move a single f16.
+#pragma unroll 8
+    for (uint i = item_index(); i < extent * TILE_K; i += ITEMS) {
+      const int line = i / runs_in_line;
+      const int start = i % runs_in_line;
+      slice[line * LINE_PITCH(extent, along_k) + start] =
+          line < window->lines && start < window->length ? window->corner[line * window->pitch + start] : 0;
+    }
+  } else if (inside) {
     const uint line = item_index() / runs_in_line;
     const uint start = item_index() % runs_in_line * run;
     const uint to = local_address(slice + line * LINE_PITCH(extent, along_k) + start);

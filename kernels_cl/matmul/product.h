@@ -7,6 +7,8 @@
 #include "common/dialect.h"
 #include "matmul/layout.h"
 
+#define INPUT_BYTES (HALF_INPUTS ? 2 : T_BYTES)
+
 #if HALF_INPUTS
 typedef ushort Input;
 #define read_input load_half

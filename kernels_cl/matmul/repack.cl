@@ -1,21 +1,9 @@
-// Repacks an operand k-major, with 16-byte aligned rows, for the tensor cores. With TF32_PARTS = 1 it is
-// rounded on the way, and with 2 each row holds its high parts and then its low parts. A work-group moves a
-// 64 x 64 square, through local memory if it has to be transposed.
-#include "matmul/ptx.h"
+// Repacks an operand k-major, with 16-byte aligned rows, for mma.cl. A work-group moves a 64 x 64 square,
+// through local memory if it has to be transposed.
+#include "matmul/product.h"
 
 #define SIDE 64
 #define ITEMS 256
-
-INLINE void write_element(GLOBAL Input* to, Input value, ulong pitch) {
-#if TF32_PARTS == 0
-  *to = value;
-#elif TF32_PARTS == 1
-  *to = as_float(rounded_for_tf32(value));
-#else
-  *to = as_float(high_part(value));
-  to[pitch / 2] = value - as_float(high_part(value));
-#endif
-}
 
 KERNEL(ITEMS, 1)
 repack(GLOBAL Input* to, GLOBAL const Input* from, uint outers, uint depth, ulong to_pitch) {
@@ -43,7 +31,6 @@ repack(GLOBAL Input* to, GLOBAL const Input* from, uint outers, uint depth, ulon
   FOR_EACH (i, SIDE * SIDE / ITEMS) {
     const uint y = item_index() / SIDE + i * (ITEMS / SIDE);
     if (first_outer + y >= outers || first_k + x >= depth) continue;
-    write_element(to + (first_outer + y) * to_pitch + first_k + x, ALONG_K ? held[i] : square[y][x],
-                  to_pitch);
+    to[(first_outer + y) * to_pitch + first_k + x] = ALONG_K ? held[i] : square[y][x];
   }
 }

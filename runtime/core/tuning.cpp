@@ -15,8 +15,11 @@ bool DeviceMatch::fits(const DeviceInfo& info) const {
   const auto allows = [](std::string_view wanted, std::string_view actual) {
     return wanted.empty() || wanted == actual;
   };
-  return allows(device, info.name) && allows(architecture, info.architecture) &&
-         allows(type, name_of(info.type)) && allows(backend, name_of(info.backend)) &&
+  const bool is_part = device.size() > 2 && device.starts_with('*') && device.ends_with('*');
+  const bool name_fits =
+      is_part ? core::contains(info.name, device.substr(1, device.size() - 2)) : allows(device, info.name);
+  return name_fits && allows(architecture, info.architecture) && allows(type, name_of(info.type)) &&
+         allows(backend, name_of(info.backend)) &&
          core::contains(core::lower_case(info.vendor), core::lower_case(vendor));
 }
 

@@ -21,6 +21,8 @@ constexpr std::string_view kExactPreamble =
 // NVIDIA's OpenCL targets sm_90, where the instructions of sm_90a are rejected. A kernel prefixes each with
 // this PTX comment. The binary is PTX text, so `retargeted` removes the marks and changes the target.
 constexpr std::string_view kSpecificMark = "//polykern:specific";
+// The rest of such a comment's line moves from the kernel's body to the end of its header.
+constexpr std::string_view kDirectiveMark = "//polykern:directive";
 
 // Drivers compile with LLVM, which crashes or hangs when an allocation fails. PoCL needs about this much
 // address space to compile a small program, and to make its binary.
@@ -70,6 +72,12 @@ std::string retargeted(std::string ptx, const std::string& architecture) {
   ptx.insert(found + target.size(), "a");
   for (std::size_t mark = 0; (mark = ptx.find(kSpecificMark, mark)) != std::string::npos;) {
     ptx.replace(mark, kSpecificMark.size(), kSpecificMark.size(), ' ');
+  }
+  for (std::size_t mark = 0; (mark = ptx.find(kDirectiveMark)) != std::string::npos;) {
+    const std::string line = ptx.substr(mark, ptx.find('\n', mark) - mark);
+    const std::size_t body = ptx.find('{', ptx.rfind(".entry", mark));
+    if (body > mark) throw BuildError("a PTX directive is outside any kernel");
+    ptx.erase(mark, line.size()).insert(body, line.substr(kDirectiveMark.size()) + "\n");
   }
   return ptx;
 }

@@ -19,6 +19,7 @@ struct Sizes {
   bool a_along_k = true;   ///< Whether k is the contiguous axis: so for A unless it is transposed,
   bool b_along_k = false;  ///< and for B only if it is.
 
+  bool operator==(const Sizes&) const = default;
   double operations() const { return 2.0 * static_cast<double>(batch * m * n) * static_cast<double>(k); }
   std::size_t a_pitch() const { return a_along_k ? k : m; }
   std::size_t b_pitch() const { return b_along_k ? k : n; }
@@ -62,6 +63,7 @@ void run_plain(Call& call, const Task& task);
 void run_in_blocks(const Team& team, const Task& task, Job job, const CallOptions& options);
 
 /// Throws UnsupportedError unless the call's tensor-core variant gives right answers on its device.
-void require_passed_trial(Call& call, const Task& task);
+/// `defines` tell apart the programs that one variant builds.
+void require_passed_trial(Call& call, const Task& task, const Defines& defines = {});
 
 }  // namespace polykern::workloads::matmul

@@ -36,8 +36,6 @@ Blocking blocking_for(const Team& team, const Task& task) {
     in_all = std::min(in_all, static_cast<double>(device.memory_limit()) * kUsableMemory / element);
     in_one = std::min(in_one, static_cast<double>(device.largest_buffer()) / element);
   }
-  // The tensor cores may read from repacked copies of the panels.
-  if (task.math != Math::exact || task.a.dtype() == DType::f16) in_all /= 3;
   double in_c = std::min(in_all * kRoomForC, in_one);
   // A team needs enough blocks to share.
   if (team.members().size() > 1) in_c = std::min(in_c, static_cast<double>(task.m * task.n) / 16);

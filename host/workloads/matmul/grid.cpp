@@ -2,13 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <polykern/error.hpp>
+
+#include "runtime/core/sizes.hpp"
 
 namespace polykern::workloads::matmul {
 namespace {
 
 // Splits start on a multiple of every kernel's slice.
 constexpr std::size_t kSplitAlignment = 64;
+// A split of fewer batches of loads saves less than the launch that adds the splits costs.
+constexpr std::size_t kLeastThinBatches = 6;
 
 }  // namespace
 
@@ -33,16 +38,15 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
                       .first_row = static_cast<uint>(first_row),
                       .splits = static_cast<uint>(splits),
                       .split_depth = static_cast<uint>(depth),
-                      .first_group = 0};
+                      .first_group = 0,
+                      .k_items = 1};
   return {layout, tile_rows, tile_columns, tiles * splits};
 }
 
 std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,
                                  std::size_t tile_columns, std::size_t wave, std::size_t least_depth) {
-  // The partial sums of a split k are not in the job's scratch_bytes, so they are kept far below the memory
-  // limit.
   const std::size_t tile_bytes = tile_rows * tile_columns * size_of(task.sum_type());
-  const std::size_t wanted = std::min(wave, call.device().memory_limit() / 64 / tile_bytes);
+  const std::size_t wanted = std::min(wave, most_partial_bytes(call) / 2 / tile_bytes);
   const Grid whole = grid_for(task, tile_rows, tile_columns, wanted, least_depth);
   if (task.batch != 1 || wave == 0 || whole.groups <= wave || whole.groups % wave == 0) return {whole};
   const std::size_t rows_in_waves = whole.groups / wave * wave / ceil_div(task.n, tile_columns) * tile_rows;
@@ -52,6 +56,43 @@ std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t
   most.layout.m = static_cast<uint>(rows_in_waves);
   most.groups = whole.groups - rest.groups / rest.layout.splits;
   return {most, rest};
+}
+
+Grid thin_grid(const Call& call, const Task& task) {
+  const std::size_t element = size_of(task.a.dtype());
+  const std::size_t run = task.a_pitch() * element % 16 == 0 ? 16 / element : 1;
+  const std::size_t own_rows = task.a_along_k ? 1 : run;
+  const std::size_t k_runs = task.a_along_k ? task.k / run : task.k;
+  const std::size_t wave = std::size_t{4} * call.info().compute_units;
+  const auto rows_with = [&](std::size_t k_items) { return kThinItems / k_items * own_rows; };
+  const auto groups_with = [&](std::size_t k_items) {
+    return task.batch * ceil_div(task.m, rows_with(k_items));
+  };
+  // Along the contiguous axis, work-items cover 128 bytes together if they can, and two sectors at the least.
+  const std::size_t line_items = 128 / (run * element);
+  const std::size_t most =
+      std::min(task.a_along_k ? kThinItems : 2 * kThinItems / line_items, std::bit_ceil(k_runs));
+  std::size_t k_items = task.a_along_k ? std::min(line_items, most) : 1;
+  while (k_items < most && rows_with(k_items) >= 2 * task.m) k_items *= 2;
+  // More work-items share a row until each has one batch of loads, or there are several waves of groups.
+  const std::size_t batch = run == 1 ? 16 : 4;
+  while (k_items < most && k_items * batch < k_runs && groups_with(k_items) < (task.a_along_k ? 8 : 1) * wave)
+    k_items *= 2;
+  const std::size_t least_depth = kLeastThinBatches * batch * k_items * (task.a_along_k ? run : 1);
+  const std::size_t room = most_partial_bytes(call) / 2 / (rows_with(k_items) * size_of(task.sum_type()));
+  Grid grid = grid_for(task, rows_with(k_items), 1, std::min(2 * wave, room), least_depth);
+  grid.layout.k_items = static_cast<uint>(k_items);
+  return grid;
+}
+
+std::size_t most_partial_bytes(const Call& call) {
+  return std::min<std::size_t>(call.device().memory_limit() / 32, 64 * core::kMiB);
+}
+
+std::size_t most_copy_bytes(const Call& call, const Task& task) {
+  const std::size_t operands = task.a.size_bytes() + task.b.size_bytes() + task.c.size_bytes();
+  const std::size_t allowed = std::max<std::size_t>(operands / 4, 64 * core::kMiB) - 32 * core::kMiB;
+  return std::min<std::size_t>(call.device().memory_limit() / 32, allowed / 2);
 }
 
 }  // namespace polykern::workloads::matmul

@@ -8,6 +8,7 @@ namespace polykern::workloads::matmul {
 namespace {
 
 constexpr std::size_t kPackBytes = 16;
+// Mesa leaves padding out of an argument's size.
 static_assert(std::has_unique_object_representations_v<Layout>, "a kernel's argument must have no padding");
 
 // A or B as a kernel will read it.
@@ -39,15 +40,11 @@ Plan plain_plan(const Call& call, const Task& task) {
 }
 
 Plan thin_plan(const Call& call, const Task& task) {
-  constexpr std::size_t kItems = 256;
-  const std::size_t row_items = task.k >= 4096 ? 256 : task.k >= 128 ? 32 : 4;
-  const std::size_t rows = task.a_along_k ? kItems / row_items : kItems;
-  call.require_group(kItems);
-  return {"thin",
-          {grid_for(task, rows, 1, 8 * call.info().compute_units, task.a_along_k ? 8192 : 128)},
-          kItems,
-          0,
-          {{"ROW_ITEMS", std::to_string(row_items)}}};
+  call.require_group(kThinItems);
+  Plan plan{"thin", {thin_grid(call, task)}, kThinItems};
+  // The variant's parameters are for tiles, and must not make programs differ.
+  for (const auto& parameter : call.parameters()) plan.defines.emplace_back(parameter.first, "0");
+  return plan;
 }
 
 Plan tiled_plan(const Call& call, const Task& task) {
@@ -73,44 +70,37 @@ Plan mma_plan(const Call& call, const Task& task) {
                                                                       call.parameter("SLICE_BYTES") / 128;
   call.require_group(items);
   const std::size_t wave = std::max<std::size_t>(256 / items, 1) * call.info().compute_units;
-  return {"mma", grids_in_waves(call, task, rows, columns, wave, 512), items,
-          call.parameter("STAGES") * (rows + columns) * padded_line};
-}
-
-// The sizes are those of kernels_cl/matmul/wgmma_ring.h.
-Plan wgmma_plan(const Call& call, const Task& task) {
-  constexpr std::size_t kRingBytes = 4 * (128 + 256) * 128 + 1024;
-  return {
-      task.a.dtype() == DType::f16 ? "wgmma_f16" : "wgmma_tf32",
-      grids_in_waves(call, task, 128, task.math == Math::tf32x3 ? 128 : 256, call.info().compute_units, 1024),
-      256, kRingBytes};
+  return {"mma",
+          grids_in_waves(call, task, rows, columns, wave, 512),
+          items,
+          call.parameter("STAGES") * (rows + columns) * padded_line,
+          {{"SPLIT_TF32", flag(task.math == Math::tf32x3)}}};
 }
 
 Plan plan_for(const Call& call, const Task& task) {
   if (call.variant() == "plain") return plain_plan(call, task);
   if (call.variant() == "gpu") return task.is_thin() ? thin_plan(call, task) : tiled_plan(call, task);
-  Plan plan = call.variant() == "mma" ? mma_plan(call, task) : wgmma_plan(call, task);
-  plan.defines.emplace_back("SPLIT_TF32", flag(task.math == Math::tf32x3));
-  return plan;
+  return mma_plan(call, task);
 }
 
-Step repack(Call& call, const Task& task, Matrix& operand, std::size_t outers, std::size_t tf32_parts) {
-  Defines defines = type_defines(task, task.sum_type());
-  defines.insert(
-      defines.end(),
-      {{"ALONG_K", flag(operand.along_k)}, {"TF32_PARTS", std::to_string(tf32_parts)}, {"C_ALIGNED", "0"}});
-  const Kernel kernel = call.kernel("repack", "repack", defines);
+// Unaligned f16 is read an element at a time, so an aligned copy pays, where there is room for one.
+void add_repack(std::vector<Step>& steps, Call& call, const Task& task, Matrix& operand, std::size_t outers) {
   const std::size_t matrices = operand.batch_stride == 0 ? 1 : task.batch;
-  const ulong pitch =
-      round_up(task.k, kPackBytes / size_of(operand.array.dtype())) * std::max<std::size_t>(tf32_parts, 1);
+  const ulong pitch = round_up(task.k, kPackBytes / sizeof(Half));
+  if (is_aligned(operand.pitch, operand.array) ||
+      matrices * outers * pitch * sizeof(Half) > most_copy_bytes(call, task))
+    return;
+  Defines defines = type_defines(task, task.sum_type());
+  defines.emplace_back("ALONG_K", flag(operand.along_k));
+  const Kernel kernel = call.kernel("repack", "repack", defines);
   const AnyArray from = operand.array;
   operand = {scratch(from.dtype(), {matrices, outers, pitch}), true, pitch,
              matrices == 1 ? 0 : outers * pitch};
   const Range range{.global = matrices * ceil_div(outers, 64) * ceil_div(task.k, 64) * 256, .local = 256};
-  return [=, &call, &task, to = operand.array] {
+  steps.emplace_back([=, &call, &task, to = operand.array] {
     call.launch(kernel, range, out(to), in(from), static_cast<uint>(outers), static_cast<uint>(task.k),
                 pitch);
-  };
+  });
 }
 
 void add_product(std::vector<Step>& steps, Call& call, const Task& task, const Plan& plan, Grid grid,
@@ -126,7 +116,7 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
 
   Defines defines = type_defines(task, target.dtype());
   defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
-  const bool uses_packs = plan.file != "plain";  // which need not be built twice
+  const bool uses_packs = plan.file != "plain" && plan.file != "thin";  // which need not be built twice
   defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)},
                                  {"B_ALONG_K", flag(b.along_k)},
                                  {"A_ALIGNED", flag(uses_packs && is_aligned(a.pitch, a.array))},
@@ -179,20 +169,17 @@ void launch(Call& call, const Task& task) {
   if (task.k == 0) return finish(call, task, AnyArray(), 0, 0)();
   require_short_loops(call, task.k);
   if (call.variant() == "cpu") return launch_on_cores(call, task);
-  const bool on_tensor_cores = call.variant().ends_with("mma");
-  if (on_tensor_cores) require_passed_trial(call, task);
+  if (call.variant() == "dmma" || call.variant() == "wgmma") return launch_on_hopper(call, task);
+  if (call.variant() == "mma") require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);
   const Layout& stored = plan.grids.front().layout;
   Matrix a{task.a, task.a_along_k, stored.a_pitch, stored.a_batch_stride};
   Matrix b{task.b, task.b_along_k, stored.b_pitch, stored.b_batch_stride};
 
   std::vector<Step> steps;
-  if (plan.file == "wgmma_tf32") {
-    if (!a.along_k || !is_aligned(a.pitch, a.array)) steps.push_back(repack(call, task, a, task.m, 0));
-    steps.push_back(repack(call, task, b, task.n, task.math == Math::tf32x3 ? 2 : 1));
-  } else if (on_tensor_cores && task.a.dtype() == DType::f16) {
-    if (!is_aligned(a.pitch, a.array)) steps.push_back(repack(call, task, a, task.m, 0));
-    if (!is_aligned(b.pitch, b.array)) steps.push_back(repack(call, task, b, task.n, 0));
+  if (plan.file == "mma" && task.a.dtype() == DType::f16) {
+    add_repack(steps, call, task, a, task.m);
+    add_repack(steps, call, task, b, task.n);
   }
   for (const Grid& grid : plan.grids) add_product(steps, call, task, plan, grid, a, b);
   for (const Step& step : steps) step();

@@ -18,6 +18,9 @@ inline Defines type_defines(const Task& task, DType output) {
   return {{"HALF_INPUTS", flag(task.a.dtype() == DType::f16)}, {"HALF_OUTPUT", flag(output == DType::f16)}};
 }
 
+/// Runs the variants `dmma` and `wgmma`.
+void launch_on_hopper(Call& call, const Task& task);
+
 /// Adds slabs of partial sums into C, from `first_row` down.
 Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row);
 

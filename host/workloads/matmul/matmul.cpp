@@ -33,9 +33,6 @@ void check_types(const AnyArray& c, const AnyArray& a, const AnyArray& b, Math m
 // divide.
 void describe_division(Job& job, const Task& task) {
   const Access access = task.beta == 0 ? Access::out : Access::inout;
-  if (task.math != Math::exact)
-    job.scratch_bytes =
-        2 * task.b.size_bytes() + (task.a_along_k && task.k % 4 == 0 ? 0 : task.a.size_bytes());
   if (task.batch > 1) {
     job.units = task.batch;
     job.operands = {{task.c, access, task.m * task.n},
@@ -135,7 +132,7 @@ void multiply(Call& call, Task task) {
   if (task.is_thin()) task.b_along_k = true;
   if (task.m == 1) task.a_along_k = true;
   if (task.math != Math::exact) {
-    const bool on_tensor_cores = call.variant().ends_with("mma");
+    const bool on_tensor_cores = call.variant() == "mma" || call.variant() == "wgmma";
     call.note(on_tensor_cores ? fmt::format("computed in {}, as asked", name_of(task.math))
                               : fmt::format("{} was allowed, but the variant {} computes in exact f32",
                                             name_of(task.math), call.variant()));

@@ -41,7 +41,7 @@ std::string try_out(const Call& call, const Task& task) {
 
 }  // namespace
 
-void require_passed_trial(Call& call, const Task& task) {
+void require_passed_trial(Call& call, const Task& task, const Defines& defines) {
   if (nvidia_architecture(call.info()) < 80) {
     throw UnsupportedError(
         fmt::format("the variant {} needs NVIDIA's compute capability 8.0", call.variant()));
@@ -59,6 +59,7 @@ void require_passed_trial(Call& call, const Task& task) {
   // Each size's alignment can select another kernel.
   for (const std::size_t size : {task.m, task.n, task.k}) key += fmt::format(" {}", std::gcd(size, 8));
   for (const auto& parameter : call.parameters()) key += fmt::format(" {}", parameter.second);
+  for (const auto& define : defines) key += " " + define.second;
   static std::mutex mutex;
   static auto* const faults = new std::map<std::string, std::string>;
   const std::scoped_lock lock(mutex);
