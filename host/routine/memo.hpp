@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -14,18 +15,24 @@ namespace polykern::routines {
 class MemoKey {
  public:
   MemoKey& operator<<(std::uint64_t number) {
-    const auto* bytes = reinterpret_cast<const char*>(&number);
-    bytes_.append(bytes, bytes + sizeof number);
+    std::memcpy(extend(sizeof number), &number, sizeof number);
     return *this;
   }
   MemoKey& operator<<(std::string_view text) {
-    bytes_.append(text.data(), text.data() + text.size());
-    bytes_.push_back('\0');
+    // Most texts are a few bytes, for which a call of memcpy costs more than the copy.
+    char* next = extend(text.size() + 1);
+    for (const char letter : text) *next++ = letter;
+    *next = '\0';
     return *this;
   }
   std::string_view view() const { return {bytes_.data(), bytes_.size()}; }
 
  private:
+  char* extend(std::size_t count) {
+    bytes_.resize(bytes_.size() + count);
+    return bytes_.end() - count;
+  }
+
   fmt::memory_buffer bytes_;
 };
 

@@ -21,17 +21,6 @@ void add_notes(Report& report, const std::vector<std::string>& notes) {
   }
 }
 
-// A loop of calls would otherwise repeat its notes thousands of times a second.
-void log_once(Routine::State& routine, const std::vector<std::string>& notes) {
-  constexpr std::size_t kMostRemembered = 256;
-  if (notes.empty() || !core::logs(LogLevel::warning)) return;
-  const std::scoped_lock lock(routine.mutex);
-  if (routine.logged_notes.size() > kMostRemembered) routine.logged_notes.clear();
-  for (const std::string& note : notes) {
-    if (routine.logged_notes.insert(note).second) core::write_log(LogLevel::warning, note);
-  }
-}
-
 // If `error` is a `Type`, throws another with the routine's name in its message, and nests the original.
 template <class Type>
 void rename_if(const std::string& name, const Error& error) {
@@ -270,7 +259,7 @@ void Routine::run(const Team& team, const Job& job, const CallOptions& options, 
   }
   if (from_progress) std::rethrow_exception(from_progress);
 
-  if (options.report == nullptr) return log_once(*state_, report.notes);
+  if (options.report == nullptr) return core::warn_once(report.notes);
   report.device = team.id();
   report.total_seconds = core::now() - start;
   // The times of pieces in flight overlap, and a device's clock may run a little fast.

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <mutex>
 #include <polykern/routine.hpp>
-#include <set>
 
 #include "host/routine/memo.hpp"
 #include "runtime/core/position.hpp"
@@ -47,7 +46,6 @@ struct Routine::State : RoutineOptions {
   static inline std::atomic<std::uint64_t> last_id;
   std::mutex mutex;
   std::map<std::pair<std::string, bool>, std::string> kernel_paths;
-  std::set<std::string> logged_notes;
   routines::Memo<routines::Candidates> candidates;
 };
 

@@ -2,6 +2,8 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
+#include <mutex>
+#include <set>
 
 #include <atomic>
 
@@ -37,6 +39,18 @@ spdlog::logger& logger() {
 void set_log_level(LogLevel level) { current_level() = level; }
 
 bool core::logs(LogLevel level) { return level <= current_level().load(); }
+
+void core::warn_once(const std::vector<std::string>& messages) {
+  if (messages.empty() || !logs(LogLevel::warning)) return;
+  constexpr std::size_t kMostRemembered = 256;
+  static std::mutex mutex;
+  static auto& logged = *new std::set<std::string>;  // never destroyed, so that it can run during exit
+  const std::scoped_lock lock(mutex);
+  if (logged.size() > kMostRemembered) logged.clear();
+  for (const std::string& message : messages) {
+    if (logged.insert(message).second) write_log(LogLevel::warning, message);
+  }
+}
 
 void core::write_log(LogLevel level, std::string_view message) {
   const auto severity = level == LogLevel::warning ? spdlog::level::warn

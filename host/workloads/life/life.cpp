@@ -178,7 +178,7 @@ std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard&
   if (options.call.report != nullptr) {
     *options.call.report = std::move(*report);
   } else {
-    for (const std::string& note : report->notes) core::log(LogLevel::warning, "{}", note);
+    core::warn_once(report->notes);
   }
   return population;
 }

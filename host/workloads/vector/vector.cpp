@@ -39,10 +39,10 @@ void run(const Team& team, const Task& task, const CallOptions& options) {
           .units = ceil_div(task.x.size(), kChunk),
           .ragged = true};
   job.operands.reserve(3);
-  job.operands.push_back(out(task.result, task.reduces() ? 1 : kChunk));
-  job.operands.push_back(in(task.x, kChunk));
+  job.operands.emplace_back(task.result, Access::out, task.reduces() ? 1 : kChunk);
+  job.operands.emplace_back(task.x, Access::in, kChunk);
   const bool has_y = task.operation <= Operation::saxpy || task.operation == Operation::dot;
-  if (has_y) job.operands.push_back(in(task.y, kChunk));
+  if (has_y) job.operands.emplace_back(task.y, Access::in, kChunk);
   workloads::vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     const Task part{task.operation, task.alpha, piece[0], piece[1], piece.arrays.back()};
     if (call.info().capabilities().builds_programs) return workloads::vector::launch(call, part);
