@@ -2,10 +2,10 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <mutex>
-#include <set>
 
 #include <atomic>
+#include <mutex>
+#include <set>
 
 #include "runtime/core/text.hpp"
 #include "runtime/os/system.hpp"

@@ -22,9 +22,6 @@ std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host
   const auto figure = [ok](std::optional<double> number) {
     return ok && number ? fmt::format("{:.6g}", *number) : "";
   };
-  const auto if_sampled = [&](const Samples& samples, double seconds) {
-    return samples.seconds.empty() ? "" : figure(seconds);
-  };
   return {{"host", csv_text(host)},
           {"workload", csv_text(result.workload)},
           {"parameters", csv_text(core::trimmed(describe_case("", result.parameters)))},
@@ -37,15 +34,12 @@ std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host
           {"kernel_seconds", figure(result.kernel.median())},
           {"kernel_low_seconds", figure(result.kernel.interval().low)},
           {"kernel_high_seconds", figure(result.kernel.interval().high)},
-          {"total_seconds", if_sampled(result.total, result.total.median())},
+          {"total_seconds", result.total.seconds.empty() ? "" : figure(result.total.median())},
           {"build_seconds", figure(result.report.build_seconds)},
           {"rate", figure(result.rate())},
           {"rate_unit", ok ? csv_text(result.work.unit + "/s") : ""},
           {"speedup", figure(result.speedup)},
-          {"share_of_limit", figure(result.share_of_limit)},
-          {"call_seconds", if_sampled(result.call, result.call.median())},
-          {"call_low_seconds", if_sampled(result.call, result.call.interval().low)},
-          {"call_high_seconds", if_sampled(result.call, result.call.interval().high)}};
+          {"share_of_limit", figure(result.share_of_limit)}};
 }
 
 std::string markdown_text(std::string_view text) {
