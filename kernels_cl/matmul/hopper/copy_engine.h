@@ -54,28 +54,19 @@ INLINE void write_map(ulong map, uint draft, GLOBAL const Input* matrix, const s
       : "memory");
 }
 
-#define LOAD_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-
-// One work-item calls this. What lies outside the matrix arrives as zeros. With `multicast`, the cluster's
-// work-groups take turns at the boxes, and each box goes to both.
+// One work-item calls this. What lies outside the matrix arrives as zeros.
 INLINE void load_by_engine(uint slice, uint barrier, ulong map, const struct Factor factor, uint matrix,
-                           uint first, uint k, const bool multicast) {
+                           uint first, uint k) {
   arrive_expecting(barrier, factor.lines * LINE_BYTES);
   if (factor.batch_stride == 0) matrix = 0;
 #pragma unroll 1
-  for (uint line = multicast ? rank_in_cluster() * factor.box_lines : 0; line < factor.lines;
-       line += (multicast ? CLUSTER : 1) * factor.box_lines) {
-    const uint to = slice + line * LINE_BYTES;
+  for (uint line = 0; line < factor.lines; line += factor.box_lines) {
     const uint x = factor.along_k ? k : first + line;
     const uint y = factor.along_k ? first + line : k;
-    if (multicast) {
-      asm volatile(SPECIFIC(LOAD_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;")::"r"(to),
-                   "l"(map), "r"(x), "r"(y), "r"(matrix), "r"(barrier), "h"((ushort)((1 << CLUSTER) - 1))
-                   : "memory");
-    } else {
-      asm volatile(LOAD_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to), "l"(map), "r"(x), "r"(y),
-                   "r"(matrix), "r"(barrier)
-                   : "memory");
-    }
+    asm volatile(
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes "
+        "[%0], [%1, {%2, %3, %4}], [%5];" ::"r"(slice + line * LINE_BYTES),
+        "l"(map), "r"(x), "r"(y), "r"(matrix), "r"(barrier)
+        : "memory");
   }
 }

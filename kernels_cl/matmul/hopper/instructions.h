@@ -59,15 +59,6 @@ INLINE void arrive_after_copies(uint barrier) {
   asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
-// Arrives at the same barrier in a work-group of the cluster.
-INLINE void arrive_in_group(uint barrier, uint rank) {
-  asm volatile(
-      "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
-      "  mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(barrier),
-      "r"(rank)
-      : "memory");
-}
-
 INLINE void await_phase(uint barrier, uint parity) {
   asm volatile(
       "{ .reg .pred done;"
@@ -87,12 +78,6 @@ INLINE bool has_phase_ended(uint barrier, uint parity) {
       : "r"(barrier), "r"(parity)
       : "memory");
   return ended;
-}
-
-// Also makes barriers that were just initialized visible to the other work-group.
-INLINE void cluster_barrier() {
-  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
-                   : "memory");
 }
 
 INLINE uint load_word(uint address) {
@@ -149,6 +134,35 @@ INLINE void store_value(uint address, T value) {
 INLINE void store_pair(uint address, T first, T second) {
   asm volatile("st.shared.v2." T_NAME " [%0], {%1, %2};" ::"r"(address), T_REGISTER(first), T_REGISTER(second)
                : "memory");
+}
+
+// Global memory, 16 bytes at a time. NVVM splits some plain vector stores into scalar ones, which halves the
+// bandwidth.
+INLINE void write_words(GLOBAL void* to, const uint words[4]) {
+  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words[0]), "r"(words[1]),
+               "r"(words[2]), "r"(words[3])
+               : "memory");
+}
+
+INLINE void write_pack(GLOBAL T* to, const T values[PACK]) {
+#if PACK == 2
+  asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(values[0]), "d"(values[1]) : "memory");
+#else
+  uint words[4];
+  FOR_EACH (i, 4) words[i] = as_uint(values[i]);
+  write_words(to, words);
+#endif
+}
+
+INLINE void read_pack(T values[PACK], GLOBAL const T* from) {
+#if PACK == 2
+  asm volatile("ld.global.v2.f64 {%0, %1}, [%2];" : "=d"(values[0]), "=d"(values[1]) : "l"(from) : "memory");
+#else
+  asm volatile("ld.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(values[0]), "=f"(values[1]), "=f"(values[2]), "=f"(values[3])
+               : "l"(from)
+               : "memory");
+#endif
 }
 
 // The value that lane (this one ^ mask) holds.

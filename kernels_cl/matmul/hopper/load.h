@@ -13,82 +13,89 @@ INLINE uint spill_of(uint base, uint line_offset) {
   return base + SPILLS_AT + line_offset / (2 * LINE_BYTES) * 4;
 }
 
-// The part of a matrix that a slice holds.
-struct Source {
-  GLOBAL const Input* corner;
-  int outers;  // at most the tile's extent
-  int depth;   // the k that is left, which may be more than a slice
-  uint odd_line;
+// The warpgroup copies a block of LINE lines after another, `copy_bytes` to a work-item, and so that many
+// lines at a time. A cursor is what a work-item needs for that, worked out once for a segment.
+struct Cursor {
+  GLOBAL const Input* from;  // its first run in the next slice,
+  uint to;                   // and where that goes in a slice
+  int line;
+  int start;   // the run's first element in its line; one less in an odd line
+  int outers;  // of the tile, that are in the matrix
 };
 
-INLINE uint valid_bytes(int elements, const int most) {
-  return max(0, min(elements, most / INPUT_BYTES)) * INPUT_BYTES;
+INLINE struct Cursor cursor_at(GLOBAL const Input* array, const struct Factor factor, uint matrix, uint first,
+                               uint k) {
+  const uint byte = item_index() * factor.copy_bytes % LINE_BYTES;
+  struct Cursor cursor;
+  cursor.line = item_index() * factor.copy_bytes / LINE_BYTES;
+  cursor.to = swizzled(cursor.line, byte);
+  cursor.start =
+      byte / INPUT_BYTES - (has_odd_lines(factor) && cursor.line % 2 == first_odd_line(factor, matrix));
+  cursor.outers = min((int)factor.extent, (int)(factor.size - first));
+  cursor.from = array + matrix * factor.batch_stride + index_of(first, k, factor.pitch, factor.along_k) +
+                (ulong)cursor.line * factor.pitch + cursor.start;
+  return cursor;
 }
 
-// In asm, as the compiler would otherwise keep every multiple of the pitch in registers.
-INLINE GLOBAL const Input* lines_below(GLOBAL const Input* from, const uint lines, uint pitch) {
-  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(from) : "r"(pitch), "r"(lines * INPUT_BYTES));
+// Opaque, as the compiler would otherwise keep every multiple of the stride in registers.
+INLINE GLOBAL const Input* stepped(GLOBAL const Input* from, ulong stride) {
+  from += stride;
+  asm volatile("" : "+l"(from));
   return from;
 }
 
-// The warpgroup copies a block of LINE lines after another, `width` bytes to a work-item, and so `width`
-// lines at a time.
-INLINE void copy_blocks(uint slice, const struct Source source, const struct Factor factor,
+// Past the end of k a slice gets zeros. Past the end of the outer axis it may keep whatever it held, which
+// reaches only sums that are never stored. `depth` is the k that is left, which may be more than a slice.
+INLINE void copy_blocks(uint slice, const struct Cursor cursor, const struct Factor factor, int depth,
                         const uint width) {
-  const int first_line = item_index() / (LINE_BYTES / width);
-  const uint byte = item_index() % (LINE_BYTES / width) * width;
-  const bool is_odd = width == 4 && has_odd_lines(factor) && first_line % 2 == source.odd_line;
-  const int start = byte / INPUT_BYTES - is_odd;
   const ulong block_stride = index_of(LINE, 0, factor.pitch, factor.along_k);
+  const ulong stride = (ulong)width * factor.pitch;
   const uint swizzle_step = width % 8 * 16;
-  GLOBAL const Input* block = lines_below(source.corner + start, first_line, factor.pitch);
-  uint to = slice + swizzled(first_line, byte);
-  int outers = source.outers;
+  GLOBAL const Input* block = cursor.from;
+  uint to = slice + cursor.to;
 #pragma unroll 1
-  for (; outers >= LINE && source.depth >= LINE; outers -= LINE, block += block_stride, to += BLOCK_BYTES) {
-    FOR_EACH (i, LINE / width) {
-      copy_async((to ^ i % 2 * swizzle_step) + i * width * LINE_BYTES,
-                 lines_below(block, i * width, factor.pitch), width, width);
+  for (int outers = cursor.outers; outers > 0; outers -= LINE, block += block_stride, to += BLOCK_BYTES) {
+    GLOBAL const Input* from = block;
+    if (min(outers, depth) >= LINE) {
+      FOR_EACH (i, LINE / width) {
+        copy_async((to ^ i % 2 * swizzle_step) + i * width * LINE_BYTES, from, width, width);
+        from = stepped(from, stride);
+      }
+      continue;
     }
-  }
-#pragma unroll 1
-  for (; outers > 0; outers -= LINE, block += block_stride, to += BLOCK_BYTES) {
-    const int lines = (factor.along_k ? outers : source.depth) - first_line;
-    const uint valid = valid_bytes((factor.along_k ? source.depth : outers) - start, width);
+    const int lines = (factor.along_k ? outers : depth) - cursor.line;
+    const int length = (factor.along_k ? depth : outers) - cursor.start;
+    const uint valid = max(0, min(length, (int)(width / INPUT_BYTES))) * INPUT_BYTES;
     FOR_EACH (i, LINE / width) {
-      const bool exists = (int)(i * width) < lines;
-      if (factor.along_k && !exists) break;
-      copy_async((to ^ i % 2 * swizzle_step) + i * width * LINE_BYTES,
-                 lines_below(block, i * width, factor.pitch), width, exists ? valid : 0);
+      const uint run = (to ^ i % 2 * swizzle_step) + i * width * LINE_BYTES;
+      if ((int)(i * width) < lines) copy_async(run, from, width, valid);
+      if ((int)(i * width) >= lines && !factor.along_k) copy_async(run, block, width, 0);
+      from = stepped(from, stride);
     }
   }
 }
 
-INLINE void copy_spills(uint base, uint offset, const struct Source source, const struct Factor factor) {
-  const int line = 2 * item_index() + source.odd_line;
+INLINE void copy_spills(uint base, uint offset, const struct Cursor cursor, const struct Factor factor,
+                        int depth) {
+  const int line = 2 * item_index() + (cursor.line + cursor.start + 1) % 2;
   const int outer = factor.along_k ? line : line / LINE * LINE + LINE - 1;
   const int k = factor.along_k ? LINE - 1 : line % LINE;
-  if (outer >= source.outers) return;
-  copy_async(spill_of(base, offset + line * LINE_BYTES),
-             source.corner + index_of(outer, k, factor.pitch, factor.along_k), 4,
-             k < source.depth ? INPUT_BYTES : 0);
+  GLOBAL const Input* corner = cursor.from - cursor.start - (ulong)cursor.line * factor.pitch;
+  if (outer < cursor.outers) {
+    copy_async(spill_of(base, offset + line * LINE_BYTES),
+               corner + index_of(outer, k, factor.pitch, factor.along_k), 4, k < depth ? INPUT_BYTES : 0);
+  }
 }
 
-// Past the end of k a slice gets zeros. Past the end of the outer axis it may keep whatever it held, which
-// reaches only sums that are never stored.
-INLINE void load_by_items(uint base, uint offset, GLOBAL const Input* array, const struct Schedule schedule,
-                          const struct Factor factor, uint matrix, uint first, uint k) {
-  struct Source source;
-  source.corner = array + matrix * factor.batch_stride + index_of(first, k, factor.pitch, factor.along_k);
-  source.outers = min((int)factor.extent, (int)(factor.size - first));
-  source.depth = schedule.k - k;
-  source.odd_line = first_odd_line(factor, matrix);
+INLINE void load_by_items(uint base, uint offset, struct Cursor* cursor, const struct Factor factor,
+                          int depth) {
   if (factor.copy_bytes == 16) {
-    copy_blocks(base + offset, source, factor, 16);
+    copy_blocks(base + offset, *cursor, factor, depth, 16);
   } else if (factor.copy_bytes == 8 || INPUT_BYTES == 8) {
-    copy_blocks(base + offset, source, factor, 8);
+    copy_blocks(base + offset, *cursor, factor, depth, 8);
   } else {
-    copy_blocks(base + offset, source, factor, 4);
-    if (has_odd_lines(factor)) copy_spills(base, offset, source, factor);
+    copy_blocks(base + offset, *cursor, factor, depth, 4);
+    if (has_odd_lines(factor)) copy_spills(base, offset, *cursor, factor, depth);
   }
+  cursor->from += index_of(0, LINE, factor.pitch, factor.along_k);
 }

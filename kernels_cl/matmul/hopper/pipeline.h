@@ -13,8 +13,8 @@
 
 // Consumers with 128 registers of sums take those that the producers can spare.
 #define MOVES_REGISTERS (SUMS * sizeof(Sum) * (SPLIT_TF32 ? 2 : 1) >= 128 * 4)
-#define PRODUCER_REGISTERS (CAN_REFINE ? 88 : 56)
-#define CONSUMER_REGISTERS (CAN_REFINE ? 208 : 224)
+#define PRODUCER_REGISTERS (CAN_REFINE ? 120 : 56)
+#define CONSUMER_REGISTERS (CAN_REFINE ? 192 : 224)
 
 // Each pair of layouts has a loop of its own, in which they are constants.
 INLINE void multiply_segment(Sum sums[SUMS], const struct Schedule schedule, struct Ring* ring,
@@ -49,7 +49,7 @@ INLINE void consume_slices(const struct Schedule schedule, struct Ring ring, con
   const uint warp = warp_index() - FIRST_CONSUMER / 32;
   const uint row = (warp & ((1 << schedule.warps_down_log2) - 1)) * WARP_ROWS;
   const uint column = (warp >> schedule.warps_down_log2) * WARP_COLUMNS;
-  struct Walk walk = start_of_walk(schedule, cluster_index());
+  struct Walk walk = start_of_walk(schedule, group_index());
   struct Segment segment;
   while (next_segment(schedule, &walk, &segment)) {
     const struct Area tile = area_of_tile(schedule, segment.tile);
@@ -74,20 +74,11 @@ INLINE void consume_slices(const struct Schedule schedule, struct Ring ring, con
   }
 }
 
-#if NATIVE_CUDA && CLUSTER > 1
-#define IN_CLUSTERS __cluster_dims__(CLUSTER)
-#else
-#define IN_CLUSTERS
-#endif
-
 KERNEL(WARPGROUP + CONSUMERS, 1)
-IN_CLUSTERS matmul(GLOBAL Output* c, GLOBAL const Input* a, GLOBAL const Input* b, GLOBAL T* partials,
-                   const struct Schedule schedule, const T alpha, const T beta) {
+matmul(GLOBAL Output* c, GLOBAL const Input* a, GLOBAL const Input* b, GLOBAL T* partials,
+       const struct Schedule schedule, const T alpha, const T beta) {
   LOCAL_ARRAY(uchar, memory, LOCAL_BYTES);
   KERNEL_DIRECTIVE(".minnctapersm 1");
-#if CLUSTER == 2
-  KERNEL_DIRECTIVE(".reqnctapercluster 2, 1, 1");
-#endif
   // Global memory that comes with the program, zeroed. OpenCL C 1.2 has no way to declare any.
   ulong maps;
   asm volatile("{ .global .align 128 .b8 board[%1]; mov.u64 %0, board; }"
@@ -99,7 +90,6 @@ IN_CLUSTERS matmul(GLOBAL Output* c, GLOBAL const Input* a, GLOBAL const Input* 
   // A warp's lanes would initialize their barriers one after another, so each stage has a warp.
   const struct Ring own_stage = {base, warp_index(), 0};
   if (own_stage.stage < schedule.stages && is_elected()) init_stage(schedule, own_stage);
-  if (CLUSTER > 1) cluster_barrier();
   group_barrier();
 
   const struct Ring ring = {base, 0, 0};

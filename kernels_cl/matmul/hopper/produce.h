@@ -45,10 +45,12 @@ INLINE void produce_slices(const struct Schedule schedule, struct Ring ring, GLO
   if (!copies_by_items(schedule) && !refines(schedule) && warp >= 2) return;
 
   struct Backlog backlog = {ring, 0, 0};
-  struct Walk walk = start_of_walk(schedule, cluster_index());
+  struct Walk walk = start_of_walk(schedule, group_index());
   struct Segment segment;
   while (next_segment(schedule, &walk, &segment)) {
     const struct Position corner = corner_of(schedule, segment.tile);
+    struct Cursor in_a = cursor_at(a, schedule.a, corner.matrix, corner.row, segment.begin * LINE);
+    struct Cursor in_b = cursor_at(b, schedule.b, corner.matrix, corner.column, segment.begin * LINE);
 #pragma unroll 1
     for (uint k = segment.begin * LINE; k < segment.end * LINE; k += LINE, step_ring(schedule, &ring)) {
       const uint a_slice = slice_offset(schedule, ring, schedule.a);
@@ -57,26 +59,18 @@ INLINE void produce_slices(const struct Schedule schedule, struct Ring ring, GLO
       if (refines(schedule)) refine_until_vacant(schedule, &backlog, ring, corner.matrix);
       await_phase(vacant_barrier(ring), ring.lap ^ 1);
       if (drives_a && is_elected())
-        load_by_engine(ring.base + a_slice, landed, map, schedule.a, corner.matrix, corner.row, k, false);
+        load_by_engine(ring.base + a_slice, landed, map, schedule.a, corner.matrix, corner.row, k);
       if (drives_b && is_elected())
-        load_by_engine(ring.base + b_slice, landed, map, schedule.b, corner.matrix, corner.column, k,
-                       CLUSTER > 1);
+        load_by_engine(ring.base + b_slice, landed, map, schedule.b, corner.matrix, corner.column, k);
       if (!copies_by_items(schedule)) continue;
-#pragma unroll 1
-      for (uint is_b = 0; is_b < 2; ++is_b) {
-        const struct Factor factor = is_b ? schedule.b : schedule.a;
-        if (factor.copy_bytes == BY_COPY_ENGINE) continue;
-        load_by_items(ring.base, is_b ? b_slice : a_slice, is_b ? b : a, schedule, factor, corner.matrix,
-                      is_b ? corner.column : corner.row, k);
-      }
+      if (schedule.a.copy_bytes != BY_COPY_ENGINE)
+        load_by_items(ring.base, a_slice, &in_a, schedule.a, schedule.k - k);
+      if (schedule.b.copy_bytes != BY_COPY_ENGINE)
+        load_by_items(ring.base, b_slice, &in_b, schedule.b, schedule.k - k);
       arrive_after_copies(landed);
     }
   }
 #pragma unroll 1
   while (backlog.count != 0) refine_oldest(schedule, &backlog);
   asm volatile("cp.async.wait_all;" ::: "memory");
-  // The work-group must live until the other has arrived at its barriers for the last time.
-#pragma unroll 1
-  for (uint i = 0; CLUSTER > 1 && i < schedule.stages; ++i, step_ring(schedule, &ring))
-    await_phase(vacant_barrier(ring), ring.lap ^ 1);
 }

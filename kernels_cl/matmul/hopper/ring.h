@@ -1,7 +1,7 @@
 // The ring of stages in local memory. A stage holds one slice of A and one of B, and has three barriers:
 //   landed   the producers' copies have arrived
 //   refined  the producers have rewritten them, if the schedule asks for that
-//   vacant   every consumer warp of the cluster has read them
+//   vacant   every consumer warp has read them
 #pragma once
 
 #include "matmul/hopper/instructions.h"
@@ -62,7 +62,7 @@ INLINE void init_stage(const struct Schedule schedule, const struct Ring ring) {
                                          (schedule.b.copy_bytes == BY_COPY_ENGINE) +
                                          copies_by_items(schedule) * WARPGROUP);
   if (CAN_REFINE) init_barrier(refined_barrier(ring), WARPGROUP);
-  init_barrier(vacant_barrier(ring), CLUSTER * CONSUMER_WARPS);
+  init_barrier(vacant_barrier(ring), CONSUMER_WARPS);
 }
 
 INLINE void await_slice(const struct Schedule schedule, const struct Ring ring) {
@@ -73,17 +73,13 @@ INLINE void await_slice(const struct Schedule schedule, const struct Ring ring) 
 
 INLINE void vacate(const struct Ring ring) {
   warp_barrier();
-  if (CLUSTER == 1 && lane_index() == 0) arrive(vacant_barrier(ring));
-  if (CLUSTER > 1 && lane_index() < CLUSTER) arrive_in_group(vacant_barrier(ring), lane_index());
+  if (lane_index() == 0) arrive(vacant_barrier(ring));
 }
 
-INLINE uint cluster_index() { return group_index() / CLUSTER; }
-INLINE uint rank_in_cluster() { return group_index() % CLUSTER; }
-
-// The corner of a work-group's tile, in elements. The second of a cluster may lie below the matrix.
+// In elements.
 INLINE struct Position corner_of(const struct Schedule schedule, uint tile) {
   struct Position corner = position_of(schedule, tile);
-  corner.row = (corner.row * CLUSTER + rank_in_cluster()) * schedule.a.extent;
+  corner.row *= schedule.a.extent;
   corner.column *= schedule.b.extent;
   return corner;
 }

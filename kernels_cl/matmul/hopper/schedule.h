@@ -47,14 +47,12 @@ INLINE uint quotient(uint number, const struct Divisor divisor) {
   return ((uint)((ulong)number * divisor.multiplier >> 32) + number) >> divisor.shift;
 }
 
-// A cluster is one work-group, or two that take neighbouring tiles of a column and share the loads of B.
-// Tiles are counted by clusters. They run column by column through bands of rows, so that concurrent tiles
-// share their loads in L2.
+// Tiles run column by column through bands of rows, so that concurrent tiles share their loads in L2.
 //
-// Whole tiles are dealt to the clusters in turn. The shared tiles that follow would leave some clusters idle,
-// so each is split along k among `splits` owners, who take `quota` slices each. If that leaves a remainder,
-// the clusters that own nothing help out with the remainders of several tiles. This fills the device as
-// stream-K does, but keeps the owners at the same k, where they still share their loads.
+// Whole tiles are dealt to the work-groups in turn. The shared tiles that follow would leave some groups
+// idle, so each is split along k among `splits` owners, who take `quota` slices each. If that leaves a
+// remainder, the groups that own nothing help out with the remainders of several tiles. This fills the device
+// as stream-K does, but keeps the owners at the same k, where they still share their loads.
 struct Schedule {
   struct Factor a;
   struct Factor b;
@@ -70,7 +68,7 @@ struct Schedule {
   uint stages;
   uint stage_bytes;
   uint refines;  // whether slices are rewritten in local memory before they are multiplied
-  uint clusters;
+  uint groups;
   uint first_tile;  // of this launch, where a long product is cut into several
   uint first_shared_tile;
   uint shared_tiles;
@@ -117,18 +115,18 @@ struct Segment {
   uint sharer;  // its place among those of a shared tile
 };
 
-// How far a cluster has come.
+// How far a work-group has come.
 struct Walk {
   uint whole_tile;
   uint shared_tile;
   uint sharer;
 };
 
-INLINE struct Walk start_of_walk(const struct Schedule schedule, uint cluster) {
-  struct Walk walk = {schedule.first_tile + cluster, cluster - owners_of(schedule), schedule.splits.value};
-  if (cluster < owners_of(schedule)) {
-    walk.shared_tile = quotient(cluster, schedule.splits);
-    walk.sharer = cluster - walk.shared_tile * schedule.splits.value;
+INLINE struct Walk start_of_walk(const struct Schedule schedule, uint group) {
+  struct Walk walk = {schedule.first_tile + group, group - owners_of(schedule), schedule.splits.value};
+  if (group < owners_of(schedule)) {
+    walk.shared_tile = quotient(group, schedule.splits);
+    walk.sharer = group - walk.shared_tile * schedule.splits.value;
   }
   return walk;
 }
@@ -140,7 +138,7 @@ INLINE bool next_segment(const struct Schedule schedule, struct Walk* walk, stru
     segment->tile = walk->whole_tile;
     segment->begin = 0;
     segment->end = schedule.slices;
-    walk->whole_tile += schedule.clusters;
+    walk->whole_tile += schedule.groups;
     return true;
   }
   if (walk->shared_tile >= schedule.shared_tiles || walk->sharer == sharers_of(schedule)) return false;
@@ -148,6 +146,6 @@ INLINE bool next_segment(const struct Schedule schedule, struct Walk* walk, stru
   segment->tile = schedule.first_shared_tile + walk->shared_tile;
   segment->begin = walk->sharer * schedule.quota;
   segment->end = is_owner ? min(segment->begin + schedule.quota, schedule.slices) : schedule.slices;
-  walk->shared_tile += is_owner ? schedule.shared_tiles : schedule.clusters - owners_of(schedule);
+  walk->shared_tile += is_owner ? schedule.shared_tiles : schedule.groups - owners_of(schedule);
   return true;
 }

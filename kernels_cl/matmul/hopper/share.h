@@ -20,11 +20,11 @@
 // In elements.
 INLINE uint slot_of(const struct Schedule schedule, uint tile, uint sharer) {
   const uint segment = (tile - schedule.first_shared_tile) * sharers_of(schedule) + sharer;
-  return (segment * CLUSTER + rank_in_cluster()) * schedule.a.extent * schedule.b.extent;
+  return segment * schedule.a.extent * schedule.b.extent;
 }
 
 INLINE ulong counter_of(const struct Schedule schedule, uint tile, ulong counters) {
-  return counters + 4 * ((tile - schedule.first_shared_tile) * CLUSTER + rank_in_cluster());
+  return counters + 4 * (tile - schedule.first_shared_tile);
 }
 
 // A barrier for the consumers.
@@ -85,7 +85,7 @@ INLINE void update_pack(const struct Result result, const struct Area area, uint
 INLINE void add_partials(const struct Schedule schedule, GLOBAL const T* partials, const struct Result result,
                          const struct Area area, uint consumer, uint first_part, uint parts) {
   const uint sharers = sharers_of(schedule);
-  const uint slot_stride = CLUSTER * schedule.a.extent * schedule.b.extent;
+  const uint slot_stride = schedule.a.extent * schedule.b.extent;
   const uint line_packs = (max(area.length, 0) + PACK - 1) / PACK;
   const uint packs = max(area.lines, 0) * line_packs;
   const uint part_packs = quotient(packs + schedule.splits.value - 1, schedule.splits);
@@ -116,8 +116,7 @@ INLINE void add_partials(const struct Schedule schedule, GLOBAL const T* partial
         FOR_EACH (p, 4) {
           const uint slot = (sharer + s * ways) * slot_stride;
           if (wanted[p] && sharer + s * ways < sharers)
-            unpack(terms[s][p],
-                   *(GLOBAL const pack*)(partials + (slot + line[p] * tile_length(schedule) + start[p])));
+            read_pack(terms[s][p], partials + (slot + line[p] * tile_length(schedule) + start[p]));
         }
       FOR_EACH (s, 4)
         FOR_EACH (p, 4)

@@ -68,7 +68,7 @@ INLINE void read_run(T* values, GLOBAL const Output* from, const uint run) {
   FOR_EACH (i, run) values[i] = read_output(from + i);
 #else
   if (run == 1) values[0] = *from;
-  if (run != 1) unpack(values, *(GLOBAL const pack*)from);
+  if (run != 1) read_pack(values, from);
 #endif
 }
 
@@ -78,12 +78,11 @@ INLINE void write_run(GLOBAL Output* to, const T* values, const uint run) {
     return;
   }
 #if HALF_OUTPUT
-  uint2 halves;
-  halves.x = two_halves(values[0], values[1]);
-  halves.y = two_halves(values[2], values[3]);
-  *(GLOBAL uint2*)to = halves;
+  asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(two_halves(values[0], values[1])),
+               "r"(two_halves(values[2], values[3]))
+               : "memory");
 #else
-  *(GLOBAL pack*)to = packed(values);
+  write_pack(to, values);
 #endif
 }
 
@@ -128,7 +127,7 @@ INLINE void drain_to_partials(uint patch, GLOBAL T* partials, const struct Area 
     T values[PACK];
     load_pack(values, patch + (line * PATCH_PITCH + start) * T_BYTES);
     if (line < area.lines && start < area.length)
-      *(GLOBAL pack*)(partials + ((uint)area.offset + line * area.pitch + start)) = packed(values);
+      write_pack(partials + ((uint)area.offset + line * area.pitch + start), values);
   }
 }
 
@@ -168,9 +167,8 @@ INLINE void store_halves(uint patch, const Sum sums[SUMS], const struct Result r
     FOR_EACH (i, 4) load_words(words[i], patch + swizzled(4 * i + lane / 8, lane % 8 * 16));
     warp_barrier();
     FOR_EACH (i, 4) {
-      const uint4 run = {words[i][0], words[i][1], words[i][2], words[i][3]};
       if ((int)(4 * i) < lines && (int)(64 * block + lane % 8 * 8) < area.length)
-        *(GLOBAL uint4*)(to + (ulong)(4 * i) * area.pitch + 64 * block) = run;
+        write_words(to + (ulong)(4 * i) * area.pitch + 64 * block, words[i]);
     }
   }
 }

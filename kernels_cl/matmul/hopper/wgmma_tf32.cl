@@ -63,10 +63,11 @@ INLINE void refine_stage(const struct Schedule schedule, const struct Ring ring,
   }
 }
 
-// A warp's 16 rows of one slice of A.
+// A warp's 16 rows of A, for half a slice.
+#define HALF_STEPS (STEPS / 2)
 struct Fragments {
-  uint high[STEPS][4];
-  uint low[STEPS][4];
+  uint high[HALF_STEPS][4];
+  uint low[HALF_STEPS][4];
 };
 
 // If k is not contiguous, odd lanes read the two halves of a step in the other order, to avoid bank
@@ -77,23 +78,24 @@ INLINE uint first_place(uint row, const bool along_k) {
                  : place_of(row + lane / 4, lane % 4 + lane % 2 * 4, false);
 }
 
-INLINE void read_fragments(struct Fragments* a, uint first, const bool along_k) {
-  FOR_EACH (step, STEPS) {
+INLINE void read_fragments(struct Fragments* a, uint first, uint first_step, const bool along_k) {
+  FOR_EACH (step, HALF_STEPS) {
+    const uint k = 8 * (first_step + step);
     uint* bits = a->high[step];
     if (along_k) {
       asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                    : "=r"(bits[0]), "=r"(bits[1]), "=r"(bits[2]), "=r"(bits[3])
-                   : "r"(moved(first, 0, 8 * step, true))
+                   : "r"(moved(first, 0, k, true))
                    : "memory");
     } else {
       uint read[4];
-      FOR_EACH (i, 4) read[i] = load_word(moved(first, i % 2 * 8, 8 * step + i / 2 * 4, false));
+      FOR_EACH (i, 4) read[i] = load_word(moved(first, i % 2 * 8, k + i / 2 * 4, false));
       FOR_EACH (i, 4) bits[i] = lane_index() % 2 ? read[i ^ 2] : read[i];
     }
     FOR_EACH (i, 4) split(&bits[i], &a->low[step][i]);
   }
   // Forces the conversions to happen here: a register write between wgmma instructions serializes them.
-  FOR_EACH (step, STEPS)
+  FOR_EACH (step, HALF_STEPS)
     FOR_EACH (i, 4) {
       asm volatile("" : "+r"(a->high[step][i])::"memory");
       if (SPLIT_TF32) asm volatile("" : "+r"(a->low[step][i])::"memory");
@@ -114,36 +116,49 @@ INLINE void start_product(Sum* sums, const uint a[4], ulong b, const bool keep_s
   if (!keep_sums) START_PRODUCT(0);
 }
 
-// One warpgroup reads its fragments while the other's are being multiplied.
+INLINE void start_half_slice(Sum* sums, const struct Fragments* a, uint high, uint low, uint first_step) {
+  begin_products();
+  if (SPLIT_TF32) {
+    FOR_EACH (i, HALF_STEPS)
+      start_product(sums, a->low[i], descriptor_of(high, first_step + i, true), first_step + i != 0);
+    FOR_EACH (i, HALF_STEPS) start_product(sums, a->high[i], descriptor_of(low, first_step + i, true), true);
+  }
+  FOR_EACH (i, HALF_STEPS) start_product(sums, a->high[i], descriptor_of(high, first_step + i, true), true);
+  commit_products();
+}
+
+// The fragments of one half of a slice are read while the other half is being multiplied.
 INLINE void multiply_slices(Sum totals[SUMS], const struct Schedule schedule, struct Ring* ring,
                             const struct Segment segment, uint row, uint column, const bool a_along_k,
                             const bool b_along_k) {
   const uint a_place = ring->base + first_place(row, a_along_k);
   Sum of_slice[SUMS] = {0};
   Sum* sums = SPLIT_TF32 ? of_slice : totals;
+  struct Ring last = *ring;
   uint slice = segment.begin;
   // A do-while: a branch that skips the loop would make ptxas serialize the wgmma instructions.
 #pragma unroll 1
   do {
     const uint high = ring->base + slice_offset(schedule, *ring, schedule.b) + column * LINE_BYTES;
-    const uint low = high + schedule.b.lines * LINE_BYTES;
-    struct Fragments a;
     await_slice(schedule, *ring);
-    read_fragments(&a, slice_offset(schedule, *ring, schedule.a) + a_place, a_along_k);
-    begin_products();
-    if (SPLIT_TF32) {
-      FOR_EACH (step, STEPS)
-        start_product(sums, a.low[step], descriptor_of(high, step, b_along_k), step != 0);
-      FOR_EACH (step, STEPS) start_product(sums, a.high[step], descriptor_of(low, step, b_along_k), true);
+    FOR_EACH (part, 2) {
+      struct Fragments a;
+      read_fragments(&a, slice_offset(schedule, *ring, schedule.a) + a_place, part * HALF_STEPS, a_along_k);
+      start_half_slice(sums, &a, high, high + schedule.b.lines * LINE_BYTES, part * HALF_STEPS);
+      wait_for_all_but_last_commit();
+      if (!SPLIT_TF32 && part == 0 && slice != segment.begin) vacate(last);
     }
-    FOR_EACH (step, STEPS) start_product(sums, a.high[step], descriptor_of(high, step, b_along_k), true);
-    commit_products();
-    wait_for_products(sums);
-    vacate(*ring);
-    step_ring(schedule, ring);
-    if (SPLIT_TF32)
+    if (SPLIT_TF32) {
+      wait_for_products(sums);
+      vacate(*ring);
       FOR_EACH (i, SUMS) totals[i] += sums[i];
+    }
+    last = *ring;
+    step_ring(schedule, ring);
   } while (++slice < segment.end);
+  if (SPLIT_TF32) return;
+  wait_for_products(sums);
+  vacate(last);
 }
 
 #include "matmul/hopper/pipeline.h"

@@ -21,11 +21,10 @@ double cycles_of(const Problem& problem, const Plan& plan) {
       engine = true;
   }
   if (s.refines && problem.arithmetic != Arithmetic::f16) items += s.b.lines * 3;
-  const double bytes =
-      (std::min(s.a.lines, s.a.size) + std::min(s.b.lines, s.b.size) / double(plan.build.cluster)) * 128.0;
+  const double bytes = (std::min(s.a.lines, s.a.size) + std::min(s.b.lines, s.b.size)) * 128.0;
   const double slice = std::max({area * line / rate + 30, bytes / 42, items, 150.0});
   const double store = 400 + area * problem.output_bytes / 32;
-  double t = ceil_div(s.first_shared_tile, s.clusters) * (s.slices * slice + store);
+  double t = ceil_div(s.first_shared_tile, s.groups) * (s.slices * slice + store);
   if (s.shared_tiles) t += s.quota * slice + (2500 + area * problem.sum_bytes() / 16);
   const auto& z = problem.sizes;
   const double dram =

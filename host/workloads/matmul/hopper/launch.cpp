@@ -30,7 +30,6 @@ Wishes wishes_of(const Call& call) {
   if (build_on_trial) return {.splits = 2, .loads = kLoadsByEngine, .build = build_on_trial};
   return {.tile_m = call.parameter("TILE_M"),
           .tile_n = call.parameter("TILE_N"),
-          .cluster = call.parameter("CLUSTER"),
           .splits = call.parameter("SPLITS"),
           .helpers = call.parameter("HELPERS"),
           .loads = call.parameter("LOADS")};
@@ -55,7 +54,6 @@ Prepared prepare(Call& call, const Task& task, const Problem& problem) {
   Defines defines = type_defines(task, task.c.dtype());
   defines.insert(defines.end(), {{"WARP_ROWS", std::to_string(build.warp_rows)},
                                  {"WARP_COLUMNS", std::to_string(build.warp_columns)},
-                                 {"CLUSTER", std::to_string(build.cluster)},
                                  {"C_TRANSPOSED", flag(build.swaps_operands)},
                                  {"SPLIT_TF32", flag(problem.arithmetic == Arithmetic::tf32x3)}});
   // These reach the kernel through its schedule, and must not make programs differ.
@@ -107,7 +105,7 @@ void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan 
                 in(swaps ? task.b : task.a), in(swaps ? task.a : task.b), out(partials), schedule,
                 scalar(task, task.alpha), scalar(task, task.beta));
   };
-  call.in_steps(plan.tiles(), plan.schedule.clusters, std::cref(launch_tiles), share_of(call, task));
+  call.in_steps(plan.tiles(), plan.schedule.groups, std::cref(launch_tiles), share_of(call, task));
 }
 
 }  // namespace

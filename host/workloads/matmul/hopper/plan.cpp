@@ -11,20 +11,19 @@ constexpr uint kMostExtent = 256;  // the copy engine's limit for a box
 constexpr uint kEngineAlignment = 16;
 constexpr uint kBandRows = 2048;
 
-// At most 12 for an arithmetic, whatever the sizes.
+// Few, so that a new size rarely builds anything.
 std::vector<Build> builds_for(Arithmetic arithmetic) {
   switch (arithmetic) {
     case Arithmetic::f64:
     case Arithmetic::f32:
       return {{64, 32}, {32, 32}, {32, 16}, {16, 16}, {16, 8}};
     case Arithmetic::f16:
-      return {{16, 256, 2}, {16, 192, 2}, {16, 128, 2}, {16, 256}, {16, 192}, {16, 128}, {16, 64}};
+      return {{16, 256}, {16, 192}, {16, 128}, {16, 64}};
     case Arithmetic::tf32:
-      return {{16, 256, 2},       {16, 256},          {16, 192},          {16, 128},
-              {16, 64},           {16, 256, 2, true}, {16, 256, 1, true}, {16, 192, 1, true},
-              {16, 128, 1, true}, {16, 64, 1, true}};
+      return {{16, 256},       {16, 192},       {16, 128},       {16, 64},
+              {16, 256, true}, {16, 192, true}, {16, 128, true}, {16, 64, true}};
     case Arithmetic::tf32x3:
-      return {{16, 128}, {16, 64}, {16, 128, 1, true}, {16, 64, 1, true}};
+      return {{16, 128}, {16, 64}, {16, 128, true}, {16, 64, true}};
   }
   return {};
 }
@@ -79,7 +78,6 @@ Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, 
   Factor& a = schedule.a = factor_of(problem, !build.swaps_operands, warps_down * build.warp_rows, by_engine);
   Factor& b = schedule.b =
       factor_of(problem, build.swaps_operands, CONSUMER_WARPS / warps_down * build.warp_columns, by_engine);
-  if (b.along_k != 0) b.box_lines /= build.cluster;
   b.offset = a.lines * LINE_BYTES;
   schedule.stage_bytes =
       (a.lines + b.lines * (problem.arithmetic == Arithmetic::tf32x3 ? 2 : 1)) * LINE_BYTES;
@@ -93,8 +91,8 @@ Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, 
 }
 
 // Returns how many there are.
-std::size_t number_tiles(Schedule& schedule, uint cluster) {
-  const std::size_t rows = std::size_t{schedule.a.extent} * cluster;
+std::size_t number_tiles(Schedule& schedule) {
+  const std::size_t rows = schedule.a.extent;
   const std::size_t down = ceil_div(schedule.a.size, rows);
   const std::size_t across = ceil_div(schedule.b.size, schedule.b.extent);
   const std::size_t height = ceil_div(down, ceil_div(down * rows, kBandRows));
@@ -111,27 +109,25 @@ std::size_t number_tiles(Schedule& schedule, uint cluster) {
 // Adds the ways to deal a plan's tiles: all whole, or with those after the last full wave shared.
 void add_deals(std::vector<Plan>& plans, const Problem& problem, Plan whole) {
   const Wishes& wishes = problem.wishes;
-  const std::size_t tiles = number_tiles(whole.schedule, whole.build.cluster);
+  const std::size_t tiles = number_tiles(whole.schedule);
   if (tiles > INT32_MAX || problem.sizes.batch > INT32_MAX) return;
-  const std::size_t most_clusters = MOST_GROUPS / whole.build.cluster;
-  const std::size_t wave =
-      std::clamp<std::size_t>(problem.multiprocessors / whole.build.cluster, 1, most_clusters);
+  const std::size_t wave = std::clamp<std::size_t>(problem.multiprocessors, 1, MOST_GROUPS);
   const std::size_t rest = tiles % wave;
   const std::size_t slices = whole.schedule.slices;
   whole.schedule.first_shared_tile = static_cast<uint>(tiles);
-  whole.schedule.clusters = static_cast<uint>(std::min(tiles, wave));
+  whole.schedule.groups = static_cast<uint>(std::min(tiles, wave));
   whole.schedule.splits = divisor_of(1);
   const std::size_t before = plans.size();
 
   const auto share = [&](std::size_t splits, std::size_t quota, std::size_t helpers) {
     const std::size_t busy = rest * splits + helpers;
-    if (quota >= slices || busy > (tiles < wave ? most_clusters : wave)) return;
+    if (quota >= slices || busy > (tiles < wave ? MOST_GROUPS : wave)) return;
     Plan plan = whole;
     plan.schedule.first_shared_tile = static_cast<uint>(tiles - rest);
     plan.schedule.shared_tiles = static_cast<uint>(rest);
     plan.schedule.splits = divisor_of(splits);
     plan.schedule.quota = static_cast<uint>(quota);
-    plan.schedule.clusters = static_cast<uint>(tiles < wave ? busy : wave);
+    plan.schedule.groups = static_cast<uint>(tiles < wave ? busy : wave);
     if (plan.partials() * problem.sum_bytes() <= problem.most_scratch_bytes) plans.push_back(plan);
   };
   const auto split_evenly = [&](std::size_t splits) {
@@ -167,12 +163,9 @@ std::vector<Plan> plans_for(const Problem& problem) {
     for (uint warps_down = problem.uses_wgmma() ? 4 : 1; warps_down <= CONSUMER_WARPS; warps_down *= 2) {
       for (const bool by_engine : {true, false}) {
         const Plan plan{build, tiling_of(problem, build, warps_down, by_engine)};
-        const Schedule& schedule = plan.schedule;
-        const bool exists = std::max(plan.tile_m(), plan.tile_n()) <= kMostExtent &&
-
-                            (build.cluster == 1 || schedule.b.copy_bytes == BY_COPY_ENGINE);
+        const bool exists = std::max(plan.tile_m(), plan.tile_n()) <= kMostExtent;
         if (exists && allows(wishes.tile_m, plan.tile_m()) && allows(wishes.tile_n, plan.tile_n()) &&
-            allows(wishes.cluster, build.cluster) && wishes.build.value_or(build) == build &&
+            wishes.build.value_or(build) == build &&
             allows(wishes.loads, by_engine ? kLoadsByEngine : kLoadsByItems))
           add_deals(plans, problem, plan);
       }
@@ -185,7 +178,7 @@ Plan fastest_plan(const Problem& problem) {
   const std::vector<Plan> plans = plans_for(problem);
   if (plans.empty()) {
     throw UnsupportedError(
-        "no kernel has this TILE_M, TILE_N, CLUSTER and LOADS for these operands: 0 leaves each to polykern");
+        "no kernel has this TILE_M, TILE_N and LOADS for these operands: 0 leaves each to polykern");
   }
   return std::ranges::min(plans, {}, [&](const Plan& plan) { return cycles_of(problem, plan); });
 }

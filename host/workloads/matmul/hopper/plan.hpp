@@ -23,7 +23,6 @@ enum class Arithmetic : std::uint8_t { f64, f32, f16, tf32, tf32x3 };
 struct Build {
   uint warp_rows = 0;
   uint warp_columns = 0;
-  uint cluster = 1;
   bool swaps_operands = false;  ///< The kernel computes the transposed product.
 
   auto operator<=>(const Build&) const = default;
@@ -33,7 +32,6 @@ struct Build {
 struct Wishes {
   std::size_t tile_m = 0;
   std::size_t tile_n = 0;
-  std::size_t cluster = 0;
   std::size_t splits = 0;   ///< Of each tile that is left after the full waves.
   std::size_t helpers = 0;  ///< 1 shares those tiles among owners and helpers, where that is possible.
   std::size_t loads = 0;    ///< kLoadsByItems, or kLoadsByEngine wherever the alignment allows.
@@ -66,12 +64,12 @@ struct Plan {
   Schedule schedule{};
 
   std::size_t tiles() const { return std::size_t{schedule.first_shared_tile} + schedule.shared_tiles; }
-  std::size_t groups() const { return std::size_t{schedule.clusters} * build.cluster; }
+  std::size_t groups() const { return schedule.groups; }
   std::size_t tile_m() const { return (build.swaps_operands ? schedule.b : schedule.a).extent; }
   std::size_t tile_n() const { return (build.swaps_operands ? schedule.a : schedule.b).extent; }
   /// The elements of scratch for the sums of shared tiles.
   std::size_t partials() const {
-    return std::size_t{schedule.shared_tiles} * sharers_of(schedule) * build.cluster * tile_m() * tile_n();
+    return std::size_t{schedule.shared_tiles} * sharers_of(schedule) * tile_m() * tile_n();
   }
 };
 
