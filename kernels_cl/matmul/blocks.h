@@ -5,16 +5,19 @@
 //   T, Input, and `vector` with LANES of T; VECTORS across a tile; DEPTH
 //   the address spaces GLOBAL, and A_SPACE, B_SPACE and C_SPACE for what the tiles read and write
 //   a_source and b_source, which choose between an operand and its copy
-//   load_lanes, store_lanes, load_inputs, read_input, splat, fused, even_lanes, odd_lanes, last_lanes,
-//   sum_of_lanes, smaller, address_of and prefetch_line
+//   load_lanes, store_lanes and load_inputs; load_ends, store_ends and load_input_ends; read_input
+//   splat, fused, even_lanes, odd_lanes, last_lanes, smaller, address_of and prefetch_line
+//
+// Edges need no masks. The last vector of a line ends where the line does, overlapping the one before it. A
+// line of HALF_VECTOR to LANES elements is held by its "ends": its first and its last HALF_VECTOR.
 
 #define WIDTH (VECTORS * LANES)
+#define HALF_VECTOR ((LANES + 1) / 2)
 #define LINE_BYTES 64
 #define BAND_PITCH (DEPTH + 16)  // not a power of two, so that rows fall in different cache sets
 
-// As many cache lines as a strip is wide.
-INLINE void prefetch_strip(ulong address) {
-  FOR_EACH (line, (WIDTH * sizeof(T) + LINE_BYTES - 1) / LINE_BYTES)
+INLINE void prefetch_vectors(ulong address, const uint count) {
+  FOR_EACH (line, (count * LANES * sizeof(T) + LINE_BYTES - 1) / LINE_BYTES)
     prefetch_line(address + line * LINE_BYTES);
 }
 
@@ -23,13 +26,14 @@ INLINE void update_sum(C_SPACE T* c, T sum, T alpha, T beta) {
   *c = beta == 0 ? alpha * sum : alpha * sum + beta * *c;
 }
 
-INLINE vector updated(C_SPACE const T* c, vector sums, T alpha, T beta) {
-  return beta == 0 ? splat(alpha) * sums : fused(splat(alpha), sums, splat(beta) * load_lanes(c));
-}
-
 #include "cpu_copies.h"
 #include "cpu_thin.h"
 #include "cpu_tiles.h"
+
+// Where a block that would end at `end` does end, so that the last is at least a vector long.
+INLINE uint boundary(uint end, uint extent) {
+  return end >= extent ? extent : extent - end < LANES ? end - LANES : end;
+}
 
 // One work-group's block. The offsets are of its corners.
 struct Block {
@@ -79,7 +83,7 @@ INLINE void multiply_by_tiles(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a
         c_pitch,
         blocking.copies_a ? BAND_PITCH : index_of(1, 0, layout.a_pitch, blocking.a_along_k),
         blocking.copies_a ? 1 : index_of(0, 1, layout.a_pitch, blocking.a_along_k),
-        blocking.packs_b ? WIDTH : layout.b_pitch,
+        blocking.packs_b ? strip_pitch(columns) : layout.b_pitch,
         smaller(most_rows, rows - row),
         columns,
         depth,

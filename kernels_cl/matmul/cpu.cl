@@ -15,10 +15,38 @@
 #define smaller(a, b) min((uint)(a), (uint)(b))
 #define address_of(pointer) ((ulong)(size_t)(pointer))
 
+#if LANES == 2
+#define load_end(from) (*(from))
+#define store_end(value, to) (*(to) = (value))
+#define load_f16_end load_half
+#else
+#if LANES == 16
+#define END_LANES 8
+#elif LANES == 8
+#define END_LANES 4
+#else
+#define END_LANES 2
+#endif
+#define load_end(from) JOIN(vload, END_LANES)(0, from)
+#define store_end(value, to) JOIN(vstore, END_LANES)(value, 0, to)
+#define load_f16_end(from) JOIN(vload_half, END_LANES)(0, (__global const half*)(from))
+#endif
+
+#define ends_of(load, from, count) ((vector)(load(from), load((from) + (count) - LANES / 2)))
+#define load_ends(from, count) ends_of(load_end, from, count)
+#define store_ends(value, to, count)                \
+  do {                                              \
+    const vector ends = (value);                    \
+    store_end(ends.lo, to);                         \
+    store_end(ends.hi, (to) + (count) - LANES / 2); \
+  } while (0)
+
 #if HALF_INPUTS
 #define load_inputs(from) JOIN(vload_half, LANES)(0, (__global const half*)(from))
+#define load_input_ends(from, count) ends_of(load_f16_end, from, count)
 #else
 #define load_inputs load_lanes
+#define load_input_ends load_ends
 #endif
 
 // A pointer without an address space is generic on PoCL 5, hence the casts to __private.
@@ -56,21 +84,6 @@ __constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 1
 // Zeros in all but the last `count` lanes.
 INLINE vector last_lanes(vector value, uint count) {
   return load_lanes(kLaneNumbers) >= splat((T)(LANES - count)) ? value : splat(0);
-}
-
-INLINE T sum_of_lanes(vector lanes) {
-#if LANES == 16
-  const JOIN(T, 4) four = (lanes.lo + lanes.hi).lo + (lanes.lo + lanes.hi).hi;
-#elif LANES == 8
-  const JOIN(T, 4) four = lanes.lo + lanes.hi;
-#elif LANES == 4
-  const JOIN(T, 4) four = lanes;
-#endif
-#if LANES == 2
-  return lanes.x + lanes.y;
-#else
-  return (four.lo + four.hi).x + (four.lo + four.hi).y;
-#endif
 }
 
 #include "matmul/blocks.h"

@@ -1,38 +1,57 @@
 // Products that are bound by reading one operand, which they do once, in place and in order. A part of
 // blocks.h.
 
-#define DOT_ROWS 4
-#define DOT_COLUMNS 3
+// Leaves the sum of vector i's lanes in element i of the array. Each round adds neighbouring lanes of two
+// vectors at once, which takes a third of the shuffles of summing each alone.
+INLINE void sum_lanes(vector* sums, const uint count) {
+  FOR_EACH (turn, 4) {
+    if (LANES >> turn < 2) continue;
+    const uint left = ((count - 1) >> turn) + 1;
+    FOR_EACH (i, count) {
+      if (2 * i >= left) continue;
+      const vector low = sums[2 * i];
+      const vector high = sums[2 * i + 1 < left ? 2 * i + 1 : 2 * i];
+      sums[i] = even_lanes(low, high) + odd_lanes(low, high);
+    }
+  }
+}
 
-// Up to DOT_ROWS x `width` dot products; `width` is a constant. The last vector of a row ends where the pass
-// does, so the row must be a vector long up to there.
+// Up to `height` x `width` dot products; those two are constants. The last vector of a row ends where the
+// pass does, so the row must be a vector long up to there.
 INLINE void multiply_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GLOBAL const Input* b,
                           ulong pitch, uint rows, uint columns, uint depth, T alpha, T beta,
-                          const uint width) {
-  GLOBAL const Input* a_lines[DOT_ROWS];
+                          const uint height, const uint width) {
+  GLOBAL const Input* a_lines[THIN_DOT_ROWS];
   GLOBAL const Input* b_lines[DOT_COLUMNS];
-  vector sums[DOT_ROWS][DOT_COLUMNS];
+  vector sums[DOT_ROWS * DOT_COLUMNS];
   vector factors[DOT_COLUMNS];
-  FOR_EACH (i, DOT_ROWS) a_lines[i] = a + smaller(i, rows - 1) * pitch;
+  FOR_EACH (i, height) a_lines[i] = a + smaller(i, rows - 1) * pitch;
   FOR_EACH (j, width) b_lines[j] = b + smaller(j, columns - 1) * pitch;
+  FOR_EACH (i, height * width) sums[i] = splat(0);
 
-  const uint ragged = (depth - 1) % LANES + 1;
-  FOR_EACH (j, width) factors[j] = last_lanes(load_inputs(b_lines[j] + depth - LANES), ragged);
-  FOR_EACH (i, DOT_ROWS) {
-    const vector line = last_lanes(load_inputs(a_lines[i] + depth - LANES), ragged);
-    FOR_EACH (j, width) sums[i][j] = line * factors[j];
-  }
+  const uint ragged = depth % LANES;
   UNROLL_DEPTH
   for (ulong k = 0; k < depth - ragged; k += LANES) {
     FOR_EACH (j, width) factors[j] = load_inputs(b_lines[j] + k);
-    FOR_EACH (i, DOT_ROWS) {
+    FOR_EACH (i, height) {
       const vector line = load_inputs(a_lines[i] + k);
-      FOR_EACH (j, width) sums[i][j] = fused(line, factors[j], sums[i][j]);
+      FOR_EACH (j, width) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
     }
   }
-  FOR_EACH (i, DOT_ROWS) {
+  if (ragged != 0) {
+    FOR_EACH (j, width) factors[j] = last_lanes(load_inputs(b_lines[j] + depth - LANES), ragged);
+    FOR_EACH (i, height) {
+      const vector line = last_lanes(load_inputs(a_lines[i] + depth - LANES), ragged);
+      FOR_EACH (j, width) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
+    }
+  }
+
+  sum_lanes(sums, height * width);
+  T totals[DOT_ROWS * DOT_COLUMNS + LANES];
+  FOR_EACH (v, (height * width + LANES - 1) / LANES) store_lanes(sums[v], totals + v * LANES);
+  FOR_EACH (i, height) {
     FOR_EACH (j, width) {
-      if (i < rows && j < columns) update_sum(c + i * c_pitch + j, sum_of_lanes(sums[i][j]), alpha, beta);
+      if (i < rows && j < columns) update_sum(c + i * c_pitch + j, totals[i * width + j], alpha, beta);
     }
   }
 }
@@ -41,9 +60,9 @@ INLINE void multiply_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GL
 INLINE void multiply_by_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GLOBAL const Input* b,
                              ulong pitch, uint rows, uint columns, uint depth, T alpha, T beta) {
   if (columns == 1) {
-    for (uint row = 0; row < rows; row += DOT_ROWS)
+    for (uint row = 0; row < rows; row += THIN_DOT_ROWS)
       multiply_dots(c + row * c_pitch, c_pitch, a + row * pitch, b, pitch, rows - row, 1, depth, alpha, beta,
-                    1);
+                    THIN_DOT_ROWS, 1);
     return;
   }
   const uint down = (rows + DOT_ROWS - 1) / DOT_ROWS;
@@ -54,9 +73,13 @@ INLINE void multiply_by_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a,
       const uint row = (streams_b ? inner : outer) * DOT_ROWS;
       const uint column = (streams_b ? outer : inner) * DOT_COLUMNS;
       multiply_dots(c + row * c_pitch + column, c_pitch, a + row * pitch, b + column * pitch, pitch,
-                    rows - row, columns - column, depth, alpha, beta, DOT_COLUMNS);
+                    rows - row, columns - column, depth, alpha, beta, DOT_ROWS, DOT_COLUMNS);
     }
   }
+}
+
+INLINE vector updated(C_SPACE const T* c, vector sums, T alpha, T beta) {
+  return beta == 0 ? splat(alpha) * sums : fused(splat(alpha), sums, splat(beta) * load_lanes(c));
 }
 
 // Two chains of multiply-adds, to hide their latency.

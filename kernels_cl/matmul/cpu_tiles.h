@@ -1,7 +1,7 @@
 // Outer products. A part of blocks.h.
 //
 // A tile of up to TILE_ROWS rows by VECTORS vectors of sums stays in registers: 24 of AVX-512's 32, or 12 of
-// AVX2's 16. Its last vector ends at its last column, overlapping the one before, so edges need no masks.
+// AVX2's 16.
 
 // One pass over a part of C. Each operand is in place or in a copy.
 struct Pass {
@@ -25,24 +25,74 @@ struct Ahead {
   ulong step;
 };
 
-// `height` and `vectors` are constants, at least as large as the tile.
-INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint height, const uint vectors) {
-  const uint last = vectors == 1 ? 0 : tile.columns - LANES;
-  A_SPACE const T* lines[TILE_ROWS];
-  vector sums[TILE_ROWS][VECTORS];
-  FOR_EACH (i, height) {
+// A tile's shape in registers. It is a constant, and at least as large as the tile, whose last row repeats.
+struct Registers {
+  uint rows;
+  uint vectors;
+  bool holds_ends;  // for a tile under a vector wide
+};
+
+INLINE uint column_of(uint v, uint columns, const struct Registers shape) {
+  return v + 1 < shape.vectors || shape.vectors == 1 ? v * LANES : columns - LANES;
+}
+
+// Rows may repeat and vectors overlap, so all are read before any is written.
+INLINE void update_tile(const struct Pass tile, vector (*sums)[VECTORS], const struct Registers shape) {
+  C_SPACE T* lines[NARROW_TILE_ROWS];
+  FOR_EACH (i, shape.rows) lines[i] = tile.c + smaller(i, tile.rows - 1) * tile.c_pitch;
+  if (shape.holds_ends && tile.columns < HALF_VECTOR) {
+    T lanes[NARROW_TILE_ROWS * LANES];
+    FOR_EACH (i, shape.rows) store_lanes(sums[i][0], lanes + i * LANES);
+    for (uint j = 0; j < tile.columns; ++j) {
+      for (uint i = 0; i < tile.rows; ++i)
+        update_sum(tile.c + i * tile.c_pitch + j, lanes[i * LANES + j], tile.alpha, tile.beta);
+    }
+    return;
+  }
+  if (tile.alpha != 1) {
+    FOR_EACH (i, shape.rows)
+      FOR_EACH (v, shape.vectors) sums[i][v] = splat(tile.alpha) * sums[i][v];
+  }
+  if (tile.beta != 0) {
+    FOR_EACH (i, shape.rows) {
+      FOR_EACH (v, shape.vectors) {
+        const vector old = shape.holds_ends ? load_ends(lines[i], tile.columns)
+                                            : load_lanes(lines[i] + column_of(v, tile.columns, shape));
+        sums[i][v] = fused(splat(tile.beta), old, sums[i][v]);
+      }
+    }
+  }
+  FOR_EACH (i, shape.rows) {
+    if (shape.holds_ends) {
+      store_ends(sums[i][0], lines[i], tile.columns);
+    } else {
+      FOR_EACH (v, shape.vectors) store_lanes(sums[i][v], lines[i] + column_of(v, tile.columns, shape));
+    }
+  }
+}
+
+INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint rows, const uint vectors,
+                          const bool holds_ends) {
+  const struct Registers shape = {rows, vectors, holds_ends};
+  const uint span = tile.columns < HALF_VECTOR ? HALF_VECTOR : tile.columns;
+  A_SPACE const T* lines[NARROW_TILE_ROWS];
+  vector sums[NARROW_TILE_ROWS][VECTORS];
+  FOR_EACH (i, rows) {
     lines[i] = tile.a + smaller(i, tile.rows - 1) * tile.a_row_step;
     FOR_EACH (v, vectors) sums[i][v] = splat(0);
-    prefetch_strip(address_of(tile.c + i * tile.c_pitch + (tile.depth < 64 ? 3 * WIDTH : WIDTH) - 1));
+    // A shallow tile ends before its own part of C could arrive.
+    prefetch_vectors(address_of(tile.c + i * tile.c_pitch + (tile.depth < 64 ? 3 * WIDTH : WIDTH) - 1),
+                     vectors);
   }
   B_SPACE const T* b = tile.b;
   ulong k = 0;
   UNROLL_DEPTH
   do {
     vector across[VECTORS];
-    FOR_EACH (v, vectors) across[v] = load_lanes(b + (v + 1 < vectors ? v * LANES : last));
-    prefetch_strip(ahead.address);
-    FOR_EACH (i, height) {
+    FOR_EACH (v, vectors)
+      across[v] = holds_ends ? load_ends(b, span) : load_lanes(b + column_of(v, tile.columns, shape));
+    prefetch_line(ahead.address);
+    FOR_EACH (i, rows) {
       const vector factor = splat(lines[i][k]);
       FOR_EACH (v, vectors) sums[i][v] = fused(factor, across[v], sums[i][v]);
     }
@@ -50,46 +100,30 @@ INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint
     ahead.address += ahead.step;
     k += tile.a_k_step;
   } while (k != tile.depth * tile.a_k_step);
-
-  FOR_EACH (i, height) {
-    if (i >= tile.rows) continue;
-    C_SPACE T* c = tile.c + i * tile.c_pitch;
-    if (vectors == 1 && tile.columns < LANES) {
-      T lanes[LANES];
-      store_lanes(sums[i][0], lanes);
-      for (uint j = 0; j < tile.columns; ++j) update_sum(c + j, lanes[j], tile.alpha, tile.beta);
-      continue;
-    }
-    // The vectors may overlap, so all are read before any is written.
-    FOR_EACH (v, vectors)
-      sums[i][v] = updated(c + (v + 1 < vectors ? v * LANES : last), sums[i][v], tile.alpha, tile.beta);
-    FOR_EACH (v, vectors) store_lanes(sums[i][v], c + (v + 1 < vectors ? v * LANES : last));
-  }
+  update_tile(tile, sums, shape);
 }
 
 // With under eight sums a tile is bound by the latency of a multiply-add, so smaller ones would be no faster.
 INLINE void multiply_any_tile(const struct Pass tile, const struct Ahead ahead) {
-  const uint vectors = (tile.columns + LANES - 1) / LANES;
-  if (vectors == 1) multiply_tile(tile, ahead, TILE_ROWS, 1);
+  if (tile.columns < LANES) multiply_tile(tile, ahead, NARROW_TILE_ROWS, 1, true);
+  if (tile.columns == LANES) multiply_tile(tile, ahead, NARROW_TILE_ROWS, 1, false);
   FOR_EACH (v, VECTORS + 1) {
-    if (v < 2 || v != vectors) continue;
-    if (tile.rows == 6) {
-      multiply_tile(tile, ahead, 6, v);
-    } else if (tile.rows == 5) {
-      multiply_tile(tile, ahead, 5, v);
+    if (v < 2 || v != (tile.columns + LANES - 1) / LANES) continue;
+    if (tile.rows > 4) {
+      multiply_tile(tile, ahead, TILE_ROWS, v, false);
     } else {
-      multiply_tile(tile, ahead, 4, v);
+      multiply_tile(tile, ahead, 4, v, false);
     }
   }
 }
 
-// The last two tiles share their rows, rather than leave one with too few to run at full speed.
-INLINE uint tile_height(uint rows_left) {
-  return rows_left <= TILE_ROWS ? rows_left : rows_left < 10 ? (rows_left + 1) / 2 : TILE_ROWS;
+// Two tiles of four rows are quicker than one of six and one of two.
+INLINE uint tile_height(uint rows_left, uint columns) {
+  if (columns <= LANES) return smaller(rows_left, NARROW_TILE_ROWS);
+  return rows_left <= TILE_ROWS ? rows_left : rows_left <= 8 ? 4 : TILE_ROWS;
 }
 
-// The next `distance` elements along the rows of an operand that is not k-major, or the start of the next
-// pass.
+// A position along the rows of an operand that is not k-major. Past their end, it is in the next pass.
 INLINE struct Ahead along_rows(ulong corner, ulong pitch, uint depth, uint position, uint length) {
   const struct Ahead ahead = {
       corner + (position < length ? position : depth * pitch + position - length) * sizeof(T),
@@ -106,15 +140,18 @@ INLINE void multiply_tiles(const struct Pass pass, const struct CpuBlocking bloc
   uint column = 0;
   for (uint index = 0; row < pass.rows && column < pass.columns; ++index) {
     struct Pass tile = pass;
-    tile.rows = tile_height(pass.rows - row);
-    tile.columns = boundary(column + WIDTH, pass.columns) - column;
+    tile.rows = tile_height(pass.rows - row, pass.columns);
+    tile.columns = strip_width(pass.columns - column);
     tile.c += row * pass.c_pitch + column;
     tile.a += row * pass.a_row_step;
     tile.b += blocking.packs_b ? strip_offset(column, pass.depth) : column;
 
     struct Ahead ahead;
     if (streams_b) {
-      ahead = along_rows(address_of(pass.b), pass.b_k_step, pass.depth, column + 2 * WIDTH, pass.columns);
+      // The tiles of a strip take a cache line each: first every other one, since CPUs fetch them in pairs.
+      const uint line = index % 2 * 2 + index / 2 % 2;
+      ahead = along_rows(address_of(pass.b), pass.b_k_step, pass.depth,
+                         column + 2 * WIDTH + line * LINE_BYTES / sizeof(T), pass.columns);
     } else if (blocking.copies_a) {
       ahead = next_band;
       ahead.address += smaller(index, BAND_ROWS * sizeof(Input) / LINE_BYTES) * LINE_BYTES;
@@ -122,11 +159,11 @@ INLINE void multiply_tiles(const struct Pass pass, const struct CpuBlocking bloc
       ahead = along_rows(address_of(pass.a), pass.a_k_step, pass.depth, row + 2 * LINE_BYTES / sizeof(T),
                          pass.rows);
     } else if (pass.a_row_step == pass.depth) {
-      ahead.address = address_of(tile.a + 2 * TILE_ROWS * pass.a_row_step);
-      ahead.step = column == 0 ? TILE_ROWS * sizeof(T) : 0;
+      ahead.address = address_of(tile.a + 2 * tile.rows * pass.a_row_step);
+      ahead.step = column == 0 ? tile.rows * sizeof(T) : 0;
     } else {
       ahead.address =
-          address_of(tile.a + (TILE_ROWS + smaller(column / WIDTH, TILE_ROWS - 1)) * pass.a_row_step);
+          address_of(tile.a + (tile.rows + smaller(column / WIDTH, TILE_ROWS - 1)) * pass.a_row_step);
       ahead.step = sizeof(T);
     }
     multiply_any_tile(tile, ahead);
@@ -135,6 +172,7 @@ INLINE void multiply_tiles(const struct Pass pass, const struct CpuBlocking bloc
       row += tile.rows;
       if (row < pass.rows) continue;
       row = 0;
+      index = -1;
       column += tile.columns;
     } else {
       column += tile.columns;

@@ -29,6 +29,7 @@ constexpr std::size_t kDotPassBytes = 8192;
 // What it costs to start another thread, through a driver's queue and directly.
 constexpr double kQueuedWakeCycles = 20000;
 constexpr double kWakeCycles = 5000;
+constexpr double kShortCycles = 1e6;
 
 // What the rules below know of a core. Sizes are in elements.
 struct Core {
@@ -89,7 +90,7 @@ Method by_tiles(const Task& task, const Core& core) {
   const bool converts = task.a.dtype() == DType::f16;
   const bool b_is_small = task.n * task.k * core.element_bytes <= kFirstLevelBytes;
   const bool packs_b =
-      converts || task.b_along_k || task.n < core.lanes ||
+      converts || task.b_along_k || 2 * task.n < core.lanes ||
       (!b_is_small && (task.m > kRowsToPack || (collides(task.n) && task.m > kRowsToPackColliding)));
   const bool copies_a = converts || (!task.a_along_k && (std::min(task.m, task.n) > kColumnsToCopy ||
                                                          (collides(task.m) && task.n > core.strip)));
@@ -108,9 +109,11 @@ Method by_tiles(const Task& task, const Core& core) {
   depth = equal_part(task.k, depth, 8);
   std::size_t columns = core.panel / std::max<std::size_t>(depth, kStreams);
   if (strides_b && depth < task.k) columns = core.panel / 2 / task.m;
+  columns = std::max<std::size_t>(columns / core.strip, 1) * core.strip;
   if (strides_a && depth < task.k)
     rows = std::max<std::size_t>(core.panel / 2 / std::min(task.n, columns), BAND_ROWS);
-  Method method = method_of(task, BY_TILES, rows, columns, depth, TILE_ROWS, core.strip);
+  Method method = method_of(task, BY_TILES, rows, columns, depth,
+                            task.n <= core.lanes ? NARROW_TILE_ROWS : TILE_ROWS, 2 * core.lanes);
   method.largest.copies_a = copies_a;
   method.largest.packs_b = packs_b;
   return method;
@@ -131,7 +134,7 @@ Method method_for(const Task& task, const Core& core) {
         equal_part(task.k,
                    std::min<std::size_t>(depth, task.is_thin() ? depth : kDotPassBytes / core.element_bytes),
                    16),
-        4, task.is_thin() ? 1 : 3);
+        task.is_thin() ? THIN_DOT_ROWS : DOT_ROWS, task.is_thin() ? 1 : DOT_COLUMNS);
   }
   return by_tiles(task, core);
 }
@@ -194,7 +197,7 @@ CorePlan plan_for_cores(const Call& call, const Task& task, std::size_t vector_b
   blocking.columns = static_cast<uint>(best.columns);
   const std::size_t blocks = task.batch * ceil_div(task.m, best.rows) * ceil_div(task.n, best.columns);
   const Grid grid = grid_for(task, best.rows, best.columns, blocks * best.splits, 1);
-  return {grid, blocking, threads};
+  return {grid, blocking, threads, in_all < kShortCycles};
 }
 
 }  // namespace polykern::workloads::matmul

@@ -11,6 +11,9 @@ struct CorePlan {
   Grid grid;
   CpuBlocking blocking;
   std::size_t threads;  ///< How many have enough to do.
+  /// Whether a thread gains more by getting the same blocks in every call, which it may still have in its
+  /// cache, than by taking over from a slower one.
+  bool is_short;
 };
 
 /// Chooses the method, and blocks that fit the caches and keep every core busy to the end. k is not 0.

@@ -28,26 +28,51 @@ struct Blocks {
   static HWY_INLINE void store_lanes(vector value, T* to) { hn::StoreU(value, Tag(), to); }
   static HWY_INLINE vector splat(T value) { return hn::Set(Tag(), value); }
   static HWY_INLINE vector fused(vector a, vector b, vector c) { return hn::MulAdd(a, b, c); }
-  static HWY_INLINE T sum_of_lanes(vector lanes) { return hn::GetLane(hn::SumOfLanes(Tag(), lanes)); }
   static HWY_INLINE vector last_lanes(vector value, uint count) {
     return hn::IfThenZeroElse(hn::FirstN(Tag(), LANES - count), value);
   }
 #if HWY_TARGET == HWY_SCALAR
   static HWY_INLINE vector even_lanes(vector low, vector /*high*/) { return low; }
   static HWY_INLINE vector odd_lanes(vector /*low*/, vector high) { return high; }
+  template <class Lane>
+  static HWY_INLINE auto load_ends(const Lane* from, uint /*count*/) {
+    return hn::LoadU(hn::Rebind<Lane, Tag>(), from);
+  }
+  static HWY_INLINE void store_ends(vector value, T* to, uint /*count*/) { store_lanes(value, to); }
 #else
   static HWY_INLINE vector even_lanes(vector low, vector high) { return hn::ConcatEven(Tag(), high, low); }
   static HWY_INLINE vector odd_lanes(vector low, vector high) { return hn::ConcatOdd(Tag(), high, low); }
+  template <class Lane>
+  static HWY_INLINE auto load_ends(const Lane* from, uint count) {
+    const hn::Rebind<Lane, Tag> whole;
+    const hn::Half<decltype(whole)> end;
+    return hn::Combine(whole, hn::LoadU(end, from + count - LANES / 2), hn::LoadU(end, from));
+  }
+  static HWY_INLINE void store_ends(vector value, T* to, uint count) {
+    const hn::Half<Tag> end;
+    hn::StoreU(hn::LowerHalf(end, value), end, to);
+    hn::StoreU(hn::UpperHalf(end, value), end, to + count - LANES / 2);
+  }
 #endif
   static HWY_INLINE T read_input(const Input* from) { return static_cast<T>(*from); }
+  template <class Bits>
+  static HWY_INLINE vector widened(Bits bits) {
+    const vector value = hn::PromoteTo(Tag(), hn::BitCast(HalfTag(), bits));
+    if (kConvertsHalves) return value;
+    return hn::IfThenElse(hn::Abs(value) < splat(65536), value, hn::Or(value, splat(HUGE_VALF)));
+  }
   static HWY_INLINE vector load_inputs(const Input* from) {
     if constexpr (kHalfInputs) {
-      const vector value =
-          hn::PromoteTo(Tag(), hn::LoadU(HalfTag(), reinterpret_cast<const hwy::float16_t*>(from)));
-      if (kConvertsHalves) return value;
-      return hn::IfThenElse(hn::Abs(value) < splat(65536), value, hn::Or(value, splat(HUGE_VALF)));
+      return widened(hn::LoadU(hn::RebindToUnsigned<HalfTag>(), &from->bits));
     } else {
       return load_lanes(from);
+    }
+  }
+  static HWY_INLINE vector load_input_ends(const Input* from, uint count) {
+    if constexpr (kHalfInputs) {
+      return widened(load_ends(&from->bits, count));
+    } else {
+      return load_ends(from, count);
     }
   }
   static HWY_INLINE uint smaller(uint a, uint b) { return a < b ? a : b; }
@@ -150,11 +175,9 @@ void multiply_all(Call& call, const Task& task) {
   const auto slabs = splits > 1 ? std::make_unique_for_overwrite<T[]>(splits * c.size()) : nullptr;
 
   const auto multiply_groups = [&](std::size_t begin, std::size_t end) {
-    // With a block each, a thread gets the same one in every call, and may still have it in its cache.
-    const cpu::Loop loop{
-        .parallel = plan.threads > 1,
-        .schedule = end - begin <= plan.threads ? cpu::Schedule::fixed : cpu::Schedule::dynamic,
-        .chunk = ceil_div(end - begin, 32 * plan.threads)};
+    const cpu::Loop loop{.parallel = plan.threads > 1,
+                         .schedule = plan.is_short ? cpu::Schedule::fixed : cpu::Schedule::dynamic,
+                         .chunk = ceil_div(end - begin, 32 * plan.threads)};
     cpu::share_loop(end - begin, loop, [&](cpu::Turns& turns) {
       T* room = reinterpret_cast<T*>(room_for_thread(blocks.room_bytes(plan.blocking)));
       turns.for_each([&](std::size_t turn) {
