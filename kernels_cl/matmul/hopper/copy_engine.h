@@ -54,13 +54,15 @@ INLINE void write_map(ulong map, uint draft, GLOBAL const Input* matrix, const s
       : "memory");
 }
 
-// One work-item calls this. What lies outside the matrix arrives as zeros.
+// One work-item calls this. What lies outside the matrix arrives as zeros, but slowly, so boxes that are
+// wholly outside are left out. They reach only sums that are never stored.
 INLINE void load_by_engine(uint slice, uint barrier, ulong map, const struct Factor factor, uint matrix,
                            uint first, uint k) {
-  arrive_expecting(barrier, factor.lines * LINE_BYTES);
+  const uint outers = min(factor.extent, factor.size - first);
+  uint line = 0;
   if (factor.batch_stride == 0) matrix = 0;
 #pragma unroll 1
-  for (uint line = 0; line < factor.lines; line += factor.box_lines) {
+  for (; line < outers; line += factor.box_lines) {
     const uint x = factor.along_k ? k : first + line;
     const uint y = factor.along_k ? first + line : k;
     asm volatile(
@@ -69,4 +71,5 @@ INLINE void load_by_engine(uint slice, uint barrier, ulong map, const struct Fac
         "l"(map), "r"(x), "r"(y), "r"(matrix), "r"(barrier)
         : "memory");
   }
+  arrive_expecting(barrier, line * LINE_BYTES);
 }

@@ -4,6 +4,8 @@
 #define ENGINE_ROUNDS_B false
 #define TRANSPOSES_B false
 #define ROWS_TOGETHER WARP_ROWS
+#define WARP_STRIDE WARP_ROWS
+#define FRAGMENT_STRIDE 16
 typedef double Sum;
 
 #include "matmul/hopper/store.h"
@@ -18,53 +20,68 @@ INLINE uint first_k() {
   return T_BYTES == 8 ? quarter % 2 + quarter * 2 + quarter / 2 * 8 : quarter + quarter % 2 * 4;
 }
 
-// Where a lane reads an operand.
-struct Reader {
-  uint first;
-  bool along_k;
+// A lane's values for one row of fragments, over eight of k.
+struct Values {
+  T left[4];
+  T right[FRAGMENTS_ACROSS][2];
 };
 
-INLINE double read_factor(const struct Reader reader, const uint outer, uint j) {
-  return load_value(moved(reader.first, outer, j * K_TURN, reader.along_k));
+// `a` and `b` are the lane's first addresses in a slice. The rows of a step share their values of B.
+INLINE void read_values(struct Values* values, uint a, uint b, const uint step, const uint down,
+                        const bool a_along_k, const bool b_along_k) {
+  FOR_EACH (i, 4)
+    values->left[i] = load_value(moved(a, 16 * down + i % 2 * 8, (2 * step + i / 2) * K_TURN, a_along_k));
+  if (down != 0) return;
+  FOR_EACH (j, FRAGMENTS_ACROSS)
+    FOR_EACH (i, 2) values->right[j][i] = load_value(moved(b, 8 * j, (2 * step + i) * K_TURN, b_along_k));
 }
 
-// Eight of k.
-INLINE void multiply_step(Sum sums[SUMS], const struct Reader a, const struct Reader b, uint step) {
-  double right[FRAGMENTS_ACROSS][2];
-  FOR_EACH (j, FRAGMENTS_ACROSS)
-    FOR_EACH (i, 2) right[j][i] = read_factor(b, 8 * j, 2 * step + i);
-  FOR_EACH (fragment, FRAGMENTS_DOWN) {
-    double left[4];
-    FOR_EACH (i, 4) left[i] = read_factor(a, 16 * fragment + i % 2 * 8, 2 * step + i / 2);
-    FOR_EACH (j, FRAGMENTS_ACROSS) {
-      Sum* four = sums + 4 * (fragment * FRAGMENTS_ACROSS + j);
-      asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-          "{%0, %1, %2, %3};"
-          : "+d"(four[0]), "+d"(four[1]), "+d"(four[2]), "+d"(four[3])
-          : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right[j][0]), "d"(right[j][1]));
-    }
+INLINE void multiply_row(Sum* sums, const struct Values values) {
+  FOR_EACH (j, FRAGMENTS_ACROSS) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+d"(sums[4 * j]), "+d"(sums[4 * j + 1]), "+d"(sums[4 * j + 2]), "+d"(sums[4 * j + 3])
+        : "d"((Sum)values.left[0]), "d"((Sum)values.left[1]), "d"((Sum)values.left[2]),
+          "d"((Sum)values.left[3]), "d"((Sum)values.right[j][0]), "d"((Sum)values.right[j][1]));
   }
 }
 
+// Values are read one row ahead, across slices too, which hides the wait at a stage's barrier.
 INLINE void multiply_slices(Sum sums[SUMS], const struct Schedule schedule, struct Ring* ring,
                             const struct Segment segment, uint row, uint column, const bool a_along_k,
                             const bool b_along_k) {
-  const uint a_place = ring->base + place_of(row + lane_index() / 4, first_k(), a_along_k);
-  const uint b_place = ring->base + place_of(column + lane_index() / 4, first_k(), b_along_k);
+  const uint a = ring->base + schedule.a.offset + place_of(row + lane_index() / 4, first_k(), a_along_k);
+  const uint b = ring->base + schedule.b.offset + place_of(column + lane_index() / 4, first_k(), b_along_k);
+  uint stage = ring->stage * schedule.stage_bytes;
+  struct Values next;
+  await_slice(schedule, *ring);
+  read_values(&next, a + stage, b + stage, 0, 0, a_along_k, b_along_k);
 #pragma unroll 1
-  for (uint slice = segment.begin; slice < segment.end; ++slice, step_ring(schedule, ring)) {
-    const struct Reader a = {slice_offset(schedule, *ring, schedule.a) + a_place, a_along_k};
-    const struct Reader b = {slice_offset(schedule, *ring, schedule.b) + b_place, b_along_k};
-    const uint depth = schedule.k - slice * LINE;
-    await_slice(schedule, *ring);
-    // Only f32's order of k keeps each step to eight neighbours, so that the zeros at the end can be skipped.
-    if (T_BYTES == 8 || depth > LINE - 8) {
-      FOR_EACH (step, STEPS) multiply_step(sums, a, b, step);
-    } else {
-#pragma unroll 1
-      for (uint step = 0; 8 * step < depth; ++step) multiply_step(sums, a, b, step);
+  for (int depth = min(segment.end * LINE, schedule.k) - segment.begin * LINE; depth > 0; depth -= LINE) {
+    FOR_EACH (step, STEPS) {
+      // Only f32's order of k keeps each step to eight neighbours, so that the zeros at the end can be
+      // skipped.
+      if (T_BYTES == 4 && step != 0 && depth <= (int)(8 * step)) {
+        vacate(*ring);
+        step_ring(schedule, ring);
+        return;
+      }
+      FOR_EACH (down, FRAGMENTS_DOWN) {
+        const struct Values values = next;
+        const uint ahead = (step * FRAGMENTS_DOWN + down + 1) % (STEPS * FRAGMENTS_DOWN);
+        if (ahead == 0) {
+          vacate(*ring);
+          step_ring(schedule, ring);
+          // After the last slice, the values read are never used.
+          if (depth > LINE) await_slice(schedule, *ring);
+          stage = ring->stage * schedule.stage_bytes;
+        }
+        read_values(&next, a + stage, b + stage, ahead / FRAGMENTS_DOWN, ahead % FRAGMENTS_DOWN, a_along_k,
+                    b_along_k);
+        multiply_row(sums + down * ROW_SUMS, values);
+      }
     }
-    vacate(*ring);
   }
 }
 

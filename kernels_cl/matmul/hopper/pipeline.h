@@ -11,10 +11,10 @@
 
 #define FIRST_CONSUMER WARPGROUP
 
-// Consumers with 128 registers of sums take those that the producers can spare.
+// Consumers with 128 registers of sums take those that the producers can spare. All start with 168.
 #define MOVES_REGISTERS (SUMS * sizeof(Sum) * (SPLIT_TF32 ? 2 : 1) >= 128 * 4)
-#define PRODUCER_REGISTERS (CAN_REFINE ? 120 : 56)
-#define CONSUMER_REGISTERS (CAN_REFINE ? 192 : 224)
+#define PRODUCER_REGISTERS (ENGINE_ONLY ? 24 : CAN_REFINE ? 120 : 56)
+#define CONSUMER_REGISTERS ((3 * 168 - PRODUCER_REGISTERS) / 2)
 
 // Each pair of layouts has a loop of its own, in which they are constants.
 INLINE void multiply_segment(Sum sums[SUMS], const struct Schedule schedule, struct Ring* ring,
@@ -47,7 +47,7 @@ INLINE void consume_slices(const struct Schedule schedule, struct Ring ring, con
                            GLOBAL T* partials, ulong counters) {
   const uint consumer = item_index() - FIRST_CONSUMER;
   const uint warp = warp_index() - FIRST_CONSUMER / 32;
-  const uint row = (warp & ((1 << schedule.warps_down_log2) - 1)) * WARP_ROWS;
+  const uint row = (warp & ((1 << schedule.warps_down_log2) - 1)) * WARP_STRIDE;
   const uint column = (warp >> schedule.warps_down_log2) * WARP_COLUMNS;
   struct Walk walk = start_of_walk(schedule, group_index());
   struct Segment segment;

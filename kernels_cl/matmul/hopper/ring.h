@@ -10,6 +10,7 @@
 // Elements in a line, and so the k of a slice.
 #define LINE (LINE_BYTES / INPUT_BYTES)
 #define BLOCK_BYTES (LINE * LINE_BYTES)
+#define ENGINE_ONLY NEEDS_COPY_ENGINE(WARP_ROWS, WARP_COLUMNS)
 
 // Where byte `byte` of a line is: the 16-byte runs of line i are permuted by i mod 8.
 INLINE uint swizzled(uint line, uint byte) { return line * LINE_BYTES + (byte ^ line % 8 * 16); }
@@ -52,10 +53,10 @@ INLINE void step_ring(const struct Schedule schedule, struct Ring* ring) {
 }
 
 INLINE bool copies_by_items(const struct Schedule schedule) {
-  return schedule.a.copy_bytes != BY_COPY_ENGINE || schedule.b.copy_bytes != BY_COPY_ENGINE;
+  return !ENGINE_ONLY && (schedule.a.copy_bytes != BY_COPY_ENGINE || schedule.b.copy_bytes != BY_COPY_ENGINE);
 }
 
-INLINE bool refines(const struct Schedule schedule) { return CAN_REFINE && schedule.refines; }
+INLINE bool refines(const struct Schedule schedule) { return CAN_REFINE && !ENGINE_ONLY && schedule.refines; }
 
 INLINE void init_stage(const struct Schedule schedule, const struct Ring ring) {
   init_barrier(landed_barrier(ring), (schedule.a.copy_bytes == BY_COPY_ENGINE) +

@@ -23,6 +23,9 @@
 
 #define BY_COPY_ENGINE 0
 
+// The largest tile leaves the producers no registers for anything but driving the copy engine.
+#define NEEDS_COPY_ENGINE(warp_rows, warp_columns) ((warp_rows) * (warp_columns) > 16 * 256)
+
 // A or B. Its outer axis is the one that is not k: A's rows, or B's columns.
 struct Factor {
   ulong batch_stride;  // in elements; 0 for one matrix that serves the whole batch

@@ -7,10 +7,11 @@
 
 #include "matmul/hopper/ring.h"
 
-// A warp's sums come in fragments of 16 x 8, row by row.
+// A warp's sums come in fragments of 16 x 8, row by row. Those rows are FRAGMENT_STRIDE apart in the tile.
 #define FRAGMENTS_DOWN (WARP_ROWS / 16)
 #define FRAGMENTS_ACROSS (WARP_COLUMNS / 8)
-#define SUMS (4 * FRAGMENTS_DOWN * FRAGMENTS_ACROSS)
+#define ROW_SUMS (4 * FRAGMENTS_ACROSS)
+#define SUMS (FRAGMENTS_DOWN * ROW_SUMS)
 
 #define PATCH_COLUMNS (WARP_COLUMNS < 128 / T_BYTES ? WARP_COLUMNS : 128 / T_BYTES)
 #define PATCHES_ACROSS (WARP_COLUMNS / PATCH_COLUMNS)
@@ -148,7 +149,7 @@ INLINE void fill_patch(uint patch, const Sum* sums) {
 #if HALF_OUTPUT
 
 // The usual case of an f16 result. Rounding first halves the traffic in local memory.
-INLINE void store_halves(uint patch, const Sum sums[SUMS], const struct Result result,
+INLINE void store_halves(uint patch, const Sum sums[ROW_SUMS], const struct Result result,
                          const struct Area area) {
   const uint lane = lane_index();
   const int lines = area.lines - lane / 8;
@@ -180,7 +181,8 @@ INLINE void store_sums(uint patch, const Sum sums[SUMS], const struct Result res
                        bool is_shared, const struct Area area) {
 #if HALF_OUTPUT
   if (!is_shared && area.pitch % 8 == 0 && result.beta == 0) {
-    store_halves(patch, sums, result, area);
+    FOR_EACH (down, FRAGMENTS_DOWN)
+      store_halves(patch, sums + down * ROW_SUMS, result, area_from(area, down * FRAGMENT_STRIDE, 0));
     return;
   }
 #endif
@@ -188,7 +190,7 @@ INLINE void store_sums(uint patch, const Sum sums[SUMS], const struct Result res
 #pragma unroll 1
   for (uint index = 0; index < FRAGMENTS_DOWN * PATCHES_ACROSS; ++index) {
     const struct Area part =
-        area_from(area, index / PATCHES_ACROSS * 16, index % PATCHES_ACROSS * PATCH_COLUMNS);
+        area_from(area, index / PATCHES_ACROSS * FRAGMENT_STRIDE, index % PATCHES_ACROSS * PATCH_COLUMNS);
     if (part.lines <= 0 || part.length <= 0) continue;
     FOR_EACH (known, FRAGMENTS_DOWN * PATCHES_ACROSS)
       if (index == known) fill_patch(patch, sums + known * PATCH_COLUMNS / 2);

@@ -3,6 +3,9 @@
 
 #define CAN_REFINE 1
 #define ROWS_TOGETHER 64
+// A warp with two rows of fragments has one in each half of a tile of 256 rows.
+#define WARP_STRIDE 16
+#define FRAGMENT_STRIDE 128
 typedef float Sum;
 
 #include "matmul/hopper/load.h"
@@ -55,5 +58,6 @@ INLINE void wait_for_all_but_last_commit() {
 
 // Listing the sums as asm operands keeps the compiler from reading them early.
 INLINE void wait_for_products(Sum* sums) {
-  asm volatile(SPECIFIC("wgmma.wait_group.sync.aligned 0;") : ALL_SUMS(sums)::"memory");
+  FOR_EACH (down, FRAGMENTS_DOWN)
+    asm volatile(SPECIFIC("wgmma.wait_group.sync.aligned 0;") : ALL_SUMS((sums + down * ROW_SUMS))::"memory");
 }

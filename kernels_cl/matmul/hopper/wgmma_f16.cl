@@ -9,7 +9,7 @@ INLINE void shift_odd_lines(uint base, uint offset, const struct Factor factor, 
   const uint run = item_index() % 8;
   const uint first_line = item_index() / 8 * 2 + first_odd_line(factor, matrix);
 #pragma unroll 1
-  for (uint top = 0; top < factor.lines; top += 64) {
+  for (uint top = 0; top < min(factor.lines, factor.size); top += 64) {
     uint words[2][5];
     FOR_EACH (i, 2) {
       const uint line = top + 32 * i + first_line;
@@ -62,8 +62,10 @@ INLINE void multiply_slices(Sum sums[SUMS], const struct Schedule schedule, stru
     await_slice(schedule, *ring);
     begin_products();
     FOR_EACH (step, STEPS)
-      start_product(sums, descriptor_of(a, step, a_along_k), descriptor_of(b, step, b_along_k), a_along_k,
-                    b_along_k);
+      FOR_EACH (down, FRAGMENTS_DOWN)
+        start_product(sums + down * ROW_SUMS,
+                      descriptor_of(a + down * FRAGMENT_STRIDE * LINE_BYTES, step, a_along_k),
+                      descriptor_of(b, step, b_along_k), a_along_k, b_along_k);
     commit_products();
     wait_for_all_but_last_commit();
     if (slice != segment.begin) vacate(last);

@@ -54,7 +54,8 @@ INLINE void round_block(uint block, const struct Factor b) {
 INLINE void refine_stage(const struct Schedule schedule, const struct Ring ring, uint matrix) {
   const uint slice = ring.base + slice_offset(schedule, ring, schedule.b);
 #pragma unroll 1
-  for (uint block = item_index() / 32; block * LINE < schedule.b.lines; block += WARPGROUP / 32) {
+  for (uint block = item_index() / 32; block * LINE < min(schedule.b.lines, schedule.b.size);
+       block += WARPGROUP / 32) {
     if (schedule.b.along_k) {
       round_block(slice + block * BLOCK_BYTES, schedule.b);
     } else {

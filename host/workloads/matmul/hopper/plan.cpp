@@ -9,6 +9,7 @@ namespace {
 
 constexpr uint kMostExtent = 256;  // the copy engine's limit for a box
 constexpr uint kEngineAlignment = 16;
+constexpr uint kMostOutsideLines = 31;
 constexpr uint kBandRows = 2048;
 
 // Few, so that a new size rarely builds anything.
@@ -18,7 +19,7 @@ std::vector<Build> builds_for(Arithmetic arithmetic) {
     case Arithmetic::f32:
       return {{64, 32}, {32, 32}, {32, 16}, {16, 16}, {16, 8}};
     case Arithmetic::f16:
-      return {{16, 256}, {16, 192}, {16, 128}, {16, 64}};
+      return {{32, 192}, {16, 256}, {16, 192}, {16, 128}, {16, 64}};
     case Arithmetic::tf32:
       return {{16, 256},       {16, 192},       {16, 128},       {16, 64},
               {16, 256, true}, {16, 192, true}, {16, 128, true}, {16, 64, true}};
@@ -33,6 +34,14 @@ bool allows(std::size_t wish, std::size_t value) { return wish == 0 || wish == v
 Divisor divisor_of(std::size_t value) {
   const auto shift = static_cast<uint>(std::bit_width(value - 1));
   return {static_cast<uint>(value), static_cast<uint>((((1ULL << shift) - value) << 32) / value + 1), shift};
+}
+
+// The copy engine is slow to fill lines outside the matrix with zeros, so a ragged edge takes small boxes.
+uint box_lines_for(std::size_t size, uint extent) {
+  if (size <= extent) return static_cast<uint>(size);
+  uint lines = extent;
+  while (lines % 16 == 0 && round_up(size, lines) - size > kMostOutsideLines) lines /= 2;
+  return lines;
 }
 
 Factor factor_of(const Problem& problem, bool is_a, uint extent, bool by_engine) {
@@ -54,7 +63,7 @@ Factor factor_of(const Problem& problem, bool is_a, uint extent, bool by_engine)
       .extent = extent,
       .offset = 0,
       .lines = along_k ? extent : static_cast<uint>(round_up(extent, line)),
-      .box_lines = along_k ? extent : line,
+      .box_lines = along_k ? box_lines_for(size, extent) : line,
       .copy_bytes = by_engine && alignment == kEngineAlignment ? BY_COPY_ENGINE : std::max(alignment, 4U)};
 }
 
@@ -88,6 +97,17 @@ Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, 
   schedule.batch = static_cast<uint>(problem.sizes.batch);
   schedule.warps_down_log2 = std::countr_zero(warps_down);
   return schedule;
+}
+
+bool can_run(const Plan& plan) {
+  // A single row of unaligned length would not do, as the trial has many such rows.
+  const auto suits_engine = [&](const Factor& factor) {
+    return factor.copy_bytes == BY_COPY_ENGINE &&
+           factor.pitch == (factor.along_k != 0 ? plan.schedule.k : factor.size);
+  };
+  return std::max(plan.tile_m(), plan.tile_n()) <= kMostExtent &&
+         (!NEEDS_COPY_ENGINE(plan.build.warp_rows, plan.build.warp_columns) ||
+          (suits_engine(plan.schedule.a) && suits_engine(plan.schedule.b)));
 }
 
 // Returns how many there are.
@@ -163,8 +183,7 @@ std::vector<Plan> plans_for(const Problem& problem) {
     for (uint warps_down = problem.uses_wgmma() ? 4 : 1; warps_down <= CONSUMER_WARPS; warps_down *= 2) {
       for (const bool by_engine : {true, false}) {
         const Plan plan{build, tiling_of(problem, build, warps_down, by_engine)};
-        const bool exists = std::max(plan.tile_m(), plan.tile_n()) <= kMostExtent;
-        if (exists && allows(wishes.tile_m, plan.tile_m()) && allows(wishes.tile_n, plan.tile_n()) &&
+        if (can_run(plan) && allows(wishes.tile_m, plan.tile_m()) && allows(wishes.tile_n, plan.tile_n()) &&
             wishes.build.value_or(build) == build &&
             allows(wishes.loads, by_engine ? kLoadsByEngine : kLoadsByItems))
           add_deals(plans, problem, plan);
