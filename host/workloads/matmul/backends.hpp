@@ -19,7 +19,6 @@ struct Sizes {
   bool a_along_k = true;   ///< Whether k is the contiguous axis: so for A unless it is transposed,
   bool b_along_k = false;  ///< and for B only if it is.
 
-  bool operator==(const Sizes&) const = default;
   double operations() const { return 2.0 * static_cast<double>(batch * m * n) * static_cast<double>(k); }
   std::size_t a_pitch() const { return a_along_k ? k : m; }
   std::size_t b_pitch() const { return b_along_k ? k : n; }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <polykern/error.hpp>
 
 #include "runtime/core/sizes.hpp"
@@ -12,8 +11,6 @@ namespace {
 
 // Splits start on a multiple of every kernel's slice.
 constexpr std::size_t kSplitAlignment = 64;
-// A split of fewer batches of loads saves less than the launch that adds the splits costs.
-constexpr std::size_t kLeastThinBatches = 6;
 
 }  // namespace
 
@@ -56,33 +53,6 @@ std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t
   most.layout.m = static_cast<uint>(rows_in_waves);
   most.groups = whole.groups - rest.groups / rest.layout.splits;
   return {most, rest};
-}
-
-Grid thin_grid(const Call& call, const Task& task) {
-  const std::size_t element = size_of(task.a.dtype());
-  const std::size_t run = task.a_pitch() * element % 16 == 0 ? 16 / element : 1;
-  const std::size_t own_rows = task.a_along_k ? 1 : run;
-  const std::size_t k_runs = task.a_along_k ? task.k / run : task.k;
-  const std::size_t wave = std::size_t{4} * call.info().compute_units;
-  const auto rows_with = [&](std::size_t k_items) { return kThinItems / k_items * own_rows; };
-  const auto groups_with = [&](std::size_t k_items) {
-    return task.batch * ceil_div(task.m, rows_with(k_items));
-  };
-  // Along the contiguous axis, work-items cover 128 bytes together if they can, and two sectors at the least.
-  const std::size_t line_items = 128 / (run * element);
-  const std::size_t most =
-      std::min(task.a_along_k ? kThinItems : 2 * kThinItems / line_items, std::bit_ceil(k_runs));
-  std::size_t k_items = task.a_along_k ? std::min(line_items, most) : 1;
-  while (k_items < most && rows_with(k_items) >= 2 * task.m) k_items *= 2;
-  // More work-items share a row until each has one batch of loads, or there are several waves of groups.
-  const std::size_t batch = run == 1 ? 16 : 4;
-  while (k_items < most && k_items * batch < k_runs && groups_with(k_items) < (task.a_along_k ? 8 : 1) * wave)
-    k_items *= 2;
-  const std::size_t least_depth = kLeastThinBatches * batch * k_items * (task.a_along_k ? run : 1);
-  const std::size_t room = most_partial_bytes(call) / 2 / (rows_with(k_items) * size_of(task.sum_type()));
-  Grid grid = grid_for(task, rows_with(k_items), 1, std::min(2 * wave, room), least_depth);
-  grid.layout.k_items = static_cast<uint>(k_items);
-  return grid;
 }
 
 std::size_t most_partial_bytes(const Call& call) {

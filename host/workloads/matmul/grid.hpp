@@ -32,11 +32,6 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
 std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,
                                  std::size_t tile_columns, std::size_t wave, std::size_t least_depth);
 
-constexpr std::size_t kThinItems = 256;
-
-/// Work-groups for kernels_cl/matmul/thin.cl.
-Grid thin_grid(const Call& call, const Task& task);
-
 /// Scratch is not in the job's scratch_bytes, so it is kept far below the memory limit. Partial sums and two
 /// copies come to at most 64 MiB, or a quarter of the operands.
 std::size_t most_partial_bytes(const Call& call);

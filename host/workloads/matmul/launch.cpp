@@ -39,14 +39,6 @@ Plan plain_plan(const Call& call, const Task& task) {
   return {"plain", {grid_for(task, 1, items, 0, 1)}, items};
 }
 
-Plan thin_plan(const Call& call, const Task& task) {
-  call.require_group(kThinItems);
-  Plan plan{"thin", {thin_grid(call, task)}, kThinItems};
-  // The variant's parameters are for tiles, and must not make programs differ.
-  for (const auto& parameter : call.parameters()) plan.defines.emplace_back(parameter.first, "0");
-  return plan;
-}
-
 Plan tiled_plan(const Call& call, const Task& task) {
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
@@ -79,7 +71,7 @@ Plan mma_plan(const Call& call, const Task& task) {
 
 Plan plan_for(const Call& call, const Task& task) {
   if (call.variant() == "plain") return plain_plan(call, task);
-  if (call.variant() == "gpu") return task.is_thin() ? thin_plan(call, task) : tiled_plan(call, task);
+  if (call.variant() == "gpu") return tiled_plan(call, task);
   return mma_plan(call, task);
 }
 
@@ -108,15 +100,10 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
   Layout& layout = grid.layout;
   std::tie(layout.a_pitch, layout.a_batch_stride, layout.b_pitch, layout.b_batch_stride) =
       std::tie(a.pitch, a.batch_stride, b.pitch, b.batch_stride);
-  const std::size_t rows = layout.m - layout.first_row;
-  const bool in_slabs = layout.splits > 1;
-  const AnyArray target =
-      in_slabs ? scratch(task.sum_type(), {task.batch, layout.splits, rows, task.n}) : task.c;
-  const double beta = in_slabs ? 0 : task.beta;
-
+  const AnyArray target = target_of(task, grid);
   Defines defines = type_defines(task, target.dtype());
   defines.insert(defines.end(), plan.defines.begin(), plan.defines.end());
-  const bool uses_packs = plan.file != "plain" && plan.file != "thin";  // which need not be built twice
+  const bool uses_packs = plan.file != "plain";  // which need not be built twice
   defines.insert(defines.end(), {{"A_ALONG_K", flag(a.along_k)},
                                  {"B_ALONG_K", flag(b.along_k)},
                                  {"A_ALIGNED", flag(uses_packs && is_aligned(a.pitch, a.array))},
@@ -124,29 +111,39 @@ void add_product(std::vector<Step>& steps, Call& call, const Task& task, const P
                                  {"C_ALIGNED", flag(uses_packs && is_aligned(task.n, target))}});
   const Kernel kernel = call.kernel(plan.file, "matmul", defines);
   call.require_group(kernel, plan.items);
-
-  const auto launch_groups = [=, &call, &task, &plan](std::size_t begin, std::size_t end) {
-    Layout from_here = grid.layout;
-    from_here.first_group = static_cast<uint>(begin);
-    std::vector<Argument> arguments{Argument(target, beta == 0 ? Access::out : Access::inout),
-                                    in(a.array),
-                                    in(b.array),
-                                    from_here,
-                                    scalar(task, in_slabs ? 1 : task.alpha),
-                                    scalar(task, beta)};
-    call.launch_list(kernel,
-                     {.global = (end - begin) * plan.items,
-                      .local = plan.items,
-                      .shared_bytes = call.info().capabilities().builds_cuda ? plan.local_bytes : 0},
-                     arguments);
-  };
-  const std::size_t wave = std::size_t{4} * std::max(call.info().compute_units, 1U);
-  const double share = share_of(call, task) * static_cast<double>(rows) / static_cast<double>(task.m);
-  steps.emplace_back([=, &call] { call.in_steps(grid.groups, wave, launch_groups, share); });
-  if (in_slabs) steps.push_back(finish(call, task, target, layout.splits, layout.first_row));
+  steps.emplace_back([=, &call, &task, &plan] {
+    launch_grid(call, task, grid, {kernel, plan.items, plan.local_bytes}, target, a.array, b.array);
+  });
+  if (layout.splits > 1) steps.push_back(finish(call, task, target, layout.splits, layout.first_row));
 }
 
 }  // namespace
+
+AnyArray target_of(const Task& task, const Grid& grid) {
+  const Layout& layout = grid.layout;
+  if (layout.splits == 1) return task.c;
+  return scratch(task.sum_type(), {task.batch, layout.splits, layout.m - layout.first_row, task.n});
+}
+
+void launch_grid(Call& call, const Task& task, const Grid& grid, const GridKernel& kernel,
+                 const AnyArray& target, const AnyArray& a, const AnyArray& b) {
+  const bool in_slabs = grid.layout.splits > 1;
+  const double beta = in_slabs ? 0 : task.beta;
+  const auto launch_groups = [&](std::size_t begin, std::size_t end) {
+    Layout from_here = grid.layout;
+    from_here.first_group = static_cast<uint>(begin);
+    call.launch(kernel.kernel,
+                {.global = (end - begin) * kernel.items,
+                 .local = kernel.items,
+                 .shared_bytes = call.info().capabilities().builds_cuda ? kernel.local_bytes : 0},
+                Argument(target, beta == 0 ? Access::out : Access::inout), in(a), in(b), from_here,
+                scalar(task, in_slabs ? 1 : task.alpha), scalar(task, beta));
+  };
+  const std::size_t wave = std::size_t{4} * std::max(call.info().compute_units, 1U);
+  const double rows = grid.layout.m - grid.layout.first_row;
+  call.in_steps(grid.groups, wave, std::cref(launch_groups),
+                share_of(call, task) * rows / static_cast<double>(task.m));
+}
 
 Step finish(Call& call, const Task& task, const AnyArray& slabs, uint splits, std::size_t first_row) {
   const std::size_t sharers =
@@ -170,6 +167,7 @@ void launch(Call& call, const Task& task) {
   require_short_loops(call, task.k);
   if (call.variant() == "cpu") return launch_on_cores(call, task);
   if (call.variant() == "dmma" || call.variant() == "wgmma") return launch_on_hopper(call, task);
+  if (call.variant() == "gpu" && task.is_thin()) return launch_thin(call, task);
   if (call.variant() == "mma") require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);
   const Layout& stored = plan.grids.front().layout;

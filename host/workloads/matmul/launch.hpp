@@ -18,6 +18,22 @@ inline Defines type_defines(const Task& task, DType output) {
   return {{"HALF_INPUTS", flag(task.a.dtype() == DType::f16)}, {"HALF_OUTPUT", flag(output == DType::f16)}};
 }
 
+/// A kernel that takes PRODUCT_PARAMETERS, and the size of its work-groups.
+struct GridKernel {
+  const Kernel& kernel;
+  std::size_t items;
+  std::size_t local_bytes = 0;
+};
+
+/// What a grid writes: C, or new slabs if it splits k.
+AnyArray target_of(const Task& task, const Grid& grid);
+
+void launch_grid(Call& call, const Task& task, const Grid& grid, const GridKernel& kernel,
+                 const AnyArray& target, const AnyArray& a, const AnyArray& b);
+
+/// Runs the variant `gpu` on a matrix times a vector.
+void launch_thin(Call& call, const Task& task);
+
 /// Runs the variants `dmma` and `wgmma`.
 void launch_on_hopper(Call& call, const Task& task);
 

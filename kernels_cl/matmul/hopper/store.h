@@ -13,10 +13,14 @@
 #define ROW_SUMS (4 * FRAGMENTS_ACROSS)
 #define SUMS (FRAGMENTS_DOWN * ROW_SUMS)
 
-#define PATCH_COLUMNS (WARP_COLUMNS < 128 / T_BYTES ? WARP_COLUMNS : 128 / T_BYTES)
+// Long lines are best: where C's rows are not aligned, the two parts of a sector then arrive together.
+#define MOST_PATCH_COLUMNS ((C_TRANSPOSED ? 128 : 256) / T_BYTES)
+#define PATCH_COLUMNS (WARP_COLUMNS < MOST_PATCH_COLUMNS ? WARP_COLUMNS : MOST_PATCH_COLUMNS)
+#define PATCH_ROWS (PATCH_COLUMNS * T_BYTES > 128 ? 8 : 16)
 #define PATCHES_ACROSS (WARP_COLUMNS / PATCH_COLUMNS)
-#define PATCH_LINES (C_TRANSPOSED ? PATCH_COLUMNS : 16)
-#define PATCH_LENGTH (C_TRANSPOSED ? 16 : PATCH_COLUMNS)
+#define PATCHES (WARP_ROWS / PATCH_ROWS * PATCHES_ACROSS)
+#define PATCH_LINES (C_TRANSPOSED ? PATCH_COLUMNS : PATCH_ROWS)
+#define PATCH_LENGTH (C_TRANSPOSED ? PATCH_ROWS : PATCH_COLUMNS)
 // The padding keeps a fragment's stores in different banks.
 #define PATCH_PITCH (C_TRANSPOSED ? 20 : PATCH_COLUMNS | 8)
 
@@ -89,34 +93,37 @@ INLINE void write_run(GLOBAL Output* to, const T* values, const uint run) {
 
 // Keeps four loads of the old C in flight. With beta = 0 it is not read, so it may hold anything.
 INLINE void drain_to_c(uint patch, const struct Result result, const struct Area area, const uint run) {
-  const uint lines_at_once = 32 * run / PATCH_LENGTH;
-  const uint passes = min(PATCH_LINES / lines_at_once, 4U);
-  const int start = lane_index() * run % PATCH_LENGTH;
-  const int first_line = lane_index() * run / PATCH_LENGTH;
-  const int lines = start < area.length ? area.lines - first_line : 0;
-  const ulong stride = (ulong)lines_at_once * area.pitch;
-  GLOBAL Output* to = result.c + area.offset + (ulong)first_line * area.pitch + start;
-  patch += (first_line * PATCH_PITCH + start) * T_BYTES;
-  FOR_EACH (batch, PATCH_LINES / lines_at_once / passes) {
+  const uint pass_size = 32 * run;
+  const uint passes = min(PATCH_LINES * PATCH_LENGTH / pass_size, 4U);
+  const uint first_line = lane_index() * run / PATCH_LENGTH;
+  const uint first_start = lane_index() * run % PATCH_LENGTH;
+  const int lines = area.lines - first_line;
+  const int length = area.length - first_start;
+  GLOBAL Output* first = result.c + area.offset + (ulong)first_line * area.pitch + first_start;
+  patch += (first_line * PATCH_PITCH + first_start) * T_BYTES;
+  FOR_EACH (batch, PATCH_LINES * PATCH_LENGTH / pass_size / passes) {
     T values[4][PACK];
+    GLOBAL Output* to[4];
+    bool inside[4];
     FOR_EACH (pass, passes) {
-      const uint from = patch + (batch * passes + pass) * lines_at_once * PATCH_PITCH * T_BYTES;
+      const int line = (batch * passes + pass) * pass_size / PATCH_LENGTH;
+      const int start = (batch * passes + pass) * pass_size % PATCH_LENGTH;
+      const uint from = patch + (line * PATCH_PITCH + start) * T_BYTES;
       if (run == 1) values[pass][0] = load_value(from);
       if (run != 1) load_pack(values[pass], from);
       FOR_EACH (i, run) values[pass][i] *= result.alpha;
+      to[pass] = first + (ulong)line * area.pitch + start;
+      inside[pass] = line < lines && start < length;
     }
     if (result.beta != 0) {
       T old[4][PACK] = {{0}};
       FOR_EACH (pass, passes)
-        if ((int)((batch * passes + pass) * lines_at_once) < lines)
-          read_run(old[pass], to + pass * stride, run);
+        if (inside[pass]) read_run(old[pass], to[pass], run);
       FOR_EACH (pass, passes)
         FOR_EACH (i, run) values[pass][i] += result.beta * old[pass][i];
     }
-    FOR_EACH (pass, passes) {
-      if ((int)((batch * passes + pass) * lines_at_once) < lines) write_run(to, values[pass], run);
-      to += stride;
-    }
+    FOR_EACH (pass, passes)
+      if (inside[pass]) write_run(to[pass], values[pass], run);
   }
 }
 
@@ -132,9 +139,13 @@ INLINE void drain_to_partials(uint patch, GLOBAL T* partials, const struct Area 
   }
 }
 
-INLINE void fill_patch(uint patch, const Sum* sums) {
+INLINE uint row_of_patch(uint index) { return index / PATCHES_ACROSS * PATCH_ROWS; }
+INLINE uint column_of_patch(uint index) { return index % PATCHES_ACROSS * PATCH_COLUMNS; }
+
+INLINE void fill_patch(uint patch, const Sum* sums, const uint index) {
+  sums += row_of_patch(index) / 16 * ROW_SUMS + column_of_patch(index) / 2 + row_of_patch(index) % 16 / 4;
   FOR_EACH (fragment, PATCH_COLUMNS / 8)
-    FOR_EACH (lower, 2) {
+    FOR_EACH (lower, PATCH_ROWS / 8) {
       const uint row = lane_index() / 4 + 8 * lower;
       const uint column = lane_index() % 4 * 2 + 8 * fragment;
       const Sum* pair = sums + 4 * fragment + 2 * lower;
@@ -188,12 +199,12 @@ INLINE void store_sums(uint patch, const Sum sums[SUMS], const struct Result res
 #endif
   // Only the choice of registers is unrolled, which keeps the code within the instruction cache.
 #pragma unroll 1
-  for (uint index = 0; index < FRAGMENTS_DOWN * PATCHES_ACROSS; ++index) {
-    const struct Area part =
-        area_from(area, index / PATCHES_ACROSS * FRAGMENT_STRIDE, index % PATCHES_ACROSS * PATCH_COLUMNS);
+  for (uint index = 0; index < PATCHES; ++index) {
+    const uint row = row_of_patch(index);
+    const struct Area part = area_from(area, row / 16 * FRAGMENT_STRIDE + row % 16, column_of_patch(index));
     if (part.lines <= 0 || part.length <= 0) continue;
-    FOR_EACH (known, FRAGMENTS_DOWN * PATCHES_ACROSS)
-      if (index == known) fill_patch(patch, sums + known * PATCH_COLUMNS / 2);
+    FOR_EACH (known, PATCHES)
+      if (index == known) fill_patch(patch, sums, known);
     warp_barrier();
     if (is_shared) {
       drain_to_partials(patch, partials, part);

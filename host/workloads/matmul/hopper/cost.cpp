@@ -1,35 +1,237 @@
+// The time of a plan. Consumers, producers, L2 and DRAM work side by side, so the slowest of them decides.
+//
+// The constants are cycles of an H100. They are a least-squares fit to the times of some 30 plans for each of
+// 1,500 random products. They need only rank the plans of one product.
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "host/workloads/matmul/hopper/plan.hpp"
 
 namespace polykern::workloads::matmul::hopper {
-std::size_t slices_per_turn(const Problem& problem, const Plan&) { return problem.uses_wgmma() ? 6 : 4; }
-double cycles_of(const Problem& problem, const Plan& plan) {
-  const Schedule& s = plan.schedule;
-  const double area = double(s.a.extent) * s.b.extent;
-  const double line = 128.0 / problem.input_bytes();
-  const double rate = problem.arithmetic == Arithmetic::f16      ? 2048
-                      : problem.arithmetic == Arithmetic::tf32   ? 1024
-                      : problem.arithmetic == Arithmetic::tf32x3 ? 341
-                                                                 : 128;
-  double items = 0;
-  bool engine = false;
-  for (const Factor& f : {s.a, s.b}) {
-    if (f.copy_bytes)
-      items += 400 + std::min(f.lines, f.size) * 24.0 / f.copy_bytes;
-    else
-      engine = true;
-  }
-  if (s.refines && problem.arithmetic != Arithmetic::f16) items += s.b.lines * 3;
-  const double bytes = (std::min(s.a.lines, s.a.size) + std::min(s.b.lines, s.b.size)) * 128.0;
-  const double slice = std::max({area * line / rate + 30, bytes / 42, items, 150.0});
-  const double store = 400 + area * problem.output_bytes / 32;
-  double t = ceil_div(s.first_shared_tile, s.groups) * (s.slices * slice + store);
-  if (s.shared_tiles) t += s.quota * slice + (2500 + area * problem.sum_bytes() / 16);
-  const auto& z = problem.sizes;
-  const double dram =
-      z.batch *
-      ((double(z.m) + z.n) * z.k * problem.input_bytes() + double(z.m) * z.n * problem.output_bytes) / 1900;
-  return std::hypot(t, dram) + (engine ? 500 : 0);
+namespace {
+
+constexpr double kLaunch = 6900;
+constexpr double kWritingMaps = 600;
+
+// The consumers, for a slice.
+constexpr double kDmmaSlice = 220;
+constexpr double kDmmaProduct = 0.0073;
+constexpr double kWidening = 0.048;
+constexpr double kWgmmaSlice = 230;
+constexpr double kWgmmaSum = 0.028;
+constexpr double kTf32Fragments = 380;
+constexpr double kTf32x3Sum = 0.11;
+
+// The producers, for a slice.
+constexpr double kEngineSlice = 150;
+constexpr double kEngineBox = 16;
+constexpr double kEngineLine = 0.12;
+constexpr double kEngineSplitSector = 0.32;
+constexpr double kEnginePaddedLine = 1.8;
+constexpr double kItemsFactor = 260;
+constexpr double kItemsLine = 1.6;
+constexpr double kItemsCopy = 0.12;
+constexpr double kItemsEdge = 75;
+constexpr double kShiftedLine = 4;
+constexpr double kRefining = 690;
+constexpr double kRoundedBlock = 350;
+constexpr double kTransposedBlock = 470;
+
+// For a tile.
+constexpr double kTileStart = 15;
+constexpr double kProducerTile = 460;
+constexpr double kBurst = 0.23;
+constexpr double kPatch = 670;
+constexpr double kUnalignedPatch = 1100;
+constexpr double kHalfPatch = 300;
+
+// For a shared tile.
+constexpr double kMeeting = 3600;
+constexpr double kAddedByte = 0.046;
+constexpr double kAddedSharer = 14;
+constexpr double kHelperTurn = 180;
+
+// For the whole device.
+constexpr double kL2Line = 0.018;
+constexpr double kL2Straddle = 0.0059;  // a line that lies across two of the cache's
+constexpr double kL2SplitSector = 0.032;
+constexpr double kDramByte = 0.00066;
+constexpr double kRereadByte = 0.00059;
+constexpr double kWrittenByte = 0.00073;
+constexpr double kPartialByte = 0.0025;
+constexpr double kSplitByPatches = 0.022;
+constexpr double kSplitByWarps = 0.0013;
+constexpr double kSplitByTiles = 0.064;
+constexpr double kCacheBytes = 19e6;
+
+// Parts that take about as long as each other also get in each other's way.
+double side_by_side(double first, double second) {
+  return std::cbrt(first * first * first + second * second * second);
 }
+
+// The share of a matrix's rows that do not start on a multiple of `bytes`.
+double misaligned_share(std::size_t pitch_bytes, std::size_t bytes) {
+  return 1 - static_cast<double>(std::gcd(pitch_bytes, bytes)) / static_cast<double>(bytes);
+}
+
+double rounded_up(std::size_t count, std::size_t unit) { return static_cast<double>(round_up(count, unit)); }
+double units_in(std::size_t count, std::size_t unit) { return static_cast<double>(ceil_div(count, unit)); }
+
+class Model {
+ public:
+  Model(const Problem& problem, const Plan& plan)
+      : problem_(problem),
+        build_(plan.build),
+        schedule_(plan.schedule),
+        line_(LINE_BYTES / problem.input_bytes()) {}
+
+  double multiplying() const {
+    const uint warp_rows = problem_.uses_wgmma() ? 4 * build_.warp_rows : build_.warp_rows;
+    const double teams =
+        units_in(outers(schedule_.a), warp_rows) * units_in(outers(schedule_.b), build_.warp_columns);
+    const double sums = warp_rows * build_.warp_columns;
+    if (problem_.arithmetic == Arithmetic::f16) return kWgmmaSlice + teams * sums * kWgmmaSum;
+    if (problem_.arithmetic == Arithmetic::tf32)
+      return side_by_side(kTf32Fragments, kWgmmaSlice + teams * sums * kWgmmaSum);
+    if (problem_.arithmetic == Arithmetic::tf32x3) return kTf32Fragments + teams * sums * kTf32x3Sum;
+    const bool widens = problem_.arithmetic == Arithmetic::f32;
+    const double depth = widens ? std::min<double>(line_, rounded_up(schedule_.k, 8)) : line_;
+    const double values = (warp_rows + build_.warp_columns) * depth;
+    const double turns = 4 * warps_on_busiest_core();
+    return side_by_side(turns * sums * depth * kDmmaProduct,
+                        kDmmaSlice + (widens ? values * turns * kWidening : 0));
+  }
+
+  double producing() const {
+    double by_engine = 0;
+    double by_items = 0;
+    for (const Factor& factor : {schedule_.a, schedule_.b}) {
+      if (factor.copy_bytes == BY_COPY_ENGINE) {
+        const std::size_t pitch = std::size_t{factor.pitch} * problem_.input_bytes();
+        const double boxes = units_in(outers(factor), factor.box_lines);
+        const bool is_padded = schedule_.k < line_ || (factor.along_k == 0 && factor.size < line_);
+        const double line =
+            is_padded ? kEnginePaddedLine : kEngineLine + kEngineSplitSector * misaligned_share(pitch, 32);
+        by_engine += boxes * (kEngineBox + factor.box_lines * line);
+        continue;
+      }
+      const double lines = rounded_up(outers(factor), line_);
+      const bool has_edge = outers(factor) % line_ != 0 || schedule_.k < line_;
+      by_items += kItemsFactor + (has_edge ? kItemsEdge : 0) +
+                  lines * (kItemsLine + kItemsCopy * LINE_BYTES / factor.copy_bytes);
+      if (problem_.arithmetic == Arithmetic::f16 && factor.pitch % 2 != 0) by_items += lines * kShiftedLine;
+    }
+    if (schedule_.refines != 0) by_items += kRefining;
+    if (schedule_.refines != 0 && problem_.arithmetic != Arithmetic::f16)
+      by_items += units_in(outers(schedule_.b), 4 * line_) *
+                  (schedule_.b.along_k != 0 ? kRoundedBlock : kTransposedBlock);
+    return side_by_side(kEngineSlice + by_engine, by_items);
+  }
+
+  // One work-group's share of L2's time for a slice.
+  double reading_l2() const {
+    double cycles = 0;
+    for (const Factor& factor : {schedule_.a, schedule_.b}) {
+      const std::size_t pitch = std::size_t{factor.pitch} * problem_.input_bytes();
+      const double lines = average(factor) * std::min(schedule_.k, line_) / line_;
+      cycles += lines * (kL2Line + kL2Straddle * misaligned_share(pitch, LINE_BYTES) +
+                         kL2SplitSector * misaligned_share(pitch, 32));
+    }
+    return cycles;
+  }
+
+  double storing(bool is_shared) const {
+    const double patches =
+        units_in(std::min(build_.warp_rows, outers(schedule_.a)), 16) *
+        units_in(std::min(build_.warp_columns, outers(schedule_.b)) * problem_.sum_bytes(), 128);
+    if (is_shared) return patches * kPatch;
+    const std::size_t n = problem_.sizes.n;
+    if (problem_.output_bytes == 2 && n % 8 == 0) return patches * kHalfPatch;
+    return patches * (n * problem_.sum_bytes() % 16 == 0 ? kPatch : kUnalignedPatch);
+  }
+
+  // The device's time to write a tile of average size. A sector that two stores share costs far more than a
+  // whole one, the more so the later the second comes.
+  double writing(bool is_shared) const {
+    const double elements = average(schedule_.a) * average(schedule_.b);
+    if (is_shared) return elements * problem_.sum_bytes() * kPartialByte;
+    const bool swaps = build_.swaps_operands;
+    const double warp_length = swaps ? 16 : build_.warp_columns;
+    const double patch_length = std::min(warp_length, 256.0 / problem_.sum_bytes());
+    const double splits = kSplitByPatches / patch_length + kSplitByWarps / warp_length +
+                          kSplitByTiles / average(swaps ? schedule_.a : schedule_.b);
+    return elements * (static_cast<double>(problem_.output_bytes) * kWrittenByte +
+                       splits * misaligned_share(problem_.sizes.n * problem_.output_bytes, 32));
+  }
+
+  double segment(double slices, double busy_groups, bool is_shared) const {
+    return kTileStart + side_by_side(side_by_side(slices * multiplying() +
+                                                      side_by_side(storing(is_shared),
+                                                                   busy_groups * writing(is_shared) * kBurst),
+                                                  kProducerTile + slices * producing()),
+                                     slices * busy_groups * reading_l2());
+  }
+
+  double shared_tiles() const {
+    const double sharers = sharers_of(schedule_);
+    const double added_bytes =
+        sharers / schedule_.splits.value * outers(schedule_.a) * outers(schedule_.b) * problem_.sum_bytes();
+    const bool has_helpers = sharers > schedule_.splits.value;
+    return segment(schedule_.quota, has_helpers ? schedule_.groups : owners_of(schedule_), true) + kMeeting +
+           added_bytes * kAddedByte + sharers * kAddedSharer + (has_helpers ? kHelperTurn : 0);
+  }
+
+  double multiprocessors() const {
+    const uint waves = schedule_.first_shared_tile / schedule_.groups;
+    const uint rest = schedule_.first_shared_tile % schedule_.groups;
+    return waves * segment(schedule_.slices, schedule_.groups, false) +
+           (rest != 0 ? segment(schedule_.slices, rest, false) : 0) +
+           (schedule_.shared_tiles != 0 ? shared_tiles() : 0);
+  }
+
+  double dram() const {
+    const Sizes& sizes = problem_.sizes;
+    const double read = static_cast<double>((sizes.a_is_batch ? sizes.batch : 1) * sizes.m +
+                                            (sizes.b_is_batch ? sizes.batch : 1) * sizes.n) *
+                        schedule_.k * problem_.input_bytes();
+    const auto elements = static_cast<double>(sizes.batch * sizes.m * sizes.n);
+    const double written = elements * static_cast<double>(problem_.output_bytes);
+    const double cached = std::min(kCacheBytes / (read + written), 1.0);
+    return read * (cached * kRereadByte + (1 - cached) * kDramByte) +
+           elements / average(schedule_.a) / average(schedule_.b) * writing(false);
+  }
+
+ private:
+  static uint outers(const Factor& factor) { return std::min(factor.extent, factor.size); }
+
+  static double average(const Factor& factor) { return factor.size / units_in(factor.size, factor.extent); }
+
+  // Warp w uses tensor core w mod 4, and sits out if its part lies outside the matrix.
+  double warps_on_busiest_core() const {
+    const uint down = 1U << schedule_.warps_down_log2;
+    std::array<double, 4> warps{};
+    for (uint warp = 0; warp < CONSUMER_WARPS; ++warp) {
+      if (warp % down * build_.warp_rows < schedule_.a.size &&
+          warp / down * build_.warp_columns < schedule_.b.size)
+        ++warps.at(warp % 4);
+    }
+    return std::ranges::max(warps);
+  }
+
+  const Problem& problem_;
+  const Build& build_;
+  const Schedule& schedule_;
+  uint line_;
+};
+
+}  // namespace
+
+double cycles_of(const Problem& problem, const Plan& plan) {
+  const Model model(problem, plan);
+  const bool uses_engine =
+      plan.schedule.a.copy_bytes == BY_COPY_ENGINE || plan.schedule.b.copy_bytes == BY_COPY_ENGINE;
+  return kLaunch + (uses_engine ? kWritingMaps : 0) + side_by_side(model.multiprocessors(), model.dram());
+}
+
 }  // namespace polykern::workloads::matmul::hopper

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <deque>
-
+#include "host/routine/memo.hpp"
 #include "host/workloads/matmul/hopper/plan.hpp"
 
 namespace polykern::workloads::matmul {
@@ -11,7 +10,6 @@ namespace hopper {
 namespace {
 
 constexpr std::size_t kItems = 128 + 32 * CONSUMER_WARPS;
-constexpr std::size_t kRememberedPlans = 64;
 // The first with the compiler of CUDA 12.6. Earlier ones write a tensor map's strides in another unit.
 constexpr long kLeastDriver = 560;
 static_assert(std::has_unique_object_representations_v<Schedule>, "a kernel's argument must have no padding");
@@ -37,8 +35,6 @@ Wishes wishes_of(const Call& call) {
 
 // A plan, and how to build its kernel, which has passed its trial.
 struct Prepared {
-  Problem problem;
-  std::string device;
   Plan plan;
   const char* file;
   Defines defines;
@@ -66,28 +62,32 @@ Prepared prepare(Call& call, const Task& task, const Problem& problem) {
   const char* file = !problem.uses_wgmma()                   ? "hopper/dmma"
                      : problem.arithmetic == Arithmetic::f16 ? "hopper/wgmma_f16"
                                                              : "hopper/wgmma_tf32";
-  return {problem, call.info().id, plan, file, std::move(defines)};
+  return {plan, file, std::move(defines)};
 }
 
-// Weighing every plan takes longer than a small product, so each thread remembers its latest.
-const Prepared& prepared_for(Call& call, const Task& task) {
+// Weighing every plan takes longer than a small product, so the choice is remembered.
+std::shared_ptr<const Prepared> prepared_for(Call& call, const Task& task) {
   const Problem problem{.sizes = task,
                         .arithmetic = arithmetic_of(call, task),
                         .output_bytes = size_of(task.c.dtype()),
                         .multiprocessors = call.info().compute_units,
                         .most_scratch_bytes = most_partial_bytes(call),
                         .wishes = wishes_of(call)};
-  thread_local std::deque<Prepared> latest;
-  const auto found = std::ranges::find_if(latest, [&](const Prepared& known) {
-    return known.problem == problem && known.device == call.info().id;
-  });
-  if (found != latest.end()) return *found;
-  latest.push_front(prepare(call, task, problem));
-  if (latest.size() > kRememberedPlans) latest.pop_back();
-  return latest.front();
+  const Wishes& wishes = problem.wishes;
+  const Build build = wishes.build.value_or(Build{});
+  routines::MemoKey key;
+  key << call.info().id << call.info().name << static_cast<unsigned>(problem.arithmetic)
+      << problem.output_bytes << problem.most_scratch_bytes << task.batch << task.m << task.n << task.k
+      << wishes.tile_m << wishes.tile_n << wishes.splits << wishes.helpers << wishes.loads << build.warp_rows
+      << build.warp_columns;
+  for (const bool value :
+       {task.a_is_batch, task.b_is_batch, task.a_along_k, task.b_along_k, build.swaps_operands})
+    key << flag(value);
+  static auto& known = *new routines::Memo<std::shared_ptr<const Prepared>>;  // for calls during exit too
+  return known.get(key, [&] { return std::make_shared<const Prepared>(prepare(call, task, problem)); });
 }
 
-void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan plan) {
+void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan& plan) {
   const AnyArray partials = plan.partials() == 0 ? AnyArray() : scratch(task.sum_type(), {plan.partials()});
   const bool swaps = plan.build.swaps_operands;
   const Range range{.global = plan.groups() * kItems,
@@ -112,8 +112,8 @@ void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan 
 }  // namespace hopper
 
 void launch_on_hopper(Call& call, const Task& task) {
-  const hopper::Prepared& prepared = hopper::prepared_for(call, task);
-  hopper::launch_plan(call, task, call.kernel(prepared.file, "matmul", prepared.defines), prepared.plan);
+  const auto prepared = hopper::prepared_for(call, task);
+  hopper::launch_plan(call, task, call.kernel(prepared->file, "matmul", prepared->defines), prepared->plan);
 }
 
 }  // namespace polykern::workloads::matmul

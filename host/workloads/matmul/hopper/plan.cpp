@@ -159,9 +159,9 @@ void add_deals(std::vector<Plan>& plans, const Problem& problem, Plan whole) {
     const std::size_t splits = wave / rest;
     const std::size_t helpers = wave % rest;
     if (helpers == 0) return;
+    const std::size_t slices_to_store = problem.uses_wgmma() ? 6 : 4;
     const std::size_t turns = ceil_div(rest, helpers);
-    const std::size_t quota =
-        ceil_div(turns * slices + (turns - 1) * slices_per_turn(problem, whole), turns * splits + 1);
+    const std::size_t quota = ceil_div(turns * slices + (turns - 1) * slices_to_store, turns * splits + 1);
     if (splits * quota < slices) share(splits, quota, helpers);
   };
   if (rest != 0 && wishes.splits != 0) split_evenly(wishes.splits);

@@ -36,8 +36,6 @@ struct Wishes {
   std::size_t helpers = 0;  ///< 1 shares those tiles among owners and helpers, where that is possible.
   std::size_t loads = 0;    ///< kLoadsByItems, or kLoadsByEngine wherever the alignment allows.
   std::optional<Build> build{};
-
-  bool operator==(const Wishes&) const = default;
 };
 constexpr std::size_t kLoadsByItems = 1;
 constexpr std::size_t kLoadsByEngine = 2;
@@ -51,7 +49,6 @@ struct Problem {
   std::size_t most_scratch_bytes = 0;
   Wishes wishes{};
 
-  bool operator==(const Problem&) const = default;
   bool uses_wgmma() const { return arithmetic != Arithmetic::f64 && arithmetic != Arithmetic::f32; }
   uint input_bytes() const {
     return arithmetic == Arithmetic::f64 ? 8 : arithmetic == Arithmetic::f16 ? 2 : 4;
@@ -78,9 +75,6 @@ std::vector<Plan> plans_for(const Problem& problem);
 
 /// The time that a plan is expected to take, in cycles of an H100.
 double cycles_of(const Problem& problem, const Plan& plan);
-
-/// How many slices could be multiplied in the time that a helper takes to store its sums and announce them.
-std::size_t slices_per_turn(const Problem& problem, const Plan& plan);
 
 /// Throws UnsupportedError if no plan meets the wishes.
 Plan fastest_plan(const Problem& problem);
