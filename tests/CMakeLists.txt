@@ -51,6 +51,8 @@ polykern_tests(
   host/routine/shared_kernel_test.cpp
   host/workloads/fractal_formulas_test.cpp
   host/workloads/matmul_cpu_test.cpp
+  host/workloads/matmul_hopper_test.cpp
+  host/workloads/matmul_plan_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp

@@ -104,6 +104,13 @@ TEST_CASE("a stored tuning file of schema 1 opens whole") {
   CHECK(entries[1].variant == "plain");
 }
 
+TEST_CASE("a tuning entry names a device in full, or by a part between stars") {
+  const DeviceInfo info{.name = "NVIDIA H100 80GB HBM3"};
+  for (const char* name : {"NVIDIA H100 80GB HBM3", "*H100*"}) CHECK(core::DeviceMatch{name}.fits(info));
+  for (const char* name : {"H100", "*H200*", "*H100", "*", "**"})
+    CHECK_FALSE(core::DeviceMatch{name}.fits(info));
+}
+
 TEST_CASE("a damaged or newer tuning file is reported, done without, and never overwritten") {
   const TemporaryFolder folder;
   const Environment home{{"XDG_CONFIG_HOME", folder.path()}};

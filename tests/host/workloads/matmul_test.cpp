@@ -6,41 +6,17 @@
 #include "host/workloads/matmul/workload.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/emulators.hpp"
-#include "tests/support/devices.hpp"
+#include "tests/host/workloads/product.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/skips.hpp"
 
 namespace polykern::test {
 namespace {
 
-struct Case {
-  std::size_t m;
-  std::size_t n;
-  std::size_t k;
-  MatmulOptions options = {};
-  std::size_t batch = 1;
-};
-
-void check_product(const Team& team, const CallOptions& call, DType type, Case one) {
-  INFO(one.batch, " x ", one.m, " x ", one.n, " x ", one.k, ", transposed ", one.options.transpose_a,
-       one.options.transpose_b);
-  one.options.call = call;
-  const AnyArray a = random_array(
-      type, one.options.transpose_a ? Shape{one.batch, one.k, one.m} : Shape{one.batch, one.m, one.k}, 1);
-  const AnyArray b = random_array(
-      type, one.options.transpose_b ? Shape{one.batch, one.n, one.k} : Shape{one.batch, one.k, one.n}, 2);
-  const AnyArray old_c = random_array(type, {one.batch, one.m, one.n}, 3);
-  const GuardedOutput c(type, old_c.shape());  // all NaN, which beta = 0 must not read
-  if (one.options.beta != 0) std::ranges::copy(old_c.read_bytes(), c.array().write_bytes().begin());
-  matmul_into(team, c.array(), a, b, one.options);
-  const Verdict verdict = workloads::matmul::verify(c.array(), a, b, one.options, &old_c);
-  CHECK_MESSAGE(verdict.right, verdict.detail);
-}
-
 // Odd sizes throughout, or multiples of 8 throughout, so that a few builds serve many shapes.
-std::vector<Case> awkward_cases(bool every_layout) {
+std::vector<Product> awkward_cases(bool every_layout) {
   const MatmulOptions turned{.alpha = -0.5, .beta = 2, .transpose_a = true, .transpose_b = true};
-  std::vector<Case> cases{
+  std::vector<Product> cases{
       {0, 3, 3},   {3, 5, 0},   {3, 5, 0, {.beta = 3}},       {1, 1, 1},   {3, 3, 1},
       {67, 1, 37}, {1, 67, 37}, {13, 17, 19, {.beta = 1}, 3}, {72, 8, 40}, {65, 13, 21, turned}};
   if (skip_on_simulator()) return cases;
@@ -56,6 +32,10 @@ std::vector<Case> awkward_cases(bool every_layout) {
   cases.insert(cases.end(), {{odd(3), odd(4), odd(5), {.transpose_a = true}},
                              {136, 72, 264, {.transpose_b = true}},
                              {300, 1, 4104},
+                             {1, 1032, 2056, {.beta = 1}},
+                             {1, 9, 70001},
+                             {40, 1, 24, {.transpose_a = true}, 37},
+                             {1, 33, 264, {.transpose_b = true}, 5},
                              {5, 1031, 301}});
   return cases;
 }
@@ -65,7 +45,7 @@ void check_every_variant(DType type, Math math, bool every_layout) {
       type == DType::f64 ? "f64" : "f32",
       type == DType::f16 ? "f16" : std::string(workloads::matmul::name_of(math))};
   on_every_variant("matmul", traits, [&](const Device& device, const CallOptions& call) {
-    for (Case one : awkward_cases(every_layout || device.info().type == DeviceType::gpu)) {
+    for (Product one : awkward_cases(every_layout || device.info().type == DeviceType::gpu)) {
       one.options.math = math;
       check_product(device, call, type, one);
     }
@@ -82,7 +62,7 @@ TEST_CASE("tf32x3 products are within their bound") { check_every_variant(DType:
 
 TEST_CASE("products are right with every instruction set") {
   on_every_instruction_set([] {
-    for (const Case& one : awkward_cases(true)) {
+    for (const Product& one : awkward_cases(true)) {
       for (const DType type : {DType::f32, DType::f64})
         check_product(guarded_runtime().device("openmp"), {}, type, one);
     }
@@ -99,7 +79,7 @@ TEST_CASE("the tiles that ship for large products are right on any device") {
       const CallOptions call{
           .variant = "gpu",
           .parameters = {{"TILE_M", 128}, {"TILE_N", 128}, {"TILE_K", 8}, {"ITEM_M", rows}, {"ITEM_N", 8}}};
-      check_product(device, call, DType::f32, rows == 8 ? Case{131, 9, 19} : Case{132, 136, 20});
+      check_product(device, call, DType::f32, rows == 8 ? Product{131, 9, 19} : Product{132, 136, 20});
     }
   }
 }
@@ -135,12 +115,12 @@ TEST_CASE("a product streams through a small device, and is shared") {
   const std::size_t scale = small_only() ? 1 : 5;
   const Runtime runtime({.memory_limit = 12000 * scale * scale, .zero_copy = false});
   for (const Device& device : kernel_devices(runtime)) {
-    const std::vector<Case> cases{
+    const std::vector<Product> cases{
         {61 * scale, 67 * scale, 71 * scale, {.beta = 2}},
         {301 * scale * scale, 5, 7},
         {61 * scale, 43 * scale, 71 * scale, {.transpose_a = true, .transpose_b = true}},
         {17, 13, 11, {.beta = 1}, 9 * scale * scale}};
-    for (const Case& one : cases) {
+    for (const Product& one : cases) {
       Report report;
       check_product(device, {.report = &report}, DType::f32, one);
       CHECK(report.pieces > 1);
