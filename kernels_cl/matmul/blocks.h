@@ -16,8 +16,13 @@
 #define LINE_BYTES 64
 #define BAND_PITCH (DEPTH + 16)  // not a power of two, so that rows fall in different cache sets
 
+// PoCL fully unrolls a loop only if its bound is a constant before inlining.
+#define FOR_FIRST(i, count, most) \
+  FOR_EACH (i, most)              \
+    if (i < (count))
+
 INLINE void prefetch_vectors(ulong address, const uint count) {
-  FOR_EACH (line, (count * LANES * sizeof(T) + LINE_BYTES - 1) / LINE_BYTES)
+  FOR_FIRST (line, (count * LANES * sizeof(T) + LINE_BYTES - 1) / LINE_BYTES, VECTORS)
     prefetch_line(address + line * LINE_BYTES);
 }
 
@@ -90,8 +95,11 @@ INLINE void multiply_by_tiles(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a
         alpha,
         beta};
     if (blocking.copies_a) copy_band(band, corner, layout.a_pitch, pass.rows, depth, blocking.a_along_k);
-    const struct Ahead next_band = {address_of(corner + BAND_ROWS),
-                                    blocking.a_along_k ? 0 : layout.a_pitch * sizeof(Input)};
+    const uint next_rows = smaller(BAND_ROWS, rows - row - pass.rows);
+    const struct Region next_band = {
+        address_of(corner + index_of(BAND_ROWS, 0, layout.a_pitch, blocking.a_along_k)),
+        layout.a_pitch * sizeof(Input), (blocking.a_along_k ? depth : next_rows) * (uint)sizeof(Input),
+        blocking.a_along_k || next_rows == 0 ? next_rows : depth};
     multiply_tiles(pass, blocking, next_band);
   }
 }

@@ -6,14 +6,30 @@
 
 #define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
 #define UNROLL_DEPTH _Pragma("nounroll")  // LLVM spills the sums if it is unrolled
-#define load_lanes(from) load_vector(0, from)
-#define store_lanes(value, to) store_vector(value, 0, to)
 #define splat(value) ((vector)(value))
 #define fused fma
 #define even_lanes(low, high) ((vector)((low).even, (high).even))
 #define odd_lanes(low, high) ((vector)((low).odd, (high).odd))
 #define smaller(a, b) min((uint)(a), (uint)(b))
 #define address_of(pointer) ((ulong)(size_t)(pointer))
+
+// PoCL's vload and vstore move a vector in halves.
+#ifdef __clang__
+#define load_lanes(from)                             \
+  ({                                                 \
+    vector loaded;                                   \
+    __builtin_memcpy(&loaded, from, sizeof(vector)); \
+    loaded;                                          \
+  })
+#define store_lanes(value, to)                     \
+  ({                                               \
+    const vector stored = (value);                 \
+    __builtin_memcpy(to, &stored, sizeof(vector)); \
+  })
+#else
+#define load_lanes(from) load_vector(0, from)
+#define store_lanes(value, to) store_vector(value, 0, to)
+#endif
 
 #if LANES == 2
 #define load_end(from) (*(from))

@@ -7,7 +7,7 @@ INLINE void sum_lanes(vector* sums, const uint count) {
   FOR_EACH (turn, 4) {
     if (LANES >> turn < 2) continue;
     const uint left = ((count - 1) >> turn) + 1;
-    FOR_EACH (i, count) {
+    FOR_FIRST (i, count, DOT_ROWS * DOT_COLUMNS) {
       if (2 * i >= left) continue;
       const vector low = sums[2 * i];
       const vector high = sums[2 * i + 1 < left ? 2 * i + 1 : 2 * i];
@@ -25,32 +25,34 @@ INLINE void multiply_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GL
   GLOBAL const Input* b_lines[DOT_COLUMNS];
   vector sums[DOT_ROWS * DOT_COLUMNS];
   vector factors[DOT_COLUMNS];
-  FOR_EACH (i, height) a_lines[i] = a + smaller(i, rows - 1) * pitch;
-  FOR_EACH (j, width) b_lines[j] = b + smaller(j, columns - 1) * pitch;
-  FOR_EACH (i, height * width) sums[i] = splat(0);
+  FOR_FIRST (i, height, THIN_DOT_ROWS) a_lines[i] = a + smaller(i, rows - 1) * pitch;
+  FOR_FIRST (j, width, DOT_COLUMNS) b_lines[j] = b + smaller(j, columns - 1) * pitch;
+  FOR_EACH (i, DOT_ROWS * DOT_COLUMNS) sums[i] = splat(0);
 
   const uint ragged = depth % LANES;
   UNROLL_DEPTH
   for (ulong k = 0; k < depth - ragged; k += LANES) {
-    FOR_EACH (j, width) factors[j] = load_inputs(b_lines[j] + k);
-    FOR_EACH (i, height) {
+    FOR_FIRST (j, width, DOT_COLUMNS) factors[j] = load_inputs(b_lines[j] + k);
+    FOR_FIRST (i, height, THIN_DOT_ROWS) {
       const vector line = load_inputs(a_lines[i] + k);
-      FOR_EACH (j, width) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
+      FOR_FIRST (j, width, DOT_COLUMNS) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
     }
   }
   if (ragged != 0) {
-    FOR_EACH (j, width) factors[j] = last_lanes(load_inputs(b_lines[j] + depth - LANES), ragged);
-    FOR_EACH (i, height) {
+    FOR_FIRST (j, width, DOT_COLUMNS)
+      factors[j] = last_lanes(load_inputs(b_lines[j] + depth - LANES), ragged);
+    FOR_FIRST (i, height, THIN_DOT_ROWS) {
       const vector line = last_lanes(load_inputs(a_lines[i] + depth - LANES), ragged);
-      FOR_EACH (j, width) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
+      FOR_FIRST (j, width, DOT_COLUMNS) sums[i * width + j] = fused(line, factors[j], sums[i * width + j]);
     }
   }
 
   sum_lanes(sums, height * width);
   T totals[DOT_ROWS * DOT_COLUMNS + LANES];
-  FOR_EACH (v, (height * width + LANES - 1) / LANES) store_lanes(sums[v], totals + v * LANES);
-  FOR_EACH (i, height) {
-    FOR_EACH (j, width) {
+  FOR_FIRST (v, (height * width + LANES - 1) / LANES, DOT_ROWS * DOT_COLUMNS)
+    store_lanes(sums[v], totals + v * LANES);
+  FOR_FIRST (i, height, THIN_DOT_ROWS) {
+    FOR_FIRST (j, width, DOT_COLUMNS) {
       if (i < rows && j < columns) update_sum(c + i * c_pitch + j, totals[i * width + j], alpha, beta);
     }
   }
@@ -85,7 +87,7 @@ INLINE vector updated(C_SPACE const T* c, vector sums, T alpha, T beta) {
 // Two chains of multiply-adds, to hide their latency.
 INLINE vector weighted_sum(GLOBAL const Input* a, ulong pitch, const vector* weights, const uint count) {
   vector sums[2];
-  FOR_EACH (k, count) {
+  FOR_FIRST (k, count, 8) {
     const vector column = load_inputs(a + k * pitch);
     sums[k % 2] = k < 2 ? column * weights[k] : fused(column, weights[k], sums[k % 2]);
   }
@@ -96,7 +98,7 @@ INLINE vector weighted_sum(GLOBAL const Input* a, ulong pitch, const vector* wei
 INLINE void add_columns(C_SPACE T* c, GLOBAL const Input* a, GLOBAL const Input* x, ulong pitch, uint rows,
                         T alpha, T beta, const uint count) {
   vector weights[8];
-  FOR_EACH (k, count) weights[k] = splat(read_input(x + k));
+  FOR_FIRST (k, count, 8) weights[k] = splat(read_input(x + k));
   // The last vector may overlap the one before it, so it is read first and written last.
   const uint last = rows - LANES;
   const vector end = updated(c + last, weighted_sum(a + last, pitch, weights, count), alpha, beta);

@@ -25,12 +25,31 @@ struct Ahead {
   ulong step;
 };
 
+// Lines of an operand that are still to be prefetched. Sizes are in bytes.
+struct Region {
+  ulong address;
+  ulong pitch;
+  uint length;
+  uint lines;
+};
+
+INLINE struct Region prefetch_lines(struct Region region, uint most) {
+  for (; most != 0 && region.lines != 0; --most, --region.lines, region.address += region.pitch) {
+    for (uint offset = 0; offset < region.length + LINE_BYTES; offset += LINE_BYTES)
+      prefetch_line(region.address + smaller(offset, region.length - 1));
+  }
+  return region;
+}
+
 // A tile's shape in registers. It is a constant, and at least as large as the tile, whose last row repeats.
 struct Registers {
   uint rows;
   uint vectors;
   bool holds_ends;  // for a tile under a vector wide
 };
+
+#define FOR_ROWS(i, shape) FOR_FIRST (i, (shape).rows, NARROW_TILE_ROWS)
+#define FOR_VECTORS(v, shape) FOR_FIRST (v, (shape).vectors, VECTORS)
 
 INLINE uint column_of(uint v, uint columns, const struct Registers shape) {
   return v + 1 < shape.vectors || shape.vectors == 1 ? v * LANES : columns - LANES;
@@ -39,10 +58,10 @@ INLINE uint column_of(uint v, uint columns, const struct Registers shape) {
 // Rows may repeat and vectors overlap, so all are read before any is written.
 INLINE void update_tile(const struct Pass tile, vector (*sums)[VECTORS], const struct Registers shape) {
   C_SPACE T* lines[NARROW_TILE_ROWS];
-  FOR_EACH (i, shape.rows) lines[i] = tile.c + smaller(i, tile.rows - 1) * tile.c_pitch;
+  FOR_ROWS (i, shape) lines[i] = tile.c + smaller(i, tile.rows - 1) * tile.c_pitch;
   if (shape.holds_ends && tile.columns < HALF_VECTOR) {
     T lanes[NARROW_TILE_ROWS * LANES];
-    FOR_EACH (i, shape.rows) store_lanes(sums[i][0], lanes + i * LANES);
+    FOR_ROWS (i, shape) store_lanes(sums[i][0], lanes + i * LANES);
     for (uint j = 0; j < tile.columns; ++j) {
       for (uint i = 0; i < tile.rows; ++i)
         update_sum(tile.c + i * tile.c_pitch + j, lanes[i * LANES + j], tile.alpha, tile.beta);
@@ -50,23 +69,23 @@ INLINE void update_tile(const struct Pass tile, vector (*sums)[VECTORS], const s
     return;
   }
   if (tile.alpha != 1) {
-    FOR_EACH (i, shape.rows)
-      FOR_EACH (v, shape.vectors) sums[i][v] = splat(tile.alpha) * sums[i][v];
+    FOR_ROWS (i, shape)
+      FOR_VECTORS (v, shape) sums[i][v] = splat(tile.alpha) * sums[i][v];
   }
   if (tile.beta != 0) {
-    FOR_EACH (i, shape.rows) {
-      FOR_EACH (v, shape.vectors) {
+    FOR_ROWS (i, shape) {
+      FOR_VECTORS (v, shape) {
         const vector old = shape.holds_ends ? load_ends(lines[i], tile.columns)
                                             : load_lanes(lines[i] + column_of(v, tile.columns, shape));
         sums[i][v] = fused(splat(tile.beta), old, sums[i][v]);
       }
     }
   }
-  FOR_EACH (i, shape.rows) {
+  FOR_ROWS (i, shape) {
     if (shape.holds_ends) {
       store_ends(sums[i][0], lines[i], tile.columns);
     } else {
-      FOR_EACH (v, shape.vectors) store_lanes(sums[i][v], lines[i] + column_of(v, tile.columns, shape));
+      FOR_VECTORS (v, shape) store_lanes(sums[i][v], lines[i] + column_of(v, tile.columns, shape));
     }
   }
 }
@@ -77,9 +96,9 @@ INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint
   const uint span = tile.columns < HALF_VECTOR ? HALF_VECTOR : tile.columns;
   A_SPACE const T* lines[NARROW_TILE_ROWS];
   vector sums[NARROW_TILE_ROWS][VECTORS];
-  FOR_EACH (i, rows) {
+  FOR_ROWS (i, shape) {
     lines[i] = tile.a + smaller(i, tile.rows - 1) * tile.a_row_step;
-    FOR_EACH (v, vectors) sums[i][v] = splat(0);
+    FOR_VECTORS (v, shape) sums[i][v] = splat(0);
     // A shallow tile ends before its own part of C could arrive.
     prefetch_vectors(address_of(tile.c + i * tile.c_pitch + (tile.depth < 64 ? 3 * WIDTH : WIDTH) - 1),
                      vectors);
@@ -89,12 +108,12 @@ INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint
   UNROLL_DEPTH
   do {
     vector across[VECTORS];
-    FOR_EACH (v, vectors)
+    FOR_VECTORS (v, shape)
       across[v] = holds_ends ? load_ends(b, span) : load_lanes(b + column_of(v, tile.columns, shape));
     prefetch_line(ahead.address);
-    FOR_EACH (i, rows) {
+    FOR_ROWS (i, shape) {
       const vector factor = splat(lines[i][k]);
-      FOR_EACH (v, vectors) sums[i][v] = fused(factor, across[v], sums[i][v]);
+      FOR_VECTORS (v, shape) sums[i][v] = fused(factor, across[v], sums[i][v]);
     }
     b += tile.b_k_step;
     ahead.address += ahead.step;
@@ -105,6 +124,14 @@ INLINE void multiply_tile(const struct Pass tile, struct Ahead ahead, const uint
 
 // With under eight sums a tile is bound by the latency of a multiply-add, so smaller ones would be no faster.
 INLINE void multiply_any_tile(const struct Pass tile, const struct Ahead ahead) {
+  if (tile.rows == TILE_ROWS && tile.columns == WIDTH) {
+    // With constant edges it needs fewer registers for addresses.
+    struct Pass whole = tile;
+    whole.rows = TILE_ROWS;
+    whole.columns = WIDTH;
+    multiply_tile(whole, ahead, TILE_ROWS, VECTORS, false);
+    return;
+  }
   if (tile.columns < LANES) multiply_tile(tile, ahead, NARROW_TILE_ROWS, 1, true);
   if (tile.columns == LANES) multiply_tile(tile, ahead, NARROW_TILE_ROWS, 1, false);
   FOR_EACH (v, VECTORS + 1) {
@@ -134,7 +161,9 @@ INLINE struct Ahead along_rows(ulong corner, ulong pitch, uint depth, uint posit
 // Every tile of a pass. The larger operand is read once, in the outer loop, and prefetched. If A is a copy,
 // `next_band` is where the next one comes from.
 INLINE void multiply_tiles(const struct Pass pass, const struct CpuBlocking blocking,
-                           const struct Ahead next_band) {
+                           struct Region next_band) {
+  const uint lines_each =
+      next_band.lines / (BAND_ROWS / TILE_ROWS * ((pass.columns + WIDTH - 1) / WIDTH)) + 1;
   const bool streams_b = !blocking.packs_b && pass.columns > pass.rows;
   uint row = 0;
   uint column = 0;
@@ -153,8 +182,9 @@ INLINE void multiply_tiles(const struct Pass pass, const struct CpuBlocking bloc
       ahead = along_rows(address_of(pass.b), pass.b_k_step, pass.depth,
                          column + 2 * WIDTH + line * LINE_BYTES / sizeof(T), pass.columns);
     } else if (blocking.copies_a) {
-      ahead = next_band;
-      ahead.address += smaller(index, BAND_ROWS * sizeof(Input) / LINE_BYTES) * LINE_BYTES;
+      next_band = prefetch_lines(next_band, lines_each);
+      ahead.address = address_of(tile.b);
+      ahead.step = 0;
     } else if (!blocking.a_along_k) {
       ahead = along_rows(address_of(pass.a), pass.a_k_step, pass.depth, row + 2 * LINE_BYTES / sizeof(T),
                          pass.rows);
