@@ -28,7 +28,7 @@ constexpr std::size_t kMostDotColumns = 48;
 constexpr std::size_t kDotPassBytes = 8192;
 // What it costs to start another thread, through a driver's queue and directly.
 constexpr double kQueuedWakeCycles = 20000;
-constexpr double kWakeCycles = 5000;
+constexpr double kWakeCycles = 12000;
 constexpr double kShortCycles = 1e6;
 
 // What the rules below know of a core. Sizes are in elements.
