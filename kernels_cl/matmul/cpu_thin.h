@@ -1,5 +1,12 @@
 // Products that are bound by reading one operand, which they do once, in place and in order. A part of
 // blocks.h.
+//
+// A matrix times a vector reads several lines at a time, each from its own range of the matrix: short
+// neighbouring lines would look like one erratic stream to the hardware's prefetcher.
+
+// From this many lines a range's length is made odd, so that the ranges fall in different cache sets.
+#define LONG_RANGE 32
+#define THIN_COLUMNS 8
 
 // Leaves the sum of vector i's lanes in element i of the array. Each round adds neighbouring lanes of two
 // vectors at once, which takes a third of the shuffles of summing each alone.
@@ -62,9 +69,11 @@ INLINE void multiply_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GL
 INLINE void multiply_by_dots(C_SPACE T* c, ulong c_pitch, GLOBAL const Input* a, GLOBAL const Input* b,
                              ulong pitch, uint rows, uint columns, uint depth, T alpha, T beta) {
   if (columns == 1) {
-    for (uint row = 0; row < rows; row += THIN_DOT_ROWS)
-      multiply_dots(c + row * c_pitch, c_pitch, a + row * pitch, b, pitch, rows - row, 1, depth, alpha, beta,
-                    THIN_DOT_ROWS, 1);
+    uint range = (rows + THIN_DOT_ROWS - 1) / THIN_DOT_ROWS;
+    if (range >= LONG_RANGE && range % 2 == 0) ++range;
+    for (uint row = 0; row < range; ++row)
+      multiply_dots(c + row * c_pitch, range * c_pitch, a + row * pitch, b, range * pitch,
+                    rows / range + (row < rows % range), 1, depth, alpha, beta, THIN_DOT_ROWS, 1);
     return;
   }
   const uint down = (rows + DOT_ROWS - 1) / DOT_ROWS;
@@ -87,33 +96,37 @@ INLINE vector updated(C_SPACE const T* c, vector sums, T alpha, T beta) {
 // Two chains of multiply-adds, to hide their latency.
 INLINE vector weighted_sum(GLOBAL const Input* a, ulong pitch, const vector* weights, const uint count) {
   vector sums[2];
-  FOR_FIRST (k, count, 8) {
+  FOR_FIRST (k, count, THIN_COLUMNS) {
     const vector column = load_inputs(a + k * pitch);
     sums[k % 2] = k < 2 ? column * weights[k] : fused(column, weights[k], sums[k % 2]);
   }
   return count == 1 ? sums[0] : sums[0] + sums[1];
 }
 
-// Adds `count` columns of A to C; `count` is a constant.
-INLINE void add_columns(C_SPACE T* c, GLOBAL const Input* a, GLOBAL const Input* x, ulong pitch, uint rows,
-                        T alpha, T beta, const uint count) {
-  vector weights[8];
-  FOR_FIRST (k, count, 8) weights[k] = splat(read_input(x + k));
+// Adds `count` columns of A to C, each `range` after the last; `count` is a constant.
+INLINE void add_columns(C_SPACE T* c, GLOBAL const Input* a, GLOBAL const Input* x, ulong pitch, ulong range,
+                        uint rows, T alpha, T beta, const uint count) {
+  vector weights[THIN_COLUMNS];
+  FOR_FIRST (k, count, THIN_COLUMNS) weights[k] = splat(read_input(x + k * range));
+  const ulong step = range * pitch;
   // The last vector may overlap the one before it, so it is read first and written last.
   const uint last = rows - LANES;
-  const vector end = updated(c + last, weighted_sum(a + last, pitch, weights, count), alpha, beta);
+  const vector end = updated(c + last, weighted_sum(a + last, step, weights, count), alpha, beta);
   for (ulong row = 0; row < last; row += LANES)
-    store_lanes(updated(c + row, weighted_sum(a + row, pitch, weights, count), alpha, beta), c + row);
+    store_lanes(updated(c + row, weighted_sum(a + row, step, weights, count), alpha, beta), c + row);
   store_lanes(end, c + last);
 }
 
 // BY_COLUMNS, for at least a vector of rows.
 INLINE void multiply_by_columns(C_SPACE T* c, GLOBAL const Input* a, GLOBAL const Input* x, ulong pitch,
                                 uint rows, uint depth, T alpha, T beta) {
-  uint k = 0;
+  uint done = 0;
   FOR_EACH (halvings, 4) {
-    const uint count = 8 >> halvings;
-    for (; depth - k >= count; k += count)
-      add_columns(c, a + k * pitch, x + k, pitch, rows, alpha, k == 0 ? beta : 1, count);
+    const uint count = THIN_COLUMNS >> halvings;
+    uint range = (depth - done) / count;
+    if (range >= LONG_RANGE && range % 2 == 0) --range;
+    for (uint k = done; k < done + range; ++k)
+      add_columns(c, a + k * pitch, x + k, pitch, range, rows, alpha, k == 0 ? beta : 1, count);
+    done += range * count;
   }
 }

@@ -115,6 +115,8 @@ TEST_CASE("a CPU's products are exact across blocks, passes and splits of k") {
                                          {5, 7, 200003, {.transpose_b = true}},
                                          {1, 1, 1000003},
                                          {40003, 1, 19, both},
+                                         {4100, 1, 37, {.beta = 2}},
+                                         {1, 70, 527, {.beta = 2}},
                                          {33, 1, 40001, both}};
   on_each_cpu([&](const Device& device, const CallOptions& call) {
     for (const CpuProduct& product : products) {
