@@ -138,13 +138,13 @@ INLINE void store_pair(uint address, T first, T second) {
 
 // Global memory, 16 bytes at a time. NVVM splits some plain vector stores into scalar ones, which halves the
 // bandwidth.
-INLINE void write_words(GLOBAL void* to, const uint words[4]) {
+INLINE void write_words(GLOBAL void* to, const uint* words) {
   asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words[0]), "r"(words[1]),
                "r"(words[2]), "r"(words[3])
                : "memory");
 }
 
-INLINE void write_pack(GLOBAL T* to, const T values[PACK]) {
+INLINE void write_pack(GLOBAL T* to, const T* values) {
 #if PACK == 2
   asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(values[0]), "d"(values[1]) : "memory");
 #else
@@ -154,7 +154,7 @@ INLINE void write_pack(GLOBAL T* to, const T values[PACK]) {
 #endif
 }
 
-INLINE void read_pack(T values[PACK], GLOBAL const T* from) {
+INLINE void read_pack(T* values, GLOBAL const T* from) {
 #if PACK == 2
   asm volatile("ld.global.v2.f64 {%0, %1}, [%2];" : "=d"(values[0]), "=d"(values[1]) : "l"(from) : "memory");
 #else

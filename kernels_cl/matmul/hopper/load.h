@@ -91,7 +91,7 @@ INLINE void load_by_items(uint base, uint offset, struct Cursor* cursor, const s
                           int depth) {
   if (factor.copy_bytes == 16) {
     copy_blocks(base + offset, *cursor, factor, depth, 16);
-  } else if (factor.copy_bytes == 8 || INPUT_BYTES == 8) {
+  } else if (INPUT_BYTES == 8 || factor.copy_bytes == 8) {
     copy_blocks(base + offset, *cursor, factor, depth, 8);
   } else {
     copy_blocks(base + offset, *cursor, factor, depth, 4);

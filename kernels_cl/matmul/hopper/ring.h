@@ -56,7 +56,9 @@ INLINE bool copies_by_items(const struct Schedule schedule) {
   return !ENGINE_ONLY && (schedule.a.copy_bytes != BY_COPY_ENGINE || schedule.b.copy_bytes != BY_COPY_ENGINE);
 }
 
-INLINE bool refines(const struct Schedule schedule) { return CAN_REFINE && !ENGINE_ONLY && schedule.refines; }
+INLINE bool refines(const struct Schedule schedule) {
+  return ENGINE_ONLY ? false : CAN_REFINE && schedule.refines;
+}
 
 INLINE void init_stage(const struct Schedule schedule, const struct Ring ring) {
   init_barrier(landed_barrier(ring), (schedule.a.copy_bytes == BY_COPY_ENGINE) +

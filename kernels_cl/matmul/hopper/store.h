@@ -203,8 +203,9 @@ INLINE void store_sums(uint patch, const Sum sums[SUMS], const struct Result res
     const uint row = row_of_patch(index);
     const struct Area part = area_from(area, row / 16 * FRAGMENT_STRIDE + row % 16, column_of_patch(index));
     if (part.lines <= 0 || part.length <= 0) continue;
+    // Given `index == known`, the OpenCL compiler indexes the sums by `index`, and so keeps them in memory.
     FOR_EACH (known, PATCHES)
-      if (index == known) fill_patch(patch, sums, known);
+      if (1U << index & 1U << known) fill_patch(patch, sums, known);
     warp_barrier();
     if (is_shared) {
       drain_to_partials(patch, partials, part);

@@ -32,7 +32,7 @@ INLINE void refine_stage(const struct Schedule schedule, const struct Ring ring,
     shift_odd_lines(ring.base, slice_offset(schedule, ring, schedule.b), schedule.b, matrix);
 }
 
-#define F16_PRODUCT(shape, sums, a, b, transpose_a, transpose_b, ...)                                     \
+#define F16_PRODUCT(shape, sums, a, b, transpose_a, transpose_b, unused, unused_too)                      \
   "wgmma.mma_async.sync.aligned." shape "k16.f32.f16.f16 {" sums "}, " a ", " b ", 1, 1, 1, " transpose_a \
   ", " transpose_b ";"
 #define START_PRODUCT(transpose_a, transpose_b)                     \

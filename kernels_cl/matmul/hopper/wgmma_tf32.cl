@@ -112,7 +112,7 @@ INLINE void read_fragments(struct Fragments* a, uint first, uint first_step, con
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(keep_sums) \
                : "memory")
 
-INLINE void start_product(Sum* sums, const uint a[4], ulong b, const bool keep_sums) {
+INLINE void start_product(Sum* sums, const uint* a, ulong b, const bool keep_sums) {
   if (keep_sums) START_PRODUCT(1);
   if (!keep_sums) START_PRODUCT(0);
 }

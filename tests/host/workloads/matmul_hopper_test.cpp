@@ -68,6 +68,7 @@ void check_every_tile(const Device& device, const Kind& kind) {
 
 void check_every_schedule(const Device& device, const Kind& kind) {
   check_forced(device, kind, {264, 280, 200}, {{"LOADS", hopper::kLoadsByItems}});
+  check_forced(device, kind, {264, 8, 200}, {{"LOADS", hopper::kLoadsMixed}});
   check_forced(device, kind, {24, 8, 8, {}, 700}, {{"LOADS", hopper::kLoadsByEngine}});
   check_forced(device, kind, {9, 7, 5, {.beta = 1}, 701}, {});
   // More tiles than multiprocessors, with the rest shared among owners and helpers.

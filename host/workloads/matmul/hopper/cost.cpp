@@ -11,63 +11,63 @@
 namespace polykern::workloads::matmul::hopper {
 namespace {
 
-constexpr double kLaunch = 6900;
-constexpr double kWritingMaps = 600;
+constexpr double kLaunch = 7000;
+constexpr double kWritingMaps = 620;
 
 // The consumers, for a slice.
-constexpr double kDmmaSlice = 220;
+constexpr double kDmmaSlice = 210;
 constexpr double kDmmaProduct = 0.0073;
-constexpr double kWidening = 0.048;
-constexpr double kWgmmaSlice = 230;
-constexpr double kWgmmaSum = 0.028;
-constexpr double kTf32Fragments = 380;
+constexpr double kWidening = 0.045;
+constexpr double kF16Slice = 460;
+constexpr double kWgmmaSum = 0.034;
+constexpr double kTf32Slice = 490;
 constexpr double kTf32x3Sum = 0.11;
 
 // The producers, for a slice.
-constexpr double kEngineSlice = 150;
-constexpr double kEngineBox = 16;
-constexpr double kEngineLine = 0.12;
-constexpr double kEngineSplitSector = 0.32;
-constexpr double kEnginePaddedLine = 1.8;
-constexpr double kItemsFactor = 260;
-constexpr double kItemsLine = 1.6;
-constexpr double kItemsCopy = 0.12;
-constexpr double kItemsEdge = 75;
-constexpr double kShiftedLine = 4;
-constexpr double kRefining = 690;
-constexpr double kRoundedBlock = 350;
-constexpr double kTransposedBlock = 470;
+constexpr double kEngineSlice = 64;
+constexpr double kEngineBox = 26;
+constexpr double kEngineLine = 0.065;
+constexpr double kEngineSplitSector = 0.16;
+constexpr double kEnginePaddedLine = 0.41;
+constexpr double kItemsFactor = 230;
+constexpr double kItemsLine = 1.9;
+constexpr double kItemsCopy = 0.11;
+constexpr double kItemsEdge = 12;
+constexpr double kShiftedLine = 4.2;
+constexpr double kRefining = 740;
+constexpr double kRoundedBlock = 280;
+constexpr double kTransposedBlock = 390;
 
 // For a tile.
-constexpr double kTileStart = 15;
-constexpr double kProducerTile = 460;
-constexpr double kBurst = 0.23;
+constexpr double kProducerTile = 490;
+constexpr double kBurst = 0.22;
 constexpr double kPatch = 670;
-constexpr double kUnalignedPatch = 1100;
-constexpr double kHalfPatch = 300;
+constexpr double kUnalignedPatch = 860;
+constexpr double kHalfPatch = 310;
 
 // For a shared tile.
 constexpr double kMeeting = 3600;
-constexpr double kAddedByte = 0.046;
-constexpr double kAddedSharer = 14;
+constexpr double kAddedByte = 0.045;
+constexpr double kAddedSharer = 19;
 constexpr double kHelperTurn = 180;
 
 // For the whole device.
-constexpr double kL2Line = 0.018;
-constexpr double kL2Straddle = 0.0059;  // a line that lies across two of the cache's
-constexpr double kL2SplitSector = 0.032;
-constexpr double kDramByte = 0.00066;
-constexpr double kRereadByte = 0.00059;
-constexpr double kWrittenByte = 0.00073;
-constexpr double kPartialByte = 0.0025;
-constexpr double kSplitByPatches = 0.022;
-constexpr double kSplitByWarps = 0.0013;
-constexpr double kSplitByTiles = 0.064;
-constexpr double kCacheBytes = 19e6;
+constexpr double kL2Line = 0.019;
+constexpr double kL2Straddle = 0.0055;  // a line that lies across two of the cache's
+constexpr double kL2SplitSector = 0.03;
+constexpr double kHotRequest = 1.6;
+constexpr double kDramByte = 0.00062;
+constexpr double kRereadByte = 0.0005;
+constexpr double kWrittenByte = 0.00062;
+constexpr double kPartialByte = 0.0027;
+constexpr double kSplitByPatches = 0.048;
+constexpr double kSplitByTiles = 0.016;
+constexpr double kOverlap = 2.8;
+constexpr double kCacheBytes = 14e6;
 
 // Parts that take about as long as each other also get in each other's way.
 double side_by_side(double first, double second) {
-  return std::cbrt(first * first * first + second * second * second);
+  return std::pow(std::pow(first, kOverlap) + std::pow(second, kOverlap), 1 / kOverlap);
 }
 
 // The share of a matrix's rows that do not start on a multiple of `bytes`.
@@ -91,10 +91,9 @@ class Model {
     const double teams =
         units_in(outers(schedule_.a), warp_rows) * units_in(outers(schedule_.b), build_.warp_columns);
     const double sums = warp_rows * build_.warp_columns;
-    if (problem_.arithmetic == Arithmetic::f16) return kWgmmaSlice + teams * sums * kWgmmaSum;
-    if (problem_.arithmetic == Arithmetic::tf32)
-      return side_by_side(kTf32Fragments, kWgmmaSlice + teams * sums * kWgmmaSum);
-    if (problem_.arithmetic == Arithmetic::tf32x3) return kTf32Fragments + teams * sums * kTf32x3Sum;
+    if (problem_.arithmetic == Arithmetic::f16) return side_by_side(kF16Slice, teams * sums * kWgmmaSum);
+    if (problem_.arithmetic == Arithmetic::tf32) return side_by_side(kTf32Slice, teams * sums * kWgmmaSum);
+    if (problem_.arithmetic == Arithmetic::tf32x3) return kTf32Slice + teams * sums * kTf32x3Sum;
     const bool widens = problem_.arithmetic == Arithmetic::f32;
     const double depth = widens ? std::min<double>(line_, rounded_up(schedule_.k, 8)) : line_;
     const double values = (warp_rows + build_.warp_columns) * depth;
@@ -141,6 +140,18 @@ class Model {
     return cycles;
   }
 
+  // Work-groups at the same k ask for the same lines, and L2 serves those one after another. The copy engine
+  // asks for each row by itself, however short.
+  double hot_lines(double tiles) const {
+    const auto requests = [&](const Factor& factor, const Factor& other) {
+      const double readers =
+          units_in(other.size, other.extent) * (factor.batch_stride == 0 ? schedule_.batch : 1);
+      const double rows = static_cast<double>(line_) / factor.pitch;
+      return std::min(readers, tiles) * std::max(factor.copy_bytes == BY_COPY_ENGINE ? rows : rows / 4, 1.0);
+    };
+    return kHotRequest * std::max(requests(schedule_.a, schedule_.b), requests(schedule_.b, schedule_.a));
+  }
+
   double storing(bool is_shared) const {
     const double patches =
         units_in(std::min(build_.warp_rows, outers(schedule_.a)), 16) *
@@ -159,18 +170,19 @@ class Model {
     const bool swaps = build_.swaps_operands;
     const double warp_length = swaps ? 16 : build_.warp_columns;
     const double patch_length = std::min(warp_length, 256.0 / problem_.sum_bytes());
-    const double splits = kSplitByPatches / patch_length + kSplitByWarps / warp_length +
-                          kSplitByTiles / average(swaps ? schedule_.a : schedule_.b);
+    const double splits =
+        kSplitByPatches / patch_length + kSplitByTiles / average(swaps ? schedule_.a : schedule_.b);
     return elements * (static_cast<double>(problem_.output_bytes) * kWrittenByte +
                        splits * misaligned_share(problem_.sizes.n * problem_.output_bytes, 32));
   }
 
   double segment(double slices, double busy_groups, bool is_shared) const {
-    return kTileStart + side_by_side(side_by_side(slices * multiplying() +
-                                                      side_by_side(storing(is_shared),
-                                                                   busy_groups * writing(is_shared) * kBurst),
-                                                  kProducerTile + slices * producing()),
-                                     slices * busy_groups * reading_l2());
+    return side_by_side(
+        side_by_side(slices * multiplying() +
+                         side_by_side(storing(is_shared), busy_groups * writing(is_shared) * kBurst),
+                     kProducerTile + slices * producing()),
+        slices * side_by_side(busy_groups * reading_l2(),
+                              hot_lines(busy_groups / (is_shared ? sharers_of(schedule_) : 1))));
   }
 
   double shared_tiles() const {

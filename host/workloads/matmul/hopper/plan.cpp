@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 #include <polykern/error.hpp>
+#include <utility>
 
 namespace polykern::workloads::matmul::hopper {
 namespace {
@@ -44,7 +45,7 @@ uint box_lines_for(std::size_t size, uint extent) {
   return lines;
 }
 
-Factor factor_of(const Problem& problem, bool is_a, uint extent, bool by_engine) {
+Factor factor_of(const Problem& problem, bool is_a, uint extent, std::size_t loads) {
   const Sizes& sizes = problem.sizes;
   const std::size_t size = is_a ? sizes.m : sizes.n;
   const bool along_k = is_a ? sizes.a_along_k : sizes.b_along_k;
@@ -55,16 +56,17 @@ Factor factor_of(const Problem& problem, bool is_a, uint extent, bool by_engine)
   // A single row is aligned whatever its length.
   if (!is_batch && (along_k ? size : sizes.k) == 1) pitch = round_up(pitch, kEngineAlignment / element);
   const auto alignment = static_cast<uint>(std::gcd(pitch * element, kEngineAlignment));
-  return {
-      .batch_stride = is_batch ? size * sizes.k : 0,
-      .pitch = static_cast<uint>(pitch),
-      .along_k = along_k ? 1U : 0U,
-      .size = static_cast<uint>(size),
-      .extent = extent,
-      .offset = 0,
-      .lines = along_k ? extent : static_cast<uint>(round_up(extent, line)),
-      .box_lines = along_k ? box_lines_for(size, extent) : line,
-      .copy_bytes = by_engine && alignment == kEngineAlignment ? BY_COPY_ENGINE : std::max(alignment, 4U)};
+  const bool by_engine =
+      alignment == kEngineAlignment && (loads == kLoadsByEngine || (loads == kLoadsMixed && pitch >= line));
+  return {.batch_stride = is_batch ? size * sizes.k : 0,
+          .pitch = static_cast<uint>(pitch),
+          .along_k = along_k ? 1U : 0U,
+          .size = static_cast<uint>(size),
+          .extent = extent,
+          .offset = 0,
+          .lines = along_k ? extent : static_cast<uint>(round_up(extent, line)),
+          .box_lines = along_k ? box_lines_for(size, extent) : line,
+          .copy_bytes = by_engine ? BY_COPY_ENGINE : std::max(alignment, 4U)};
 }
 
 bool needs_refining(const Problem& problem, const Schedule& schedule) {
@@ -81,12 +83,12 @@ bool needs_refining(const Problem& problem, const Schedule& schedule) {
 }
 
 // All but the dealing of the tiles.
-Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, bool by_engine) {
+Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, std::size_t loads) {
   const uint line = LINE_BYTES / problem.input_bytes();
   Schedule schedule{};
-  Factor& a = schedule.a = factor_of(problem, !build.swaps_operands, warps_down * build.warp_rows, by_engine);
+  Factor& a = schedule.a = factor_of(problem, !build.swaps_operands, warps_down * build.warp_rows, loads);
   Factor& b = schedule.b =
-      factor_of(problem, build.swaps_operands, CONSUMER_WARPS / warps_down * build.warp_columns, by_engine);
+      factor_of(problem, build.swaps_operands, CONSUMER_WARPS / warps_down * build.warp_columns, loads);
   b.offset = a.lines * LINE_BYTES;
   schedule.stage_bytes =
       (a.lines + b.lines * (problem.arithmetic == Arithmetic::tf32x3 ? 2 : 1)) * LINE_BYTES;
@@ -181,11 +183,14 @@ std::vector<Plan> plans_for(const Problem& problem) {
   for (const Build& build : builds_for(problem.arithmetic)) {
     // The four warps of a wgmma instruction are above each other.
     for (uint warps_down = problem.uses_wgmma() ? 4 : 1; warps_down <= CONSUMER_WARPS; warps_down *= 2) {
-      for (const bool by_engine : {true, false}) {
-        const Plan plan{build, tiling_of(problem, build, warps_down, by_engine)};
-        if (can_run(plan) && allows(wishes.tile_m, plan.tile_m()) && allows(wishes.tile_n, plan.tile_n()) &&
-            wishes.build.value_or(build) == build &&
-            allows(wishes.loads, by_engine ? kLoadsByEngine : kLoadsByItems))
+      std::optional<std::pair<uint, uint>> last_copies;
+      for (const std::size_t loads : {kLoadsByEngine, kLoadsMixed, kLoadsByItems}) {
+        const Plan plan{build, tiling_of(problem, build, warps_down, loads)};
+        const std::pair copies{plan.schedule.a.copy_bytes, plan.schedule.b.copy_bytes};
+        const bool repeats = wishes.loads == 0 && std::exchange(last_copies, copies) == copies;
+        if (!repeats && can_run(plan) && allows(wishes.tile_m, plan.tile_m()) &&
+            allows(wishes.tile_n, plan.tile_n()) && wishes.build.value_or(build) == build &&
+            allows(wishes.loads, loads))
           add_deals(plans, problem, plan);
       }
     }

@@ -34,11 +34,12 @@ struct Wishes {
   std::size_t tile_n = 0;
   std::size_t splits = 0;   ///< Of each tile that is left after the full waves.
   std::size_t helpers = 0;  ///< 1 shares those tiles among owners and helpers, where that is possible.
-  std::size_t loads = 0;    ///< kLoadsByItems, or kLoadsByEngine wherever the alignment allows.
+  std::size_t loads = 0;    ///< One of the following.
   std::optional<Build> build{};
 };
 constexpr std::size_t kLoadsByItems = 1;
-constexpr std::size_t kLoadsByEngine = 2;
+constexpr std::size_t kLoadsByEngine = 2;  ///< Wherever the alignment allows.
+constexpr std::size_t kLoadsMixed = 3;     ///< Likewise, but rows shorter than a line go by items.
 
 /// All that a plan depends on.
 struct Problem {
