@@ -12,58 +12,58 @@ namespace polykern::workloads::matmul::hopper {
 namespace {
 
 constexpr double kLaunch = 7000;
-constexpr double kWritingMaps = 620;
+constexpr double kWritingMaps = 630;
 
 // The consumers, for a slice.
-constexpr double kDmmaSlice = 210;
-constexpr double kDmmaProduct = 0.0073;
-constexpr double kWidening = 0.045;
-constexpr double kF16Slice = 460;
-constexpr double kWgmmaSum = 0.034;
-constexpr double kTf32Slice = 490;
-constexpr double kTf32x3Sum = 0.11;
+constexpr double kDmmaSlice = 170;
+constexpr double kDmmaProduct = 0.0071;
+constexpr double kWidening = 0.047;
+constexpr double kF16Slice = 390;
+constexpr double kWgmmaSum = 0.033;
+constexpr double kTf32Slice = 460;
+constexpr double kTf32x3Sum = 0.091;
 
 // The producers, for a slice.
-constexpr double kEngineSlice = 64;
-constexpr double kEngineBox = 26;
-constexpr double kEngineLine = 0.065;
-constexpr double kEngineSplitSector = 0.16;
-constexpr double kEnginePaddedLine = 0.41;
-constexpr double kItemsFactor = 230;
-constexpr double kItemsLine = 1.9;
-constexpr double kItemsCopy = 0.11;
-constexpr double kItemsEdge = 12;
-constexpr double kShiftedLine = 4.2;
-constexpr double kRefining = 740;
-constexpr double kRoundedBlock = 280;
-constexpr double kTransposedBlock = 390;
+constexpr double kEngineSlice = 110;
+constexpr double kEngineBox = 23;
+constexpr double kEngineLine = 0.041;
+constexpr double kEngineSplitSector = 0.13;
+constexpr double kEnginePaddedLine = 0.34;
+constexpr double kItemsFactor = 250;
+constexpr double kItemsLine = 1.3;
+constexpr double kItemsCopy = 0.13;
+constexpr double kItemsEdge = 21;
+constexpr double kShiftedLine = 4.3;
+constexpr double kRefining = 610;
+constexpr double kRoundedBlock = 420;
+constexpr double kTransposedBlock = 500;
 
 // For a tile.
-constexpr double kProducerTile = 490;
-constexpr double kBurst = 0.22;
-constexpr double kPatch = 670;
-constexpr double kUnalignedPatch = 860;
+constexpr double kProducerTile = 550;
+constexpr double kBurst = 0.23;
+constexpr double kPatch = 680;
+constexpr double kUnalignedPatch = 920;
 constexpr double kHalfPatch = 310;
 
 // For a shared tile.
 constexpr double kMeeting = 3600;
-constexpr double kAddedByte = 0.045;
-constexpr double kAddedSharer = 19;
-constexpr double kHelperTurn = 180;
+constexpr double kAddedByte = 0.042;
+constexpr double kAddedSharer = 17;
+constexpr double kHelperTurn = 260;
 
 // For the whole device.
-constexpr double kL2Line = 0.019;
-constexpr double kL2Straddle = 0.0055;  // a line that lies across two of the cache's
-constexpr double kL2SplitSector = 0.03;
-constexpr double kHotRequest = 1.6;
-constexpr double kDramByte = 0.00062;
+constexpr double kL2Line = 0.014;
+constexpr double kL2Straddle = 0.011;  // a line that lies across two of the cache's
+constexpr double kL2SplitSector = 0.028;
+constexpr double kHotRequest = 1.5;
+constexpr double kDramByte = 0.00061;
 constexpr double kRereadByte = 0.0005;
-constexpr double kWrittenByte = 0.00062;
-constexpr double kPartialByte = 0.0027;
-constexpr double kSplitByPatches = 0.048;
-constexpr double kSplitByTiles = 0.016;
-constexpr double kOverlap = 2.8;
-constexpr double kCacheBytes = 14e6;
+constexpr double kWrittenByte = 0.00058;
+constexpr double kPartialByte = 0.0031;
+constexpr double kSplitByPatches = 0.043;
+constexpr double kSplitByTiles = 0.031;
+constexpr double kOverlap = 2.6;
+constexpr double kCacheBytes = 12e6;
 
 // Parts that take about as long as each other also get in each other's way.
 double side_by_side(double first, double second) {
