@@ -67,6 +67,7 @@ INLINE void copy_blocks(uint slice, const struct Cursor cursor, const struct Fac
     const int length = (factor.along_k ? depth : outers) - cursor.start;
     const uint valid = max(0, min(length, (int)(width / INPUT_BYTES))) * INPUT_BYTES;
     FOR_EACH (i, LINE / width) {
+      if (i % 4 == 0 && factor.along_k && (int)(i * width) >= outers) return;
       const uint run = (to ^ i % 2 * swizzle_step) + i * width * LINE_BYTES;
       if ((int)(i * width) < lines) copy_async(run, from, width, valid);
       if ((int)(i * width) >= lines && !factor.along_k) copy_async(run, block, width, 0);

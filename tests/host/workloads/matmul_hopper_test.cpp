@@ -71,6 +71,7 @@ void check_every_schedule(const Device& device, const Kind& kind) {
   check_forced(device, kind, {264, 8, 200}, {{"LOADS", hopper::kLoadsMixed}});
   check_forced(device, kind, {24, 8, 8, {}, 700}, {{"LOADS", hopper::kLoadsByEngine}});
   check_forced(device, kind, {9, 7, 5, {.beta = 1}, 701}, {});
+  check_forced(device, kind, {15, 16, 1119, {.transpose_a = true}, 128}, {});
   // More tiles than multiprocessors, with the rest shared among owners and helpers.
   check_forced(device, kind, {1800, 1801, 3000, {.beta = 1}},
                {{"TILE_M", 128}, {"TILE_N", 128}, {"HELPERS", 1}});

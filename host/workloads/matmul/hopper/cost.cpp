@@ -1,7 +1,8 @@
 // The time of a plan. Consumers, producers, L2 and DRAM work side by side, so the slowest of them decides.
 //
-// The constants are cycles of an H100. They are a least-squares fit to the times of some 30 plans for each of
-// 1,500 random products. They need only rank the plans of one product.
+// The constants are cycles of an H100, each for one of what its name says. They are a least-squares fit to
+// the times of about 20 plans for each of 1,600 random products. They need only rank the plans of one
+// product.
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -15,10 +16,10 @@ constexpr double kLaunch = 7000;
 constexpr double kWritingMaps = 630;
 
 // The consumers, for a slice.
-constexpr double kDmmaSlice = 170;
+constexpr double kDmmaSlice = 170;  // the least, however small the tile
 constexpr double kDmmaProduct = 0.0071;
-constexpr double kWidening = 0.047;
-constexpr double kF16Slice = 390;
+constexpr double kWidening = 0.047;  // of an f32 to f64
+constexpr double kF16Slice = 390;    // likewise the least
 constexpr double kWgmmaSum = 0.033;
 constexpr double kTf32Slice = 460;
 constexpr double kTf32x3Sum = 0.091;
@@ -27,21 +28,20 @@ constexpr double kTf32x3Sum = 0.091;
 constexpr double kEngineSlice = 110;
 constexpr double kEngineBox = 23;
 constexpr double kEngineLine = 0.041;
-constexpr double kEngineSplitSector = 0.13;
-constexpr double kEnginePaddedLine = 0.34;
+constexpr double kEngineSplitSector = 0.13;  // a line that starts inside a sector
+constexpr double kEnginePaddedLine = 0.34;   // a line that ends in zeros
 constexpr double kItemsFactor = 250;
 constexpr double kItemsLine = 1.3;
 constexpr double kItemsCopy = 0.13;
-constexpr double kItemsEdge = 21;
+constexpr double kItemsEdge = 21;  // a factor with a partial block
 constexpr double kShiftedLine = 4.3;
 constexpr double kRefining = 610;
-constexpr double kRoundedBlock = 420;
+constexpr double kRoundedBlock = 420;  // one for each producer warp
 constexpr double kTransposedBlock = 500;
 
 // For a tile.
 constexpr double kProducerTile = 550;
-constexpr double kBurst = 0.23;
-constexpr double kPatch = 680;
+constexpr double kPatch = 680;  // 16 x 128 bytes of sums, from each warp
 constexpr double kUnalignedPatch = 920;
 constexpr double kHalfPatch = 310;
 
@@ -55,20 +55,21 @@ constexpr double kHelperTurn = 260;
 constexpr double kL2Line = 0.014;
 constexpr double kL2Straddle = 0.011;  // a line that lies across two of the cache's
 constexpr double kL2SplitSector = 0.028;
-constexpr double kHotRequest = 1.5;
+constexpr double kHotRequest = 1.5;  // for a line that others ask for too
 constexpr double kDramByte = 0.00061;
-constexpr double kRereadByte = 0.0005;
+constexpr double kRereadByte = 0.0005;  // that is still in L2
 constexpr double kWrittenByte = 0.00058;
 constexpr double kPartialByte = 0.0031;
-constexpr double kSplitByPatches = 0.043;
-constexpr double kSplitByTiles = 0.031;
-constexpr double kOverlap = 2.6;
-constexpr double kCacheBytes = 12e6;
+constexpr double kSplitByPatches = 0.043;  // a sector that two patches share
+constexpr double kSplitByTiles = 0.031;    // a sector that two tiles share
+
+// Not cycles.
+constexpr double kCacheBytes = 12e6;  // of operands that stay in L2 from call to call
+constexpr double kBurst = 0.23;       // the share of C's writing that the consumers wait for
+constexpr double kOverlap = 2.6;      // the norm that side_by_side takes
 
 // Parts that take about as long as each other also get in each other's way.
-double side_by_side(double first, double second) {
-  return std::pow(std::pow(first, kOverlap) + std::pow(second, kOverlap), 1 / kOverlap);
-}
+double side_by_side(auto... times) { return std::pow((std::pow(times, kOverlap) + ...), 1 / kOverlap); }
 
 // The share of a matrix's rows that do not start on a multiple of `bytes`.
 double misaligned_share(std::size_t pitch_bytes, std::size_t bytes) {
@@ -88,6 +89,7 @@ class Model {
 
   double multiplying() const {
     const uint warp_rows = problem_.uses_wgmma() ? 4 * build_.warp_rows : build_.warp_rows;
+    // Warps, or warpgroups, that have some of the matrix.
     const double teams =
         units_in(outers(schedule_.a), warp_rows) * units_in(outers(schedule_.b), build_.warp_columns);
     const double sums = warp_rows * build_.warp_columns;
@@ -177,12 +179,12 @@ class Model {
   }
 
   double segment(double slices, double busy_groups, bool is_shared) const {
-    return side_by_side(
-        side_by_side(slices * multiplying() +
-                         side_by_side(storing(is_shared), busy_groups * writing(is_shared) * kBurst),
-                     kProducerTile + slices * producing()),
-        slices * side_by_side(busy_groups * reading_l2(),
-                              hot_lines(busy_groups / (is_shared ? sharers_of(schedule_) : 1))));
+    const double epilogue = side_by_side(storing(is_shared), busy_groups * writing(is_shared) * kBurst);
+    const double consumers = slices * multiplying() + epilogue;
+    const double producers = kProducerTile + slices * producing();
+    const double tiles_at_once = busy_groups / (is_shared ? sharers_of(schedule_) : 1);
+    return side_by_side(consumers, producers, slices * busy_groups * reading_l2(),
+                        slices * hot_lines(tiles_at_once));
   }
 
   double shared_tiles() const {
@@ -197,7 +199,7 @@ class Model {
   double multiprocessors() const {
     const uint waves = schedule_.first_shared_tile / schedule_.groups;
     const uint rest = schedule_.first_shared_tile % schedule_.groups;
-    return waves * segment(schedule_.slices, schedule_.groups, false) +
+    return (waves != 0 ? waves * segment(schedule_.slices, schedule_.groups, false) : 0) +
            (rest != 0 ? segment(schedule_.slices, rest, false) : 0) +
            (schedule_.shared_tiles != 0 ? shared_tiles() : 0);
   }

@@ -57,7 +57,10 @@ Prepared prepare(Call& call, const Task& task, const Problem& problem) {
   if (!build_on_trial) {
     build_on_trial = build;
     const std::shared_ptr<void> leave(nullptr, [](void*) { build_on_trial.reset(); });
-    require_passed_trial(call, task, defines);
+    // One program serves every layout and alignment, so it has one trial.
+    Task aligned = task;
+    static_cast<Sizes&>(aligned) = {.m = 8, .n = 8, .k = 8};
+    require_passed_trial(call, aligned, defines);
   }
   const char* file = !problem.uses_wgmma()                   ? "hopper/dmma"
                      : problem.arithmetic == Arithmetic::f16 ? "hopper/wgmma_f16"

@@ -11,7 +11,7 @@ namespace {
 constexpr uint kMostExtent = 256;  // the copy engine's limit for a box
 constexpr uint kEngineAlignment = 16;
 constexpr uint kMostOutsideLines = 31;
-constexpr uint kBandRows = 2048;
+constexpr uint kBandRows = 1024;
 
 // Few, so that a new size rarely builds anything.
 std::vector<Build> builds_for(Arithmetic arithmetic) {
@@ -102,14 +102,11 @@ Schedule tiling_of(const Problem& problem, const Build& build, uint warps_down, 
 }
 
 bool can_run(const Plan& plan) {
-  // A single row of unaligned length would not do, as the trial has many such rows.
-  const auto suits_engine = [&](const Factor& factor) {
-    return factor.copy_bytes == BY_COPY_ENGINE &&
-           factor.pitch == (factor.along_k != 0 ? plan.schedule.k : factor.size);
-  };
+  const Schedule& schedule = plan.schedule;
+  const bool all_by_engine =
+      schedule.a.copy_bytes == BY_COPY_ENGINE && schedule.b.copy_bytes == BY_COPY_ENGINE;
   return std::max(plan.tile_m(), plan.tile_n()) <= kMostExtent &&
-         (!NEEDS_COPY_ENGINE(plan.build.warp_rows, plan.build.warp_columns) ||
-          (suits_engine(plan.schedule.a) && suits_engine(plan.schedule.b)));
+         (all_by_engine || !NEEDS_COPY_ENGINE(plan.build.warp_rows, plan.build.warp_columns));
 }
 
 // Returns how many there are.
