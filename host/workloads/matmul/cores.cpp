@@ -24,6 +24,9 @@ constexpr std::size_t kRowsToPackColliding = 12;
 constexpr std::size_t kColumnsToCopy = 64;
 // How many rows of an operand the hardware prefetches at once.
 constexpr std::size_t kStreams = 32;
+// An operand larger than this that so few rows or columns use is read no faster than memory delivers it.
+constexpr std::size_t kLastLevelBytes = std::size_t{8} << 20;
+constexpr std::size_t kMostUsesBoundByMemory = 16;
 constexpr std::size_t kMostDotColumns = 48;
 constexpr std::size_t kDotPassBytes = 8192;
 // What it costs to start another thread, through a driver's queue and directly.
@@ -85,6 +88,14 @@ Method method_of(const Task& task, uint method, std::size_t rows, std::size_t co
           column_grain};
 }
 
+// How many of an operand's rows of `length` a pass reads in place. More of them save updates of C.
+std::size_t strided_depth(const Task& task, const Core& core, std::size_t length, std::size_t uses) {
+  const bool is_bound_by_memory =
+      uses <= kMostUsesBoundByMemory && task.batch * length * task.k * core.element_bytes > kLastLevelBytes;
+  return std::clamp(kFirstLevelBytes / core.element_bytes / length,
+                    is_bound_by_memory ? kStreams : 2 * kStreams, core.depth);
+}
+
 Method by_tiles(const Task& task, const Core& core) {
   const auto collides = [&](std::size_t pitch) { return pitch * core.element_bytes % kCollidingBytes == 0; };
   const bool converts = task.a.dtype() == DType::f16;
@@ -101,11 +112,8 @@ Method by_tiles(const Task& task, const Core& core) {
   // An operand that is read in place across its rows is read a few rows at a time, and C stays in the cache.
   const bool strides_b = !packs_b && !b_is_small;
   const bool strides_a = !copies_a && !task.a_along_k;
-  if (strides_b)
-    depth = std::clamp<std::size_t>(kFirstLevelBytes / core.element_bytes / task.n, kStreams, core.depth);
-  if (strides_a)
-    depth = std::min(
-        depth, std::clamp<std::size_t>(kFirstLevelBytes / core.element_bytes / task.m, kStreams, core.depth));
+  if (strides_b) depth = strided_depth(task, core, task.n, task.m);
+  if (strides_a) depth = std::min(depth, strided_depth(task, core, task.m, task.n));
   depth = equal_part(task.k, depth, 8);
   std::size_t columns = core.panel / std::max<std::size_t>(depth, kStreams);
   if (strides_b && depth < task.k) columns = core.panel / 2 / task.m;
