@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <polykern/error.hpp>
 #include <thread>
+#include <utility>
 
 #include "host/services/bench/baselines.hpp"
 #include "host/services/bench/peers.hpp"
@@ -73,19 +75,11 @@ class Runner {
       attempt([&] { seconds.push_back(run().kernel_seconds); });
   }
 
-  // The time of each call in a batch with one final wait. A batch that proves too short only sizes the next.
+  // The time of each call in a batch with one final wait.
   Timing calls() {
-    constexpr double kMostCalls = 1e5;
-    for (;;) {
-      double seconds = 0;
-      if (!attempt([&] { seconds = run_batch(static_cast<std::size_t>(batch_calls_)); })) throw Dropped();
-      const double each = seconds / batch_calls_;
-      if (seconds >= batch_seconds_ / 2 || batch_calls_ == kMostCalls) {
-        if (each < 4 * batch_seconds_) batch_calls_ = std::max(batch_calls_, 2.0);
-        return {each, each};
-      }
-      batch_calls_ = std::min(std::ceil(batch_seconds_ / each), kMostCalls);
-    }
+    if (std::exchange(is_asleep_, false)) wake_up();
+    const double each = long_enough_batch();
+    return {each, each};
   }
 
   // From host memory to host memory: the total time, and the kernel's.
@@ -101,7 +95,8 @@ class Runner {
     return {std::max(core::now() - start, kernel), kernel};
   }
 
-  void settle() const {
+  void settle() {
+    is_asleep_ = true;
     if (entrant_.peer != nullptr)
       std::this_thread::sleep_for(std::chrono::duration<double>(entrant_.peer->spin_seconds));
   }
@@ -123,6 +118,34 @@ class Runner {
     if (entrant_.options.stop.stop_requested()) throw Cancelled("the benchmark was stopped");
   }
 
+  // After a pause, a pool's threads can share one core for many milliseconds. Batches are thrown away until
+  // they are about as quick as the quickest run so far.
+  void wake_up() {
+    constexpr double kMostSeconds = 0.1;
+    constexpr double kCallOverhead = 50e-6;
+    if (quickest_seconds_ > 4 * batch_seconds_) return;
+    const double end = core::now() + kMostSeconds;
+    double quickest = long_enough_batch();
+    while (quickest > 2 * quickest_seconds_ + kCallOverhead && core::now() < end)
+      quickest = std::min(quickest, long_enough_batch());
+    quickest_seconds_ = quickest;
+  }
+
+  // The seconds of each call. A batch that proves too short only sizes the next.
+  double long_enough_batch() {
+    constexpr double kMostCalls = 1e5;
+    for (;;) {
+      double seconds = 0;
+      if (!attempt([&] { seconds = run_batch(static_cast<std::size_t>(batch_calls_)); })) throw Dropped();
+      const double each = seconds / batch_calls_;
+      if (seconds >= batch_seconds_ / 2 || batch_calls_ == kMostCalls) {
+        if (each < 4 * batch_seconds_) batch_calls_ = std::max(batch_calls_, 2.0);
+        return each;
+      }
+      batch_calls_ = std::min(std::ceil(batch_seconds_ / each), kMostCalls);
+    }
+  }
+
   double run_batch(std::size_t count) const {
     check_stop();
     const std::vector<Device>& members = entrant_.team.members();
@@ -141,11 +164,12 @@ class Runner {
       report.kernel_seconds = last_seconds_ =
           run_peer(*entrant_.peer, *case_.peer_task, entrant_.team.members().front(), is_brief);
       if (!entrant_.peer->build.empty()) report.notes.push_back(entrant_.peer->build);
-      return report;
+    } else {
+      CallOptions options = entrant_.options;
+      options.report = &report;
+      case_.run(entrant_.team, options);
     }
-    CallOptions options = entrant_.options;
-    options.report = &report;
-    case_.run(entrant_.team, options);
+    quickest_seconds_ = std::min(quickest_seconds_, report.kernel_seconds);
     return report;
   }
 
@@ -167,6 +191,8 @@ class Runner {
   double batch_seconds_;
   double batch_calls_ = 1;
   double last_seconds_ = 1;
+  double quickest_seconds_ = std::numeric_limits<double>::infinity();
+  bool is_asleep_ = true;
 };
 
 struct Series {

@@ -56,6 +56,10 @@ class Page {
         html += fmt::format("<h2>The study &#8220;{}&#8221; on {}</h2>", escaped(run.study),
                             escaped(run.machine.host));
       for (const std::string& finding : run.findings) html += "<div>" + escaped(finding) + "</div>\n";
+      if (run.sweep) {
+        html += fmt::format("<h2>A sweep on {}</h2><pre class=scroll>{}</pre>\n", escaped(run.machine.host),
+                            escaped(to_text(*run.sweep)));
+      }
     }
     return html;
   }

@@ -81,6 +81,11 @@ std::string to_markdown(const std::vector<Results>& runs) {
     for (const DeviceRecord& device : run.machine.devices)
       text += fmt::format("- {}: {}\n", markdown_text(device.id), markdown_text(device.name));
     for (const std::string& finding : run.findings) text += '\n' + markdown_text(finding) + '\n';
+    if (run.sweep) {
+      text += "\n## Sweep\n\n";
+      for (const std::string& line : core::split(to_text(*run.sweep), '\n'))
+        text += line.empty() ? "\n" : "    " + line + '\n';
+    }
     const std::vector<Results> alone{run};
     for (const Group& group : group_by_case(alone)) {
       std::vector<Result> results;

@@ -37,7 +37,7 @@ INLINE void warp_barrier() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 #define give_up_registers(left) asm volatile(SPECIFIC("setmaxnreg.dec.sync.aligned.u32 %0;")::"n"(left))
 #define take_registers(count) asm volatile(SPECIFIC("setmaxnreg.inc.sync.aligned.u32 %0;")::"n"(count))
 
-// Lets the tensor cores see what work-items have written to local memory.
+// Lets the tensor cores and the copy engine see what work-items have written to local memory.
 INLINE void publish_writes() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 INLINE void init_barrier(uint barrier, uint arrivals) {

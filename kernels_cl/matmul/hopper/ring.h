@@ -66,6 +66,7 @@ INLINE void init_stage(const struct Schedule schedule, const struct Ring ring) {
                                          copies_by_items(schedule) * WARPGROUP);
   if (CAN_REFINE) init_barrier(refined_barrier(ring), WARPGROUP);
   init_barrier(vacant_barrier(ring), CONSUMER_WARPS);
+  publish_writes();
 }
 
 INLINE void await_slice(const struct Schedule schedule, const struct Ring ring) {

@@ -125,6 +125,10 @@ TEST_CASE("a sweep scores each device against the library for its hardware, and 
   CHECK(loaded.results.at(0).call.seconds == results.results.at(0).call.seconds);
   CHECK(loaded.results.at(0).total.seconds.empty());
   check_mentions(report({loaded}), {"openmp against openblas", "size=18x8x8"});
+  for (const char* page : {"sweep.md", "sweep.html"}) {
+    report(folder / page, {loaded});
+    check_mentions(contents_of(folder / page), {"openmp against openblas", "geometric mean"});
+  }
 }
 
 TEST_CASE("the command sweeps, and refuses flags that conflict with a sweep") {

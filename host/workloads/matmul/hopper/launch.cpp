@@ -14,8 +14,8 @@ constexpr std::size_t kItems = 128 + 32 * CONSUMER_WARPS;
 constexpr long kLeastDriver = 560;
 static_assert(std::has_unique_object_representations_v<Schedule>, "a kernel's argument must have no padding");
 
-// Set while a build is on trial, so that the trial's small product runs that build, with all its parts.
-thread_local std::optional<Build> build_on_trial;
+// Set during a trial, so that its small product runs the build that is on trial.
+thread_local std::optional<Wishes> wishes_of_trial;
 
 Arithmetic arithmetic_of(const Call& call, const Task& task) {
   if (task.a.dtype() == DType::f64) return Arithmetic::f64;
@@ -25,7 +25,7 @@ Arithmetic arithmetic_of(const Call& call, const Task& task) {
 }
 
 Wishes wishes_of(const Call& call) {
-  if (build_on_trial) return {.splits = 2, .loads = kLoadsByEngine, .build = build_on_trial};
+  if (wishes_of_trial) return *wishes_of_trial;
   return {.tile_m = call.parameter("TILE_M"),
           .tile_n = call.parameter("TILE_N"),
           .splits = call.parameter("SPLITS"),
@@ -33,11 +33,26 @@ Wishes wishes_of(const Call& call) {
           .loads = call.parameter("LOADS")};
 }
 
-// A plan, and how to build its kernel, which has passed its trial.
+// One program serves every shape, so its trials do not follow the task's. The first has whole tiles and the
+// copy engine. The second has shared tiles, the other layouts and, if the program can, unaligned rows.
+void require_passed_trials(Call& call, Task task, const Build& build, const Defines& defines) {
+  const std::shared_ptr<void> leave(nullptr, [](void*) { wishes_of_trial.reset(); });
+  const std::size_t ragged = NEEDS_COPY_ENGINE(build.warp_rows, build.warp_columns) ? 8 : 9;
+  for (const bool is_first : {true, false}) {
+    const std::size_t size = is_first ? 8 : ragged;
+    static_cast<Sizes&>(task) = {
+        .m = size, .n = size, .k = size, .a_along_k = is_first, .b_along_k = !is_first};
+    wishes_of_trial = {.splits = is_first ? 1U : 2U, .loads = kLoadsByEngine, .build = build};
+    require_passed_trial(call, task, defines);
+  }
+}
+
+// A plan, and how to build its kernel, which has passed its trials. Or else the reason why there is none.
 struct Prepared {
-  Plan plan;
-  const char* file;
-  Defines defines;
+  Plan plan{};
+  const char* file = nullptr;
+  Defines defines{};
+  std::string refusal{};
 };
 
 Prepared prepare(Call& call, const Task& task, const Problem& problem) {
@@ -54,14 +69,7 @@ Prepared prepare(Call& call, const Task& task, const Problem& problem) {
                                  {"SPLIT_TF32", flag(problem.arithmetic == Arithmetic::tf32x3)}});
   // These reach the kernel through its schedule, and must not make programs differ.
   for (const char* name : {"TILE_M", "TILE_N", "SPLITS", "HELPERS", "LOADS"}) defines.emplace_back(name, "0");
-  if (!build_on_trial) {
-    build_on_trial = build;
-    const std::shared_ptr<void> leave(nullptr, [](void*) { build_on_trial.reset(); });
-    // One program serves every layout and alignment, so it has one trial.
-    Task aligned = task;
-    static_cast<Sizes&>(aligned) = {.m = 8, .n = 8, .k = 8};
-    require_passed_trial(call, aligned, defines);
-  }
+  if (!wishes_of_trial) require_passed_trials(call, task, build, defines);
   const char* file = !problem.uses_wgmma()                   ? "hopper/dmma"
                      : problem.arithmetic == Arithmetic::f16 ? "hopper/wgmma_f16"
                                                              : "hopper/wgmma_tf32";
@@ -87,7 +95,13 @@ std::shared_ptr<const Prepared> prepared_for(Call& call, const Task& task) {
        {task.a_is_batch, task.b_is_batch, task.a_along_k, task.b_along_k, build.swaps_operands})
     key << flag(value);
   static auto& known = *new routines::Memo<std::shared_ptr<const Prepared>>;  // for calls during exit too
-  return known.get(key, [&] { return std::make_shared<const Prepared>(prepare(call, task, problem)); });
+  return known.get(key, [&] {
+    try {
+      return std::make_shared<const Prepared>(prepare(call, task, problem));
+    } catch (const UnsupportedError& error) {
+      return std::make_shared<const Prepared>(Prepared{.refusal = error.what()});
+    }
+  });
 }
 
 void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan& plan) {
@@ -116,6 +130,7 @@ void launch_plan(Call& call, const Task& task, const Kernel& kernel, const Plan&
 
 void launch_on_hopper(Call& call, const Task& task) {
   const auto prepared = hopper::prepared_for(call, task);
+  if (!prepared->refusal.empty()) throw UnsupportedError(prepared->refusal);
   hopper::launch_plan(call, task, call.kernel(prepared->file, "matmul", prepared->defines), prepared->plan);
 }
 
