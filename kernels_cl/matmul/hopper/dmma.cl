@@ -48,31 +48,33 @@ INLINE void multiply_row(Sum* sums, const struct Values values) {
 }
 
 // Values are read one row ahead, across slices too, which hides the wait at a stage's barrier.
+//
+// A stage is vacated only once its last values have been multiplied. An arrival can overtake loads that are
+// still queued, and the copy engine would then overwrite what they are about to read.
 INLINE void multiply_slices(Sum sums[SUMS], const struct Schedule schedule, struct Ring* ring,
                             const struct Segment segment, uint row, uint column, const bool a_along_k,
                             const bool b_along_k) {
   const uint a = ring->base + schedule.a.offset + place_of(row + lane_index() / 4, first_k(), a_along_k);
   const uint b = ring->base + schedule.b.offset + place_of(column + lane_index() / 4, first_k(), b_along_k);
+  const int whole_depth = min(segment.end * LINE, schedule.k) - segment.begin * LINE;
   uint stage = ring->stage * schedule.stage_bytes;
+  struct Ring last = *ring;
   struct Values next;
   await_slice(schedule, *ring);
   read_values(&next, a + stage, b + stage, 0, 0, a_along_k, b_along_k);
 #pragma unroll 1
-  for (int depth = min(segment.end * LINE, schedule.k) - segment.begin * LINE; depth > 0; depth -= LINE) {
+  for (int depth = whole_depth; depth > 0; depth -= LINE) {
+    if (depth != whole_depth) vacate(last);
+    last = *ring;
+    step_ring(schedule, ring);
     FOR_EACH (step, STEPS) {
       // Only f32's order of k keeps each step to eight neighbours, so that the zeros at the end can be
       // skipped.
-      if (T_BYTES == 4 && step != 0 && depth <= (int)(8 * step)) {
-        vacate(*ring);
-        step_ring(schedule, ring);
-        return;
-      }
+      if (T_BYTES == 4 && step != 0 && depth <= (int)(8 * step)) break;
       FOR_EACH (down, FRAGMENTS_DOWN) {
         const struct Values values = next;
         const uint ahead = (step * FRAGMENTS_DOWN + down + 1) % (STEPS * FRAGMENTS_DOWN);
         if (ahead == 0) {
-          vacate(*ring);
-          step_ring(schedule, ring);
           // After the last slice, the values read are never used.
           if (depth > LINE) await_slice(schedule, *ring);
           stage = ring->stage * schedule.stage_bytes;
@@ -83,6 +85,7 @@ INLINE void multiply_slices(Sum sums[SUMS], const struct Schedule schedule, stru
       }
     }
   }
+  vacate(last);
 }
 
 INLINE void refine_stage(const struct Schedule schedule, const struct Ring ring, uint matrix) {}

@@ -135,6 +135,22 @@ TEST_CASE("tf32x3 on Hopper is right with every tile and schedule") {
   check_kind({Arithmetic::tf32x3, DType::f32, Math::tf32x3, "wgmma"});
 }
 
+// Unaligned loads and stores fill the queue of memory instructions, while A's copy engine is quick to refill
+// a stage.
+TEST_CASE("a stage on Hopper is not refilled before it has been read") {
+  for (const Device& device : hoppers()) {
+    const Array<double> a = random_array<double>({149, 37106}, 1);
+    const Array<double> b = random_array<double>({149, 1401}, 2);
+    const Array<double> c({37106, 1401});
+    std::set<double> checksums;
+    for (int run = 0; run < 100; ++run) {
+      matmul_into(device, c, a, b, {.transpose_a = true, .call = {.variant = "dmma"}});
+      checksums.insert(reduce(device, Reduction::sum, c));
+    }
+    CHECK(checksums.size() == 1);
+  }
+}
+
 TEST_CASE("f16 on Hopper gives an f32 result too") {
   for (const Device& device : hoppers()) {
     for (const std::size_t size : {264, 267}) {
