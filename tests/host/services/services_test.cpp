@@ -184,9 +184,10 @@ TEST_CASE("the library's messages name settings, not flags") {
 
 TEST_CASE("results go from bench through a file to report and diff") {
   const Home home;
-  const Results before =
-      bench({home.device("openmp")}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
+  Results before = bench({home.device("openmp")}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
   const Results after = bench({home.device("openmp")}, {doubling()}, {.seconds = 0.001});
+  before.results.at(0).pace_seconds =
+      after.results.at(0).pace_seconds;  // or a busy machine would excuse the change
   report(home.folder / "before.json", {before});
   const std::vector<Change> changes = diff(load_results(home.folder / "before.json"), after);
   REQUIRE(changes.size() == 1);
