@@ -49,9 +49,7 @@ Footprint footprint_of(const Job& job) {
   for (auto operand = job.operands.begin(); operand != job.operands.end(); ++operand) {
     const std::size_t halo = halo_units(job, *operand) * unit_bytes(*operand);
     const std::size_t size = operand->array.size_bytes() + (operand->halo.wraps ? halo : 0);
-    const auto is_same = [&](const Operand& other) {
-      return &Internals::storage(other.array) == &Internals::storage(operand->array);
-    };
+    const auto is_same = [&](const Operand& other) { return same_array(other.array, operand->array); };
     if (operand->halo.wraps || std::none_of(job.operands.begin(), operand, is_same)) bytes.operands += size;
     bytes.largest_whole = std::max(bytes.largest_whole, size);
     bytes.per_piece += halo;

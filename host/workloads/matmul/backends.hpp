@@ -6,7 +6,10 @@
 
 namespace polykern::workloads::matmul {
 
-inline const Routine& routine() { return builtin_routine("matmul"); }
+inline const Routine& routine() {
+  static const Routine& found = builtin_routine("matmul");
+  return found;
+}
 
 /// The sizes of C = A * B, once transpositions are undone.
 struct Sizes {

@@ -37,7 +37,7 @@ Grid grid_for(const Task& task, std::size_t tile_rows, std::size_t tile_columns,
                       .split_depth = static_cast<uint>(depth),
                       .first_group = 0,
                       .k_items = 1};
-  return {layout, tile_rows, tile_columns, tiles * splits};
+  return {layout, tiles * splits};
 }
 
 std::vector<Grid> grids_in_waves(const Call& call, const Task& task, std::size_t tile_rows,

@@ -17,8 +17,6 @@ using std::min;
 /// A product divided among work-groups: tiles of C, and for too few tiles, ranges of k.
 struct Grid {
   Layout layout;
-  std::size_t tile_rows;
-  std::size_t tile_columns;
   std::size_t groups;
 };
 

@@ -9,8 +9,7 @@ static_assert(std::has_unique_object_representations_v<CpuBlocking>,
 void launch_on_cores(Call& call, const Task& task) {
   const CorePlan plan = plan_for_cores(call, task, cpu_vector_bytes(call.info()));
   const uint splits = plan.grid.layout.splits;
-  const AnyArray target =
-      splits > 1 ? scratch(task.sum_type(), {task.batch, splits, task.m, task.n}) : task.c;
+  const AnyArray target = target_of(task, plan.grid);
   const double alpha = splits > 1 ? 1 : task.alpha;
   const double beta = splits > 1 ? 0 : task.beta;
 

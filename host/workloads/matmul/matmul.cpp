@@ -170,8 +170,7 @@ void matmul_into(const Team& team, const AnyArray& c, const AnyArray& a, const A
     if (!workloads::matmul::divides_simply(team, job))
       return workloads::matmul::run_in_blocks(team, task, job, options.call);
   }
-  static const Routine& routine = workloads::matmul::routine();
-  routine.run(team, job, options.call, [&](Call& call, const Piece& piece) {
+  workloads::matmul::routine().run(team, job, options.call, [&](Call& call, const Piece& piece) {
     workloads::matmul::Task part{
         workloads::matmul::Sizes(task), piece[0], piece[1], piece[2], task.alpha, task.beta, task.math};
     (task.batch > 1 ? part.batch : part.m) = piece.size();

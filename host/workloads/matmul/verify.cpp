@@ -24,15 +24,6 @@ constexpr std::size_t kLeastEntries = 256;
 // A sum of errors with random signs passes this many times their norm once in 10^14.
 constexpr double kProjectionDeviations = 8;
 
-template <class T>
-double widened(T value, const float* halves) {
-  if constexpr (std::is_same_v<T, Half>) {
-    return halves[value.bits];
-  } else {
-    return value;
-  }
-}
-
 double roundoff(DType type) { return type == DType::f16 ? 0x1p-11 : type == DType::f32 ? 0x1p-24 : 0x1p-53; }
 double smallest(DType type) {
   return type == DType::f16 ? 0x1p-24 : type == DType::f32 ? 0x1p-126 : 0x1p-1022;
@@ -108,7 +99,11 @@ class Checker {
 
   template <class T>
   double widened(T value) const {
-    return matmul::widened(value, halves_);
+    if constexpr (std::is_same_v<T, Half>) {
+      return halves_[value.bits];
+    } else {
+      return value;
+    }
   }
 
   static void fail(ProductVerdict& verdict, const std::string& detail) {
@@ -224,7 +219,7 @@ class Checker {
     return overflows(static_cast<double>(expected), tolerance);
   }
 
-  const float* halves_ = floats_of_halves();
+  const float* halves_ = std::is_same_v<In, Half> || std::is_same_v<Out, Half> ? floats_of_halves() : nullptr;
   Sizes sizes_;
   double alpha_;
   double beta_;

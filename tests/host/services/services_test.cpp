@@ -186,8 +186,8 @@ TEST_CASE("results go from bench through a file to report and diff") {
   const Home home;
   Results before = bench({home.device("openmp")}, {doubling()}, {.forced = {"stepped"}, .seconds = 0.001});
   const Results after = bench({home.device("openmp")}, {doubling()}, {.seconds = 0.001});
-  before.results.at(0).pace_seconds =
-      after.results.at(0).pace_seconds;  // or a busy machine would excuse the change
+  // A busier machine would excuse the change.
+  before.results.at(0).pace_seconds = after.results.at(0).pace_seconds;
   report(home.folder / "before.json", {before});
   const std::vector<Change> changes = diff(load_results(home.folder / "before.json"), after);
   REQUIRE(changes.size() == 1);

@@ -5,22 +5,10 @@
 
 #include "host/workloads/random.hpp"
 #include "runtime/core/emulators.hpp"
-#include "tests/support/devices.hpp"
+#include "tests/host/workloads/product.hpp"
 
 namespace polykern::test {
 namespace {
-
-struct CpuProduct {
-  std::size_t m;
-  std::size_t n;
-  std::size_t k;
-  MatmulOptions options = {};
-  std::size_t batch = 1;
-
-  Shape a_shape() const { return options.transpose_a ? Shape{batch, k, m} : Shape{batch, m, k}; }
-  Shape b_shape() const { return options.transpose_b ? Shape{batch, n, k} : Shape{batch, k, n}; }
-  Shape c_shape() const { return {batch, m, n}; }
-};
 
 // Their sums are exact in any order, so a result that is not equal to the reference is wrong.
 Array<double> small_integers(const Shape& shape, std::uint64_t seed) {
@@ -30,8 +18,8 @@ Array<double> small_integers(const Shape& shape, std::uint64_t seed) {
   return array;
 }
 
-void check_exactly(const Device& device, const CallOptions& call, DType input, DType output,
-                   CpuProduct product, const Array<double>& a, const Array<double>& b) {
+void check_exactly(const Device& device, const CallOptions& call, DType input, DType output, Product product,
+                   const Array<double>& a, const Array<double>& b) {
   INFO(product.batch, " x ", product.m, " x ", product.n, " x ", product.k, ", transposed ",
        product.options.transpose_a, product.options.transpose_b, ", ", name_of(input), " to ",
        name_of(output));
@@ -51,30 +39,30 @@ void check_exactly(const Device& device, const CallOptions& call, DType input, D
 }
 
 void check_exactly(const Device& device, const CallOptions& call, DType input, DType output,
-                   const CpuProduct& product) {
+                   const Product& product) {
   check_exactly(device, call, input, output, product, small_integers(product.a_shape(), 1),
                 small_integers(product.b_shape(), 2));
 }
 
 // Log-uniform extents, a third of them at or next to a power of two, in every layout.
-std::vector<CpuProduct> drawn_products(std::size_t count, std::size_t most_terms) {
+std::vector<Product> drawn_products(std::size_t count, std::size_t most_terms) {
   std::uint64_t draws = 0;
   const auto below = [&](std::uint64_t limit) { return random_bits(15, draws++) % limit; };
   const auto extent = [&]() -> std::size_t {
     if (below(3) == 0) return (std::size_t{2} << below(12)) + below(3) - 1;
     return static_cast<std::size_t>(std::exp2(random_real(15, draws++, 0, 13)));
   };
-  std::vector<CpuProduct> products;
+  std::vector<Product> products;
   while (products.size() < count) {
     const std::size_t layout = products.size() % 4;
-    const CpuProduct product{extent(),
-                             extent(),
-                             extent(),
-                             {.alpha = below(2) == 0 ? 1 : -0.5,
-                              .beta = below(2) == 0 ? 0.0 : 2.0,
-                              .transpose_a = layout % 2 != 0,
-                              .transpose_b = layout / 2 != 0},
-                             below(5) == 0 ? 3U : 1U};
+    const Product product{extent(),
+                          extent(),
+                          extent(),
+                          {.alpha = below(2) == 0 ? 1 : -0.5,
+                           .beta = below(2) == 0 ? 0.0 : 2.0,
+                           .transpose_a = layout % 2 != 0,
+                           .transpose_b = layout / 2 != 0},
+                          below(5) == 0 ? 3U : 1U};
     const std::size_t outputs = product.batch * product.m * product.n;
     if (outputs * std::max<std::size_t>(product.k, 16) <= most_terms) products.push_back(product);
   }
@@ -94,9 +82,9 @@ void on_each_cpu(const std::function<void(const Device&, const CallOptions&)>& b
 }
 
 void check_drawn_products(DType input, DType output) {
-  const std::vector<CpuProduct> products = drawn_products(160, 2000000);
+  const std::vector<Product> products = drawn_products(160, 2000000);
   on_each_cpu([&](const Device& device, const CallOptions& call) {
-    for (const CpuProduct& product : products) check_exactly(device, call, input, output, product);
+    for (const Product& product : products) check_exactly(device, call, input, output, product);
   });
 }
 
@@ -108,18 +96,18 @@ TEST_CASE("a CPU's f16 products are rounded once") { check_drawn_products(DType:
 
 TEST_CASE("a CPU's products are exact across blocks, passes and splits of k") {
   const MatmulOptions both{.beta = 2, .transpose_a = true, .transpose_b = true};
-  const std::vector<CpuProduct> products{{2051, 67, 70},
-                                         {530, 515, 67, {.beta = -1}},
-                                         {131, 259, 261, both},
-                                         {13, 19, 70001, {.beta = 2}},
-                                         {5, 7, 200003, {.transpose_b = true}},
-                                         {1, 1, 1000003},
-                                         {40003, 1, 19, both},
-                                         {4100, 1, 37, {.beta = 2}},
-                                         {1, 70, 527, {.beta = 2}},
-                                         {33, 1, 40001, both}};
+  const std::vector<Product> products{{2051, 67, 70},
+                                      {530, 515, 67, {.beta = -1}},
+                                      {131, 259, 261, both},
+                                      {13, 19, 70001, {.beta = 2}},
+                                      {5, 7, 200003, {.transpose_b = true}},
+                                      {1, 1, 1000003},
+                                      {40003, 1, 19, both},
+                                      {4100, 1, 37, {.beta = 2}},
+                                      {1, 70, 527, {.beta = 2}},
+                                      {33, 1, 40001, both}};
   on_each_cpu([&](const Device& device, const CallOptions& call) {
-    for (const CpuProduct& product : products) {
+    for (const Product& product : products) {
       check_exactly(device, call, DType::f32, DType::f32, product);
       check_exactly(device, call, DType::f16, DType::f16, product);
     }
@@ -128,7 +116,7 @@ TEST_CASE("a CPU's products are exact across blocks, passes and splits of k") {
 
 TEST_CASE("on a CPU, an infinity or a NaN reaches only its own row or column") {
   on_each_cpu([&](const Device& device, const CallOptions& call) {
-    for (const CpuProduct& product : drawn_products(40, 200000)) {
+    for (const Product& product : drawn_products(40, 200000)) {
       const Array<double> a = small_integers(product.a_shape(), 1);
       const Array<double> b = small_integers(product.b_shape(), 2);
       // Near the end, where vectors overlap.
@@ -142,8 +130,7 @@ TEST_CASE("on a CPU, an infinity or a NaN reaches only its own row or column") {
 
 TEST_CASE("a CPU's products have the same bits in every run") {
   on_each_cpu([&](const Device& device, const CallOptions& call) {
-    for (const CpuProduct& product :
-         {CpuProduct{11, 17, 60001}, CpuProduct{301, 203, 517}, CpuProduct{3, 1, 400001}}) {
+    for (const Product& product : {Product{11, 17, 60001}, Product{301, 203, 517}, Product{3, 1, 400001}}) {
       const auto a = random_array(DType::f32, product.a_shape(), 1).as<float>();
       const auto b = random_array(DType::f32, product.b_shape(), 2).as<float>();
       const auto first = matmul(device, a, b, {.call = call});
@@ -154,7 +141,7 @@ TEST_CASE("a CPU's products have the same bits in every run") {
 }
 
 TEST_CASE("an f16 product on a CPU needs no room for an f32 copy of C") {
-  const CpuProduct product{1000, 1000, 8};
+  const Product product{1000, 1000, 8};
   const Runtime runtime({.memory_limit = product.m * product.n * sizeof(float), .zero_copy = false});
   Report report;
   check_exactly(pocl_device(runtime), {.variant = "cpu", .report = &report}, DType::f16, DType::f16, product);

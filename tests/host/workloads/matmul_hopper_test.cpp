@@ -1,4 +1,3 @@
-#include <limits>
 #include <polykern/polykern.hpp>
 #include <set>
 
@@ -12,7 +11,6 @@ namespace {
 
 namespace hopper = workloads::matmul::hopper;
 using hopper::Arithmetic;
-using Parameters = decltype(CallOptions::parameters);
 
 struct Kind {
   Arithmetic arithmetic;

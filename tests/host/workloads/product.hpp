@@ -12,6 +12,10 @@ struct Product {
   std::size_t k;
   MatmulOptions options = {};
   std::size_t batch = 1;
+
+  Shape a_shape() const { return options.transpose_a ? Shape{batch, k, m} : Shape{batch, m, k}; }
+  Shape b_shape() const { return options.transpose_b ? Shape{batch, n, k} : Shape{batch, k, n}; }
+  Shape c_shape() const { return {batch, m, n}; }
 };
 
 /// Multiplies random matrices, and verifies the result.
@@ -19,11 +23,9 @@ inline void check_product(const Team& team, const CallOptions& call, DType type,
   INFO(one.batch, " x ", one.m, " x ", one.n, " x ", one.k, ", transposed ", one.options.transpose_a,
        one.options.transpose_b);
   one.options.call = call;
-  const AnyArray a = random_array(
-      type, one.options.transpose_a ? Shape{one.batch, one.k, one.m} : Shape{one.batch, one.m, one.k}, 1);
-  const AnyArray b = random_array(
-      type, one.options.transpose_b ? Shape{one.batch, one.n, one.k} : Shape{one.batch, one.k, one.n}, 2);
-  const AnyArray old_c = random_array(type, {one.batch, one.m, one.n}, 3);
+  const AnyArray a = random_array(type, one.a_shape(), 1);
+  const AnyArray b = random_array(type, one.b_shape(), 2);
+  const AnyArray old_c = random_array(type, one.c_shape(), 3);
   const GuardedOutput c(type, old_c.shape());  // all NaN, which beta = 0 must not read
   if (one.options.beta != 0) std::ranges::copy(old_c.read_bytes(), c.array().write_bytes().begin());
   matmul_into(team, c.array(), a, b, one.options);
