@@ -45,12 +45,15 @@ endif()
 if(CUDAToolkit_NVCC_EXECUTABLE)
   set(POLYKERN_CUB_ARCHITECTURE sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on, and the one it is tuned for")
   set(cub_module ${PROJECT_BINARY_DIR}/modules/polykern-cub.so)
+  set(cub_object ${CMAKE_CURRENT_BINARY_DIR}/cub.o)
+  set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -arch=${POLYKERN_CUB_ARCHITECTURE})
+  # Compiled apart from the link, so that a compiler cache can keep its 44 sorts.
   add_custom_command(OUTPUT ${cub_module}
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/modules
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 -arch=${POLYKERN_CUB_ARCHITECTURE} -shared
-            -Xcompiler=-fPIC,-fvisibility=hidden -I${PROJECT_SOURCE_DIR}/host/include -I${PROJECT_SOURCE_DIR}/runtime/include
-            ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_module}
-    DEPENDS cub.cu ${PROJECT_SOURCE_DIR}/host/include/polykern/peer.hpp
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${nvcc} -std=c++20 -O3 -Xcompiler -fPIC,-fvisibility=hidden
+            -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/host/include -I${PROJECT_SOURCE_DIR}/runtime/include
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_object}
+    COMMAND ${nvcc} -shared ${cub_object} -o ${cub_module}
+    DEPENDS cub.cu calls.hpp ${PROJECT_SOURCE_DIR}/host/include/polykern/peer.hpp
     COMMENT "Building the CUB peer" VERBATIM)
   add_custom_target(polykern-cub ALL DEPENDS ${cub_module})
 endif()

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <polykern/peer.hpp>
+
+#include "modules/calls.hpp"
 
 namespace polykern::peers {
 
@@ -49,11 +50,5 @@ struct Gemm {
     return task.operation == "matmul" && task.type != DType::f16;
   }
 };
-
-/// Gives a peer both `prepare` and the `run` that follows from it.
-inline void set_calls(Peer& peer, std::function<void()> (*prepare)(const PeerTask&, const PeerPlace&)) {
-  peer.prepare = prepare;
-  peer.run = [prepare](const PeerTask& task, const PeerPlace& place) { prepare(task, place)(); };
-}
 
 }  // namespace polykern::peers

@@ -5,7 +5,8 @@
 // would be several times slower whenever the buckets are a power of two apart, as they are for sorted keys.
 // The includer provides keys.h, GLOBAL and copy_queue.
 
-#define QUEUE (128 / sizeof(Bits))
+// Keys in a queue: one or two cache lines of them.
+#define QUEUE (sizeof(Bits) == 1 ? 64 : sizeof(Bits) == 8 ? 16 : 32)
 
 INLINE ulong block_begin(ulong block, ulong blocks, ulong count) {
   const ulong begin = block * ((count + blocks - 1) / blocks);

@@ -1,10 +1,14 @@
-// What the kernels of every variant share. The host defines IS_SIGNED, and INDEXED if the permutation is
-// wanted.
+// What the kernels of every variant share. The host defines IS_SIGNED, DESCENDING, and INDEXED if the
+// permutation is wanted.
 #pragma once
 
 #include "common/dialect.h"
 
-#if T_BYTES == 4
+#if T_BYTES == 1
+typedef uchar Bits;
+#elif T_BYTES == 2
+typedef ushort Bits;
+#elif T_BYTES == 4
 typedef uint Bits;
 #else
 typedef ulong Bits;

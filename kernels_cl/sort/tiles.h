@@ -9,6 +9,13 @@
 #define CREWS (GROUP / CREW)
 #define TILE (GROUP * KEYS)
 
+// A key in local memory fills at least a word, which leaves room for the masks.
+#if T_BYTES == 8
+typedef ulong Staged;
+#else
+typedef uint Staged;
+#endif
+
 // An exclusive scan of `value` over the first DIGITS work-items. The whole work-group calls it. `room` has
 // DIGITS + 16 elements.
 INLINE ulong sum_before(ulong value, LOCAL ulong* room) {
@@ -119,7 +126,7 @@ INLINE void place_digits(LOCAL uint* counters, LOCAL uint* moves, uint in_earlie
 }
 
 KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uint shift) {
-  LOCAL_ARRAY(Bits, staged, TILE);  // until the keys are ranked, it holds the masks
+  LOCAL_ARRAY(Staged, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(uint, moves, DIGITS);
   LOCAL_ARRAY(ulong, room, CREW_IS_WARP ? CREWS : DIGITS + 16);
@@ -133,14 +140,13 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uin
   LOCAL uint* crew_counters = counters + item_index() / CREW * DIGITS;
   LOCAL uint* crew_masks = (LOCAL uint*)staged + item_index() / CREW * DIGITS;
 
-  // The last tile is padded with the greatest key, which sorts after all the real ones.
-  const Bits greatest = IS_SIGNED ? ~(Bits)0 >> 1 : ~(Bits)0;
+  // The last tile is padded with keys that sort after all the real ones.
   GLOBAL const Bits* from = bits_of(keys) + corner + first;
   Bits mine[KEYS];
   if (size == TILE) {
     FOR_EACH (i, KEYS) mine[i] = from[i * CREW];
   } else {
-    FOR_EACH (i, KEYS) mine[i] = first + i * CREW < size ? from[i * CREW] : greatest;
+    FOR_EACH (i, KEYS) mine[i] = first + i * CREW < size ? from[i * CREW] : last_key();
   }
   const uint in_earlier_tiles = counts[item_index() % DIGITS * tiles + group_index()];
   const uint in_all_tiles = counts[DIGITS * tiles + item_index() % DIGITS];
@@ -166,7 +172,7 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uin
   group_barrier();
   FOR_EACH (i, KEYS) {
     const uint at = i * GROUP + item_index();
-    const Bits key = staged[at];
+    const Bits key = (Bits)staged[at];
     const uint place = moves[digit_of(key, shift)] + at;
     if (at < size) bits_of(sorted)[place] = key;
 #if INDEXED

@@ -102,6 +102,10 @@ std::vector<Settings> settings_for(const Workload& workload) {
     settings.set("precision", {"f64"});
     all.push_back(settings);
   }
+  if (workload.name == "sort") {
+    all.insert(all.end(), {{{"size", "100000"}, {"precision", "i8"}, {"indices", "yes"}},
+                           {{"size", "100000"}, {"precision", "f16"}, {"descending", "yes"}}});
+  }
   if (workload.name != "matmul") return all;
   all.insert(all.end(), {{{"size", "129"}, {"precision", "f16"}},
                          {{"size", "128"}, {"math", "tf32"}},

@@ -19,6 +19,7 @@ expect "matmul" -d openmp mat
 expect "--transpose-a --transpose-b --trace" matmul --tra
 expect "tf32x3 tf32" matmul a.npy --math tf
 expect "random reversed" bench --order r
+expect "u8 u16 u32 u64" sort --precision u
 expect "opencl openmp" fractal -d op
 expect "julia-rabbit julia-rational julia-reciprocal" fractal julia-r
 expect "grey" fractal --palette g

@@ -1,3 +1,5 @@
+#include <polykern/io.hpp>
+
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -25,6 +27,25 @@ TEST_CASE("polykern sort saves keys and indices") {
   CHECK(contents_of(folder / "sorted.csv") == "-1.5\n0.5\n2.5\n2.5\n");
   CHECK(contents_of(folder / "order.csv") == "1\n3\n0\n2\n");
   check_fails(run(folder, "sort keys.csv -o a.npy --indices ./a.npy"), 2, {"--indices", "same file"});
+}
+
+TEST_CASE("polykern sort takes narrow keys, and descends") {
+  const TemporaryFolder folder;
+  folder.write("keys.txt", "3\n-128\n127\n3\n");
+  for (const std::string type : {"i8", "i16", "f16"}) {
+    REQUIRE(run(folder, "sort keys.txt -d openmp -o up.npy --verify --precision " + type).status == 0);
+    CHECK(name_of(load(folder / "up.npy").dtype()) == type);
+    REQUIRE(
+        run(folder, "sort up.npy -d openmp --descending -o down.txt --indices order.txt --verify").status ==
+        0);
+    CHECK(contents_of(folder / "down.txt") == "127\n3\n3\n-128\n");
+    CHECK(contents_of(folder / "order.txt") == "3\n1\n2\n0\n");
+  }
+  check_fails(run(folder, "sort keys.txt -o up.npy --precision u8"), 2, {"keys.txt:2", "does not fit u8"});
+  CHECK(run(folder,
+            "bench sort -d openmp --size 999 --seconds 0.001 --precision u8,f16 --indices no,yes "
+            "--descending yes --order random,sorted")
+            .status == 0);
 }
 
 TEST_CASE("polykern knn saves indices and distances") {

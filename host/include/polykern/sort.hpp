@@ -11,11 +11,12 @@ struct SortOptions {
   /// If given, it has the keys' shape, and receives the place that each sorted key had among them.
   std::optional<Array<std::int64_t>> indices{};
   CallOptions call{};
+  /// The greatest key comes first. Equal keys still keep their order, and NaNs still come last.
+  bool descending = false;
 };
 
-/// Sorts a one-dimensional array of u32, i32, f32, u64, i64 or f64: ascending, stable, and in numpy's order,
-/// where -0 equals +0 and NaNs come last. `sorted` may be `keys`. The job does not divide: a team's best
-/// member does it.
+/// Sorts a one-dimensional array of any integer or real type: stable, and in numpy's order, where -0 equals
+/// +0 and NaNs come last. `sorted` may be `keys`. The job does not divide: a team's best member does it.
 POLYKERN_API void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys,
                             const SortOptions& options = {});
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <polykern/sort.hpp>
+#include <tuple>
 
 #include "host/workloads/builtin.hpp"
 #include "runtime/core/visit.hpp"
@@ -21,27 +23,45 @@ struct Columns {
 struct Task {
   Columns sorted;
   AnyArray keys;
+  bool descending = false;
 
   std::size_t count() const { return keys.size(); }
   std::size_t radix_passes() const { return size_of(keys.dtype()); }
 };
 
+inline std::vector<DType> key_types() {
+  using enum DType;
+  return {i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64};
+}
+
 template <class Action>
 void visit_key_type(DType type, Action&& action) {
-  core::visit_type<std::uint32_t, std::int32_t, float, std::uint64_t, std::int64_t, double>(type, "sort",
-                                                                                            action);
+  core::visit_type<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t, Half, float, double>(type, "sort", action);
 }
 
-/// numpy's order.
+/// The unsigned integer as wide as a key.
 template <class T>
-bool comes_before(T first, T second) {
-  if constexpr (std::is_floating_point_v<T>)
-    return first < second || (std::isnan(second) && !std::isnan(first));
-  return first < second;
+using BitsOf = std::tuple_element_t<std::countr_zero(sizeof(T)),
+                                    std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+
+/// A key as a number that C++ can compare.
+template <class T>
+auto value_of(T key) {
+  return static_cast<std::conditional_t<std::is_same_v<T, Half>, float, T>>(key);
 }
 
-/// Runs an even number of passes, to a spare copy and back, from the task's keys to its result. The first
-/// pass has no indices to read, so `from` repeats those of `to`.
+/// The order, by definition: numpy's, with NaNs last in either direction.
+template <class T>
+bool comes_before(T first_key, T second_key, bool descending) {
+  const auto first = value_of(first_key);
+  const auto second = value_of(second_key);
+  if (descending ? second < first : first < second) return true;
+  return !std::is_integral_v<T> && std::isnan(second) && !std::isnan(first);
+}
+
+/// Runs passes from the task's keys to its result, through a spare copy. The first pass has no indices to
+/// read, so `from` repeats those of `to`.
 void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t pass, const Columns& to, const Columns& from)>& step);
 

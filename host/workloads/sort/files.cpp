@@ -14,16 +14,17 @@ void run_sort(FileJob& job) {
     visit_key_type(stored, [](auto) {});
     return stored;
   };
-  const AnyArray keys = job.load({"keys"}, {.widen = job.has("precision") ? nullptr : +checked})[0];
+  const AnyArray keys =
+      job.load({"keys"}, {.widen = job.has("precision") ? nullptr : +checked, .precisions = key_types()})[0];
   const AnyArray sorted = job.has("verify") ? AnyArray(keys.dtype(), keys.shape()) : keys;
   std::vector<AnyArray> outputs{sorted};
   std::optional<Array<std::int64_t>> indices;
   if (job.has("indices")) outputs.push_back(indices.emplace(keys.shape()));
 
   job.compute(outputs, [&](const Team& team, const CallOptions& call) {
-    sort_into(team, sorted, keys, {indices, call});
+    sort_into(team, sorted, keys, {indices, call, job.has("descending")});
   });
-  job.verify([&] { return verify(sorted, keys, indices); });
+  job.verify([&] { return verify(sorted, keys, indices, job.has("descending")); });
   io::save_together({{job.text("indices"), outputs.back()}, {job.text("output"), sorted}});
   job.add({{"count", keys.size()}, {"precision", name_of(keys.dtype())}});
 }
@@ -31,14 +32,17 @@ void run_sort(FileJob& job) {
 }  // namespace
 
 FileOperation on_files() {
-  return {"Sort keys, stably",
-          "keys.npy -o sorted.npy --indices order.npy",
-          {input_setting("keys", "One dimension: .npy, .npz, .csv, .tsv or .txt"),
-           output_setting("The sorted keys"),
-           {"indices", "FILE", "Also save where each sorted key came from"},
-           precision_setting()},
-          false,
-          FileJob::runner(run_sort)};
+  return {
+      "Sort keys, stably",
+      "keys.npy -o sorted.npy --indices order.npy",
+      {input_setting("keys", "One dimension: .npy, .npz, .csv, .tsv or .txt"),
+       output_setting("The sorted keys"),
+       {"indices", "FILE", "Also save where each sorted key came from"},
+       {"descending", "", "Put the greatest key first; NaNs still come last", Setting::Kind::toggle},
+       {"precision", "TYPE",
+        "Convert the keys as they are loaded. One of i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64"}},
+      false,
+      FileJob::runner(run_sort)};
 }
 
 }  // namespace polykern::workloads::sort

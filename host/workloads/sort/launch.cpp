@@ -6,9 +6,11 @@ namespace polykern::workloads::sort {
 namespace {
 
 Kernel kernel_for(Call& call, const Task& task, const std::string& name) {
-  const bool is_unsigned = task.keys.dtype() == DType::u32 || task.keys.dtype() == DType::u64;
+  const auto flag = [](bool value) { return value ? "1" : "0"; };
   return call.kernel(call.variant(), name,
-                     {{"IS_SIGNED", is_unsigned ? "0" : "1"}, {"INDEXED", task.sorted.indices ? "1" : "0"}});
+                     {{"IS_SIGNED", flag(!name_of(task.keys.dtype()).starts_with('u'))},
+                      {"DESCENDING", flag(task.descending)},
+                      {"INDEXED", flag(task.sorted.indices.has_value())}});
 }
 
 // PASS_ARRAYS of kernels_cl/sort/pass.h, and then the kernel's own arguments.
@@ -57,7 +59,8 @@ void sort_tiles(Call& call, const Task& task) {
     throw UnsupportedError(fmt::format("the variant {} sorts up to {} keys, not {}", call.variant(),
                                        UINT32_MAX - tile, task.count()));
   }
-  const std::size_t staged = tile * (size_of(task.keys.dtype()) + (task.sorted.indices ? 2 : 0));
+  const std::size_t staged =
+      tile * (std::max<std::size_t>(size_of(task.keys.dtype()), 4) + (task.sorted.indices ? 2 : 0));
   call.require_group(group, staged + group * 32 + (call.variant() == "warp" ? 1536 : 3584));
   const auto count = static_cast<std::uint32_t>(task.count());
   const auto tiles = static_cast<std::uint32_t>(ceil_div(count, tile));

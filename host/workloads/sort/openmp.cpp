@@ -27,11 +27,11 @@ HWY_INLINE void copy_queue(Element* to, const Element (&from)[kCount]) {
 #endif
 }
 
-template <class T>
+template <class T, bool DESCENDING>
 struct Radix {
-  using Bits = std::conditional_t<sizeof(T) == 4, uint, ulong>;
-  static constexpr bool IS_FLOAT = std::is_floating_point_v<T>;
-  static constexpr bool IS_SIGNED = std::is_signed_v<T>;
+  using Bits = BitsOf<T>;
+  static constexpr bool IS_FLOAT = !std::is_integral_v<T>;
+  static constexpr bool IS_SIGNED = !std::is_unsigned_v<T>;
 #define INLINE static HWY_INLINE
 #define GLOBAL
 #include "kernels_cl/sort/keys.h"
@@ -68,7 +68,8 @@ struct Radix {
 void run_radix(Call& call, const Task& task) {
   in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
     visit_key_type(task.keys.dtype(), [&]<class T>(T) {
-      Radix<T>::run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);
+      const auto run_pass = task.descending ? Radix<T, true>::run_pass : Radix<T, false>::run_pass;
+      run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);
     });
   });
 }

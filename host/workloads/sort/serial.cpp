@@ -31,15 +31,16 @@ void run_plain(Call& call, const Task& task) {
     const std::size_t parts = blocks_for(call, task);
     const auto keys = task.keys.as<T>().read();
     const auto sorted = overwrite<T>(task.sorted.keys);
+    const auto before = [descending = task.descending](T a, T b) { return comes_before(a, b, descending); };
     call.on_host([&] {
       if (task.sorted.indices) {
         const auto indices = overwrite<std::int64_t>(*task.sorted.indices);
         std::iota(indices.begin(), indices.end(), 0);
         sort_parts(indices, parts,
-                   [key = keys.data()](auto a, auto b) { return comes_before(key[a], key[b]); });
+                   [before, key = keys.data()](auto a, auto b) { return before(key[a], key[b]); });
       }
       if (sorted.data() != keys.data()) std::ranges::copy(keys, sorted.begin());
-      sort_parts(sorted, parts, [](T a, T b) { return comes_before(a, b); });
+      sort_parts(sorted, parts, before);
     });
   });
 }

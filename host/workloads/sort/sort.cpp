@@ -5,19 +5,32 @@
 
 namespace polykern {
 namespace workloads::sort {
+namespace {
+
+void copy_keys(Call& call, const AnyArray& to, const AnyArray& from) {
+  if (!call.info().capabilities().builds_programs)
+    return call.on_host([&] { std::ranges::copy(from.read_bytes(), overwrite_bytes(to).begin()); });
+  const Kernel copy = call.kernel("copy", "copy_keys");
+  const std::size_t group = call.group_size(copy, 256);
+  call.launch(copy, {.global = round_up(from.size(), group), .local = group}, out(to), in(from),
+              std::uint64_t{from.size()});
+}
+
+}  // namespace
 
 void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t, const Columns&, const Columns&)>& step) {
   Columns spare{scratch(task.keys.dtype(), {task.count()})};
   if (task.sorted.indices) spare.indices = scratch(DType::i64, {task.count()});
+  const bool would_overwrite_keys = passes % 2 == 1 && same_array(task.keys, task.sorted.keys);
+  if (would_overwrite_keys) copy_keys(call, spare.keys, task.keys);
+  const auto target_of = [&](std::size_t pass) -> const Columns& {
+    return (passes - pass) % 2 == 1 ? task.sorted : spare;
+  };
+  const Columns source{would_overwrite_keys ? spare.keys : task.keys, target_of(0).indices};
   call.in_steps(passes, 1, [&](std::size_t first, std::size_t last) {
-    for (std::size_t pass = first; pass < last; ++pass) {
-      if (pass == 0) {
-        step(pass, spare, {task.keys, spare.indices});
-      } else {
-        pass % 2 == 0 ? step(pass, spare, task.sorted) : step(pass, task.sorted, spare);
-      }
-    }
+    for (std::size_t pass = first; pass < last; ++pass)
+      step(pass, target_of(pass), pass == 0 ? source : target_of(pass - 1));
   });
 }
 
@@ -27,7 +40,7 @@ std::size_t blocks_for(const Call& call, const Task& task) {
 }
 
 std::vector<std::string> traits_of(const Task& task) {
-  return {task.sorted.indices ? "indexed" : "keys", size_of(task.keys.dtype()) == 4 ? "narrow" : "wide"};
+  return {task.sorted.indices ? "indexed" : "keys", size_of(task.keys.dtype()) <= 4 ? "narrow" : "wide"};
 }
 
 }  // namespace workloads::sort
@@ -43,7 +56,7 @@ void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, c
     throw InputError(
         "the result of sort borrows memory that the keys borrow too: pass the same array for both");
 
-  workloads::sort::Task task{{sorted}, keys};
+  workloads::sort::Task task{{sorted}, keys, options.descending};
   Job job{.type = keys.dtype(),
           .operations = 64 * static_cast<double>(keys.size_bytes()),
           .units = keys.size() == 0 ? 0U : 1U,

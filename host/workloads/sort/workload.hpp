@@ -12,6 +12,6 @@ FileOperation on_files();
 /// With indices, proves that they are the stable permutation and that `sorted` follows it. Without, checks
 /// the order, a hash of the keys that ignores their order, and that zeros and NaNs have kept theirs.
 Verdict verify(const AnyArray& sorted, const AnyArray& keys,
-               const std::optional<Array<std::int64_t>>& indices);
+               const std::optional<Array<std::int64_t>>& indices, bool descending = false);
 
 }  // namespace polykern::workloads::sort
