@@ -199,6 +199,16 @@ void Call::on_host(const std::function<void()>& work) {
   trace.add(info().id, core::Trace::Track::kernel, state_.routine.name, start);
 }
 
+void Call::run_nested(const std::function<void(const CallOptions&)>& work) {
+  wait();
+  state_.started_work = true;
+  Report inner;
+  work({.stop = state_.options.stop, .report = state_.options.report == nullptr ? nullptr : &inner});
+  state_.report.kernel_seconds += inner.kernel_seconds;
+  state_.report.build_seconds += inner.build_seconds;
+  for (std::string& text : inner.notes) note(std::move(text));
+}
+
 void Call::in_steps(std::size_t count, std::size_t grain,
                     const std::function<void(std::size_t, std::size_t)>& step, double share) {
   const bool is_plain = variant() == "plain" && !info().capabilities().is_reference;

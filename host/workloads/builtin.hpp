@@ -7,6 +7,7 @@
 
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/emulators.hpp"
+#include "runtime/core/sizes.hpp"
 
 namespace polykern {
 
@@ -26,6 +27,21 @@ inline const Routine& builtin_routine(const std::string& name) {
   Files files{{"kernels_cl/" + name, "kernels_cuda/" + name, "host/workloads/" + name}, workload_files()};
   files.folders.insert(files.folders.end(), {"kernels_cl", "kernels_cuda", ""});  // for includes
   return made.emplace(name, Routine({name, files, {}, /*tolerates_build_errors=*/true})).first->second;
+}
+
+/// For a kernel's optional array.
+inline Argument null_pointer() {
+  static const auto& empty = *new AnyArray;  // never destroyed, so that a call can run during exit
+  return in(empty);
+}
+
+/// NVIDIA's OpenCL reports 48 KiB of local memory, and allows what the hardware has.
+inline std::size_t usable_local_bytes(const DeviceInfo& info) {
+  const int architecture = nvidia_architecture(info);
+  return std::max<std::size_t>(info.local_memory_bytes, (architecture >= 80   ? 99
+                                                         : architecture >= 70 ? 64
+                                                                              : 0) *
+                                                            core::kKiB);
 }
 
 /// llvmpipe silently ends a work-item's loops after 65,535 iterations in all. On that device, this throws

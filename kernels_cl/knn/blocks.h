@@ -10,7 +10,7 @@
 #define RUN 16
 #define WIDTH (VECTORS * LANES)
 
-struct Search {
+struct Extent {
   ulong count;
   ulong dimensions;
   ulong k;
@@ -19,30 +19,50 @@ struct Search {
 };
 
 // Transposes the queries into a row of WIDTH for each dimension. Lanes past the last query repeat it.
-INLINE void pack_queries(GLOBAL T* packed, GLOBAL const T* queries, ulong width, ulong dimensions) {
+INLINE void pack_queries(GLOBAL T* packed, T* weights, GLOBAL const T* queries, ulong width,
+                         ulong dimensions) {
   for (ulong lane = 0; lane < WIDTH; ++lane) {
-    for (ulong i = 0; i < dimensions; ++i)
-      packed[i * WIDTH + lane] = queries[(lane < width ? lane : width - 1) * dimensions + i];
+    T square = 0;
+    for (ulong i = 0; i < dimensions; ++i) {
+      const T coordinate = queries[(lane < width ? lane : width - 1) * dimensions + i];
+      packed[i * WIDTH + lane] = coordinate;
+      square = fma(coordinate, coordinate, square);
+    }
+    weights[lane] = weight_of(square);
   }
 }
 
+// plus_term and key_of of metric.h, for a vector of queries.
+INLINE vector plus_terms(vector sums, vector queries, vector reference) {
+  const vector difference = queries - reference;
+  return METRIC == EUCLIDEAN ? fused(difference, difference, sums) : fused(queries, reference, sums);
+}
+
+INLINE vector keys_of(vector sums, vector query_weights, T reference_weight) {
+  if (METRIC == COSINE) return sums * splat(-reference_weight) * query_weights;
+  return METRIC == DOT ? splat(0) - sums : sums;
+}
+
 INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, GLOBAL const T* references,
-                         GLOBAL const T* packed, struct Search search, ulong first) {
+                         GLOBAL const T* packed, const T* weights, struct Extent search, ulong first) {
   GLOBAL const T* rows[BATCH];
   vector sums[BATCH][VECTORS];
+  T squares[BATCH];
   FOR_EACH (r, BATCH) {
     rows[r] = references + (first + r < search.count ? first + r : first) * search.dimensions;
     FOR_EACH (v, VECTORS) sums[r][v] = splat(0);
+    squares[r] = 0;
   }
   for (ulong i = 0; i < search.dimensions; ++i) {
     FOR_EACH (r, BATCH) {
-      const vector coordinate = splat(rows[r][i]);
-      FOR_EACH (v, VECTORS) {
-        const vector difference = load_lanes(packed + i * WIDTH + v * LANES) - coordinate;
-        sums[r][v] = fused(difference, difference, sums[r][v]);
-      }
+      FOR_EACH (v, VECTORS)
+        sums[r][v] = plus_terms(sums[r][v], load_lanes(packed + i * WIDTH + v * LANES), splat(rows[r][i]));
+      if (METRIC == COSINE) squares[r] = fma(rows[r][i], rows[r][i], squares[r]);
     }
   }
+  FOR_EACH (r, BATCH)
+    FOR_EACH (v, VECTORS)
+      sums[r][v] = keys_of(sums[r][v], load_lanes(weights + v * LANES), weight_of(squares[r]));
   ulong hits = 0;
   FOR_EACH (v, VECTORS) {
     const vector nearest = least(least(sums[0][v], sums[1][v]), least(sums[2][v], sums[3][v]));
@@ -64,15 +84,16 @@ INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, G
 
 // `packed` has WIDTH * dimensions elements.
 INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references,
-                         GLOBAL const T* queries, GLOBAL T* packed, struct Search search, ulong first_query,
-                         bool roots) {
+                         GLOBAL const T* queries, GLOBAL T* packed, struct Extent search, ulong first_query,
+                         bool finished) {
   const ulong width = search.queries - first_query < WIDTH ? search.queries - first_query : WIDTH;
   indices += first_query * search.k;
   distances += first_query * search.k;
-  pack_queries(packed, queries + first_query * search.dimensions, width, search.dimensions);
+  T weights[WIDTH];
+  pack_queries(packed, weights, queries + first_query * search.dimensions, width, search.dimensions);
   empty_heap(distances, indices, width * search.k);
-  T bounds[WIDTH];
-  for (ulong lane = 0; lane < WIDTH; ++lane) bounds[lane] = lane < width ? INFINITY : -1;
+  T bounds[WIDTH];  // no key is within a NaN, which shuts out the lanes that have no query
+  for (ulong lane = 0; lane < WIDTH; ++lane) bounds[lane] = lane < width ? INFINITY : NAN;
 
   const ulong runs = (search.count + RUN - 1) / RUN;
   for (ulong visited = 0, run = 0; visited < runs; ++visited) {
@@ -80,10 +101,10 @@ INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const
     for (ulong r = 0; r < RUN && run * RUN + r < search.count; r += BATCH) {
       for (ulong i = 0; i < BATCH * search.dimensions; i += 64 / sizeof(T))
         prefetch_line(references + (next * RUN + r) * search.dimensions + i);
-      search_batch(indices, distances, bounds, references, packed, search, run * RUN + r);
+      search_batch(indices, distances, bounds, references, packed, weights, search, run * RUN + r);
     }
     run = next;
   }
   for (ulong lane = 0; lane < width; ++lane)
-    finish_heap(distances + lane * search.k, indices + lane * search.k, search.k, roots);
+    finish_heap(distances + lane * search.k, indices + lane * search.k, search.k, finished);
 }

@@ -1,5 +1,8 @@
 // Each work-item is a CPU thread that searches one block of queries; see blocks.h.
 #include "common/dialect.h"
+#include "knn/metric.h"
+
+// Included after the metric, which it uses.
 #include "knn/heap.h"
 
 #define VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
@@ -39,9 +42,9 @@ INLINE uint lanes_within(vector values, vector bounds) {
 
 KERNEL(1, 1)
 search(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references, GLOBAL const T* queries,
-       GLOBAL T* packed, ulong count, ulong dimensions, ulong k, int roots, ulong first_query,
+       GLOBAL T* packed, ulong count, ulong dimensions, ulong k, int finished, ulong first_query,
        ulong end_query, ulong stride) {
-  const struct Search whole = {count, dimensions, k, end_query, stride};
+  const struct Extent whole = {count, dimensions, k, end_query, stride};
   search_block(indices, distances, references, queries, packed + get_group_id(0) * WIDTH * dimensions, whole,
-               first_query + get_group_id(0) * WIDTH, roots != 0);
+               first_query + get_group_id(0) * WIDTH, finished != 0);
 }

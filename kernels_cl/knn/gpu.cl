@@ -1,4 +1,5 @@
-// The search on a GPU, shaped like a matrix product whose results are filtered rather than stored.
+// The Euclidean search of many queries on a GPU, shaped like a matrix product whose results are filtered
+// rather than stored.
 //
 // References are shuffled, and then taken in stages, each a few times as long as all before it. `filter`
 // appends to a query's list those that beat its kth nearest so far, and `keep_nearest` sorts the list and
@@ -6,6 +7,7 @@
 // and however many are equal. A list that overflows anyway is rebuilt by a slow path. The host defines ROOM,
 // the length of a list, and KEPT, the power of two that k rounds up to.
 #include "common/dialect.h"
+#include "knn/bitonic.h"
 
 // A work-group is 16 x 16 work-items. Each has 2 packs of queries by 2 of references, half a tile apart.
 #define SIDE 16
@@ -13,7 +15,6 @@
 #define TILE (SIDE * HELD)
 #define DEPTH 8
 #define QUEUE (12 * TILE)
-#define NO_INDEX 0xffffffffU
 
 // Writes packed[tile][dimension][TILE], with dimensions zero-padded to a multiple of DEPTH. Position p gets
 // row first + p * stride % count, whose index goes to `order`. Positions past the end get only `filler`.

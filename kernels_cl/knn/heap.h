@@ -1,46 +1,44 @@
 // A query's k nearest so far, as a max-heap, for OpenCL C and C++.
-// The includer provides T, INLINE and GLOBAL.
+// The includer provides metric.h and GLOBAL.
 
-// Farther than any reference, even one whose distance overflows.
+// Farther than any reference, even one whose key overflows.
 #define NO_INDEX 0x7fffffffffffffff
 
-INLINE bool is_nearer(T distance, long index, T other_distance, long other_index) {
-  return distance < other_distance || (distance == other_distance && index < other_index);
+INLINE bool is_nearer(T key, long index, T other_key, long other_index) {
+  return key < other_key || (key == other_key && index < other_index);
 }
 
-INLINE void empty_heap(GLOBAL T* distances, GLOBAL long* indices, ulong size) {
+INLINE void empty_heap(GLOBAL T* keys, GLOBAL long* indices, ulong size) {
   for (ulong i = 0; i < size; ++i) {
-    distances[i] = INFINITY;
+    keys[i] = INFINITY;
     indices[i] = NO_INDEX;
   }
 }
 
-INLINE void replace_top(GLOBAL T* distances, GLOBAL long* indices, ulong size, T distance, long index) {
+INLINE void replace_top(GLOBAL T* keys, GLOBAL long* indices, ulong size, T key, long index) {
   ulong at = 0;
   for (ulong child = 1; child < size; at = child, child = 2 * at + 1) {
-    if (child + 1 < size &&
-        is_nearer(distances[child], indices[child], distances[child + 1], indices[child + 1]))
+    if (child + 1 < size && is_nearer(keys[child], indices[child], keys[child + 1], indices[child + 1]))
       ++child;
-    if (!is_nearer(distance, index, distances[child], indices[child])) break;
-    distances[at] = distances[child];
+    if (!is_nearer(key, index, keys[child], indices[child])) break;
+    keys[at] = keys[child];
     indices[at] = indices[child];
   }
-  distances[at] = distance;
+  keys[at] = key;
   indices[at] = index;
 }
 
-INLINE void offer(GLOBAL T* distances, GLOBAL long* indices, ulong size, T distance, long index) {
-  if (is_nearer(distance, index, distances[0], indices[0]))
-    replace_top(distances, indices, size, distance, index);
+INLINE void offer(GLOBAL T* keys, GLOBAL long* indices, ulong size, T key, long index) {
+  if (is_nearer(key, index, keys[0], indices[0])) replace_top(keys, indices, size, key, index);
 }
 
-// Sorts the heap, nearest first. With `roots`, the squares become distances.
-INLINE void finish_heap(GLOBAL T* distances, GLOBAL long* indices, ulong size, bool roots) {
+// Sorts the heap, nearest first. If `finished`, the keys become distances or similarities.
+INLINE void finish_heap(GLOBAL T* keys, GLOBAL long* indices, ulong size, bool finished) {
   while (size-- != 0) {
-    const T distance = distances[0];
+    const T key = keys[0];
     const long index = indices[0];
-    replace_top(distances, indices, size, distances[size], indices[size]);
-    distances[size] = roots ? sqrt(distance) : distance;
+    replace_top(keys, indices, size, keys[size], indices[size]);
+    keys[size] = finished ? result_of(key) : key;
     indices[size] = index;
   }
 }

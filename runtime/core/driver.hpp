@@ -124,6 +124,8 @@ class Driver {
   /// A signal for everything queued so far.
   virtual std::shared_ptr<Signal> mark() = 0;
   virtual void finish() = 0;
+  /// As `finish` and then a download, with one wait for both.
+  virtual void finish_and_read(std::byte* to, Memory& from, std::size_t bytes) = 0;
   /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
   virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
   /// The baseline for launch overhead: launches one work-item of a kernel with one buffer argument `count`

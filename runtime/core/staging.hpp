@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/core/position.hpp"
 
 namespace polykern::core {
 
@@ -29,7 +30,8 @@ class Staging {
   explicit Staging(DeviceState& device) : device_(device) {}
 
   void upload(Memory& to, const HostRows& from);
-  void download(const HostRows& to, Memory& from);
+  /// `written` is the command that last wrote `from`.
+  void download(const HostRows& to, Memory& from, const Position& written = {});
 
  private:
   class Lane;

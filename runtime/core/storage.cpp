@@ -131,8 +131,7 @@ void Storage::read_rows(const HostRows& rows) {
   if (bytes_ == 0) return;
   const std::scoped_lock lock(mutex_);
   if (Copy* copy = current_copy(); !host_current_ && copy != nullptr && !copy->block.in_host_memory) {
-    copy->device->wait(copy->last_write);
-    copy->device->staging().download(rows, *copy->block.memory);
+    copy->device->staging().download(rows, *copy->block.memory, copy->last_write);
     return;
   }
   bring_to_host();
@@ -163,6 +162,16 @@ std::string Storage::inspect_guards(DeviceState& device) {
   const std::scoped_lock lock(mutex_);
   Copy* copy = copy_on(device);
   return copy == nullptr ? std::string() : device.allocator().inspect_guards(copy->block);
+}
+
+std::any Storage::summary() {
+  const std::scoped_lock lock(mutex_);
+  return summary_;
+}
+
+void Storage::keep_summary(std::any summary) {
+  const std::scoped_lock lock(mutex_);
+  if (writers_ == 0) summary_ = std::move(summary);
 }
 
 bool Storage::overlaps(const Storage& other) const {
@@ -211,13 +220,12 @@ void Storage::bring_to_host() {
   ensure_host_memory();
   if (host_current_) return;
   Copy& source = *current_copy();
-  source.device->wait(source.block.in_host_memory ? source.block.last_use : source.last_write);
   if (source.block.in_host_memory) {
     // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory synchronises it without a copy.
-    source.device->driver().download(host_, *source.block.memory, 0, bytes_)->wait();
+    source.device->wait_and_read(source.block.last_use, host_, *source.block.memory, bytes_);
   } else {
     wait_for_users_of_host_memory();
-    source.device->staging().download({host_, bytes_}, *source.block.memory);
+    source.device->staging().download({host_, bytes_}, *source.block.memory, source.last_write);
   }
   host_current_ = true;
 }
@@ -249,6 +257,7 @@ void Storage::wait_for_users_of_host_memory(const Copy* except) {
 // Null stands for the host.
 void Storage::make_only_current(const Copy* copy) {
   blank_ = false;
+  summary_.reset();
   host_current_ = copy == nullptr;
   for (Copy& other : copies_) other.current = &other == copy;
 }

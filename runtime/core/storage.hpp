@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -48,6 +49,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// See Allocator::inspect_guards.
   std::string inspect_guards(DeviceState& device);
 
+  /// What a reader worked out from the contents, and kept to save reading them again. A write empties it.
+  std::any summary();
+  void keep_summary(std::any summary);
+
   /// Scratch space that the host seldom reads: it comes from the device's pool, even with unified memory.
   void mark_scratch() { scratch_ = true; }
   /// Allocates at least this much device memory, so that a short last piece reuses the others' blocks.
@@ -89,6 +94,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   int readers_ = 0;
   int writers_ = 0;
   std::list<Copy> copies_;
+  std::any summary_;
 };
 
 }  // namespace polykern::core

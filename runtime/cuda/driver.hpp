@@ -49,6 +49,7 @@ class Driver final : public core::Driver {
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
+  void finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) override;
   void with_native_queue(const std::function<void(void*)>& use) override;
   void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 

@@ -74,6 +74,9 @@ class DryDriver final : public core::Driver {
   std::shared_ptr<core::Signal> mark() override { return std::make_shared<Instant>(); }
   void launch_bare(core::Entry&, core::Memory&, std::size_t) override {}
   void finish() override {}
+  void finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) override {
+    download(to, from, 0, bytes);
+  }
   void with_native_queue(const std::function<void(void*)>&) override {}
 
  private:

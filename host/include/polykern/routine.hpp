@@ -128,6 +128,10 @@ class POLYKERN_API Call {
   /// Runs and times host code for `openmp` or `serial`, with the device's number of OpenMP threads.
   void on_host(const std::function<void()>& work);
 
+  /// Calls another routine on this device as part of this one. `work` must pass the options on to it, and
+  /// its times and notes then join this call's.
+  void run_nested(const std::function<void(const CallOptions&)>& work);
+
   /// Calls `step(begin, end)` over [0, count) in multiples of `grain`, each about 100 ms of work and at most
   /// one queued ahead, so that no watchdog fires, progress is reported and a stop request is seen. Short work
   /// is one step. `share` is the loop's fraction of this piece's operations.

@@ -18,14 +18,20 @@ struct Found {
   AnyArray distances;
 };
 
-struct Task {
+struct Search {
+  std::size_t k;
+  Metric metric;
+  double largest;  ///< Of Magnitudes.
+};
+
+struct Task : Search {
   Found found;
   AnyArray references;
   AnyArray queries;
   std::size_t count;  ///< Of references.
   std::size_t dimensions;
-  std::size_t k;
-  bool roots;  ///< If false, distances stay squared, as merging needs.
+  bool finished;  ///< If false, the distances are left as the keys of kernels_cl/knn/metric.h, for merging.
+  std::size_t batch = 1;  ///< The most queries whose keys a GPU holds at once.
 
   std::size_t query_count() const { return found.indices.size() / k; }
 };
@@ -35,8 +41,25 @@ void visit_real_type(DType type, Action&& action) {
   core::visit_type<float, double>(type, "knn", action);
 }
 
-/// What tuning may depend on, beside the type.
-std::vector<std::string> traits_for(std::size_t k);
+/// Calls `action` with an instance of `Functions<T, metric>`, the metric as kernels_cl/knn/metric.h numbers
+/// it.
+template <template <class, int> class Functions, class Action>
+void visit_search(DType type, Metric metric, Action&& action) {
+  visit_real_type(type, [&]<class T>(T) {
+    if (metric == Metric::euclidean) action(Functions<T, 0>());
+    if (metric == Metric::cosine) action(Functions<T, 1>());
+    if (metric == Metric::dot) action(Functions<T, 2>());
+  });
+}
+
+inline const std::vector<std::string>& metric_names() {
+  static const auto& names = *new std::vector<std::string>{"euclidean", "cosine", "dot"};
+  return names;
+}
+
+/// What the choice of variant and its tuning depend on, beside the type.
+std::vector<std::string> traits_for(const Shape& references, std::size_t queries, std::size_t k,
+                                    Metric metric);
 Job job_for(const Task& task);
 /// Shares the queries among the team. Every member must have room for the references.
 void search_whole(const Team& team, const Task& task, const CallOptions& options);
@@ -47,7 +70,20 @@ std::size_t scattering_stride(std::size_t count);
 std::size_t batch_size(std::size_t k);
 std::size_t list_length(std::size_t k);
 
+/// How many references the variant `tensor` finds exact keys for.
+std::size_t filter_candidates(std::size_t k);
+/// The scratch memory of `matrix` and `tensor` for each query of a batch.
+std::size_t matrix_bytes_per_query(const Task& task);
+
+inline std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(value); }
+inline Defines::value_type metric_macro(Metric metric) {
+  return {"METRIC", std::to_string(static_cast<int>(metric))};
+}
+/// A work-item for each of `count`, and up to a work-group more.
+Range covering(const Call& call, const Kernel& kernel, std::size_t count);
+
 void launch(Call& call, const Task& task);
+void search_by_matrix(Call& call, const Task& task);
 void run_simd(Call& call, const Task& task);
 /// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
 void run_plain(Call& call, const Task& task);

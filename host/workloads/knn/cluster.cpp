@@ -10,6 +10,7 @@ namespace polykern::workloads::knn {
 
 void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading) {
   const Cluster& cluster = *job.cluster;
+  const Metric metric = metric_in(job);
   const PartedInput references_file(job, "references");
   const PartedInput queries_file(job, "queries");
   const DType widened = common_type(job, references_file, queries_file, loading);
@@ -24,18 +25,21 @@ void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading
       searchable(references_file.part(widened, 0, cluster.begin(count), cluster.end(count)), stored_queries);
   const bool is_whole_f64 = widened == DType::f64 && !job.has("precision") &&
                             references_file.holds_whole_numbers() && queries_file.holds_whole_numbers();
-  if (is_whole_f64 && cluster.any(need_integers(references, queries)))
+  const bool may_round = is_whole_f64 && cluster.any(need_integers(references, queries));
+  if (may_round && metric == Metric::dot) job.lose_digits(kRoundedProducts);
+  if (may_round && metric == Metric::euclidean)
     job.lose_digits(
         "squared distances of these whole numbers may pass 2^53, and lose their last digits in f64; on one "
         "machine they are exact");
   const auto all_references = [&] { return references_file.whole(widened); };
-  const bool extreme_references = cluster.any(check_points(references, "references", cluster.begin(count)));
-  const bool extreme_queries = check_points(queries, "queries");
+  const Magnitudes magnitudes = check_points(references, queries, metric, cluster.begin(count));
+  const bool extreme = cluster.any(magnitudes.extreme);
 
   Found mine;
   job.add({{"shape", shape}, {"precision", name_of(type)}});
   job.compute({}, [&](const Team& team, const CallOptions& call) {
-    mine = search_part(team, references, cluster.begin(count), queries, candidates, call);
+    mine = search_part(team, references, cluster.begin(count), queries,
+                       {candidates, metric, magnitudes.largest}, call);
     call.report->device = team.id();  // a rank with no references has run nothing
   });
   job.merge_reports(fraction_of(cluster, count));
@@ -48,16 +52,17 @@ void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading
   });
   if (!cluster.is_root()) return;
   Found found{AnyArray(DType::i64, merged.indices.shape()), AnyArray(type, merged.indices.shape())};
-  finish(found, merged);
+  finish(found, merged, metric);
   std::string note;
   if (has_integers) {
     note = settle_integers(found, k, all_references, stored_queries, job.stop);
-  } else if (extreme_references || extreme_queries) {
-    note = settle_extremes(found, all_references(), queries, job.stop);
+  } else if (extreme) {
+    note = settle_extremes(found, all_references(), queries, metric, job.stop);
   }
   if (!note.empty()) job.notice(note);
   job.verify([&] {
-    return verify(found.indices.as<std::int64_t>(), found.distances, all_references(), stored_queries);
+    return verify(found.indices.as<std::int64_t>(), found.distances, all_references(), stored_queries,
+                  metric);
   });
   io::save_together({{job.text("distances"), found.distances}, {job.text("output"), found.indices}});
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "host/workloads/knn/definition.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -32,6 +33,29 @@ long double real_square(const T* query, const T* point, std::size_t dimensions) 
   const int exponent = std::ilogb(largest);
   const long double scaled = sum_of([&](std::size_t i) { return std::ldexp(difference_at(i), -exponent); });
   return std::ldexp(scaled, 2 * exponent) / (factor * factor);
+}
+
+// Returns the power of two that brought the largest coordinate to between 1 and 2.
+template <class T>
+int scale_point(std::vector<T>& point) {
+  const T largest = std::ranges::max(point, {}, [](T value) { return std::abs(value); });
+  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
+  for (T& value : point) value = std::ldexp(value, -exponent);
+  return exponent;
+}
+
+template <class T>
+long double similarity_key(const T* query, const T* point, std::size_t dimensions, Metric metric,
+                           bool rescales) {
+  if (!rescales) {
+    return metric == Metric::dot ? Definition<T, DOT>::key_between(query, point, dimensions)
+                                 : Definition<T, COSINE>::key_between(query, point, dimensions);
+  }
+  std::vector<T> left(query, query + dimensions);
+  std::vector<T> right(point, point + dimensions);
+  const int exponent = scale_point(left) + scale_point(right);
+  return std::ldexp(similarity_key(left.data(), right.data(), dimensions, metric, false),
+                    metric == Metric::dot ? exponent : 0);
 }
 
 template <class T>
@@ -79,8 +103,10 @@ void for_each_query(std::size_t count, const std::stop_token& stop,
 
 }  // namespace
 
-ExactSearch::ExactSearch(const AnyArray& references, const AnyArray& queries)
+ExactSearch::ExactSearch(const AnyArray& references, const AnyArray& queries, Metric metric)
     : type_(references.dtype()),
+      metric_(metric),
+      rescales_(metric != Metric::euclidean && check_points(references, queries, metric).extreme),
       count_(references.shape()[0]),
       dimensions_(references.shape()[1]),
       references_(references.read_bytes()),
@@ -94,7 +120,9 @@ ExactSearch::Square ExactSearch::square(std::size_t query, std::int64_t index) c
     if constexpr (std::is_integral_v<T>) {
       return integer_square(from, to, dimensions_);
     } else {
-      return {real_square(from, to, dimensions_), 0};
+      return {metric_ == Metric::euclidean ? real_square(from, to, dimensions_)
+                                           : similarity_key(from, to, dimensions_, metric_, rescales_),
+              0};
     }
   };
   return type_ == DType::f32   ? in_type(float{})
@@ -123,22 +151,26 @@ std::vector<ExactSearch::Neighbour> ExactSearch::nearest(std::size_t query, std:
   }
   std::sort_heap(heap.begin(), heap.end());
   std::vector<Neighbour> found;
-  for (const auto& [sum, index] : heap)
-    found.push_back(
-        {index, std::sqrt(core::is_integer(type_) ? sum.first * 0x1p128L + sum.second : sum.first)});
+  for (const auto& [sum, index] : heap) {
+    const long double key = core::is_integer(type_) ? sum.first * 0x1p128L + sum.second : sum.first;
+    visit_search<Definition>(DType::f64, metric_,
+                             [&, at = index]<class T, int kMetric>(Definition<T, kMetric>) {
+                               found.push_back({at, Definition<long double, kMetric>::result_of(key)});
+                             });
+  }
   return found;
 }
 
 std::string settle_extremes(const Found& found, const AnyArray& references, const AnyArray& queries,
-                            const std::stop_token& stop) {
-  const ExactSearch exact(references, queries);
+                            Metric metric, const std::stop_token& stop) {
+  const ExactSearch exact(references, queries, metric);
   const std::size_t k = found.indices.shape()[1];
   const auto indices = found.indices.as<std::int64_t>().write();
   std::atomic<std::size_t> searched{0};
   visit_real_type(references.dtype(), [&]<class T>(T) {
     const auto distances = found.distances.as<T>().write();
     for_each_query(queries.shape()[0], stop, [&](std::size_t query) {
-      bool is_sound = std::isfinite(distances[query * k + k - 1]);
+      bool is_sound = metric == Metric::euclidean && std::isfinite(distances[query * k + k - 1]);
       for (std::size_t at = query * k; is_sound && at < (query + 1) * k; ++at)
         is_sound = distances[at] >= kLeastSafe<T> || exact.coincide(query, indices[at]);
       if (is_sound) return;
@@ -148,8 +180,9 @@ std::string settle_extremes(const Found& found, const AnyArray& references, cons
   });
   if (searched == 0) return {};
   return fmt::format(
-      "squared distances are too large or too small for {} for {} of the queries, so the host searched again "
+      "{} are too large or too small for {} for {} of the queries, so the host searched again "
       "for those; points scaled nearer to 1 would be quicker",
+      metric == Metric::euclidean ? "squared distances" : "products of coordinates",
       name_of(references.dtype()), searched.load());
 }
 

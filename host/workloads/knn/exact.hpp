@@ -4,12 +4,9 @@
 #include <functional>
 
 #include "host/workloads/knn/backends.hpp"
+#include "host/workloads/knn/points.hpp"
 
 namespace polykern::workloads::knn {
-
-/// Coordinates that are zero or at least this large have differences whose squares do not underflow.
-template <class T>
-constexpr T kLeastSafe = std::is_same_v<T, float> ? 0x1p-39 : 0x1p-458;
 
 /// Orders integer points exactly, and real ones as `fma` would if their type had no limit to its exponent.
 class ExactSearch {
@@ -19,8 +16,8 @@ class ExactSearch {
     long double distance;
   };
 
-  /// Both are of one type: f32, f64, i64 or u64.
-  ExactSearch(const AnyArray& references, const AnyArray& queries);
+  /// Both are of one type: f32, f64, or for the Euclidean metric i64 or u64.
+  ExactSearch(const AnyArray& references, const AnyArray& queries, Metric metric = Metric::euclidean);
 
   /// Among the candidates, or with none among all the references.
   std::vector<Neighbour> nearest(std::size_t query, std::size_t k,
@@ -28,21 +25,23 @@ class ExactSearch {
   bool coincide(std::size_t query, std::int64_t index) const;
 
  private:
-  // Compared in order. A real has only the first, which for integers counts multiples of 2^128.
+  // Compared in order. A real key has only the first, which for integers counts multiples of 2^128.
   using Square = std::pair<long double, __uint128_t>;
   Square square(std::size_t query, std::int64_t index) const;
 
   DType type_;
+  Metric metric_;
+  bool rescales_;
   std::size_t count_;
   std::size_t dimensions_;
   HostView<const std::byte> references_;
   HostView<const std::byte> queries_;
 };
 
-/// Searches again for each query whose squared distances overflowed or underflowed. Returns a note, or
-/// nothing.
+/// Searches again for each query whose squared distances overflowed or underflowed, and under the other
+/// metrics for every query. Returns a note, or nothing.
 std::string settle_extremes(const Found& found, const AnyArray& references, const AnyArray& queries,
-                            const std::stop_token& stop);
+                            Metric metric, const std::stop_token& stop);
 
 /// How many neighbours to find in f64 for points of that type, so that `settle_integers` can tell the nearest
 /// k.

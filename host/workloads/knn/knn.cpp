@@ -18,7 +18,20 @@ constexpr std::size_t kTile = 128;
 
 }  // namespace
 
-std::vector<std::string> traits_for(std::size_t k) { return {k <= kFew ? "few" : "many"}; }
+// "few": `gpu` can do it. "bulk": it should, since there are too many pairs to store their keys. "deep": the
+// arithmetic outweighs the cost of filtering by an f16 product.
+std::vector<std::string> traits_for(const Shape& references, std::size_t queries, std::size_t k,
+                                    Metric metric) {
+  std::vector<std::string> traits{metric != Metric::euclidean ? metric_names()[static_cast<int>(metric)]
+                                  : k <= kFew                 ? "few"
+                                                              : "many"};
+  const double pairs = static_cast<double>(references[0]) * static_cast<double>(queries);
+  if (traits[0] == "few" && k <= 32 && queries >= 256 && pairs >= 0x1p26) traits.emplace_back("bulk");
+  if (references[1] >= 32 && queries >= 48 && pairs * static_cast<double>(references[1]) >= 0x1p30 &&
+      32 * filter_candidates(k) <= references[0])
+    traits.emplace_back("deep");
+  return traits;
+}
 
 // A stage with three times as many references as all earlier ones adds 3k candidates on average. Twice that,
 // plus a margin, is almost never exceeded.
@@ -39,7 +52,7 @@ Job job_for(const Task& task) {
   const std::size_t per_query = packed_row + list_length(task.k) * (size_of(type) + 4) + 4;
   const std::size_t queries = task.query_count();
   return {.type = type,
-          .traits = traits_for(task.k),
+          .traits = traits_for({task.count, task.dimensions}, queries, task.k, task.metric),
           .operations = 2 * static_cast<double>(task.references.size()) * static_cast<double>(queries),
           .units = queries,
           .grain = kTile,
@@ -47,22 +60,25 @@ Job job_for(const Task& task) {
                        {task.found.distances, Access::out, task.k},
                        {task.references, Access::in},
                        {task.queries, Access::in, task.dimensions}},
-          .scratch_bytes = round_up(task.count, kTile) * packed_row,
+          .scratch_bytes = round_up(task.count, kTile) * packed_row +
+                           std::min(task.batch, queries) * matrix_bytes_per_query(task),
           .scratch_bytes_per_unit = per_query};
 }
 
 void search_whole(const Team& team, const Task& task, const CallOptions& options) {
   routine().run(team, job_for(task), options, [&](Call& call, const Piece& piece) {
-    const Task part{{piece[0], piece[1]}, piece[2], piece[3],  task.count,
-                    task.dimensions,      task.k,   task.roots};
+    const Task part{task,       {piece[0], piece[1]}, piece[2],      piece[3],
+                    task.count, task.dimensions,      task.finished, task.batch};
     if (call.info().capabilities().runs_host_code)
       return call.variant() == "plain" ? run_plain(call, part) : run_simd(call, part);
+    const bool divides_exactly = task.metric != Metric::cosine || call.info().f32_exact_division;
     if (task.references.dtype() == DType::f32 &&
-        !(call.info().f32_denormals && call.info().f32_fused_multiply_add)) {
-      call.note(fmt::format(
-          "{} lacks denormals or a fused multiply-add, so near ties may be ordered differently on "
-          "other devices",
-          call.info().id));
+        !(call.info().f32_denormals && call.info().f32_fused_multiply_add && divides_exactly)) {
+      call.note(
+          fmt::format("{} lacks denormals, a fused multiply-add or exact division, so near ties may be "
+                      "ordered differently on "
+                      "other devices",
+                      call.info().id));
     }
     launch(call, part);
   });
@@ -88,6 +104,14 @@ Shape knn_shape(const Shape& references, const Shape& queries, std::size_t k) {
 
 void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArray& distances,
               const AnyArray& references, const AnyArray& queries, const CallOptions& options) {
+  knn_into(team, indices, distances, references, queries, Metric::euclidean, options);
+}
+
+void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArray& distances,
+              const AnyArray& references, const AnyArray& queries, Metric metric,
+              const CallOptions& options) {
+  if (metric < Metric::euclidean || metric > Metric::dot)
+    throw InputError(fmt::format("knn has no metric {}", static_cast<int>(metric)));
   const os::DefaultFloatMode mode;
   const Shape shape =
       knn_shape(references.shape(), queries.shape(), indices.shape().empty() ? 0 : indices.shape().back());
@@ -104,15 +128,20 @@ void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArr
     if (overlap(indices, *input) || overlap(distances, *input) || overlap(indices, distances))
       throw InputError("the outputs of knn cannot share memory with its inputs or each other");
   }
-  const bool extreme_references = workloads::knn::check_points(references, "references");
-  const bool extreme_queries = workloads::knn::check_points(queries, "queries");
-  workloads::knn::search(
-      team,
-      {{indices, distances}, references, queries, references.shape()[0], queries.shape()[1], shape[1], true},
-      options);
-  if (!extreme_references && !extreme_queries) return;
+  const workloads::knn::Magnitudes magnitudes = workloads::knn::check_points(references, queries, metric);
+  workloads::knn::search(team,
+                         {{shape[1], metric, magnitudes.largest},
+                          {indices, distances},
+                          references,
+                          queries,
+                          references.shape()[0],
+                          queries.shape()[1],
+                          true},
+                         options);
+  if (!magnitudes.extreme) return;
   const double start = core::now();
-  std::string note = workloads::knn::settle_extremes({indices, distances}, references, queries, options.stop);
+  std::string note =
+      workloads::knn::settle_extremes({indices, distances}, references, queries, metric, options.stop);
   if (options.report == nullptr) return;
   options.report->total_seconds += core::now() - start;
   if (!note.empty()) options.report->notes.push_back(std::move(note));

@@ -7,8 +7,6 @@
 namespace polykern::workloads::knn {
 namespace {
 
-std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(value); }
-
 // The stages of kernels_cl/knn/gpu.cl.
 class StagedSearch {
  public:
@@ -101,10 +99,9 @@ class StagedSearch {
                    inout(indices), inout(lengths), in(references.rows), in(references.order),
                    in(queries.rows), slabs_, narrow(task_.k), narrow(begin * tile_), narrow(end * tile_));
     }
-    const std::size_t group = call_.group_size(write_results_, kGroup);
-    call_.launch(write_results_, {.global = round_up(count * task_.k, group), .local = group},
-                 out(task_.found.indices), out(task_.found.distances), in(distances), in(indices), first,
-                 narrow(count), narrow(task_.k), int{task_.roots});
+    call_.launch(write_results_, covering(call_, write_results_, count * task_.k), out(task_.found.indices),
+                 out(task_.found.distances), in(distances), in(indices), first, narrow(count),
+                 narrow(task_.k), int{task_.finished});
   }
 
   Call& call_;
@@ -120,19 +117,19 @@ class StagedSearch {
 };
 
 void search_plainly(Call& call, const Task& task) {
-  const Kernel kernel = call.kernel("plain", "search");
+  const Kernel kernel = call.kernel("plain", "search", {metric_macro(task.metric)});
   const std::size_t group = call.group_size(kernel, 64);
   call.in_steps(
       task.query_count(), group * call.info().compute_units, [&](std::uint64_t begin, std::uint64_t end) {
         call.launch(kernel, {.global = round_up(end - begin, group), .local = group}, out(task.found.indices),
                     out(task.found.distances), in(task.references), in(task.queries), task.count,
-                    task.dimensions, task.k, int{task.roots}, begin, end);
+                    task.dimensions, task.k, int{task.finished}, begin, end);
       });
 }
 
 // The blocks of kernels_cl/knn/blocks.h.
 void search_blocks(Call& call, const Task& task) {
-  const Kernel kernel = call.kernel("cpu", "search");
+  const Kernel kernel = call.kernel("cpu", "search", {metric_macro(task.metric)});
   const std::size_t vector_bytes = cpu_vector_bytes(call.info());
   const std::size_t width = (vector_bytes == 64 ? 4 : 2) * vector_bytes / size_of(task.queries.dtype());
   const std::size_t stride = scattering_stride(ceil_div(task.count, kRun));
@@ -142,16 +139,22 @@ void search_blocks(Call& call, const Task& task) {
                   call.launch(kernel, {.global = blocks, .local = 1}, out(task.found.indices),
                               out(task.found.distances), in(task.references), in(task.queries),
                               out(scratch(task.queries.dtype(), {blocks, task.dimensions, width})),
-                              task.count, task.dimensions, task.k, int{task.roots}, begin, end, stride);
+                              task.count, task.dimensions, task.k, int{task.finished}, begin, end, stride);
                 });
 }
 
 }  // namespace
 
+Range covering(const Call& call, const Kernel& kernel, std::size_t count) {
+  const std::size_t group = call.group_size(kernel, 128);
+  return {.global = round_up(count, group), .local = group};
+}
+
 void launch(Call& call, const Task& task) {
   require_short_loops(call, task.count * (task.dimensions + 1 + std::bit_width(task.k)));
   if (call.variant() == "plain") return search_plainly(call, task);
   if (call.variant() == "cpu") return search_blocks(call, task);
+  if (call.variant() != "gpu") return search_by_matrix(call, task);
   StagedSearch::require_room(call, task);
   StagedSearch(call, task).run();
 }

@@ -18,10 +18,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_NATIVE_FMA
 
+using std::fma;
 using std::sqrt;
 using ulong = std::uint64_t;
 
-template <class T>
+template <class T, int METRIC>
 struct Blocks {
   using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
   using vector = hn::Vec<Tag>;
@@ -43,6 +44,9 @@ struct Blocks {
     hn::StoreMaskBits(Tag(), hn::Le(values, bounds), bits);
     return bits[0] | unsigned{bits[1]} << 8;
   }
+#include "kernels_cl/knn/metric.h"
+
+// Included after the metric, which it uses.
 #include "kernels_cl/knn/heap.h"
 
 // Included after the heap, which it uses.
@@ -50,10 +54,10 @@ struct Blocks {
 
   static HWY_NOINLINE void search_from(const Task& task, std::size_t first, long* indices, T* distances,
                                        const T* references, const T* queries) {
-    const Search whole{task.count, task.dimensions, task.k, task.query_count(),
+    const Extent whole{task.count, task.dimensions, task.k, task.query_count(),
                        scattering_stride(ceil_div(task.count, RUN))};
     const auto packed = hwy::AllocateAligned<T>(WIDTH * task.dimensions);
-    search_block(indices, distances, references, queries, packed.get(), whole, first, task.roots);
+    search_block(indices, distances, references, queries, packed.get(), whole, first, task.finished);
   }
 
   static void run(Call& call, const Task& task) {
@@ -75,7 +79,7 @@ struct Blocks {
 };
 
 void run_task(Call& call, const Task& task) {
-  task.references.dtype() == DType::f32 ? Blocks<float>::run(call, task) : Blocks<double>::run(call, task);
+  visit_search<Blocks>(task.references.dtype(), task.metric, [&](auto blocks) { blocks.run(call, task); });
 }
 
 #else

@@ -1,22 +1,31 @@
 #include "host/workloads/knn/slices.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <future>
 
-#include <atomic>
-#include "host/workloads/knn/exact.hpp"
+#include "host/workloads/knn/definition.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/cpu/parallel.hpp"
 
 namespace polykern::workloads::knn {
 namespace {
 
 // Kernels count references in 32 bits.
 constexpr std::size_t kMostInSlice = std::size_t{1} << 30;
-// A slice, a packed copy of it for each of three pieces in flight, and as much again for queries and results.
+// A slice, the next one, a packed copy for each of three pieces in flight, and room for keys and results.
 constexpr std::size_t kRoomPerSlice = 8;
+
+// Keys beyond a gibibyte gain nothing, once a batch has enough queries to pay for reading the references.
+std::size_t batch_for(const Team& team, const Task& task) {
+  constexpr std::size_t kEnoughQueries = 256;
+  const std::size_t bytes = matrix_bytes_per_query(task);
+  std::size_t batch = std::max(kEnoughQueries, core::kGiB / bytes);
+  for (const Device& device : team.members()) {
+    if (device.info().capabilities().has_buffers)
+      batch = std::min(batch, std::min(device.memory_limit() / 16, device.largest_buffer()) / bytes);
+  }
+  return std::max<std::size_t>(batch, 1);
+}
 
 std::size_t slice_length(const Team& team, const Task& task) {
   const std::size_t row_bytes = (round_up(task.dimensions, 8) + 1) * size_of(task.references.dtype());
@@ -29,35 +38,59 @@ std::size_t slice_length(const Team& team, const Task& task) {
   return std::max<std::size_t>(length, 1);
 }
 
+// Sends the next slice while this one is searched. A failure is left for the search of that slice to meet.
+std::future<void> upload_after(const Team& team, const Task& task, const AnyArray& slice,
+                               const AnyArray& next) {
+  Task part = task;
+  part.references = slice;
+  part.count = slice.shape()[0];
+  part.batch = batch_for(team, part);
+  std::vector<Device> devices = routine().members(team, job_for(part), {});
+  std::erase_if(devices, [](const Device& device) { return !device.info().capabilities().has_buffers; });
+  if (devices.empty() || next.size() == 0) return {};
+  return std::async(std::launch::async, [devices, slice, next] {
+    for (const AnyArray& references : {slice, next}) {
+      for (const Device& device : devices) references.prefetch(device);
+    }
+  });
+}
+
 void search_in_slices(const Team& team, const Task& task, std::size_t length, const CallOptions& options) {
   require_access(job_for(task).operands);
   const double start = core::now();
   const auto bytes = task.references.read_bytes();
   const std::size_t row_bytes = bytes.size() / task.count;
-  Found nearest;
-  Report total;
-  for (std::size_t first = 0; first < task.count; first += length) {
+  const auto slice_at = [&](std::size_t first) {
     const std::size_t rows = std::min(length, task.count - first);
     AnyArray slice;
     visit_real_type(task.references.dtype(), [&]<class T>(T) {
       const auto part = bytes.subview(first * row_bytes, rows * row_bytes).as<const T>();
       slice = Array<T>::borrow(part, {rows, task.dimensions});
     });
+    return slice;
+  };
+  Found nearest;
+  Report total;
+  AnyArray next = slice_at(0);
+  for (std::size_t first = 0; first < task.count; first += length) {
+    const AnyArray slice = std::exchange(next, slice_at(std::min(first + length, task.count)));
+    const std::size_t rows = slice.shape()[0];
+    const std::future<void> upload = upload_after(team, task, slice, next);
     Report report;
     const auto progress = [&](double fraction) {
       if (!options.progress) return;
       options.progress((static_cast<double>(first) + fraction * static_cast<double>(rows)) /
                        static_cast<double>(task.count));
     };
-    const Found part = search_part(team, slice, first, task.queries, task.k,
+    const Found part = search_part(team, slice, first, task.queries, task,
                                    {options.variant, options.parameters, options.stop, progress,
                                     options.report == nullptr ? nullptr : &report});
     nearest = first == 0 ? part : merge(nearest, part, task.k);
     accumulate(total, report);
     progress(1);
   }
-  if (task.roots) {
-    finish(task.found, nearest);
+  if (task.finished) {
+    finish(task.found, nearest, task.metric);
   } else {
     std::ranges::copy(nearest.indices.read_bytes(), overwrite_bytes(task.found.indices).begin());
     std::ranges::copy(nearest.distances.read_bytes(), overwrite_bytes(task.found.distances).begin());
@@ -68,40 +101,21 @@ void search_in_slices(const Team& team, const Task& task, std::size_t length, co
 
 }  // namespace
 
-bool check_points(const AnyArray& points, std::string_view what, std::size_t first_row) {
-  std::atomic<bool> extreme{false};
-  visit_real_type(points.dtype(), [&]<class T>(T) {
-    const auto values = points.as<T>().read();
-    const T most_safe = std::sqrt(std::numeric_limits<T>::max() / static_cast<T>(points.shape()[1])) / 4;
-    cpu::share_loop(values.size(), {.parallel = values.size() > core::kMiB}, [&](cpu::Turns& turns) {
-      for (std::size_t begin = 0, end = 0; turns.take(begin, end);) {
-        int any = 0;
-#pragma omp simd reduction(| : any)
-        for (std::size_t i = begin; i < end; ++i) {
-          const T size = std::abs(values[i]);
-          any |= (size <= most_safe ? 0 : 1) | ((size < kLeastSafe<T> ? 1 : 0) & (size > 0 ? 1 : 0));
-        }
-        if (any != 0) extreme = true;
-      }
-    });
-    if (!extreme) return;
-    const T* bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
-    if (bad == values.end()) return;
-    throw InputError(
-        fmt::format("row {} of the {} (counting from 0) has {}, which has no distance to anything",
-                    first_row + static_cast<std::size_t>(bad - values.data()) / points.shape()[1], what,
-                    std::isnan(*bad) ? "a NaN" : "an infinity"));
-  });
-  return extreme;
-}
-
 Found search_part(const Team& team, const AnyArray& references, std::size_t first_index,
-                  const AnyArray& queries, std::size_t k, const CallOptions& options) {
+                  const AnyArray& queries, const Search& wanted, const CallOptions& options) {
   const std::size_t count = references.shape()[0];
-  const Shape shape{queries.shape()[0], std::min(k, count)};
+  const Shape shape{queries.shape()[0], std::min(wanted.k, count)};
   Found found{AnyArray(DType::i64, shape), AnyArray(queries.dtype(), shape)};
   if (count != 0)
-    search(team, {found, references, queries, count, queries.shape()[1], shape[1], false}, options);
+    search(team,
+           {{shape[1], wanted.metric, wanted.largest},
+            found,
+            references,
+            queries,
+            count,
+            queries.shape()[1],
+            false},
+           options);
   for (std::int64_t& index : found.indices.as<std::int64_t>().write())
     index += static_cast<std::int64_t>(first_index);
   return found;
@@ -133,15 +147,17 @@ Found merge(const Found& first, const Found& second, std::size_t k) {
   return merged;
 }
 
-void finish(const Found& outputs, const Found& merged) {
+void finish(const Found& outputs, const Found& merged, Metric metric) {
   std::ranges::copy(merged.indices.read_bytes(), overwrite_bytes(outputs.indices).begin());
-  visit_real_type(merged.distances.dtype(), [&]<class T>(T) {
-    std::ranges::transform(merged.distances.as<T>().read(), overwrite<T>(outputs.distances).begin(),
-                           [](T square) { return std::sqrt(square); });
-  });
+  visit_search<Definition>(
+      merged.distances.dtype(), metric, [&]<class T, int kMetric>(Definition<T, kMetric>) {
+        std::ranges::transform(merged.distances.as<T>().read(), overwrite<T>(outputs.distances).begin(),
+                               Definition<T, kMetric>::result_of);
+      });
 }
 
-void search(const Team& team, const Task& task, const CallOptions& options) {
+void search(const Team& team, Task task, const CallOptions& options) {
+  task.batch = batch_for(team, task);
   const std::size_t length = slice_length(team, task);
   length >= task.count ? search_whole(team, task, options) : search_in_slices(team, task, length, options);
 }

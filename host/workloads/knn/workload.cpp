@@ -47,6 +47,7 @@ Case make_case(const Settings& settings) {
   const DType type = settings.precision().value_or(DType::f32);
   const std::vector<std::string> orders{"random", "falling", "equal"};
   const std::string& order = orders[settings.choice("order", orders)];
+  const Metric metric = metric_in(settings);
   const Shape shape = knn_shape({count, dimensions}, {queries, dimensions}, k);
   one.outputs = {AnyArray(DType::i64, shape), AnyArray(type, shape)};
   one.inputs = {random_array(type, {count, dimensions}, 1), random_array(type, {queries, dimensions}, 2)};
@@ -58,36 +59,47 @@ Case make_case(const Settings& settings) {
                     {"k", k},
                     {"precision", name_of(type)}};
   if (order != "random") one.parameters.push_back({"order", order});
-  one.traits = traits_for(k);
+  if (metric != Metric::euclidean)
+    one.parameters.push_back({"metric", metric_names()[static_cast<int>(metric)]});
+  one.traits = traits_for({count, dimensions}, queries, k, metric);
   one.traits.emplace_back(name_of(type));
   const double pairs = static_cast<double>(count) * static_cast<double>(queries);
   one.work = {.bytes = static_cast<double>(one.inputs[0].size_bytes() + one.inputs[1].size_bytes() +
                                            one.outputs[0].size_bytes() + one.outputs[1].size_bytes()),
-              .operations = 3 * pairs * static_cast<double>(dimensions),
+              .operations = (metric == Metric::euclidean ? 3 : 2) * pairs * static_cast<double>(dimensions),
               .arithmetic = type,
               .amount = pairs,
               .unit = "pairs",
               .serial_seconds = pairs * static_cast<double>(dimensions) * 2e-9};
-  one.run = [in = one.inputs, out = one.outputs](const Team& team, const CallOptions& call) {
-    knn_into(team, out[0].as<std::int64_t>(), out[1], in[0], in[1], call);
+  one.run = [in = one.inputs, out = one.outputs, metric](const Team& team, const CallOptions& call) {
+    knn_into(team, out[0].as<std::int64_t>(), out[1], in[0], in[1], metric, call);
   };
-  one.verify = [in = one.inputs, out = one.outputs] {
-    return verify(out[0].as<std::int64_t>(), out[1], in[0], in[1]);
+  one.verify = [in = one.inputs, out = one.outputs, metric] {
+    return verify(out[0].as<std::int64_t>(), out[1], in[0], in[1], metric);
   };
   return one;
 }
 
 }  // namespace
 
+Setting metric_setting() {
+  return {"metric", "euclidean|cosine|dot",
+          "What near means; for cosine and dot, the most similar comes first"};
+}
+
+Metric metric_in(const Settings& settings) {
+  return static_cast<Metric>(settings.choice("metric", metric_names()));
+}
+
 Verdict verify(const Array<std::int64_t>& indices, const AnyArray& distances, const AnyArray& references,
-               const AnyArray& queries) {
+               const AnyArray& queries, Metric metric) {
   constexpr std::size_t kTerms = std::size_t{1} << 28;
   const std::size_t count = queries.shape()[0];
   const std::size_t k = indices.shape()[1];
   const std::size_t checked = std::min(count, std::max<std::size_t>(kTerms / references.size(), 16));
   const std::size_t stride = scattering_stride(std::max<std::size_t>(count, 1));
   Verdict verdict{true, checked == count ? "all queries" : fmt::format("{} queries", checked)};
-  const ExactSearch exact(references, queries);
+  const ExactSearch exact(references, queries, metric);
   visit_real_type(distances.dtype(), [&]<class T>(T) {
     const auto found = indices.read();
     const auto lengths = distances.as<T>().read();
@@ -108,6 +120,7 @@ void add_to(std::vector<Workload>& all) {
                                       {"queries", "", "how many (default: as many as references)"},
                                       {"dimensions", "", "of each point (default 8)"},
                                       {"k", "", "neighbours for each query (default 7)"},
+                                      metric_setting(),
                                       {"order", "", "random, falling or equal"}};
   all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files()});
 }

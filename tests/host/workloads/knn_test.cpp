@@ -11,13 +11,14 @@ namespace {
 
 template <class T>
 void check_search(const Team& team, const CallOptions& call, const Array<T>& references,
-                  const Array<T>& queries, std::size_t k) {
-  INFO(references.shape()[0], " x ", queries.shape()[0], " x ", queries.shape()[1], ", k ", k);
+                  const Array<T>& queries, std::size_t k, Metric metric = Metric::euclidean) {
+  INFO("metric ", static_cast<int>(metric), ", ", references.shape()[0], " x ", queries.shape()[0], " x ",
+       queries.shape()[1], ", k ", k);
   const GuardedOutput indices(DType::i64, {queries.shape()[0], k});
   const GuardedOutput distances(dtype_of<T>, {queries.shape()[0], k});
-  knn_into(team, indices.array().as<std::int64_t>(), distances.array(), references, queries, call);
-  const Verdict verdict =
-      workloads::knn::verify(indices.array().as<std::int64_t>(), distances.array(), references, queries);
+  knn_into(team, indices.array().as<std::int64_t>(), distances.array(), references, queries, metric, call);
+  const Verdict verdict = workloads::knn::verify(indices.array().as<std::int64_t>(), distances.array(),
+                                                 references, queries, metric);
   CHECK_MESSAGE(verdict.right, verdict.detail);
 }
 
@@ -59,6 +60,108 @@ TEST_CASE("k may be as large as the references") {
   });
 }
 
+TEST_CASE_TEMPLATE("the most similar come first, by the cosine and by the dot product", T, float, double) {
+  const auto check = [](const Device& device, const CallOptions& call) {
+    const auto small_whole = [](T value) { return std::round(2 * value); };  // ties, and points of zeros
+    for (const Metric metric : {Metric::cosine, Metric::dot}) {
+      check_search(device, call, points<T>(301, 2, small_whole), points<T>(7, 2, small_whole), 7, metric);
+      if (skip_on_simulator()) continue;
+      check_search(device, call, points<T>(1503, 37), points<T>(67, 37), 7, metric);
+    }
+  };
+  on_every_variant("knn", {"dot", std::string(name_of(dtype_of<T>))}, check);
+  on_every_instruction_set([&] { check(guarded_runtime().device("openmp"), {}); });
+}
+
+TEST_CASE("similarities of a known case") {
+  const auto references =
+      Array<double>::copy_of(std::vector<double>{-3, 0, 30, 40, 0, 0, 2, 0, 0, 7}, {5, 2});
+  const auto query = Array<double>::copy_of(std::vector<double>{4, 0}, {1, 2});
+  for (const Device& device : devices()) {
+    if (!device.info().f64) continue;
+    const Neighbours by_angle = knn(device, references, query, 5, Metric::cosine);
+    CHECK(std::ranges::equal(by_angle.indices.read(), std::vector{3, 1, 2, 4, 0}));
+    CHECK(std::ranges::equal(by_angle.distances.read(), std::vector{1., 0.6, 0., 0., -1.},
+                             [](double got, double expected) { return std::abs(got - expected) < 1e-15; }));
+    const Neighbours by_product = knn(device, references, query, 5, Metric::dot);
+    CHECK(std::ranges::equal(by_product.indices.read(), std::vector{1, 3, 2, 4, 0}));
+    CHECK(std::ranges::equal(by_product.distances.read(), std::vector{120, 8, 0, 0, -12}));
+    CHECK_FALSE(std::signbit(by_product.distances.read()[2]));
+    CHECK_FALSE(
+        workloads::knn::verify(by_product.indices, by_product.distances, references, query, Metric::cosine)
+            .right);
+  }
+}
+
+TEST_CASE("similarities are right where products underflow or overflow") {
+  for (const Device& device : devices()) {
+    for (const float unit : {1e-30F, 1e30F}) {
+      const auto references =
+          Array<float>::copy_of(std::vector{unit, 0.F, 2 * unit, -unit, 3 * unit, 3 * unit}, {3, 2});
+      const auto query = Array<float>::copy_of(std::vector{unit, 0.F}, {1, 2});
+      Report report;
+      const Neighbours by_angle = knn(device, references, query, 3, Metric::cosine, {.report = &report});
+      CHECK(std::ranges::equal(by_angle.indices.read(), std::vector{0, 1, 2}));
+      CHECK(by_angle.distances.read()[2] == doctest::Approx(std::sqrt(0.5)));
+      check_mentions(report.notes.at(report.notes.size() - 1), {"searched again"});
+      CHECK(std::ranges::equal(knn(device, references, query, 3, Metric::dot).indices.read(),
+                               std::vector{2, 1, 0}));
+    }
+  }
+}
+
+TEST_CASE("long rows are selected in parts, and large k in rounds") {
+  if (skip_on_simulator()) return;
+  const Array<float> falling({70001, 1});
+  std::ranges::generate(falling.write(), [next = 70001.F]() mutable { return --next; });
+  for (const Device& device : kernel_devices()) {
+    const CallOptions call{.variant = "matrix"};
+    check_search(device, call, points<float>(70001, 3), points<float>(1, 3), 10);
+    check_search(device, call, points<float>(90001, 2, on_grid), points<float>(2, 2, on_grid), 2500);
+    check_search(device, call, falling, points<float>(2, 1), 300);
+    check_search(device, call, points<float>(5000, 5), points<float>(3, 5), 5000);
+  }
+}
+
+// Every other query has more near neighbours than the filter has candidates, closer together than f16 can
+// tell.
+TEST_CASE_TEMPLATE("what the filter leaves in doubt is searched in full", T, float, double) {
+  if (skip_on_simulator()) return;
+  constexpr std::size_t kDimensions = 40;
+  const Array<T> references = points<T>(3000, kDimensions);
+  const Array<T> queries = points<T>(70, kDimensions);
+  const auto crowd = [](const Array<T>& array, std::size_t every) {
+    const auto values = array.write();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (i / kDimensions % every == 0)
+        values[i] = static_cast<T>(i % kDimensions % 3) * T{0.7} + values[i] / 4000;
+    }
+  };
+  crowd(references, 10);
+  crowd(queries, 2);
+  for (const Device& device : kernel_devices()) {
+    if (std::is_same_v<T, double> && !device.info().f64) continue;
+    for (const Metric metric : {Metric::euclidean, Metric::cosine, Metric::dot})
+      check_search(device, {.variant = "tensor"}, references, queries, 5, metric);
+  }
+}
+
+TEST_CASE("points are checked once, and again after they are written") {
+  for (const Device& device : kernel_devices()) {
+    const Array<float> references = add(device, points<float>(50, 3), points<float>(50, 3));
+    const Array<float> query = points<float>(1, 3);
+    knn(device, references, query, 1);
+    Array<float> poison({50, 3});
+    poison.write()[7] = NAN;
+    add_into(device, references, references, poison);
+    check_refuses<InputError>([&] { knn(device, references, query, 1); }, {"row 2 of the references"});
+    references.write()[7] = 0;
+    knn(device, references, query, 1);
+    references.write()[9] = INFINITY;
+    check_refuses<InputError>([&] { knn(device, references, query, 1); }, {"row 3 of the references"});
+  }
+}
+
 TEST_CASE("a list that overflows is made again") {
   if (skip_on_simulator()) return;
   for (const Device& device : kernel_devices()) {
@@ -76,6 +179,8 @@ TEST_CASE("neighbours are the same in slices and on a team") {
   for (const Device& device : kernel_devices(small)) {
     check_search(device, {.report = &report}, references, queries, 9);
     CHECK(report.pieces > 20);
+    check_search(device, {.variant = "tensor"}, points<float>(9000, 16), points<float>(20, 16), 9,
+                 Metric::cosine);
   }
   check_search(guarded_runtime().team("opencl:0+openmp"), {.report = &report}, references, queries, 9);
   CHECK(report.pieces > 1);

@@ -1,0 +1,17 @@
+// What one launch of select.cl picks. The host includes this too, and provides uint.
+#pragma once
+
+// A work-group reads a row in chunks of SELECT_GROUP * SELECT_HELD keys.
+#define SELECT_GROUP 256
+#define SELECT_HELD 16
+
+struct Selection {
+  uint length;  // of a row
+  uint pitch;
+  uint stride;  // in chunks; coprime with the number of chunks
+  uint parts;   // work-groups for each row
+  uint k;       // the length of a row's final list,
+  uint first;   // of which earlier rounds filled this many,
+  uint count;   // and this round adds this many
+  uint room;    // a power of two, at least twice `count` and at most ROOM
+};
