@@ -35,35 +35,21 @@ struct Slice {
   T weight;
 };
 
-struct Place {
-  uint odd;
-  uint term;
-  uint row;
-};
-
-// Adjacent work-items take adjacent rings, so that reads of the table coalesce.
-INLINE struct Place place_of_value(uint i, const bool synthesis) {
-  const uint across = synthesis ? ROWS : DEPTH;
-  const uint ring = item_index() % across;
-  const uint degree = item_index() / across + i * (ITEMS / across);
-  struct Place place;
-  place.odd = degree % 2;
-  place.term = synthesis ? degree / 2 : ring;
-  place.row = synthesis ? ring : degree / 2;
-  return place;
-}
+// Adjacent work-items take adjacent rings of a slice, so that reads of the table coalesce. A work-item's
+// values are of one ring, and an even number of degrees apart.
+INLINE uint rings_in_slice(const bool synthesis) { return synthesis ? ROWS : DEPTH; }
+INLINE uint degree_step(const bool synthesis) { return ITEMS / rings_in_slice(synthesis); }
 
 // Indices are clamped to the edge, since branches would serialize the loads. Such rows and levels are never
 // stored, and `stage` makes such terms zero.
 INLINE void fetch(struct Slice* slice, GLOBAL const Pair* from, GLOBAL const T* table,
                   GLOBAL const T* weights, const struct Sphere sphere, const struct Tile tile,
                   uint first_term, const bool synthesis) {
-  FOR_EACH (i, VALUES_PER_ITEM) {
-    const struct Place place = place_of_value(i, synthesis);
-    const uint degree = 2 * (synthesis ? first_term + place.term : tile.row + place.row) + place.odd;
-    const uint ring = synthesis ? tile.row + place.row : first_term + place.term;
-    slice->values[i] = table[min(degree, tile.degrees - 1) * sphere.pitch + min(ring, sphere.northern - 1)];
-  }
+  const uint degree = 2 * (synthesis ? first_term : tile.row) + item_index() / rings_in_slice(synthesis);
+  table += min((synthesis ? tile.row : first_term) + item_index() % rings_in_slice(synthesis),
+               sphere.northern - 1);
+  FOR_EACH (i, VALUES_PER_ITEM)
+    slice->values[i] = table[min(degree + i * degree_step(synthesis), tile.degrees - 1) * sphere.pitch];
   const uint term = first_term + item_index() % DEPTH;
   const uint ring = min(term, sphere.northern - 1);
   slice->weight = synthesis ? 1 : weights[ring];
@@ -83,10 +69,12 @@ INLINE void fetch(struct Slice* slice, GLOBAL const Pair* from, GLOBAL const T* 
 
 INLINE void stage(LOCAL T* values, LOCAL Pair* fields, const struct Slice* slice, const struct Sphere sphere,
                   const struct Tile tile, uint first_term, const bool synthesis) {
-  FOR_EACH (i, VALUES_PER_ITEM) {
-    const struct Place place = place_of_value(i, synthesis);
-    values[place.odd * VALUE_PART + place.term * VALUE_PITCH + place.row] = slice->values[i];
-  }
+  // Outside the loop, or NVIDIA's OpenCL does not unroll it, and puts the slice on the stack.
+  const uint degree = item_index() / rings_in_slice(synthesis);
+  const uint ring = item_index() % rings_in_slice(synthesis);
+  const uint degree_pitch = synthesis ? VALUE_PITCH : 1;
+  values += degree % 2 * VALUE_PART + degree / 2 * degree_pitch + ring * (synthesis ? 1 : VALUE_PITCH);
+  FOR_EACH (i, VALUES_PER_ITEM) values[i * degree_step(synthesis) / 2 * degree_pitch] = slice->values[i];
   const uint term = first_term + item_index() % DEPTH;
   FOR_EACH (i, FIELDS_PER_ITEM) {
     const uint level = (item_index() + i * ITEMS) / DEPTH;
