@@ -5,12 +5,13 @@
 namespace polykern::workloads::sort {
 namespace {
 
-Kernel kernel_for(Call& call, const Task& task, const std::string& name) {
+Kernel kernel_for(Call& call, const Task& task, const std::string& name, std::string_view file = {},
+                  Defines defines = {}) {
   const auto flag = [](bool value) { return value ? "1" : "0"; };
-  return call.kernel(call.variant(), name,
-                     {{"IS_SIGNED", flag(!name_of(task.keys.dtype()).starts_with('u'))},
-                      {"DESCENDING", flag(task.descending)},
-                      {"INDEXED", flag(task.sorted.indices.has_value())}});
+  defines.insert(defines.end(), {{"IS_SIGNED", flag(!name_of(task.keys.dtype()).starts_with('u'))},
+                                 {"DESCENDING", flag(task.descending)},
+                                 {"INDEXED", flag(task.sorted.indices.has_value())}});
+  return call.kernel(file.empty() ? call.variant() : file, name, defines);
 }
 
 // PASS_ARRAYS of kernels_cl/sort/pass.h, and then the kernel's own arguments.
@@ -49,21 +50,77 @@ void sort_blocks(Call& call, const Task& task) {
   });
 }
 
-void sort_tiles(Call& call, const Task& task) {
-  const std::size_t group = call.parameter("GROUP");
-  const std::size_t tile = group * call.parameter("KEYS");
-  if (group < kDigits || group % 32 != 0 || tile < 8 * group || tile > 65536)
+// The tiles of kernels_cl/sort/ranking.h.
+struct Tiling {
+  std::size_t group;
+  std::size_t keys_per_item;
+  std::size_t index_bytes;  ///< In local memory.
+
+  std::size_t tile() const { return group * keys_per_item; }
+  std::size_t local_bytes(const Task& task) const {
+    const std::size_t key_bytes = std::max<std::size_t>(size_of(task.keys.dtype()), 4);
+    return tile() * (key_bytes + (task.sorted.indices ? index_bytes : 0)) + group * 32 + 3584;
+  }
+};
+
+Tiling tuned_tiling(const Call& call, const Task& task, std::size_t index_bytes, std::size_t most_keys) {
+  const Tiling tiling{call.parameter("GROUP"), call.parameter("KEYS"), index_bytes};
+  if (tiling.group < kDigits || tiling.group % 32 != 0 || tiling.keys_per_item < 8 || tiling.tile() > 65536)
     throw UnsupportedError(
         "GROUP must be a multiple of 32 from 256, KEYS from 8, and their product at most 65536");
-  if (task.count() > UINT32_MAX - tile) {
+  if (task.count() > most_keys - tiling.tile()) {
     throw UnsupportedError(fmt::format("the variant {} sorts up to {} keys, not {}", call.variant(),
-                                       UINT32_MAX - tile, task.count()));
+                                       most_keys - tiling.tile(), task.count()));
   }
-  const std::size_t staged =
-      tile * (std::max<std::size_t>(size_of(task.keys.dtype()), 4) + (task.sorted.indices ? 2 : 0));
-  call.require_group(group, staged + group * 32 + (call.variant() == "warp" ? 1536 : 3584));
+  const std::size_t bytes = tiling.local_bytes(task);
+  call.require_group(tiling.group, bytes <= usable_local_bytes(call.info()) ? 0 : bytes);
+  return tiling;
+}
+
+// Few keys take one launch. Returns false if they are too many.
+bool sort_in_one_tile(Call& call, const Task& task) {
+  const bool has_warps = call.variant() != "gpu";
+  const Tiling tiling =
+      has_warps ? Tiling{512, size_of(task.keys.dtype()) == 8 ? 8U : 16U, 2} : Tiling{256, 8, 2};
+  if (task.count() > tiling.tile() || tiling.group > call.info().max_group_size ||
+      tiling.local_bytes(task) > usable_local_bytes(call.info()))
+    return false;
+  const Kernel kernel = kernel_for(call, task, "sort_tile", "one_tile",
+                                   {{"CREW_IS_WARP", has_warps ? "1" : "0"},
+                                    {"GROUP", std::to_string(tiling.group)},
+                                    {"KEYS", std::to_string(tiling.keys_per_item)}});
+  call.require_group(kernel, tiling.group);
+  call.launch(kernel, {.global = tiling.group, .local = tiling.group}, out(task.sorted.keys), in(task.keys),
+              task.sorted.indices ? out(*task.sorted.indices) : null_pointer(),
+              static_cast<std::uint32_t>(task.count()));
+  return true;
+}
+
+void sort_chained(Call& call, const Task& task) {
+  const Tiling tiling = tuned_tiling(call, task, 4, std::size_t{1} << 30);
+  const Kernel clear_board = kernel_for(call, task, "clear_board");
+  const Kernel count_all_digits = kernel_for(call, task, "count_all_digits");
+  const Kernel scatter = kernel_for(call, task, "scatter");
+  call.require_group(scatter, tiling.group);
+
   const auto count = static_cast<std::uint32_t>(task.count());
-  const auto tiles = static_cast<std::uint32_t>(ceil_div(count, tile));
+  const std::size_t tiles = ceil_div(count, tiling.tile());
+  const AnyArray board = scratch(DType::u32, {task.radix_passes() + 1 + tiles, kDigits});
+  const std::size_t counters = std::min<std::size_t>(tiles, 8 * std::size_t{call.info().compute_units});
+  call.launch(clear_board, {.global = board.size(), .local = kDigits}, out(board));
+  call.launch(count_all_digits, {.global = counters * kDigits, .local = kDigits}, inout(board), in(task.keys),
+              count);
+  in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
+    launch_pass(call, scatter, {.global = tiles * tiling.group, .local = tiling.group}, to, from,
+                {inout(board), count, static_cast<std::uint32_t>(pass)});
+  });
+}
+
+void sort_tiles(Call& call, const Task& task) {
+  const Tiling tiling = tuned_tiling(call, task, 2, UINT32_MAX);
+  const std::size_t group = tiling.group;
+  const auto count = static_cast<std::uint32_t>(task.count());
+  const auto tiles = static_cast<std::uint32_t>(ceil_div(count, tiling.tile()));
   const bool has_few_tiles = tiles <= 8;
   const Kernel count_digits = kernel_for(call, task, "count_digits");
   const Kernel sum_counts = kernel_for(call, task, has_few_tiles ? "sum_few_counts" : "sum_counts");
@@ -87,7 +144,9 @@ void sort_tiles(Call& call, const Task& task) {
 void launch(Call& call, const Task& task) {
   require_short_loops(call, std::bit_width(task.count()));
   if (call.variant() == "plain") return merge_runs(call, task);
-  call.variant() == "cpu" ? sort_blocks(call, task) : sort_tiles(call, task);
+  if (call.variant() == "cpu") return sort_blocks(call, task);
+  if (sort_in_one_tile(call, task)) return;
+  call.variant() == "chained" ? sort_chained(call, task) : sort_tiles(call, task);
 }
 
 }  // namespace polykern::workloads::sort

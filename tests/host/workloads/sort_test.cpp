@@ -53,7 +53,7 @@ TEST_CASE_TEMPLATE("sort is stable at awkward sizes", T, std::int8_t, std::uint1
                    std::int32_t, float, std::uint64_t, std::int64_t, double) {
   on_every_variant("sort", {std::string(name_of(dtype_of<T>))},
                    [](const Device& device, const CallOptions& call) {
-                     for (const std::size_t count : {0, 1, 2, 33, 2049, 70001}) {
+                     for (const std::size_t count : {0, 1, 2, 33, 2049, 4096, 8191, 70001}) {
                        if (count > 2049 && skip_on_simulator()) continue;
                        check_sorts(device, call, awkward_keys<T>(count), true);
                        if (std::is_same_v<T, float>) check_sorts(device, call, awkward_keys<T>(count), false);
