@@ -66,9 +66,10 @@ POLYKERN_JSON(Machine, host, system, processor, memory_bytes, devices)
 POLYKERN_JSON(Score, geomean, worst, cases)
 POLYKERN_JSON(Scores, geomean, worst, cases, small, large)
 POLYKERN_JSON(SweptCase, problem, large, seconds, peer_seconds, share, share_without_allowance, message)
+POLYKERN_JSON(Inversion, smaller, larger, smaller_seconds, larger_seconds)
 POLYKERN_JSON(DeviceSweep, device, peer, peer_device, geomean, worst, cases, small, large,
-              launch_allowance_seconds, without_allowance, failed, programs, shares)
-POLYKERN_JSON(Sweep, geomean, worst, cases, seed, failed, devices)
+              launch_allowance_seconds, without_allowance, failed, programs, shares, pairs, inversions)
+POLYKERN_JSON(Sweep, geomean, worst, cases, seed, failed, devices, inversions)
 
 void to_json(Json& json, const Fields& fields) {
   json = Json::object();

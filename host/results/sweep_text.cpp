@@ -41,6 +41,18 @@ Table table_of_worst(const DeviceSweep& device) {
   return table;
 }
 
+std::string describe_inversions(const DeviceSweep& device) {
+  if (device.inversions.empty())
+    return fmt::format("No case takes longer than a larger one, in {} pairs.\n", device.pairs);
+  Table table{{"slower than a larger case", ">call", "the larger case", ">call", ">ratio"}};
+  for (const Inversion& one : device.inversions) {
+    table.rows.push_back({one.smaller, describe_seconds(one.smaller_seconds), one.larger,
+                          describe_seconds(one.larger_seconds),
+                          fmt::format("{:.2f}x", one.smaller_seconds / one.larger_seconds)});
+  }
+  return to_text(table);
+}
+
 std::string describe_device(const DeviceSweep& device, std::uint64_t seed) {
   std::string text =
       fmt::format("{}{}: seed {}, cases {}, failed {}, programs built {}\n", device.device,
@@ -51,6 +63,7 @@ std::string describe_device(const DeviceSweep& device, std::uint64_t seed) {
                         describe_seconds(device.launch_allowance_seconds), device.peer_device);
   }
   if (device.geomean) text += to_text(table_of_scores(device)) + '\n' + to_text(table_of_worst(device));
+  if (device.pairs != 0) text += (device.geomean ? "\n" : "") + describe_inversions(device);
   for (const SweptCase& one : device.shares) {
     if (one.message.empty()) continue;
     text += fmt::format("{} failed {}: {}\n", one.seconds ? device.peer : "polykern", one.problem,

@@ -55,15 +55,16 @@ ExitStatus run_study(Invocation& invocation) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "Verify and time workloads on every device, side by side",
-          "matmul --size 1024,2048 --peers",
-          with_case_settings(
-              "", {{"peers", "", "Measure vendors' libraries beside polykern, where installed", Kind::toggle},
-                   {"seconds", "X", "The most to spend sampling each row (default 0.4; less in a sweep)"},
-                   {"sweep", "N", "Draw N cases of one workload, and score them against its peer"},
-                   {"seed", "N", "From which a sweep draws its cases (default 1)"},
-                   kResultsOutput}),
-          run_bench};
+  return {
+      "bench", "Verify and time workloads on every device, side by side", "matmul --size 1024,2048 --peers",
+      with_case_settings(
+          "",
+          {{"peers", "", "Measure vendors' libraries beside polykern, where installed", Kind::toggle},
+           {"seconds", "X", "The most to spend sampling each row (default 0.4; less in a sweep)"},
+           {"sweep", "N", "Draw N cases of one workload, score them against its peer, and look for cliffs"},
+           {"seed", "N", "From which a sweep draws its cases (default 1)"},
+           kResultsOutput}),
+      run_bench};
 }
 
 Command study_command() {

@@ -39,7 +39,8 @@ struct SweepOptions {
 };
 
 /// Verifies and times cases that the workload draws from a seed, beside the vendor's library for the same
-/// hardware, and scores them in `Results::sweep`. GPUs get larger cases than CPUs. It throws as `bench` does.
+/// hardware, and scores them in `Results::sweep`. It also lists any case that takes longer than a larger one.
+/// GPUs get larger cases than CPUs. It throws as `bench` does.
 POLYKERN_API Results sweep(const Runtime& runtime, const Workload& workload,
                            const SweepOptions& options = {});
 

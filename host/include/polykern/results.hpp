@@ -138,6 +138,14 @@ struct SweptCase {
   std::string message{};  ///< Why one of them failed.
 };
 
+/// A case that took noticeably longer than a larger one, and did so again when the two were timed in turns.
+struct Inversion {
+  std::string smaller{};  ///< As `describe_case` gives it.
+  std::string larger{};   ///< It has the same options, and no shorter extent.
+  double smaller_seconds = 0;
+  double larger_seconds = 0;
+};
+
 struct DeviceSweep : Scores {
   std::string device{};
   std::string peer{};         ///< Empty if there is none.
@@ -148,6 +156,8 @@ struct DeviceSweep : Scores {
   std::size_t failed = 0;    ///< Cases that polykern got wrong or could not run.
   std::size_t programs = 0;  ///< Compiled, or loaded from the cache, for these cases.
   std::vector<SweptCase> shares{};
+  std::size_t pairs = 0;                ///< Of a smaller and a larger case, whose times were compared.
+  std::vector<Inversion> inversions{};  ///< At most one for each smaller case, the worst first.
 };
 
 /// What `sweep` found. Its own score is over the cases of all devices, and `cases` counts those of one.
@@ -155,6 +165,7 @@ struct Sweep : Score {
   std::uint64_t seed = 0;
   std::size_t failed = 0;
   std::vector<DeviceSweep> devices{};
+  std::size_t inversions = 0;  ///< On all devices.
 };
 
 /// What one call of `bench`, `sweep`, `study` or `compare` found on one machine.

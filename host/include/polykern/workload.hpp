@@ -89,7 +89,7 @@ struct Workload {
   std::function<Case(const Settings&)> make{};
   std::optional<FileOperation> on_files{};
   /// For `sweep`: given the caller's settings, draws the others of one case, such as `size`. It must return
-  /// the same names each time.
+  /// the same names each time. Those that are whole numbers, or several joined by x, are the case's extents.
   std::function<Settings(const Settings&, const Draw&)> draw{};
 };
 

@@ -310,13 +310,13 @@ std::vector<Result> measure(const std::string& workload, const Case& one,
   return results;
 }
 
-std::vector<Result> measure_calls(const std::string& workload, const Case& one,
-                                  const std::vector<Entrant>& entrants, const SamplingPlan& plan) {
+std::vector<Result> measure_calls(const std::string& workload, const std::vector<Trial>& trials,
+                                  const SamplingPlan& plan) {
   std::vector<Result> results;
-  for (const Entrant& entrant : entrants) results.push_back(blank_result(workload, one, entrant));
+  for (const auto& [one, entrant] : trials) results.push_back(blank_result(workload, one, entrant));
   std::vector<Runner> runners;
-  for (std::size_t index = 0; index < entrants.size(); ++index) {
-    Runner& runner = runners.emplace_back(one, entrants[index], results[index], plan);
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    Runner& runner = runners.emplace_back(trials[index].one, trials[index].entrant, results[index], plan);
     runner.verify();
     runner.glance();
     runner.settle();

@@ -18,10 +18,16 @@ struct Entrant {
 std::vector<Result> measure(const std::string& workload, const Case& one,
                             const std::vector<Entrant>& entrants, const SamplingPlan& plan);
 
+/// An entrant, and the case that it runs.
+struct Trial {
+  const Case& one;
+  Entrant entrant;
+};
+
 /// As `measure`, but it spends the budget on back-to-back calls, takes only a few kernel times, and times no
 /// transfers.
-std::vector<Result> measure_calls(const std::string& workload, const Case& one,
-                                  const std::vector<Entrant>& entrants, const SamplingPlan& plan);
+std::vector<Result> measure_calls(const std::string& workload, const std::vector<Trial>& trials,
+                                  const SamplingPlan& plan);
 
 /// Call these in a catch block. InputError and Cancelled are no failure of a device, so they are rethrown.
 void rethrow_unless_failure(const std::exception& error);

@@ -48,10 +48,11 @@ void score(DeviceSweep& device, const BareLaunches& launches) {
 
 void score(Sweep& sweep) {
   std::vector<SweptCase> all;
-  sweep.failed = 0;
+  sweep.failed = sweep.inversions = 0;
   for (const DeviceSweep& device : sweep.devices) {
     all.insert(all.end(), device.shares.begin(), device.shares.end());
     sweep.failed += device.failed;
+    sweep.inversions += device.inversions.size();
   }
   static_cast<Score&>(sweep) = score_of(all, &SweptCase::share);
   sweep.cases = sweep.devices.empty() ? 0 : sweep.devices.front().cases;

@@ -5,6 +5,7 @@
 
 #include "host/services/bench/baselines.hpp"
 #include "host/services/bench/cases.hpp"
+#include "host/services/bench/inversions.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/bench/peak.hpp"
 #include "host/services/bench/peers.hpp"
@@ -22,6 +23,7 @@ struct Swept {
   const Peer* peer = nullptr;
   BareLaunches launches{};
   DeviceSweep found{};
+  std::vector<Settings> drawn{};  // for each of its cases
 };
 
 std::vector<Team> teams_of_best_hardware(const Runtime& runtime) {
@@ -90,6 +92,11 @@ class Sweeper {
     Sweep summary{.seed = options_.seed};
     for (Swept& one : swept_) {
       score(one.found, one.launches);
+      find_inversions(one.found, one.drawn, [&](std::size_t smaller, std::size_t larger) {
+        const auto samples = retime(one.team, one.drawn[smaller], one.drawn[larger]);
+        release_memory(teams);
+        return samples;
+      });
       summary.devices.push_back(std::move(one.found));
     }
     score(summary);
@@ -125,6 +132,26 @@ class Sweeper {
     }
   }
 
+  Case case_of(const Settings& drawn) const {
+    CasePlan plan{&workload_, given_};
+    for (const auto& [name, values] : drawn.all()) plan.settings.set(name, values);
+    return make_case(plan);
+  }
+
+  Entrant entrant_of(const Team& team) const {
+    return {team, {options_.forced.variant, options_.forced.parameters, options_.monitor.stop}};
+  }
+
+  double budget_seconds(bool for_gpu) const { return options_.seconds.value_or(for_gpu ? 0.06 : 0.2); }
+
+  std::array<Samples, 2> retime(const Team& team, const Settings& smaller, const Settings& larger) const {
+    const std::array cases{case_of(smaller), case_of(larger)};
+    const std::vector<Result> results =
+        measure_calls(workload_.name, {{cases[0], entrant_of(team)}, {cases[1], entrant_of(team)}},
+                      {.budget_seconds = 2 * budget_seconds(has_gpu({team}))});
+    return {results[0].call, results[1].call};
+  }
+
   // On the teams of the draw's kind, which share its inputs, and a peer's row if they have the same one.
   std::vector<Result> measure_case(const Draw& draw) {
     std::vector<Swept*> takers;
@@ -132,16 +159,11 @@ class Sweeper {
       if (has_gpu({one.team}) == draw.for_gpu) takers.push_back(&one);
     }
     if (takers.empty()) return {};
-    CasePlan plan{&workload_, given_};
     const Settings drawn = workload_.draw(given_, draw);
-    for (const auto& [name, values] : drawn.all()) plan.settings.set(name, values);
-    const Case made = make_case(plan);
+    const Case made = case_of(drawn);
 
     std::vector<Entrant> entrants;
-    for (const Swept* one : takers) {
-      entrants.push_back(
-          {one->team, {options_.forced.variant, options_.forced.parameters, options_.monitor.stop}});
-    }
+    for (const Swept* one : takers) entrants.push_back(entrant_of(one->team));
     const auto row_of_peer = [&](const Swept& one) -> std::size_t {
       return std::ranges::find_if(entrants,
                                   [&](const Entrant& entrant) {
@@ -161,15 +183,17 @@ class Sweeper {
 
     std::vector<std::uint64_t> programs_before;
     for (const Swept* one : takers) programs_before.push_back(programs_of(one->team));
+    std::vector<Trial> trials;
+    for (const Entrant& entrant : entrants) trials.push_back({made, entrant});
     std::vector<Result> results =
-        measure_calls(workload_.name, made, entrants,
-                      {.budget_seconds = options_.seconds.value_or(draw.for_gpu ? 0.06 : 0.2)});
+        measure_calls(workload_.name, trials, {.budget_seconds = budget_seconds(draw.for_gpu)});
     for (std::size_t row = 0; row < results.size(); ++row)
       compare_with_limit(results[row], entrants[row].team);
     for (std::size_t row = 0; row < takers.size(); ++row) {
       Swept& one = *takers[row];
       one.found.programs += programs_of(one.team) - programs_before[row];
       const std::size_t peer_row = row_of_peer(one);
+      one.drawn.push_back(drawn);
       one.found.shares.push_back(
           times_of(results[row], peer_row < results.size() ? &results[peer_row] : nullptr, draw));
     }

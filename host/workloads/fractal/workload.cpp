@@ -66,7 +66,7 @@ void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{precision_setting(),
                                       {"name", "", "which one (default mandelbrot)"},
                                       {"iterations", "", "the most steps for a pixel (default 500)"}};
-  all.push_back({"fractal", routine(), settings, "1024", "4096", make_case, on_files()});
+  all.push_back({"fractal", routine(), settings, "1024", "4096", make_case, on_files(), draw_case});
 }
 
 FractalView view_from(std::string_view name, const Settings& settings) {

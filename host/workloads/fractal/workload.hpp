@@ -8,6 +8,8 @@
 
 namespace polykern::workloads::fractal {
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
 /// Only the root's sink is called.

@@ -122,7 +122,7 @@ void add_to(std::vector<Workload>& all) {
                                       {"k", "", "neighbours for each query (default 7)"},
                                       metric_setting(),
                                       {"order", "", "random, falling or equal"}};
-  all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files()});
+  all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files(), draw_case});
 }
 
 }  // namespace polykern::workloads::knn

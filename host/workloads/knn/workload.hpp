@@ -9,6 +9,8 @@ namespace polykern::workloads::knn {
 constexpr std::string_view kRoundedProducts =
     "dot products of these whole numbers may pass 2^53, and lose their last digits in f64";
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
 Setting metric_setting();

@@ -75,7 +75,7 @@ void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{{"generations", "", "how many (default 1024)"},
                                       {"rule", "", "such as B36/S23"},
                                       {"edges", "", "torus or dead"}};
-  all.push_back({"life", routine(), settings, "4096", "32768", make_case, on_files()});
+  all.push_back({"life", routine(), settings, "4096", "32768", make_case, on_files(), draw_case});
 }
 
 }  // namespace polykern::workloads::life

@@ -7,6 +7,8 @@
 
 namespace polykern::workloads::life {
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
 void run_on_cluster(FileJob& job, std::uint64_t generations);

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "host/workloads/draw.hpp"
 #include "host/workloads/matmul/workload.hpp"
-#include "host/workloads/random.hpp"
 
 namespace polykern::workloads::matmul {
 namespace {
@@ -13,29 +13,13 @@ constexpr double kShortestDrawn = 8;
 constexpr double kLongestDrawn = 65536;
 constexpr double kMostDrawnBytes = 1e9;
 
-// The random numbers of one case, in order.
-class Dice {
- public:
-  explicit Dice(const Draw& draw) : seed_(random_bits(draw.seed, draw.index)) {}
-
-  bool chance(double probability) { return random_real(seed_, thrown_++, 0, 1) < probability; }
-  std::size_t below(std::size_t count) { return random_bits(seed_, thrown_++) % count; }
-  double log_uniform(double low, double high) {
-    return low * std::pow(high / low, random_real(seed_, thrown_++, 0, 1));
+double draw_extent(Dice& dice, bool ragged) {
+  for (;;) {
+    const double drawn = dice.log_uniform(kShortestDrawn, kLongestDrawn);
+    if (!ragged) return 8 * std::round(drawn / 8);
+    if (std::fmod(std::round(drawn), 8) != 0) return std::round(drawn);
   }
-
-  double extent(bool ragged) {
-    for (;;) {
-      const double drawn = log_uniform(kShortestDrawn, kLongestDrawn);
-      if (!ragged) return 8 * std::round(drawn / 8);
-      if (std::fmod(std::round(drawn), 8) != 0) return std::round(drawn);
-    }
-  }
-
- private:
-  std::uint64_t seed_;
-  std::uint64_t thrown_ = 0;
-};
+}
 
 }  // namespace
 
@@ -44,7 +28,7 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
   const double most_operations = draw.for_gpu ? 2e12 : 20e9;
   const auto element_bytes = static_cast<double>(size_of(type_from(settings)));
   // The kind of case comes first, so that extents which are refused do not make some kinds rarer.
-  Dice dice(draw);
+  Dice dice(draw.seed, draw.index);
   const std::array ragged{dice.chance(0.5), dice.chance(0.5), dice.chance(0.5)};
   const char* transpose = dice.chance(0.3) ? std::array{"a", "b", "both"}.at(dice.below(3)) : "none";
   const bool batched = dice.chance(0.15);
@@ -52,9 +36,9 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
   const bool one_row = dice.chance(0.5);
   for (;;) {
     const double batch = batched ? std::round(dice.log_uniform(2, 512)) : 1;
-    const double m = thin && one_row ? 1 : dice.extent(ragged[0]);
-    const double n = thin && !one_row ? 1 : dice.extent(ragged[1]);
-    const double k = dice.extent(ragged[2]);
+    const double m = thin && one_row ? 1 : draw_extent(dice, ragged[0]);
+    const double n = thin && !one_row ? 1 : draw_extent(dice, ragged[1]);
+    const double k = draw_extent(dice, ragged[2]);
     const double operations = 2 * batch * m * n * k;
     if ((operations > least_large) != draw.large || operations > most_operations ||
         batch * (m * k + k * n + m * n) * element_bytes > kMostDrawnBytes)

@@ -136,7 +136,7 @@ void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{precision_setting(),
                                       {"levels", "", "fields transformed together (default 28)"},
                                       {"grid", "", "NLATxNLON (default: the quadratic grid)"}};
-  all.push_back({"sht", routine(), settings, "190", "511", make_case, on_files()});
+  all.push_back({"sht", routine(), settings, "190", "511", make_case, on_files(), draw_case});
 }
 
 }  // namespace polykern::workloads::sht

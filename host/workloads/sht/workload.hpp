@@ -5,6 +5,8 @@
 
 namespace polykern::workloads::sht {
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
 

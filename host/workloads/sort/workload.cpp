@@ -73,7 +73,7 @@ void add_to(std::vector<Workload>& all) {
       {"order", "", "random, sorted, reversed or equal"},
       {"indices", "", "no or yes"},
       {"descending", "", "no or yes"}};
-  all.push_back({"sort", routine(), settings, "2^22", "2^25", make_case, on_files()});
+  all.push_back({"sort", routine(), settings, "2^22", "2^25", make_case, on_files(), draw_case});
 }
 
 }  // namespace polykern::workloads::sort

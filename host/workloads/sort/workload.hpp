@@ -6,6 +6,8 @@
 
 namespace polykern::workloads::sort {
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
 

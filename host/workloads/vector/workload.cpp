@@ -50,7 +50,9 @@ Verdict verify_sum(double value, const HostView<const T>& x, const T* y) {
 // Terms that cancel would hide a lost chunk inside the error bound.
 void shift_from_zero(const AnyArray& input) {
   core::visit_type<float, double>(input.dtype(), "a sum", [&]<class T>(T) {
-    for (T& element : input.as<T>().write()) element += 1;
+    const auto elements = input.as<T>().write();
+    cpu::parallel_for(elements.size(), {.parallel = elements.size() > kChunk},
+                      [&](std::size_t i) { elements[i] += 1; });
   });
 }
 
@@ -104,7 +106,8 @@ void add_to(std::vector<Workload>& all) {
                    "2^26",
                    "2^28",
                    std::bind_front(make_case, name),
-                   on_files(name)});
+                   on_files(name),
+                   draw_case});
 }
 
 Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray& x, const AnyArray& y) {
@@ -113,11 +116,21 @@ Verdict verify_saxpy(const AnyArray& result, double alpha, const AnyArray& x, co
     const auto got = result.as<T>().read();
     const auto xs = x.as<T>().read();
     const auto ys = y.as<T>().read();
-    for (std::size_t i = 0; i < got.size() && verdict.right; ++i) {
-      const T expected = mapped(Operation::saxpy, static_cast<T>(alpha), xs[i], ys[i]);
-      if (!same_value(got[i], expected))
-        verdict = {false, verdict.method, fmt::format("element {} is {}, not {}", i, got[i], expected)};
-    }
+    const auto expected = [&](std::size_t i) {
+      return mapped(Operation::saxpy, static_cast<T>(alpha), xs[i], ys[i]);
+    };
+    std::size_t first_wrong = got.size();
+    std::mutex mutex;
+    cpu::parallel_for(ceil_div(got.size(), kChunk), {}, [&](std::size_t chunk) {
+      for (std::size_t i = chunk * kChunk; i < std::min((chunk + 1) * kChunk, got.size()); ++i) {
+        if (same_value(got[i], expected(i))) continue;
+        const std::scoped_lock lock(mutex);
+        first_wrong = std::min(first_wrong, i);
+        return;
+      }
+    });
+    if (const std::size_t i = first_wrong; i != got.size())
+      verdict = {false, verdict.method, fmt::format("element {} is {}, not {}", i, got[i], expected(i))};
   });
   return verdict;
 }

@@ -6,6 +6,8 @@
 
 namespace polykern::workloads::vector {
 
+/// One case of a sweep.
+Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files(const std::string& name);
 

@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
 #include <polykern/polykern.hpp>
+#include <set>
 
+#include "host/services/bench/inversions.hpp"
 #include "host/services/bench/scores.hpp"
 #include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
@@ -62,6 +64,85 @@ TEST_CASE("drawn products keep to their limits, and have every kind in its share
   }
   CHECK(matmul.draw({}, {1, 5}).all() == matmul.draw({}, {1, 5}).all());
   CHECK(matmul.draw({}, {1, 5}).all() != matmul.draw({}, {2, 5}).all());
+}
+
+TEST_CASE("the other workloads draw pairs of a larger and a smaller case") {
+  for (const Workload& workload : builtin_workloads()) {
+    if (workload.name == "matmul") continue;
+    INFO(workload.name);
+    for (std::size_t index = 0; index < 200; index += index % 2 == 0 ? 1 : 3) {
+      for (const bool for_gpu : {false, true}) {
+        const Settings larger = workload.draw({}, {5, index, index % 2 != 0, for_gpu});
+        const Settings smaller = workload.draw({}, {5, index + 2, index % 2 != 0, for_gpu});
+        CHECK(services::is_smaller(smaller, larger));
+        CHECK_FALSE(services::is_smaller(larger, smaller));
+      }
+    }
+  }
+}
+
+TEST_CASE("drawn sorts span the sizes, with and without indices, and leave given options alone") {
+  const Workload& sort = builtin_workload("sort");
+  std::set<std::uint64_t> sizes;
+  std::set<std::string> indices;
+  for (std::size_t index = 0; index < 1000; ++index) {
+    const Settings drawn = sort.draw({{"precision", "u8"}}, {1, index, index % 2 != 0, true});
+    sizes.insert(drawn.count("size"));
+    indices.insert(drawn.text("indices"));
+    CHECK_FALSE(drawn.has("precision"));
+  }
+  CHECK((*sizes.begin() >= 1000 && *sizes.begin() < 1300));
+  CHECK((*sizes.rbegin() > 150'000'000 && *sizes.rbegin() <= 200'000'000));
+  CHECK(indices == std::set<std::string>{"no", "yes"});
+}
+
+TEST_CASE("every workload can be swept") {
+  const Runtime runtime;
+  for (const Workload& workload : builtin_workloads()) {
+    INFO(workload.name);
+    const Results results = sweep(
+        runtime, workload, {.teams = runtime.teams("openmp"), .cases = 1, .seconds = 1e-3, .peers = false});
+    CHECK_MESSAGE(results.results.at(0).ok(), results.results.at(0).message);
+    CHECK(results.results.at(0).call.median() > 0);
+  }
+}
+
+TEST_CASE("a case is listed only if it is slower than a larger one both times") {
+  const auto drawn = [](const char* size, const char* edges) {
+    return Settings{{"size", size}, {"edges", edges}};
+  };
+  const std::vector<Settings> cases{drawn("10x10", "dead"), drawn("9x10", "dead"), drawn("10x8", "dead"),
+                                    drawn("1x11", "dead"),  drawn("1x1", "torus"), drawn("9x9", "dead"),
+                                    drawn("10x9", "dead"),  drawn("10x1", "dead")};
+  DeviceSweep device{.device = "openmp",
+                     .shares = {{"largest", false, 1},
+                                {"cliff", false, 3},
+                                {"unlucky", false, 2},
+                                {"taller", false, 9},
+                                {"other edges", false, 9},
+                                {"about equal", false, 1.1},
+                                {"failed"},
+                                {"noisy", false, 5}}};
+  std::vector<std::size_t> retimed;
+  services::find_inversions(device, cases, [&](std::size_t smaller, std::size_t larger) {
+    retimed.push_back(smaller);
+    CHECK(larger == 0);
+    const Samples slow = smaller == 1   ? Samples{{4, 4, 4}}
+                         : smaller == 2 ? Samples{{1.1, 1.1, 1.1}}
+                                        : Samples{{0.9, 5, 5}};
+    return std::array{slow, Samples{{1, 1, 1}}};
+  });
+  CHECK(retimed == std::vector<std::size_t>{1, 2, 7});
+  CHECK(device.pairs == 6);
+  REQUIRE(device.inversions.size() == 1);
+
+  Sweep summary{.devices = {device}};
+  services::score(summary);
+  CHECK(summary.inversions == 1);
+  check_mentions(to_text(summary), {"slower than a larger case", "cliff", "largest", "4.00x"});
+  const TemporaryFolder folder;
+  report(folder / "sweep.json", {Results{.sweep = summary}});
+  CHECK(to_text(load_results(folder / "sweep.json").sweep.value_or(Sweep())) == to_text(summary));
 }
 
 TEST_CASE("a dearer launch is allowed once for each call, and a failed case is the worst") {
@@ -151,7 +232,11 @@ TEST_CASE("the command sweeps, and refuses flags that conflict with a sweep") {
   check_fails(run("matmul --sweep 0"), 2, {"--sweep", "at least 1"});
   check_fails(run("matmul --seed 2"), 2, {"--seed", "--sweep"});
   check_fails(run("--sweep 2"), 2, {"one workload"});
-  check_fails(run("life --sweep 2"), 2, {"life", "--sweep"});
+  check_fails(run("knn --sweep 2 --queries 5"), 2, {"draws --queries"});
+
+  Workload undrawn = builtin_workload("life");
+  undrawn.draw = nullptr;
+  check_refuses<InputError>([&] { sweep(Runtime(), undrawn); }, {"life", "`sweep`"});
 }
 
 TEST_CASE("the peers are right for a single row or column in every layout, and their calls are timed") {
