@@ -18,11 +18,14 @@ struct Block {
   int rows;
 };
 
-INLINE struct Block block_at(int index, int block_words, int block_rows, int width, int height) {
+// The blocks cover the rows [first_row, end_row).
+INLINE struct Block block_at(int index, int block_words, int block_rows, int width, int first_row,
+                             int end_row) {
   const int across = (words_in_row(width) + block_words - 1) / block_words;
-  struct Block block = {index % across * block_words, index / across * block_rows, block_words, block_rows};
+  struct Block block = {index % across * block_words, first_row + index / across * block_rows, block_words,
+                        block_rows};
   if (block.word + block.words > words_in_row(width)) block.words = words_in_row(width) - block.word;
-  if (block.row + block.rows > height) block.rows = height - block.row;
+  if (block.row + block.rows > end_row) block.rows = end_row - block.row;
   return block;
 }
 
@@ -59,7 +62,7 @@ INLINE void advance_column(uint* to, const uint* from, int rows, uint rule, Cell
   }
 }
 
-// `buffers` has 2 * BUFFER_WORDS.
+// `next` is where the block's first row goes, and `buffers` has 2 * BUFFER_WORDS.
 INLINE void advance_block(GLOBAL uint* next, GLOBAL const uint* board, struct Block block, int width,
                           int height, int generations, uint rule, bool dead_edges, uint* buffers) {
   uint inside[BLOCK_PITCH];
@@ -92,7 +95,7 @@ INLINE void advance_block(GLOBAL uint* next, GLOBAL const uint* board, struct Bl
   }
 
   from += generations * BLOCK_PITCH + 1;
-  next += (ulong)block.row * words_in_row(width) + block.word;
+  next += block.word;
   for (int row = 0; row < block.rows; ++row, from += BLOCK_PITCH, next += words_in_row(width)) {
     int i = 0;
     for (; i + LANES <= block.words; i += LANES) store_cells(load_cells(from + i), next + i);

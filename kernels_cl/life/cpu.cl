@@ -13,10 +13,12 @@ typedef vector Cells;
 // After logic.h, which it uses.
 #include "life/blocks.h"
 
+// `next` holds only the rows [first_row, end_row).
 KERNEL(1, 1)
 advance(GLOBAL uint* next, GLOBAL const uint* board, int width, int height, int generations, int block_words,
-        int block_rows) {
+        int block_rows, int first_row, int end_row) {
   uint buffers[2 * BUFFER_WORDS] __attribute__((aligned(64)));
-  advance_block(next, board, block_at(group_index(), block_words, block_rows, width, height), width, height,
-                generations, RULE, DEAD_EDGES, buffers);
+  const struct Block block = block_at(group_index(), block_words, block_rows, width, first_row, end_row);
+  next += (ulong)(block.row - first_row) * words_in_row(width);
+  advance_block(next, board, block, width, height, generations, RULE, DEAD_EDGES, buffers);
 }

@@ -36,6 +36,8 @@ struct World {
 struct Stepper {
   std::size_t depth;
   std::function<void(const Words& next, const Words& board, int generations)> pass;
+  /// Optional: a pass that computes only the rows from `first_row` on, as many as `next` holds.
+  std::function<void(const Words& next, const Words& board, int generations, int first_row)> partial_pass{};
 };
 
 Stepper kernel_stepper(Call& call, const World& world);
@@ -43,13 +45,17 @@ Stepper simd_stepper(Call& call, const World& world);
 /// The definition: on one thread for `serial`, and as a parallel loop for `openmp`.
 Stepper plain_stepper(Call& call, const World& world);
 
-/// How the variants for CPUs divide the board; see kernels_cl/life/blocks.h.
+/// How the variants for CPUs divide the rows [first_row, end_row); see kernels_cl/life/blocks.h.
 struct Blocking {
   int words;
   int rows;
+  int first_row;
+  int end_row;
   std::size_t count;
 };
-Blocking blocking_for(const Call& call, const World& world);
+using BlockPass =
+    std::function<void(const Words& next, const Words& board, int generations, Blocking blocks)>;
+Stepper block_stepper(const Call& call, const World& world, const BlockPass& pass);
 /// The parameter DEPTH, checked.
 std::size_t depth_of(const Call& call);
 

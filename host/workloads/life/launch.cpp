@@ -42,11 +42,11 @@ Stepper kernel_stepper(Call& call, const World& world) {
   require_short_loops(call, 32);
   const Kernel kernel = advance_kernel(call, world);
   if (call.variant() == "cpu") {
-    return {depth_of(call),
-            [=, &call, blocks = blocking_for(call, world)](const Words& next, const Words& board, int count) {
-              call.launch(kernel, {.global = blocks.count, .local = 1}, out(next), in(board), world.width,
-                          world.height, count, blocks.words, blocks.rows);
-            }};
+    return block_stepper(
+        call, world, [=, &call](const Words& next, const Words& board, int count, Blocking blocks) {
+          call.launch(kernel, {.global = blocks.count, .local = 1}, out(next), in(board), world.width,
+                      world.height, count, blocks.words, blocks.rows, blocks.first_row, blocks.end_row);
+        });
   }
   return {1,
           [=, &call, group = call.group_size(kernel, 256)](const Words& next, const Words& board, int count) {

@@ -10,6 +10,10 @@ namespace {
 
 // Below this many words, large tiles would leave much of a GPU idle.
 constexpr std::size_t kSmallWords = std::size_t{1} << 19;
+// As in kernels_cl/life/blocks.h.
+constexpr std::size_t kBlockWords = 142;
+constexpr std::size_t kBlockRows = 256;
+constexpr std::size_t kMostDepth = 32;
 
 // Passes alternate between `end` and one spare board, so that the last writes `end`. A `call` paces them.
 void run_passes(Call* call, const Stepper& stepper, const Words& end, const Words& start,
@@ -28,12 +32,23 @@ void run_passes(Call* call, const Stepper& stepper, const Words& end, const Word
   call != nullptr ? call->in_steps(passes, 1, step) : step(0, passes);
 }
 
-void run_variant(Call& call, const World& world, const Words& end, const Words& start,
-                 std::uint64_t generations) {
-  const Stepper stepper = call.info().capabilities().builds_programs ? kernel_stepper(call, world)
-                          : call.variant() == "plain"                ? plain_stepper(call, world)
-                                                                     : simd_stepper(call, world);
-  run_passes(&call, stepper, end, start, generations);
+Stepper stepper_for(Call& call, const World& world) {
+  if (call.info().capabilities().builds_programs) return kernel_stepper(call, world);
+  return call.variant() == "plain" ? plain_stepper(call, world) : simd_stepper(call, world);
+}
+
+// Advances a strip with its halos, and leaves the strip's own rows in the piece's output.
+void advance_strip(Call& call, const World& world, const Piece& piece, std::size_t generations) {
+  const Halo halo = piece.halo(1);
+  const Words strip = piece[1].as<std::uint32_t>();
+  const Stepper stepper = stepper_for(call, world.with_height(piece.size() + halo.size()));
+  if (stepper.partial_pass && generations <= stepper.depth) {
+    return stepper.partial_pass(piece[0].as<std::uint32_t>(), strip, static_cast<int>(generations),
+                                static_cast<int>(halo.before));
+  }
+  const Words result = scratch(DType::u32, strip.shape()).as<std::uint32_t>();
+  run_passes(&call, stepper, result, strip, generations);
+  copy_words(call, out(piece[0]), 0, result, halo.before * world.pitch(), piece[0].size());
 }
 
 // One round on a team. A piece is a strip of rows, with a halo as deep as the round has generations.
@@ -50,10 +65,19 @@ Job round_job(const World& world, std::size_t grain, const Words& next, const Wo
           .scratch_bytes_per_unit = scratch_row};
 }
 
-// Halos add a sixteenth to a strip's work. A discrete GPU also uploads and downloads the strip in each round,
-// so there the depth minimises the two overheads together: 2 * depth / rows + kTransferGenerations / depth.
+// CPUs read their neighbours' rows where they lie. So a round is one pass, which computes no row twice, and
+// a strip can be as short as a block.
+bool has_only_cpus(const Team& team) {
+  return std::ranges::all_of(team.members(),
+                             [](const Device& device) { return device.info().type == DeviceType::cpu; });
+}
+
+// With a GPU, halos add a sixteenth to a strip's work. A discrete GPU also uploads and downloads the strip in
+// each round, so there the depth minimises the two overheads together: 2 * depth / rows +
+// kTransferGenerations / depth.
 std::size_t halo_depth(const Team& team, std::size_t rows) {
   constexpr double kTransferGenerations = 200;  // computed in the time that a row crosses PCIe and back
+  if (has_only_cpus(team)) return std::min(kMostDepth, rows / 4);
   const auto is_discrete = [](const Device& device) { return !device.info().unified_memory; };
   const std::size_t wanted =
       std::ranges::any_of(team.members(), is_discrete)
@@ -62,13 +86,14 @@ std::size_t halo_depth(const Team& team, std::size_t rows) {
   return std::min(std::clamp<std::size_t>(wanted / 32 * 32, 32, 1024), rows / 4);
 }
 
-// The height of a strip, or nothing if the team would not share the board. Two strips for each member are
-// enough to balance.
+// The least height of a strip, or nothing if the team would not share the board. Where halos cost work, two
+// strips for each member are enough to balance.
 std::optional<std::size_t> strip_rows(const Team& team, const World& world, const Words& end,
                                       const Words& start, std::uint64_t generations,
                                       const CallOptions& options) {
   if (generations == 0 || team.members().size() == 1) return std::nullopt;
-  const std::size_t tallest = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
+  std::size_t tallest = std::max<std::size_t>(ceil_div(world.height, 2 * team.members().size()), 64);
+  if (has_only_cpus(team)) tallest = std::min(tallest, kBlockRows);
   for (std::size_t rows = tallest; rows >= 4; rows /= 2) {
     Job whole_run = round_job(world, rows, end, start, static_cast<int>(halo_depth(team, rows)));
     whole_run.operations = job_for(world, generations).operations;
@@ -93,13 +118,7 @@ std::optional<Report> advance_in_rounds(const Team& team, const World& world, co
   Report total;
   double done = 0;
   const auto round = [&](const Words& next, const Words& board, int count) {
-    const auto body = [&](Call& call, const Piece& piece) {
-      const Halo halo = piece.halo(1);
-      const Words strip = piece[1].as<std::uint32_t>();
-      const Words result = scratch(DType::u32, strip.shape()).as<std::uint32_t>();
-      run_variant(call, world.with_height(piece.size() + halo.size()), result, strip, count);
-      copy_words(call, out(piece[0]), 0, result, halo.before * world.pitch(), piece[0].size());
-    };
+    const auto body = [&](Call& call, const Piece& piece) { advance_strip(call, world, piece, count); };
     Report report;
     routine().run(team, round_job(world, *grain, next, board, count),
                   {options.variant, options.parameters, options.stop, nullptr, &report}, body);
@@ -121,21 +140,31 @@ Job job_for(const World& world, std::uint64_t generations) {
 
 std::size_t depth_of(const Call& call) {
   const std::size_t depth = call.parameter("DEPTH");
-  if (depth == 0 || depth > 32)
+  if (depth == 0 || depth > kMostDepth)
     throw UnsupportedError(fmt::format("DEPTH must be from 1 to 32, not {}", depth));
   return depth;
 }
 
-Blocking blocking_for(const Call& call, const World& world) {
-  constexpr std::size_t kMostWords = 142;  // BLOCK_WORDS and BLOCK_ROWS of kernels_cl/life/blocks.h
-  constexpr std::size_t kMostRows = 256;
-  const auto height = static_cast<std::size_t>(world.height);
-  const std::size_t across = ceil_div(world.pitch(), kMostWords);
-  const std::size_t down = std::max(ceil_div(height, kMostRows),
-                                    std::min(ceil_div(call.info().compute_units, across), height / 64));
-  const std::size_t words = std::min(kMostWords, world.pitch());
-  const std::size_t rows = ceil_div(height, down);
-  return {static_cast<int>(words), static_cast<int>(rows), across * ceil_div(height, rows)};
+Stepper block_stepper(const Call& call, const World& world, const BlockPass& pass) {
+  const auto partial_pass = [&call, world, pass](const Words& next, const Words& board, int generations,
+                                                 int first_row) {
+    const std::size_t height = next.size() / world.pitch();
+    const std::size_t across = ceil_div(world.pitch(), kBlockWords);
+    const std::size_t down = std::max(ceil_div(height, kBlockRows),
+                                      std::min(ceil_div(call.info().compute_units, across), height / 64));
+    const std::size_t rows = ceil_div(height, down);
+    pass(next, board, generations,
+         {.words = static_cast<int>(std::min(kBlockWords, world.pitch())),
+          .rows = static_cast<int>(rows),
+          .first_row = first_row,
+          .end_row = first_row + static_cast<int>(height),
+          .count = across * ceil_div(height, rows)});
+  };
+  return {depth_of(call),
+          [=](const Words& next, const Words& board, int generations) {
+            partial_pass(next, board, generations, 0);
+          },
+          partial_pass};
 }
 
 void advance(const Team& team, const World& world, const Words& end, const Words& start,
@@ -144,7 +173,7 @@ void advance(const Team& team, const World& world, const Words& end, const Words
   job.operands = {{end, Access::out}, {start, Access::in}};
   job.scratch_bytes = end.size_bytes();
   routine().run(team, job, options, [&](Call& call, const Piece&) {
-    run_variant(call, world, end, start, generations);
+    run_passes(&call, stepper_for(call, world), end, start, generations);
     if (population == nullptr) return;
     if (call.info().capabilities().builds_programs) {
       *population = count_on_device(call, end);

@@ -37,7 +37,9 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
     uint words[2 * BUFFER_WORDS];
   };
   thread_local const auto buffers = std::make_unique<Buffers>();
-  const Block block = block_at(index, blocks.words, blocks.rows, world.width, world.height);
+  const Block block =
+      block_at(index, blocks.words, blocks.rows, world.width, blocks.first_row, blocks.end_row);
+  next += static_cast<std::size_t>(block.row - blocks.first_row) * world.pitch();
   // A constant rule gets a loop of its own, with far fewer bitwise operations.
   if (world.rule == CONWAY) {
     advance_block(next, board, block, world.width, world.height, generations, CONWAY, world.dead_edges,
@@ -57,17 +59,17 @@ namespace polykern::workloads::life {
 HWY_EXPORT(advance_one);
 
 Stepper simd_stepper(Call& call, const World& world) {
-  return {depth_of(call), [&call, world, blocks = blocking_for(call, world)](
-                              const Words& next, const Words& board, int generations) {
-            const auto from = board.read();
-            const auto to = overwrite<std::uint32_t>(next);
-            call.on_host([&] {
-              cpu::parallel_for(blocks.count, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
-                HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, static_cast<int>(index), to.data(),
-                                                  from.data(), generations);
-              });
-            });
-          }};
+  return block_stepper(
+      call, world, [&call, world](const Words& next, const Words& board, int generations, Blocking blocks) {
+        const auto from = board.read();
+        const auto to = overwrite<std::uint32_t>(next);
+        call.on_host([&] {
+          cpu::parallel_for(blocks.count, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
+            HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, static_cast<int>(index), to.data(), from.data(),
+                                              generations);
+          });
+        });
+      });
 }
 
 }  // namespace polykern::workloads::life
