@@ -42,14 +42,14 @@ class Rows {
 };
 
 // The header names the whole board, so that reading the file back changes nothing.
-void save_rle(const fs::path& path, const LifePattern& pattern, const Producer& produce) {
+void save_rle(const fs::path& path, const io::LifeOutline& whole, const Producer& produce) {
   constexpr std::size_t kLongestLine = 70;
-  const std::size_t width = pattern.board.width();
-  const std::size_t height = pattern.board.height();
+  const std::size_t width = whole.width;
+  const std::size_t height = whole.height;
   os::AtomicFile file(path);
   std::string text = fmt::format("#CXRLE Pos=-{2},-{3}\nx = {0}, y = {1}, rule = {4}:{5}{0},{1}\n", width,
-                                 height, width / 2, height / 2, pattern.rule.value_or(LifeRule()).text(),
-                                 pattern.edges == LifeEdges::dead ? 'P' : 'T');
+                                 height, width / 2, height / 2, whole.rule.value_or(LifeRule()).text(),
+                                 whole.edges == LifeEdges::dead ? 'P' : 'T');
   std::size_t line = 0;
   const auto put = [&](std::size_t count, char tag) {
     const std::string run = (count == 1 ? "" : std::to_string(count)) + tag;
@@ -77,21 +77,21 @@ void save_rle(const fs::path& path, const LifePattern& pattern, const Producer& 
   file.commit();
 }
 
-void save_png(const fs::path& path, const LifeBoard& board, const Producer& produce) {
-  io::PngWriter writer(path, board.width(), board.height(), io::PngPixels::grey1);
+void save_png(const fs::path& path, const io::LifeOutline& whole, const Producer& produce) {
+  io::PngWriter writer(path, whole.width, whole.height, io::PngPixels::grey1);
   produce([&](const LifeBoard& band) {
     const Rows rows(band);
     writer.write_rows(band.height(), [&](std::size_t y, std::span<std::uint8_t> bytes) {
       std::ranges::fill(bytes, 0);
-      for (std::size_t x = 0; x < board.width(); ++x) bytes[x / 8] |= rows.alive(x, y) ? 0x80 >> x % 8 : 0;
+      for (std::size_t x = 0; x < whole.width; ++x) bytes[x / 8] |= rows.alive(x, y) ? 0x80 >> x % 8 : 0;
     });
   });
   writer.commit();
 }
 
-void save_npy(const fs::path& path, const LifeBoard& board, const Producer& produce) {
-  io::NpyWriter writer(path, DType::u8, {board.height(), board.width()});
-  std::vector<std::byte> cells(board.width());
+void save_npy(const fs::path& path, const io::LifeOutline& whole, const Producer& produce) {
+  io::NpyWriter writer(path, DType::u8, {whole.height, whole.width});
+  std::vector<std::byte> cells(whole.width);
   produce([&](const LifeBoard& band) {
     const Rows rows(band);
     for (std::size_t y = 0; y < band.height(); ++y) {
@@ -104,15 +104,15 @@ void save_npy(const fs::path& path, const LifeBoard& board, const Producer& prod
 
 }  // namespace
 
-void io::save_life_bands(const fs::path& path, const LifePattern& like, const Producer& produce) {
+void io::save_life_bands(const fs::path& path, const LifeOutline& whole, const Producer& produce) {
   check_output(path, {".rle", ".png", ".npy"});
   const std::string extension = extension_of(path);
-  if (extension == ".rle") return save_rle(path, like, produce);
-  (extension == ".png" ? save_png : save_npy)(path, like.board, produce);
+  (extension == ".rle" ? save_rle : extension == ".png" ? save_png : save_npy)(path, whole, produce);
 }
 
 void save_life(const fs::path& path, const LifePattern& pattern) {
-  io::save_life_bands(path, pattern, [&](const io::LifeBandSink& sink) { sink(pattern.board); });
+  io::save_life_bands(path, {pattern.board.width(), pattern.board.height(), pattern.rule, pattern.edges},
+                      [&](const io::LifeBandSink& sink) { sink(pattern.board); });
 }
 
 }  // namespace polykern

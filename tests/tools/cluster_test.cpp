@@ -1,10 +1,12 @@
 #include <polykern/polykern.hpp>
 
 #include "host/workloads/random.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/memory.hpp"
 #include "tests/support/skips.hpp"
 
 namespace polykern::test {
@@ -15,11 +17,15 @@ using Words = std::vector<std::string>;
 const bool kHasMpi = std::filesystem::exists(POLYKERN_BINARY_DIR "/modules/polykern-mpi.so") &&
                      !os::find_program("mpirun").empty();
 
-Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder, const Environment& environment = {}) {
+Words with_mpirun(int ranks, Words words) {
   words.insert(words.begin(), {"timeout", "120", "mpirun", "--allow-run-as-root", "--oversubscribe",
                                "--bind-to", "none", "-n", std::to_string(ranks), kPolykern});
   words.emplace_back("--mpi");
-  return run_program(words, folder.path(), environment);
+  return words;
+}
+
+Outcome on_ranks(int ranks, Words words, const TemporaryFolder& folder, const Environment& environment = {}) {
+  return run_program(with_mpirun(ranks, std::move(words)), folder.path(), environment);
 }
 
 // The output must be, byte for byte, what one process writes.
@@ -62,6 +68,8 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
   check_like_one_process({"life", "--size", "70x211", "--generations", "31"}, "l.npy", folder, {1, 2, 3});
   check_like_one_process({"life", "glider.rle", "--size", "9x7", "--generations", "9", "--edges", "dead"},
                          "l.rle", folder);
+  check_like_one_process({"life", "l.npy", "--size", "99x300", "--generations", "5"}, "l.rle", folder, {2});
+  check_like_one_process({"life", "--size", "5x1", "--generations", "3"}, "l.rle", folder, {1});
   check_like_one_process({"matmul", "tall.npy", "small.npy"}, "c.npy", folder, {2, 3});
   check_like_one_process({"matmul", "small.npy", "wide.npy"}, "c.npy", folder);
   check_like_one_process({"matmul", "wide.npy", "small.npy", "--transpose-a", "--transpose-b"}, "c.csv",
@@ -73,6 +81,29 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
   check_like_one_process({"sht", "synthesis", "levels.npy"}, "g.npy", folder);
   check_like_one_process({"sht", "synthesis", "level.npy"}, "g.npy", folder, {2});
   CHECK(on_ranks(2, {"devices", "--json"}, folder).json()["devices"].list().back()["rank"].number() == 1);
+}
+
+TEST_CASE("no rank holds a whole Life board, whether it is made, loaded, verified or saved") {
+  if (!kHasMpi) return skip("built without MPI");
+  if (kSanitized) return skip("a sanitizer holds on to freed memory");
+  const TemporaryFolder folder;
+  const auto largest_peak = [&](const std::string& arguments) {
+    Words words = with_mpirun(8, core::words("life -d openmp --generations 1 --verify " + arguments));
+    words.insert(words.begin(), POLYKERN_BINARY_DIR "/polykern-peak-memory");
+    const Outcome outcome = run_program(words, folder.path());
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+    return std::stoull(outcome.output);
+  };
+  constexpr std::size_t kBoardBytes = std::size_t{16384} * 16384 / 8;
+  const std::size_t idle = largest_peak("--size 64 -o small.png");
+  // The first rule leaves few cells, and so a short file. The second keeps them.
+  for (const char* arguments :
+       {"--size 16384 --rule B/S8 -o a.rle", "a.rle --rule B/S012345678 -o b.npy", "b.npy -o c.png"}) {
+    INFO(std::string(arguments));
+    const std::size_t peak = largest_peak(arguments);
+    CHECK(peak > idle + kBoardBytes / 8);  // or the ranks were not measured
+    CHECK(peak < idle + kBoardBytes * 3 / 4);
+  }
 }
 
 TEST_CASE("a failing rank ends the job with one message, and no file") {

@@ -61,7 +61,7 @@ std::size_t depth_of(const Call& call);
 
 /// The population, counted where the board is resident.
 std::uint64_t count_on_device(Call& call, const Words& board);
-std::uint64_t count_on_host(const Words& board);
+std::uint64_t count_on_host(std::span<const std::uint32_t> words);
 
 /// Copies words between boards, on the call's device.
 void copy_words(Call& call, const Argument& to, std::uint64_t to_offset, const Words& from,

@@ -8,6 +8,7 @@
 #include "host/files/parts.hpp"
 #include "host/workloads/life/backends.hpp"
 #include "host/workloads/life/workload.hpp"
+#include "runtime/core/sizes.hpp"
 
 namespace polykern::workloads::life {
 namespace {
@@ -17,25 +18,37 @@ std::size_t halo_depth(const Cluster& cluster, std::size_t height) {
   return std::bit_floor(std::clamp<std::size_t>(height / cluster.transport().ranks / 32, 1, 1024));
 }
 
+io::LifeRows own_rows(const Cluster& cluster, std::size_t height) {
+  return {cluster.begin(height), cluster.end(height) - cluster.begin(height)};
+}
+
+// A dead edge has no halo.
+io::LifeRows rows_with_halos(const FileJob& job, const io::LifeOutline& whole) {
+  const Cluster& cluster = *job.cluster;
+  if (whole.height < static_cast<std::size_t>(cluster.transport().ranks)) {
+    throw InputError(fmt::format("a board of {} rows cannot be divided among {} ranks", whole.height,
+                                 cluster.transport().ranks));
+  }
+  const bool dead_edges = options_from(job, &whole).edges == LifeEdges::dead;
+  const std::size_t depth = halo_depth(cluster, whole.height);
+  const io::LifeRows own = own_rows(cluster, whole.height);
+  return own.widened(dead_edges && own.first == 0 ? 0 : depth,
+                     dead_edges && own.first + own.count == whole.height ? 0 : depth, whole.height);
+}
+
 // A rank's rows, kept on its device as a board of their own, between halos of its neighbours' rows. Each
 // generation makes one more of a halo's outer rows wrong, so it can advance `depth` generations alone.
 class Strip {
  public:
-  Strip(Team device, const World& world, const Words& board, std::size_t begin, std::size_t end,
+  Strip(Team device, const io::LifeStrip& loaded, const LifeOptions& options, io::LifeRows own,
         std::size_t depth)
       : device_(std::move(device)),
-        rows_(end - begin),
+        rows_(own.count),
         depth_(depth),
-        above_(world.dead_edges && begin == 0 ? 0 : depth),
-        below_(world.dead_edges && end == board.shape()[0] ? 0 : depth),
-        world_(world.with_height(above_ + rows_ + below_)),
-        cells_({above_ + rows_ + below_, world.pitch()}) {
-    const std::size_t height = board.shape()[0], pitch = world.pitch();
-    const auto from = board.read();
-    const auto to = cells_.write();
-    for (std::size_t row = 0; row < cells_.shape()[0]; ++row)
-      std::copy_n(&from[(begin + row + height - above_) % height * pitch], pitch, &to[row * pitch]);
-  }
+        above_(options.edges == LifeEdges::dead && own.first == 0 ? 0 : depth),
+        below_(loaded.rows.count - above_ - rows_),
+        world_(loaded.board, options),
+        cells_(loaded.board.words()) {}
 
   void advance(std::size_t generations, const CallOptions& options) {
     life::advance(device_, world_, cells_, cells_, generations, options);
@@ -67,38 +80,55 @@ class Strip {
   }
 
   Team device_;
-  std::size_t rows_, depth_, above_, below_;  // a dead edge has no halo
+  std::size_t rows_, depth_, above_, below_;
   World world_;
   Words cells_;
 };
+
+// Hands the root's sink every rank's rows in order, a band at a time.
+void gather_bands(Transport& transport, std::size_t width, std::span<const std::uint32_t> mine,
+                  const io::LifeBandSink& sink) {
+  constexpr std::size_t kBandBytes = 4 * core::kMiB;
+  const std::size_t pitch = ceil_div(width, 32);
+  const std::size_t band_words = ceil_div(kBandBytes, pitch * sizeof(std::uint32_t)) * pitch;
+  std::size_t words = mine.size();
+  if (transport.rank != 0) {
+    transport.send(std::as_bytes(std::span(&words, 1)), 0);
+    for (std::size_t at = 0; at < words; at += band_words)
+      transport.send(std::as_bytes(mine.subspan(at, std::min(band_words, words - at))), 0);
+    return;
+  }
+  for (int rank = 0; rank < transport.ranks; ++rank) {
+    if (rank != 0) transport.receive(std::as_writable_bytes(std::span(&words, 1)), rank);
+    for (std::size_t at = 0; at < words; at += band_words) {
+      const LifeBoard band(width, std::min(band_words, words - at) / pitch);
+      if (rank == 0) {
+        std::copy_n(&mine[at], band.words().size(), band.words().write().begin());
+      } else {
+        transport.receive({band.words().write_bytes().data(), band.words().size_bytes()}, rank);
+      }
+      sink(band);
+    }
+  }
+}
 
 }  // namespace
 
 void run_on_cluster(FileJob& job, std::uint64_t generations) {
   const Cluster& cluster = *job.cluster;
-  LifePattern pattern = read_board(job, [&](std::size_t row, std::size_t height) {
-    const std::size_t depth = halo_depth(cluster, height);
-    return (row + height + depth - cluster.begin(height)) % height <
-           cluster.end(height) - cluster.begin(height) + 2 * depth;
-  });
-  const LifeOptions options = options_from(job, &pattern);
-  const World world(pattern.board, options);
-  const std::size_t width = pattern.board.width();
-  const std::size_t height = pattern.board.height();
-  if (height < static_cast<std::size_t>(cluster.transport().ranks)) {
-    throw InputError(fmt::format("a board of {} rows cannot be divided among {} ranks", height,
-                                 cluster.transport().ranks));
-  }
   if (job.team().members().size() > 1)
     throw InputError(
         "on a cluster, life takes one device for each rank: start a rank for each device, and give a list of "
         "devices, a,b");
-  const std::size_t depth = halo_depth(cluster, height);
-  Strip strip(job.team(), world, pattern.board.words(), cluster.begin(height), cluster.end(height), depth);
-  pattern = {LifeBoard(width, height), options.rule, options.edges};  // only its size is needed now
+  const io::LifeStrip mine = read_strip(job, std::bind_front(rows_with_halos, std::cref(job)));
+  LifeOptions options = options_from(job, &mine.whole);
+  options.call.stop = job.stop;
+  const io::LifeOutline whole{mine.whole.width, mine.whole.height, options.rule, options.edges};
+  const io::LifeRows own = own_rows(cluster, whole.height);
+  const std::size_t depth = halo_depth(cluster, whole.height);
+  Strip strip(job.team(), mine, options, own, depth);
 
-  const Words mine({cluster.end(height) - cluster.begin(height), world.pitch()});
-  const auto advance_strip = [&](const Team& team, CallOptions call) {
+  job.compute({mine.board.words()}, [&](const Team& team, CallOptions call) {
     Report& total = *call.report;
     const auto progress = std::exchange(call.progress, nullptr);
     for (std::uint64_t done = 0; done < generations;
@@ -113,35 +143,23 @@ void run_on_cluster(FileJob& job, std::uint64_t generations) {
     }
     total.device = team.id();
     total.pieces = 1;
-    std::ranges::copy(strip.read(), mine.write().begin());
-  };
-  job.compute({}, advance_strip);
-  job.merge_reports(fraction_of(cluster, height));
+  });
+  job.merge_reports(fraction_of(cluster, whole.height));
+  job.verify([&] {
+    const auto reaching = [&](const io::LifeOutline&) {
+      return rows_to_verify_from(own, whole.height, generations);
+    };
+    return verify_strip(mine, own, read_strip(job, reaching), generations, options);
+  });
   std::uint64_t population = 0;
-  cluster.gather(Array<std::uint64_t>::copy_of(std::array{count_on_host(mine)}),
+  cluster.gather(Array<std::uint64_t>::copy_of(std::array{count_on_host(strip.read())}),
                  [&](const AnyArray& count) { population += count.as<std::uint64_t>().read()[0]; });
-  if (job.has("verify")) {
-    // The check needs both boards whole.
-    const LifeBoard end(width, height);
-    std::size_t filled = 0;
-    cluster.gather(mine, [&](const AnyArray& part) {
-      std::ranges::copy(part.read_bytes(),
-                        end.words().write_bytes().data() + std::exchange(filled, filled + part.size_bytes()));
-    });
-    if (cluster.is_root())
-      job.verify(
-          [&] { return verify(end, population, read_board(job, nullptr).board, generations, options); });
-  }
   const auto give_bands = [&](const io::LifeBandSink& sink) {
-    cluster.gather(mine, [&](const AnyArray& part) {
-      const LifeBoard band(width, part.shape()[0]);
-      std::ranges::copy(part.read_bytes(), band.words().write_bytes().begin());
-      sink(band);
-    });
+    gather_bands(cluster.transport(), whole.width, strip.read(), sink);
   };
   if (job.has("output"))
-    cluster.is_root() ? io::save_life_bands(job.text("output"), pattern, give_bands) : give_bands({});
-  conclude(job, pattern.board, population, generations, options);
+    cluster.is_root() ? io::save_life_bands(job.text("output"), whole, give_bands) : give_bands({});
+  conclude(job, whole, population, generations, options);
 }
 
 }  // namespace polykern::workloads::life

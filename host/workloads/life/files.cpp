@@ -23,9 +23,9 @@ void run_life(FileJob& job) {
   job.team();
   if (job.cluster != nullptr) return run_on_cluster(job, generations);
 
-  const LifePattern pattern = read_board(job, nullptr);
-  LifeOptions options = options_from(job, &pattern);
-  const LifeBoard& start = pattern.board;
+  const io::LifeStrip all = read_strip(job, nullptr);
+  LifeOptions options = options_from(job, &all.whole);
+  const LifeBoard& start = all.board;
   check_picture(start.width(), start.height());
   const LifeBoard end = job.has("verify") ? LifeBoard(start.width(), start.height()) : start;
   std::uint64_t population = 0;
@@ -36,26 +36,26 @@ void run_life(FileJob& job) {
               });
   job.verify([&] { return verify(end, population, start, generations, options); });
   if (saves) save_life(job.text("output"), {end, options.rule, options.edges});
-  conclude(job, end, population, generations, options);
+  conclude(job, all.whole, population, generations, options);
 }
 
 }  // namespace
 
-LifePattern read_board(const FileJob& job, const io::RowFilter& wanted) {
+io::LifeStrip read_strip(const FileJob& job, const io::LifeRowChooser& choose) {
   const auto [width, height] = size_from(job);
   const auto seed = static_cast<std::uint32_t>(job.count("seed", 1985, 0, UINT32_MAX));
-  if (!job.has("pattern")) return {io::random_life_rows(width, height, seed, wanted)};
+  if (!job.has("pattern")) return io::random_life_strip(width, height, seed, choose);
   const bool sized = job.has("size");
-  return io::load_life_rows(job.input_path("pattern"), sized ? width : 0, sized ? height : 0, wanted,
-                            {job.has("rule"), job.has("edges")});
+  return io::load_life_strip(job.input_path("pattern"), sized ? width : 0, sized ? height : 0, choose,
+                             {job.has("rule"), job.has("edges")});
 }
 
-void conclude(FileJob& job, const LifeBoard& board, std::uint64_t population, std::uint64_t generations,
+void conclude(FileJob& job, const io::LifeOutline& whole, std::uint64_t population, std::uint64_t generations,
               const LifeOptions& options) {
   job.answer(fmt::format("population {}", population));
   job.add({{"population", population},
-           {"width", board.width()},
-           {"height", board.height()},
+           {"width", whole.width},
+           {"height", whole.height},
            {"generations", generations},
            {"rule", options.rule.text()},
            {"edges", options.edges == LifeEdges::dead ? "dead" : "torus"}});

@@ -41,9 +41,9 @@ Stepper plain_stepper(Call& call, const World& world) {
           }};
 }
 
-std::uint64_t count_on_host(const Words& board) {
+std::uint64_t count_on_host(std::span<const std::uint32_t> words) {
   std::uint64_t population = 0;
-  for (const std::uint32_t word : board.read()) population += static_cast<unsigned>(std::popcount(word));
+  for (const std::uint32_t word : words) population += static_cast<unsigned>(std::popcount(word));
   return population;
 }
 

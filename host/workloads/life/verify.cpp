@@ -14,14 +14,14 @@ namespace {
 constexpr std::int64_t kWindow = 128;
 constexpr std::int64_t kBatch = 64;
 
-// The cells of the board along one axis that a window covers, or all of them.
+// The cells along one axis from which `length` cells around `centre` grow, or all of them.
 struct Reach {
-  Reach(std::int64_t centre, std::int64_t side, std::uint64_t generations, bool whole_board) {
-    whole = whole_board || generations >= static_cast<std::uint64_t>(side) ||
-            kWindow + 2 * static_cast<std::int64_t>(generations) >= side;
+  Reach(std::int64_t centre, std::int64_t length, std::int64_t side, std::uint64_t generations) {
+    whole = generations >= static_cast<std::uint64_t>(side) ||
+            length + 2 * static_cast<std::int64_t>(generations) >= side;
     margin = whole ? 0 : static_cast<std::int64_t>(generations);
-    first = whole ? 0 : centre - kWindow / 2 - margin;
-    count = whole ? side : kWindow + 2 * margin;
+    first = whole ? 0 : centre - length / 2 - margin;
+    count = whole ? side : length + 2 * margin;
   }
 
   bool whole;
@@ -41,9 +41,11 @@ class Window {
         cells_(static_cast<std::size_t>(pitch_ * (down.count + 2))),
         next_(cells_) {}
 
-  void load(const std::uint32_t* board) {
+  void load(const io::LifeStrip& start) {
+    const auto words = start.board.words().read();
     for (std::int64_t y = 0; y < down_.count; ++y) {
-      for (std::int64_t x = 0; x < across_.count; ++x) row(cells_, y)[x] = cell_of(board, x, y);
+      const std::uint32_t* line = &words[index_in(start.rows, y) * world_.pitch()];
+      for (std::int64_t x = 0; x < across_.count; ++x) row(cells_, y)[x] = cell_of(line, x, y);
     }
   }
 
@@ -65,11 +67,15 @@ class Window {
     cells_.swap(next_);
   }
 
-  // Empty if the board agrees.
-  std::string difference(const std::uint32_t* board) {
+  // Empty if those rows of the strip agree.
+  std::string difference(const io::LifeStrip& end, io::LifeRows checked) {
+    const auto words = end.board.words().read();
+    const std::size_t above = end.rows.index_of(checked.first, end.whole.height);
     for (std::int64_t y = down_.margin; y < down_.count - down_.margin; ++y) {
+      if (index_in(checked, y) >= checked.count) continue;
+      const std::uint32_t* line = &words[(above + index_in(checked, y)) * world_.pitch()];
       for (std::int64_t x = across_.margin; x < across_.count - across_.margin; ++x) {
-        if (row(cells_, y)[x] != cell_of(board, x, y))
+        if (row(cells_, y)[x] != cell_of(line, x, y))
           return fmt::format("the cell in row {}, column {} is wrong", down_.first + y, across_.first + x);
       }
     }
@@ -81,13 +87,17 @@ class Window {
     return cells.data() + (y + 1) * pitch_ + 1;
   }
 
-  std::uint8_t cell_of(const std::uint32_t* board, std::int64_t x, std::int64_t y) const {
+  std::size_t index_in(io::LifeRows rows, std::int64_t y) const {
+    return rows.index_of(static_cast<std::size_t>(down_.first + y + world_.height),
+                         static_cast<std::size_t>(world_.height));
+  }
+
+  std::uint8_t cell_of(const std::uint32_t* line, std::int64_t x, std::int64_t y) const {
     x += across_.first;
     y += down_.first;
     if (world_.dead_edges && (x < 0 || x >= world_.width || y < 0 || y >= world_.height)) return 0;
     const auto column = static_cast<std::size_t>((x + world_.width) % world_.width);
-    const auto line = static_cast<std::size_t>((y + world_.height) % world_.height);
-    return board[line * world_.pitch() + column / 32] >> column % 32 & 1;
+    return line[column / 32] >> column % 32 & 1;
   }
 
   void wrap() {
@@ -127,31 +137,51 @@ class Window {
 
 }  // namespace
 
-Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
-               std::uint64_t generations, const LifeOptions& options) {
-  const World world(start, options);
+io::LifeRows rows_to_verify_from(io::LifeRows checked, std::size_t height, std::uint64_t generations) {
+  const std::size_t margin = std::min<std::uint64_t>(generations, height) + kWindow / 2;
+  return checked.count + 2 * margin >= height ? io::LifeRows{0, height}
+                                              : checked.widened(margin, margin, height);
+}
+
+Verdict verify_strip(const io::LifeStrip& end, io::LifeRows checked, const io::LifeStrip& start,
+                     std::uint64_t generations, const LifeOptions& options) {
+  const World world = World(start.board, options).with_height(start.whole.height);
   const double cells = 32 * static_cast<double>(world.words());
   const bool is_quick = cells < 1e8 && cells * static_cast<double>(generations) < 4e9;
+  const auto top = static_cast<std::int64_t>(checked.first);
+  const auto rows = static_cast<std::int64_t>(checked.count);
+  // One window lies on the corner, where all four edges meet. A strip has the other on its lower seam.
+  const std::int64_t lower = rows == world.height ? rows / 5 * 3 : top + rows;
   Verdict verdict{.method = "two windows and the population"};
-  // One window lies on the corner, where all four edges meet.
-  for (const int fifths : {0, 3}) {
-    const Reach across(world.width / 5 * fifths, world.width, generations, is_quick);
-    const Reach down(world.height / 5 * fifths, world.height, generations, is_quick);
+  for (const auto& [x, y] : {std::pair(0, top), {world.width / 5 * 3, lower}}) {
+    const Reach across(x, is_quick ? world.width : kWindow, world.width, generations);
+    const Reach down(is_quick ? top + rows / 2 : y, is_quick ? rows : kWindow, world.height, generations);
     core::require_host_memory(2 * static_cast<std::size_t>(across.count * down.count), "verifying the board");
     Window window(world, across, down);
-    window.load(start.words().read().data());
+    window.load(start);
     for (std::uint64_t generation = 0; generation < generations; ++generation) {
       if (options.call.stop.stop_requested()) throw Cancelled("verifying the board was stopped");
       window.advance();
     }
-    verdict.detail = window.difference(end.words().read().data());
-    if (across.whole && down.whole) verdict.method = "all cells";
-    if (!verdict.detail.empty() || (across.whole && down.whole)) break;
+    verdict.detail = window.difference(end, checked);
+    const bool covers_all = is_quick || (across.whole && down.whole);
+    if (covers_all) verdict.method = "all cells";
+    if (!verdict.detail.empty() || covers_all) break;
   }
-  if (const std::uint64_t counted = count_on_host(end.words());
-      verdict.detail.empty() && counted != population)
-    verdict.detail = fmt::format("the population is {}, not {}", counted, population);
   verdict.right = verdict.detail.empty();
+  return verdict;
+}
+
+Verdict verify(const LifeBoard& end, std::uint64_t population, const LifeBoard& start,
+               std::uint64_t generations, const LifeOptions& options) {
+  const io::LifeOutline whole{start.width(), start.height()};
+  const io::LifeRows all{0, start.height()};
+  Verdict verdict = verify_strip({whole, all, end}, all, {whole, all, start}, generations, options);
+  if (const std::uint64_t counted = count_on_host(end.words().read());
+      verdict.right && counted != population) {
+    verdict.right = false;
+    verdict.detail = fmt::format("the population is {}, not {}", counted, population);
+  }
   return verdict;
 }
 

@@ -61,7 +61,7 @@ std::pair<std::size_t, std::size_t> size_from(const Settings& settings) {
   return {sides.front(), sides.back()};
 }
 
-LifeOptions options_from(const Settings& settings, const LifePattern* pattern) {
+LifeOptions options_from(const Settings& settings, const io::LifeOutline* pattern) {
   LifeOptions options;
   if (pattern != nullptr)
     options = {pattern->rule.value_or(options.rule), pattern->edges.value_or(options.edges)};

@@ -49,12 +49,12 @@ TEST_CASE("the middle cell of a pattern lies on that of the board, as in Golly")
 TEST_CASE("a rule or edges that the caller replaces may be any") {
   const TemporaryFolder folder;
   const auto named = folder.write("a.rle", "x = 1, y = 1, rule = LifeHistory:P3,1\no!");
-  const LifePattern pattern = io::load_life_rows(named, 0, 0, nullptr, {.rule = true});
+  const io::LifeStrip pattern = io::load_life_strip(named, 0, 0, nullptr, {.rule = true});
   CHECK(picture_of(pattern.board) == ".O.|");
-  CHECK(pattern.edges == LifeEdges::dead);
+  CHECK(pattern.whole.edges == LifeEdges::dead);
   const auto bottle = folder.write("b.rle", "x = 1, y = 1, rule = B36/S23:K4*,4\no!");
-  check_refuses<InputError>([&] { io::load_life_rows(bottle, 3, 1, nullptr, {.rule = true}); }, {"Klein"});
-  CHECK(io::load_life_rows(bottle, 3, 1, nullptr, {.edges = true}).rule->text() == "B36/S23");
+  check_refuses<InputError>([&] { io::load_life_strip(bottle, 3, 1, nullptr, {.rule = true}); }, {"Klein"});
+  CHECK(io::load_life_strip(bottle, 3, 1, nullptr, {.edges = true}).whole.rule->text() == "B36/S23");
 }
 
 TEST_CASE("a pattern may be packed by gzip") {
@@ -121,6 +121,33 @@ TEST_CASE("saved boards come back as they were") {
   cells.write()[72] = 2;
   save(folder / "b.npy", cells);
   check_refuses<InputError>([&] { load_life(folder / "b.npy"); }, {"row 1, column 2"});
+}
+
+TEST_CASE("a strip has the board's rows, even where it wraps round more than once") {
+  const TemporaryFolder folder;
+  const LifeBoard board = LifeBoard::random(70, 9, 3);
+  for (const char* name : {"a.rle", "a.npy"}) save_life(folder / name, {board});
+  for (const io::LifeRows rows : {io::LifeRows{0, 1}, {4, 3}, {7, 5}, {8, 20}}) {
+    const auto choose = [&](const io::LifeOutline&) { return rows; };
+    std::string expected;
+    for (std::size_t y = 0; y < rows.count; ++y)
+      expected += picture_of(board).substr((rows.first + y) % 9 * 71, 71);
+    CHECK(picture_of(io::random_life_strip(70, 9, 3, choose).board) == expected);
+    for (const char* name : {"a.rle", "a.npy"})
+      CHECK(picture_of(io::load_life_strip(folder / name, 0, 0, choose).board) == expected);
+  }
+}
+
+TEST_CASE("a strip of a board that no machine could hold is quick to make") {
+  constexpr std::size_t kSide = std::size_t{1} << 24;
+  const auto last_rows = [](std::size_t count) {
+    return [=](const io::LifeOutline& whole) { return io::LifeRows{whole.height - count, count}; };
+  };
+  const auto two = io::random_life_strip(kSide, kSide, 1, last_rows(2)).board.words().read();
+  const auto one = io::random_life_strip(kSide, kSide, 1, last_rows(1)).board.words().read();
+  CHECK(std::ranges::equal(one, two.subview(one.size(), one.size())));
+  const TemporaryFolder folder;
+  CHECK(io::load_life_strip(folder.write("a.rle", "o!"), kSide, kSide, last_rows(1)).board.height() == 1);
 }
 
 }  // namespace

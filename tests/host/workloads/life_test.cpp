@@ -68,6 +68,34 @@ TEST_CASE("verifying life finds a wrong cell and a wrong population") {
   check_mentions(workloads::life::verify(end, population, start, 9, {}).detail, {"row 3, column 2"});
 }
 
+TEST_CASE("verifying a strip finds a wrong cell on either seam, and none beyond them") {
+  if (skip_on_simulator()) return;
+  constexpr std::uint64_t kGenerations = 3;
+  // The second board is so large that only windows are checked, at column 0 and three fifths across.
+  for (const std::size_t width : {320, 160000}) {
+    const io::LifeRows own{300, 200};
+    const io::LifeStrip start = io::random_life_strip(width, 700, 1, [&](const io::LifeOutline& whole) {
+      return workloads::life::rows_to_verify_from(own, whole.height, kGenerations);
+    });
+    CHECK(start.rows.count < 350);
+    const io::LifeStrip end{start.whole, start.rows, {width, start.rows.count}};
+    life_into(guarded_runtime().device("openmp"), end.board, start.board, kGenerations);
+    const auto with_wrong_cell = [&](std::size_t row, std::size_t column) {
+      const auto flip = [&] {
+        end.board.words().write()[((row - end.rows.first) * width + column) / 32] ^= 1;
+      };
+      flip();
+      const Verdict verdict = workloads::life::verify_strip(end, own, start, kGenerations, {});
+      flip();
+      return verdict;
+    };
+    check_mentions(with_wrong_cell(300, 0).detail, {"row 300, column 0"});
+    check_mentions(with_wrong_cell(499, width / 5 * 3).detail, {"row 499"});
+    CHECK(with_wrong_cell(299, 0).right);
+    CHECK(with_wrong_cell(500, width / 5 * 3).right);
+  }
+}
+
 TEST_CASE("a board stays on its device") {
   const Device device = kernel_devices().front();
   const LifeBoard board = LifeBoard::random(64, 64, 1);
@@ -86,6 +114,13 @@ TEST_CASE("a team shares a board in strips") {
     CHECK(report.shares.at(0).fraction > 0);
     CHECK(report.shares.at(0).fraction + report.shares.at(1).fraction == doctest::Approx(1));
   }
+}
+
+TEST_CASE("a team's strips are right when a round takes several passes") {
+  if (skip_on_simulator()) return;
+  const Team team = guarded_runtime().team("opencl:0+openmp");
+  check_board(team, {.call = {.parameters = {{"DEPTH", 8}}}}, 333, 1100, 70);
+  check_board(team, {.edges = LifeEdges::dead, .call = {.variant = "plain"}}, 70, 300, 40);
 }
 
 TEST_CASE("a team takes a board that none of its devices could hold") {
