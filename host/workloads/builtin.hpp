@@ -38,7 +38,8 @@ inline Argument null_pointer() {
 /// NVIDIA's OpenCL reports 48 KiB of local memory, and allows what the hardware has.
 inline std::size_t usable_local_bytes(const DeviceInfo& info) {
   const int architecture = nvidia_architecture(info);
-  return std::max<std::size_t>(info.local_memory_bytes, (architecture >= 80   ? 99
+  return std::max<std::size_t>(info.local_memory_bytes, (architecture == 90   ? 227
+                                                         : architecture >= 80 ? 99
                                                          : architecture >= 70 ? 64
                                                                               : 0) *
                                                             core::kKiB);

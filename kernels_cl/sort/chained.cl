@@ -89,10 +89,9 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
   if (item_index() < DIGITS) posts[tile * DIGITS] = posted(in_tile, OWN, pass);
 #if INDEXED
   uint my_indices[KEYS];
-  FOR_EACH (i, KEYS) {
-    const uint at = corner + first_held(KEYS) + i * CREW;
-    my_indices[i] = pass != 0 && at < count ? ((GLOBAL const uint*)indices)[at] : at;
-  }
+  FOR_EACH (i, KEYS) my_indices[i] = corner + first_held(KEYS) + i * CREW;
+  if (pass != 0)
+    FOR_EACH (i, KEYS) my_indices[i] = ((GLOBAL const uint*)indices)[min(my_indices[i], count - 1)];
 #endif
   const uint move = place_digits(counters, in_tile, in_all_tiles, room);
   FOR_EACH (i, KEYS) ranks[i] = place_in_tile(mine[i], ranks[i], shift, counters);
@@ -106,14 +105,23 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
     moves[item_index()] = move + in_earlier_tiles;
   }
   group_barrier();
+  uint places[KEYS];
   FOR_EACH (i, KEYS) {
     const uint at = i * GROUP + item_index();
     const Bits key = (Bits)staged[at];
-    const uint place = moves[digit_of(key, shift)] + at;
-    if (at < size) bits_of(sorted)[place] = key;
-#if INDEXED
-    if (at < size && pass + 1 < PASSES) ((GLOBAL uint*)sorted_indices)[place] = staged_indices[at];
-    if (at < size && pass + 1 == PASSES) sorted_indices[place] = staged_indices[at];
-#endif
+    places[i] = moves[digit_of(key, shift)] + at;
+    if (at < size) bits_of(sorted)[places[i]] = key;
   }
+#if INDEXED
+  FOR_EACH (i, KEYS) my_indices[i] = staged_indices[i * GROUP + item_index()];
+  if (pass + 1 < PASSES) {
+    FOR_EACH (i, KEYS) {
+      if (i * GROUP + item_index() < size) ((GLOBAL uint*)sorted_indices)[places[i]] = my_indices[i];
+    }
+  } else {
+    FOR_EACH (i, KEYS) {
+      if (i * GROUP + item_index() < size) sorted_indices[places[i]] = my_indices[i];
+    }
+  }
+#endif
 }

@@ -55,8 +55,13 @@ INLINE totals fold(totals* values, const int count) {
   return values[2 * count - 2];
 }
 
+// In the last chunk every load is still made, at a clamped index, so that all are in flight at once.
 INLINE totals fold_item(__global const T* x, __global const T* y, ulong first, ulong count,
                         const bool whole) {
+  const ulong vectors = count / WIDTH;
+  const totals ragged = whole ? (totals)0 : padded_terms_at(x, y, vectors, count);
+  const totals padding = (totals)(whole ? 0 : IDENTITY(x));
+  if (!whole && vectors == 0) return first == 0 ? ragged : padding;
   totals batches[2 * BATCHES];
 #pragma unroll
   for (int batch = 0; batch < BATCHES; ++batch) {
@@ -64,7 +69,8 @@ INLINE totals fold_item(__global const T* x, __global const T* y, ulong first, u
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
       const ulong index = first + (batch * BATCH + i) * GROUP;
-      terms[i] = whole ? terms_at(x, y, index) : padded_terms_at(x, y, index, count);
+      const totals loaded = terms_at(x, y, whole ? index : min(index, vectors - 1));
+      terms[i] = whole || index < vectors ? loaded : index == vectors ? ragged : padding;
     }
     batches[batch] = fold(terms, BATCH);
   }

@@ -41,5 +41,5 @@
 
 // What element i adds to a reduction. Past the end it is the identity.
 #define TERM(x, y, i) (OPERATION == DOT ? (TOTAL)(x)[i] * (TOTAL)(y)[i] : (TOTAL)(x)[i])
-#define PADDED_TERM(x, y, i, count) \
-  ((i) < (count) ? TERM(x, y, i) : OPERATION >= MIN ? (TOTAL)(x)[0] : (TOTAL)0)
+#define IDENTITY(x) (OPERATION >= MIN ? (TOTAL)(x)[0] : (TOTAL)0)
+#define PADDED_TERM(x, y, i, count) ((i) < (count) ? TERM(x, y, i) : IDENTITY(x))

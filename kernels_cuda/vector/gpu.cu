@@ -46,17 +46,24 @@ extern "C" __global__ void __launch_bounds__(GROUP)
     reduce(TOTAL* partials, const T* __restrict__ x, const T* __restrict__ y, ulong count) {
   __shared__ TOTAL warps[GROUP / kWarp];
   const ulong first = static_cast<ulong>(blockIdx.x) * (CHUNK / kWidth) + threadIdx.x;
+  const auto terms_at = [&](ulong index) {
+    const Elements left = reinterpret_cast<const Elements*>(x)[index];
+    const Elements right = OPERATION == DOT ? reinterpret_cast<const Elements*>(y)[index] : left;
+    return fold<kWidth>([&](int i) { return TERM(left.lane, right.lane, i); });
+  };
   TOTAL total;
   if ((blockIdx.x + 1UL) * CHUNK <= count) {
-    total = fold<kLoads>([&](int load) {
-      const Elements left = reinterpret_cast<const Elements*>(x)[first + load * GROUP];
-      const Elements right =
-          OPERATION == DOT ? reinterpret_cast<const Elements*>(y)[first + load * GROUP] : left;
-      return fold<kWidth>([&](int i) { return TERM(left.lane, right.lane, i); });
-    });
+    total = fold<kLoads>([&](int load) { return terms_at(first + load * GROUP); });
   } else {
-    total = fold<kLoads * kWidth>(
-        [&](int i) { return PADDED_TERM(x, y, (first + i / kWidth * GROUP) * kWidth + i % kWidth, count); });
+    // Every load is still made, at a clamped index, so that all are in flight at once.
+    const ulong vectors = count / kWidth;
+    const TOTAL ragged = fold<kWidth>([&](int i) { return PADDED_TERM(x, y, vectors * kWidth + i, count); });
+    const TOTAL padding = IDENTITY(x);
+    total = vectors == 0 ? (first == 0 ? ragged : padding) : fold<kLoads>([&](int load) {
+      const ulong index = first + load * GROUP;
+      const TOTAL loaded = terms_at(index < vectors ? index : vectors - 1);
+      return index < vectors ? loaded : index == vectors ? ragged : padding;
+    });
   }
 #pragma unroll
   for (int stride = kWarp / 2; stride > 0; stride /= 2) {

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t kGuardBytes = 16 * kKiB;
 constexpr std::size_t kMostFreeBlocks = 256;
+constexpr std::size_t kReplyBytes = 16 * kKiB;
 
 // Sizes a sixteenth apart, so that arrays of about one size reuse each other's blocks.
 std::size_t size_class(std::size_t bytes) {
@@ -111,6 +112,20 @@ std::optional<Block> Allocator::adopt(Storage& owner, std::byte* host, std::size
   return block;
 }
 
+std::optional<Block> Allocator::take_reply_block(std::size_t bytes) {
+  if (bytes > kReplyBytes || device_.context().options.guard_zones) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  if (free_replies_.empty() && has_replies_) {
+    std::unique_ptr<Memory> memory = device_.driver().allocate_on_host(kReplyBytes);
+    has_replies_ = memory != nullptr;
+    if (memory) free_replies_.push_back({.memory = std::move(memory), .capacity = kReplyBytes});
+  }
+  if (free_replies_.empty()) return std::nullopt;
+  Block block = std::move(free_replies_.back());
+  free_replies_.pop_back();
+  return block;
+}
+
 void Allocator::reserve(std::size_t bytes) {
   if (const std::size_t largest = device_.info().max_allocation_bytes; bytes > largest) {
     throw OutOfMemoryError(fmt::format("an array of {} exceeds the largest allocation of {}, which is {}",
@@ -156,6 +171,7 @@ void Allocator::add_resident(Storage& owner) {
 void Allocator::release(const Storage& owner, Block block) {
   if (block.foreign) return;
   std::unique_lock lock(mutex_);
+  if (block.memory->on_host) return free_replies_.push_back(std::move(block));
   residents_.erase(&owner);
   if (block.in_host_memory) {
     taken_ -= block.capacity;

@@ -38,6 +38,8 @@ class Allocator {
   Block allocate(Storage& owner, std::size_t bytes, std::size_t preferred_bytes);
   /// A block that is `host` itself, where the device supports zero copy.
   std::optional<Block> adopt(Storage& owner, std::byte* host, std::size_t bytes, bool writable);
+  /// A block for Storage::mark_reply, if the device has them and the bytes fit. It takes no device memory.
+  std::optional<Block> take_reply_block(std::size_t bytes);
   /// Whether `adopt` is worth trying.
   bool works_in_place() const;
   /// The block may still be in use by queued commands, unless it is in host memory.
@@ -75,6 +77,8 @@ class Allocator {
   std::size_t taken_ = 0;  // freed blocks included
   std::multimap<std::size_t, Block> free_;
   std::size_t free_bytes_ = 0;
+  std::vector<Block> free_replies_;
+  bool has_replies_ = true;
   std::map<const Storage*, Resident> residents_;
   std::uint64_t admissions_ = 0;
 };

@@ -60,9 +60,7 @@ Driver& DeviceState::driver() {
   return *driver_;
 }
 
-// `finish` drains the queue, if that is the only way to wait.
-template <class Finish>
-void DeviceState::wait(const Position& position, Finish finish) {
+void DeviceState::wait(const Position& position) {
   if (position.ticket <= completed_ && !position.signal) return;
   Driver& open_driver = driver();
   try {
@@ -73,7 +71,7 @@ void DeviceState::wait(const Position& position, Finish finish) {
       return;
     }
     const std::uint64_t covered = queued_;
-    finish(open_driver);
+    open_driver.finish();
     for (std::uint64_t known = completed_;
          known < covered && !completed_.compare_exchange_weak(known, covered);) {
     }
@@ -81,19 +79,6 @@ void DeviceState::wait(const Position& position, Finish finish) {
     lost_ = true;  // after a watchdog reset, another blocking call may never return
     throw;
   }
-}
-
-void DeviceState::wait(const Position& position) {
-  wait(position, [](Driver& open) { open.finish(); });
-}
-
-void DeviceState::wait_and_read(const Position& position, std::byte* to, Memory& from, std::size_t bytes) {
-  bool is_read = false;
-  wait(position, [&](Driver& open) {
-    open.finish_and_read(to, from, bytes);
-    is_read = true;
-  });
-  if (!is_read) driver().download(to, from, 0, bytes)->wait();
 }
 
 double DeviceState::seconds_between(const Signal& first, const Position& last) {

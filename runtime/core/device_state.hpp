@@ -40,8 +40,6 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   /// Gives the next ticket to a command that has just been enqueued.
   Position queued(std::shared_ptr<Signal> signal = nullptr) { return {++queued_, std::move(signal)}; }
   void wait(const Position& position);
-  /// Waits for a position and then downloads a few bytes, in one trip to the device where it can.
-  void wait_and_read(const Position& position, std::byte* to, Memory& from, std::size_t bytes);
   void finish() { wait({queued_.load(), nullptr}); }
   /// Waits for `last`, and returns the device time from the start of `first`. Where the device's clock cannot
   /// be right, it returns the host's, and `clock_is_trusted` turns false.
@@ -62,9 +60,6 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
                                              const std::function<std::shared_ptr<BuiltProgram>()>& build);
 
  private:
-  template <class Finish>
-  void wait(const Position& position, Finish finish);
-
   static inline std::atomic<std::uint64_t> last_serial_number;
   const std::uint64_t serial_number_ = ++last_serial_number;
   DeviceInfo info_;

@@ -13,19 +13,21 @@
 // The interface that a back end implements. Residency, pooling, caching and checks are built on it, once.
 namespace polykern::core {
 
+/// Host memory that the device's copy engines reach directly.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  virtual std::byte* data() const = 0;
+};
+
 /// An allocation on a device.
 class Memory {
  public:
   virtual ~Memory() = default;
   /// The cl_mem, or the CUDA device pointer.
   virtual void* native() const = 0;
-};
 
-/// Host memory that the device's copy engines reach directly.
-class PinnedMemory {
- public:
-  virtual ~PinnedMemory() = default;
-  virtual std::byte* data() const = 0;
+  std::unique_ptr<PinnedMemory> on_host;  ///< The same bytes, if it is from Driver::allocate_on_host.
 };
 
 /// The completion of one queued command: a cl_event, or CUDA events.
@@ -102,6 +104,8 @@ class Driver {
   /// Part of an allocation, which must outlive it. The offset is a multiple of the device's alignment.
   virtual std::unique_ptr<Memory> slice(Memory& whole, std::size_t offset, std::size_t bytes) = 0;
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+  /// Pinned memory that kernels write across the bus; null if the driver has none.
+  virtual std::unique_ptr<Memory> allocate_on_host(std::size_t /*bytes*/) { return nullptr; }
 
   // On the copy queues, which do not wait for the compute queue.
   virtual std::shared_ptr<Signal> upload(Memory& to, std::size_t offset, const std::byte* from,
@@ -124,8 +128,6 @@ class Driver {
   /// A signal for everything queued so far.
   virtual std::shared_ptr<Signal> mark() = 0;
   virtual void finish() = 0;
-  /// As `finish` and then a download, with one wait for both.
-  virtual void finish_and_read(std::byte* to, Memory& from, std::size_t bytes) = 0;
   /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
   virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
   /// The baseline for launch overhead: launches one work-item of a kernel with one buffer argument `count`

@@ -143,14 +143,14 @@ void Staging::upload(Memory& to, const HostRows& from) {
   device_.context().trace.add(device_.info().id, Trace::Track::upload, "upload", start, bytes);
 }
 
-void Staging::download(const HostRows& to, Memory& from, const Position& written) {
+void Staging::download(const HostRows& to, Memory& from) {
   Driver& driver = device_.driver();
-  // A trace shows the download apart from the work that it waits for.
-  if (!goes_direct(to) || device_.context().trace.enabled()) device_.wait(written);
   const double start = now();
   const std::size_t bytes = to.bytes();
-  if (goes_direct(to)) {
-    device_.wait_and_read(written, to.data, from, bytes);
+  if (from.on_host) {
+    scatter_chunk(to, from.on_host->data(), 0);
+  } else if (goes_direct(to)) {
+    driver.download(to.data, from, 0, bytes)->wait();
   } else {
     on_lanes(bytes, [&](Lane& lane, auto take_chunk) {
       for (int idle_turns = 0; idle_turns < 2;) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "runtime/core/driver.hpp"
-#include "runtime/core/position.hpp"
 
 namespace polykern::core {
 
@@ -30,8 +29,7 @@ class Staging {
   explicit Staging(DeviceState& device) : device_(device) {}
 
   void upload(Memory& to, const HostRows& from);
-  /// `written` is the command that last wrote `from`.
-  void download(const HostRows& to, Memory& from, const Position& written = {});
+  void download(const HostRows& to, Memory& from);
 
  private:
   class Lane;

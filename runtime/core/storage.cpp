@@ -131,7 +131,8 @@ void Storage::read_rows(const HostRows& rows) {
   if (bytes_ == 0) return;
   const std::scoped_lock lock(mutex_);
   if (Copy* copy = current_copy(); !host_current_ && copy != nullptr && !copy->block.in_host_memory) {
-    copy->device->staging().download(rows, *copy->block.memory, copy->last_write);
+    copy->device->wait(copy->last_write);
+    copy->device->staging().download(rows, *copy->block.memory);
     return;
   }
   bring_to_host();
@@ -203,6 +204,7 @@ Storage::Copy& Storage::ensure_copy(DeviceState& device) {
     ensure_host_memory();
     block = allocator.adopt(*this, host_, bytes_, writable_);
   }
+  if (!block && is_reply_) block = allocator.take_reply_block(bytes_);
   if (!block) block = allocator.allocate(*this, bytes_, least_device_bytes_);
   return copies_.emplace_back(Copy{.device = device.shared_from_this(), .block = std::move(*block)});
 }
@@ -220,12 +222,13 @@ void Storage::bring_to_host() {
   ensure_host_memory();
   if (host_current_) return;
   Copy& source = *current_copy();
+  source.device->wait(source.block.in_host_memory ? source.block.last_use : source.last_write);
   if (source.block.in_host_memory) {
     // Reading a CL_MEM_USE_HOST_PTR buffer into its own memory synchronises it without a copy.
-    source.device->wait_and_read(source.block.last_use, host_, *source.block.memory, bytes_);
+    source.device->driver().download(host_, *source.block.memory, 0, bytes_)->wait();
   } else {
     wait_for_users_of_host_memory();
-    source.device->staging().download({host_, bytes_}, *source.block.memory, source.last_write);
+    source.device->staging().download({host_, bytes_}, *source.block.memory);
   }
   host_current_ = true;
 }

@@ -55,6 +55,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// Scratch space that the host seldom reads: it comes from the device's pool, even with unified memory.
   void mark_scratch() { scratch_ = true; }
+  /// A small result that one kernel writes and only the host reads: it goes straight to host memory, where
+  /// the device can write there. That saves a download, which costs as much as a short kernel.
+  void mark_reply() { is_reply_ = true; }
   /// Allocates at least this much device memory, so that a short last piece reuses the others' blocks.
   void allocate_like(std::size_t bytes) { least_device_bytes_ = bytes; }
   /// Whether the two are one storage, or borrow overlapping memory.
@@ -84,6 +87,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   const std::byte* const borrowed_ = nullptr;
   const bool writable_ = true;
   bool scratch_ = false;
+  bool is_reply_ = false;
   std::size_t least_device_bytes_ = 0;
 
   std::mutex mutex_;

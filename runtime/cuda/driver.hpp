@@ -32,6 +32,7 @@ class Driver final : public core::Driver {
   std::unique_ptr<core::Memory> adopt(std::byte*, std::size_t, bool) override { return nullptr; }
   std::unique_ptr<core::Memory> slice(core::Memory& whole, std::size_t offset, std::size_t bytes) override;
   std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override;
+  std::unique_ptr<core::Memory> allocate_on_host(std::size_t bytes) override;
 
   std::string compiler_identity() override;
   std::optional<source::Defines> mapping_macros(const BuildOptions& options) const override;
@@ -49,7 +50,6 @@ class Driver final : public core::Driver {
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
-  void finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) override;
   void with_native_queue(const std::function<void(void*)>& use) override;
   void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 

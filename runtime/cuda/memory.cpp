@@ -45,4 +45,12 @@ std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
   return std::make_unique<PinnedBuffer>(PinnedHandle(data, {context_}));
 }
 
+// With unified addressing, the host's pointer is the device's too.
+std::unique_ptr<core::Memory> Driver::allocate_on_host(std::size_t bytes) {
+  std::unique_ptr<core::PinnedMemory> pinned = allocate_pinned(bytes);
+  auto buffer = std::make_unique<Buffer>(reinterpret_cast<CUdeviceptr>(pinned->data()), nullptr);
+  buffer->on_host = std::move(pinned);
+  return buffer;
+}
+
 }  // namespace polykern::cuda

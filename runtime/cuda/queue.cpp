@@ -191,9 +191,4 @@ void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t
 
 void Driver::finish() { context_->call("a queued command", &Api::cuStreamSynchronize, compute_.get()); }
 
-void Driver::finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) {
-  context_->call("a queued command", &Api::cuMemcpyDtoHAsync, to, address_of(from), bytes, compute_.get());
-  finish();
-}
-
 }  // namespace polykern::cuda

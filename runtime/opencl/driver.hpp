@@ -80,6 +80,7 @@ class Driver final : public core::Driver {
   std::unique_ptr<core::Memory> adopt(std::byte* host, std::size_t bytes, bool writable) override;
   std::unique_ptr<core::Memory> slice(core::Memory& whole, std::size_t offset, std::size_t bytes) override;
   std::unique_ptr<core::PinnedMemory> allocate_pinned(std::size_t bytes) override;
+  std::unique_ptr<core::Memory> allocate_on_host(std::size_t bytes) override;
 
   std::string compiler_identity() override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
@@ -96,7 +97,6 @@ class Driver final : public core::Driver {
                                        core::Timing timing) override;
   std::shared_ptr<core::Signal> mark() override;
   void finish() override;
-  void finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) override;
   void with_native_queue(const std::function<void(void*)>& use) override;
   void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
 
@@ -105,6 +105,7 @@ class Driver final : public core::Driver {
   /// For a call that allocates device memory, perhaps lazily.
   void check_allocating(cl_int code, std::string_view call) const;
   cl::CommandQueue make_queue(cl_command_queue_properties properties) const;
+  std::unique_ptr<core::PinnedMemory> map(cl::Buffer buffer, std::size_t bytes);
   cl::Buffer make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
   void build(cl::Program& program, const core::BuildRequest& request) const;
   template <class Enqueue>

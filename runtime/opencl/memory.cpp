@@ -85,14 +85,36 @@ std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t off
   return std::make_unique<Buffer>(std::move(part));
 }
 
-std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
-  cl::Buffer buffer = make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
+std::unique_ptr<core::PinnedMemory> Driver::map(cl::Buffer buffer, std::size_t bytes) {
   cl_int code = CL_SUCCESS;
   const auto held = mutex_.hold();
   void* data = uploads_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
                                          nullptr, &code);
   check(code, "clEnqueueMapBuffer");
   return std::make_unique<MappedBuffer>(std::move(buffer), uploads_, mutex_, data);
+}
+
+std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {
+  return map(make_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr), bytes);
+}
+
+std::unique_ptr<core::Memory> Driver::allocate_on_host(std::size_t bytes) {
+  if (!info_.has_extension("cl_nv_create_buffer")) return nullptr;
+  using Create = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+  constexpr cl_bitfield kLocationHost = 1;
+  const auto create = reinterpret_cast<Create>(
+      clGetExtensionFunctionAddressForPlatform(platform_of(device_)(), "clCreateBufferNV"));
+  cl_mem made = create == nullptr
+                    ? nullptr
+                    : create(context_(), CL_MEM_READ_WRITE, kLocationHost, bytes, nullptr, nullptr);
+  if (made == nullptr) return nullptr;
+  auto memory = std::make_unique<Buffer>(cl::Buffer(made));
+  memory->on_host = map(memory->buffer, bytes);
+  // OpenCL does not promise that a mapping shows later writes, so try one.
+  *memory->on_host->data() = std::byte{0};
+  fill(*memory, 0, bytes, std::byte{1});
+  finish();
+  return *memory->on_host->data() == std::byte{1} ? std::move(memory) : nullptr;
 }
 
 }  // namespace polykern::opencl

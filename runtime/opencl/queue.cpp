@@ -227,11 +227,6 @@ void Driver::finish() {
   check(compute_.finish(), "clFinish");
 }
 
-void Driver::finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) {
-  const auto held = mutex_.hold();
-  check(compute_.enqueueReadBuffer(buffer_of(from), CL_TRUE, 0, bytes, to), "a queued command");
-}
-
 void Driver::with_native_queue(const std::function<void(void*)>& use) {
   const auto held = mutex_.hold();
   use(compute_());

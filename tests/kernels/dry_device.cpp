@@ -74,9 +74,6 @@ class DryDriver final : public core::Driver {
   std::shared_ptr<core::Signal> mark() override { return std::make_shared<Instant>(); }
   void launch_bare(core::Entry&, core::Memory&, std::size_t) override {}
   void finish() override {}
-  void finish_and_read(std::byte* to, core::Memory& from, std::size_t bytes) override {
-    download(to, from, 0, bytes);
-  }
   void with_native_queue(const std::function<void(void*)>&) override {}
 
  private:
@@ -104,10 +101,6 @@ std::vector<Settings> settings_for(const Workload& workload) {
   for (Settings settings : std::vector(all)) {
     settings.set("precision", {"f64"});
     all.push_back(settings);
-  }
-  if (workload.name == "sort") {
-    all.insert(all.end(), {{{"size", "100000"}, {"precision", "i8"}, {"indices", "yes"}},
-                           {{"size", "100000"}, {"precision", "f16"}, {"descending", "yes"}}});
   }
   if (workload.name != "matmul") return all;
   all.insert(all.end(), {{{"size", "129"}, {"precision", "f16"}},

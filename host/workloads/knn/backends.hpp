@@ -7,10 +7,16 @@
 
 namespace polykern::workloads::knn {
 
-inline const Routine& routine() { return builtin_routine("knn"); }
+inline const Routine& routine() {
+  static const Routine& found = builtin_routine("knn");
+  return found;
+}
 
 /// References that the variants for CPUs visit consecutively: RUN of kernels_cl/knn/blocks.h.
 constexpr std::size_t kRun = 16;
+
+/// The largest k of the variant `gpu`, whose candidate lists must fit in any GPU's local memory.
+constexpr std::size_t kFew = 256;
 
 /// Each query's nearest among some of the references, as (queries, k), nearest first.
 struct Found {
@@ -58,7 +64,7 @@ inline const std::vector<std::string>& metric_names() {
 }
 
 /// What the choice of variant and its tuning depend on, beside the type.
-std::vector<std::string> traits_for(const Shape& references, std::size_t queries, std::size_t k,
+std::vector<std::string> traits_for(DType type, const Shape& references, std::size_t queries, std::size_t k,
                                     Metric metric);
 Job job_for(const Task& task);
 /// Shares the queries among the team. Every member must have room for the references.

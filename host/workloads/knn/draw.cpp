@@ -6,6 +6,7 @@ namespace polykern::workloads::knn {
 Settings draw_case(const Settings& settings, const Draw& draw) {
   PairedDraw paired(settings, draw);
   paired.choose("precision", {"f32", "f32", "f64"});
+  paired.choose("metric", {"euclidean", "euclidean", "cosine", "dot"});
   const double most_coordinates = draw.for_gpu ? 2.6e8 : 2e7;
   const auto cost = [&](std::span<const double> extents) {
     const auto [references, queries, dimensions, k] =
@@ -16,7 +17,7 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
   };
   return paired.with_extents(
       {{"size", 1e3, 1e6}, {"queries", 1, 1e4}, {"dimensions", 2, 1024}, {"k", 1, 1000}},
-      draw.for_gpu ? PairedDraw::Limits{1e9, 3e11} : PairedDraw::Limits{3e7, 2e9}, cost);
+      draw.for_gpu ? PairedDraw::Limits{1e9, 1e12} : PairedDraw::Limits{3e7, 2e9}, cost);
 }
 
 }  // namespace polykern::workloads::knn

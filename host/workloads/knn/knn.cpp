@@ -12,26 +12,9 @@ namespace polykern {
 namespace workloads::knn {
 namespace {
 
-// The largest k whose candidate lists fit in any GPU's local memory.
-constexpr std::size_t kFew = 256;
 constexpr std::size_t kTile = 128;
 
 }  // namespace
-
-// "few": `gpu` can do it. "bulk": it should, since there are too many pairs to store their keys. "deep": the
-// arithmetic outweighs the cost of filtering by an f16 product.
-std::vector<std::string> traits_for(const Shape& references, std::size_t queries, std::size_t k,
-                                    Metric metric) {
-  std::vector<std::string> traits{metric != Metric::euclidean ? metric_names()[static_cast<int>(metric)]
-                                  : k <= kFew                 ? "few"
-                                                              : "many"};
-  const double pairs = static_cast<double>(references[0]) * static_cast<double>(queries);
-  if (traits[0] == "few" && k <= 32 && queries >= 256 && pairs >= 0x1p26) traits.emplace_back("bulk");
-  if (references[1] >= 32 && queries >= 48 && pairs * static_cast<double>(references[1]) >= 0x1p30 &&
-      32 * filter_candidates(k) <= references[0])
-    traits.emplace_back("deep");
-  return traits;
-}
 
 // A stage with three times as many references as all earlier ones adds 3k candidates on average. Twice that,
 // plus a margin, is almost never exceeded.
@@ -52,7 +35,7 @@ Job job_for(const Task& task) {
   const std::size_t per_query = packed_row + list_length(task.k) * (size_of(type) + 4) + 4;
   const std::size_t queries = task.query_count();
   return {.type = type,
-          .traits = traits_for({task.count, task.dimensions}, queries, task.k, task.metric),
+          .traits = traits_for(type, {task.count, task.dimensions}, queries, task.k, task.metric),
           .operations = 2 * static_cast<double>(task.references.size()) * static_cast<double>(queries),
           .units = queries,
           .grain = kTile,

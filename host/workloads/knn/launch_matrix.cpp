@@ -103,7 +103,7 @@ class FullSearch {
   FullSearch(Call& call, const Task& task, std::size_t batch)
       : call_(call),
         task_(task),
-        queries_per_group_(batch <= 24 ? 8 : 32),
+        queries_per_group_(takes_wide_tiles(call.info(), task, batch) ? 32 : 8),
         held_(queries_per_group_ == 8 ? 1 : 2),
         selector_(call, task.references.dtype(), batch, task.count, task.k),
         score_(kernel("score")),
@@ -133,6 +133,11 @@ class FullSearch {
 
  private:
   static constexpr std::size_t kGroup = 128;
+
+  // Wide tiles read less for each sum, but need the queries to fill them and the tiles to fill the device.
+  static bool takes_wide_tiles(const DeviceInfo& device, const Task& task, std::size_t batch) {
+    return batch > 16 && ceil_div(batch, 32) * ceil_div(task.count, 2 * kGroup) >= device.compute_units;
+  }
 
   Kernel kernel(const std::string& name) const {
     return call_.kernel("score", name,

@@ -61,7 +61,7 @@ Case make_case(const Settings& settings) {
   if (order != "random") one.parameters.push_back({"order", order});
   if (metric != Metric::euclidean)
     one.parameters.push_back({"metric", metric_names()[static_cast<int>(metric)]});
-  one.traits = traits_for({count, dimensions}, queries, k, metric);
+  one.traits = traits_for(type, {count, dimensions}, queries, k, metric);
   one.traits.emplace_back(name_of(type));
   const double pairs = static_cast<double>(count) * static_cast<double>(queries);
   one.work = {.bytes = static_cast<double>(one.inputs[0].size_bytes() + one.inputs[1].size_bytes() +

@@ -10,7 +10,10 @@
 
 namespace polykern::workloads::sort {
 
-inline const Routine& routine() { return builtin_routine("sort"); }
+inline const Routine& routine() {
+  static const Routine& found = builtin_routine("sort");
+  return found;
+}
 
 constexpr std::size_t kDigits = 256;
 

@@ -40,7 +40,8 @@ std::size_t blocks_for(const Call& call, const Task& task) {
 }
 
 std::vector<std::string> traits_of(const Task& task) {
-  return {task.sorted.indices ? "indexed" : "keys", size_of(task.keys.dtype()) <= 4 ? "narrow" : "wide"};
+  return {task.sorted.indices ? "indexed" : "keys", size_of(task.keys.dtype()) <= 4 ? "narrow" : "wide",
+          task.count() < 700000 ? "short" : "long"};
 }
 
 }  // namespace workloads::sort

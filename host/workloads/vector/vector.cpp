@@ -6,7 +6,9 @@
 
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/storage.hpp"
 #include "runtime/os/threads.hpp"
 
 namespace polykern {
@@ -98,6 +100,7 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
   Scalar value;
   workloads::vector::visit_element_type(x.dtype(), [&]<class T>(T) {
     const Array<workloads::vector::Partial<T>> partials({ceil_div(x.size(), kChunk)});
+    core::Internals::storage(partials).mark_reply();
     run(team, {operation, 0, partials, x, y}, options);
     const auto chunks = partials.write();
     const double seconds =

@@ -69,7 +69,7 @@ TEST_CASE_TEMPLATE("the most similar come first, by the cosine and by the dot pr
       check_search(device, call, points<T>(1503, 37), points<T>(67, 37), 7, metric);
     }
   };
-  on_every_variant("knn", {"dot", std::string(name_of(dtype_of<T>))}, check);
+  on_every_variant("knn", {"many", std::string(name_of(dtype_of<T>))}, check);
   on_every_instruction_set([&] { check(guarded_runtime().device("openmp"), {}); });
 }
 

@@ -1,0 +1,61 @@
+// Which variant suits a shape on a GPU. Times are in microseconds on an H100, fitted to a grid of shapes.
+// Only their order matters, and that changes little from one GPU to another.
+#include <cmath>
+
+#include "host/workloads/knn/backends.hpp"
+#include "runtime/core/sizes.hpp"
+
+namespace polykern::workloads::knn {
+namespace {
+
+struct Sizes {
+  double n;
+  double q;
+  double d;
+  double k;
+  double words;  ///< Of 4 bytes, in a coordinate.
+};
+
+double padded(double count, double step) { return std::ceil(count / step) * step; }
+
+// Each sum is: launches and latencies, reading the references, work on each pair, and selection for each
+// query.
+double matrix_time(const Sizes& sizes) {
+  const auto [n, q, d, k, words] = sizes;
+  return 19 + 0.03 * d * words + 0.052 * k + 1.3e-6 * n * d * words +
+         n * words * (3.3e-6 * q + 8e-8 * padded(q, q <= 16 ? 8 : 32) * d) + q * (0.02 + 1.5e-4 * k);
+}
+
+double tensor_time(const Sizes& sizes, double candidates) {
+  const auto [n, q, d, k, words] = sizes;
+  return 63 + 0.05 * d + 0.036 * k + n * d * (2.8e-6 + 1.3e-6 * words) + n * q * (4.5e-6 + 2e-9 * d) +
+         q * (0.04 + 1.3e-6 * candidates * d * words + 2.4e-4 * k);
+}
+
+double staged_time(const Sizes& sizes, double first_stage) {
+  const auto [n, q, d, k, words] = sizes;
+  const double stages = 1 + std::max(0.0, std::log2(n / first_stage) / 2);
+  return 7 + stages * (9.7 + 0.15 * d + 0.27 * k) + 4.1e-6 * n * d * words +
+         n * padded(q, 128 / words) * words * (2.5e-7 + 6.8e-8 * padded(d, 8)) + 2.3e-4 * q * stages * k;
+}
+
+}  // namespace
+
+// With "few", `gpu` can do it, and with "bulk" it beats `matrix`. With "deep", `tensor` beats both.
+std::vector<std::string> traits_for(DType type, const Shape& references, std::size_t queries, std::size_t k,
+                                    Metric metric) {
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const Sizes sizes{real(references[0]), real(queries), real(references[1]), real(k),
+                    real(size_of(type)) / 4};
+  const bool is_few = metric == Metric::euclidean && k <= kFew;
+  std::vector<std::string> traits{is_few ? "few" : "many"};
+  const double matrix = matrix_time(sizes);
+  const double staged = is_few ? staged_time(sizes, real(list_length(k))) : HUGE_VAL;
+  if (staged < matrix) traits.emplace_back("bulk");
+  if (filter_candidates(k) < references[0] &&
+      tensor_time(sizes, real(filter_candidates(k))) < std::min(matrix, staged))
+    traits.emplace_back("deep");
+  return traits;
+}
+
+}  // namespace polykern::workloads::knn
