@@ -22,7 +22,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "bash-completion, oclgrind, polykern-mpi,
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The module behind --mpi and polykern::Cluster.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "polykern (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS mpi-default-bin)
-set(CPACK_DEBIAN_PEERS_DESCRIPTION "The modules with which bench --peers measures OpenBLAS and CLBlast.")
+set(CPACK_DEBIAN_PEERS_DESCRIPTION "The modules with which bench --peers measures OpenBLAS, CLBlast and OpenACC.")
 set(CPACK_DEBIAN_PEERS_PACKAGE_DEPENDS "polykern (= ${PROJECT_VERSION})")
 
 include(CPack)

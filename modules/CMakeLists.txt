@@ -41,6 +41,29 @@ endif()
 if(TARGET CUDA::cublas)
   polykern_module(cublas cublas.cpp CUDA::cublas)
 endif()
+# Any g++ runs OpenACC on the host. It offloads where it has its compiler for NVIDIA's PTX.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT POLYKERN_SANITIZE)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=accel/nvptx-none/mkoffload
+    OUTPUT_VARIABLE mkoffload OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(IS_ABSOLUTE mkoffload offloads)
+  if(offloads)
+    set(offload -foffload=nvptx-none -fcf-protection=none -fno-stack-protector)
+    # The assembler would check its output with any ptxas on the path, and CUDA 13's refuses g++'s sm_35.
+    # g++ 12's table of offloaded functions needs text relocations.
+    set(offload_link -foffload-options=-Wa,--no-verify LINKER:-z,notext)
+  else()
+    set(offload -foffload=disable)
+  endif()
+  polykern_module(openacc "openacc/peer.cpp;openacc/loops.cpp" ${CMAKE_DL_LIBS})
+  target_compile_definitions(polykern-openacc PRIVATE POLYKERN_OFFLOADS=$<BOOL:${offloads}>)
+  target_link_options(polykern-openacc PRIVATE -O3 -fopenacc ${offload} ${offload_link})
+  set(loop_options -O3 -fopenacc ${offload})
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND loop_options -march=x86-64-v3)  # or each fma on the host would be a call of the C library
+  endif()
+  set_source_files_properties(openacc/loops.cpp PROPERTIES COMPILE_OPTIONS "${loop_options}")
+  set_target_properties(polykern-openacc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # clang's tools cannot read them
+endif()
 # CUB is templates, so nvcc itself builds it. Enabling CUDA as a language would slow every configuration.
 if(CUDAToolkit_NVCC_EXECUTABLE)
   set(POLYKERN_CUB_ARCHITECTURE sm_90 CACHE STRING "The oldest GPU that the CUB peer runs on, and the one it is tuned for")

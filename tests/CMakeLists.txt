@@ -43,6 +43,7 @@ polykern_tests(EVERY_DRIVER
   runtime/core/user_source_test.cpp)
 polykern_tests(
   host/services/measure_test.cpp
+  host/services/openacc_test.cpp
   host/services/services_test.cpp
   host/services/sweep_test.cpp
   host/routine/jobs_test.cpp

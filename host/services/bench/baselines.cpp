@@ -41,7 +41,10 @@ double pace_seconds(unsigned threads) {
 Peer copy_peer() {
   return {.name = "copy",
           .backend = "openmp",
-          .supports = [](const PeerTask& task) { return task.operation == "copy"; },
+          .supports =
+              [](const PeerTask& task) {
+                return task.operation == "copy" || task.operation == "add" || task.operation == "saxpy";
+              },
           .run = copy};
 }
 

@@ -62,7 +62,8 @@ Results bench(const std::vector<Team>& teams, const std::vector<Workload>& workl
   services::require_positive(options.seconds, "seconds");
   const Monitor& monitor = options.monitor;
   const auto plans = services::plan_cases(workloads, options.settings, services::has_gpu(teams), monitor);
-  const auto peers = options.peers ? services::load_peers(teams, workloads, monitor) : std::vector<Peer>();
+  const auto peers = options.peers ? services::load_peers(teams, workloads, services::PeerKinds::all, monitor)
+                                   : std::vector<Peer>();
   Results all{machine_of(teams)};
   for (std::size_t index = 0; index < plans.size(); ++index) {
     monitor.progress(plans[index].workload->name,

@@ -19,18 +19,29 @@ namespace {
 struct Module {
   const char* name;
   std::string_view backend;
-  std::string_view workload;
+  std::array<std::string_view, 5> workloads;
   const char* remedy;
+  PeerKinds kind = PeerKinds::libraries;
 };
 
+constexpr std::array<std::string_view, 5> kOpenAccWorkloads{"add", "saxpy", "fractal", "life", "matmul"};
+
 constexpr Module kModules[] = {
-    {"openblas", "openmp", "matmul",
+    {"openblas",
+     "openmp",
+     {"matmul"},
      "install the package polykern-peers, or build polykern with libopenblas-dev"},
-    {"libsharp", "openmp", "sht", "build polykern with libsharp-dev, and run it from the build folder"},
-    {"clblast", "opencl", "matmul",
+    {"libsharp", "openmp", {"sht"}, "build polykern with libsharp-dev, and run it from the build folder"},
+    {"clblast",
+     "opencl",
+     {"matmul"},
      "install the package polykern-peers, or build polykern with libclblast-dev"},
-    {"cublas", "cuda", "matmul", "build polykern with the CUDA toolkit"},
-    {"cub", "cuda", "sort", "build polykern with the CUDA toolkit"},
+    {"cublas", "cuda", {"matmul"}, "build polykern with the CUDA toolkit"},
+    {"cub", "cuda", {"sort"}, "build polykern with the CUDA toolkit"},
+    {"openacc", "openmp", kOpenAccWorkloads, "install the package polykern-peers, or build polykern with g++",
+     PeerKinds::all},
+    {"openacc", "cuda", kOpenAccWorkloads, "build polykern with g++ and gcc-12-offload-nvptx",
+     PeerKinds::all},
 };
 
 std::function<void()> prepared(const Peer& peer, const PeerTask& task, const PeerPlace& place) {
@@ -59,19 +70,26 @@ double call_on_host(const Peer& peer, const PeerTask& task, const Device& device
 }  // namespace
 
 std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
-                             const Monitor& monitor) {
+                             PeerKinds kinds, const Monitor& monitor) {
   const auto backend_of = [](const Team& team) { return name_of(team.members().front().info().backend); };
-  std::vector<Peer> peers{copy_peer()};
-  for (const auto& [name, backend, workload, remedy] : kModules) {
-    if (std::ranges::count(workloads, workload, &Workload::name) == 0 ||
-        std::ranges::count(teams, backend, backend_of) == 0)
+  std::vector<Peer> peers;
+  if (kinds == PeerKinds::all) peers.push_back(copy_peer());
+  for (const auto& [name, backend, its_workloads, remedy, kind] : kModules) {
+    if (kind > kinds || std::ranges::count(teams, backend, backend_of) == 0 ||
+        std::ranges::find_first_of(workloads, its_workloads, {}, &Workload::name) == workloads.end())
       continue;
     const os::Library module = os::open_module(name);
-    if (decltype(&polykern_describe_peer) describe = nullptr;
-        module.find("polykern_describe_peer", describe)) {
-      describe(peers.emplace_back(Peer{name, std::string(backend)}));
-    } else {
+    decltype(&polykern_describe_peer) describe = nullptr;
+    if (!module.find("polykern_describe_peer", describe)) {
       monitor.notice(fmt::format("no {} peer: {} ({})", name, remedy, module.error()));
+      continue;
+    }
+    try {
+      Peer peer{name, std::string(backend)};
+      describe(peer);
+      peers.push_back(std::move(peer));
+    } catch (const std::runtime_error& refusal) {
+      monitor.notice(fmt::format("no {} peer on {}: {}", name, backend, refusal.what()));
     }
   }
   return peers;
@@ -85,9 +103,9 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
   core::Bindings bindings(state, task.arrays);
   for (const core::BoundArgument& bound : bindings.arguments())
     buffers.push_back(bound.memory == nullptr ? nullptr : bound.memory->native());
-  const auto run = [&] {
-    driver.with_native_queue([&](void* queue) { peer.run(task, {queue, 0, buffers}); });
-  };
+  std::function<void()> call;
+  driver.with_native_queue([&](void* queue) { call = prepared(peer, task, {queue, 0, buffers}); });
+  const auto run = [&] { driver.with_native_queue([&](void*) { call(); }); };
   if (back_to_back) run();
   const std::shared_ptr<core::Signal> start = driver.mark();
   run();

@@ -4,10 +4,13 @@
 
 namespace polykern::services {
 
-/// The peers of these workloads for the back ends among `teams`. One whose module does not load gets a
-/// notice.
+/// A sweep is scored only against libraries. The rest are a plain copy, and OpenACC.
+enum class PeerKinds { libraries, all };
+
+/// The peers of these workloads for the back ends among `teams`. One whose module does not load, or throws
+/// because it cannot run here, gets a notice.
 std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<Workload>& workloads,
-                             const Monitor& monitor);
+                             PeerKinds kinds, const Monitor& monitor);
 
 /// Runs a peer on polykern's own arrays and queue, and returns its seconds by the same clock.
 /// With `back_to_back`, an untimed call goes first, which hides the peer's host-side cost behind a busy

@@ -3,7 +3,6 @@
 #include <polykern/bench.hpp>
 #include <polykern/text.hpp>
 
-#include "host/services/bench/baselines.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/inversions.hpp"
 #include "host/services/bench/measure.hpp"
@@ -111,11 +110,10 @@ class Sweeper {
       if (one.team.members().size() == 1)
         homes.emplace_back(one.peer_device.emplace(home_of_peers(runtime, one.team.members().front())));
     }
-    peers_ = load_peers(homes, {workload_}, options_.monitor);
+    peers_ = load_peers(homes, {workload_}, PeerKinds::libraries, options_.monitor);
     for (Swept& one : swept_) {
       const auto peer = std::ranges::find_if(peers_, [&](const Peer& candidate) {
-        return one.peer_device && candidate.backend == name_of(one.peer_device->info().backend) &&
-               !is_copy(&candidate);
+        return one.peer_device && candidate.backend == name_of(one.peer_device->info().backend);
       });
       if (peer == peers_.end() || !one.peer_device) {
         options_.monitor.notice(fmt::format("{} has no peer, so it gets times but no shares", one.team.id()));

@@ -30,6 +30,18 @@ double guess_serial_seconds(FractalView view) {
   return seconds * pixels / static_cast<double>(counts.size());
 }
 
+PeerTask peer_task_of(const Scene& scene, const AnyArray& counts) {
+  const std::array plane{scene.spacing, scene.centre.real(), scene.centre.imag(), scene.c.real(),
+                         scene.c.imag()};
+  return {"fractal",
+          scene.precision,
+          {{"fractal", static_cast<int>(scene.fractal)},
+           {"width", scene.width},
+           {"height", scene.height},
+           {"iterations", scene.iterations}},
+          {in(Array<double>::copy_of(plane).converted(scene.precision)), out(counts)}};
+}
+
 Case make_case(const Settings& settings) {
   const FractalView view = view_from(settings.text("name", "mandelbrot"), settings);
   const Scene scene = scene_of(view);
@@ -57,7 +69,8 @@ Case make_case(const Settings& settings) {
                .serial_seconds = serial_seconds},
       .run = [=](const Team& team, const CallOptions& call) { fractal_into(team, counts, view, call); },
       .verify = verify,
-      .traits = {std::string(name_of(view.fractal)), std::string(name_of(scene.precision))}};
+      .traits = {std::string(name_of(view.fractal)), std::string(name_of(scene.precision))},
+      .peer_task = peer_task_of(scene, counts)};
 }
 
 }  // namespace

@@ -44,11 +44,23 @@ Case make_case(const Settings& settings) {
               .amount = cells,
               .unit = "cells",
               .serial_seconds = cells * 1e-8};
-  const auto population = std::make_shared<std::uint64_t>();
+  const auto number = [](std::uint64_t value) { return static_cast<std::int64_t>(value); };
+  one.peer_task = {"life",
+                   DType::u32,
+                   {{"width", number(start.width())},
+                    {"height", number(start.height())},
+                    {"generations", number(generations)},
+                    {"conway", options.rule == LifeRule()},
+                    {"dead_edges", options.edges == LifeEdges::dead}},
+                   {in(start.words()), out(end.words()), out(scratch(DType::u32, end.words().shape()))}};
+  const auto population = std::make_shared<std::optional<std::uint64_t>>();  // a peer gives none
   one.run = [=](const Team& team, const CallOptions& call) {
     *population = life_into(team, end, start, generations, {options.rule, options.edges, call});
   };
-  one.verify = [=] { return verify(end, *population, start, generations, options); };
+  one.verify = [=] {
+    const std::optional<std::uint64_t> claimed = std::exchange(*population, std::nullopt);
+    return verify(end, claimed ? *claimed : count_on_host(end.words()), start, generations, options);
+  };
   return one;
 }
 
