@@ -59,7 +59,7 @@ Case make_case(const Settings& settings) {
   };
   one.verify = [=] {
     const std::optional<std::uint64_t> claimed = std::exchange(*population, std::nullopt);
-    return verify(end, claimed ? *claimed : count_on_host(end.words()), start, generations, options);
+    return verify(end, claimed ? *claimed : count_on_host(end.words().read()), start, generations, options);
   };
   return one;
 }
