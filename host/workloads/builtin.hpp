@@ -7,7 +7,9 @@
 
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/emulators.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/storage.hpp"
 
 namespace polykern {
 
@@ -33,6 +35,14 @@ inline const Routine& builtin_routine(const std::string& name) {
 inline Argument null_pointer() {
   static const auto& empty = *new AnyArray;  // never destroyed, so that a call can run during exit
   return in(empty);
+}
+
+/// An array for a small result that one kernel writes and only the host reads; see Storage::mark_reply.
+template <class T>
+Array<T> reply(std::size_t count) {
+  Array<T> array({count});
+  core::Internals::storage(array).mark_reply();
+  return array;
 }
 
 /// NVIDIA's OpenCL reports 48 KiB of local memory, and allows what the hardware has.

@@ -8,9 +8,11 @@
 #include "sort/ranking.h"
 
 #define PASSES T_BYTES
-// The board, which starts as zeros: totals[pass][digit], a ticket for each pass, and posts[tile][digit].
-#define TICKETS_AT (PASSES * DIGITS)
-#define POSTS_AT (TICKETS_AT + DIGITS)
+// The board, which starts as zeros: totals[pass][digit], the next ticket, the number of finished tickets, and
+// posts[tile][digit].
+#define TICKET_AT (PASSES * DIGITS)
+#define FINISHED_AT (TICKET_AT + DIGITS / 2)
+#define POSTS_AT (TICKET_AT + DIGITS)
 
 // A post is a count, under two bits that go up by one when it is the tile's own and again when it is the sum.
 // They wrap round, so what one pass leaves is not yet posted for the next.
@@ -62,8 +64,14 @@ INLINE uint look_back(GLOBAL const volatile uint* posts, uint tile, uint pass) {
   return sum;
 }
 
-// Indices are 32 bits wide until the last pass writes them.
-KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass) {
+INLINE void device_fence() { asm volatile("membar.gl;" ::: "memory"); }
+
+// Tickets count through the tiles of one pass after another. A launch is one pass, or if `all_passes` is set
+// all of them, which saves launches and costs each tile two fences. Passes alternate between the spare arrays
+// and the sorted ones. Indices are 32 bits wide until the last pass writes them.
+KERNEL(GROUP, 1)
+scatter(GLOBAL T* sorted, GLOBAL T* spare, GLOBAL const T* keys, GLOBAL long* sorted_indices,
+        GLOBAL uint* spare_indices, GLOBAL uint* board, uint count, int all_passes) {
   LOCAL_ARRAY(Staged, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(uint, moves, DIGITS);
@@ -72,15 +80,24 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
 #if INDEXED
   LOCAL_ARRAY(uint, staged_indices, TILE);
 #endif
-  if (item_index() == 0) *ticket = atomic_inc(board + TICKETS_AT + pass);
-  const uint in_all_tiles = board[pass * DIGITS + item_index() % DIGITS];
+  const uint tiles = (count + TILE - 1) / TILE;
+  if (item_index() == 0) {
+    *ticket = atomic_inc(board + TICKET_AT);
+    if (all_passes) {
+      while (*(GLOBAL const volatile uint*)(board + FINISHED_AT) < *ticket / tiles * tiles) continue;
+      device_fence();
+    }
+  }
   group_barrier();
-  const uint tile = *ticket;
+  const uint pass = *ticket / tiles;
+  const uint tile = *ticket - pass * tiles;
   const uint corner = tile * TILE;
   const uint size = min((uint)TILE, count - corner);
   const uint shift = 8 * pass;
+  const bool fills_spare = (PASSES - pass) % 2 == 0;
   Bits mine[KEYS];
-  load_keys(mine, bits_of(keys) + corner, size);
+  load_keys(mine, (pass == 0 ? bits_of(keys) : bits_of(fills_spare ? sorted : spare)) + corner, size);
+  const uint in_all_tiles = board[pass * DIGITS + item_index() % DIGITS];
 
   uint ranks[KEYS];
   rank_keys(ranks, mine, KEYS, shift, counters, (LOCAL uint*)staged);
@@ -90,8 +107,9 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
 #if INDEXED
   uint my_indices[KEYS];
   FOR_EACH (i, KEYS) my_indices[i] = corner + first_held(KEYS) + i * CREW;
+  GLOBAL const uint* indices = fills_spare ? (GLOBAL uint*)sorted_indices : spare_indices;
   if (pass != 0)
-    FOR_EACH (i, KEYS) my_indices[i] = ((GLOBAL const uint*)indices)[min(my_indices[i], count - 1)];
+    FOR_EACH (i, KEYS) my_indices[i] = indices[min(my_indices[i], count - 1)];
 #endif
   const uint move = place_digits(counters, in_tile, in_all_tiles, room);
   FOR_EACH (i, KEYS) ranks[i] = place_in_tile(mine[i], ranks[i], shift, counters);
@@ -105,18 +123,20 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
     moves[item_index()] = move + in_earlier_tiles;
   }
   group_barrier();
+  GLOBAL Bits* to = bits_of(fills_spare ? spare : sorted);
   uint places[KEYS];
   FOR_EACH (i, KEYS) {
     const uint at = i * GROUP + item_index();
     const Bits key = (Bits)staged[at];
     places[i] = moves[digit_of(key, shift)] + at;
-    if (at < size) bits_of(sorted)[places[i]] = key;
+    if (at < size) to[places[i]] = key;
   }
 #if INDEXED
   FOR_EACH (i, KEYS) my_indices[i] = staged_indices[i * GROUP + item_index()];
   if (pass + 1 < PASSES) {
+    GLOBAL uint* narrow = fills_spare ? spare_indices : (GLOBAL uint*)sorted_indices;
     FOR_EACH (i, KEYS) {
-      if (i * GROUP + item_index() < size) ((GLOBAL uint*)sorted_indices)[places[i]] = my_indices[i];
+      if (i * GROUP + item_index() < size) narrow[places[i]] = my_indices[i];
     }
   } else {
     FOR_EACH (i, KEYS) {
@@ -124,4 +144,9 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL uint* board, uint count, uint pass)
     }
   }
 #endif
+  if (!all_passes) return;
+  group_barrier();
+  if (item_index() != 0) return;
+  device_fence();
+  atomic_inc(board + FINISHED_AT);
 }

@@ -18,25 +18,30 @@ struct Sizes {
 
 double padded(double count, double step) { return std::ceil(count / step) * step; }
 
-// Each sum is: launches and latencies, reading the references, work on each pair, and selection for each
-// query.
+// A list is cut back each time that the keys seen have grown a few fold. Few queries leave the GPU part idle.
+double selection_work(const Sizes& sizes, double kept) {
+  return std::max(sizes.q, 100.0) * kept * std::log2(2 + sizes.n / kept);
+}
+
+// Each sum is: launches and latencies, reading the references, work on each pair, and work on each query.
 double matrix_time(const Sizes& sizes) {
   const auto [n, q, d, k, words] = sizes;
-  return 19 + 0.03 * d * words + 0.052 * k + 1.3e-6 * n * d * words +
-         n * words * (3.3e-6 * q + 8e-8 * padded(q, q <= 16 ? 8 : 32) * d) + q * (0.02 + 1.5e-4 * k);
+  return 17 + 0.03 * d * words + 1e-6 * n * d * words +
+         n * words * (3.6e-6 * q + 8.7e-8 * padded(q, q <= 16 ? 8 : 32) * d) + 0.015 * q +
+         6.3e-5 * words * selection_work(sizes, k);
 }
 
 double tensor_time(const Sizes& sizes, double candidates) {
   const auto [n, q, d, k, words] = sizes;
-  return 63 + 0.05 * d + 0.036 * k + n * d * (2.8e-6 + 1.3e-6 * words) + n * q * (4.5e-6 + 2e-9 * d) +
-         q * (0.04 + 1.3e-6 * candidates * d * words + 2.4e-4 * k);
+  return 54 + 0.05 * d * words + 1.3e-6 * n * d * (2 + words) + n * q * (4.4e-6 + 1.1e-9 * d) +
+         1.3e-6 * q * candidates * d * words + 1.4e-4 * selection_work(sizes, candidates);
 }
 
 double staged_time(const Sizes& sizes, double first_stage) {
   const auto [n, q, d, k, words] = sizes;
   const double stages = 1 + std::max(0.0, std::log2(n / first_stage) / 2);
-  return 7 + stages * (9.7 + 0.15 * d + 0.27 * k) + 4.1e-6 * n * d * words +
-         n * padded(q, 128 / words) * words * (2.5e-7 + 6.8e-8 * padded(d, 8)) + 2.3e-4 * q * stages * k;
+  return 10 + stages * (9.6 + 0.16 * d + 0.21 * k) + 3.3e-6 * n * d * words +
+         n * padded(q, 128 / words) * words * (3.3e-7 + 6.9e-8 * padded(d, 8)) + 1.5e-4 * q * stages * k;
 }
 
 }  // namespace

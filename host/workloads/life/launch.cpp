@@ -60,9 +60,10 @@ std::uint64_t count_on_device(Call& call, const Words& board) {
   const std::size_t group = call.group_size(kernel, call.info().type == DeviceType::cpu ? 1 : 256);
   // At most a thousand words for each work-item keeps the counts small, and the loops short enough for any
   // driver.
-  const std::size_t items = std::max(ceil_div(board.size(), 1024), std::min(board.size() / 16, 32 * group));
-  const Array<std::uint64_t> counts({round_up(items, group)});
-  call.launch(kernel, {.global = counts.size(), .local = group}, out(counts), in(board),
+  const std::size_t filling = 8 * group * call.info().compute_units;
+  const std::size_t items = std::max(ceil_div(board.size(), 1024), std::min(board.size() / 8, filling));
+  const auto counts = reply<std::uint32_t>(ceil_div(items, group));
+  call.launch(kernel, {.global = counts.size() * group, .local = group}, out(counts), in(board),
               std::uint64_t{board.size()});
   call.wait();
   const auto partial = counts.read();

@@ -50,6 +50,10 @@ void sort_blocks(Call& call, const Task& task) {
   });
 }
 
+Argument indices_of(const Task& task) {
+  return task.sorted.indices ? out(*task.sorted.indices) : null_pointer();
+}
+
 // The tiles of kernels_cl/sort/ranking.h.
 struct Tiling {
   std::size_t group;
@@ -91,8 +95,7 @@ bool sort_in_one_tile(Call& call, const Task& task) {
                                     {"KEYS", std::to_string(tiling.keys_per_item)}});
   call.require_group(kernel, tiling.group);
   call.launch(kernel, {.global = tiling.group, .local = tiling.group}, out(task.sorted.keys), in(task.keys),
-              task.sorted.indices ? out(*task.sorted.indices) : null_pointer(),
-              static_cast<std::uint32_t>(task.count()));
+              indices_of(task), static_cast<std::uint32_t>(task.count()));
   return true;
 }
 
@@ -110,10 +113,23 @@ void sort_chained(Call& call, const Task& task) {
   call.launch(clear_board, {.global = board.size(), .local = kDigits}, out(board));
   call.launch(count_all_digits, {.global = counters * kDigits, .local = kDigits}, inout(board), in(task.keys),
               count);
-  in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
-    launch_pass(call, scatter, {.global = tiles * tiling.group, .local = tiling.group}, to, from,
-                {inout(board), count, static_cast<std::uint32_t>(pass)});
-  });
+  const std::size_t passes = task.radix_passes();
+  const bool all_passes = passes > 1 && tiles <= 2 * std::size_t{call.info().compute_units};
+  const auto launch_passes = [&](const AnyArray& keys, const Argument& spare, const Argument& spare_indices) {
+    for (std::size_t launched = 0; launched < (all_passes ? 1 : passes); ++launched) {
+      call.launch(scatter,
+                  {.global = (all_passes ? passes : 1) * tiles * tiling.group, .local = tiling.group},
+                  out(task.sorted.keys), spare, in(keys), indices_of(task), spare_indices, inout(board),
+                  count, int{all_passes});
+    }
+  };
+  if (passes == 1) {
+    return in_passes(call, task, 1, [&](std::size_t, const Columns&, const Columns& from) {
+      launch_passes(from.keys, null_pointer(), null_pointer());
+    });
+  }
+  launch_passes(task.keys, out(scratch(task.keys.dtype(), {count})),
+                task.sorted.indices ? out(scratch(DType::u32, {count})) : null_pointer());
 }
 
 void sort_tiles(Call& call, const Task& task) {

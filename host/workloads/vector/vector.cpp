@@ -6,9 +6,7 @@
 
 #include "host/workloads/vector/definition.hpp"
 #include "runtime/core/clock.hpp"
-#include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/core/storage.hpp"
 #include "runtime/os/threads.hpp"
 
 namespace polykern {
@@ -99,8 +97,7 @@ Scalar fold(const Team& team, Operation operation, const AnyArray& x, const AnyA
   const os::DefaultFloatMode mode;
   Scalar value;
   workloads::vector::visit_element_type(x.dtype(), [&]<class T>(T) {
-    const Array<workloads::vector::Partial<T>> partials({ceil_div(x.size(), kChunk)});
-    core::Internals::storage(partials).mark_reply();
+    const auto partials = reply<workloads::vector::Partial<T>>(ceil_div(x.size(), kChunk));
     run(team, {operation, 0, partials, x, y}, options);
     const auto chunks = partials.write();
     const double seconds =

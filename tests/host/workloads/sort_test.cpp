@@ -79,6 +79,18 @@ TEST_CASE("sort is right for many keys, and for equal ones") {
   });
 }
 
+// On a GPU, work-groups then wait for others that are in flight, within a pass and across passes.
+TEST_CASE("sorting millions of keys gives one answer, time after time") {
+  if (skip_on_simulator()) return;
+  for (const Device& device : kernel_devices()) {
+    const bool is_gpu = device.info().type == DeviceType::gpu;
+    for (const std::size_t count : {300007, 3000017}) {
+      const Array<float> keys = awkward_keys<float>(count);
+      for (int turn = 0; turn < (is_gpu ? 10 : 1); ++turn) check_sorts(device, {}, keys, true);
+    }
+  }
+}
+
 TEST_CASE("sort keeps numpy's order") {
   const std::vector<double> keys{-NAN, 0.0, INFINITY, -0.0, -1, NAN, 0.0, -INFINITY};
   for (const Device& device : devices()) {
