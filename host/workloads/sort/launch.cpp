@@ -114,7 +114,8 @@ void sort_chained(Call& call, const Task& task) {
   call.launch(count_all_digits, {.global = counters * kDigits, .local = kDigits}, inout(board), in(task.keys),
               count);
   const std::size_t passes = task.radix_passes();
-  const bool all_passes = passes > 1 && tiles <= 2 * std::size_t{call.info().compute_units};
+  // Work-groups that wait for their pass would crowd those that work, if there were many.
+  const bool all_passes = passes > 1 && passes * tiles <= 2 * std::size_t{call.info().compute_units};
   const auto launch_passes = [&](const AnyArray& keys, const Argument& spare, const Argument& spare_indices) {
     for (std::size_t launched = 0; launched < (all_passes ? 1 : passes); ++launched) {
       call.launch(scatter,
