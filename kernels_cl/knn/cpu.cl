@@ -43,8 +43,16 @@ INLINE uint lanes_within(vector values, vector bounds) {
 KERNEL(1, 1)
 search(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references, GLOBAL const T* queries,
        GLOBAL T* packed, ulong count, ulong dimensions, ulong k, int finished, ulong first_query,
-       ulong end_query, ulong stride) {
-  const struct Extent whole = {count, dimensions, k, end_query, stride};
-  search_block(indices, distances, references, queries, packed + get_group_id(0) * WIDTH * dimensions, whole,
-               first_query + get_group_id(0) * WIDTH, finished != 0);
+       ulong end_query, ulong stride, ulong parts) {
+  const struct Extent whole = {count, dimensions, k, end_query, stride, parts};
+  const ulong task = get_group_id(0);
+  search_block(indices, distances, references, queries, packed + task * WIDTH * dimensions, whole,
+               first_query + task / parts * WIDTH, task % parts, finished != 0);
+}
+
+KERNEL(1, 1)
+merge(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const long* part_indices, GLOBAL const T* part_keys,
+      ulong k, int finished, ulong parts) {
+  const struct Extent whole = {0, 0, k, get_num_groups(0), 0, parts};
+  merge_parts(indices, distances, part_indices, part_keys, whole, get_group_id(0), finished != 0);
 }

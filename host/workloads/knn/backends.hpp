@@ -76,6 +76,10 @@ std::size_t scattering_stride(std::size_t count);
 std::size_t batch_size(std::size_t k);
 std::size_t list_length(std::size_t k);
 
+/// Among how many cores the variants for CPUs divide the references, for blocks of `width` queries.
+std::size_t parts_for(const Call& call, const Task& task, std::size_t width);
+/// Where those parts keep their neighbours. One part keeps them in the task's outputs.
+Found heaps_for(const Task& task, std::size_t parts);
 /// How many references the variant `tensor` finds exact keys for.
 std::size_t filter_candidates(std::size_t k);
 /// The scratch memory of `matrix` and `tensor` for each query of a batch.

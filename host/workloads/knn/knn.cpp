@@ -29,6 +29,20 @@ std::size_t scattering_stride(std::size_t count) {
   return stride;
 }
 
+// A part must be worth waking a thread for, and much longer than the list that it leaves.
+std::size_t parts_for(const Call& call, const Task& task, std::size_t width) {
+  constexpr std::size_t kLeastTerms = std::size_t{1} << 15;
+  return std::max<std::size_t>(
+      1, std::min({call.info().compute_units / ceil_div(task.query_count(), width),
+                   task.count * (task.dimensions + 8) / kLeastTerms, task.count / (16 * task.k)}));
+}
+
+Found heaps_for(const Task& task, std::size_t parts) {
+  if (parts == 1) return task.found;
+  const Shape shape{parts, task.query_count(), task.k};
+  return {scratch(DType::i64, shape), scratch(task.references.dtype(), shape)};
+}
+
 Job job_for(const Task& task) {
   const DType type = task.references.dtype();
   const std::size_t packed_row = round_up(task.dimensions, 8) * size_of(type) + 4;

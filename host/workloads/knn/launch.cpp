@@ -133,14 +133,21 @@ void search_blocks(Call& call, const Task& task) {
   const std::size_t vector_bytes = cpu_vector_bytes(call.info());
   const std::size_t width = (vector_bytes == 64 ? 4 : 2) * vector_bytes / size_of(task.queries.dtype());
   const std::size_t stride = scattering_stride(ceil_div(task.count, kRun));
+  const Kernel merge = call.kernel("cpu", "merge", {metric_macro(task.metric)});
+  const std::uint64_t parts = parts_for(call, task, width);
+  const Found heaps = heaps_for(task, parts);
   call.in_steps(task.query_count(), width * call.info().compute_units,
                 [&](std::uint64_t begin, std::uint64_t end) {
-                  const std::size_t blocks = ceil_div(end - begin, width);
-                  call.launch(kernel, {.global = blocks, .local = 1}, out(task.found.indices),
-                              out(task.found.distances), in(task.references), in(task.queries),
-                              out(scratch(task.queries.dtype(), {blocks, task.dimensions, width})),
-                              task.count, task.dimensions, task.k, int{task.finished}, begin, end, stride);
+                  const std::size_t tasks = ceil_div(end - begin, width) * parts;
+                  call.launch(kernel, {.global = tasks, .local = 1}, out(heaps.indices), out(heaps.distances),
+                              in(task.references), in(task.queries),
+                              out(scratch(task.queries.dtype(), {tasks, task.dimensions, width})), task.count,
+                              task.dimensions, task.k, int{task.finished}, begin, end, stride, parts);
                 });
+  if (parts == 1) return;
+  call.launch(merge, {.global = task.query_count(), .local = 1}, out(task.found.indices),
+              out(task.found.distances), in(heaps.indices), in(heaps.distances), task.k, int{task.finished},
+              parts);
 }
 
 }  // namespace

@@ -52,29 +52,45 @@ struct Blocks {
 // Included after the heap, which it uses.
 #include "kernels_cl/knn/blocks.h"
 
-  static HWY_NOINLINE void search_from(const Task& task, std::size_t first, long* indices, T* distances,
-                                       const T* references, const T* queries) {
-    const Extent whole{task.count, task.dimensions, task.k, task.query_count(),
-                       scattering_stride(ceil_div(task.count, RUN))};
+  static HWY_NOINLINE void search_from(const Task& task, const Extent& whole, std::size_t first,
+                                       std::size_t part, long* indices, T* distances, const T* references,
+                                       const T* queries) {
     const auto packed = hwy::AllocateAligned<T>(WIDTH * task.dimensions);
-    search_block(indices, distances, references, queries, packed.get(), whole, first, task.finished);
+    search_block(indices, distances, references, queries, packed.get(), whole, first, part, task.finished);
   }
 
   static void run(Call& call, const Task& task) {
+    const Extent whole{task.count,
+                       task.dimensions,
+                       task.k,
+                       task.query_count(),
+                       scattering_stride(ceil_div(task.count, RUN)),
+                       parts_for(call, task, WIDTH)};
     const auto references = task.references.as<T>().read();
     const auto queries = task.queries.as<T>().read();
-    const auto indices = overwrite<long>(task.found.indices);
-    const auto distances = overwrite<T>(task.found.distances);
+    const Found heaps = heaps_for(task, whole.parts);
+    const auto indices = overwrite<long>(heaps.indices);
+    const auto keys = overwrite<T>(heaps.distances);
     call.in_steps(task.query_count(), WIDTH * call.info().compute_units,
                   [&](std::size_t begin, std::size_t end) {
                     call.on_host([&] {
-                      cpu::parallel_for(ceil_div(end - begin, WIDTH), {.schedule = cpu::Schedule::dynamic},
-                                        [&](std::size_t block) {
-                                          search_from(task, begin + block * WIDTH, indices.data(),
-                                                      distances.data(), references.data(), queries.data());
+                      cpu::parallel_for(ceil_div(end - begin, WIDTH) * whole.parts,
+                                        {.schedule = cpu::Schedule::dynamic}, [&](std::size_t turn) {
+                                          search_from(task, whole, begin + turn / whole.parts * WIDTH,
+                                                      turn % whole.parts, indices.data(), keys.data(),
+                                                      references.data(), queries.data());
                                         });
                     });
                   });
+    if (whole.parts == 1) return;
+    const auto merged_indices = overwrite<long>(task.found.indices);
+    const auto distances = overwrite<T>(task.found.distances);
+    call.on_host([&] {
+      cpu::parallel_for(whole.queries, {}, [&](std::size_t query) {
+        merge_parts(merged_indices.data(), distances.data(), indices.data(), keys.data(), whole, query,
+                    task.finished);
+      });
+    });
   }
 };
 

@@ -44,6 +44,7 @@ void check_awkward_searches(const Device& device, const CallOptions& call) {
   check_search(device, call, points<T>(301, 2, on_grid), points<T>(3, 2, on_grid), 7);
   if (skip_on_simulator()) return;
   check_search(device, call, points<T>(2503, 19), points<T>(131, 19), 7);
+  check_search(device, call, points<T>(9001, 3, on_grid), points<T>(1, 3, on_grid), 7);
   if (tries_every_k) check_search(device, call, points<T>(2503, 19), points<T>(9, 19), 128);
   const auto overflowing = [](T value) { return value * std::numeric_limits<T>::max(); };
   check_search(device, call, points<T>(700, 2, overflowing), points<T>(3, 2, overflowing), 7);
