@@ -173,7 +173,7 @@ TEST_CASE("tune tells a variant that a device lacks from one that does not exist
 
 TEST_CASE("tune fails, with the reason, if nothing can be timed") {
   const TemporaryFolder folder;
-  check_fails(run_polykern({"tune", "sort", "-d", "opencl", "--size", "100000", "--memory-limit", "64K",
+  check_fails(run_polykern({"tune", "sort", "-d", "opencl", "--size", "100000", "--memory-limit", "16K",
                             "--seconds", "1"},
                            ".", {{"XDG_CONFIG_HOME", folder.path()}}),
               3, {"nothing could be tuned", "memory limit"});

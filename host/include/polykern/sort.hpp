@@ -16,7 +16,8 @@ struct SortOptions {
 };
 
 /// Sorts a one-dimensional array of any integer or real type: stable, and in numpy's order, where -0 equals
-/// +0 and NaNs come last. `sorted` may be `keys`. The job does not divide: a team's best member does it.
+/// +0 and NaNs come last. `sorted` may be `keys`. The best member of the team that can hold the keys sorts
+/// them. If none can, they are streamed through the team in runs, which the host merges.
 POLYKERN_API void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys,
                             const SortOptions& options = {});
 

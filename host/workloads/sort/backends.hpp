@@ -71,8 +71,18 @@ void in_passes(Call& call, const Task& task, std::size_t passes,
 /// How many blocks the variants for CPUs divide the keys into.
 std::size_t blocks_for(const Call& call, const Task& task);
 
+/// Whether the keys are so few that those variants do best on one core, in its cache.
+bool suits_one_core(const Call& call, const Task& task);
+
+/// Merges the task's result, which holds two or more sorted runs, each with indices of its own. `bounds` has
+/// where each begins, and then the end.
+void merge_sorted_runs(const Task& task, const std::vector<std::size_t>& bounds, const std::stop_token& stop);
+
 /// What tuning may depend on, beside the type.
 std::vector<std::string> traits_of(const Task& task);
+
+/// The macros that kernels_cl/sort/pass.h needs.
+Defines defines_of(const Task& task);
 
 void launch(Call& call, const Task& task);
 void run_radix(Call& call, const Task& task);

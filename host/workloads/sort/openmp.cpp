@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "host/workloads/sort/backends.hpp"
+#include "host/workloads/sort/keys.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::workloads::sort {
@@ -27,17 +27,30 @@ HWY_INLINE void copy_queue(Element* to, const Element (&from)[kCount]) {
 #endif
 }
 
-template <class T, bool DESCENDING>
+template <class Order>
 struct Radix {
-  using Bits = BitsOf<T>;
-  static constexpr bool IS_FLOAT = !std::is_integral_v<T>;
-  static constexpr bool IS_SIGNED = !std::is_unsigned_v<T>;
+  using Bits = typename Order::Bits;
 #define INLINE static HWY_INLINE
 #define GLOBAL
-#include "kernels_cl/sort/keys.h"
-
-// Included after the key functions, which it uses.
+  INLINE uint digit_of(Bits key, uint shift) { return Order::digit_of(key, shift); }
 #include "kernels_cl/sort/blocks.h"
+#include "kernels_cl/sort/cached.h"
+
+  static void run_in_cache(Call& call, const Task& task) {
+    const auto count = static_cast<uint>(task.count());
+    const auto keys = task.keys.read_bytes().as<const Bits>();
+    const auto sorted = overwrite<Bits>(task.sorted.keys);
+    const auto spare = std::make_unique_for_overwrite<Bits[]>(count);
+    if (!task.sorted.indices)
+      return call.on_host(
+          [&] { sort_in_cache(sorted.data(), keys.data(), spare.get(), nullptr, nullptr, false, count); });
+    const auto indices = overwrite<long>(*task.sorted.indices);
+    const auto spare_indices = std::make_unique_for_overwrite<long[]>(count);
+    call.on_host([&] {
+      sort_in_cache(sorted.data(), keys.data(), spare.get(), indices.data(), spare_indices.get(), true,
+                    count);
+    });
+  }
 
   static void run_pass(Call& call, std::size_t blocks, uint shift, const Columns& to, const Columns& from) {
     const auto keys = from.keys.read_bytes().as<const Bits>();
@@ -66,10 +79,10 @@ struct Radix {
 }  // namespace
 
 void run_radix(Call& call, const Task& task) {
-  in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
-    visit_key_type(task.keys.dtype(), [&]<class T>(T) {
-      const auto run_pass = task.descending ? Radix<T, true>::run_pass : Radix<T, false>::run_pass;
-      run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);
+  visit_keys(task, [&]<class Order>(Order) {
+    if (suits_one_core(call, task)) return Radix<Order>::run_in_cache(call, task);
+    in_passes(call, task, task.radix_passes(), [&](std::size_t pass, const Columns& to, const Columns& from) {
+      Radix<Order>::run_pass(call, blocks_for(call, task), static_cast<uint>(8 * pass), to, from);
     });
   });
 }

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <mutex>
+#include <set>
+
 #include "host/workloads/sort/backends.hpp"
+#include "runtime/core/clock.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern {
@@ -16,7 +20,78 @@ void copy_keys(Call& call, const AnyArray& to, const AnyArray& from) {
               std::uint64_t{from.size()});
 }
 
+void launch_in_cache(Call& call, const Task& task) {
+  require_short_loops(call, task.count());
+  const std::optional<AnyArray>& indices = task.sorted.indices;
+  call.launch(call.kernel("cached", "sort_all", defines_of(task)), {.global = 1, .local = 1},
+              out(task.sorted.keys), in(task.keys), out(scratch(task.keys.dtype(), {task.count()})),
+              indices ? out(*indices) : null_pointer(),
+              indices ? out(scratch(DType::i64, {task.count()})) : null_pointer(),
+              static_cast<std::uint32_t>(task.count()));
+}
+
+void sort_piece(Call& call, const Task& task) {
+  if (!call.info().capabilities().builds_programs)
+    return call.variant() == "plain" ? run_plain(call, task) : run_radix(call, task);
+  call.variant() == "cpu" && suits_one_core(call, task) ? launch_in_cache(call, task) : launch(call, task);
+}
+
+// Its operands are the sorted keys, the keys, and perhaps the indices.
+Job job_for(const Task& task, bool divides) {
+  constexpr std::size_t kShortestRun = 1024;
+  const std::size_t unit = divides ? kShortestRun : std::max<std::size_t>(task.count(), 1);
+  const std::size_t spare_bytes =
+      size_of(task.keys.dtype()) + (task.sorted.indices ? sizeof(std::int64_t) : 0);
+  Job job{.type = task.keys.dtype(),
+          .traits = traits_of(task),
+          .operations = 64 * static_cast<double>(task.keys.size_bytes()),
+          .units = ceil_div(task.count(), unit),
+          .operands = {out(task.sorted.keys, unit), in(task.keys, unit)},
+          // A spare copy, and the digits' counts.
+          .scratch_bytes = 16 * core::kKiB,
+          .scratch_bytes_per_unit = unit * spare_bytes + unit / 2,
+          .ragged = true};
+  if (task.sorted.indices) job.operands.push_back(out(*task.sorted.indices, unit));
+  return job;
+}
+
+// Each piece of a divided job becomes a sorted run.
+void run(const Team& team, const Task& task, const CallOptions& options) {
+  // Merging costs more than a team gains, so a member that can hold all the keys sorts them alone.
+  const bool goes_to_one =
+      team.members().size() > 1 && std::ranges::any_of(team.members(), [&](const Device& device) {
+        return fits(device, job_for(task, false));
+      });
+  const Job job = job_for(task, !goes_to_one);
+  std::mutex mutex;
+  std::set<std::size_t> run_begins;
+  routine().run(team, job, options, [&](Call& call, const Piece& piece) {
+    sort_piece(call, {{piece[0], task.sorted.indices ? std::optional(piece[2]) : std::nullopt},
+                      piece[1],
+                      task.descending});
+    if (piece.size() == job.units) return;
+    const std::scoped_lock lock(mutex);
+    run_begins.insert(piece.begin * job.operands[0].per_unit);  // if it fails, another piece will begin here
+  });
+  if (run_begins.empty()) return;
+
+  std::vector<std::size_t> bounds(run_begins.begin(), run_begins.end());
+  bounds.push_back(task.count());
+  const double seconds = core::seconds_of([&] { merge_sorted_runs(task, bounds, options.stop); });
+  if (options.report == nullptr) return;
+  options.report->kernel_seconds += seconds;
+  options.report->total_seconds += seconds;
+  options.report->notes.push_back(fmt::format("{} sorted runs were merged on the host", run_begins.size()));
+}
+
 }  // namespace
+
+Defines defines_of(const Task& task) {
+  const auto flag = [](bool value) { return value ? "1" : "0"; };
+  return {{"IS_SIGNED", flag(!name_of(task.keys.dtype()).starts_with('u'))},
+          {"DESCENDING", flag(task.descending)},
+          {"INDEXED", flag(task.sorted.indices.has_value())}};
+}
 
 void in_passes(Call& call, const Task& task, std::size_t passes,
                const std::function<void(std::size_t, const Columns&, const Columns&)>& step) {
@@ -35,8 +110,13 @@ void in_passes(Call& call, const Task& task, std::size_t passes,
 }
 
 std::size_t blocks_for(const Call& call, const Task& task) {
-  constexpr std::size_t kLeastKeys = 32768;
+  constexpr std::size_t kLeastKeys = 4096;
   return std::clamp<std::size_t>(task.count() / kLeastKeys, 1, std::max(call.info().compute_units, 1U));
+}
+
+// The more cores there are, the sooner they repay the cost of meeting twice in each pass.
+bool suits_one_core(const Call& call, const Task& task) {
+  return task.count() <= std::clamp(131072 / std::max(call.info().compute_units, 1U), 16384U, 65536U);
 }
 
 std::vector<std::string> traits_of(const Task& task) {
@@ -58,31 +138,17 @@ void sort_into(const Team& team, const AnyArray& sorted, const AnyArray& keys, c
         "the result of sort borrows memory that the keys borrow too: pass the same array for both");
 
   workloads::sort::Task task{{sorted}, keys, options.descending};
-  Job job{.type = keys.dtype(),
-          .operations = 64 * static_cast<double>(keys.size_bytes()),
-          .units = keys.size() == 0 ? 0U : 1U,
-          .operands = {{sorted, Access::out}},
-          .scratch_bytes = keys.size_bytes() + keys.size() / 2,  // a spare copy, and the digits' counts
-          .streams = false};
   if (options.indices) {
     if (overlap(*options.indices, keys) || overlap(*options.indices, sorted))
       throw InputError("the indices of sort cannot share memory with its keys");
     task.sorted.indices = *options.indices;
-    job.operands.push_back({*options.indices, Access::out});
-    job.scratch_bytes += options.indices->size_bytes();
   }
-  for (const Operand& output : job.operands) {
-    if (output.array.shape() == keys.shape()) continue;
+  for (const Shape* shape : {&sorted.shape(), options.indices ? &options.indices->shape() : &keys.shape()}) {
+    if (*shape == keys.shape()) continue;
     throw InputError(fmt::format("sort needs arrays of one shape, not {} and {}",
-                                 core::describe(keys.shape()), core::describe(output.array.shape())));
+                                 core::describe(keys.shape()), core::describe(*shape)));
   }
-  job.operands.push_back({keys, Access::in});
-  job.traits = workloads::sort::traits_of(task);
-  workloads::sort::routine().run(team, job, options.call, [&](Call& call, const Piece&) {
-    if (call.info().capabilities().builds_programs) return workloads::sort::launch(call, task);
-    call.variant() == "plain" ? workloads::sort::run_plain(call, task)
-                              : workloads::sort::run_radix(call, task);
-  });
+  workloads::sort::run(team, task, options.call);
 }
 
 }  // namespace polykern

@@ -122,14 +122,14 @@ TEST_CASE("work streams through a driver that has less memory than it says") {
   save(machine.folder / "x.npy", filled(1, {4 * kElements}));
   save(machine.folder / "tall.npy", filled(1, {16384, 64}));
   save(machine.folder / "square.npy", filled(1, {64, 64}));
-  for (const char* line :
-       {"add x.npy x.npy", "add x.npy x.npy --memory-limit 8M", "matmul tall.npy square.npy"}) {
+  for (const char* line : {"add x.npy x.npy", "add x.npy x.npy --memory-limit 8M",
+                           "matmul tall.npy square.npy", "sort x.npy --indices order.npy"}) {
     const JsonValue json = machine.json(core::words(line + std::string(" -d opencl:0 --verify -o out.npy")));
     CHECK(json_text(json["verified"]) == "true");
     CHECK(json["pieces"].number() > 2);
     check_mentions(json_text(json["notes"]), {"opencl:0 refused memory"});
   }
-  check_fails(machine.run(core::words("sort x.npy -d opencl:0 -o out.npy")), 3, {"out of memory"});
+  CHECK(machine.json(core::words("sort x.npy -d opencl:0 -o out.npy"))["pieces"].number() > 2);  // in place
   machine.variables["POLYKERN_FAULT"] = "scarce-memory=1000";
   check_fails(machine.run(core::words("add x.npy x.npy -d opencl:0 -o out.npy")), 3, {"out of memory"});
 }

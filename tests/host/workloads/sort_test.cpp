@@ -91,6 +91,58 @@ TEST_CASE("sorting millions of keys gives one answer, time after time") {
   }
 }
 
+TEST_CASE_TEMPLATE("sort streams keys that exceed the device's memory", T, std::uint8_t, Half, float,
+                   std::int64_t) {
+  if (skip_on_simulator()) return;
+  const Array<T> keys = awkward_keys<T>(400003);
+  for (const std::size_t limit : {200 << 10, 700 << 10}) {
+    for (const Device& device : kernel_devices(Runtime({.memory_limit = limit}))) {
+      for (const bool indexed : {false, true}) {
+        Report report;
+        check_sorts(device, {.report = &report}, keys, indexed, std::is_same_v<T, float>);
+        CHECK(report.pieces > 1);
+        check_mentions(report.notes.back(), {std::to_string(report.pieces) + " sorted runs"});
+      }
+    }
+  }
+}
+
+TEST_CASE("runs of any number and lengths merge stably") {
+  const Device serial = Runtime().device("serial");
+  for (const std::vector<std::size_t>& bounds :
+       std::vector<std::vector<std::size_t>>{{0, 1, 2},
+                                             {0, 1, 140000},
+                                             {0, 139999, 140000},
+                                             {0, 5, 70000, 140001},
+                                             {0, 9, 10, 65536, 131072, 131073}}) {
+    const Array<float> keys = awkward_keys<float>(bounds.back());
+    const Array<float> sorted(keys.shape());
+    const Array<std::int64_t> indices(keys.shape());
+    for (std::size_t run = 0; run + 1 < bounds.size(); ++run) {
+      const Array<std::int64_t> order({bounds[run + 1] - bounds[run]});
+      const auto part =
+          sort(serial, Array<float>::copy_of(keys.read().subview(bounds[run], order.size())), {order});
+      std::ranges::copy(part.read(), &sorted.write()[bounds[run]]);
+      std::ranges::copy(order.read(), &indices.write()[bounds[run]]);
+    }
+    workloads::sort::merge_sorted_runs({{sorted, indices}, keys}, bounds, {});
+    const Verdict verdict = workloads::sort::verify(sorted, keys, indices);
+    CHECK_MESSAGE(verdict.right, verdict.detail);
+
+    const std::stop_source stopped;
+    stopped.request_stop();
+    CHECK_THROWS_AS(
+        workloads::sort::merge_sorted_runs({{sorted, indices}, keys}, bounds, stopped.get_token()),
+        Cancelled);
+  }
+}
+
+TEST_CASE("a team gives a sort that fits to one member") {
+  Report report;
+  sort(Runtime().team("opencl:0+openmp"), random_array<float>({20000}, 1), {.call = {.report = &report}});
+  CHECK(report.pieces == 1);
+}
+
 TEST_CASE("sort keeps numpy's order") {
   const std::vector<double> keys{-NAN, 0.0, INFINITY, -0.0, -1, NAN, 0.0, -INFINITY};
   for (const Device& device : devices()) {
@@ -123,12 +175,13 @@ TEST_CASE("verifying a sort finds lost keys and swapped zeros") {
 }
 
 TEST_CASE("sort refuses other shapes and types, and a device that is too small") {
-  const Device device = Runtime({.memory_limit = 1 << 20}).device("opencl:0");
+  const Device device = Runtime({.memory_limit = 16 << 10}).device("opencl:0");
   check_refuses<InputError>([&] { sort(device, Array<float>({2, 3})); }, {"(2, 3)"});
   check_refuses<InputError>([&] { sort(device, Array<std::complex<float>>({2})); }, {"c64", "u32"});
   check_refuses<InputError>([&] { sort(device, Array<float>({2}), {Array<std::int64_t>({3})}); },
                             {"(2,)", "(3,)"});
-  check_refuses<OutOfMemoryError>([&] { sort(device, Array<float>({1 << 21})); }, {"25 MiB", "1 MiB"});
+  check_refuses<OutOfMemoryError>([&] { sort(device, Array<float>({1 << 21})); },
+                                  {"25 MiB", "16 KiB", "even for one piece"});
 }
 
 }  // namespace
