@@ -11,7 +11,7 @@ inline const Routine& routine() { return builtin_routine("sht"); }
 
 /// The rings that a CPU's thread tabulates together.
 constexpr unsigned kRun = 512;
-/// A CPU's Legendre stage works in nlat lines of two vectors, and this many more for the table's padding.
+/// A CPU's Legendre stage works in nlat lines of two vectors, and this many more for padding.
 constexpr unsigned kSpareLines = 32;
 
 /// Part of one stage: the orders [begin, end) of the Legendre stage, or those levels of the Fourier stage.
@@ -31,6 +31,8 @@ struct Stages {
   std::function<void(const Task&, const AnyArray& table)> tabulate;
   std::function<void(const Task&, const AnyArray& table)> legendre;
   std::function<void(const Task&)> fourier;
+  /// Optional: the Legendre stage without a table.
+  std::function<void(const Task&)> recurrence{};
 };
 
 Stages device_stages(Call& call, const Task& whole);

@@ -73,11 +73,22 @@ void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
 }
 
 void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
-  // Capacities are rounded up, so that few programs are built. The largest is 2 MiB of a thread's stack.
+  // Capacities are rounded up, so that few programs are built. The largest is about 2 MiB of a thread's
+  // stack.
   const unsigned capacity =
       std::bit_ceil(std::max({whole.sphere.nlon, whole.sphere.nlat + kSpareLines, 4096U}));
   if (capacity > 16384) throw UnsupportedError("the variant cpu takes about 16,000 points each way at most");
-  const Defines defines{{"CAPACITY", to_string(capacity)}};
+  Defines defines{{"CAPACITY", to_string(capacity)}};
+  if (call.info().f64) {
+    defines.push_back({"DOUBLE_LANES", to_string(cpu_vector_bytes(call.info()) / sizeof(double))});
+    stages.recurrence = [&call,
+                         kernel = call.kernel("cpu", entry("recurrence", whole), defines)](const Task& task) {
+      const Tables& tables = task.tables;
+      call.launch(kernel, {task.end - task.begin, 1}, out(task.to), in(task.from), in(tables.sines),
+                  in(tables.starts), in(tables.steps), in(tables.weights), task.sphere, task.begin,
+                  task.end - task.begin);
+    };
+  }
   stages.legendre = [&call, kernel = call.kernel("cpu", entry("legendre", whole), defines)](
                         const Task& task, const AnyArray& table) {
     launch_legendre(call, kernel, {task.end - task.begin, 1}, task, table);

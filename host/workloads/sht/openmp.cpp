@@ -24,21 +24,53 @@ struct Vectors {
   static HWY_INLINE Lanes splat(T value) { return hn::Set(Tag(), value); }
   static HWY_INLINE Lanes fused(Lanes a, Lanes b, Lanes c) { return hn::MulAdd(a, b, c); }
 
+  using DoubleTag = hn::CappedTag<double, 8>;
+  using Doubles = hn::Vec<DoubleTag>;
+  static constexpr std::size_t DOUBLE_LANES = hn::MaxLanes(DoubleTag());
+
+  static HWY_INLINE Doubles load_doubles(const double* from) { return hn::LoadU(DoubleTag(), from); }
+  static HWY_INLINE void store_doubles(Doubles value, double* to) { hn::StoreU(value, DoubleTag(), to); }
+  static HWY_INLINE Doubles splat_doubles(double value) { return hn::Set(DoubleTag(), value); }
+  static HWY_INLINE Doubles fused_doubles(Doubles a, Doubles b, Doubles c) { return hn::MulAdd(a, b, c); }
+  static HWY_INLINE Doubles fused_minus(Doubles a, Doubles b, Doubles c) { return hn::MulSub(a, b, c); }
+
   // clang-format off
 #include "host/workloads/sht/threads.inc"
 #include "kernels_cl/sht/blocks.h"
-#include "kernels_cl/sht/thin.h"
+#include "kernels_cl/sht/recurrence.h"
   // clang-format on
 
   static HWY_NOINLINE void transform_order(T* room, const Task& task, Pair* to, const Pair* from,
                                            const T* table, const T* weights, uint m) {
-    transform_order_on_core(room, to, from, table, weights, task.sphere, m,
-                            task.direction == Direction::synthesis);
+    if (task.direction == Direction::synthesis)
+      return synthesize_order(room, to, from, table, task.sphere, m);
+    analyze_order(room, to, from, table, weights, task.sphere, m);
+  }
+
+  static void recurrence(Call& call, const Task& task) {
+    const auto from = task.from.read_bytes().as<const Pair>();
+    const auto to = output_of(task).template as<Pair>();
+    const auto sines = task.tables.sines.read();
+    const auto starts = task.tables.starts.read();
+    const auto steps = task.tables.steps.read();
+    const auto weights = task.tables.weights.read_bytes().as<const T>();
+    call.on_host([&] {
+      cpu::share_loop(task.end - task.begin, {.schedule = cpu::Schedule::dynamic}, [&](cpu::Turns& turns) {
+        const Room<double> room(ROOM_PER_RING * round_up(task.sphere.northern, PANEL_RINGS));
+        turns.for_each([&](uint order) {
+          transform_by_recurrence(room.memory, to.data(), from.data(), sines.data(), starts.data(),
+                                  steps.data(), weights.data(), task.sphere, task.begin + order,
+                                  task.direction == Direction::synthesis);
+        });
+      });
+    });
   }
 };
 
 void choose_stages(Stages& stages, Call& call, DType precision) {
   stages = precision == DType::f32 ? Vectors<float>::stages(call) : Vectors<double>::stages(call);
+  stages.recurrence = std::bind_front(
+      precision == DType::f32 ? Vectors<float>::recurrence : Vectors<double>::recurrence, std::ref(call));
 }
 
 #else

@@ -70,6 +70,8 @@ class ShtPlan::State {
   };
 
   std::size_t all_values() const { return tables.values_in(0, options.truncation + 1); }
+  // More levels repay a CPU for reading the table; sooner in f32, as the recurrence is always in f64.
+  std::size_t most_levels_without_table() const { return options.precision == DType::f32 ? 4 : 8; }
   std::size_t waves_per_level() const { return (options.truncation + 1) * options.nlat; }
 
   Job job_for(const Route& route, const AnyArray& to, const AnyArray& from) const {
@@ -128,6 +130,12 @@ class ShtPlan::State {
 
   void run_legendre(Call& call, const Stages& stages, const Task& whole, double share) {
     const bool is_kept = table_size_ == all_values();
+    if (stages.recurrence && (!is_kept || whole.sphere.levels <= most_levels_without_table())) {
+      const auto step = [&](std::size_t begin, std::size_t end) {
+        stages.recurrence(part_of(whole, begin, end));
+      };
+      return call.in_steps(options.truncation + 1, 16, step, share);
+    }
     const AnyArray table =
         is_kept ? kept_table(call, stages, whole) : scratch(options.precision, {table_size_});
     const auto step = [&](std::size_t begin, std::size_t end) {

@@ -22,12 +22,13 @@ using Work = T*;
 // clang-format on
 
 // A thread's working space, on a cache line's boundary.
+template <class Element>
 struct Room {
-  explicit Room(std::size_t lines) : memory(new(std::align_val_t{64}) T[lines * 2 * BATCH]) {}
+  explicit Room(std::size_t count) : memory(new(std::align_val_t{64}) Element[count]) {}
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
   ~Room() { ::operator delete[](memory, std::align_val_t{64}); }
-  T* memory;
+  Element* memory;
 };
 
 [[gnu::noinline]] static void transform_rings(T* work, const Task& task, std::byte* to, const std::byte* from,
@@ -54,7 +55,7 @@ static void fourier(Call& call, const Task& task) {
   const uint batches = (task.end - task.begin) * batches_per_level(task.sphere);
   call.on_host([&] {
     cpu::share_loop(batches, {.schedule = cpu::Schedule::guided}, [&](cpu::Turns& turns) {
-      const Room room(task.sphere.nlon);
+      const Room<T> room(std::size_t{2} * BATCH * task.sphere.nlon);
       turns.for_each([&](uint batch) {
         transform_rings(room.memory, task, to.data(), from.data(), twiddles.data(), places.data(), batch);
       });
@@ -69,7 +70,7 @@ static void legendre(Call& call, const Task& task, const AnyArray& table) {
   const auto weights = task.tables.weights.read_bytes().as<const T>();
   call.on_host([&] {
     cpu::share_loop(task.end - task.begin, {.schedule = cpu::Schedule::dynamic}, [&](cpu::Turns& turns) {
-      const Room room(task.sphere.nlat + kSpareLines);
+      const Room<T> room(std::size_t{2} * BATCH * (task.sphere.nlat + kSpareLines));
       turns.for_each([&](uint order) {
         transform_order(room.memory, task, to.data(), from.data(), values.data(), weights.data(),
                         task.begin + order);

@@ -75,6 +75,26 @@ TEST_CASE("the transform takes any nlon, with every instruction set") {
   });
 }
 
+TEST_CASE("a CPU's Legendre stage gives the same with a table and without") {
+  if (skip_on_simulator()) return;
+  // At this truncation the polar rings join the recurrence late, or never. The levels make two groups.
+  for (const DType type : {DType::f64, DType::f32}) {
+    const ShtOptions kept{.truncation = 200, .nlat = 203, .nlon = 405, .levels = 11, .precision = type};
+    ShtOptions without = kept;
+    without.table_bytes = 0;
+    const AnyArray coefficients = workloads::sht::random_coefficients(kept);
+    const auto compare = [&](const Device& device) {
+      const ShtPlan reads(device, kept), computes(device, without);
+      const AnyArray grid = reads.synthesis(coefficients);
+      const double tolerance = type == DType::f64 ? 1e-12 : 1e-5;
+      CHECK(distance(computes.synthesis(coefficients), grid) < 200 * tolerance);
+      CHECK(distance(computes.analysis(grid), reads.analysis(grid)) < tolerance);
+    };
+    compare(guarded_runtime().device("opencl:0"));
+    on_every_instruction_set([&] { compare(guarded_runtime().device("openmp")); });
+  }
+}
+
 TEST_CASE("harmonics of low degree have their closed forms") {
   for (const Device& device : devices()) {
     const ShtPlan plan(device, {.truncation = 2, .nlat = 3, .nlon = 6, .precision = DType::f32});
