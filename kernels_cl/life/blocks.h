@@ -11,6 +11,14 @@
 // With a margin, since the vectors at a row's ends read a word past it.
 #define BUFFER_WORDS ((BLOCK_ROWS + 2 * 32) * BLOCK_PITCH + 32)
 
+// In whole vectors if there is room for one, of which the last may overlap. A macro serves any address space.
+#define COPY_WORDS(to, from, count)                                                                      \
+  do {                                                                                                   \
+    for (int at = 0; at + LANES < (count); at += LANES) store_cells(load_cells((from) + at), (to) + at); \
+    if ((count) >= LANES) store_cells(load_cells((from) + (count) - LANES), (to) + (count) - LANES);     \
+    for (int at = 0; (count) < LANES && at < (count); ++at) (to)[at] = (from)[at];                       \
+  } while (0)
+
 struct Block {
   int word;
   int row;
@@ -35,9 +43,10 @@ INLINE void load_block(uint* to, GLOBAL const uint* board, struct Block block, i
   const int padded = (block.words + 2 + LANES - 1) / LANES * LANES;
   for (int row = block.row - halo; row < block.row + block.rows + halo; ++row, to += BLOCK_PITCH) {
     int i = 0;
-    if (row >= 0 && row < height) {
-      GLOBAL const uint* from = board + (ulong)row * words_in_row(width) + block.word;
-      for (; i + LANES <= whole; i += LANES) store_cells(load_cells(from + i), to + 1 + i);
+    if (!dead_edges || (row >= 0 && row < height)) {
+      GLOBAL const uint* from = board + (ulong)wrapped(row, height) * words_in_row(width) + block.word;
+      COPY_WORDS(to + 1, from, whole);
+      i = whole;
     }
     to[0] = word_at(board, block.word - 1, row, width, height, dead_edges);
     for (; i <= block.words; ++i) to[1 + i] = word_at(board, block.word + i, row, width, height, dead_edges);
@@ -97,9 +106,7 @@ INLINE void advance_block(GLOBAL uint* next, GLOBAL const uint* board, struct Bl
   from += generations * BLOCK_PITCH + 1;
   next += block.word;
   for (int row = 0; row < block.rows; ++row, from += BLOCK_PITCH, next += words_in_row(width)) {
-    int i = 0;
-    for (; i + LANES <= block.words; i += LANES) store_cells(load_cells(from + i), next + i);
-    for (; i < block.words; ++i) next[i] = from[i];
+    COPY_WORDS(next, from, block.words);
     next[block.words - 1] &= columns_inside(block.word + block.words - 1, width);
   }
 }

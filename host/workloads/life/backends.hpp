@@ -61,6 +61,7 @@ std::size_t depth_of(const Call& call);
 
 /// The population, counted where the board is resident.
 std::uint64_t count_on_device(Call& call, const Words& board);
+std::uint64_t count_in_vectors(std::span<const std::uint32_t> words);
 std::uint64_t count_on_host(std::span<const std::uint32_t> words);
 
 /// Copies words between boards, on the call's device.

@@ -178,7 +178,8 @@ void advance(const Team& team, const World& world, const Words& end, const Words
     if (call.info().capabilities().builds_programs) {
       *population = count_on_device(call, end);
     } else {
-      call.on_host([&] { *population = count_on_host(end.read()); });
+      const auto count = call.variant() == "plain" ? count_on_host : count_in_vectors;
+      call.on_host([&] { *population = count(end.read()); });
     }
   });
 }
@@ -202,7 +203,7 @@ std::uint64_t life_into(const Team& team, const LifeBoard& end, const LifeBoard&
     workloads::life::advance(team, world, end.words(), start.words(), generations, options.call, &population);
     return population;
   }
-  population = workloads::life::count_on_host(end.words().read());
+  population = workloads::life::count_in_vectors(end.words().read());
   report->total_seconds = core::now() - began;
   if (options.call.report != nullptr) {
     *options.call.report = std::move(*report);

@@ -1,4 +1,6 @@
 // The blocks of kernels_cl/life/blocks.h, in Highway.
+#include <atomic>
+
 #include "host/workloads/life/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
 
@@ -50,6 +52,13 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
   }
 }
 
+uint count_run(std::span<const uint> words) {
+  Cells counts = splat(0);
+  std::size_t i = 0;
+  for (; i + LANES <= words.size(); i += LANES) counts += hn::PopulationCount(load_cells(&words[i]));
+  return hn::GetLane(hn::SumOfLanes(Tag(), counts)) + static_cast<uint>(count_on_host(words.subspan(i)));
+}
+
 }  // namespace polykern::workloads::life::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -57,6 +66,17 @@ HWY_AFTER_NAMESPACE();
 namespace polykern::workloads::life {
 
 HWY_EXPORT(advance_one);
+HWY_EXPORT(count_run);
+
+std::uint64_t count_in_vectors(std::span<const std::uint32_t> words) {
+  constexpr std::size_t kRunWords = 1 << 15;
+  std::atomic<std::uint64_t> population = 0;
+  cpu::parallel_for(ceil_div(words.size(), kRunWords), {}, [&](std::size_t run) {
+    const auto rest = words.subspan(run * kRunWords);
+    population += HWY_DYNAMIC_DISPATCH(count_run)(rest.first(std::min(kRunWords, rest.size())));
+  });
+  return population;
+}
 
 Stepper simd_stepper(Call& call, const World& world) {
   return block_stepper(
