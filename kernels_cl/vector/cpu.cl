@@ -1,7 +1,7 @@
 // Each work-item is a CPU thread that walks one chunk in native vectors.
 //
 // Large results use non-temporal stores, which avoid reading each line before it is overwritten. A reduction
-// folds eight vectors in registers, stores the result in a private array, and folds the array: pairwise
+// folds 16 vectors in registers, stores the result in a private array, and folds the array: pairwise
 // throughout.
 #include "vector/operations.h"
 
@@ -28,7 +28,10 @@ __kernel void map(__global ELEMENT* result, __global const ELEMENT* x, __global 
 
 #else
 
-#define BATCH 8
+// A core reads memory faster in several streams than in one. A batch is a run of vectors from each.
+#define STREAMS 4
+#define RUN 4
+#define BATCH (STREAMS * RUN)
 #define BATCHES (CHUNK / (LANES * BATCH))
 
 INLINE totals terms_at(__global const T* x, __global const T* y, ulong index, ulong count, const bool whole) {
@@ -41,11 +44,11 @@ INLINE totals terms_at(__global const T* x, __global const T* y, ulong index, ul
   return OPERATION == DOT ? left * widen(((__global const elements*)y)[index]) : left;
 }
 
-INLINE totals fold_batch(__global const T* x, __global const T* y, ulong first, ulong count,
+INLINE totals fold_batch(__global const T* x, __global const T* y, ulong first, ulong stride, ulong count,
                          const bool whole) {
   totals terms[2 * BATCH];
 #pragma unroll
-  for (int i = 0; i < BATCH; ++i) terms[i] = terms_at(x, y, first + i, count, whole);
+  for (int i = 0; i < BATCH; ++i) terms[i] = terms_at(x, y, first + i / RUN * stride + i % RUN, count, whole);
 #pragma unroll
   for (int i = 0; i < BATCH - 1; ++i) terms[BATCH + i] = COMBINE(terms[2 * i], terms[2 * i + 1]);
   return terms[2 * BATCH - 2];
@@ -54,13 +57,16 @@ INLINE totals fold_batch(__global const T* x, __global const T* y, ulong first, 
 __kernel void reduce(__global TOTAL* partials, __global const T* x, __global const T* y, ulong count) {
   const ulong chunk = get_global_id(0);
   totals batches[BATCHES];
-  for (int batch = 0; batch < BATCHES; ++batch) {
-    const ulong first = chunk * (CHUNK / LANES) + batch * BATCH;
-    batches[batch] = (first + BATCH) * LANES <= count ? fold_batch(x, y, first, count, true)
-                                                      : fold_batch(x, y, first, count, false);
-  }
-  for (int left = BATCHES / 2; left > 0; left /= 2) {
-    for (int i = 0; i < left; ++i) batches[i] = COMBINE(batches[i], batches[i + left]);
+  const ulong start = chunk * (CHUNK / LANES);
+  const int used = min((count - chunk * CHUNK - 1) / (BATCH * LANES) + 1, (ulong)BATCHES);
+  const int whole = min((count - chunk * CHUNK) / (BATCH * LANES), (ulong)BATCHES);
+  for (int batch = 0; batch < whole; ++batch)
+    batches[batch] = fold_batch(x, y, start + batch * RUN, whole * RUN, count, true);
+  if (whole < used) batches[whole] = fold_batch(x, y, start + whole * BATCH, RUN, count, false);
+  for (int left = used; left > 1;) {
+    const int pairs = left / 2;
+    left -= pairs;
+    for (int i = 0; i < pairs; ++i) batches[i] = COMBINE(batches[i], batches[left + i]);
   }
   TOTAL lanes[LANES];
   store_vector(batches[0], 0, lanes);

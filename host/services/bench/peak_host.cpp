@@ -21,7 +21,12 @@ void copy_vectors(std::uint32_t* to, const std::uint32_t* from, std::size_t coun
 std::uint32_t sum_vectors(const std::uint32_t* from, std::size_t count) {
   const hn::ScalableTag<std::uint32_t> tag;
   auto sum = hn::Zero(tag);
-  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) sum = hn::Add(sum, hn::Load(tag, from + i));
+  // A core reads memory faster in four streams than in one.
+  const std::size_t quarter = count / 4;
+  for (std::size_t i = 0; i < quarter; i += hn::Lanes(tag)) {
+    const auto load = [&](std::size_t stream) { return hn::Load(tag, from + stream * quarter + i); };
+    sum = hn::Add(sum, hn::Add(hn::Add(load(0), load(1)), hn::Add(load(2), load(3))));
+  }
   return hn::GetLane(hn::SumOfLanes(tag, sum));
 }
 

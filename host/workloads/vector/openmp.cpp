@@ -53,13 +53,17 @@ HWY_INLINE auto load_widened(Tag tag, const T* from) {
   }
 }
 
-// The pairwise fold of `kVectors` vectors of terms, in registers.
+// A core reads memory faster in several streams than in one. A batch is a run of vectors from each.
+constexpr std::size_t kStreams = 4;
+constexpr std::size_t kRun = 4;
+
+// The pairwise fold of `kVectors` vectors of terms, in registers. Runs are `stride` elements apart.
 template <Operation kOperation, std::size_t kVectors, class Tag, class T>
-HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y) {
+HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y, std::size_t stride) {
   if constexpr (kVectors > 1) {
-    const std::size_t half = kVectors / 2 * hn::Lanes(tag);
-    const auto low = fold<kOperation, kVectors / 2>(tag, x, y);
-    return combine<kOperation>(low, fold<kOperation, kVectors / 2>(tag, x + half, y + half));
+    const std::size_t half = kVectors > kRun ? kVectors / kRun / 2 * stride : kVectors / 2 * hn::Lanes(tag);
+    const auto low = fold<kOperation, kVectors / 2>(tag, x, y, stride);
+    return combine<kOperation>(low, fold<kOperation, kVectors / 2>(tag, x + half, y + half, stride));
   } else if constexpr (kOperation != Operation::dot) {
     return load_widened(tag, x);
   } else if constexpr (std::is_integral_v<T>) {
@@ -71,25 +75,39 @@ HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y) {
   }
 }
 
+// `count` is a power of two, from one batch to one chunk.
 template <Operation kOperation, class T>
-void reduce_chunk(Partial<T>* partial, const T* x, const T* y, std::size_t count) {
-  if (count < kChunk) {
-    *partial = reduced(kOperation, x, y, count);
-    return;
-  }
-  constexpr std::size_t kBatch = 16;
+HWY_NOINLINE Partial<T> reduce_batches(const T* x, const T* y, std::size_t count) {
+  constexpr std::size_t kBatch = kStreams * kRun;
   const hn::ScalableTag<Partial<T>> tag;
   const std::size_t lanes = hn::Lanes(tag);
   HWY_ALIGN Partial<T> parked[kChunk / kBatch];
-  for (std::size_t i = 0; i < kChunk / kBatch; i += lanes)
-    hn::Store(fold<kOperation, kBatch>(tag, x + i * kBatch, y + i * kBatch), tag, parked + i);
-  for (std::size_t left = kChunk / kBatch / 2; left >= lanes; left /= 2) {
+  std::size_t left = 0;
+  do {
+    hn::Store(fold<kOperation, kBatch>(tag, x + left * kRun, y + left * kRun, count / kStreams), tag,
+              parked + left);
+  } while ((left += lanes) < count / kBatch);
+  while ((left /= 2) >= lanes) {
     for (std::size_t i = 0; i < left; i += lanes) {
       hn::Store(combine<kOperation>(hn::Load(tag, parked + i), hn::Load(tag, parked + left + i)), tag,
                 parked + i);
     }
   }
-  *partial = reduced(kOperation == Operation::dot ? Operation::sum : kOperation, parked, parked, lanes);
+  return reduced(kOperation == Operation::dot ? Operation::sum : kOperation, parked, parked, lanes);
+}
+
+template <Operation kOperation, class T>
+void reduce_chunk(Partial<T>* partial, const T* x, const T* y, std::size_t count) {
+  if (count < kStreams * kRun * hn::Lanes(hn::ScalableTag<Partial<T>>())) {
+    *partial = reduced(kOperation, x, y, count);
+    return;
+  }
+  const std::size_t head = std::bit_floor(count);
+  *partial = reduce_batches<kOperation>(x, y, head);
+  if (head == count) return;
+  Partial<T> tail{};
+  reduce_chunk<kOperation>(&tail, x + head, y + head, count - head);
+  *partial = combined(kOperation, *partial, tail);
 }
 
 void run_task(Call& call, const Task& task) {
