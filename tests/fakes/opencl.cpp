@@ -193,7 +193,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
   if (is("fail-second-device") || is("fail-second-device-first")) {
     if (is_on_second_device(queue) && ++launches >= number()) return CL_OUT_OF_RESOURCES;
     // Or the first device might finish all the work before the second had failed.
-    while (is("fail-second-device-first") && !is_on_second_device(queue) && launches < number()) usleep(1000);
+    while (!is_on_second_device(queue) && launches < number()) {
+      usleep(1000);
+      if (is("fail-second-device")) break;  // work in rounds needs the first device to go on
+    }
   }
   if (is("signal-handlers") && ++launches == 1) kill(getpid(), SIGINT);
   if (is("crash-second-device") && is_on_second_device(queue)) std::abort();

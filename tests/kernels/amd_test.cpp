@@ -82,7 +82,8 @@ void check_every_kernel(const std::string& architecture, unsigned warp_width) {
   for (const core::EmbeddedFile& file : workload_files()) {
     const std::string path(file.path);
     const auto has = [&](std::string_view part) { return core::contains(path, part); };
-    const bool for_other_hardware = has("/cpu.") || has("/warp.") || has("mma") || has("/repack.");
+    const bool for_other_hardware =
+        has("/cpu.") || has("/cached.") || has("/warp.") || has("/chained.") || has("mma") || has("/repack.");
     if (path.ends_with(".cl") && !for_other_hardware)
       CHECK_MESSAGE(built.contains(path), path, " was never built");
   }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <polykern/error.hpp>
+#include <polykern/sort.hpp>
 #include <polykern/workload.hpp>
 
 #include "runtime/core/context.hpp"
@@ -87,7 +88,10 @@ std::vector<Settings> settings_for(const Workload& workload) {
        {{{"size", "64"}, {"name", "julia-sine"}},
         {{"size", "64"}, {"name", "julia-rational"}},
         {{"size", "64"}, {"name", "julia-reciprocal"}}}},
-      {"knn", {{{"size", "4096"}, {"dimensions", "128"}, {"k", "100"}}}},
+      {"knn",
+       {{{"size", "4096"}, {"dimensions", "128"}, {"k", "100"}},
+        {{"size", "4096"}, {"queries", "1"}, {"metric", "cosine"}},
+        {{"size", "4096"}, {"metric", "dot"}}}},
       {"life", {{{"size", "1000"}, {"generations", "1"}, {"edges", "dead"}}}},
       {"matmul",
        {{{"size", "2048x2048x64"}},
@@ -95,7 +99,7 @@ std::vector<Settings> settings_for(const Workload& workload) {
         {{"size", "512x1x512"}},
         {{"size", "65x67x4099"}, {"transpose", "both"}}}},
       {"sht", {{{"size", "42"}, {"levels", "1"}}, {{"size", "511"}, {"levels", "2"}}}},
-      {"sort", {{{"size", "100000"}, {"indices", "yes"}}}}};
+      {"sort", {{{"size", "100000"}, {"indices", "yes"}}, {{"size", "1000"}, {"indices", "yes"}}}}};
   std::vector<Settings> all{{{"size", workload.routine.name() == "vector" ? "100" : workload.cpu_size}}};
   if (others.contains(workload.name)) std::ranges::copy(others.at(workload.name), std::back_inserter(all));
   for (Settings settings : std::vector(all)) {
@@ -141,6 +145,8 @@ std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
       }
     }
   }
+  Array<std::uint8_t> keys({100000});
+  sort_into(device, keys, keys);  // one pass in place, which copies the keys first
   return built;
 }
 

@@ -76,6 +76,8 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
                          folder);
   check_like_one_process({"matmul", "batch.npy", "small.npy"}, "c.npy", folder);
   check_like_one_process({"knn", "tall.npy", "queries.npy", "-k", "20"}, "i.npy", folder, {2, 3});
+  check_like_one_process({"knn", "tall.npy", "queries.npy", "-k", "20", "--metric", "cosine"}, "i.npy",
+                         folder, {2});
   save(folder / "levels.npy", random_array(DType::c128, {5, 21}, 1));
   save(folder / "level.npy", random_array(DType::c128, {21}, 1));
   check_like_one_process({"sht", "synthesis", "levels.npy"}, "g.npy", folder);
@@ -89,10 +91,15 @@ TEST_CASE("no rank holds a whole Life board, whether it is made, loaded, verifie
   const TemporaryFolder folder;
   const auto largest_peak = [&](const std::string& arguments) {
     Words words = with_mpirun(8, core::words("life -d openmp --generations 1 --verify " + arguments));
-    words.insert(words.begin(), POLYKERN_BINARY_DIR "/polykern-peak-memory");
+    // Each rank is measured apart from mpirun, which takes more than any of them.
+    words.insert(std::ranges::find(words, kPolykern), POLYKERN_BINARY_DIR "/polykern-peak-memory");
     const Outcome outcome = run_program(words, folder.path());
     REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
-    return std::stoull(outcome.output);
+    const Words peaks = core::words(outcome.output);
+    REQUIRE(peaks.size() == 8);
+    std::size_t largest = 0;
+    for (const std::string& peak : peaks) largest = std::max<std::size_t>(largest, std::stoull(peak));
+    return largest;
   };
   constexpr std::size_t kBoardBytes = std::size_t{16384} * 16384 / 8;
   const std::size_t idle = largest_peak("--size 64 -o small.png");
@@ -101,7 +108,7 @@ TEST_CASE("no rank holds a whole Life board, whether it is made, loaded, verifie
        {"--size 16384 --rule B/S8 -o a.rle", "a.rle --rule B/S012345678 -o b.npy", "b.npy -o c.png"}) {
     INFO(std::string(arguments));
     const std::size_t peak = largest_peak(arguments);
-    CHECK(peak > idle + kBoardBytes / 8);  // or the ranks were not measured
+    CHECK(peak > idle + kBoardBytes / 8);
     CHECK(peak < idle + kBoardBytes * 3 / 4);
   }
 }

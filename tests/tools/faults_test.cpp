@@ -55,8 +55,9 @@ TEST_CASE("a variant falls back when the device limits one of its later kernels"
     INFO(routine);
     machine.folder.write("polykern/tuning.json",
                          R"({"schema": 1, "entries": [{"variant": "gpu", "routine": ")" + routine + "\"}]}");
+    const char* size = routine == "sort" ? "5000" : "21";  // fewer keys take a single kernel
     const JsonValue json =
-        machine.json({"bench", routine, "-d", "opencl:0", "--seconds", "0.001", "--size", "21"});
+        machine.json({"bench", routine, "-d", "opencl:0", "--seconds", "0.001", "--size", size});
     CHECK(json["results"].list().at(0)["status"].text() == "ok");
     check_mentions(json_text(json), {"fell back from the variant gpu to", "only 16"});
   }

@@ -60,6 +60,19 @@ TEST_CASE("polykern knn saves indices and distances") {
   check_fails(run(folder, "knn references.csv query.csv -d openmp -k 4 -o i.csv"), 2, {"k is 4", "3"});
 }
 
+TEST_CASE("polykern knn puts the most similar first") {
+  const TemporaryFolder folder;
+  folder.write("references.csv", "1,0\n10,10\n-4,1\n");
+  folder.write("query.csv", "2,0\n");
+  const std::string knn = "knn references.csv query.csv -k 3 -o i.csv --verify --metric ";
+  for (const auto& [metric, order] :
+       {std::pair("euclidean", "0,2,1\n"), {"cosine", "0,1,2\n"}, {"dot", "1,0,2\n"}}) {
+    REQUIRE(run(folder, knn + metric).status == 0);
+    CHECK(contents_of(folder / "i.csv") == order);
+  }
+  check_fails(run(folder, knn + "manhattan"), 2, {"manhattan", "cosine"});
+}
+
 TEST_CASE("a device that cuts loops short refuses work that it would get wrong") {
   const Environment mesa{{"RUSTICL_ENABLE", "llvmpipe"}, {"LP_CL", "1"}};
   if (run_polykern({"devices"}, ".", mesa).output.find("llvmpipe") == std::string::npos)

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <polykern/polykern.hpp>
+#include <thread>
 
 #include "host/workloads/knn/workload.hpp"
 #include "host/workloads/random.hpp"
@@ -185,6 +186,28 @@ TEST_CASE("neighbours are the same in slices and on a team") {
   }
   check_search(guarded_runtime().team("opencl:0+openmp"), {.report = &report}, references, queries, 9);
   CHECK(report.pieces > 1);
+}
+
+TEST_CASE("the next slice is uploaded before the search of this one ends") {
+  if (skip_on_simulator()) return;
+  const Runtime small({.memory_limit = 1 << 20, .zero_copy = false});
+  const auto references = points<float>(40000, 16);
+  for (const Device& device : kernel_devices(small)) {
+    const std::uint64_t before = device.activity().uploaded_bytes;
+    std::optional<bool> overlapped;
+    const auto progress = [&](double fraction) {
+      if (overlapped) return;
+      const auto has_two_slices = [&] {
+        return static_cast<double>(device.activity().uploaded_bytes - before) >
+               1.5 * fraction * static_cast<double>(references.size_bytes());
+      };
+      for (int turn = 0; turn < 3000 && !has_two_slices(); ++turn)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      overlapped = has_two_slices();
+    };
+    check_search(device, {.progress = progress}, references, points<float>(2, 16), 3);
+    CHECK(overlapped == true);
+  }
 }
 
 TEST_CASE("neighbours of a known case, and verifying finds a swapped tie") {
