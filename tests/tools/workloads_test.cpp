@@ -87,6 +87,18 @@ TEST_CASE("sixteen processes share a cold cache") {
   CHECK(run_polykern({"cache", "clear", "--json"}, folder.path(), cache).json()["removed"].number() == 1);
 }
 
+TEST_CASE("a bare loop of loads reads what a reduction does") {
+  const JsonValue document = run_polykern({"bench", "dot", "reduce", "--size", "600001", "--seconds", "0.01",
+                                           "--peers", "-d", "openmp", "--json"})
+                                 .json();
+  std::vector<double> bytes;
+  for (const JsonValue& result : document["results"].list()) {
+    CHECK(result["status"].text() == "ok");
+    if (result["implementation"].text() == "loads") bytes.push_back(result["bytes"].number());
+  }
+  CHECK(bytes == std::vector<double>{8 * 600001, 4 * 600001});
+}
+
 TEST_CASE("bench verifies and times every device, beside the peers") {
   const Outcome outcome = run_polykern({"bench", "matmul", "add", "--size", "96", "--seconds", "0.01",
                                         "--peers", "-d", "openmp,serial", "--json"});

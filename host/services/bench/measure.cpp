@@ -43,7 +43,8 @@ class Runner {
     attempt([&] {
       spoil_outputs(case_, entrant_.team);
       result_.report = run();
-      const Verdict verdict = is_copy(entrant_.peer) ? verify_copy(*case_.peer_task) : case_.verify();
+      const Verdict verdict =
+          is_baseline(entrant_.peer) ? verify_baseline(*entrant_.peer, *case_.peer_task) : case_.verify();
       result_.verification = verdict.method;
       const std::string& who = entrant_.peer != nullptr ? entrant_.peer->name : result_.report.variant;
       if (!verdict.right) result_.message = describe_mismatch(result_.workload, who, entrant_.team, verdict);
@@ -267,7 +268,7 @@ Result blank_result(const std::string& workload, const Case& one, const Entrant&
           .device = entrant.team.id(),
           .device_name = core::joined(names, " + "),
           .implementation = entrant.peer == nullptr ? "polykern" : entrant.peer->name,
-          .work = is_copy(entrant.peer) ? work_of_copy(*one.peer_task) : one.work};
+          .work = is_baseline(entrant.peer) ? work_of_baseline(*entrant.peer, *one.peer_task) : one.work};
 }
 
 std::vector<Result> measure(const std::string& workload, const Case& one,

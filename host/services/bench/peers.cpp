@@ -73,7 +73,7 @@ std::vector<Peer> load_peers(const std::vector<Team>& teams, const std::vector<W
                              PeerKinds kinds, const Monitor& monitor) {
   const auto backend_of = [](const Team& team) { return name_of(team.members().front().info().backend); };
   std::vector<Peer> peers;
-  if (kinds == PeerKinds::all) peers.push_back(copy_peer());
+  if (kinds == PeerKinds::all) peers = baseline_peers();
   for (const auto& [name, backend, its_workloads, remedy, kind] : kModules) {
     if (kind > kinds || std::ranges::count(teams, backend, backend_of) == 0 ||
         std::ranges::find_first_of(workloads, its_workloads, {}, &Workload::name) == workloads.end())

@@ -70,13 +70,11 @@ Case make_case(const std::string& name, const Settings& settings) {
   if (!maps && type >= DType::f32) std::ranges::for_each(one.inputs, shift_from_zero);
   if (maps) one.outputs.emplace_back(type, Shape{count});
   // The first two arrays are those of a copy.
-  one.peer_task = {"copy", type, {}, {in(one.inputs[0]), out(AnyArray(type, {count}))}};
-  if (maps) {
-    one.peer_task = {name,
-                     type,
-                     {{"count", static_cast<std::int64_t>(count)}, {"alpha", kAlpha}},
-                     {in(one.inputs[0]), out(one.outputs[0]), in(one.inputs[1])}};
-  }
+  one.peer_task = {name,
+                   type,
+                   {{"count", static_cast<std::int64_t>(count)}, {"alpha", kAlpha}},
+                   {in(one.inputs[0]), out(maps ? one.outputs[0] : AnyArray(type, {count}))}};
+  if (arrays > 1) one.peer_task->arrays.push_back(in(one.inputs[1]));
   one.parameters = {{"size", count}, {"precision", name_of(type)}};
   one.traits = {name == "reduce" ? "sum" : name, std::string(name_of(type))};
   const auto elements = static_cast<double>(count);
