@@ -72,7 +72,7 @@ INLINE void device_fence() { asm volatile("membar.gl;" ::: "memory"); }
 KERNEL(GROUP, 1)
 scatter(GLOBAL T* sorted, GLOBAL T* spare, GLOBAL const T* keys, GLOBAL long* sorted_indices,
         GLOBAL uint* spare_indices, GLOBAL uint* board, uint count, int all_passes) {
-  LOCAL_ARRAY(Staged, staged, TILE);  // until the keys are ranked, it holds the masks
+  LOCAL_ARRAY(Word, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(uint, moves, DIGITS);
   LOCAL_ARRAY(ulong, room, SCAN_ROOM);
@@ -112,7 +112,7 @@ scatter(GLOBAL T* sorted, GLOBAL T* spare, GLOBAL const T* keys, GLOBAL long* so
     FOR_EACH (i, KEYS) my_indices[i] = indices[min(my_indices[i], count - 1)];
 #endif
   const uint move = place_digits(counters, in_tile, in_all_tiles, room);
-  FOR_EACH (i, KEYS) ranks[i] = place_in_tile(mine[i], ranks[i], shift, counters);
+  FOR_EACH (i, KEYS) ranks[i] = place_in_tile(ranks[i], counters);
   FOR_EACH (i, KEYS) staged[ranks[i]] = mine[i];
 #if INDEXED
   FOR_EACH (i, KEYS) staged_indices[ranks[i]] = my_indices[i];

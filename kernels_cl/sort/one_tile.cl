@@ -2,7 +2,7 @@
 #include "sort/ranking.h"
 
 KERNEL(GROUP, 1) sort_tile(GLOBAL T* sorted, GLOBAL const T* keys, GLOBAL long* sorted_indices, uint count) {
-  LOCAL_ARRAY(Staged, staged, TILE);  // until the keys are ranked, it holds the masks
+  LOCAL_ARRAY(Word, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(ulong, room, SCAN_ROOM);
   LOCAL_ARRAY(ushort, staged_indices, INDEXED ? TILE : 1);
@@ -23,7 +23,7 @@ KERNEL(GROUP, 1) sort_tile(GLOBAL T* sorted, GLOBAL const T* keys, GLOBAL long* 
     place_digits(counters, count_in_tile(counters), 0, room);
     FOR_EACH (i, KEYS) {
       if (i >= held) continue;
-      const uint place = place_in_tile(mine[i], ranks[i], shift, counters);
+      const uint place = place_in_tile(ranks[i], counters);
       staged[place] = mine[i];
       if (INDEXED) staged_indices[place] = (ushort)indices[i];
     }

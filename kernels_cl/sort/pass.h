@@ -13,6 +13,11 @@ typedef uint Bits;
 #else
 typedef ulong Bits;
 #endif
+#if T_BYTES == 8
+typedef ulong Word;
+#else
+typedef uint Word;
+#endif
 #define IS_FLOAT T_IS_FLOAT
 #include "sort/keys.h"
 

@@ -11,7 +11,7 @@ __kernel void merge(PASS_ARRAYS, ulong count, ulong run) {
   ulong low = other;
   for (ulong high = min(other + run, count); low < high;) {
     const ulong middle = (low + high) / 2;
-    const Bits rival = ordered(bits_of(keys)[middle]);
+    const Word rival = ordered(bits_of(keys)[middle]);
     if (in_second ? rival <= ordered(key) : rival < ordered(key)) {
       low = middle + 1;
     } else {

@@ -10,13 +10,6 @@
 #define CREWS (GROUP / CREW)
 #define TILE (GROUP * KEYS)
 
-// A key in local memory fills at least a word, which leaves room for the masks.
-#if T_BYTES == 8
-typedef ulong Staged;
-#else
-typedef uint Staged;
-#endif
-
 #if CREW_IS_WARP
 
 #define NEEDS_MASKS (!VOTES)
@@ -125,7 +118,8 @@ INLINE void load_keys(Bits* mine, GLOBAL const Bits* tile, uint size) {
 }
 
 // Ranks the first `held` of each work-item's keys among those of its crew with the same digit, and leaves
-// counters[crew][digit]. `masks` is scratch of the same size.
+// counters[crew][digit]. `masks` is scratch of the same size. A rank carries its digit in its top byte, since
+// a register more for each key would leave room for fewer work-groups.
 INLINE void rank_keys(uint* ranks, const Bits* mine, uint held, uint shift, LOCAL uint* counters,
                       LOCAL uint* masks) {
   counters += item_index() / CREW * DIGITS;
@@ -136,7 +130,8 @@ INLINE void rank_keys(uint* ranks, const Bits* mine, uint held, uint shift, LOCA
   }
   crew_barrier();
   FOR_EACH (i, KEYS) {
-    if (i < held) ranks[i] = rank_in_crew(digit_of(mine[i], shift), counters, masks);
+    const uint digit = digit_of(mine[i], shift);
+    if (i < held) ranks[i] = rank_in_crew(digit, counters, masks) + (digit << 24);
   }
   group_barrier();
 }
@@ -165,6 +160,6 @@ INLINE uint place_digits(LOCAL uint* counters, uint in_tile, uint in_all_tiles, 
   return (uint)(before >> 32) - (uint)before;
 }
 
-INLINE uint place_in_tile(Bits key, uint rank, uint shift, LOCAL const uint* counters) {
-  return counters[item_index() / CREW * DIGITS + digit_of(key, shift)] + rank;
+INLINE uint place_in_tile(uint rank, LOCAL const uint* counters) {
+  return counters[item_index() / CREW * DIGITS + (rank >> 24)] + rank % (1 << 24);
 }

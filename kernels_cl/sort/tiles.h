@@ -59,7 +59,7 @@ KERNEL(DIGITS, 1) sum_few_counts(GLOBAL uint* counts, uint tiles) {
 
 // It puts a tile in order in local memory, so that it writes the keys in runs.
 KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uint shift) {
-  LOCAL_ARRAY(Staged, staged, TILE);  // until the keys are ranked, it holds the masks
+  LOCAL_ARRAY(Word, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(uint, moves, DIGITS);
   LOCAL_ARRAY(ulong, room, SCAN_ROOM);
@@ -78,7 +78,7 @@ KERNEL(GROUP, 1) scatter(PASS_ARRAYS, GLOBAL const uint* counts, uint count, uin
   rank_keys(ranks, mine, KEYS, shift, counters, (LOCAL uint*)staged);
   const uint move = place_digits(counters, count_in_tile(counters), in_all_tiles, room);
   if (item_index() < DIGITS) moves[item_index()] = move + in_earlier_tiles;
-  FOR_EACH (i, KEYS) ranks[i] = place_in_tile(mine[i], ranks[i], shift, counters);
+  FOR_EACH (i, KEYS) ranks[i] = place_in_tile(ranks[i], counters);
   FOR_EACH (i, KEYS) {
     staged[ranks[i]] = mine[i];
 #if INDEXED

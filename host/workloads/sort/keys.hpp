@@ -9,6 +9,7 @@ template <class T, bool DESCENDING>
 struct Keys {
   using uint = std::uint32_t;
   using Bits = BitsOf<T>;
+  using Word = std::common_type_t<Bits, uint>;
   static constexpr bool IS_FLOAT = !std::is_integral_v<T>;
   static constexpr bool IS_SIGNED = !std::is_unsigned_v<T>;
 #define INLINE [[gnu::always_inline]] static inline
