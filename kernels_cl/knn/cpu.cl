@@ -1,5 +1,6 @@
 // Each work-item is a CPU thread that searches one block of queries; see blocks.h.
 #include "common/dialect.h"
+#include "common/prefetch.h"
 #include "knn/metric.h"
 
 // Included after the metric, which it uses.
@@ -31,12 +32,7 @@ INLINE uint lanes_within(vector values, vector bounds) {
   return bits2.x | bits2.y;
 }
 
-// OpenCL's own prefetch does nothing on PoCL.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define prefetch_line(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
-#else
-#define prefetch_line(address)
-#endif
+#define prefetch_line(address) prefetch_to(3, address)
 
 #include "knn/blocks.h"
 

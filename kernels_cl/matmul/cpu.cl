@@ -1,6 +1,7 @@
 // Each work-item is a CPU thread that computes one block of C; see blocks.h. The host defines METHOD,
 // COPIES_A and PACKS_B as in the CpuBlocking, since address spaces depend on them and each program is then
 // small.
+#include "common/prefetch.h"
 #include "matmul/cpu_blocking.h"
 #include "matmul/product.h"
 
@@ -88,12 +89,7 @@
 #define C_SPACE __global
 #endif
 
-// OpenCL's own prefetch does nothing on PoCL.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define prefetch_line(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define prefetch_line(address)
-#endif
+#define prefetch_line(address) prefetch_to(2, address)
 
 __constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 

@@ -3,6 +3,7 @@
 // Large results use non-temporal stores, which avoid reading each line before it is overwritten. A reduction
 // folds 16 vectors in registers, stores the result in a private array, and folds the array: pairwise
 // throughout.
+#include "common/prefetch.h"
 #include "vector/operations.h"
 
 typedef JOIN(ELEMENT, LANES) elements;
@@ -28,10 +29,10 @@ __kernel void map(__global ELEMENT* result, __global const ELEMENT* x, __global 
 
 #else
 
-// A core reads memory faster in several streams than in one. A batch is a run of vectors from each.
-#define STREAMS 4
-#define RUN 4
-#define BATCH (STREAMS * RUN)
+// A core reads memory fastest in about eight streams. A batch is a run of vectors from each of an array's.
+#define STREAMS (OPERATION == DOT ? 4 : 8)
+#define BATCH 16
+#define RUN (BATCH / STREAMS)
 #define BATCHES (CHUNK / (LANES * BATCH))
 
 INLINE totals terms_at(__global const T* x, __global const T* y, ulong index, ulong count, const bool whole) {
@@ -63,6 +64,11 @@ __kernel void reduce(__global TOTAL* partials, __global const T* x, __global con
   for (int batch = 0; batch < whole; ++batch)
     batches[batch] = fold_batch(x, y, start + batch * RUN, whole * RUN, count, true);
   if (whole < used) batches[whole] = fold_batch(x, y, start + whole * BATCH, RUN, count, false);
+  // The next chunk's streams start up while this one is folded.
+  for (int stream = 0; stream < STREAMS; ++stream) {
+    prefetch_to(3, x + (chunk + 1) * CHUNK + stream * (CHUNK / STREAMS));
+    if (OPERATION == DOT) prefetch_to(3, y + (chunk + 1) * CHUNK + stream * (CHUNK / STREAMS));
+  }
   for (int left = used; left > 1;) {
     const int pairs = left / 2;
     left -= pairs;

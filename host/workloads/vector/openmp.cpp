@@ -53,14 +53,15 @@ HWY_INLINE auto load_widened(Tag tag, const T* from) {
   }
 }
 
-// A core reads memory faster in several streams than in one. A batch is a run of vectors from each.
-constexpr std::size_t kStreams = 4;
-constexpr std::size_t kRun = 4;
+// A core reads memory fastest in about eight streams. A batch is a run of vectors from each of an array's.
+constexpr std::size_t kBatch = 16;
+constexpr std::size_t streams_for(Operation operation) { return operation == Operation::dot ? 4 : 8; }
 
 // The pairwise fold of `kVectors` vectors of terms, in registers. Runs are `stride` elements apart.
 template <Operation kOperation, std::size_t kVectors, class Tag, class T>
 HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y, std::size_t stride) {
   if constexpr (kVectors > 1) {
+    constexpr std::size_t kRun = kBatch / streams_for(kOperation);
     const std::size_t half = kVectors > kRun ? kVectors / kRun / 2 * stride : kVectors / 2 * hn::Lanes(tag);
     const auto low = fold<kOperation, kVectors / 2>(tag, x, y, stride);
     return combine<kOperation>(low, fold<kOperation, kVectors / 2>(tag, x + half, y + half, stride));
@@ -78,7 +79,8 @@ HWY_INLINE hn::Vec<Tag> fold(Tag tag, const T* x, const T* y, std::size_t stride
 // `count` is a power of two, from one batch to one chunk.
 template <Operation kOperation, class T>
 HWY_NOINLINE Partial<T> reduce_batches(const T* x, const T* y, std::size_t count) {
-  constexpr std::size_t kBatch = kStreams * kRun;
+  constexpr std::size_t kStreams = streams_for(kOperation);
+  constexpr std::size_t kRun = kBatch / kStreams;
   const hn::ScalableTag<Partial<T>> tag;
   const std::size_t lanes = hn::Lanes(tag);
   HWY_ALIGN Partial<T> parked[kChunk / kBatch];
@@ -87,6 +89,11 @@ HWY_NOINLINE Partial<T> reduce_batches(const T* x, const T* y, std::size_t count
     hn::Store(fold<kOperation, kBatch>(tag, x + left * kRun, y + left * kRun, count / kStreams), tag,
               parked + left);
   } while ((left += lanes) < count / kBatch);
+  // The next chunk's streams start up while this one is folded.
+  for (std::size_t next = kChunk; count == kChunk && next < 2 * kChunk; next += kChunk / kStreams) {
+    hwy::Prefetch(x + next);
+    if (kOperation == Operation::dot) hwy::Prefetch(y + next);
+  }
   while ((left /= 2) >= lanes) {
     for (std::size_t i = 0; i < left; i += lanes) {
       hn::Store(combine<kOperation>(hn::Load(tag, parked + i), hn::Load(tag, parked + left + i)), tag,
@@ -98,7 +105,7 @@ HWY_NOINLINE Partial<T> reduce_batches(const T* x, const T* y, std::size_t count
 
 template <Operation kOperation, class T>
 void reduce_chunk(Partial<T>* partial, const T* x, const T* y, std::size_t count) {
-  if (count < kStreams * kRun * hn::Lanes(hn::ScalableTag<Partial<T>>())) {
+  if (count < kBatch * hn::Lanes(hn::ScalableTag<Partial<T>>())) {
     *partial = reduced(kOperation, x, y, count);
     return;
   }
