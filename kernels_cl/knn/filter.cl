@@ -1,7 +1,7 @@
 // A filter that leaves the bulk of a search to an f16 matrix product, and still gives the exact answer.
 //
 // Points are moved and scaled to a (a query) and b (a reference), and rounded to f16. With P their product as
-// summed in f32, a pair's exact key, in those units, is at least
+// summed in f32, a pair's exact key in those units (twice the key, for cosine and dot) is at least
 //
 //   Euclidean      (1 - e) |a|^2 + (1 - e) |b|^2 - 2 P - floor     a and b are measured from a common centre
 //   cosine, dot                    -2 e |b|      - 2 P - floor     |a| = 1, and for the cosine |b| = 1

@@ -67,10 +67,20 @@ TEST_CASE("polykern knn puts the most similar first") {
   const std::string knn = "knn references.csv query.csv -k 3 -o i.csv --verify --metric ";
   for (const auto& [metric, order] :
        {std::pair("euclidean", "0,2,1\n"), {"cosine", "0,1,2\n"}, {"dot", "1,0,2\n"}}) {
-    REQUIRE(run(folder, knn + metric).status == 0);
+    CHECK(run(folder, knn + metric + " --json").json()["metric"].text() == metric);
     CHECK(contents_of(folder / "i.csv") == order);
   }
+  check_fails(run(folder, knn + "dot -d opencl --variant gpu"), 3, {"euclidean", "256"});
   check_fails(run(folder, knn + "manhattan"), 2, {"manhattan", "cosine"});
+}
+
+TEST_CASE("knn's filter settles random points, and not equal ones") {
+  const TemporaryFolder folder;
+  const std::string bench =
+      "bench knn -d opencl --variant tensor --size 3000 --queries 70 --dimensions 40 --seconds 0.001 -vv ";
+  for (const char* metric : {"euclidean", "cosine", "dot"})
+    check_mentions(run(folder, bench + "--metric " + metric).errors, {"left 0 of 70 queries in doubt"});
+  check_mentions(run(folder, bench + "--order equal").errors, {"left 70 of 70 queries in doubt"});
 }
 
 TEST_CASE("a device that cuts loops short refuses work that it would get wrong") {

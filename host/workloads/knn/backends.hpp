@@ -17,6 +17,9 @@ constexpr std::size_t kRun = 16;
 
 /// The largest k of the variant `gpu`, whose candidate lists must fit in any GPU's local memory.
 constexpr std::size_t kFew = 256;
+inline bool suits_gpu_variant(std::size_t k, Metric metric) {
+  return metric == Metric::euclidean && k <= kFew;
+}
 
 /// Each query's nearest among some of the references, as (queries, k), nearest first.
 struct Found {
@@ -61,6 +64,10 @@ void visit_search(DType type, Metric metric, Action&& action) {
 inline const std::vector<std::string>& metric_names() {
   static const auto& names = *new std::vector<std::string>{"euclidean", "cosine", "dot"};
   return names;
+}
+
+inline const std::string& metric_name(Metric metric) {
+  return metric_names()[static_cast<std::size_t>(metric)];
 }
 
 /// What the choice of variant and its tuning depend on, beside the type.

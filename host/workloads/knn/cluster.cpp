@@ -36,7 +36,7 @@ void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading
   const bool extreme = cluster.any(magnitudes.extreme);
 
   Found mine;
-  job.add({{"shape", shape}, {"precision", name_of(type)}});
+  job.add({{"shape", shape}, {"precision", name_of(type)}, {"metric", metric_name(metric)}});
   job.compute({}, [&](const Team& team, const CallOptions& call) {
     mine = search_part(team, references, cluster.begin(count), queries,
                        {candidates, metric, magnitudes.largest}, call);

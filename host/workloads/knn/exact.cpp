@@ -106,7 +106,7 @@ void for_each_query(std::size_t count, const std::stop_token& stop,
 ExactSearch::ExactSearch(const AnyArray& references, const AnyArray& queries, Metric metric)
     : type_(references.dtype()),
       metric_(metric),
-      rescales_(metric != Metric::euclidean && check_points(references, queries, metric).extreme),
+      magnitudes_(metric == Metric::euclidean ? Magnitudes() : check_points(references, queries, metric)),
       count_(references.shape()[0]),
       dimensions_(references.shape()[1]),
       references_(references.read_bytes()),
@@ -120,8 +120,9 @@ ExactSearch::Square ExactSearch::square(std::size_t query, std::int64_t index) c
     if constexpr (std::is_integral_v<T>) {
       return integer_square(from, to, dimensions_);
     } else {
-      return {metric_ == Metric::euclidean ? real_square(from, to, dimensions_)
-                                           : similarity_key(from, to, dimensions_, metric_, rescales_),
+      return {metric_ == Metric::euclidean
+                  ? real_square(from, to, dimensions_)
+                  : similarity_key(from, to, dimensions_, metric_, needs_scaling(query, index)),
               0};
     }
   };
@@ -133,6 +134,11 @@ ExactSearch::Square ExactSearch::square(std::size_t query, std::int64_t index) c
 
 bool ExactSearch::coincide(std::size_t query, std::int64_t index) const {
   return square(query, index) == Square();
+}
+
+bool ExactSearch::needs_scaling(std::size_t query, std::int64_t index) const {
+  return magnitudes_.overflows || std::ranges::binary_search(magnitudes_.tiny_references, index) ||
+         std::ranges::binary_search(magnitudes_.tiny_queries, static_cast<std::int64_t>(query));
 }
 
 std::vector<ExactSearch::Neighbour> ExactSearch::nearest(std::size_t query, std::size_t k,
@@ -170,12 +176,21 @@ std::string settle_extremes(const Found& found, const AnyArray& references, cons
   visit_real_type(references.dtype(), [&]<class T>(T) {
     const auto distances = found.distances.as<T>().write();
     for_each_query(queries.shape()[0], stop, [&](std::size_t query) {
-      bool is_sound = metric == Metric::euclidean && std::isfinite(distances[query * k + k - 1]);
-      for (std::size_t at = query * k; is_sound && at < (query + 1) * k; ++at)
-        is_sound = distances[at] >= kLeastSafe<T> || exact.coincide(query, indices[at]);
-      if (is_sound) return;
-      store(exact.nearest(query, k), &indices[query * k], &distances[query * k]);
-      ++searched;
+      bool is_sound = std::isfinite(distances[query * k + k - 1]);
+      for (std::size_t at = query * k; is_sound && at < (query + 1) * k; ++at) {
+        is_sound = metric == Metric::euclidean
+                       ? distances[at] >= kLeastSafe<T> || exact.coincide(query, indices[at])
+                       : !exact.needs_scaling(query, indices[at]);
+      }
+      std::vector<std::int64_t> candidates;
+      if (is_sound) {
+        if (exact.tiny_references().empty()) return;
+        candidates.assign(&indices[query * k], &indices[query * k] + k);
+        std::ranges::copy(exact.tiny_references(), std::back_inserter(candidates));
+      } else {
+        ++searched;
+      }
+      store(exact.nearest(query, k, candidates), &indices[query * k], &distances[query * k]);
     });
   });
   if (searched == 0) return {};

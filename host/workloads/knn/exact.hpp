@@ -23,6 +23,9 @@ class ExactSearch {
   std::vector<Neighbour> nearest(std::size_t query, std::size_t k,
                                  std::span<const std::int64_t> candidates = {}) const;
   bool coincide(std::size_t query, std::int64_t index) const;
+  /// Under `dot` and `cosine`, whether a device's sum for this pair may be wrong.
+  bool needs_scaling(std::size_t query, std::int64_t index) const;
+  std::span<const std::int64_t> tiny_references() const { return magnitudes_.tiny_references; }
 
  private:
   // Compared in order. A real key has only the first, which for integers counts multiples of 2^128.
@@ -31,15 +34,15 @@ class ExactSearch {
 
   DType type_;
   Metric metric_;
-  bool rescales_;
+  Magnitudes magnitudes_;
   std::size_t count_;
   std::size_t dimensions_;
   HostView<const std::byte> references_;
   HostView<const std::byte> queries_;
 };
 
-/// Searches again for each query whose squared distances overflowed or underflowed, and under the other
-/// metrics for every query. Returns a note, or nothing.
+/// Searches again for each query whose neighbours' sums overflowed or underflowed, and gives tiny references
+/// their places among the others'. Returns a note, or nothing.
 std::string settle_extremes(const Found& found, const AnyArray& references, const AnyArray& queries,
                             Metric metric, const std::stop_token& stop);
 

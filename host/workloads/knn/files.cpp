@@ -63,7 +63,7 @@ void run_knn(FileJob& job) {
     return verify(found.indices.as<std::int64_t>(), found.distances, inputs[0], inputs[1], metric);
   });
   io::save_together({{job.text("distances"), found.distances}, {job.text("output"), found.indices}});
-  job.add({{"shape", found.indices.shape()}, {"precision", name_of(type)}});
+  job.add({{"shape", found.indices.shape()}, {"precision", name_of(type)}, {"metric", metric_name(metric)}});
 }
 
 }  // namespace
@@ -76,7 +76,8 @@ FileOperation on_files() {
            {"k", "N", "Neighbours for each query", Setting::Kind::required},
            output_setting("Their rows among the references, from 0, nearest first"),
            {"distances", "FILE", "Also save their distances, or their similarities"},
-           metric_setting(),
+           {"metric", "euclidean|cosine|dot",
+            "What near means; for cosine and dot, the most similar comes first"},
            precision_setting()},
           true,
           FileJob::runner(run_knn)};

@@ -125,6 +125,10 @@ void knn_into(const Team& team, const Array<std::int64_t>& indices, const AnyArr
     if (overlap(indices, *input) || overlap(distances, *input) || overlap(indices, distances))
       throw InputError("the outputs of knn cannot share memory with its inputs or each other");
   }
+  if (options.variant == "gpu" && !workloads::knn::suits_gpu_variant(shape[1], metric)) {
+    throw UnsupportedError(fmt::format("knn's variant gpu takes only the euclidean metric, and k up to {}",
+                                       workloads::knn::kFew));
+  }
   const workloads::knn::Magnitudes magnitudes = workloads::knn::check_points(references, queries, metric);
   workloads::knn::search(team,
                          {{shape[1], metric, magnitudes.largest},

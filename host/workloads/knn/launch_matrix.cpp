@@ -4,6 +4,7 @@
 #include <polykern/matmul.hpp>
 
 #include "host/workloads/knn/backends.hpp"
+#include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::workloads::knn {
@@ -204,6 +205,10 @@ class FilteredSearch {
                  narrow(candidates.length()), in(queries_.biases), in(query_scales_), real(scale_),
                  narrow(in_batch), narrow(task_.dimensions));
     full_.search(first, in_batch, in(doubts_));
+    if (!core::logs(LogLevel::debug)) return;
+    call_.wait();
+    core::log(LogLevel::debug, "the filter left {} of {} queries in doubt", doubts_.as<uint>().read()[0],
+              in_batch);
   }
 
  private:

@@ -19,7 +19,7 @@ struct Survey {
   std::size_t dimensions = 0;
   double largest = 0;
   bool has_tiny_coordinate = false;
-  bool has_tiny_point = false;
+  std::vector<std::int64_t> tiny_rows{};
 };
 
 template <class T>
@@ -28,12 +28,14 @@ bool is_tiny(T size) {
 }
 
 template <class T>
-bool has_tiny_point(std::span<const T> values, std::size_t dimensions) {
+std::vector<std::int64_t> tiny_rows(std::span<const T> values, std::size_t dimensions) {
   const auto size_of_value = [](T value) { return std::abs(value); };
-  for (std::size_t row = 0; row < values.size(); row += dimensions) {
-    if (is_tiny(std::abs(std::ranges::max(values.subspan(row, dimensions), {}, size_of_value)))) return true;
+  std::vector<std::int64_t> rows;
+  for (std::size_t row = 0; row < values.size() / dimensions; ++row) {
+    if (is_tiny(std::abs(std::ranges::max(values.subspan(row * dimensions, dimensions), {}, size_of_value))))
+      rows.push_back(static_cast<std::int64_t>(row));
   }
-  return false;
+  return rows;
 }
 
 template <class T>
@@ -67,7 +69,7 @@ Survey survey(std::span<const T> values, std::size_t dimensions, std::string_vie
                     first_row + static_cast<std::size_t>(bad - values.begin()) / dimensions, what,
                     std::isnan(*bad) ? "a NaN" : "an infinity"));
   }
-  found.has_tiny_point = found.has_tiny_coordinate && has_tiny_point(values, dimensions);
+  if (found.has_tiny_coordinate) found.tiny_rows = tiny_rows(values, dimensions);
   return found;
 }
 
@@ -97,10 +99,10 @@ Magnitudes check_points(const AnyArray& references, const AnyArray& queries, Met
         largest > std::sqrt(std::numeric_limits<T>::max() / static_cast<T>(few.dimensions)) / 4;
     if (metric == Metric::euclidean) {
       found = {overflows || many.has_tiny_coordinate || few.has_tiny_coordinate,
-               overflows || largest < kLeastSafe<T> ? 0 : largest};
+               overflows || largest < kLeastSafe<T> ? 0 : largest, overflows};
     } else {
-      const bool extreme = overflows || many.has_tiny_point || few.has_tiny_point;
-      found = {extreme, extreme ? 0 : many.largest};
+      const bool extreme = overflows || !many.tiny_rows.empty() || !few.tiny_rows.empty();
+      found = {extreme, extreme ? 0 : many.largest, overflows, many.tiny_rows, few.tiny_rows};
     }
   });
   return found;

@@ -14,6 +14,10 @@ struct Magnitudes {
   bool extreme = false;
   /// The coordinate that sets the scale of kernels_cl/knn/filter.cl, or 0 if its bounds would not hold.
   double largest = 0;
+  bool overflows = false;
+  /// Under `dot` and `cosine`, the rows whose coordinates are all below kLeastSafe, and not all 0, in order.
+  std::vector<std::int64_t> tiny_references{};
+  std::vector<std::int64_t> tiny_queries{};
 };
 
 /// Throws InputError, naming the row, at the first NaN or infinity. References count from `first_reference`.

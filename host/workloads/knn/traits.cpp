@@ -46,13 +46,16 @@ double staged_time(const Sizes& sizes, double first_stage) {
 
 }  // namespace
 
-// With "few", `gpu` can do it, and with "bulk" it beats `matrix`. With "deep", `tensor` beats both.
+// Traits that tuned.json chooses by:
+//   few, many  whether the variant `gpu` takes this metric and k
+//   bulk       `gpu` should be faster than `matrix`
+//   deep       `tensor` should be faster than both
 std::vector<std::string> traits_for(DType type, const Shape& references, std::size_t queries, std::size_t k,
                                     Metric metric) {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const Sizes sizes{real(references[0]), real(queries), real(references[1]), real(k),
                     real(size_of(type)) / 4};
-  const bool is_few = metric == Metric::euclidean && k <= kFew;
+  const bool is_few = suits_gpu_variant(k, metric);
   std::vector<std::string> traits{is_few ? "few" : "many"};
   const double matrix = matrix_time(sizes);
   const double staged = is_few ? staged_time(sizes, real(list_length(k))) : HUGE_VAL;

@@ -59,8 +59,7 @@ Case make_case(const Settings& settings) {
                     {"k", k},
                     {"precision", name_of(type)}};
   if (order != "random") one.parameters.push_back({"order", order});
-  if (metric != Metric::euclidean)
-    one.parameters.push_back({"metric", metric_names()[static_cast<int>(metric)]});
+  if (metric != Metric::euclidean) one.parameters.push_back({"metric", metric_name(metric)});
   one.traits = traits_for(type, {count, dimensions}, queries, k, metric);
   one.traits.emplace_back(name_of(type));
   const double pairs = static_cast<double>(count) * static_cast<double>(queries);
@@ -81,11 +80,6 @@ Case make_case(const Settings& settings) {
 }
 
 }  // namespace
-
-Setting metric_setting() {
-  return {"metric", "euclidean|cosine|dot",
-          "What near means; for cosine and dot, the most similar comes first"};
-}
 
 Metric metric_in(const Settings& settings) {
   return static_cast<Metric>(settings.choice("metric", metric_names()));
@@ -120,7 +114,7 @@ void add_to(std::vector<Workload>& all) {
                                       {"queries", "", "how many (default: as many as references)"},
                                       {"dimensions", "", "of each point (default 8)"},
                                       {"k", "", "neighbours for each query (default 7)"},
-                                      metric_setting(),
+                                      {"metric", "", "euclidean, cosine or dot"},
                                       {"order", "", "random, falling or equal"}};
   all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files(), draw_case});
 }

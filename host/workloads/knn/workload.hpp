@@ -13,7 +13,6 @@ constexpr std::string_view kRoundedProducts =
 Settings draw_case(const Settings& settings, const Draw& draw);
 /// Its subcommand.
 FileOperation on_files();
-Setting metric_setting();
 Metric metric_in(const Settings& settings);
 void run_on_cluster(FileJob& job, std::size_t k, const FileJob::Loading& loading);
 

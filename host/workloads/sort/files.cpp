@@ -26,7 +26,8 @@ void run_sort(FileJob& job) {
   });
   job.verify([&] { return verify(sorted, keys, indices, job.has("descending")); });
   io::save_together({{job.text("indices"), outputs.back()}, {job.text("output"), sorted}});
-  job.add({{"count", keys.size()}, {"precision", name_of(keys.dtype())}});
+  job.add(
+      {{"count", keys.size()}, {"precision", name_of(keys.dtype())}, {"descending", job.has("descending")}});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "host/workloads/knn/workload.hpp"
 #include "host/workloads/random.hpp"
+#include "runtime/core/text.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -92,6 +93,23 @@ TEST_CASE("similarities of a known case") {
     CHECK_FALSE(
         workloads::knn::verify(by_product.indices, by_product.distances, references, query, Metric::cosine)
             .right);
+  }
+}
+
+TEST_CASE("a tiny reference takes its place among the similar, and costs no second search") {
+  const auto references =
+      Array<float>::copy_of(std::vector{1.F, 0.F, 3e-30F, 4e-30F, 1.F, 1.F, -1.F, 0.F}, {4, 2});
+  const auto queries = Array<float>::copy_of(std::vector{3.F, 4.F, 1.F, 0.F}, {2, 2});
+  const auto with_tiny_query = Array<float>::copy_of(std::vector{3e-30F, 4e-30F, 1.F, 0.F}, {2, 2});
+  for (const Device& device : devices()) {
+    Report report;
+    Neighbours found = knn(device, references, queries, 2, Metric::cosine, {.report = &report});
+    CHECK(std::ranges::equal(found.indices.read(), std::vector{1, 2, 0, 2}));
+    CHECK(std::ranges::none_of(
+        report.notes, [](const std::string& note) { return core::contains(note, "searched again"); }));
+    found = knn(device, references, with_tiny_query, 2, Metric::cosine, {.report = &report});
+    CHECK(std::ranges::equal(found.indices.read(), std::vector{1, 2, 0, 2}));
+    check_mentions(report.notes.at(report.notes.size() - 1), {"for 1 of the queries"});
   }
 }
 
