@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kGuardBytes = 16 * kKiB;
 constexpr std::size_t kMostFreeBlocks = 256;
-constexpr std::size_t kReplyBytes = 16 * kKiB;
+constexpr std::size_t kReplyBytes = 256 * kKiB;  // the partial sums of 4 GiB
 
 // Sizes a sixteenth apart, so that arrays of about one size reuse each other's blocks.
 std::size_t size_class(std::size_t bytes) {
