@@ -41,7 +41,7 @@ __kernel void copy(__global V* to, __global const V* from) {
 // It stores only a sum that the host's data never gives, so that nothing but reading is timed.
 __kernel void read_all(__global V* to, __global const V* from, uint unlikely) {
   V sum = (V)(0);
-  const int streams = RUN < 4 ? 1 : 4;  // a CPU's core reads memory faster in several than in one
+  const int streams = RUN < 8 ? 1 : 8;  // a CPU's core reads memory faster in several than in one
   for (int step = 0; step < RUN / streams; ++step) {
     for (int stream = 0; stream < streams; ++stream) sum += from[place(stream * (RUN / streams) + step)];
   }

@@ -29,7 +29,8 @@ __kernel void map(__global ELEMENT* result, __global const ELEMENT* x, __global 
 
 #else
 
-// A core reads memory fastest in about eight streams. A batch is a run of vectors from each of an array's.
+// A core reads memory fastest in about eight streams, which dot divides between its two arrays. A batch
+// takes a run of vectors from each stream.
 #define STREAMS (OPERATION == DOT ? 4 : 8)
 #define BATCH 16
 #define RUN (BATCH / STREAMS)

@@ -14,6 +14,7 @@ namespace polykern::services {
 namespace {
 
 constexpr std::size_t kChunkWords = std::size_t{1} << 18;
+constexpr std::size_t kPageWords = 1024;
 
 void copy(const PeerTask& task, const PeerPlace& place) {
   const auto* from = static_cast<const std::uint32_t*>(place.buffers[0]);
@@ -31,11 +32,12 @@ void load(const PeerTask& task, const PeerPlace& place) {
   const std::size_t words = task.arrays[0].array().size_bytes() / sizeof(std::uint32_t);
   place.parallel_for(ceil_div(words, kChunkWords), [&](std::size_t chunk) {
     const std::size_t count = std::min(kChunkWords, words - chunk * kChunkWords);
+    const std::size_t paged = count / kPageWords * kPageWords;
     std::uint32_t sum = 0;
     for (std::size_t index = 0; index < task.arrays.size(); ++index) {
       if (task.arrays[index].access() != Access::in) continue;
       const auto* from = static_cast<const std::uint32_t*>(place.buffers[index]) + chunk * kChunkWords;
-      sum += count == kChunkWords ? sum_words(from, count) : std::reduce(from, from + count);
+      sum += sum_words(from, paged) + std::reduce(from + paged, from + count);
     }
     static_cast<std::uint32_t*>(place.buffers[1])[chunk] = sum;
   });

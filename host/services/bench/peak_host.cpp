@@ -21,11 +21,14 @@ void copy_vectors(std::uint32_t* to, const std::uint32_t* from, std::size_t coun
 std::uint32_t sum_vectors(const std::uint32_t* from, std::size_t count) {
   const hn::ScalableTag<std::uint32_t> tag;
   auto sum = hn::Zero(tag);
-  // A core reads memory faster in four streams than in one.
-  const std::size_t quarter = count / 4;
-  for (std::size_t i = 0; i < quarter; i += hn::Lanes(tag)) {
-    const auto load = [&](std::size_t stream) { return hn::Load(tag, from + stream * quarter + i); };
-    sum = hn::Add(sum, hn::Add(hn::Add(load(0), load(1)), hn::Add(load(2), load(3))));
+  // A core reads memory fastest in about eight streams.
+  const std::size_t eighth = count / 8;
+  for (std::size_t i = 0; i < eighth; i += hn::Lanes(tag)) {
+    const auto pair = [&](std::size_t stream) {
+      return hn::Add(hn::Load(tag, from + stream * eighth + i),
+                     hn::Load(tag, from + (stream + 1) * eighth + i));
+    };
+    sum = hn::Add(sum, hn::Add(hn::Add(pair(0), pair(2)), hn::Add(pair(4), pair(6))));
   }
   return hn::GetLane(hn::SumOfLanes(tag, sum));
 }

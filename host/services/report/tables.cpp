@@ -39,7 +39,8 @@ std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host
           {"rate", figure(result.rate())},
           {"rate_unit", ok ? csv_text(result.work.unit + "/s") : ""},
           {"speedup", figure(result.speedup)},
-          {"share_of_limit", figure(result.share_of_limit)}};
+          {"share_of_limit", figure(result.share_of_limit)},
+          {"call_seconds", result.call.seconds.empty() ? "" : figure(result.call.median())}};
 }
 
 std::string markdown_text(std::string_view text) {

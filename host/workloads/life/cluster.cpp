@@ -26,7 +26,7 @@ io::LifeRows own_rows(const Cluster& cluster, std::size_t height) {
 io::LifeRows rows_with_halos(const FileJob& job, const io::LifeOutline& whole) {
   const Cluster& cluster = *job.cluster;
   if (whole.height < static_cast<std::size_t>(cluster.transport().ranks)) {
-    throw InputError(fmt::format("a board of {} rows cannot be divided among {} ranks", whole.height,
+    throw InputError(fmt::format("a board of height {} cannot be divided among {} ranks", whole.height,
                                  cluster.transport().ranks));
   }
   const bool dead_edges = options_from(job, &whole).edges == LifeEdges::dead;

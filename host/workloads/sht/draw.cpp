@@ -4,6 +4,9 @@
 namespace polykern::workloads::sht {
 
 Settings draw_case(const Settings& settings, const Draw& draw) {
+  if (settings.has("grid"))
+    throw InputError(
+        "a sweep draws a truncation for each case, and takes its quadratic grid, so `grid` cannot be given");
   PairedDraw paired(settings, draw);
   paired.choose("precision", {"f64", "f64", "f32"});
   return paired.with_extents({{"size", 10, draw.for_gpu ? 640.0 : 320.0}, {"levels", 1, 128}},

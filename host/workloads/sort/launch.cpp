@@ -7,10 +7,7 @@ namespace {
 
 Kernel kernel_for(Call& call, const Task& task, const std::string& name, std::string_view file = {},
                   Defines defines = {}) {
-  const auto flag = [](bool value) { return value ? "1" : "0"; };
-  defines.insert(defines.end(), {{"IS_SIGNED", flag(!name_of(task.keys.dtype()).starts_with('u'))},
-                                 {"DESCENDING", flag(task.descending)},
-                                 {"INDEXED", flag(task.sorted.indices.has_value())}});
+  std::ranges::move(defines_of(task), std::back_inserter(defines));
   return call.kernel(file.empty() ? call.variant() : file, name, defines);
 }
 

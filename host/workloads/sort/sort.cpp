@@ -114,7 +114,7 @@ std::size_t blocks_for(const Call& call, const Task& task) {
   return std::clamp<std::size_t>(task.count() / kLeastKeys, 1, std::max(call.info().compute_units, 1U));
 }
 
-// The more cores there are, the sooner they repay the cost of meeting twice in each pass.
+// Threads wait at two barriers in each pass. The more cores there are, the fewer keys make up for that.
 bool suits_one_core(const Call& call, const Task& task) {
   return task.count() <= std::clamp(131072 / std::max(call.info().compute_units, 1U), 16384U, 65536U);
 }

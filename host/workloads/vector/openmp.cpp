@@ -53,7 +53,8 @@ HWY_INLINE auto load_widened(Tag tag, const T* from) {
   }
 }
 
-// A core reads memory fastest in about eight streams. A batch is a run of vectors from each of an array's.
+// A core reads memory fastest in about eight streams, which dot divides between its two arrays. A batch
+// takes a run of vectors from each stream.
 constexpr std::size_t kBatch = 16;
 constexpr std::size_t streams_for(Operation operation) { return operation == Operation::dot ? 4 : 8; }
 

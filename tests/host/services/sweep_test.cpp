@@ -233,6 +233,7 @@ TEST_CASE("the command sweeps, and refuses flags that conflict with a sweep") {
   check_fails(run("matmul --seed 2"), 2, {"--seed", "--sweep"});
   check_fails(run("--sweep 2"), 2, {"one workload"});
   check_fails(run("knn --sweep 2 --queries 5"), 2, {"draws --queries"});
+  check_fails(run("sht --sweep 2 --grid 64x128"), 2, {"--grid cannot be given"});
 
   Workload undrawn = builtin_workload("life");
   undrawn.draw = nullptr;
