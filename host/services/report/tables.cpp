@@ -17,30 +17,34 @@ std::string csv_text(std::string_view text) {
 }
 
 // The name and the cell of each column.
-std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host, const Result& result) {
+std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host, const Result& result,
+                                                         bool with_calls) {
   const bool ok = result.ok();
   const auto figure = [ok](std::optional<double> number) {
     return ok && number ? fmt::format("{:.6g}", *number) : "";
   };
-  return {{"host", csv_text(host)},
-          {"workload", csv_text(result.workload)},
-          {"parameters", csv_text(core::trimmed(describe_case("", result.parameters)))},
-          {"device", csv_text(result.device)},
-          {"device_name", csv_text(result.device_name)},
-          {"implementation", csv_text(result.implementation)},
-          {"variant", csv_text(result.report.variant)},
-          {"status", csv_text(name_of(result.status))},
-          {"verification", csv_text(result.verification)},
-          {"kernel_seconds", figure(result.kernel.median())},
-          {"kernel_low_seconds", figure(result.kernel.interval().low)},
-          {"kernel_high_seconds", figure(result.kernel.interval().high)},
-          {"total_seconds", result.total.seconds.empty() ? "" : figure(result.total.median())},
-          {"build_seconds", figure(result.report.build_seconds)},
-          {"rate", figure(result.rate())},
-          {"rate_unit", ok ? csv_text(result.work.unit + "/s") : ""},
-          {"speedup", figure(result.speedup)},
-          {"share_of_limit", figure(result.share_of_limit)},
-          {"call_seconds", result.call.seconds.empty() ? "" : figure(result.call.median())}};
+  std::vector<std::pair<std::string, std::string>> row{
+      {"host", csv_text(host)},
+      {"workload", csv_text(result.workload)},
+      {"parameters", csv_text(core::trimmed(describe_case("", result.parameters)))},
+      {"device", csv_text(result.device)},
+      {"device_name", csv_text(result.device_name)},
+      {"implementation", csv_text(result.implementation)},
+      {"variant", csv_text(result.report.variant)},
+      {"status", csv_text(name_of(result.status))},
+      {"verification", csv_text(result.verification)},
+      {"kernel_seconds", figure(result.kernel.median())},
+      {"kernel_low_seconds", figure(result.kernel.interval().low)},
+      {"kernel_high_seconds", figure(result.kernel.interval().high)},
+      {"total_seconds", result.total.seconds.empty() ? "" : figure(result.total.median())},
+      {"build_seconds", figure(result.report.build_seconds)},
+      {"rate", figure(result.rate())},
+      {"rate_unit", ok ? csv_text(result.work.unit + "/s") : ""},
+      {"speedup", figure(result.speedup)},
+      {"share_of_limit", figure(result.share_of_limit)}};
+  if (with_calls)
+    row.emplace_back("call_seconds", result.call.seconds.empty() ? "" : figure(result.call.median()));
+  return row;
 }
 
 std::string markdown_text(std::string_view text) {
@@ -61,13 +65,18 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 }  // namespace
 
 std::string to_csv(const std::vector<Results>& runs) {
+  // Results from before there were call times convert to the file that they always did.
+  const bool with_calls = std::ranges::any_of(runs, [](const Results& run) {
+    return std::ranges::any_of(run.results,
+                               [](const Result& result) { return !result.call.seconds.empty(); });
+  });
   std::vector<std::string> names;
-  for (const auto& [name, cell] : csv_row("", {})) names.push_back(name);
+  for (const auto& [name, cell] : csv_row("", {}, with_calls)) names.push_back(name);
   std::string csv = core::joined(names, ",") + "\r\n";
   for (const Results& run : runs) {
     for (const Result& result : run.results) {
       std::vector<std::string> cells;
-      for (const auto& [name, cell] : csv_row(run.machine.host, result)) cells.push_back(cell);
+      for (const auto& [name, cell] : csv_row(run.machine.host, result, with_calls)) cells.push_back(cell);
       csv += core::joined(cells, ",") + "\r\n";
     }
   }

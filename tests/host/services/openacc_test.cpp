@@ -2,6 +2,7 @@
 
 #include <polykern/polykern.hpp>
 
+#include "runtime/os/library.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_machine.hpp"
 #include "tests/support/skips.hpp"
@@ -58,6 +59,8 @@ TEST_CASE("OpenACC's loops are right on a GPU, in turns with the host") {
   if (std::ranges::none_of(runtime.devices(),
                            [](const Device& device) { return device.info().backend == Backend::cuda; }))
     return skip("on a machine with no CUDA device");
+  if (!os::Library({"libgomp-plugin-nvptx.so.1"}).loaded())
+    return skip("libgomp-plugin-nvptx1 is not installed");
   check_every_loop(runtime.teams("cuda:0,openmp"));
 }
 

@@ -1,10 +1,12 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <polykern/polykern.hpp>
 #include <set>
 
 #include "host/services/bench/inversions.hpp"
 #include "host/services/bench/scores.hpp"
+#include "host/services/report/formats.hpp"
 #include "runtime/core/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
@@ -210,6 +212,15 @@ TEST_CASE("a sweep scores each device against the library for its hardware, and 
     report(folder / page, {loaded});
     check_mentions(contents_of(folder / page), {"openmp against openblas", "geometric mean"});
   }
+}
+
+TEST_CASE("a sweep's CSV ends with the call time") {
+  const Runtime runtime;
+  const Results results = sweep(runtime, builtin_workload("dot"),
+                                {.teams = runtime.teams("openmp"), .cases = 1, .seconds = 1e-3});
+  check_mentions(
+      services::to_csv({results}),
+      {",share_of_limit,call_seconds\r\n", fmt::format(",{:.6g}\r\n", results.results.at(0).call.median())});
 }
 
 TEST_CASE("the command sweeps, and refuses flags that conflict with a sweep") {
