@@ -75,12 +75,11 @@ score(GLOBAL T* keys, uint pitch, GLOBAL const T* references, uint count, GLOBAL
       FOR_EACH (r, HELD) squares[r] = plus_squares(squares[r], mine[r]);
       if (item < QUERIES) query_square = plus_squares(query_square, staged_queries[item * DEPTH + i]);
     }
+    // Inside the loop, since PoCL 5 and 7 miscompile this kernel with a barrier after it.
+    if (METRIC == COSINE && done + DEPTH >= packs && item < QUERIES)
+      query_weights[item] = weight_of(query_square);
     group_barrier();
   }
-#if METRIC == COSINE
-  if (item < QUERIES) query_weights[item] = weight_of(query_square);
-  group_barrier();
-#endif
 
   T weights[HELD];
   FOR_EACH (r, HELD) weights[r] = weight_of(squares[r]);
