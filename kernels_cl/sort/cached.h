@@ -12,7 +12,7 @@ INLINE void sort_in_cache(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL B
     if (sizeof(Bits) == 1) spare[i] = key;  // a single pass would overwrite its own keys
   }
 
-#pragma GCC unroll 8
+#pragma GCC unroll 4  // PoCL 7 takes many minutes to compile eight unrolled passes
   for (uint pass = 0; pass < sizeof(Bits); ++pass) {
     for (uint digit = 0, place = 0; digit < DIGITS; ++digit) {
       const uint here = places[pass][digit];
