@@ -104,7 +104,7 @@ SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, 
     throw UnsupportedError("only OpenCL C can be shared, since members need not be CUDA devices");
   for (const Device& device : team.members()) {
     const std::string text = source::with_group_window(
-        core::UserSource::read(core::state_of(device), file, options).tokens(), name);
+        core::UserSource::read(core::state_of(device), {file}, options).tokens(), name);
     try {
       kernels_.push_back(
           device.build(text, {.opencl_options = options.opencl_options, .cuda_options = options.cuda_options})

@@ -44,11 +44,16 @@ std::size_t Device::largest_buffer() const { return state_->allocator().largest_
 void Device::finish() const { state_->finish(); }
 
 Program Device::build(std::string_view source, const BuildOptions& options) const {
-  return build_program(state_, {*state_, {"source", std::string(source)}, options});
+  return build_program(state_, {*state_, {{"source", std::string(source)}}, options});
 }
 
 Program Device::build_file(const std::filesystem::path& path, const BuildOptions& options) const {
-  return build_program(state_, core::UserSource::read(*state_, path, options));
+  return build_files({path}, options);
+}
+
+Program Device::build_files(const std::vector<std::filesystem::path>& paths,
+                            const BuildOptions& options) const {
+  return build_program(state_, core::UserSource::read(*state_, paths, options));
 }
 
 Team::Team(std::vector<Device> members) : members_(std::move(members)) {

@@ -56,14 +56,15 @@ enum class Timing {
 class Entry {
  public:
   virtual ~Entry() = default;
-  /// Extra CUDA options to rebuild the program with, if this build cannot run the range. Usually empty.
-  virtual std::string options_for(const Range& /*range*/) const { return {}; }
+  /// Extra CUDA options to rebuild the program with, if this build cannot take the arguments. Usually empty.
+  virtual std::string options_for(std::span<const Argument> /*arguments*/) const { return {}; }
 
   KernelInfo info;
   /// Its static local memory, which counts against the device's limit. 0 if the compiler has already checked
   /// it against the hardware's higher limit.
   std::size_t declared_local_bytes = 0;
   bool knows_local_bytes = true;  ///< If not, it is estimated from the source.
+  bool takes_offset = true;
   std::optional<std::size_t> parameter_count;
   std::vector<std::string> parameter_types;  ///< Such as "float4*", where the driver reports them.
   Extents required_group;
@@ -73,6 +74,7 @@ class Module {
  public:
   virtual ~Module() = default;
   virtual std::vector<std::string> kernel_names() const = 0;
+  /// Null if there is no such kernel. Throws UnsupportedError if the kernel needs what the device lacks.
   virtual std::unique_ptr<Entry> entry(const std::string& name) const = 0;
   /// What `Driver::load` takes; empty if there is nothing worth keeping.
   virtual std::string binary() const = 0;
@@ -86,6 +88,11 @@ struct BuildRequest {
   bool architecture_specific = false;  ///< Uses instructions that only this architecture has (sm_90a).
   bool describes_parameters = false;   ///< Asks for Entry::parameter_types.
 };
+
+/// The first work-item's global id along an axis.
+inline std::size_t offset_along(const Range& range, unsigned axis) {
+  return axis < range.offset.rank() ? range.offset[axis] : 0;
+}
 
 /// An argument, and for an array its memory on the device (null if the array is empty).
 struct BoundArgument {
@@ -117,6 +124,8 @@ class Driver {
   virtual std::string compiler_identity() = 0;
   /// The predefined macros, if polykern preprocesses this source itself to translate it; else nothing.
   virtual std::optional<source::Defines> mapping_macros(const BuildOptions& /*options*/) const { return {}; }
+  /// The source that the device's compiler is given, if it is not the request's own text.
+  virtual std::optional<std::string> translation(const BuildRequest& /*request*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
   virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;
 

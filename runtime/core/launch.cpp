@@ -112,7 +112,7 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
   check_range(kernel, range, arguments);
   if (range.global[0] == 0 || range.global[1] == 0 || range.global[2] == 0) return {};
 
-  const std::string more_options = kernel.entry->options_for(range);
+  const std::string more_options = kernel.entry->options_for(arguments);
   Entry& entry = more_options.empty()
                      ? *kernel.entry
                      : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);

@@ -25,10 +25,15 @@ bool same_representation(DType given, DType wanted) {
 }
 
 std::string objection_to_image(const Argument& argument, const source::Parameter& parameter) {
-  const unsigned axes = parameter.kind == source::ParameterKind::image2d ? 2 : 3;
-  if (!Internals::is_array(argument) || !Internals::image_format(argument) ||
-      Internals::image_format(argument)->axes != axes)
-    return fmt::format("needs an image of {} axes, given by image()", axes);
+  const std::optional<ImageFormat>& given = Internals::image_format(argument);
+  const ImageFormat& wanted = parameter.image;
+  if (!Internals::is_array(argument) || !given || given->axes != wanted.axes || given->kind != wanted.kind) {
+    constexpr std::array kKinds{"", " and the kind `array`", " and the kind `buffer`"};
+    return fmt::format("needs an image of {} axes{}, given by image()", wanted.axes,
+                       kKinds.at(static_cast<std::size_t>(wanted.kind)));
+  }
+  if ((given->order == ImageFormat::Order::depth) != (wanted.order == ImageFormat::Order::depth))
+    return wanted.order == ImageFormat::Order::depth ? "needs the order `depth`" : "is no depth image";
   if (argument.access() == Access::out && parameter.access == source::Access::read_only)
     return "is only read, so it cannot be an output";
   if (argument.access() == Access::in && parameter.access == source::Access::write_only)
@@ -62,8 +67,7 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
       break;
     case ParameterKind::sampler:
       return Internals::kind(argument) == ArgumentKind::sampler ? "" : "needs a Sampler";
-    case ParameterKind::image2d:
-    case ParameterKind::image3d:
+    case ParameterKind::image:
       return objection_to_image(argument, parameter);
     case ParameterKind::unsupported:
       break;
@@ -108,6 +112,21 @@ void check_group(const KernelState& kernel, const Range& range) {
   }
 }
 
+void check_offset(const KernelState& kernel, const Range& range) {
+  for (unsigned axis = 0; axis < range.offset.rank(); ++axis) {
+    if (range.offset[axis] == 0) continue;
+    const std::string& name = kernel.entry->info.name;
+    if (!kernel.entry->takes_offset)
+      throw InputError(fmt::format("{} is a CUDA kernel, which takes no offset", name));
+    if (axis >= range.global.rank()) {
+      throw InputError(fmt::format("{} is launched with an offset along axis {}, which the range {} lacks",
+                                   name, axis, describe(range.global)));
+    }
+    if (range.offset[axis] > SIZE_MAX - range.global[axis])
+      throw InputError(fmt::format("{} is launched with an offset that puts its ids past 64 bits", name));
+  }
+}
+
 }  // namespace
 
 std::string objection_to_layout(const AnyArray& array, const source::Parameter& parameter) {
@@ -137,7 +156,7 @@ void require_supported(const source::KernelSignature& kernel) {
   for (const source::Parameter& parameter : kernel.parameters) {
     if (parameter.kind != source::ParameterKind::unsupported) continue;
     throw UnsupportedError(
-        fmt::format("{} cannot run: its parameter '{}' is an {}, and only 2-D and 3-D images can be passed",
+        fmt::format("{} cannot run: its parameter '{}' has the type {}, which no launch can supply",
                     kernel.name, parameter.name, parameter.type));
   }
 }
@@ -172,6 +191,7 @@ void check_arguments(const KernelState& kernel, std::span<const Argument> argume
 void check_range(const KernelState& kernel, const Range& range, std::span<const Argument> arguments) {
   const std::string& name = kernel.entry->info.name;
   if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
+  check_offset(kernel, range);
   if (range.local.rank() != 0) check_group(kernel, range);
   std::size_t local_bytes = kernel.entry->declared_local_bytes;
   const auto add = [&](std::size_t bytes) {

@@ -29,11 +29,18 @@ std::optional<source::File> find_include(const std::filesystem::path& folder, st
   return read_source(path);
 }
 
+std::string program_name(const std::vector<source::File>& files) {
+  if (files.empty()) throw InputError("a program needs at least one file");
+  std::vector<std::string> names;
+  for (const source::File& file : files) names.push_back(file.name);
+  return joined(names, " + ");
+}
+
 }  // namespace
 
-UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptions options)
+UserSource::UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options)
     : device_(device),
-      request_{.name = file.name, .options = std::move(options), .describes_parameters = true} {
+      request_{.name = program_name(files), .options = std::move(options), .describes_parameters = true} {
   for (const auto& [name, value] : request_.options.defines) {
     if (name.empty() || (name + value).find_first_of("\r\n") != std::string::npos) {
       throw InputError(fmt::format("the macro \"{}\" needs a name and a value on one line", name));
@@ -41,8 +48,8 @@ UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptio
   }
   device.driver();  // throws on `openmp` and `serial`
   if (language() == Language::cuda && !device.info().capabilities().builds_cuda) {
-    throw UnsupportedError(
-        fmt::format("{} is CUDA, which {} cannot build: choose a cuda device", file.name, device.label()));
+    throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device",
+                                       request_.name, device.label()));
   }
   const auto resolve = [&](std::string_view requested, std::string_view includer, bool angled) {
     std::optional<source::File> found;
@@ -53,12 +60,17 @@ UserSource::UserSource(DeviceState& device, const source::File& file, BuildOptio
     return found;
   };
   request_.text =
-      source::expand_includes(file, resolve, [&](std::string_view text) { return preprocessed(text); });
+      source::expand_includes(files, resolve, [&](std::string_view text) { return preprocessed(text); });
 }
 
-UserSource UserSource::read(DeviceState& device, const std::filesystem::path& path, BuildOptions options) {
-  if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
-  return {device, read_source(path), std::move(options)};
+UserSource UserSource::read(DeviceState& device, const std::vector<std::filesystem::path>& paths,
+                            BuildOptions options) {
+  std::vector<source::File> files;
+  for (const std::filesystem::path& path : paths) {
+    if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
+    files.push_back(read_source(path));
+  }
+  return {device, files, std::move(options)};
 }
 
 std::vector<source::KernelSignature> UserSource::signatures() const {

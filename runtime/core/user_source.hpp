@@ -14,9 +14,10 @@ class DeviceState;
 class UserSource {
  public:
   /// Throws UnsupportedError if the device cannot build that language.
-  UserSource(DeviceState& device, const source::File& file, BuildOptions options);
-  /// From a file, whose extension may say that it is CUDA.
-  static UserSource read(DeviceState& device, const std::filesystem::path& path, BuildOptions options);
+  UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options);
+  /// From files that are one program, in order. An extension may say that it is CUDA.
+  static UserSource read(DeviceState& device, const std::vector<std::filesystem::path>& paths,
+                         BuildOptions options);
 
   /// With its includes found on disk and expanded.
   const BuildRequest& request() const { return request_; }

@@ -70,19 +70,6 @@ class Module final : public core::Module {
 
 }  // namespace
 
-std::string Entry::options_for(const Range& range) const {
-  if (!mapped) return {};
-  std::string options;
-  if (uses_work_dim && range.global.rank() != 1)
-    options = fmt::format("-DPOLYKERN_WORK_DIM={} ", range.global.rank());
-  if (range.global[1] <= kMostGroupsYZ && range.global[2] <= kMostGroupsYZ) return options;
-  const Extents group = group_for(range);
-  const std::size_t along_y = range.global[1] / group[1];
-  const std::size_t along_z = range.global[2] / group[2];
-  if (std::max(along_y, along_z) <= kMostGroupsYZ) return options;
-  return options + fmt::format("-DPOLYKERN_GROUPS_Y={} -DPOLYKERN_GROUPS_Z={}", along_y, along_z);
-}
-
 std::string Driver::compiler_identity() {
   return core::joined({"cuda", info_.architecture, info_.driver_version,
                        version_text(toolchain_for(card()).nvrtc->version), headers_digest()});
@@ -91,6 +78,11 @@ std::string Driver::compiler_identity() {
 std::optional<source::Defines> Driver::mapping_macros(const BuildOptions& options) const {
   if (options.language != Language::opencl) return std::nullopt;
   return with_mapping_macros(core::macros_of(options, /*with_cuda_options=*/true));
+}
+
+std::optional<std::string> Driver::translation(const core::BuildRequest& request) const {
+  if (request.options.language != Language::opencl) return std::nullopt;
+  return translated_text(request);
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {

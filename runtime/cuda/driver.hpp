@@ -10,7 +10,6 @@ namespace polykern::cuda {
 
 class Entry : public core::Entry {
  public:
-  std::string options_for(const Range& range) const override;
   /// The range's work-group size, or one that divides the range.
   Extents group_for(const Range& range) const;
 
@@ -36,6 +35,7 @@ class Driver final : public core::Driver {
 
   std::string compiler_identity() override;
   std::optional<source::Defines> mapping_macros(const BuildOptions& options) const override;
+  std::optional<std::string> translation(const core::BuildRequest& request) const override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
 

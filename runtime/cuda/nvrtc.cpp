@@ -144,6 +144,10 @@ std::string headers_digest() {
   return core::digest(all);
 }
 
+std::string translated_text(const core::BuildRequest& request) {
+  return map_opencl(request.text, core::macros_of(request.options, /*with_cuda_options=*/true)).text;
+}
+
 Image compile_image(const core::BuildRequest& request, const Card& card) {
   Toolchain toolchain = toolchain_for(card);
   for (;; toolchain.makes_ptx = true) {

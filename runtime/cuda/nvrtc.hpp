@@ -16,6 +16,7 @@ struct Image {
     std::string symbol;
     std::array<std::size_t, 3> required_group{};  ///< Zeros unless the source fixes it.
     std::size_t moved_shared_bytes = 0;           ///< See move_shared_arrays.
+    std::string refusal{};                        ///< Why it cannot run on CUDA. It then has no code.
   };
 
   std::string code;
@@ -29,6 +30,9 @@ struct Image {
 
 /// A digest of the headers that are handed to NVRTC.
 std::string headers_digest();
+
+/// The CUDA C++ that a request in OpenCL C becomes.
+std::string translated_text(const core::BuildRequest& request);
 
 /// Compiles CUDA, or maps and compiles OpenCL C.
 Image compile_image(const core::BuildRequest& request, const Card& card);

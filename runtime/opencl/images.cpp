@@ -5,6 +5,7 @@
 #include <cstring>
 #include <polykern/error.hpp>
 
+#include "runtime/core/image_layout.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -13,60 +14,41 @@ namespace {
 
 constexpr std::array<std::size_t, 3> kOrigin{};
 
-cl_channel_type channel_type(DType type, bool normalized) {
-  switch (type) {
-    case DType::i8:
-      return normalized ? CL_SNORM_INT8 : CL_SIGNED_INT8;
-    case DType::u8:
-      return normalized ? CL_UNORM_INT8 : CL_UNSIGNED_INT8;
-    case DType::i16:
-      return normalized ? CL_SNORM_INT16 : CL_SIGNED_INT16;
-    case DType::u16:
-      return normalized ? CL_UNORM_INT16 : CL_UNSIGNED_INT16;
-    case DType::f16:
-      return CL_HALF_FLOAT;
-    case DType::f32:
-      return CL_FLOAT;
-    case DType::i32:
-    case DType::u32:
-      if (normalized)
-        throw InputError(fmt::format("an image of {} cannot be read or written as floats", name_of(type)));
-      return type == DType::i32 ? CL_SIGNED_INT32 : CL_UNSIGNED_INT32;
-    default:
-      throw InputError(
-          fmt::format("an image holds f16, f32 or integers of up to 32 bits, not {}", name_of(type)));
-  }
-}
-
-cl_channel_order channel_order(const AnyArray& array, unsigned axes) {
-  const Shape& shape = array.shape();
-  const std::size_t channels = shape.size() == axes ? 1 : shape.size() == axes + 1 ? shape.back() : 0;
-  if (array.size() == 0 || (axes != 2 && axes != 3) || (channels != 1 && channels != 2 && channels != 4)) {
-    throw InputError(fmt::format(
-        "an image has the shape ({}height, width), optionally with an axis of 1, 2 or 4 channels; not {}",
-        axes == 3 ? "depth, " : "", core::describe(shape)));
-  }
-  return channels == 1 ? CL_R : channels == 2 ? CL_RG : CL_RGBA;
+cl_mem_object_type object_type(const ImageFormat& format) {
+  const bool is_array = format.kind == ImageFormat::Kind::array;
+  if (format.axes == 3) return CL_MEM_OBJECT_IMAGE3D;
+  if (format.axes == 2) return is_array ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
+  if (format.kind == ImageFormat::Kind::buffer) return CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  return is_array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
 }
 
 }  // namespace
 
 const cl::Image& Images::image_for(const Argument& argument, core::Memory* memory) {
-  const auto [axes, normalized] = *core::Internals::image_format(argument);
-  const Shape& shape = argument.array().shape();
-  const cl::ImageFormat format{channel_order(argument.array(), axes),
-                               channel_type(argument.dtype(), normalized)};
-  const std::array<std::size_t, 3> region{shape[axes - 1], shape[axes - 2], axes == 3 ? shape[0] : 1};
-  const auto [width, height, depth] = region;
+  const core::ImageLayout layout = core::image_layout(argument);
+  const ImageFormat& given = *core::Internals::image_format(argument);
+  const std::array<std::size_t, 3>& region = layout.extents;
+  const cl_image_format format{static_cast<cl_channel_order>(layout.order),
+                               static_cast<cl_channel_type>(layout.channel_type)};
+  cl_image_desc description{};
+  description.image_type = object_type(given);
+  description.image_width = region[0];
+  description.image_height = given.axes > 1 ? region[1] : 0;
+  description.image_depth = given.axes > 2 ? region[2] : 0;
+  if (given.kind == ImageFormat::Kind::array) description.image_array_size = region.at(given.axes);
   cl_int code = CL_SUCCESS;
-  Image image =
-      axes == 3 ? Image(cl::Image3D(context_, CL_MEM_READ_WRITE, format, width, height, depth, 0, 0, nullptr,
-                                    &code))
-                : Image(cl::Image2D(context_, CL_MEM_READ_WRITE, format, width, height, 0, nullptr, &code));
-  if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_SIZE ||
-      code == CL_INVALID_OPERATION) {
-    throw UnsupportedError(fmt::format("{} has no images of {} with shape {}: {}", device_,
-                                       name_of(argument.dtype()), core::describe(shape), error_name(code)));
+  cl::Buffer texels;  // The array's own buffer may be a sub-buffer, which not every driver takes.
+  if (given.kind == ImageFormat::Kind::buffer) {
+    texels = cl::Buffer(context_, CL_MEM_READ_WRITE, argument.array().size_bytes(), nullptr, &code);
+    check(code, "clCreateBuffer", device_);
+    description.buffer = texels();
+  }
+  Image image(clCreateImage(context_(), CL_MEM_READ_WRITE, &format, &description, nullptr, &code), texels);
+  if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
+      code == CL_INVALID_IMAGE_SIZE || code == CL_INVALID_OPERATION) {
+    throw UnsupportedError(fmt::format("{} has no {} images of {} with shape {}: {}", device_,
+                                       core::order_name(layout.order), name_of(argument.dtype()),
+                                       core::describe(argument.array().shape()), error_name(code)));
   }
   check(code, "clCreateImage", device_);
   const cl::Buffer& buffer = buffer_of(*memory);

@@ -18,7 +18,8 @@ class Images {
 
  private:
   struct Image : cl::Image {
-    explicit Image(cl::Image&& made) : cl::Image(std::move(made)) {}
+    Image(cl_mem made, cl::Buffer memory) : cl::Image(made), texels(std::move(memory)) {}
+    cl::Buffer texels;  ///< Behind an `image1d_buffer_t`.
     std::array<std::size_t, 3> region{};
     const cl::Buffer* destination = nullptr;  ///< Null for an input.
   };

@@ -190,9 +190,11 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     if (const cl_int code = update_argument(own, index, arguments[index], images); code != CL_SUCCESS)
       check(code, fmt::format("setting argument {} of {}", index + 1, entry.info.name));
   }
+  const cl::NDRange offset(core::offset_along(range, 0), core::offset_along(range, 1),
+                           core::offset_along(range, 2));
   const auto enqueue = [&](cl::Event* event) {
-    return compute_.enqueueNDRangeKernel(own.kernel, cl::NullRange, nd_range(range.global),
-                                         nd_range(range.local), nullptr, event);
+    return compute_.enqueueNDRangeKernel(own.kernel, offset, nd_range(range.global), nd_range(range.local),
+                                         nullptr, event);
   };
   std::shared_ptr<core::Signal> signal;
   if (timing == core::Timing::none) {

@@ -58,8 +58,8 @@ class Expander {
   Expander(const IncludeResolver& resolve, const MacroExpander& expand_macros)
       : resolve_(resolve), expand_macros_(expand_macros) {}
 
-  std::string run(const File& root) {
-    expand(root);
+  std::string run(std::span<const File> roots) {
+    for (const File& root : roots) expand(root);
     return std::move(output_);
   }
 
@@ -198,9 +198,9 @@ class Expander {
 
 }  // namespace
 
-std::string expand_includes(const File& root, const IncludeResolver& resolve,
+std::string expand_includes(std::span<const File> roots, const IncludeResolver& resolve,
                             const MacroExpander& expand_macros) {
-  return Expander(resolve, expand_macros).run(root);
+  return Expander(resolve, expand_macros).run(roots);
 }
 
 }  // namespace polykern::source

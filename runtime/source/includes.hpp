@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,8 +26,13 @@ using MacroExpander = std::function<std::vector<Token>(std::string_view text)>;
 /// Replaces each #include by the file's text, with #line directives that keep every line's origin, and
 /// answers __has_include for the files that it finds. Conditions are not evaluated. A missing "file" becomes
 /// an #error; a missing <file> stays as written.
+/// Several roots follow one another.
 /// Throws InputError for a cycle, or when the nesting or the result is absurdly large.
-std::string expand_includes(const File& root, const IncludeResolver& resolve,
+std::string expand_includes(std::span<const File> roots, const IncludeResolver& resolve,
                             const MacroExpander& expand_macros = {});
+inline std::string expand_includes(const File& root, const IncludeResolver& resolve,
+                                   const MacroExpander& expand_macros = {}) {
+  return expand_includes(std::span(&root, 1), resolve, expand_macros);
+}
 
 }  // namespace polykern::source

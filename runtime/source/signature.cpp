@@ -14,8 +14,7 @@ namespace polykern::source {
 namespace {
 
 ParameterKind kind_of(const Type& type) {
-  if (type.handle == "image2d_t") return ParameterKind::image2d;
-  if (type.handle == "image3d_t") return ParameterKind::image3d;
+  if (image_format_of(type.handle)) return ParameterKind::image;
   if (type.handle == "sampler_t") return ParameterKind::sampler;
   if (!type.handle.empty()) return ParameterKind::unsupported;
   if (type.pointers == 0 && !type.is_array) return ParameterKind::value;
@@ -35,7 +34,8 @@ Parameter parse_parameter(NodeSpan declaration, TypeTable& types, Language langu
   parameter.lanes = type.lanes;
   parameter.bytes = type.bytes;
   parameter.fields = type.fields;
-  if (type.handle.starts_with("image")) {
+  if (const std::optional<ImageFormat> format = image_format_of(type.handle)) {
+    parameter.image = *format;
     parameter.access = type.access == "write_only"   ? Access::write_only
                        : type.access == "read_write" ? Access::read_write
                                                      : Access::read_only;
@@ -180,6 +180,24 @@ class KernelFinder {
 };
 
 }  // namespace
+
+std::optional<ImageFormat> image_format_of(std::string_view type_name) {
+  using Kind = ImageFormat::Kind;
+  constexpr auto kDepth = ImageFormat::Order::depth;
+  constexpr std::pair<std::string_view, ImageFormat> kTypes[] = {
+      {"image1d_t", {.axes = 1}},
+      {"image1d_array_t", {.axes = 1, .kind = Kind::array}},
+      {"image1d_buffer_t", {.axes = 1, .kind = Kind::buffer}},
+      {"image2d_t", {.axes = 2}},
+      {"image2d_array_t", {.axes = 2, .kind = Kind::array}},
+      {"image2d_depth_t", {.axes = 2, .order = kDepth}},
+      {"image2d_array_depth_t", {.axes = 2, .kind = Kind::array, .order = kDepth}},
+      {"image3d_t", {.axes = 3}}};
+  for (const auto& [name, format] : kTypes) {
+    if (name == type_name) return format;
+  }
+  return {};
+}
 
 std::optional<Function> as_function(NodeSpan declaration, Language language) {
   for (std::size_t i = 1; i < find_any(declaration, {"=", "typedef"}); ++i) {

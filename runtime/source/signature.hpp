@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <polykern/dtype.hpp>
+#include <polykern/argument.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,10 +18,9 @@ enum class ParameterKind : std::uint8_t {
   constant_buffer,
   local,
   value,
-  image2d,
-  image3d,
+  image,
   sampler,
-  unsupported  // no launch can supply it, as with an image array
+  unsupported  // no launch can supply it, as with a pipe
 };
 
 /// `read_only` covers pointers to const, `__constant` pointers and images without a qualifier.
@@ -44,6 +43,7 @@ struct Parameter {
   int lanes = 1;
   std::size_t bytes = 0;        // of the value, or of one pointed-to item with all its lanes; 0 when unknown
   std::vector<Field> fields{};  // of a struct, where they are known
+  ImageFormat image{};          // of an image: the axes, the kind and, for a depth image, the order
   // What the kernel's code does through a pointer, whatever its declaration allows.
   bool may_read = true;
   bool may_write = true;
@@ -56,6 +56,9 @@ struct KernelSignature {
   std::size_t local_bytes = 0;  // of the local variables that it declares, as far as their sizes are known
   bool is_template = false;     // its parameters' types are known only to `resolve_signature`
 };
+
+/// What a name such as `image2d_array_t` says about an image; nothing for any other name.
+std::optional<ImageFormat> image_format_of(std::string_view type_name);
 
 /// The kernels defined in the text, in order. The arguments are those of `preprocess`, and so are the errors.
 std::vector<KernelSignature> parse_signatures(std::string_view expanded, const Defines& defines,

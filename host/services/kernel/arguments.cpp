@@ -18,9 +18,7 @@ namespace {
 using source::Parameter;
 using source::ParameterKind;
 
-bool is_image(const Parameter& parameter) {
-  return parameter.kind == ParameterKind::image2d || parameter.kind == ParameterKind::image3d;
-}
+bool is_image(const Parameter& parameter) { return parameter.kind == ParameterKind::image; }
 
 // Takes the last field off the text. File names come first, so they may hold colons.
 std::string take_last(std::string& text, std::string_view form) {
@@ -130,9 +128,11 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
 
   const AnyArray array = bind_array(slot, form, rest, context);
   const Argument argument(array, slot.is_writable() ? Access::inout : Access::in);
-  if (is_image(parameter))
-    return image(argument, {parameter.kind == ParameterKind::image2d ? 2U : 3U,
-                            context.reads_as_floats(parameter.name)});
+  if (is_image(parameter)) {
+    ImageFormat format = parameter.image;
+    format.normalized = context.reads_as_floats(parameter.name);
+    return image(argument, format);
+  }
   if (const std::string why = core::objection_to_layout(array, parameter); !why.empty())
     throw InputError("it " + why);
   if (parameter.bytes != 0 && array.size_bytes() % parameter.bytes != 0)

@@ -25,7 +25,7 @@ KernelFile::KernelFile(const Device& reader, const KernelJob& job, bool twin)
       path(twin ? job.cuda : job.file),
       kernel(twin ? job.cuda_kernel : job.kernel),
       options(build_options(job.build, twin, kernel)),
-      text(core::UserSource::read(core::state_of(device), path, options)) {}
+      text(core::UserSource::read(core::state_of(device), {path}, options)) {}
 
 Program KernelFile::build() const {
   try {

@@ -13,10 +13,36 @@ enum class ArgumentKind : std::uint8_t { buffer, local, value, sampler };
 /// `inout`.
 enum class Access { in, out, inout };
 
-/// How an array of shape ([depth,] height, width[, 1, 2 or 4 channels]) appears as an image.
+/// How an array of shape ([layers,] [depth,] [height,] width[, channels]) appears as an image.
 struct ImageFormat {
-  unsigned axes = 2;
+  /// An `image2d_t`, an `image2d_array_t`, whose first axis counts the layers, or an `image1d_buffer_t`.
+  enum class Kind : std::uint8_t { plain, array, buffer };
+  /// What the channels are, with OpenCL's names and values. By shape, 1, 2 and 4 channels are r, rg and rgba.
+  enum class Order : std::uint16_t {
+    by_shape = 0,
+    r = 0x10B0,
+    a,
+    rg,
+    ra,
+    rgb,
+    rgba,
+    bgra,
+    argb,
+    intensity,
+    luminance,
+    rx,
+    rgx,
+    rgbx,
+    depth
+  };
+  /// Red, green and blue as fractions in one u16 or u32, so that the array has no axis of channels.
+  enum class Packing : std::uint8_t { none, rgb565, rgb555, rgb101010 };
+
+  unsigned axes = 2;        ///< 1, 2 or 3, without the layers.
   bool normalized = false;  ///< 8- and 16-bit integers are fractions, for read_imagef and write_imagef.
+  Kind kind = Kind::plain;
+  Order order = Order::by_shape;
+  Packing packing = Packing::none;
 };
 
 /// A value for a `sampler_t` parameter.
@@ -69,7 +95,7 @@ inline Argument in(AnyArray array) { return {std::move(array), Access::in}; }
 inline Argument out(AnyArray array) { return {std::move(array), Access::out}; }
 inline Argument inout(AnyArray array) { return {std::move(array), Access::inout}; }
 
-/// An array for an `image2d_t` or `image3d_t` parameter. It is copied on the device around each launch.
+/// An array for an image parameter. An OpenCL device copies it around each launch; CUDA uses it in place.
 inline Argument image(Argument array, ImageFormat format = {}) {
   array.image_format_ = format;
   return array;

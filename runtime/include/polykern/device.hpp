@@ -33,6 +33,9 @@ class POLYKERN_API Device {
   Program build(std::string_view source, const BuildOptions& options = {}) const;
   /// As `build`. A name that ends in .cu is CUDA, and `#include "..."` starts beside the file.
   Program build_file(const std::filesystem::path& path, const BuildOptions& options = {}) const;
+  /// As `build_file`. The files are one program, in order.
+  Program build_files(const std::vector<std::filesystem::path>& paths,
+                      const BuildOptions& options = {}) const;
 
   /// Waits for everything launched so far.
   void finish() const;

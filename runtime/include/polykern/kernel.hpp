@@ -40,6 +40,7 @@ struct Range {
   Extents local{};               ///< The work-group size, which must divide `global`. Chosen if omitted.
   std::size_t shared_bytes = 0;  ///< Dynamic shared memory, for a CUDA kernel's `extern __shared__`.
   bool timed = false;            ///< Enables Event::seconds, which adds a microsecond or two to a launch.
+  Extents offset{0, 0, 0};       ///< The first work-item's global id, for OpenCL C.
 };
 
 /// A point in a device's queue.
@@ -66,6 +67,7 @@ struct KernelInfo {
   std::size_t local_memory_bytes = 0;
   std::size_t private_memory_bytes = 0;
   unsigned registers = 0;
+  std::size_t spilled_bytes = 0;  ///< What each work-item stores to memory for want of registers.
 };
 
 class POLYKERN_API Kernel {
@@ -95,7 +97,7 @@ enum class Language { opencl, cuda };
 struct BuildOptions {
   std::vector<std::pair<std::string, std::string>> defines{};
   std::vector<std::filesystem::path> include_folders{};
-  std::string opencl_options{};  ///< Handed to the OpenCL compiler as they are.
+  std::string opencl_options{};  ///< Handed to an OpenCL compiler as they are, and followed on CUDA.
   std::string cuda_options{};    ///< Handed to NVRTC, split at spaces.
   Language language = Language::opencl;
   std::vector<std::string> instantiations{};  ///< Kernel templates to make, such as "blur<float>".
@@ -103,7 +105,8 @@ struct BuildOptions {
 
 class POLYKERN_API Program {
  public:
-  /// Throws InputError, with the names that exist, if there is no such kernel.
+  /// Throws InputError, with the names that exist, if there is no such kernel, and UnsupportedError if it
+  /// needs what the device lacks.
   Kernel kernel(std::string_view name) const;
   std::vector<std::string> kernel_names() const;
 

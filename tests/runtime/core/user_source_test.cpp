@@ -27,7 +27,7 @@ void check_passes_one(const Device& device, const std::string& condition, BuildO
       fmt::format("#if {}\ntypedef int T;\n#else\ntypedef float T;\n#endif\n{}", condition,
                   options.language == Language::cuda ? "__global__ void k(float* o, T v) { o[0] = v; }"
                                                      : "kernel void k(global float* o, T v) { o[0] = v; }");
-  const DType type = core::UserSource(core::state_of(device), {"k", text}, options)
+  const DType type = core::UserSource(core::state_of(device), {{"k", text}}, options)
                          .signatures()
                          .at(0)
                          .parameters.at(1)
@@ -149,18 +149,6 @@ TEST_CASE("elements without the padding that the kernel expects are refused") {
                               {"(p)", "16 bytes", "not 12"});
     check_refuses<InputError>([&] { first_output<float>(program, in(rows), in(Array<float>({4, 3}))); },
                               {"(p)", "16 bytes", "not 12"});
-  }
-}
-
-TEST_CASE("a kernel with a parameter that no launch can supply does not stop the others") {
-  for (const Device& device : kernel_devices()) {
-    if (!device.info().images) continue;
-    const Program program = device.build(
-        "kernel void layers(image2d_array_t a) {} kernel void line(image1d_buffer_t b) {}"
-        "kernel void k(global int* o) { o[0] = 5; }");
-    CHECK(first_output<int>(program) == 5);
-    check_refuses<UnsupportedError>([&] { program.kernel("layers").launch({.global = 1}, 0); },
-                                    {"'a'", "image2d_array_t"});
   }
 }
 

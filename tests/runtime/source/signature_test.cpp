@@ -12,8 +12,8 @@ namespace {
 using Lines = std::vector<std::string>;
 
 Lines describe(const KernelSignature& kernel) {
-  constexpr const char* kKinds[] = {"global",  "constant", "local",   "value",
-                                    "image2d", "image3d",  "sampler", "unsupported"};
+  constexpr const char* kKinds[] = {"global", "constant", "local",      "value",
+                                    "image",  "sampler",  "unsupported"};
   constexpr const char* kAccess[] = {"rw", "r", "w"};
   Lines lines;
   for (const Parameter& p : kernel.parameters) {
@@ -34,10 +34,10 @@ TEST_CASE("every kind of OpenCL parameter is told apart") {
                   sampler_t i, double const __global* j, __global void* l, __global half (*m)[8]) {})");
   CHECK(describe(kernel) == Lines{"a global r f32x4 16", "b global rw u64x1 8", "c constant r i8x1 1",
                                   "d local rw u16x1 2", "e value rw f32x3 16", "f value rw u32x1 4",
-                                  "g image2d r opaquex1 0", "h image3d w opaquex1 0",
-                                  "i sampler rw opaquex1 0", "j global r f64x1 8", "l global rw opaquex1 0",
-                                  "m global rw f16x1 2"});
+                                  "g image r opaquex1 0", "h image w opaquex1 0", "i sampler rw opaquex1 0",
+                                  "j global r f64x1 8", "l global rw opaquex1 0", "m global rw f16x1 2"});
   CHECK(kernel.parameters[0].type == "__global const float4* restrict");
+  CHECK(kernel.parameters[7].image.axes == 3);
 }
 
 TEST_CASE("typedefs, macros and structs are resolved") {
@@ -141,7 +141,7 @@ TEST_CASE("the local memory that a kernel declares is added up") {
 
 TEST_CASE("a broken signature is refused with its place, and an unusable one is marked") {
   test::check_refuses<BuildError>([] { opencl_kernel("\nkernel void k(int a {}"); }, {":2", "'('"});
-  CHECK(opencl_kernel("kernel void k(image2d_array_t a) {}").parameters.at(0).kind ==
+  CHECK(opencl_kernel("kernel void k(image2d_msaa_t a) {}").parameters.at(0).kind ==
         ParameterKind::unsupported);
 }
 
