@@ -29,6 +29,7 @@ class Module final : public core::Module {
     const auto listed = image_.functions.find(name);
     const Image::Function function =
         listed == image_.functions.end() ? Image::Function{name} : listed->second;
+    if (!function.refusal.empty()) throw UnsupportedError(function.refusal);
     auto entry = std::make_unique<Entry>();
     const CUresult code = context_->attempt(&Api::cuModuleGetFunction, &entry->function, handle_.get(),
                                             function.symbol.c_str());
@@ -47,7 +48,8 @@ class Module final : public core::Module {
                    .max_group_size = ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                    .local_memory_bytes = entry->declared_local_bytes,
                    .private_memory_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-                   .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS)};
+                   .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
+                   .spilled_bytes = function.resources.spilled_bytes};
     entry->mapped = image_.mapped;
     entry->uses_work_dim = image_.uses_work_dim;
     if (const auto& group = function.required_group; group[0] != 0)

@@ -1,37 +1,85 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <charconv>
 #include <polykern/error.hpp>
 
-#include "runtime/core/text.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 
+// An image is stored as a run of fields that each end in a NUL, and then its code.
 namespace polykern::cuda {
+namespace {
 
-// Two flags, a line of tab-separated fields for each function, a NUL, and the code.
-std::string Image::serialized() const {
-  std::string header = fmt::format("{:d}{:d}", mapped, uses_work_dim);
-  for (const auto& [name, function] : functions) {
-    header += fmt::format("\n{}\t{}\t{}\t{}", name, function.symbol, fmt::join(function.required_group, "\t"),
-                          function.moved_shared_bytes);
+constexpr std::string_view kImageFormat = "polykern image 2";
+
+// The one list of what is stored of a function, for writing and for reading.
+template <class Function, class Visit>
+void visit_fields(Function& function, Visit visit) {
+  visit(function.symbol);
+  for (auto& extent : function.required_group) visit(extent);
+  visit(function.moved_shared_bytes);
+  visit(function.refusal);
+  visit(function.resources.registers);
+  visit(function.resources.shared_bytes);
+  visit(function.resources.stack_bytes);
+  visit(function.resources.spilled_bytes);
+}
+
+class FieldReader {
+ public:
+  explicit FieldReader(std::string_view bytes) : rest_(bytes) {}
+
+  std::string_view text() {
+    const std::size_t end = rest_.find('\0');
+    if (end == std::string_view::npos) throw BuildError("a cached CUDA program is cut short");
+    const std::string_view field = rest_.substr(0, end);
+    rest_.remove_prefix(end + 1);
+    return field;
   }
-  return header + '\0' + code;
+
+  void read(std::string& field) { field = text(); }
+  void read(bool& field) { field = text() == "true"; }
+  template <class Number>
+  void read(Number& field) {
+    const std::string_view digits = text();
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), field).ec != std::errc{})
+      throw BuildError("a cached CUDA program has a damaged header");
+  }
+
+  std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace
+
+std::string Image::serialized() const {
+  std::string bytes;
+  const auto write = [&](const auto& field) { bytes += fmt::format("{}", field) + '\0'; };
+  write(kImageFormat);
+  write(mapped);
+  write(uses_work_dim);
+  write(functions.size());
+  for (const auto& [name, function] : functions) {
+    write(name);
+    visit_fields(function, write);
+  }
+  return bytes + code;
 }
 
 Image Image::deserialized(std::string_view bytes) {
-  const std::size_t end = bytes.find('\0');
-  if (end == std::string_view::npos || end < 2) throw BuildError("a cached CUDA program has no header");
-  Image image{.code = std::string(bytes.substr(end + 1)),
-              .mapped = bytes[0] == '1',
-              .uses_work_dim = bytes[1] == '1'};
-  for (const std::string& line : core::split(bytes.substr(0, end), '\n')) {
-    const std::vector<std::string> fields = core::split(line, '\t');
-    if (fields.size() != 6) continue;
-    Function& function = image.functions[fields[0]];
-    function.symbol = fields[1];
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      function.required_group[axis] = std::strtoull(fields[2 + axis].c_str(), nullptr, 10);
-    function.moved_shared_bytes = std::strtoull(fields[5].c_str(), nullptr, 10);
+  FieldReader reader(bytes);
+  if (reader.text() != kImageFormat) throw BuildError("a cached CUDA program is in another format");
+  Image image;
+  std::size_t count = 0;
+  reader.read(image.mapped);
+  reader.read(image.uses_work_dim);
+  reader.read(count);
+  for (; count > 0; --count) {
+    Function& function = image.functions[std::string(reader.text())];
+    visit_fields(function, [&](auto& field) { reader.read(field); });
   }
+  image.code = reader.rest();
   return image;
 }
 

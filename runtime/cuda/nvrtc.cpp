@@ -103,7 +103,13 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
                   request.architecture_specific && !toolchain.makes_ptx ? "a" : "");
   std::vector<std::string> options = core::words(request.options.cuda_options);
   options.push_back("--gpu-architecture=" + target);
-  if (!core::contains(request.options.cuda_options, "-std")) options.emplace_back("-std=c++20");
+  const int version = toolchain.nvrtc->version;
+  if (!core::contains(request.options.cuda_options, "-std"))
+    options.emplace_back(version < 12000 ? "-std=c++17" : "-std=c++20");
+  if (!toolchain.makes_ptx) options.emplace_back("-Xptxas=-v");
+  // A result from NVRTC's own cache skips ptxas and its report, and opening that cache starts the driver.
+  if (version >= 12090 && !core::contains(request.options.cuda_options, "-no-cache"))
+    options.emplace_back("--no-cache");
   if (request.exact_arithmetic) options.emplace_back("--fmad=false");
   // Headers that the host compiler reads too do not mark their functions __device__.
   options.emplace_back("-default-device");
@@ -115,7 +121,8 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
                                     : source::define_lines(request.options.defines) + request.text);
   for (const std::string& expression : request.options.instantiations) compilation.instantiate(expression);
   const nvrtcResult code = compilation.compile(options);
-  const std::string log = compilation.log();
+  core::PtxasReport report = core::read_ptxas_report(compilation.log());
+  const std::string& log = report.messages;
   if (code == NVRTC_ERROR_OUT_OF_MEMORY)
     throw OutOfMemoryError(fmt::format("NVRTC ran out of memory building {}", request.name));
   if (code != NVRTC_SUCCESS) {
@@ -128,6 +135,8 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
 
   for (const std::string& expression : request.options.instantiations)
     image.functions[expression].symbol = compilation.symbol_of(expression);
+  for (auto& [name, function] : image.functions) function.resources = report.kernels[function.symbol];
+  image.warnings = log;
   image.code = toolchain.makes_ptx ? compilation.ptx() : compilation.machine_code();
   if (is_opencl && toolchain.makes_ptx) {
     std::map<std::string, std::size_t> moved = move_shared_arrays(image.code);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/core/ptxas_report.hpp"
 #include "runtime/cuda/nvrtc_library.hpp"
 
 // Compiling needs no GPU and no driver, so it depends on neither.
@@ -17,12 +18,14 @@ struct Image {
     std::array<std::size_t, 3> required_group{};  ///< Zeros unless the source fixes it.
     std::size_t moved_shared_bytes = 0;           ///< See move_shared_arrays.
     std::string refusal{};                        ///< Why it cannot run on CUDA. It then has no code.
+    core::Resources resources{};                  ///< Zeros in PTX, which the driver assembles.
   };
 
   std::string code;
   std::map<std::string, Function> functions;  ///< A kernel that is not listed is `extern "C"`.
   bool mapped = false;                        ///< It was OpenCL C.
   bool uses_work_dim = false;
+  std::string warnings{};  ///< The compiler's. They are not stored.
 
   std::string serialized() const;
   static Image deserialized(std::string_view bytes);

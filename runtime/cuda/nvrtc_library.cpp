@@ -16,6 +16,8 @@
 namespace polykern::cuda {
 namespace {
 
+constexpr int kOldestNvrtc = 11080;
+
 Nvrtc open_nvrtc(const std::string& file) {
   const os::Library library{file};
   Nvrtc nvrtc{.error = library.error()};
@@ -26,12 +28,18 @@ Nvrtc open_nvrtc(const std::string& file) {
 #define POLYKERN_FIND(name) find(#name, nvrtc.name);
   POLYKERN_NVRTC_FUNCTIONS(POLYKERN_FIND)
 #undef POLYKERN_FIND
-  if (!nvrtc.error.empty()) return nvrtc;
+  if (nvrtc.nvrtcVersion == nullptr) return nvrtc;
   int major = 0;
   int minor = 0;
-  int count = 0;
   nvrtc.nvrtcVersion(&major, &minor);
   nvrtc.version = 1000 * major + 10 * minor;
+  // Its age is also why an old one lacks functions.
+  if (nvrtc.version < kOldestNvrtc) {
+    nvrtc.error = fmt::format("{} is NVRTC {}, and polykern needs {} or later", library.path().string(),
+                              version_text(nvrtc.version), version_text(kOldestNvrtc));
+  }
+  if (!nvrtc.error.empty()) return nvrtc;
+  int count = 0;
   nvrtc.nvrtcGetNumSupportedArchs(&count);
   nvrtc.architectures.resize(count);
   nvrtc.nvrtcGetSupportedArchs(nvrtc.architectures.data());
@@ -96,7 +104,11 @@ Toolchain toolchain_for(const Card& card) {
 
 std::string nvrtc_error() {
   const auto works = [](const std::string& file) { return nvrtc_in(file).error.empty(); };
-  return std::ranges::any_of(nvrtc_files(), works) ? "" : nvrtc_in(nvrtc_files().front()).error;
+  if (std::ranges::any_of(nvrtc_files(), works)) return "";
+  // One that is installed and cannot be used says more than one that is missing.
+  const auto installed = std::ranges::find_if(
+      nvrtc_files(), [](const std::string& file) { return nvrtc_in(file).version != 0; });
+  return nvrtc_in(installed != nvrtc_files().end() ? *installed : nvrtc_files().front()).error;
 }
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }

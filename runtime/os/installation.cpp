@@ -7,11 +7,12 @@ namespace polykern::os {
 Library open_opencl_loader() { return Library{"libOpenCL.so.1", "libOpenCL.so"}; }
 
 std::vector<std::string> nvrtc_libraries() {
-  std::vector<std::string> names{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
+  // Every release from 11.2 to 11.8 is libnvrtc.so.11.2.
+  std::vector<std::string> names{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so",
                                  "/usr/local/cuda/lib64/libnvrtc.so"};
   // Toolkits are installed side by side, and the loader is told of only one.
   const std::vector<std::filesystem::path> folders = entries_of("/usr/local");
-  for (const char* version : {"libnvrtc.so.13", "libnvrtc.so.12"}) {
+  for (const char* version : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}) {
     for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
       if (folder->filename().string().starts_with("cuda-")) names.push_back(*folder / "lib64" / version);
     }

@@ -15,7 +15,7 @@ target_include_directories(polykern-fake-opencl SYSTEM PRIVATE ${POLYKERN_OPENCL
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
   polykern_fake(cuda cuda.cpp cuda_rest.cpp)
   target_include_directories(polykern-fake-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  foreach(major 12 13)
+  foreach(major 11 12 13)
     polykern_fake(nvrtc${major} nvrtc.cpp)
     target_compile_definitions(polykern-fake-nvrtc${major} PRIVATE POLYKERN_NVRTC_MAJOR=${major})
   endforeach()

@@ -6,6 +6,7 @@
 namespace polykern::test {
 namespace {
 
+constexpr const char* kNvrtc11 = POLYKERN_BINARY_DIR "/fakes/polykern-fake-nvrtc11.so";
 constexpr const char* kNvrtc12 = POLYKERN_BINARY_DIR "/fakes/polykern-fake-nvrtc12.so";
 constexpr const char* kNvrtc13 = POLYKERN_BINARY_DIR "/fakes/polykern-fake-nvrtc13.so";
 
@@ -100,6 +101,8 @@ TEST_CASE("each card gets an NVRTC that suits it and its driver") {
   check_mentions(doctor("driver=12040", both), {"uses NVRTC 12.0"});
   check_mentions(doctor("driver=11020", both), {"NVRTC 13.0 is newer than the driver", "CUDA 11.2"});
   check_mentions(doctor("capability=60", kNvrtc13), {"13.0 no longer supports sm_60"});
+  check_mentions(doctor("", std::string("missing.so:") + kNvrtc11), {"is NVRTC 11.0", "needs 11.8 or later"});
+  check_mentions(doctor("", std::string(kNvrtc11) + ':' + kNvrtc12), {"uses NVRTC 12.0"});
 }
 
 TEST_CASE("a CUDA launch pushes its context only for a driver that needs that") {
