@@ -25,7 +25,9 @@ target_compile_options(polykern_internal PRIVATE -falign-loops=32)
 # clang sums long doubles across threads through libatomic.
 target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic>)
 
-polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/opencl_c/* kernels_cuda/system/*)
+polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/system/*)
+polykern_embed(polykern::cuda target_files runtime/cuda/target/target.cuh)
+polykern_embed(polykern::translate prelude_files runtime/translate/prelude/*)
 polykern_embed(polykern workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
 polykern_embed(polykern::services page_files host/services/report/*.css)
 

@@ -75,6 +75,7 @@ add_subdirectory(fuzz)
 add_subdirectory(host/io)
 add_subdirectory(kernels)
 add_subdirectory(runtime/source)
+add_subdirectory(runtime/translate)
 
 # libomp has no frame pointers, so only the slow unwinder finds the function that leaks_in_drivers.txt names.
 set_tests_properties(runtime/cpu/parallel PROPERTIES

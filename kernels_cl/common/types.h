@@ -3,7 +3,7 @@
 //   VECTOR_BYTES            a CPU's native vector; 16 elsewhere
 //   DEVICE_IS_CPU           1 or 0
 //   NVIDIA_SM               such as 90, through either API; 0 on other devices
-//   ON_CUDA, NATIVE_CUDA    1 under NVRTC; and 1 if the file is a .cu rather than mapped OpenCL C
+//   ON_CUDA, NATIVE_CUDA    1 under NVRTC; and 1 if the file is a .cu rather than translated OpenCL C
 // and the variant's parameters. Contraction is off: a fused multiply-add is one that is written out.
 #pragma once
 

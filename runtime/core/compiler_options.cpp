@@ -1,5 +1,7 @@
 #include "runtime/core/compiler_options.hpp"
 
+#include <algorithm>
+
 namespace polykern::core {
 namespace {
 
@@ -26,7 +28,12 @@ std::vector<std::string> option_words(std::string_view text) {
   return words;
 }
 
-std::vector<PreprocessorOption> preprocessor_options(std::string_view text) {
+struct SortedOptions {
+  std::vector<PreprocessorOption> preprocessor;
+  std::vector<std::string> others;
+};
+
+SortedOptions sorted_options(std::string_view text) {
   constexpr std::pair<std::string_view, char> kSpellings[] = {{"-D", 'D'},
                                                               {"-U", 'U'},
                                                               {"-I", 'I'},
@@ -34,16 +41,18 @@ std::vector<PreprocessorOption> preprocessor_options(std::string_view text) {
                                                               {"--undefine-macro", 'U'},
                                                               {"--include-path", 'I'}};
   const std::vector<std::string> words = option_words(text);
-  std::vector<PreprocessorOption> options;
+  SortedOptions options;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    for (const auto& [spelling, letter] : kSpellings) {
-      if (!words[i].starts_with(spelling)) continue;
-      std::string value = words[i].substr(spelling.size());
-      if (value.starts_with('=')) value.erase(0, 1);
-      if (value.empty() && i + 1 < words.size()) value = words[++i];
-      if (!value.empty()) options.push_back({letter, value});
-      break;
+    const auto known = std::ranges::find_if(
+        kSpellings, [&](const auto& entry) { return words[i].starts_with(entry.first); });
+    if (known == std::end(kSpellings)) {
+      if (!words[i].empty()) options.others.push_back(words[i]);
+      continue;
     }
+    std::string value = words[i].substr(known->first.size());
+    if (value.starts_with('=')) value.erase(0, 1);
+    if (value.empty() && i + 1 < words.size()) value = words[++i];
+    if (!value.empty()) options.preprocessor.push_back({known->second, value});
   }
   return options;
 }
@@ -54,7 +63,7 @@ source::Defines macros_of(const BuildOptions& options, bool with_cuda_options) {
   const std::string text = (options.language == Language::opencl ? options.opencl_options : "") + ' ' +
                            (with_cuda_options ? options.cuda_options : "");
   source::Defines macros;
-  for (const auto& [letter, value] : preprocessor_options(text)) {
+  for (const auto& [letter, value] : sorted_options(text).preprocessor) {
     if (letter == 'I') continue;
     const std::size_t equals = value.find('=');
     const std::string name = value.substr(0, equals);
@@ -66,11 +75,14 @@ source::Defines macros_of(const BuildOptions& options, bool with_cuda_options) {
   return macros;
 }
 
+std::vector<std::string> other_options(std::string_view text) { return sorted_options(text).others; }
+
 std::vector<std::filesystem::path> include_folders_of(const BuildOptions& options, bool angled) {
   std::vector<std::filesystem::path> folders = options.include_folders;
   const bool is_cuda = options.language == Language::cuda;
   if (is_cuda && angled) return folders;  // NVRTC reads the toolkit's large headers itself
-  for (auto [letter, value] : preprocessor_options(is_cuda ? options.cuda_options : options.opencl_options)) {
+  for (auto [letter, value] :
+       sorted_options(is_cuda ? options.cuda_options : options.opencl_options).preprocessor) {
     std::erase(value, '"');
     if (letter == 'I') folders.emplace_back(value);
   }

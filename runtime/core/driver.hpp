@@ -56,8 +56,8 @@ enum class Timing {
 class Entry {
  public:
   virtual ~Entry() = default;
-  /// Extra CUDA options to rebuild the program with, if this build cannot take the arguments. Usually empty.
-  virtual std::string options_for(std::span<const Argument> /*arguments*/) const { return {}; }
+  /// What the kernel must be built again for, to take these images and samplers. Usually nothing.
+  virtual std::vector<std::uint32_t> formats_for(std::span<const Argument> /*arguments*/) const { return {}; }
 
   KernelInfo info;
   /// Its static local memory, which counts against the device's limit. 0 if the compiler has already checked
@@ -80,6 +80,14 @@ class Module {
   virtual std::string binary() const = 0;
 };
 
+/// One kernel of a program, built for what Entry::formats_for gave.
+struct Specialization {
+  std::string kernel;
+  std::vector<std::uint32_t> formats;
+
+  auto operator<=>(const Specialization& other) const = default;
+};
+
 struct BuildRequest {
   std::string name;  ///< For messages.
   std::string text;  ///< With its includes expanded.
@@ -87,6 +95,7 @@ struct BuildRequest {
   bool exact_arithmetic = false;  ///< No contraction; correct division and roots where the device has them.
   bool architecture_specific = false;  ///< Uses instructions that only this architecture has (sm_90a).
   bool describes_parameters = false;   ///< Asks for Entry::parameter_types.
+  Specialization specialization{};
 };
 
 /// The first work-item's global id along an axis.
@@ -123,7 +132,9 @@ class Driver {
   /// Identifies the device, driver and compiler, for the program cache's key.
   virtual std::string compiler_identity() = 0;
   /// The predefined macros, if polykern preprocesses this source itself to translate it; else nothing.
-  virtual std::optional<source::Defines> mapping_macros(const BuildOptions& /*options*/) const { return {}; }
+  virtual std::optional<source::Defines> translation_macros(const BuildOptions& /*options*/) const {
+    return {};
+  }
   /// The source that the device's compiler is given, if it is not the request's own text.
   virtual std::optional<std::string> translation(const BuildRequest& /*request*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;

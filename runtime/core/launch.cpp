@@ -31,17 +31,21 @@ void check_guard_zones(const KernelState& kernel, std::span<const Argument> argu
   }
 }
 
-// Whether the kernel's code may write an array that the caller gave only as an input.
-bool may_write_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
-  const Argument& argument = arguments[index];
-  if (kernel.signature == nullptr || !kernel.signature->parameters[index].may_write ||
-      !Internals::is_array(argument) || argument.access() != Access::in ||
-      Internals::image_format(argument) || argument.array().size() == 0)
-    return false;
-  return std::ranges::none_of(arguments, [&](const Argument& other) {
+bool is_also_output(const Argument& argument, std::span<const Argument> arguments) {
+  return std::ranges::any_of(arguments, [&](const Argument& other) {
     return Internals::is_array(other) && other.access() != Access::in &&
            Internals::storage(other.array()).overlaps(Internals::storage(argument.array()));
   });
+}
+
+// Whether the kernel may write an array that the caller gave only as an input, or an image that it reads.
+bool may_write_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
+  const Argument& argument = arguments[index];
+  if (!Internals::is_array(argument) || argument.access() != Access::in || argument.array().size() == 0)
+    return false;
+  if (Internals::image_format(argument)) return is_also_output(argument, arguments);
+  return kernel.signature != nullptr && kernel.signature->parameters[index].may_write &&
+         !is_also_output(argument, arguments);
 }
 
 AnyArray copy_on_device(DeviceState& device, const AnyArray& array) {
@@ -61,7 +65,9 @@ std::vector<Argument> with_inputs_protected(const KernelState& kernel, std::span
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (!may_write_input(kernel, arguments, index)) continue;
     if (replaced.empty()) replaced.assign(arguments.begin(), arguments.end());
-    replaced[index] = inout(copy_on_device(*kernel.device, arguments[index].array()));
+    const AnyArray copy = copy_on_device(*kernel.device, arguments[index].array());
+    const std::optional<ImageFormat>& format = Internals::image_format(arguments[index]);
+    replaced[index] = format ? image(in(copy), *format) : inout(copy);
   }
   return replaced;
 }
@@ -109,13 +115,13 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
     range.local = leading_axes(kernel.entry->required_group, range.global.rank());
   }
   check_arguments(kernel, arguments);
-  check_range(kernel, range, arguments);
+  std::vector<std::uint32_t> formats = kernel.entry->formats_for(arguments);
+  Entry& entry = formats.empty()
+                     ? *kernel.entry
+                     : kernel.program->specialized(device, {kernel.entry->info.name, std::move(formats)});
+  check_range(entry, device, range, arguments);
   if (range.global[0] == 0 || range.global[1] == 0 || range.global[2] == 0) return {};
 
-  const std::string more_options = kernel.entry->options_for(arguments);
-  Entry& entry = more_options.empty()
-                     ? *kernel.entry
-                     : kernel.program->rebuilt_with(device, more_options).entry(kernel.entry->info.name);
   Trace& trace = device.context().trace;
   const bool watched = device.stopwatch().running();
   if (trace.enabled() || watched) timing = Timing::whole;

@@ -76,19 +76,19 @@ std::string objection(const Argument& argument, const source::Parameter& paramet
   return fmt::format("needs {}, not {}", name_of(parameter.element), name_of(argument.dtype()));
 }
 
-void check_group(const KernelState& kernel, const Range& range) {
-  const KernelInfo& built = kernel.entry->info;
-  const DeviceInfo& device = kernel.device->info();
+void check_group(const Entry& entry, const DeviceState& state, const Range& range) {
+  const KernelInfo& built = entry.info;
+  const DeviceInfo& device = state.info();
   const auto refusal = [&](std::string_view why) {
     return fmt::format("{} cannot run in work-groups of {} on {}: {}", built.name, describe(range.local),
-                       kernel.device->label(), why);
+                       state.label(), why);
   };
   if (range.local.rank() != range.global.rank()) {
     throw InputError(
         refusal(fmt::format("the range {} has a different number of axes", describe(range.global))));
   }
   // All three axes count: one that the range leaves out has size 1, and CUDA would not reject the launch.
-  if (const Extents& required = kernel.entry->required_group;
+  if (const Extents& required = entry.required_group;
       required.rank() != 0 && !std::equal(required.data(), required.data() + 3, range.local.data())) {
     throw InputError(refusal(fmt::format("its reqd_work_group_size is {}", describe(required))));
   }
@@ -112,11 +112,11 @@ void check_group(const KernelState& kernel, const Range& range) {
   }
 }
 
-void check_offset(const KernelState& kernel, const Range& range) {
+void check_offset(const Entry& entry, const Range& range) {
   for (unsigned axis = 0; axis < range.offset.rank(); ++axis) {
     if (range.offset[axis] == 0) continue;
-    const std::string& name = kernel.entry->info.name;
-    if (!kernel.entry->takes_offset)
+    const std::string& name = entry.info.name;
+    if (!entry.takes_offset)
       throw InputError(fmt::format("{} is a CUDA kernel, which takes no offset", name));
     if (axis >= range.global.rank()) {
       throw InputError(fmt::format("{} is launched with an offset along axis {}, which the range {} lacks",
@@ -188,21 +188,21 @@ void check_arguments(const KernelState& kernel, std::span<const Argument> argume
   }
 }
 
-void check_range(const KernelState& kernel, const Range& range, std::span<const Argument> arguments) {
-  const std::string& name = kernel.entry->info.name;
+void check_range(const Entry& entry, const DeviceState& state, const Range& range,
+                 std::span<const Argument> arguments) {
+  const std::string& name = entry.info.name;
   if (range.global.rank() == 0) throw InputError(fmt::format("{} is launched with no global size", name));
-  check_offset(kernel, range);
-  if (range.local.rank() != 0) check_group(kernel, range);
-  std::size_t local_bytes = kernel.entry->declared_local_bytes;
+  check_offset(entry, range);
+  if (range.local.rank() != 0) check_group(entry, state, range);
+  std::size_t local_bytes = entry.declared_local_bytes;
   const auto add = [&](std::size_t bytes) {
     local_bytes += std::min(bytes, SIZE_MAX - local_bytes);
   };  // saturating
   add(range.shared_bytes);
   for (const Argument& argument : arguments) add(Internals::local_bytes(argument));
-  if (const std::size_t limit = kernel.device->info().local_memory_bytes; local_bytes > limit) {
+  if (const std::size_t limit = state.info().local_memory_bytes; local_bytes > limit) {
     throw UnsupportedError(fmt::format("{} asks for {} of local memory, and the limit on {} is {}", name,
-                                       describe_bytes(local_bytes), kernel.device->label(),
-                                       describe_bytes(limit)));
+                                       describe_bytes(local_bytes), state.label(), describe_bytes(limit)));
   }
 }
 

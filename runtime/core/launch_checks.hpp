@@ -14,7 +14,8 @@ std::string objection_to_layout(const AnyArray& array, const source::Parameter& 
 void require_supported(const source::KernelSignature& kernel);
 
 /// Throws, naming the limit, unless the device can run the kernel over this range with these arguments.
-void check_range(const KernelState& kernel, const Range& range, std::span<const Argument> arguments);
+void check_range(const Entry& entry, const DeviceState& state, const Range& range,
+                 std::span<const Argument> arguments);
 
 /// "argument 2 (weights)".
 std::string describe_argument(const KernelState& kernel, std::size_t index);

@@ -1,5 +1,7 @@
 #include "runtime/core/program.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <polykern/error.hpp>
 
@@ -20,8 +22,9 @@ std::string cache_key(DeviceState& device, const BuildRequest& request) {
   return digest(joined(
       {std::string(version()), device.driver().compiler_identity(), source::define_lines(options.defines),
        request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
-       fmt::format("{} {} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
-                   request.architecture_specific, request.describes_parameters)},
+       fmt::format("{} {} {} {} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
+                   request.architecture_specific, request.describes_parameters, request.specialization.kernel,
+                   fmt::join(request.specialization.formats, ","))},
       std::string_view("\0", 1)));
 }
 
@@ -148,15 +151,15 @@ const source::KernelSignature* BuiltProgram::signature(std::string_view name) co
   return found == signatures_.end() ? nullptr : &*found;
 }
 
-BuiltProgram& BuiltProgram::rebuilt_with(DeviceState& device, const std::string& cuda_options) {
+Entry& BuiltProgram::specialized(DeviceState& device, const Specialization& specialization) {
   const std::scoped_lock lock(mutex_);
-  std::unique_ptr<BuiltProgram>& rebuilt = rebuilds_[cuda_options];
-  if (!rebuilt) {
+  std::unique_ptr<BuiltProgram>& program = specializations_[specialization];
+  if (!program) {
     BuildRequest request = request_;
-    request.options.cuda_options += ' ' + cuda_options;
-    rebuilt = std::make_unique<BuiltProgram>(device, std::move(request));
+    request.specialization = specialization;
+    program = std::make_unique<BuiltProgram>(device, std::move(request));
   }
-  return *rebuilt;
+  return program->entry(specialization.kernel);
 }
 
 }  // namespace core

@@ -23,8 +23,8 @@ class BuiltProgram {
   Entry& entry(const std::string& name);
   /// Null if it is not known.
   const source::KernelSignature* signature(std::string_view name) const;
-  /// The same program built with more options; see Entry::options_for.
-  BuiltProgram& rebuilt_with(DeviceState& device, const std::string& cuda_options);
+  /// A kernel built again; see Entry::formats_for.
+  Entry& specialized(DeviceState& device, const Specialization& specialization);
 
  private:
   BuildRequest request_;
@@ -32,7 +32,7 @@ class BuiltProgram {
   std::unique_ptr<Module> module_;
   std::mutex mutex_;
   std::map<std::string, std::unique_ptr<Entry>> entries_;
-  std::map<std::string, std::unique_ptr<BuiltProgram>> rebuilds_;
+  std::map<Specialization, std::unique_ptr<BuiltProgram>> specializations_;
 };
 
 class ProgramState {

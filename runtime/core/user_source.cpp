@@ -87,7 +87,7 @@ std::vector<source::KernelSignature> UserSource::signatures() const {
 }
 
 source::Defines UserSource::macros() const {
-  if (auto mapped = device_.driver().mapping_macros(request_.options)) return std::move(*mapped);
+  if (auto macros = device_.driver().translation_macros(request_.options)) return std::move(*macros);
   const DeviceInfo& info = device_.info();
   source::Defines macros;
   if (language() == Language::opencl) {
@@ -101,7 +101,7 @@ source::Defines UserSource::macros() const {
 
 std::optional<source::Branches> UserSource::branches_of(std::string_view text) const {
   const source::Defines chosen = macros_of(request_.options, device_.info().capabilities().builds_cuda);
-  if (device_.driver().mapping_macros(request_.options) ||
+  if (device_.driver().translation_macros(request_.options) ||
       !source::branches_depend_on_compiler(text, chosen, language()))
     return std::nullopt;
   return branches_taken(device_, request_, source::branch_probe(text, language()));

@@ -2,10 +2,10 @@
 
 #include <polykern/error.hpp>
 
-#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/mapping/mapping.hpp"
+#include "runtime/cuda/target/formats.hpp"
+#include "runtime/cuda/target/translation.hpp"
 
 namespace polykern::cuda {
 namespace {
@@ -50,8 +50,8 @@ class Module final : public core::Module {
                    .private_memory_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
                    .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
                    .spilled_bytes = function.resources.spilled_bytes};
-    entry->mapped = image_.mapped;
-    entry->uses_work_dim = image_.uses_work_dim;
+    entry->translated = entry->takes_offset = image_.translated;
+    entry->takes_any_format = image_.takes_any_format;
     if (const auto& group = function.required_group; group[0] != 0)
       entry->required_group = {group[0], group[1], group[2]};
     // Shared memory beyond 48 KiB is opt-in.
@@ -72,19 +72,22 @@ class Module final : public core::Module {
 
 }  // namespace
 
+std::vector<std::uint32_t> Entry::formats_for(std::span<const Argument> arguments) const {
+  return translated && !takes_any_format ? unusual_formats(arguments) : std::vector<std::uint32_t>();
+}
+
 std::string Driver::compiler_identity() {
   return core::joined({"cuda", info_.architecture, info_.driver_version,
                        version_text(toolchain_for(card()).nvrtc->version), headers_digest()});
 }
 
-std::optional<source::Defines> Driver::mapping_macros(const BuildOptions& options) const {
-  if (options.language != Language::opencl) return std::nullopt;
-  return with_mapping_macros(core::macros_of(options, /*with_cuda_options=*/true));
+std::optional<source::Defines> Driver::translation_macros(const BuildOptions& options) const {
+  return cuda::translation_macros(options);
 }
 
 std::optional<std::string> Driver::translation(const core::BuildRequest& request) const {
   if (request.options.language != Language::opencl) return std::nullopt;
-  return translated_text(request);
+  return translated(request).text;
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {

@@ -8,9 +8,9 @@
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/mapping/mapping.hpp"
 #include "runtime/cuda/nvrtc_library.hpp"
 #include "runtime/os/library.hpp"
+#include "runtime/translate/translate.hpp"
 
 namespace polykern::cuda {
 namespace {
@@ -79,8 +79,9 @@ DeviceInfo describe(CUdevice device) {
                             ask(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
   info.max_groups = {ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                      ask(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
-  info.f16 = info.f64 = info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
-  info.extensions = mapped_extensions();
+  info.images = info.f16 = info.f64 = info.f32_denormals = info.f32_exact_division =
+      info.f32_fused_multiply_add = true;
+  info.extensions = translate::extensions();
   info.details.emplace_back("compute_capability",
                             fmt::format("{}.{}", ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                                         ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));

@@ -10,17 +10,15 @@ namespace polykern::cuda {
 
 class Entry : public core::Entry {
  public:
+  std::vector<std::uint32_t> formats_for(std::span<const Argument> arguments) const override;
   /// The range's work-group size, or one that divides the range.
   Extents group_for(const Range& range) const;
 
   CUfunction function = nullptr;
-  bool mapped = false;
-  bool uses_work_dim = false;
+  bool translated = false;
+  bool takes_any_format = false;
   std::size_t moved_shared_bytes = 0;  ///< See move_shared_arrays.
 };
-
-/// The most blocks that a grid has along y or z.
-constexpr std::size_t kMostGroupsYZ = 65535;
 
 /// One CUDA device. Defined in memory.cpp, compiler.cpp and queue.cpp.
 class Driver final : public core::Driver {
@@ -34,7 +32,7 @@ class Driver final : public core::Driver {
   std::unique_ptr<core::Memory> allocate_on_host(std::size_t bytes) override;
 
   std::string compiler_identity() override;
-  std::optional<source::Defines> mapping_macros(const BuildOptions& options) const override;
+  std::optional<source::Defines> translation_macros(const BuildOptions& options) const override;
   std::optional<std::string> translation(const core::BuildRequest& request) const override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
@@ -55,6 +53,8 @@ class Driver final : public core::Driver {
 
  private:
   StreamHandle make_stream() const;
+  void enqueue(CUfunction function, const std::array<std::size_t, 3>& grid, const Extents& group,
+               std::size_t shared_bytes, void** parameters);
   Card card() const { return {info_.architecture, driver_version()}; }
   std::unique_ptr<core::Module> load(Image image) const;
 

@@ -57,8 +57,8 @@ std::string Image::serialized() const {
   std::string bytes;
   const auto write = [&](const auto& field) { bytes += fmt::format("{}", field) + '\0'; };
   write(kImageFormat);
-  write(mapped);
-  write(uses_work_dim);
+  write(translated);
+  write(takes_any_format);
   write(functions.size());
   for (const auto& [name, function] : functions) {
     write(name);
@@ -72,8 +72,8 @@ Image Image::deserialized(std::string_view bytes) {
   if (reader.text() != kImageFormat) throw BuildError("a cached CUDA program is in another format");
   Image image;
   std::size_t count = 0;
-  reader.read(image.mapped);
-  reader.read(image.uses_work_dim);
+  reader.read(image.translated);
+  reader.read(image.takes_any_format);
   reader.read(count);
   for (; count > 0; --count) {
     Function& function = image.functions[std::string(reader.text())];

@@ -4,16 +4,15 @@
 
 #include <polykern/error.hpp>
 
-#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
-#include "runtime/cuda/mapping/mapping.hpp"
-#include "runtime/cuda/mapping/shared_arrays.hpp"
+#include "runtime/cuda/target/shared_arrays.hpp"
+#include "runtime/cuda/target/translation.hpp"
 
 namespace polykern::cuda {
 
-/// kernels_cuda/opencl_c and kernels_cuda/system.
+/// kernels_cuda/system.
 std::span<const core::EmbeddedFile> nvrtc_headers();
 
 namespace {
@@ -25,8 +24,7 @@ class Compilation {
     std::vector<const char*> texts;
     for (const core::EmbeddedFile& header : nvrtc_headers()) {
       constexpr std::string_view kSystem = "kernels_cuda/system/";
-      names.push_back(header.path.data() +
-                      (header.path.starts_with(kSystem) ? kSystem.size() : header.path.find('/') + 1));
+      names.push_back(header.path.substr(kSystem.size()).data());
       texts.push_back(header.text.data());
     }
     check(nvrtc_.nvrtcCreateProgram(&program_, text.c_str(), name.c_str(), static_cast<int>(names.size()),
@@ -80,45 +78,60 @@ class Compilation {
   nvrtcProgram program_ = nullptr;
 };
 
-// Maps the request to CUDA, and records in `image` and `options` what that needs.
-std::string mapped_text(const core::BuildRequest& request, Image& image, std::vector<std::string>& options) {
-  MappedSource mapped =
-      map_opencl(request.text, core::macros_of(request.options, /*with_cuda_options=*/true));
-  image.mapped = true;
-  image.uses_work_dim = mapped.uses_work_dim;
-  if (!mapped.contract && !request.exact_arithmetic) options.emplace_back("--fmad=false");
-  if (!core::contains(request.options.cuda_options, "POLYKERN_WORK_DIM"))
-    options.emplace_back("-DPOLYKERN_WORK_DIM=1");
-  for (const source::KernelSignature& kernel : mapped.kernels) {
-    image.functions[kernel.name] = {mapped_symbol(kernel.name),
-                                    kernel.required_group_size.value_or(std::array<std::size_t, 3>{})};
-  }
-  return std::move(mapped.text);
+/// What NVRTC is given, and what is known of the result beforehand.
+struct Input {
+  std::string text;
+  std::vector<std::string> options;
+  Image image{};
+};
+
+Input cuda_input(const core::BuildRequest& request, int version) {
+  Input input{source::define_lines(request.options.defines) + request.text,
+              core::words(request.options.cuda_options)};
+  if (!core::contains(request.options.cuda_options, "-std"))
+    input.options.emplace_back(version < 12000 ? "-std=c++17" : "-std=c++20");
+  if (request.exact_arithmetic) input.options.emplace_back("--fmad=false");
+  return input;
 }
 
-// Nothing if mapped code exceeds the static shared memory limit of a cubin.
-std::optional<Image> compile_with(const core::BuildRequest& request, const Toolchain& toolchain) {
+Input opencl_input(const core::BuildRequest& request, int version) {
+  TranslatedSource source;
+  try {
+    source = translated(request);
+  } catch (const BuildError& error) {
+    throw BuildError(fmt::format("{} did not build for CUDA:\n{}", request.name, error.what()));
+  }
+  Input input{std::move(source.text),
+              std::move(source.options),
+              {.translated = true, .takes_any_format = source.takes_any_format}};
+  for (translate::Kernel& kernel : source.kernels) {
+    input.image.functions[kernel.name] = {
+        .symbol = entry_symbol(kernel.name),
+        .required_group = kernel.required_group.value_or(std::array<std::size_t, 3>{}),
+        .refusal = std::move(kernel.refusal)};
+  }
+  // Declaring the texture functions and the device runtime takes longer than compiling most kernels.
+  if (version >= 12040) input.options.emplace_back("-minimal");
+  return input;
+}
+
+// Nothing if translated code exceeds the static shared memory limit of a cubin.
+std::optional<Image> compile_with(const core::BuildRequest& request, const Input& input,
+                                  const Toolchain& toolchain) {
   const std::string target =
       fmt::format("{}_{}{}", toolchain.makes_ptx ? "compute" : "sm", toolchain.architecture,
                   request.architecture_specific && !toolchain.makes_ptx ? "a" : "");
-  std::vector<std::string> options = core::words(request.options.cuda_options);
+  std::vector<std::string> options = input.options;
   options.push_back("--gpu-architecture=" + target);
-  const int version = toolchain.nvrtc->version;
-  if (!core::contains(request.options.cuda_options, "-std"))
-    options.emplace_back(version < 12000 ? "-std=c++17" : "-std=c++20");
   if (!toolchain.makes_ptx) options.emplace_back("-Xptxas=-v");
   // A result from NVRTC's own cache skips ptxas and its report, and opening that cache starts the driver.
-  if (version >= 12090 && !core::contains(request.options.cuda_options, "-no-cache"))
+  if (toolchain.nvrtc->version >= 12090 && !core::contains(request.options.cuda_options, "-no-cache"))
     options.emplace_back("--no-cache");
-  if (request.exact_arithmetic) options.emplace_back("--fmad=false");
-  // Headers that the host compiler reads too do not mark their functions __device__.
+  // Lambdas, and headers that the host compiler reads too, do not mark their functions __device__.
   options.emplace_back("-default-device");
 
-  Image image;
-  const bool is_opencl = request.options.language == Language::opencl;
-  Compilation compilation(*toolchain.nvrtc, request.name,
-                          is_opencl ? mapped_text(request, image, options)
-                                    : source::define_lines(request.options.defines) + request.text);
+  Image image = input.image;
+  Compilation compilation(*toolchain.nvrtc, request.name, input.text);
   for (const std::string& expression : request.options.instantiations) compilation.instantiate(expression);
   const nvrtcResult code = compilation.compile(options);
   core::PtxasReport report = core::read_ptxas_report(compilation.log());
@@ -126,7 +139,7 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
   if (code == NVRTC_ERROR_OUT_OF_MEMORY)
     throw OutOfMemoryError(fmt::format("NVRTC ran out of memory building {}", request.name));
   if (code != NVRTC_SUCCESS) {
-    if (is_opencl && !toolchain.makes_ptx && core::contains(log, "uses too much shared data"))
+    if (image.translated && !toolchain.makes_ptx && core::contains(log, "uses too much shared data"))
       return std::nullopt;
     throw BuildError(fmt::format("{} did not build for CUDA ({}): {}\n{}", request.name, target,
                                  toolchain.nvrtc->nvrtcGetErrorString(code), log));
@@ -138,7 +151,7 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
   for (auto& [name, function] : image.functions) function.resources = report.kernels[function.symbol];
   image.warnings = log;
   image.code = toolchain.makes_ptx ? compilation.ptx() : compilation.machine_code();
-  if (is_opencl && toolchain.makes_ptx) {
+  if (image.translated && toolchain.makes_ptx) {
     std::map<std::string, std::size_t> moved = move_shared_arrays(image.code);
     for (auto& [name, function] : image.functions) function.moved_shared_bytes = moved[function.symbol];
   }
@@ -148,19 +161,18 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
 }  // namespace
 
 std::string headers_digest() {
-  std::string all;
+  std::string all = translation_digest();
   for (const core::EmbeddedFile& header : nvrtc_headers()) all.append(header.path).append(header.text);
   return core::digest(all);
 }
 
-std::string translated_text(const core::BuildRequest& request) {
-  return map_opencl(request.text, core::macros_of(request.options, /*with_cuda_options=*/true)).text;
-}
-
 Image compile_image(const core::BuildRequest& request, const Card& card) {
   Toolchain toolchain = toolchain_for(card);
+  const int version = toolchain.nvrtc->version;
+  const Input input = request.options.language == Language::opencl ? opencl_input(request, version)
+                                                                   : cuda_input(request, version);
   for (;; toolchain.makes_ptx = true) {
-    if (std::optional<Image> image = compile_with(request, toolchain)) return std::move(*image);
+    if (std::optional<Image> image = compile_with(request, input, toolchain)) return std::move(*image);
   }
 }
 

@@ -23,9 +23,9 @@ struct Image {
 
   std::string code;
   std::map<std::string, Function> functions;  ///< A kernel that is not listed is `extern "C"`.
-  bool mapped = false;                        ///< It was OpenCL C.
-  bool uses_work_dim = false;
-  std::string warnings{};  ///< The compiler's. They are not stored.
+  bool translated = false;                    ///< It was OpenCL C.
+  bool takes_any_format = false;              ///< See TranslatedSource.
+  std::string warnings{};                     ///< The compiler's. They are not stored.
 
   std::string serialized() const;
   static Image deserialized(std::string_view bytes);
@@ -34,10 +34,7 @@ struct Image {
 /// A digest of the headers that are handed to NVRTC.
 std::string headers_digest();
 
-/// The CUDA C++ that a request in OpenCL C becomes.
-std::string translated_text(const core::BuildRequest& request);
-
-/// Compiles CUDA, or maps and compiles OpenCL C.
+/// Compiles CUDA, or translates and compiles OpenCL C.
 Image compile_image(const core::BuildRequest& request, const Card& card);
 
 }  // namespace polykern::cuda

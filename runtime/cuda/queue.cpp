@@ -9,6 +9,8 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/target/formats.hpp"
+#include "runtime/cuda/target/translation.hpp"
 
 namespace polykern::cuda {
 namespace {
@@ -62,6 +64,46 @@ std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<cons
   signal->record_end(stream, flags);
   return signal;
 }
+
+/// A launch's arguments, as cuLaunchKernel takes them. A CUDA kernel reads none past its own.
+class Parameters {
+ public:
+  Parameters(std::span<const core::BoundArgument> arguments, Launch& launch, std::size_t shared_bytes)
+      : shared_bytes_(shared_bytes) {
+    addresses_.reserve(arguments.size() + 1);
+    for (const core::BoundArgument& bound : arguments)
+      addresses_.push_back(address_for(*bound.argument, bound.memory));
+    addresses_.push_back(&launch);
+  }
+
+  void** addresses() { return addresses_.data(); }
+  std::size_t shared_bytes() const { return shared_bytes_; }
+
+ private:
+  template <class T>
+  void* kept(const T& value) {
+    return std::pmr::polymorphic_allocator(&arena_).new_object<T>(value);
+  }
+
+  void* address_for(const Argument& argument, const core::Memory* memory) {
+    const core::ArgumentKind kind = core::Internals::kind(argument);
+    if (kind == core::ArgumentKind::value)
+      return const_cast<std::byte*>(core::Internals::value(argument).data());
+    if (kind == core::ArgumentKind::sampler) return kept(sampler_bits(argument));
+    if (kind == core::ArgumentKind::local) {
+      const std::uint64_t offset = round_up(shared_bytes_, kLocalAlignment);
+      shared_bytes_ = offset + core::Internals::local_bytes(argument);
+      return kept(offset);
+    }
+    const CUdeviceptr address = memory != nullptr ? address_of(*memory) : 0;
+    return core::Internals::image_format(argument) ? kept(image_argument(argument, address)) : kept(address);
+  }
+
+  std::array<std::byte, 1024> room_;  // avoids a heap allocation per launch
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
+  std::pmr::vector<void*> addresses_{&arena_};
+  std::size_t shared_bytes_;
+};
 
 }  // namespace
 
@@ -120,54 +162,52 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
                                              core::Timing timing) {
   const auto& kernel = static_cast<const Entry&>(entry);
   const Extents group = kernel.group_for(range);
-  std::array<std::size_t, 3> grid{range.global[0] / group[0], range.global[1] / group[1],
-                                  range.global[2] / group[2]};
-  if (kernel.mapped && std::max(grid[1], grid[2]) > kMostGroupsYZ)
-    grid = {grid[0] * grid[1] * grid[2], 1, 1};  // see options_for
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (grid[axis] <= info_.max_groups[axis]) continue;
+  std::array<std::size_t, 3> groups{};
+  Launch launch{.work_dim = range.global.rank()};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    groups[axis] = range.global[axis] / group[axis];
+    launch.offsets[axis] = core::offset_along(range, axis);
+    // A translated kernel can be told where its grid starts, so a tall range takes several.
+    const std::size_t limit = info_.max_groups[kernel.translated ? 0 : axis];
+    if (groups[axis] <= limit) continue;
     throw UnsupportedError(
         fmt::format("{} needs {} work-groups along axis {}, and the grid limit on {} is {}", entry.info.name,
-                    grid[axis], axis, context_->label(), info_.max_groups[axis]));
+                    groups[axis], axis, context_->label(), limit));
   }
-
-  std::array<std::byte, 1024> room;  // avoids a heap allocation per launch
-  std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
-  std::pmr::vector<std::uint64_t> words(arguments.size(), &arena);
-  std::pmr::vector<void*> parameters(arguments.size(), &arena);
-  std::size_t shared_bytes = kernel.moved_shared_bytes + range.shared_bytes;
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const Argument& argument = *arguments[index].argument;
-    parameters[index] = &words[index];
-    if (core::Internals::kind(argument) == core::ArgumentKind::value) {
-      parameters[index] = const_cast<std::byte*>(core::Internals::value(argument).data());
-    } else if (core::Internals::kind(argument) == core::ArgumentKind::local) {
-      words[index] = round_up(shared_bytes, kLocalAlignment);  // a mapped kernel takes an offset
-      shared_bytes = words[index] + core::Internals::local_bytes(argument);
-    } else if (arguments[index].memory != nullptr) {
-      words[index] = address_of(*arguments[index].memory);
-    }
-  }
+  launch.group_counts = {static_cast<std::uint32_t>(groups[1]), static_cast<std::uint32_t>(groups[2])};
+  Parameters parameters(arguments, launch, kernel.moved_shared_bytes + range.shared_bytes);
 
   std::shared_ptr<Signal> signal;
   if (timing == core::Timing::start || timing == core::Timing::whole) {
     signal = std::make_shared<Signal>(context_);
     signal->record_start(compute_.get());
   }
-  const auto enqueue = [&] {
-    return api().cuLaunchKernel(kernel.function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
-                                shared_bytes, compute_.get(), parameters.data(), nullptr);
+  const auto [most_x, most_y, most_z] = info_.max_groups;
+  for (std::size_t z = 0; z < groups[2]; z += most_z) {
+    for (std::size_t y = 0; y < groups[1]; y += most_y) {
+      launch.first_groups = {static_cast<std::uint32_t>(y), static_cast<std::uint32_t>(z)};
+      enqueue(kernel.function, {groups[0], std::min(groups[1] - y, most_y), std::min(groups[2] - z, most_z)},
+              group, parameters.shared_bytes(), parameters.addresses());
+    }
+  }
+  if (timing == core::Timing::whole) signal->record_end(compute_.get());
+  return signal;
+}
+
+void Driver::enqueue(CUfunction function, const std::array<std::size_t, 3>& grid, const Extents& group,
+                     std::size_t shared_bytes, void** parameters) {
+  const auto attempt = [&] {
+    return api().cuLaunchKernel(function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                                shared_bytes, compute_.get(), parameters, nullptr);
   };
   // A driver that takes the context from the stream saves us a push and a pop. Any other queues nothing.
-  CUresult code = launches_need_context_ ? CUDA_ERROR_INVALID_CONTEXT : enqueue();
+  CUresult code = launches_need_context_ ? CUDA_ERROR_INVALID_CONTEXT : attempt();
   if (code != CUDA_SUCCESS) {
     const Context::Current current(*context_);
-    code = enqueue();
+    code = attempt();
     if (code == CUDA_SUCCESS) launches_need_context_.store(true, std::memory_order_relaxed);
   }
   context_->check(code, "cuLaunchKernel");
-  if (timing == core::Timing::whole) signal->record_end(compute_.get());
-  return signal;
 }
 
 std::shared_ptr<core::Signal> Driver::mark() { return end_of(compute_.get(), context_, CU_EVENT_DEFAULT); }
@@ -180,10 +220,11 @@ void Driver::with_native_queue(const std::function<void(void*)>& use) {
 void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) {
   const Context::Current current(*context_);
   CUdeviceptr address = address_of(argument);
-  void* parameter = &address;
+  Launch launch{.group_counts = {1, 1}};
+  std::array<void*, 2> parameters{&address, &launch};
   for (std::size_t launched = 0; launched < count; ++launched) {
     context_->check(api().cuLaunchKernel(static_cast<Entry&>(entry).function, 1, 1, 1, 1, 1, 1, 0,
-                                         compute_.get(), &parameter, nullptr),
+                                         compute_.get(), parameters.data(), nullptr),
                     "cuLaunchKernel");
   }
   context_->check(api().cuStreamSynchronize(compute_.get()), "cuStreamSynchronize");

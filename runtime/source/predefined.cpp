@@ -4,6 +4,8 @@
 
 #include <numbers>
 
+#include "runtime/core/text.hpp"
+
 namespace polykern::source {
 namespace {
 
@@ -28,11 +30,28 @@ constexpr std::string_view kOpenCl = R"(
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
+#define CL_VERSION_2_0 200
+#define CL_VERSION_3_0 300
 #define __ENDIAN_LITTLE__ 1
 #define __kernel_exec(n, type) __kernel
 #define kernel_exec(n, type) __kernel
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
+#define CLK_IMAGE_MEM_FENCE 4
+#define CLK_NORMALIZED_COORDS_FALSE 0
+#define CLK_NORMALIZED_COORDS_TRUE 1
+#define CLK_ADDRESS_NONE 0
+#define CLK_ADDRESS_CLAMP_TO_EDGE 2
+#define CLK_ADDRESS_CLAMP 4
+#define CLK_ADDRESS_REPEAT 6
+#define CLK_ADDRESS_MIRRORED_REPEAT 8
+#define CLK_FILTER_NEAREST 0x10
+#define CLK_FILTER_LINEAR 0x20
+#define ATOMIC_VAR_INIT(value) (value)
+#define ATOMIC_FLAG_INIT 0
+#define NULL ((void*)0)
+#define __STDC__ 1
+#define __STDC_VERSION__ 199901L
 #define CHAR_BIT 8
 #define CHAR_MAX 127
 #define CHAR_MIN (-128)
@@ -67,6 +86,17 @@ constexpr std::string_view kOpenCl = R"(
 #define DBL_MAX 1.79769313486231570815e+308
 #define DBL_MIN 2.22507385850720138309e-308
 #define DBL_EPSILON 2.22044604925031308085e-16
+#define HALF_DIG 3
+#define HALF_MANT_DIG 11
+#define HALF_MAX_10_EXP 4
+#define HALF_MAX_EXP 16
+#define HALF_MIN_10_EXP (-4)
+#define HALF_MIN_EXP (-13)
+#define HALF_RADIX 2
+#define HALF_MAX 0x1.ffcp15h
+#define HALF_MIN 0x1p-14h
+#define HALF_EPSILON 0x1p-10h
+#define DBL_RADIX 2
 #define MAXFLOAT FLT_MAX
 #define HUGE_VALF __builtin_huge_valf()
 #define HUGE_VAL __builtin_huge_val()
@@ -75,6 +105,13 @@ constexpr std::string_view kOpenCl = R"(
 #define FP_ILOGB0 INT_MIN
 #define FP_ILOGBNAN INT_MAX
 )";
+
+std::string numbered_macros(int first, std::string_view names) {
+  std::string text;
+  for (const std::string& name : core::words(names))
+    text += fmt::format("#define CLK_{} {:#x}\n", name, first++);
+  return text;
+}
 
 }  // namespace
 
@@ -96,8 +133,16 @@ std::string predefined_macros(Language language) {
                                                                 {"SQRT1_2", sqrt2 / 2}};
   std::string text = std::string(kFeatureTests).append(kOpenCl);
   for (const auto& [name, value] : kConstants) {
-    text += fmt::format("#define M_{0} {1}\n#define M_{0}_F {1}f\n", name, value);
+    text += fmt::format("#define M_{0} {1}\n#define M_{0}_F {1}f\n#define M_{0}_H {1}h\n", name, value);
   }
+  text += numbered_macros(0x10B0,
+                          "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH DEPTH_STENCIL "
+                          "sRGB sRGBx sRGBA sBGRA ABGR");
+  text += numbered_macros(
+      0x10D0,
+      "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010 "
+      "SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT "
+      "UNORM_INT24");
   return text;
 }
 

@@ -17,7 +17,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
-#include "runtime/cuda/mapping/mapping.hpp"
+#include "runtime/cuda/target/translation.hpp"
 #include "runtime/source/includes.hpp"
 #include "tests/support/files.hpp"
 
@@ -138,7 +138,8 @@ void kernel(std::string_view bytes) {
         accepted([&] { source::resolve_signature(expanded, {}, found.name + "<float, 3>"); });
     }
   } else {
-    cuda::map_opencl(expanded, {});  // which parses the signatures too
+    source::parse_signatures(expanded, {}, Language::opencl);
+    cuda::translated({.text = expanded});
   }
 }
 

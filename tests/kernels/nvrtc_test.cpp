@@ -10,7 +10,7 @@
 
 namespace polykern::test {
 
-TEST_CASE("every CUDA kernel compiles with NVRTC, native or mapped") {
+TEST_CASE("every CUDA kernel compiles with NVRTC, native or translated") {
   if (!cuda::nvrtc_error().empty()) return skip(cuda::nvrtc_error());
   const DeviceInfo h100{.id = "cuda:0",
                         .name = "a make-believe H100",

@@ -1,2 +1,2 @@
-// The OpenCL kernel uses the macros of common/dialect.h, so NVRTC compiles it as CUDA, with no mapping.
+// The OpenCL kernel uses the macros of common/dialect.h, so NVRTC compiles it as CUDA, untranslated.
 #include "matmul/hopper/wgmma_f16.cl"

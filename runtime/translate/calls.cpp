@@ -1,0 +1,170 @@
+#include <cmath>
+
+#include "runtime/translate/builtins.hpp"
+#include "runtime/translate/components.hpp"
+#include "runtime/translate/constants.hpp"
+#include "runtime/translate/conversions.hpp"
+#include "runtime/translate/parser.hpp"
+
+namespace polykern::translate {
+namespace {
+
+constexpr std::string_view kBuiltinPrefix = "__builtin_";
+
+Overload overload_of(const Definition& function) {
+  Overload overload{unqualified(*function.type.inner), {}};
+  for (const Declared& parameter : *function.type.parameters) overload.parameters.push_back(parameter.type);
+  return overload;
+}
+
+bool is_builtin_name(const std::string& name) { return name == "printf" || !builtins_named(name).empty(); }
+
+/// The OpenCL function and type that clang's `__builtin_fabsf` or `__builtin_clzl` stands for.
+std::optional<std::pair<std::string, Type>> clang_builtin(std::string_view name) {
+  if (!name.starts_with(kBuiltinPrefix)) return {};
+  name.remove_prefix(kBuiltinPrefix.size());
+  for (const std::string counter : {"clz", "ctz", "popcount"}) {
+    if (name.starts_with(counter))
+      return std::pair(counter, number_type(name.ends_with('l') ? DType::u64 : DType::u32));
+  }
+  const std::string whole(name);
+  if (is_builtin_name(whole)) return std::pair(whole, Type());
+  const std::string stem = whole.substr(0, whole.size() - 1);
+  if (name.ends_with('f') && is_builtin_name(stem)) return std::pair(stem, number_type(DType::f32));
+  return {};
+}
+
+}  // namespace
+
+Expression Parser::call(const Node& callee, Cursor in) {
+  if (std::optional<Expression> result = compiler_builtin(callee, in)) return *result;
+  std::string name = callee.text;
+  const Symbol* symbol = scopes_.find(name);
+  // A prototype of a built-in, which some files carry, changes nothing.
+  if (symbol != nullptr && !defined_functions_.contains(name) &&
+      (is_builtin_name(name) || !refused_family(name).empty()))
+    symbol = nullptr;
+  if (const std::string_view family = refused_family(name); symbol == nullptr && !family.empty())
+    throw Refusal(fmt::format("{} '{}'", family, name));
+  Expressions arguments = expression_list(in);
+  place_ = &callee;
+  const std::vector<Definition*> own = symbol != nullptr ? symbol->definitions : std::vector<Definition*>();
+  if (own.size() == 1 && !own[0]->is_overloadable &&
+      (!is_builtin_name(name) || own[0]->type.parameters->size() == arguments.size()))
+    return call_defined(*own[0], std::move(arguments));
+  if (const auto meant = own.empty() ? clang_builtin(name) : std::nullopt) {
+    name = meant->first;
+    if (meant->second.is_arithmetic() && !arguments.empty())
+      arguments[0] = converted(arguments[0], meant->second);
+  }
+
+  const BuiltinOverloads builtins(name, arguments);
+  std::vector<Overload> overloads;
+  for (const Definition* function : own) overloads.push_back(overload_of(*function));
+  overloads.insert(overloads.end(), builtins.overloads().begin(), builtins.overloads().end());
+  std::vector<std::size_t> best = best_overloads(overloads, arguments);
+  if (best.size() == 1 && best[0] < own.size()) return call_defined(*own[best[0]], std::move(arguments));
+  if (!best.empty() && best[0] >= own.size()) {
+    for (std::size_t& index : best) index -= own.size();
+    if (const std::optional<std::size_t> index =
+            best.size() == 1 ? best[0] : builtins.likeliest(best, arguments)) {
+      if (current_ != nullptr)
+        current_->uses_collectives |= builtins.part(*index) == Builtin::Part::collectives;
+      return builtins.call(*index, std::move(arguments));
+    }
+  }
+  if (std::optional<Expression> result = special_builtin(name, arguments)) return *result;
+  // C compilers pass a pointer of another type with a warning, if nothing else fits.
+  const auto has_count = [&](const Definition* function) {
+    return function->type.parameters->size() == arguments.size();
+  };
+  if (best.empty() && std::ranges::count_if(own, has_count) == 1)
+    return call_defined(**std::ranges::find_if(own, has_count), std::move(arguments));
+  const bool takes_image = !arguments.empty() && arguments[0].type.is(Type::Kind::image);
+  if (!own.empty() || is_builtin_name(name) || takes_image) reject_call(name, arguments);
+  if (defined_functions_.contains(name))
+    throw Mistake(fmt::format("'{}' is called before it is declared", name));
+
+  // It may be one of the target's own, such as __cvta_generic_to_shared.
+  if (current_ != nullptr) current_->calls_foreign = true;
+  Expression foreign = call_of({Type::Kind::foreign}, name, arguments);
+  foreign.has_effects = true;
+  return foreign;
+}
+
+Expression Parser::call_defined(Definition& function, Expressions arguments) {
+  const std::string& name = function.place->text;
+  if (current_ != nullptr) current_->uses.emplace_back(&function, place_);
+  if (!refused_part(function.type).empty())
+    throw Refusal(fmt::format("the function '{}' ({})", name, function.refusal));
+  const Overload overload = overload_of(function);
+  if (overload.parameters.size() != arguments.size())
+    throw Mistake(
+        fmt::format("'{}' takes {} arguments, not {}", name, overload.parameters.size(), arguments.size()));
+  Expression result =
+      call_of(overload.result, function.symbol, converted_arguments(overload, std::move(arguments)), kItem);
+  result.has_effects = true;
+  return result;
+}
+
+// Those whose arguments are not all values.
+std::optional<Expression> Parser::compiler_builtin(const Node& name, Cursor in) {
+  if (!name.text.starts_with(kBuiltinPrefix)) return {};
+  const std::string_view what = std::string_view(name.text).substr(kBuiltinPrefix.size());
+  const Type real = number_type(what.ends_with('f') && what != "inf" ? DType::f32 : DType::f64);
+  if (what == "huge_valf" || what == "huge_val" || what == "inff" || what == "inf")
+    return constant_of(real, HUGE_VAL);
+  if (what == "nanf" || what == "nan") return constant_of(real, std::numeric_limits<double>::quiet_NaN());
+  if (what == "offsetof") return offset_of(in);
+  if (what == "expect") return converted(assignment_expression(in), number_type(DType::i64));
+  if (what == "constant_p") return int_constant(value_of(whole_expression(in)).value ? 1 : 0);
+  if (what == "assume" || what == "unreachable" || what == "prefetch") return converted(int_constant(0), {});
+  if (what != "astype" && what != "convertvector") return {};
+  const Expressions operand{value_of(assignment_expression(in))};
+  in.expect(",");
+  const Type type = unqualified(type_name(in));
+  if (what == "astype") return with_bits_as(operand[0], type);
+  const BuiltinOverloads conversions("convert_" + described(type), operand);
+  const std::vector<std::size_t> best = best_overloads(conversions.overloads(), operand);
+  if (best.size() != 1) reject_call(name.text, operand);
+  return conversions.call(best[0], operand);
+}
+
+std::optional<Expression> Parser::special_builtin(const std::string& name, const Expressions& arguments) {
+  if (name == "printf") return printf_call(arguments);
+  if (const Symbol* type = name.starts_with("as_") ? scopes_.find(name.substr(3)) : nullptr;
+      type != nullptr && type->kind == Symbol::Kind::type && type->expression.type.is_arithmetic()) {
+    if (arguments.size() != 1) reject_call(name, arguments);
+    return with_bits_as(arguments[0], type->expression.type);
+  }
+  if (name == "to_global" || name == "to_local" || name == "to_private") {
+    if (arguments.size() != 1 || !arguments[0].type.is_pointer()) reject_call(name, arguments);
+    Type target = *arguments[0].type.inner;
+    target.qualifiers.space = name == "to_global"  ? Space::global
+                              : name == "to_local" ? Space::local
+                                                   : Space::other;
+    return call_of(pointer_to(target), "cl::" + name, arguments);
+  }
+  return image_call(name, arguments);
+}
+
+Expression Parser::offset_of(Cursor in) {
+  Type type = type_name(in);
+  in.expect(",");
+  std::size_t offset = 0;
+  do {
+    for (const std::size_t index : path_to_member(type, in.expect_name().text)) {
+      offset += type.record->members[index].offset;
+      type = Type(type.record->members[index].type);
+    }
+    while (in.peek() == "[" && type.is_array()) {
+      Cursor index = in.enter("[");
+      type = Type(*type.inner);
+      offset += integer_constant(index) * bytes_in(type);
+    }
+  } while (in.accept("."));
+  in.expect_end();
+  return constant_of(size_type(), static_cast<std::int64_t>(offset));
+}
+
+}  // namespace polykern::translate

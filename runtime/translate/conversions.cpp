@@ -1,0 +1,109 @@
+#include "runtime/translate/conversions.hpp"
+
+#include <fmt/format.h>
+
+#include "runtime/translate/constants.hpp"
+
+namespace polykern::translate {
+namespace {
+
+Expression cast_to(const Type& type, const Expression& operand) {
+  return {type, fmt::format("({}){}", spelled(type), operand.operand(Precedence::unary)), Precedence::unary,
+          operand.has_effects};
+}
+
+Expression splatted(Expression scalar, const Type& vector) {
+  // A true bool sets every bit of a lane.
+  if (scalar.type.is(Type::Kind::boolean))
+    scalar = {int_type(), "-(int)" + scalar.operand(Precedence::unary), Precedence::unary,
+              scalar.has_effects};
+  return call_of(vector, fmt::format("cl::splat<{}>", spelled(vector)),
+                 {converted(std::move(scalar), number_type(vector.element))});
+}
+
+bool is_whole_number(const Type& type) { return type.is_integer() && !type.is_vector(); }
+
+}  // namespace
+
+Expression value_of(Expression expression) {
+  const Type& type = expression.type;
+  if (type.is_array()) {
+    expression.type = pointer_to(*type.inner);
+  } else if (expression.is_lvalue && expression.value) {
+    return constant_of(type, *expression.value, !type.is_signed());
+  } else if (expression.is_lvalue && type.qualifiers.is_volatile) {
+    if (type.is_class()) {
+      expression.text = fmt::format("cl::load({})", expression.operand(Precedence::assignment));
+      expression.precedence = Precedence::postfix;
+    }
+    expression.has_effects = true;
+  }
+  if (!expression.lanes.empty()) {
+    expression.text = fmt::format("cl::swizzle<{}>({})", fmt::join(expression.lanes, ", "),
+                                  expression.operand(Precedence::assignment));
+    expression.precedence = Precedence::postfix;
+    expression.lanes.clear();
+  }
+  expression.type = unqualified(std::move(expression.type));
+  expression.is_lvalue = false;
+  return expression;
+}
+
+Expression converted(Expression expression, const Type& type) {
+  Expression value = value_of(std::move(expression));
+  const Type& from = value.type;
+  const Type to = unqualified(type);
+  if (same(from, to)) return value;
+  if (to.is(Type::Kind::none)) return cast_to(to, value);
+  if (from.is(Type::Kind::foreign) || (from.is_arithmetic() && !from.is_vector())) {
+    if (to.is_vector()) return splatted(std::move(value), to);
+    if (to.is_arithmetic() && value.value) return constant_of(to, *value.value, !from.is_signed());
+    if (to.is_arithmetic()) return cast_to(to, value);
+  }
+  if (to.is_pointer() && (from.is_pointer() || from.is(Type::Kind::foreign))) {
+    Expression pointer = cast_to(to, value);
+    pointer.characters = std::move(value.characters);
+    return pointer;
+  }
+  if (to.is_pointer() && is_whole_number(from)) return cast_to(to, converted(std::move(value), size_type()));
+  if (from.is_pointer() && is_whole_number(to)) return converted(cast_to(size_type(), value), to);
+  const bool has_function = from.is_vector() && from.lanes == to.lanes;
+  throw Mistake(fmt::format("cannot convert {} to {}{}", described(from), described(to),
+                            has_function ? fmt::format(": use convert_{0} or as_{0}", described(to)) : ""));
+}
+
+Expression condition_of(Expression expression) {
+  Expression value = value_of(std::move(expression));
+  const Type& type = value.type;
+  if (type.is_vector() || !(type.is_arithmetic() || type.is_pointer() || type.is(Type::Kind::foreign)))
+    throw Mistake(fmt::format("a condition must be a scalar, not {}", described(type)));
+  return value;
+}
+
+Type promoted(const Type& type) {
+  if (!is_whole_number(type)) return type;
+  return size_of(type.element) < 4 ? int_type() : number_type(type.element);
+}
+
+Type common_type(const Type& a, const Type& b) {
+  const Type& vector = a.is_vector() ? a : b;
+  const Type& other = a.is_vector() ? b : a;
+  const bool mixes =
+      other.is_vector() ? !same(a, b) : vector.is_vector() && vector.is_integer() && other.is_real();
+  if (!a.is_arithmetic() || !b.is_arithmetic() || mixes)
+    throw Mistake(fmt::format("cannot combine {} and {}", described(a), described(b)));
+  // DType lists the scalars in the order of their rank.
+  return vector.is_vector() ? vector : number_type(std::max(promoted(a).element, promoted(b).element));
+}
+
+Expression with_bits_as(Expression expression, const Type& type) {
+  Expression value = value_of(std::move(expression));
+  if (value.type.is_pointer()) value = converted(std::move(value), size_type());
+  if (!value.type.is_arithmetic() || bytes_in(value.type) != bytes_in(type))
+    throw Mistake(
+        fmt::format("as_{} cannot take {}, which differs in size", described(type), described(value.type)));
+  if (std::optional<Expression> constant = reinterpreted(value, type)) return *constant;
+  return call_of(type, fmt::format("cl::bit_cast<{}, {}>", spelled(type), spelled(value.type)), {value});
+}
+
+}  // namespace polykern::translate

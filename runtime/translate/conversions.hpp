@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/translate/expression.hpp"
+
+// C's conversions, spelled out, so that C++'s own rules never apply.
+namespace polykern::translate {
+
+/// An expression as an operand: an lvalue is read, and an array becomes a pointer.
+Expression value_of(Expression expression);
+
+/// As by assignment or a cast, which differ only in what a compiler warns of.
+Expression converted(Expression expression, const Type& type);
+
+/// For `if`, `!` and the like: its text is one that C++ converts to bool.
+Expression condition_of(Expression expression);
+
+/// Narrow integers become ints. Vectors stay as they are.
+Type promoted(const Type& type);
+/// The usual arithmetic conversions, with a scalar widened to a vector.
+Type common_type(const Type& a, const Type& b);
+
+/// as_type.
+Expression with_bits_as(Expression expression, const Type& type);
+
+}  // namespace polykern::translate

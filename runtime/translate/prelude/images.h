@@ -1,0 +1,195 @@
+// Images are buffers, sampled by the formulas in section 8.2 of the OpenCL 1.2 specification. Texture units
+// would interpolate with only 8 fractional bits.
+
+namespace cl {
+
+/// What a launch passes for an image.
+struct ImageArgument {
+  void* texels;
+  int extents[3];  // width first, then the layers after the last axis
+  uint format;     // its order, then its channel type, in 16 bits each
+};
+
+/// A kernel is built for the formats that it is given. With 0 it takes any, slowly.
+template <uint kFormat, bool kWritable>
+struct Image : ImageArgument {
+  CL_INLINE int order() const { return (kFormat != 0 ? kFormat : format) >> 16; }
+  CL_INLINE int channel_type() const { return (kFormat != 0 ? kFormat : format) & 0xffff; }
+
+  /// Zeros unless it is `inside`. The index must be valid either way, so that the load needs no branch.
+  template <class T>
+  CL_INLINE Channels<T> read(uint index, bool inside) const {
+    Channels<T> values;
+    with_layout([&](auto layout) {
+      using Texel = typename decltype(layout)::Texel;
+      const Texel* const address = static_cast<const Texel*>(texels) + index;
+      using Raw = If<sizeof(Texel) <= 4, Unsigned<Texel>, VectorOf<uint, sizeof(Texel) / 4>>;
+      const Raw raw = kWritable ? *reinterpret_cast<const Raw*>(address)
+                                : target::load_read_only(reinterpret_cast<const Raw*>(address));
+      values = decoded<T, decltype(layout)::kChannel>(bit_cast<Texel>(inside ? raw : Raw{}));
+    });
+    return values;
+  }
+
+  template <class T>
+  CL_INLINE void write(uint index, Channels<T> values) const {
+    with_layout([&](auto layout) {
+      using Texel = typename decltype(layout)::Texel;
+      static_cast<Texel*>(texels)[index] = encoded<Texel, decltype(layout)::kChannel>(values);
+    });
+  }
+
+ private:
+  template <Channel kType, int kCount>
+  struct Layout {
+    static constexpr Channel kChannel = kType;
+    using Texel = VectorOf<Stored<kType>, is_packed(kType) ? 1 : kCount>;
+  };
+
+  template <Channel kType = Channel::snorm8, class Use>
+  CL_INLINE void with_layout(Use use) const {
+    if constexpr (kFormat != 0) {
+      use(Layout<Channel(kFormat & 0xffff), element_count(Order(kFormat >> 16))>());
+    } else if (Channel(channel_type()) == kType) {
+      const int count = element_count(Order(order()));
+      count == 4 ? use(Layout<kType, 4>()) : count == 2 ? use(Layout<kType, 2>()) : use(Layout<kType, 1>());
+    } else if constexpr (kType != Channel::f32) {
+      with_layout<Channel(int(kType) + 1)>(use);
+    }
+  }
+};
+
+/// The bits of a sampler_t.
+struct Sampler {
+  uint bits;
+
+  CL_INLINE bool is_normalized() const { return (bits & 1) != 0; }
+  CL_INLINE bool has_border() const { return (bits & 0xe) == 4; }
+  CL_INLINE bool repeats() const { return (bits & 0xe) == 6; }
+  CL_INLINE bool mirrors() const { return (bits & 0xe) == 8; }
+  CL_INLINE bool is_linear() const { return (bits & 0x20) != 0; }
+
+  /// A coordinate, in texels.
+  CL_INLINE float position(float s, int extent) const {
+    if (repeats()) s -= ::floor(s);
+    if (mirrors()) s = ::fabs(s - 2 * ::rint(0.5f * s));
+    return is_normalized() ? s * float(extent) : s;
+  }
+};
+
+/// A texel's place along one axis.
+struct Tap {
+  int index;  // always in the image, even where the specification leaves the result undefined
+  bool inside;
+
+  Tap() = default;
+  CL_INLINE Tap(int wanted, int extent, Sampler sampler)
+      : inside(!sampler.has_border() || uint(wanted) < uint(extent)) {
+    if (sampler.repeats()) wanted = wanted < 0 ? extent - 1 : wanted >= extent ? 0 : wanted;
+    index = cl::max(cl::min(wanted, extent - 1), 0);
+  }
+};
+
+template <int kAxes, bool kLayers, class Point>
+CL_INLINE uint layer_at(const ImageArgument& image, Point point) {
+  if constexpr (!kLayers)
+    return 0;
+  else if constexpr (is_real<Element<Point>>)
+    return clamp(target::floor_saturated(::rint(lane(point, kAxes))), 0, image.extents[kAxes] - 1);
+  else
+    return clamp(lane(point, kAxes), 0, image.extents[kAxes] - 1);
+}
+
+template <class T>
+struct Sample {
+  Channels<T> channels;
+  T coverage;
+};
+
+template <class T, int kAxes, class AnImage>
+CL_INLINE Sample<T> texel_at(const AnImage& image, uint layer, const Tap (&taps)[kAxes]) {
+  uint index = layer;
+  bool inside = true;
+  CL_FOR(i, kAxes) {
+    const int axis = kAxes - 1 - i;
+    index = index * image.extents[axis] + taps[axis].index;
+    inside &= taps[axis].inside;
+  }
+  return {image.template read<T>(index, inside), T(inside)};
+}
+
+template <class T, int kAxes, class AnImage, class Point>
+CL_INLINE Sample<T> nearest_sample(const AnImage& image, Sampler sampler, uint layer, Point point) {
+  Tap taps[kAxes];
+  CL_FOR(axis, kAxes) {
+    const int extent = image.extents[axis];
+    if constexpr (is_real<Element<Point>>)
+      taps[axis] = Tap(target::floor_saturated(sampler.position(lane(point, axis), extent)), extent, sampler);
+    else
+      taps[axis] = Tap(lane(point, axis), extent, sampler);
+  }
+  return texel_at<T>(image, layer, taps);
+}
+
+template <int kAxes, class AnImage, class Point>
+CL_INLINE Sample<float> linear_sample(const AnImage& image, Sampler sampler, uint layer, Point point) {
+  Tap sides[kAxes][2];
+  float fractions[kAxes];
+  CL_FOR(axis, kAxes) {
+    const int extent = image.extents[axis];
+    const float u = sampler.position(lane(point, axis), extent) - 0.5f;
+    const int below = cl::min(target::floor_saturated(u), extent);
+    fractions[axis] = u - ::floor(u);
+    CL_FOR(side, 2) sides[axis][side] = Tap(below + side, extent, sampler);
+  }
+  Sample<float> sum{};
+  CL_FOR(corner, 1 << kAxes) {
+    Tap taps[kAxes];
+    float weight = 1;
+    CL_FOR(axis, kAxes) {
+      const int side = corner >> axis & 1;
+      taps[axis] = sides[axis][side];
+      weight *= side == 1 ? fractions[axis] : 1 - fractions[axis];
+    }
+    const Sample<float> texel = texel_at<float>(image, layer, taps);
+    sum.channels = corner == 0 ? splat<float4>(weight) * texel.channels
+                               : multiply_add(splat<float4>(weight), texel.channels, sum.channels);
+    sum.coverage += weight * texel.coverage;
+  }
+  return sum;
+}
+
+template <class Color, int kAxes, bool kLayers, class AnImage, class Point>
+CL_INLINE Color read_image(const AnImage& image, uint sampler_bits, Point point) {
+  using T = Computed<Element<Color>>;
+  const Sampler sampler{sampler_bits};
+  const uint layer = layer_at<kAxes, kLayers>(image, point);
+  Sample<T> sample;
+  if constexpr (is_real<T> && is_real<Element<Point>>) {
+    sample = sampler.is_linear() ? linear_sample<kAxes>(image, sampler, layer, point)
+                                 : nearest_sample<T, kAxes>(image, sampler, layer, point);
+  } else {
+    sample = nearest_sample<T, kAxes>(image, sampler, layer, point);
+  }
+  if constexpr (is_real<T>) {
+    CL_FOR(i, 4) sample.channels.s[i] = finished(sample.channels.s[i], Channel(image.channel_type()));
+  }
+  return with_lanes_cast<Color>(as_color(sample.channels, Order(image.order()), sample.coverage));
+}
+
+/// A write outside the image is undefined, and is dropped.
+template <class Color, int kAxes, bool kLayers, class AnImage, class Point>
+CL_INLINE void write_image(const AnImage& image, Point point, Color color) {
+  uint index = layer_at<kAxes, kLayers>(image, point);
+  bool inside = true;
+  CL_FOR(i, kAxes) {
+    const int axis = kAxes - 1 - i;
+    index = index * image.extents[axis] + lane(point, axis);
+    inside &= uint(lane(point, axis)) < uint(image.extents[axis]);
+  }
+  if (inside)
+    image.write(index,
+                as_stored(with_lanes_cast<Channels<Computed<Element<Color>>>>(color), Order(image.order())));
+}
+
+}  // namespace cl

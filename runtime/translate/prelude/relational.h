@@ -1,0 +1,84 @@
+// Relational functions, selection and shuffles.
+
+namespace cl {
+
+#define CL_TEST(name, parameters, ...)      \
+  template <class R, class T = Computed<R>> \
+  CL_INLINE bool name parameters {          \
+    return __VA_ARGS__;                     \
+  }
+
+// clang-format off
+CL_TEST(isequal, (T x, T y), x == y)
+CL_TEST(isnotequal, (T x, T y), x != y)
+CL_TEST(isgreater, (T x, T y), x > y)
+CL_TEST(isgreaterequal, (T x, T y), x >= y)
+CL_TEST(isless, (T x, T y), x < y)
+CL_TEST(islessequal, (T x, T y), x <= y)
+CL_TEST(islessgreater, (T x, T y), x < y || x > y)
+CL_TEST(isordered, (T x, T y), x == x && y == y)
+CL_TEST(isunordered, (T x, T y), x != x || y != y)
+CL_TEST(isnan, (T x), x != x)
+CL_TEST(isinf, (T x), ::isinf(x))
+CL_TEST(isfinite, (T x), ::isfinite(x))
+CL_TEST(isnormal, (T x), ::isfinite(x) && ::fabs(x) >= T(sizeof(R) == 2 ? 0x1p-14 : sizeof(R) == 4 ? 0x1p-126 : 0x1p-1022))
+CL_TEST(signbit, (R x), bit_cast<Signed<R>>(x) < 0)
+// clang-format on
+
+template <auto F, class T, int... I>
+CL_INLINE Vector<Signed<T>, I...> test_lanes(Vector<T, I...> a) {
+  return {Signed<T>(F(a.s[I]) ? -1 : 0)...};
+}
+template <auto F, class T, int... I>
+CL_INLINE Vector<Signed<T>, I...> test_lanes(Vector<T, I...> a, Vector<T, I...> b) {
+  return {Signed<T>(F(a.s[I], b.s[I]) ? -1 : 0)...};
+}
+
+// These two look at each lane's top bit.
+template <class V>
+CL_INLINE int any(V mask) {
+  Signed<Element<V>> bits = 0;
+  CL_FOR(i, lanes_in<V>) bits |= lane(mask, i);
+  return bits < 0;
+}
+
+template <class V>
+CL_INLINE int all(V mask) {
+  Signed<Element<V>> bits = -1;
+  CL_FOR(i, lanes_in<V>) bits &= lane(mask, i);
+  return bits < 0;
+}
+
+template <class V, class Mask>
+CL_INLINE V select(V no, V yes, Mask mask) {
+  if constexpr (lanes_in<V> == 1)
+    return mask ? yes : no;
+  else
+    return choose(mask, yes, no);
+}
+
+template <class T>
+CL_INLINE T bitselect(T no, T yes, T mask) {
+  using U = Unsigned<T>;
+  return bit_cast<T>(U((bit_cast<U>(no) & ~bit_cast<U>(mask)) | (bit_cast<U>(yes) & bit_cast<U>(mask))));
+}
+
+/// A chain of selections, because an index known only at run time would spill the vector to memory.
+template <class T, int... I>
+CL_INLINE T lane_at(Vector<T, I...> v, uint index) {
+  T found = v.s[0];
+  ((found = index % sizeof...(I) == I ? T(v.s[I]) : T(found)), ...);
+  return found;
+}
+
+template <class V, class Index, int... I>
+CL_INLINE Vector<Element<V>, I...> shuffle(V x, Vector<Index, I...> mask) {
+  return {lane_at(x, mask.s[I])...};
+}
+
+template <class V, class Index, int... I>
+CL_INLINE Vector<Element<V>, I...> shuffle2(V x, V y, Vector<Index, I...> mask) {
+  return {((mask.s[I] & lanes_in<V>) != 0 ? lane_at(y, mask.s[I]) : lane_at(x, mask.s[I]))...};
+}
+
+}  // namespace cl

@@ -1,0 +1,180 @@
+// Vectors and their operators.
+
+namespace cl {
+
+/// `I...` is 0, 1, 2 and so on, so that an operation on every lane is one pack expansion.
+template <class T, int... I>
+struct alignas(sizeof(T) * (sizeof...(I) == 3 ? 4 : sizeof...(I))) Vector {
+  T s[sizeof...(I) == 3 ? 4 : sizeof...(I)];
+};
+
+template <class T, int N>
+using VectorOf = If<N == 1, T,
+                    If<N == 2, Vector<T, 0, 1>,
+                       If<N == 3, Vector<T, 0, 1, 2>,
+                          If<N == 4, Vector<T, 0, 1, 2, 3>,
+                             If<N == 8, Vector<T, 0, 1, 2, 3, 4, 5, 6, 7>,
+                                Vector<T, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>>>>>>;
+
+#define CL_VECTORS(name, T)                          \
+  using name##2 = Vector<T, 0, 1>;                   \
+  using name##3 = Vector<T, 0, 1, 2>;                \
+  using name##4 = Vector<T, 0, 1, 2, 3>;             \
+  using name##8 = Vector<T, 0, 1, 2, 3, 4, 5, 6, 7>; \
+  using name##16 = Vector<T, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>;
+// clang-format off
+CL_VECTORS(char, schar) CL_VECTORS(short, short) CL_VECTORS(int, int) CL_VECTORS(long, slong)
+CL_VECTORS(uchar, uchar) CL_VECTORS(ushort, ushort) CL_VECTORS(uint, uint) CL_VECTORS(ulong, ulong)
+CL_VECTORS(half, half) CL_VECTORS(float, float) CL_VECTORS(double, double)
+    // clang-format on
+
+    template <class T>
+    struct Shape {
+  using Element = T;
+  static constexpr int kLanes = 1;
+};
+template <class T, int... I>
+struct Shape<Vector<T, I...>> {
+  using Element = T;
+  static constexpr int kLanes = sizeof...(I);
+};
+template <class V>
+using Element = typename Shape<V>::Element;
+template <class V>
+constexpr int lanes_in = Shape<V>::kLanes;
+
+#define CL_FOR(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+
+/// A scalar is its own only lane.
+template <class T>
+CL_CONSTEXPR T& lane(T& x, int) {
+  return x;
+}
+template <class T, int... I>
+CL_CONSTEXPR T& lane(Vector<T, I...>& v, int i) {
+  return v.s[i];
+}
+
+template <class To, class From>
+CL_INLINE To bit_cast(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T, int... I>
+CL_CONSTEXPR Vector<T, I...> filled(Vector<T, I...>*, T x) {
+  return {(void(I), x)...};
+}
+template <class V>
+CL_CONSTEXPR V splat(Element<V> x) {
+  if constexpr (lanes_in<V> == 1)
+    return x;
+  else
+    return filled(static_cast<V*>(nullptr), x);
+}
+
+template <class V, class... Parts>
+CL_CONSTEXPR V join(Parts... parts) {
+  V whole{};
+  int filled = 0;
+  const auto append = [&](auto part) {
+    CL_FOR(i, lanes_in<decltype(part)>) whole.s[filled++] = lane(part, i);
+  };
+  (append(parts), ...);
+  return whole;
+}
+
+template <int... kFrom, class T, int... I>
+CL_CONSTEXPR VectorOf<T, sizeof...(kFrom)> swizzle(const Vector<T, I...>& v) {
+  return {v.s[kFrom]...};
+}
+
+template <int... kTo, class V, class T, int... I>
+CL_INLINE Vector<T, I...> assign_lanes(V& v, Vector<T, I...> values) {
+  ((v.s[kTo] = values.s[I]), ...);
+  return values;
+}
+
+#define CL_BINARY(op)                                                              \
+  template <class T, class U, int... I>                                            \
+  CL_CONSTEXPR Vector<T, I...> operator op(Vector<T, I...> a, Vector<U, I...> b) { \
+    return {T(a.s[I] op b.s[I])...};                                               \
+  }
+#define CL_COMPARISON(op)                                                                  \
+  template <class T, int... I>                                                             \
+  CL_CONSTEXPR Vector<Signed<T>, I...> operator op(Vector<T, I...> a, Vector<T, I...> b) { \
+    return {Signed<T>(a.s[I] op b.s[I] ? -1 : 0)...};                                      \
+  }
+// clang-format off
+CL_BINARY(+) CL_BINARY(-) CL_BINARY(*) CL_BINARY(/) CL_BINARY(%)
+CL_BINARY(&) CL_BINARY(|) CL_BINARY(^) CL_BINARY(<<) CL_BINARY(>>)
+CL_COMPARISON(==) CL_COMPARISON(!=) CL_COMPARISON(<) CL_COMPARISON(>) CL_COMPARISON(<=) CL_COMPARISON(>=)
+    // clang-format on
+
+    template <class T, int... I>
+    CL_CONSTEXPR Vector<T, I...> operator-(Vector<T, I...> v) {
+  return {T(-v.s[I])...};
+}
+template <class T, int... I>
+CL_CONSTEXPR Vector<T, I...> operator~(Vector<T, I...> v) {
+  return {T(~v.s[I])...};
+}
+
+/// `mask ? yes : no`, by each lane's top bit.
+template <class M, class T, int... I>
+CL_CONSTEXPR Vector<T, I...> choose(Vector<M, I...> mask, Vector<T, I...> yes, Vector<T, I...> no) {
+  return {T(Signed<M>(mask.s[I]) < 0 ? T(yes.s[I]) : T(no.s[I]))...};
+}
+
+// A function of scalars, applied to each lane.
+template <auto F, class A, int... I>
+CL_CONSTEXPR auto lanewise(Vector<A, I...> a) {
+  return Vector<decltype(F(A())), I...>{F(a.s[I])...};
+}
+template <auto F, class A, class B, int... I>
+CL_INLINE auto lanewise(Vector<A, I...> a, Vector<B, I...> b) {
+  return Vector<decltype(F(A(), B())), I...>{F(a.s[I], b.s[I])...};
+}
+template <auto F, class T, int... I>
+CL_INLINE Vector<T, I...> lanewise(Vector<T, I...> a, Vector<T, I...> b, Vector<T, I...> c) {
+  return {F(a.s[I], b.s[I], c.s[I])...};
+}
+
+/// `a * b + c`, rounded once. Nothing else is fused.
+template <class V>
+CL_INLINE V multiply_add(V a, V b, V c) {
+  if constexpr (is_same<V, half>) {
+    return half(Bits{target::half_fma(a.bits, b.bits, c.bits)});
+  } else if constexpr (lanes_in<V> == 1) {
+    return ::fma(a, b, c);
+  } else if constexpr (is_same<Element<V>, half>) {
+    using Pairs = Box<uint[sizeof(V) / 4]>;
+    Pairs x = bit_cast<Pairs>(a), y = bit_cast<Pairs>(b), z = bit_cast<Pairs>(c);
+    CL_FOR(i, int(sizeof(V) / 4)) z.value[i] = target::two_half_fmas(x.value[i], y.value[i], z.value[i]);
+    return bit_cast<V>(z);
+  } else {
+    return lanewise<multiply_add<Element<V>>>(a, b, c);
+  }
+}
+/// The same, with the operands evaluated in the order of `c + a * b`.
+template <class V>
+CL_INLINE V add_product(V c, V a, V b) {
+  return multiply_add(a, b, c);
+}
+
+// Halves go two at a time.
+template <int... I>
+CL_INLINE Vector<half, I...> operator+(Vector<half, I...> a, Vector<half, I...> b) {
+  return multiply_add(a, splat<decltype(a)>(half(Bits{kHalfOne})), b);
+}
+template <int... I>
+CL_INLINE Vector<half, I...> operator-(Vector<half, I...> a, Vector<half, I...> b) {
+  return multiply_add(b, splat<decltype(a)>(-half(Bits{kHalfOne})), a);
+}
+template <int... I>
+CL_INLINE Vector<half, I...> operator*(Vector<half, I...> a, Vector<half, I...> b) {
+  return multiply_add(a, b, splat<decltype(a)>(half(Bits{kHalfSign})));
+}
+
+}  // namespace cl
