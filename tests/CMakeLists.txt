@@ -57,6 +57,7 @@ polykern_tests(
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
+  tools/build_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
   tools/faults_test.cpp

@@ -6,6 +6,7 @@ namespace polykern::cli {
 
 // Each is defined in commands/.
 Command bench_command();
+Command build_command();
 Command cache_command();
 Command compare_command();
 Command devices_command();
@@ -19,8 +20,8 @@ Command tune_command();
 Command workload_command(const Workload& workload);
 
 std::vector<Command> commands() {
-  std::vector<Command> all{devices_command(), doctor_command(), peak_command(), run_command(),
-                           compare_command()};
+  std::vector<Command> all{devices_command(), doctor_command(), peak_command(),
+                           build_command(),   run_command(),    compare_command()};
   for (const Workload& workload : builtin_workloads()) {
     if (workload.on_files) all.push_back(workload_command(workload));
   }

@@ -8,7 +8,7 @@ _polykern_choices() {
     echo auto all together cpu gpu cuda opencl openmp serial
   elif [[ $value == *'|'* ]]; then
     echo "${value//|/ }"
-  elif [[ $rest =~ (One|Any)\ of\ ([-a-z0-9]+(,\ [-a-z0-9]+)*) ]]; then
+  elif [[ $rest =~ (One|Any)\ of\ ([-_a-z0-9]+(,\ [-_a-z0-9]+)*) ]]; then
     echo "${BASH_REMATCH[2]//,/}"
   elif [[ $value == 'X[,X...]' ]]; then
     grep -oE ': [a-z0-9]+(, [a-z0-9]+)* or [a-z0-9]+' <<<"$rest" | sed 's/[:,]\| or//g' | tr ' ' '\n' | sort -u

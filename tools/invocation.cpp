@@ -60,6 +60,28 @@ Team Invocation::team() {
   return choice.device;
 }
 
+Device Invocation::kernel_device(const std::vector<std::string>& files) {
+  if (selector("auto") != "auto") return runtime().device(selector("auto"));
+  if (std::ranges::any_of(files, [](const std::string& file) { return file.ends_with(".cu"); }))
+    return runtime().device("cuda");
+  // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
+  const auto builds = [](const Device& device) { return device.info().capabilities().builds_programs; };
+  const Device best = runtime().automatic().device;
+  return builds(best) || std::ranges::none_of(runtime().devices(), builds) ? best
+                                                                           : runtime().device("opencl");
+}
+
+BuildOptions Invocation::build_options() const {
+  BuildOptions options{.opencl_options = text("opencl_options"), .cuda_options = text("cuda_options")};
+  for (const std::string& macro : texts("defines")) {
+    const std::size_t equals = macro.find('=');
+    options.defines.emplace_back(macro.substr(0, equals),
+                                 equals == std::string::npos ? "1" : macro.substr(equals + 1));
+  }
+  for (const std::string& folder : texts("include_folders")) options.include_folders.emplace_back(folder);
+  return options;
+}
+
 Configuration Invocation::configuration() const {
   Configuration chosen{word("variant")};
   for (const auto& [name, value] : assignments("parameters", "NAME=NUMBER"))

@@ -20,9 +20,13 @@ class Invocation : public Settings {
   std::string selector(std::string_view otherwise) const;
   /// The device or devices that share the job.
   Team team();
+  /// The device selected, or for "auto" the best that can build these files.
+  Device kernel_device(const std::vector<std::string>& files);
 
   /// --variant and --set.
   Configuration configuration() const;
+  /// -D, -I, --cl-options and --cuda-options.
+  BuildOptions build_options() const;
   /// The workloads named, or all, and the settings of their cases.
   std::vector<Workload> workloads() const;
   Settings case_settings() const;

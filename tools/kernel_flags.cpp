@@ -48,8 +48,7 @@ KernelJob kernel_job(const Invocation& invocation, const std::string& file) {
                 .global = invocation.text("global"),
                 .local = invocation.text("local"),
                 .arguments = invocation.texts("arguments"),
-                .build = {.opencl_options = invocation.text("opencl_options"),
-                          .cuda_options = invocation.text("cuda_options")},
+                .build = invocation.build_options(),
                 .steps = invocation.count("steps", 1, 1),
                 .seed = invocation.count("seed", 1),
                 .cuda_shared = invocation.text("cuda_shared"),
@@ -61,13 +60,6 @@ KernelJob kernel_job(const Invocation& invocation, const std::string& file) {
                 .cuda_kernel = invocation.text("cuda_kernel"),
                 .cuda_arguments = invocation.texts("cuda_arguments")};
   if (invocation.has("timeout")) job.timeout = invocation.real("timeout");
-  for (const std::string& text : invocation.texts("defines")) {
-    const std::size_t equals = text.find('=');
-    job.build.defines.emplace_back(text.substr(0, equals),
-                                   equals == std::string::npos ? "1" : text.substr(equals + 1));
-  }
-  for (const std::string& folder : invocation.texts("include_folders"))
-    job.build.include_folders.emplace_back(folder);
   for (const std::string& text : invocation.texts("swap")) {
     const std::vector<std::string> names = Settings{{"swap", text}}.list("swap");
     if (names.size() != 2) throw InputError(fmt::format("--swap takes PARAM,PARAM, not \"{}\"", text));

@@ -11,6 +11,7 @@ void serve_worker(const std::filesystem::path& folder) {
   core::serve(folder, [](const core::Task& task) -> core::Json {
     for (const BackendTraits& backend : backends())
       if (task.name == backend.name) return core::probe_task(task, backend.discover(task.options));
+    if (task.name == "build") return services::build_task(task);
     if (task.name == "doctor") return services::doctor_task(task);
     if (task.name == "kernel") return services::kernel_task(task);
     if (task.name == "tune") return services::tune_task(task);

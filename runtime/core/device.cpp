@@ -12,20 +12,9 @@ namespace polykern {
 namespace {
 
 Program build_program(const std::shared_ptr<core::DeviceState>& device, const core::UserSource& text) {
-  core::BuildRequest request = text.request();
-  std::vector<source::KernelSignature> signatures;
-  try {
-    signatures = text.signatures();
-  } catch (const BuildError& error) {
-    // The device's compiler decides whether the source is valid, and gives the better message.
-    core::log(LogLevel::debug, "arguments will not be checked: {}", error.what());
-  }
-  if (request.options.language == Language::cuda && !signatures.empty()) {
-    // C++ names are mangled, so each kernel is looked up by an NVRTC name expression.
-    request.options.instantiations.clear();
-    for (const source::KernelSignature& signature : signatures)
-      request.options.instantiations.push_back(signature.name);
-  }
+  auto [request, signatures, why_no_signatures] = text.prepared();
+  if (!why_no_signatures.empty())
+    core::log(LogLevel::debug, "arguments will not be checked: {}", why_no_signatures);
   auto program = std::make_shared<core::BuiltProgram>(*device, std::move(request), std::move(signatures));
   return core::Internals::program(
       std::make_shared<core::ProgramState>(core::ProgramState{device, std::move(program)}));

@@ -11,6 +11,7 @@
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
+#include "runtime/source/lines.hpp"
 
 namespace polykern::core {
 namespace {
@@ -36,16 +37,53 @@ std::string program_name(const std::vector<source::File>& files) {
   return joined(names, " + ");
 }
 
+std::string_view macro_identifier(std::string_view name) { return trimmed(name.substr(0, name.find('('))); }
+
+void check_macro(const std::string& name, const std::string& value) {
+  if (name.empty() || (name + value).find_first_of("\r\n") != std::string::npos)
+    throw InputError(fmt::format("the macro \"{}\" needs a name and a value on one line", name));
+  const std::string_view identifier = macro_identifier(name);
+  if (identifier.empty() || contains("0123456789", identifier.substr(0, 1)) ||
+      identifier.find_first_of("!\"#%&')*+,-./:;<>?@[]^{|}~") != std::string_view::npos ||
+      contains(name, "(") != contains(name, ")"))
+    throw InputError(fmt::format("\"{}\" is no name for a macro, as N or F(a,b) would be", name));
+  // Its #define must not swallow the line after it, which is the user's.
+  if (source::logical_lines(source::define_lines({{name, value}}) + "next\n").size() != 2)
+    throw InputError(fmt::format("the macro \"{}\" ends in a backslash or inside a comment", name));
+}
+
+// As for a C compiler, a macro's last definition holds.
+source::Defines checked_macros(const source::Defines& defines) {
+  source::Defines macros;
+  for (const auto& macro : defines) {
+    check_macro(macro.first, macro.second);
+    std::erase_if(macros, [&](const auto& earlier) {
+      return macro_identifier(earlier.first) == macro_identifier(macro.first);
+    });
+    macros.push_back(macro);
+  }
+  return macros;
+}
+
 }  // namespace
+
+std::vector<source::File> read_sources(const std::vector<std::filesystem::path>& paths) {
+  std::vector<source::File> files;
+  for (const std::filesystem::path& path : paths) files.push_back(read_source(path));
+  return files;
+}
+
+BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, BuildOptions options) {
+  for (const std::filesystem::path& path : paths) {
+    if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
+  }
+  return options;
+}
 
 UserSource::UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options)
     : device_(device),
       request_{.name = program_name(files), .options = std::move(options), .describes_parameters = true} {
-  for (const auto& [name, value] : request_.options.defines) {
-    if (name.empty() || (name + value).find_first_of("\r\n") != std::string::npos) {
-      throw InputError(fmt::format("the macro \"{}\" needs a name and a value on one line", name));
-    }
-  }
+  request_.options.defines = checked_macros(request_.options.defines);
   device.driver();  // throws on `openmp` and `serial`
   if (language() == Language::cuda && !device.info().capabilities().builds_cuda) {
     throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device",
@@ -57,6 +95,7 @@ UserSource::UserSource(DeviceState& device, const std::vector<source::File>& fil
     for (const std::filesystem::path& folder : include_folders_of(request_.options, angled)) {
       if (!found) found = find_include(folder, requested);
     }
+    if (found) included_files_.push_back(found->name);
     return found;
   };
   request_.text =
@@ -65,12 +104,24 @@ UserSource::UserSource(DeviceState& device, const std::vector<source::File>& fil
 
 UserSource UserSource::read(DeviceState& device, const std::vector<std::filesystem::path>& paths,
                             BuildOptions options) {
-  std::vector<source::File> files;
-  for (const std::filesystem::path& path : paths) {
-    if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
-    files.push_back(read_source(path));
+  return {device, read_sources(paths), with_language_of(paths, std::move(options))};
+}
+
+UserSource::Prepared UserSource::prepared() const {
+  Prepared prepared{request_};
+  try {
+    prepared.signatures = signatures();
+  } catch (const BuildError& error) {
+    prepared.why_no_signatures = error.what();
   }
-  return {device, files, std::move(options)};
+  if (language() == Language::cuda && !prepared.signatures.empty()) {
+    // C++ names are mangled, so each kernel is looked up by an NVRTC name expression.
+    std::vector<std::string>& expressions = prepared.request.options.instantiations;
+    expressions.clear();
+    for (const source::KernelSignature& signature : prepared.signatures)
+      expressions.push_back(signature.name);
+  }
+  return prepared;
 }
 
 std::vector<source::KernelSignature> UserSource::signatures() const {

@@ -10,6 +10,11 @@ namespace polykern::core {
 
 class DeviceState;
 
+/// The files' texts, as UTF-8.
+std::vector<source::File> read_sources(const std::vector<std::filesystem::path>& paths);
+/// The options, with CUDA as the language if a file's extension says so.
+BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, BuildOptions options);
+
 /// A user's source as one device's compiler reads it: the same includes, macros and branches.
 class UserSource {
  public:
@@ -21,6 +26,17 @@ class UserSource {
 
   /// With its includes found on disk and expanded.
   const BuildRequest& request() const { return request_; }
+  /// The files that its #include lines found, in live branches or not.
+  const std::vector<std::string>& included_files() const { return included_files_; }
+
+  struct Prepared {
+    BuildRequest request;  ///< It asks for every kernel of `signatures`.
+    std::vector<source::KernelSignature> signatures{};
+    std::string why_no_signatures{};
+  };
+  /// What to compile. If polykern cannot read the source, the device's compiler still decides whether it is
+  /// valid, and gives the better message.
+  Prepared prepared() const;
 
   // These throw BuildError if the source cannot be preprocessed.
   std::vector<source::Token> tokens() const { return preprocessed(request_.text); }
@@ -35,6 +51,7 @@ class UserSource {
 
   DeviceState& device_;
   BuildRequest request_;
+  std::vector<std::string> included_files_;
 };
 
 }  // namespace polykern::core

@@ -6,6 +6,7 @@
 
 #include "runtime/core/emulators.hpp"
 #include "runtime/core/log.hpp"
+#include "runtime/core/reporting_module.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/opencl/build_log.hpp"
 #include "runtime/opencl/driver.hpp"
@@ -90,10 +91,15 @@ auto group_info(const cl::Kernel& kernel, const cl::Device& device) {
   return value;
 }
 
-class Module final : public core::Module {
+class Module final : public core::ReportingModule {
  public:
-  Module(cl::Program program, cl::Device device, const DeviceInfo& info, std::string label)
-      : program_(std::move(program)), device_(std::move(device)), info_(info), label_(std::move(label)) {}
+  Module(cl::Program program, cl::Device device, const DeviceInfo& info, std::string label,
+         core::PtxasReport report)
+      : program_(std::move(program)),
+        device_(std::move(device)),
+        info_(info),
+        label_(std::move(label)),
+        report_(std::move(report)) {}
 
   std::vector<std::string> kernel_names() const override {
     std::vector<std::string> names = core::split(query<CL_PROGRAM_KERNEL_NAMES>(program_), ';');
@@ -112,6 +118,10 @@ class Module final : public core::Module {
                        std::min(group_info<CL_KERNEL_WORK_GROUP_SIZE>(kernel, device_), info_.max_group_size),
                    .local_memory_bytes = group_info<CL_KERNEL_LOCAL_MEM_SIZE>(kernel, device_),
                    .private_memory_bytes = group_info<CL_KERNEL_PRIVATE_MEM_SIZE>(kernel, device_)};
+    if (const auto reported = report_.kernels.find(name); reported != report_.kernels.end()) {
+      entry->info.registers = reported->second.registers;
+      entry->info.spilled_bytes = reported->second.spilled_bytes;
+    }
     entry->parameter_count = query<CL_KERNEL_NUM_ARGS>(kernel);
     for (cl_uint index = 0; index < *entry->parameter_count; ++index)
       entry->parameter_types.push_back(core::driver_text(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index)));
@@ -134,11 +144,14 @@ class Module final : public core::Module {
     return os::address_space_left() < kRoomForBinary ? std::string() : binary_of(program_);
   }
 
+  std::string warnings() const override { return report_.messages; }
+
  private:
   cl::Program program_;
   cl::Device device_;
   const DeviceInfo& info_;  // the driver's, which outlives its modules
   std::string label_;
+  core::PtxasReport report_;
 };
 
 }  // namespace
@@ -149,7 +162,7 @@ std::string Driver::compiler_identity() {
                        per_device_option(info_)});
 }
 
-void Driver::build(cl::Program& program, const core::BuildRequest& request) const {
+core::PtxasReport Driver::build(cl::Program& program, const core::BuildRequest& request) const {
   std::string options = request.options.opencl_options + per_device_option(info_);
   if (request.exact_arithmetic)
     options += info_.f32_exact_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w";
@@ -165,13 +178,15 @@ void Driver::build(cl::Program& program, const core::BuildRequest& request) cons
   if (code == CL_OUT_OF_HOST_MEMORY)
     throw OutOfMemoryError(
         fmt::format("the compiler of {} ran out of memory building {}", label_, request.name));
-  const std::string log = with_original_lines(
-      core::driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)), text_of(request), info_);
+  core::PtxasReport report = core::read_ptxas_report(with_original_lines(
+      core::driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)), text_of(request), info_));
+  const std::string& log = report.messages;
   if (code != CL_SUCCESS) {
     throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
                                  log.empty() ? "" : "\n", log));
   }
   if (!log.empty()) core::log(LogLevel::info, "building {} on {}:\n{}", request.name, label_, log);
+  return report;
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
@@ -179,9 +194,9 @@ std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request)
   cl_int code = CL_SUCCESS;
   cl::Program program(context_, text_of(request), /*build=*/false, &code);
   check(code, "clCreateProgramWithSource");
-  build(program, request);
+  core::PtxasReport report = build(program, request);
   if (request.architecture_specific) return load(request, retargeted(binary_of(program), info_.architecture));
-  return std::make_unique<Module>(std::move(program), device_, info_, label_);
+  return std::make_unique<Module>(std::move(program), device_, info_, label_, std::move(report));
 }
 
 std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, std::string_view binary) {
@@ -190,8 +205,8 @@ std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, st
   cl_int code = CL_SUCCESS;
   cl::Program program(context_, {device_}, binaries, nullptr, &code);
   check(code, "clCreateProgramWithBinary");
-  build(program, request);
-  return std::make_unique<Module>(std::move(program), device_, info_, label_);
+  core::PtxasReport report = build(program, request);
+  return std::make_unique<Module>(std::move(program), device_, info_, label_, std::move(report));
 }
 
 }  // namespace polykern::opencl

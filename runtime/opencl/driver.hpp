@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/core/ptxas_report.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/api.hpp"
 
@@ -107,7 +108,8 @@ class Driver final : public core::Driver {
   cl::CommandQueue make_queue(cl_command_queue_properties properties) const;
   std::unique_ptr<core::PinnedMemory> map(cl::Buffer buffer, std::size_t bytes);
   cl::Buffer make_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const;
-  void build(cl::Program& program, const core::BuildRequest& request) const;
+  /// Returns the log, in which only NVIDIA's compiler has figures.
+  core::PtxasReport build(cl::Program& program, const core::BuildRequest& request) const;
   template <class Enqueue>
   std::shared_ptr<core::Signal> with_signal(const cl::CommandQueue& queue, std::string_view call,
                                             Enqueue enqueue);

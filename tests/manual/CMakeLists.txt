@@ -7,4 +7,4 @@ function(polykern_manual_tests device)
 endfunction()
 
 polykern_manual_tests(openmp files fractals life linear-algebra neighbours sort transform)
-polykern_manual_tests(opencl own-kernels)
+polykern_manual_tests(opencl build own-kernels)

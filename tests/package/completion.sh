@@ -22,6 +22,9 @@ expect "random reversed" bench --order r
 expect "u8 u16 u32 u64" sort --precision u
 expect "opencl openmp" fractal -d op
 expect "julia-rabbit julia-rational julia-reciprocal" fractal julia-r
+expect "build" bu
+expect "sm_90 sm_90a" build k.cl --for sm_9
+expect "--emit" build --em
 expect "grey" fractal --palette g
 expect "sum min max" reduce ""
 expect "saxpy sort sht" bench life s

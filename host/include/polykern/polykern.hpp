@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polykern/bench.hpp>
+#include <polykern/build.hpp>
 #include <polykern/cluster.hpp>
 #include <polykern/compare.hpp>
 #include <polykern/doctor.hpp>
