@@ -120,7 +120,12 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Toolc
                           is_opencl ? mapped_text(request, image, options)
                                     : source::define_lines(request.options.defines) + request.text);
   for (const std::string& expression : request.options.instantiations) compilation.instantiate(expression);
-  const nvrtcResult code = compilation.compile(options);
+  nvrtcResult code = compilation.compile(options);
+  // When ptxas fails, its report takes the place of its errors in the log.
+  if (code != NVRTC_SUCCESS && core::contains(compilation.log(), "ptxas info")) {
+    std::erase(options, "-Xptxas=-v");
+    code = compilation.compile(options);
+  }
   core::PtxasReport report = core::read_ptxas_report(compilation.log());
   const std::string& log = report.messages;
   if (code == NVRTC_ERROR_OUT_OF_MEMORY)

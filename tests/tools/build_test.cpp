@@ -187,6 +187,19 @@ TEST_CASE("--for takes any of NVIDIA's architectures, and nothing else") {
   CHECK(build("hopper.cu --for sm_90a").status == 0);
   check_fails(build("hopper.cu --for sm_90"), 3, {"wgmma"});
 
+  build.folder.write("large.cl", R"(__kernel void k(__global int* x) {
+    __local int held[20480];
+    held[x[0]] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[1] = held[x[2]];
+  })");
+  CHECK(build("large.cl --for sm_80").errors == "");
+  check_fails(build("large.cl --for sm_75"), 0, {"k cannot be launched", "80 KiB", "64 KiB"});
+
+  build.folder.write("large.cu",
+                     "__constant__ int table[20000];\n__global__ void k(int* x) { *x = table[*x]; }");
+  check_fails(build("large.cu --for sm_90"), 3, {"too much"});
+
   build.variables["POLYKERN_NVRTC_LIBRARY"] = build.folder / "no-nvrtc.so";
   check_fails(build("types.cl --for sm_90"), 3, {"need NVRTC", "no-nvrtc.so"});
 }
