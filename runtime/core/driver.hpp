@@ -78,6 +78,8 @@ class Module {
   virtual std::unique_ptr<Entry> entry(const std::string& name) const = 0;
   /// What `Driver::load` takes; empty if there is nothing worth keeping.
   virtual std::string binary() const = 0;
+  /// What the compiler said, if it was compiled rather than loaded.
+  virtual std::string warnings() const { return {}; }
 };
 
 /// One kernel of a program, built for what Entry::formats_for gave.

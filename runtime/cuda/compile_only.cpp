@@ -4,18 +4,16 @@
 
 #include <polykern/error.hpp>
 
-#include "runtime/core/compiler_options.hpp"
-#include "runtime/core/reporting_module.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/api.hpp"
 #include "runtime/cuda/architecture.hpp"
-#include "runtime/cuda/mapping/mapping.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/cuda/target/translation.hpp"
 
 namespace polykern::cuda {
 namespace {
 
-class UnloadedModule final : public core::ReportingModule {
+class UnloadedModule final : public core::Module {
  public:
   explicit UnloadedModule(Image image) : image_(std::move(image)) {}
 
@@ -32,7 +30,7 @@ class UnloadedModule final : public core::ReportingModule {
     if (!function.refusal.empty()) throw UnsupportedError(function.refusal);
     auto entry = std::make_unique<core::Entry>();
     entry->declared_local_bytes = function.resources.shared_bytes + function.moved_shared_bytes;
-    entry->knows_local_bytes = image_.mapped || function.resources.registers != 0;
+    entry->knows_local_bytes = image_.translated || function.resources.registers != 0;
     entry->info = {.name = name,
                    .local_memory_bytes = entry->declared_local_bytes,
                    .private_memory_bytes = function.resources.stack_bytes,
@@ -65,13 +63,12 @@ class CompileOnlyDriver final : public core::Driver {
     return fmt::format("cuda, {}, {}, {}, {}", card_.architecture, architecture_specific_,
                        toolchain_for(card_).nvrtc->version, headers_digest());
   }
-  std::optional<source::Defines> mapping_macros(const BuildOptions& options) const override {
-    if (options.language != Language::opencl) return std::nullopt;
-    return with_mapping_macros(core::macros_of(options, /*with_cuda_options=*/true));
+  std::optional<source::Defines> translation_macros(const BuildOptions& options) const override {
+    return cuda::translation_macros(options);
   }
   std::optional<std::string> translation(const core::BuildRequest& request) const override {
     if (request.options.language != Language::opencl) return std::nullopt;
-    return translated_text(request);
+    return translated(request).text;
   }
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override {
     core::BuildRequest targeted = request;

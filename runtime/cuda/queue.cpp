@@ -82,7 +82,7 @@ class Parameters {
  private:
   template <class T>
   void* kept(const T& value) {
-    return std::pmr::polymorphic_allocator(&arena_).new_object<T>(value);
+    return std::pmr::polymorphic_allocator<>(&arena_).template new_object<T>(value);
   }
 
   void* address_for(const Argument& argument, const core::Memory* memory) {

@@ -6,7 +6,6 @@
 
 #include "runtime/core/emulators.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/reporting_module.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/opencl/build_log.hpp"
 #include "runtime/opencl/driver.hpp"
@@ -91,7 +90,7 @@ auto group_info(const cl::Kernel& kernel, const cl::Device& device) {
   return value;
 }
 
-class Module final : public core::ReportingModule {
+class Module final : public core::Module {
  public:
   Module(cl::Program program, cl::Device device, const DeviceInfo& info, std::string label,
          core::PtxasReport report)

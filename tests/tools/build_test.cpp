@@ -239,6 +239,19 @@ TEST_CASE("on a CUDA device, the driver must also take what was built") {
   CHECK(json["kernels"].list().at(0)["registers"].number() > 0);
 }
 
+TEST_CASE("a refused kernel fails the build only if it is the only one") {
+  if (!has_nvrtc()) return;
+  const Workshop build;
+  build.folder.write(
+      "piped.cl",
+      "\n__kernel void piped(read_only pipe int from, __global int* to) { read_pipe(from, to); }");
+  check_fails(build("piped.cl --for sm_90"), 3, {"no kernel can run", "piped.cl:2", "pipe"});
+  check_fails(build("types.cl tile.cl piped.cl --for sm_90"), 0, {"warning: piped cannot run", "piped.cl:2"});
+  const JsonValue json = build.built("types.cl tile.cl piped.cl --for sm_90");
+  CHECK(kernel_names_in(json["kernels"]) == "tile, idle");
+  CHECK(kernel_names_in(json["refused"]) == "piped");
+}
+
 TEST_CASE("a report lists refused kernels apart, and is bad only if no other was built") {
   BuildReport report{.refused = {{"piped", "k.cl:3: pipes are not supported"}}};
   CHECK(!report.ok());

@@ -6,7 +6,6 @@
 #include "runtime/core/clock.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
-#include "runtime/core/reporting_module.hpp"
 #include "runtime/core/user_source.hpp"
 #include "runtime/cuda/compile_only.hpp"
 
@@ -108,7 +107,7 @@ core::Json build_task(const core::Task& task) {
 
   BuildAnswer answer{{.target = info.id,
                       .compiler = compiler_name(info),
-                      .warnings = core::warnings_of(*module),
+                      .warnings = module->warnings(),
                       .seconds = seconds},
                      target.notes};
   if (!why_no_signatures.empty())
