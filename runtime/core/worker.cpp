@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <polykern/process.hpp>
+#include <thread>
 
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
@@ -70,33 +71,58 @@ Worker::Worker(RuntimeOptions options) : options_(std::move(options)) {
   }
 }
 
-Worker::Reply Worker::run(const Request& request) const {
+os::Process Worker::process_for(const Request& request) const {
   const LogLevel level = !request.shows_errors || !logs(LogLevel::info)
                              ? LogLevel::off  // the caller has given the same warnings
                          : logs(LogLevel::debug) ? LogLevel::debug
                                                  : LogLevel::info;
   fs::remove(folder() / "reply");
+  fs::remove(folder() / "paused");
   write_message(folder() / "request",
                 {{"task", request.task}, {"input", request.input}, {"options", options_}, {"log", level}});
   os::Process process{request.wrapper,     request.variables,
                       folder() / "output", request.shows_errors ? "" : folder() / "errors",
                       request.seconds,     request.stop};
   process.words.insert(process.words.end(), {options_.worker, "worker", folder()});
+  return process;
+}
 
-  Reply reply{.failure = os::run(process), .printed = start_of(process.output)};
-  if (!request.shows_errors) reply.errors = start_of(process.errors);
-  if (!fs::exists(folder() / "started") && !reply.failure.starts_with("hung")) {
-    throw UnsupportedError(
-        fmt::format("{} did not start as the worker of polykern {}", options_.worker.string(), version()));
+Worker::Session::Session(const Worker& worker, const Request& request)
+    : worker_(worker), process_(worker.process_for(request)), child_(process_) {}
+
+std::optional<Worker::Reply> Worker::Session::resume() {
+  const fs::path& folder = worker_.folder();
+  if (is_paused_) fs::remove(folder / "paused");
+  const std::optional<std::string> failure = child_.wait([&] { return fs::exists(folder / "paused"); });
+  is_paused_ = !failure;
+  if (is_paused_) return std::nullopt;
+
+  Reply reply{.failure = *failure, .printed = start_of(process_.output)};
+  if (!process_.errors.empty()) reply.errors = start_of(process_.errors);
+  if (!fs::exists(folder / "started") && !reply.failure.starts_with("hung")) {
+    throw UnsupportedError(fmt::format("{} did not start as the worker of polykern {}",
+                                       worker_.options_.worker.string(), version()));
   }
-  if (reply.failure.empty()) reply.message = read_message(folder() / "reply");
+  if (reply.failure.empty()) reply.message = read_message(folder / "reply");
   if (reply.failure.empty() && reply.message.is_null()) reply.failure = "ended its process";
   return reply;
+}
+
+Worker::Reply Worker::run(const Request& request) const {
+  Session session(*this, request);
+  while (true) {
+    if (std::optional<Reply> reply = session.resume()) return std::move(*reply);
+  }
 }
 
 Json Worker::checkpoint() const { return read_message(folder() / "checkpoint"); }
 
 void Task::save_checkpoint(const Json& state) const { write_message(folder / "checkpoint", state); }
+
+void Task::pause() const {
+  os::write_file(folder / "paused", "");
+  while (fs::exists(folder / "paused")) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+}
 
 Device Task::device_in(const Runtime& runtime, const std::string& id) {
   try {

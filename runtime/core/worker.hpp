@@ -32,6 +32,20 @@ class Worker {
     const Json& output() const;
   };
 
+  /// A request in progress, for workers that take turns. The time that it spends paused does not count.
+  class Session {
+   public:
+    Session(const Worker& worker, const Request& request);
+    /// Lets the task go on until it calls `Task::pause`, or ends with a reply.
+    std::optional<Reply> resume();
+
+   private:
+    const Worker& worker_;
+    os::Process process_;
+    os::Child child_;
+    bool is_paused_ = false;
+  };
+
   /// Its tasks get these options. Throws UnsupportedError if there is no worker program.
   explicit Worker(RuntimeOptions options);
 
@@ -42,6 +56,8 @@ class Worker {
   Json checkpoint() const;
 
  private:
+  os::Process process_for(const Request& request) const;
+
   RuntimeOptions options_;
   os::ScratchFolder folder_;
 };
@@ -54,6 +70,8 @@ struct Task {
   std::filesystem::path folder;
 
   void save_checkpoint(const Json& state) const;
+  /// Waits until the caller resumes it.
+  void pause() const;
   /// The caller has seen that device, so its absence here is a DeviceError.
   static Device device_in(const Runtime& runtime, const std::string& id);
 };

@@ -17,6 +17,7 @@
 #include <set>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include "runtime/os/system.hpp"
 
@@ -61,11 +62,10 @@ pid_t spawn(const Process& process) {
       fmt::format("cannot start {}: {}", process.words.front(), std::generic_category().message(code)));
 }
 
-// The status, if the child ends in time. It is 0 if the application reaps children itself.
-std::optional<int> wait_for(pid_t child, double seconds, const std::stop_token& stop) {
+// The status, if the child ends before the caller gives up. It is 0 if the application reaps children itself.
+std::optional<int> wait_for(pid_t child, const std::function<bool(double seconds)>& gives_up) {
   const auto start = std::chrono::steady_clock::now();
-  while (!stop.stop_requested() &&
-         std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds)) {
+  while (!gives_up(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count())) {
     int status = 0;
     const pid_t ended = waitpid(child, &status, WNOHANG);
     if (ended == child || (ended < 0 && errno != EINTR)) return status;
@@ -91,15 +91,27 @@ void set_variable(const std::string& name, const std::string& value) {
   value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
 }
 
-std::string run(const Process& process) {
-  const pid_t child = spawn(process);
-  const std::optional<int> status = wait_for(child, process.seconds, process.stop);
-  if (!status) {
-    kill(child, SIGKILL);
-    wait_for(child, kSecondsToDie, {});  // one in uninterruptible sleep never dies
-  }
-  if (process.stop.stop_requested()) throw Cancelled("the worker was stopped");
-  if (!status) return fmt::format("hung (no answer in {:g} s)", process.seconds);
+Child::Child(Process process) : process_(std::move(process)), id_(spawn(process_)) {}
+
+Child::~Child() { kill_if_running(); }
+
+void Child::kill_if_running() noexcept {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  // One in uninterruptible sleep never dies.
+  wait_for(std::exchange(id_, 0), [](double seconds) { return seconds >= kSecondsToDie; });
+}
+
+std::optional<std::string> Child::wait(const std::function<bool()>& until) {
+  const std::optional<int> status = wait_for(id_, [&, before = waited_](double seconds) {
+    waited_ = before + seconds;
+    return process_.stop.stop_requested() || waited_ >= process_.seconds || until();
+  });
+  if (status) id_ = 0;
+  if (!status && !process_.stop.stop_requested() && waited_ < process_.seconds) return std::nullopt;
+  kill_if_running();
+  if (process_.stop.stop_requested()) throw Cancelled("the worker was stopped");
+  if (!status) return fmt::format("hung (no answer in {:g} s)", process_.seconds);
   if (WIFSIGNALED(*status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(*status)));
   return WEXITSTATUS(*status) == 0 ? "" : fmt::format("ended its process (status {})", WEXITSTATUS(*status));
 }

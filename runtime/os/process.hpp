@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -17,13 +18,31 @@ struct Process {
   Variables variables;
   std::filesystem::path output;  ///< Takes standard output.
   std::filesystem::path errors;  ///< Takes standard error; if empty, ours does.
-  double seconds = 0;            ///< It is killed after this long.
+  double seconds = 0;            ///< It is killed after this much waiting.
   std::stop_token stop;
 };
 
-/// Runs a program to its end. Returns how it failed, such as "crashed (Segmentation fault)"; empty if it did
-/// not. Throws UnsupportedError if it cannot be started, and Cancelled on a stop.
-std::string run(const Process& process);
+/// A running program. It is killed if it outlives this.
+class Child {
+ public:
+  /// Throws UnsupportedError if it cannot be started.
+  explicit Child(Process process);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Waits for its end, and returns how it failed, such as "crashed (Segmentation fault)"; empty if it did
+  /// not. Returns nothing if `until` holds first. Only this waiting counts against its seconds. Throws
+  /// Cancelled on a stop.
+  std::optional<std::string> wait(const std::function<bool()>& until);
+
+ private:
+  void kill_if_running() noexcept;
+
+  Process process_;
+  int id_;  // 0 once it has ended
+  double waited_ = 0;
+};
 
 /// For the child: it ends when its parent does, and leaves no core file.
 void bind_to_parent();
