@@ -38,6 +38,7 @@ polykern_tests(EVERY_DRIVER
   host/workloads/sht_test.cpp
   host/workloads/sort_test.cpp
   host/workloads/vector_test.cpp
+  runtime/core/launch_test.cpp
   runtime/core/program_cache_test.cpp
   runtime/core/storage_test.cpp
   runtime/core/user_source_test.cpp)
@@ -54,6 +55,7 @@ polykern_tests(
   host/workloads/matmul_cpu_test.cpp
   host/workloads/matmul_hopper_test.cpp
   host/workloads/matmul_plan_test.cpp
+  runtime/core/images_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp

@@ -22,6 +22,14 @@ cl_mem_object_type object_type(const ImageFormat& format) {
   return is_array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
 }
 
+// A sub-buffer as its parent and an offset, since PoCL 3 crashes on a copy between a sub-buffer and an image.
+std::pair<cl::Buffer, std::size_t> within_whole(const cl::Buffer& buffer) {
+  cl_mem parent = nullptr;
+  clGetMemObjectInfo(buffer(), CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, nullptr);
+  if (parent == nullptr) return {buffer, 0};
+  return {cl::Buffer(parent, true), buffer.getInfo<CL_MEM_OFFSET>()};
+}
+
 }  // namespace
 
 const cl::Image& Images::image_for(const Argument& argument, core::Memory* memory) {
@@ -52,9 +60,14 @@ const cl::Image& Images::image_for(const Argument& argument, core::Memory* memor
   }
   check(code, "clCreateImage", device_);
   const cl::Buffer& buffer = buffer_of(*memory);
-  if (argument.access() != Access::out)
-    check(queue_.enqueueCopyBufferToImage(buffer, image, 0, kOrigin, region), "clEnqueueCopyBufferToImage",
-          device_);
+  image.bytes = argument.array().size_bytes();
+  if (argument.access() != Access::out && texels() != nullptr) {
+    check(queue_.enqueueCopyBuffer(buffer, texels, 0, 0, image.bytes), "clEnqueueCopyBuffer", device_);
+  } else if (argument.access() != Access::out) {
+    const auto [whole, offset] = within_whole(buffer);
+    check(queue_.enqueueCopyBufferToImage(whole, image, offset, kOrigin, region),
+          "clEnqueueCopyBufferToImage", device_);
+  }
   image.region = region;
   if (argument.access() != Access::in) image.destination = &buffer;
   return images_.emplace_back(std::move(image));
@@ -78,8 +91,14 @@ bool Images::copy_back() const {
   bool any = false;
   for (const Image& image : images_) {
     if (image.destination == nullptr) continue;
-    check(queue_.enqueueCopyImageToBuffer(image, *image.destination, kOrigin, image.region, 0),
-          "clEnqueueCopyImageToBuffer", device_);
+    if (image.texels() != nullptr) {
+      check(queue_.enqueueCopyBuffer(image.texels, *image.destination, 0, 0, image.bytes),
+            "clEnqueueCopyBuffer", device_);
+    } else {
+      const auto [whole, offset] = within_whole(*image.destination);
+      check(queue_.enqueueCopyImageToBuffer(image, whole, kOrigin, image.region, offset),
+            "clEnqueueCopyImageToBuffer", device_);
+    }
     any = true;
   }
   return any;

@@ -19,7 +19,9 @@ class Images {
  private:
   struct Image : cl::Image {
     Image(cl_mem made, cl::Buffer memory) : cl::Image(made), texels(std::move(memory)) {}
-    cl::Buffer texels;  ///< Behind an `image1d_buffer_t`.
+    /// Behind an `image1d_buffer_t`. Copies go through it, since PoCL 3 crashes on one to the image itself.
+    cl::Buffer texels;
+    std::size_t bytes = 0;
     std::array<std::size_t, 3> region{};
     const cl::Buffer* destination = nullptr;  ///< Null for an input.
   };
