@@ -12,7 +12,7 @@ namespace polykern {
 bool io::is_typed_array_file(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".npy" || npz_path(path)) return true;
-  if (is_pipe(path)) return std::ranges::count(array_extensions(), extension) == 0;
+  if (is_pipe(path)) return std::ranges::count(argument_extensions(), extension) == 0;
   // Such as /dev/stdin, when it comes from a file.
   std::error_code unknown;
   return extension.empty() && std::filesystem::is_regular_file(path, unknown) &&

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
 #include <polykern/error.hpp>
 
 #include "host/io/npy.hpp"
 #include "host/io/outputs.hpp"
+#include "host/io/picture.hpp"
 #include "host/io/text.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -20,23 +20,26 @@ namespace fs = std::filesystem;
 
 bool is_npy(const fs::path& path) { return io::extension_of(path) == ".npy"; }
 
-void require_savable(const fs::path& path, DType type, const Shape& shape) {
-  io::require_extension("write", path, io::array_extensions());
+// The least that the array's file will take. Throws InputError if that format cannot hold it.
+std::size_t checked_size(const fs::path& path, DType type, const Shape& shape,
+                         const io::Extensions& allowed) {
+  constexpr std::size_t kLeastTextBytes = 2;  // a digit and a separator
+  io::require_extension("write", path, allowed);
   if (type == DType::opaque) {
     throw InputError(fmt::format("cannot write {}: the array's elements are not numbers", path.string()));
   }
-  if (!is_npy(path)) io::require_fits_text(path, type, shape);
-}
-
-// The least that the array's file will take. Throws InputError if that format cannot hold it.
-std::size_t checked_size(const fs::path& path, DType type, const Shape& shape) {
-  constexpr std::size_t kLeastTextBytes = 2;  // a digit and a separator
-  require_savable(path, type, shape);
-  return core::checked_bytes(shape, is_npy(path) ? size_of(type) : kLeastTextBytes);
+  if (is_npy(path) || io::is_raw(path)) return core::checked_bytes(shape, size_of(type));
+  if (io::is_png(path)) {
+    io::require_fits_png(path, type, shape);
+    return 0;
+  }
+  io::require_fits_text(path, type, shape);
+  return core::checked_bytes(shape, kLeastTextBytes);
 }
 
 void write_array(os::AtomicFile& file, const io::Output& output) {
   const auto& [path, array, descr] = output;
+  if (io::is_raw(path)) return file.write(array.read_bytes());
   if (!is_npy(path)) return io::write_text(file, io::extension_of(path), array);
   const Shape& shape = array.shape();
   file.write(descr.empty() ? io::format_npy_header(array.dtype(), shape)
@@ -69,27 +72,34 @@ void check_output(const fs::path& path, const io::Extensions& extensions, std::u
   const os::AtomicFile trial(path, expected_bytes);
 }
 
-void io::check_array_output(const fs::path& path, DType type, const Shape& shape) {
-  check_output(path, array_extensions(), checked_size(path, type, shape));
+void io::check_array_output(const fs::path& path, DType type, const Shape& shape, const Extensions& allowed) {
+  check_output(path, allowed, checked_size(path, type, shape, allowed));
 }
 
-void io::save_together(const std::vector<Output>& outputs) {
-  std::list<os::AtomicFile> written;
+void io::save_together(const std::vector<Output>& outputs, const Extensions& allowed) {
+  std::vector<std::function<void()>> commits;
   for (const Output& output : outputs) {
     const auto& [path, array, descr] = output;
     if (path.empty()) continue;
-    if (!descr.empty()) require_extension("write records to", path, {".npy"});
-    write_array(written.emplace_back(path, checked_size(path, array.dtype(), array.shape())), output);
+    if (!descr.empty() && !is_raw(path)) require_extension("write records to", path, {".npy"});
+    const std::size_t bytes = checked_size(path, array.dtype(), array.shape(), allowed);
+    if (is_png(path)) {
+      commits.emplace_back([writer = std::shared_ptr(write_picture(path, array))] { writer->commit(); });
+    } else {
+      const auto file = std::make_shared<os::AtomicFile>(path, bytes);
+      write_array(*file, output);
+      commits.emplace_back([file] { file->commit(); });
+    }
     if (is_pipe(path)) {
-      written.back().commit();  // its reader may wait for the end before it opens the next
-      written.pop_back();
+      commits.back()();  // its reader may wait for the end before it opens the next
+      commits.pop_back();
     }
   }
-  for (os::AtomicFile& file : written) file.commit();
+  for (const auto& commit : commits) commit();
 }
 
 void save(const fs::path& path, const AnyArray& array) {
-  os::AtomicFile file(path, checked_size(path, array.dtype(), array.shape()));
+  os::AtomicFile file(path, checked_size(path, array.dtype(), array.shape(), io::array_extensions()));
   write_array(file, {path, array});
   file.commit();
 }

@@ -13,21 +13,26 @@ using Extensions = std::vector<std::string_view>;
 
 /// What `save` takes.
 inline Extensions array_extensions() { return {".npy", ".csv", ".tsv", ".txt"}; }
+/// What a user's kernel may be given, and may save.
+inline Extensions argument_extensions() { return {".npy", ".csv", ".tsv", ".txt", ".bin", ".png"}; }
 
 /// In lower case, with its dot; empty if there is none.
 std::string extension_of(const std::filesystem::path& path);
+inline bool is_png(const std::filesystem::path& path) { return extension_of(path) == ".png"; }
+inline bool is_raw(const std::filesystem::path& path) { return extension_of(path) == ".bin"; }
 /// "a.csv" for "a.csv.gz", and any other path as it is.
 std::filesystem::path without_gz(const std::filesystem::path& path);
 
 /// Whether the file states its elements' type and shape: .npy, .npz, FILE.npz:NAME, or a pipe that is not
-/// named as text. Takes nothing from a pipe.
+/// named as another format. Takes nothing from a pipe.
 bool is_typed_array_file(const std::filesystem::path& path);
 
 /// Throws InputError, as "cannot VERB PATH", unless the path has one of the extensions.
 void require_extension(std::string_view verb, const std::filesystem::path& path, const Extensions& allowed);
 
 /// As `check_output`, and that `save` could write an array of this type and shape there.
-void check_array_output(const std::filesystem::path& path, DType type, const Shape& shape);
+void check_array_output(const std::filesystem::path& path, DType type, const Shape& shape,
+                        const Extensions& allowed = array_extensions());
 
 /// The type that `load` gives unasked, found without reading the elements. It uses up a pipe.
 DType stored_type(const std::filesystem::path& path);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "host/io/formats.hpp"
+
 namespace polykern::io {
 
 struct Output {
@@ -15,6 +17,6 @@ struct Output {
 };
 
 /// As `save` for each, but no file is replaced until all are written.
-void save_together(const std::vector<Output>& outputs);
+void save_together(const std::vector<Output>& outputs, const Extensions& allowed = array_extensions());
 
 }  // namespace polykern::io

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,8 +22,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kBlockBytes = 512 * core::kKiB;
-constexpr std::size_t kLongestSide = std::size_t{1} << 28;  // keeps a row inside one chunk
-constexpr int kLevel = 3;                                   // the best of zlib's fast levels
+constexpr std::size_t kLongestRowBytes = core::kGiB;  // keeps a row inside one chunk
+constexpr int kLevel = 3;                             // the best of zlib's fast levels
 constexpr std::string_view kZlibHeader = "\x78\x5e";
 constexpr std::string_view kLastDeflateBlock = "\x03\x00"sv;  // empty
 
@@ -74,22 +75,26 @@ Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes,
 std::size_t checked_row_bytes(const std::filesystem::path& path, std::size_t width, std::size_t height,
                               PngPixels pixels) {
   check_png_size(path, width, height);
-  return pixels == PngPixels::rgb8 ? 3 * width : ceil_div(width, 8);
+  const std::size_t bytes = ceil_div(width * pixels.channels * pixels.bits, 8);
+  if (bytes <= kLongestRowBytes) return bytes;
+  throw InputError(fmt::format("cannot write {}: a PNG's rows may have up to {}", path.string(),
+                               describe_bytes(kLongestRowBytes)));
 }
 
 }  // namespace
 
 void check_png_size(const std::filesystem::path& path, std::size_t width, std::size_t height) {
-  if (std::min(width, height) != 0 && std::max(width, height) <= kLongestSide) return;
+  if (std::min(width, height) != 0 && std::max(width, height) <= kLongestPngSide) return;
   throw InputError(fmt::format("cannot write {}: a PNG's sides must be from 1 to {} pixels, not {}x{}",
-                               path.string(), kLongestSide, width, height));
+                               path.string(), kLongestPngSide, width, height));
 }
 
 PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height,
                      PngPixels pixels)
     : row_bytes_(checked_row_bytes(path, width, height, pixels)), rows_left_(height), file_(path) {
+  constexpr std::array<char, 4> kColourTypes{0, 4, 2, 6};
   // Bit depth and colour type; then deflate, the standard filters and no interlacing.
-  const std::string_view layout = pixels == PngPixels::rgb8 ? "\x08\x02\0\0\0"sv : "\x01\0\0\0\0"sv;
+  const std::string layout{static_cast<char>(pixels.bits), kColourTypes.at(pixels.channels - 1), 0, 0, 0};
   file_.write("\x89PNG\r\n\x1a\n" +
               chunk("IHDR", big_endian(width).append(big_endian(height)).append(layout)) +
               chunk("IDAT", kZlibHeader));

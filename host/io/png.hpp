@@ -9,10 +9,17 @@
 
 namespace polykern::io {
 
-enum class PngPixels {
-  rgb8,   ///< red, green and blue, a byte each
-  grey1,  ///< a bit each, the leftmost in a byte's highest bit; 1 is white
+constexpr std::size_t kLongestPngSide = std::size_t{1} << 28;
+
+struct PngPixels {
+  std::size_t channels;  ///< Grey, grey and alpha, RGB or RGBA.
+  std::size_t bits;      ///< Of each. Sixteen are big-endian, and of single bits the leftmost is the highest.
+
+  static const PngPixels rgb8;
+  static const PngPixels grey1;
 };
+inline constexpr PngPixels PngPixels::rgb8{3, 8};
+inline constexpr PngPixels PngPixels::grey1{1, 1};
 
 /// Throws InputError if a PNG cannot have such sides.
 void check_png_size(const std::filesystem::path& path, std::size_t width, std::size_t height);

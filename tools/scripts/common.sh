@@ -3,10 +3,10 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libhwy-dev
-  libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev)
+  libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libpng-dev libxxhash-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
-  clang-15 rocm-device-libs libpng-dev dpkg-dev file jq gcc-12-offload-nvptx)
+  clang-15 rocm-device-libs dpkg-dev file jq gcc-12-offload-nvptx)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

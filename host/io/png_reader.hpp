@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <polykern/array.hpp>
+
+namespace polykern::io {
+
+/// The samples of any PNG, as u8 or u16 of shape (height, width, channels): grey or RGB, then alpha if it has
+/// any. A palette is looked up, and grey of under 8 bits is scaled to 8. Gamma and profiles are not applied.
+AnyArray decode_png(const std::filesystem::path& path);
+
+}  // namespace polykern::io
