@@ -67,6 +67,7 @@ polykern_tests(
   tools/kill_test.cpp
   tools/life_sort_knn_test.cpp
   tools/numbers_and_files_test.cpp
+  tools/pictures_test.cpp
   tools/reports_test.cpp
   tools/run_test.cpp
   tools/tune_test.cpp

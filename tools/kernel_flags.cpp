@@ -7,52 +7,65 @@
 namespace polykern::cli {
 
 std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
-  own.insert(own.begin(),
-             {{"file", "FILE", "OpenCL C, or CUDA if it ends in .cu", Kind::required, true},
-              {"kernel", "NAME", "Which kernel, if the file has several"},
-              {"global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
-              {"local", "X[,Y[,Z]]", "Work-items in a work-group (default: the driver's choice)"},
-              {"arguments", "ARG",
-               "One for each parameter: in:FILE, out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
-               "random:TYPE:SHAPE[:LO..HI], "
-               "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, null, or numbers",
-               Kind::repeated},
-              {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",
-               Kind::repeated},
-              {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
-              {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
-              {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
-              {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
-              {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
-               Kind::repeated},
-              {"steps", "N", "Launch this many times, with the data staying on the device"},
-              {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
-              {"seed", "N", "For random arguments (default 1)"},
-              {"check", "",
-               "Find writes past either end of a buffer or to an input, and outputs that are never written",
-               Kind::toggle},
-              {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
-              {"cuda_options", "TEXT", "Options for NVRTC"},
-              {"cuda_shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
-              {"timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
+  own.insert(
+      own.begin(),
+      {{"file", "FILE", "OpenCL C, or CUDA if it ends in .cu. Several are one program, in order",
+        Kind::repeated, true},
+       {"kernel", "NAME", "Which kernel, if the file has several"},
+       {"global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
+       {"local", "X[,Y[,Z]]", "Work-items in a work-group (default: the driver's choice)"},
+       {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
+       {"let", "NAME=N", "Name a size without making it a macro. Sizes may name integer parameters too",
+        Kind::repeated},
+       {"arguments", "ARG",
+        "One for each parameter: in:FILE[:TYPE][:SHAPE], out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
+        "random:TYPE:SHAPE[:LO..HI], "
+        "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, null, numbers, or a struct's fields as a=1,b=2",
+        Kind::repeated},
+       {"image", "PARAM=FORMAT", "An image's channel order or packing, such as bgra or rgb565",
+        Kind::repeated},
+       {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",
+        Kind::repeated},
+       {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
+       {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
+       {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
+       {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
+       {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
+        Kind::repeated},
+       {"steps", "N", "Launch this many times, with the data staying on the device"},
+       {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
+       {"seed", "N", "For random arguments (default 1)"},
+       {"check", "",
+        "Find writes past either end of a buffer or to an input, and outputs that are never written",
+        Kind::toggle},
+       {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
+       {"cuda_options", "TEXT", "Options for NVRTC"},
+       {"cuda_shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
+       {"timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
   return own;
 }
 
-KernelJob kernel_job(const Invocation& invocation, const std::string& file) {
+KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string>& files) {
+  if (files.empty()) throw InputError("a file is required: the kernel's source, in OpenCL C or CUDA");
   const auto tolerance = [&](const std::string& name) {
     if (invocation.real(name) < 0) throw InputError(flag_of(name) + " cannot be negative");
     return invocation.has(name) ? std::optional(invocation.real(name)) : std::nullopt;
   };
-  KernelJob job{.file = file,
+  KernelJob job{.file = files.front(),
+                .more_files = {files.begin() + 1, files.end()},
                 .kernel = invocation.text("kernel"),
                 .global = invocation.text("global"),
                 .local = invocation.text("local"),
+                .offset = invocation.text("offset"),
+                .let = invocation.assignments("let", "NAME=N"),
                 .arguments = invocation.texts("arguments"),
                 .build = invocation.build_options(),
+                .tuned = invocation.has("tuned"),
                 .steps = invocation.count("steps", 1, 1),
                 .seed = invocation.count("seed", 1),
                 .cuda_shared = invocation.text("cuda_shared"),
                 .tolerance = {tolerance("rtol"), tolerance("atol")},
+                .diff_image = invocation.text("diff_image"),
                 .check = invocation.has("check"),
                 .oclgrind = invocation.has("oclgrind"),
                 .divide = invocation.list("divide"),
@@ -65,6 +78,7 @@ KernelJob kernel_job(const Invocation& invocation, const std::string& file) {
     if (names.size() != 2) throw InputError(fmt::format("--swap takes PARAM,PARAM, not \"{}\"", text));
     job.swap.emplace_back(names[0], names[1]);
   }
+  for (const auto& [name, format] : invocation.assignments("image", "PARAM=FORMAT")) job.image[name] = format;
   for (const auto& [name, path] : invocation.assignments("expect", "PARAM=FILE")) job.expect[name] = path;
   for (const auto& [name, method] : invocation.assignments("compare_by_sum", "PARAM=sum")) {
     if (method != "sum") throw InputError(fmt::format("--compare-by takes {}=sum, not \"{}\"", name, method));
@@ -84,8 +98,11 @@ std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {
   return devices;
 }
 
-ExitStatus show_usage(Invocation& invocation, const std::string& file, const MissingArguments& missing) {
-  std::string start = "polykern run " + shell_word(file);
+ExitStatus show_usage(Invocation& invocation, const std::vector<std::string>& files,
+                      const MissingArguments& missing) {
+  std::string start = "polykern run";
+  for (const std::string& file : files) start += ' ' + shell_word(file);
+  if (invocation.has("tuned")) start += " --tuned";
   for (const std::string name : {"defines", "include_folders", "opencl_options", "cuda_options"}) {
     for (const std::string& value : invocation.texts(name))
       start +=

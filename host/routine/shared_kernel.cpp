@@ -99,18 +99,25 @@ class Member {
 
 SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, std::string_view name,
                            const BuildOptions& options)
+    : SharedKernel(team, std::vector{file}, name, options) {}
+
+SharedKernel::SharedKernel(const Team& team, const std::vector<std::filesystem::path>& files,
+                           std::string_view name, const BuildOptions& options)
     : team_(team) {
-  if (options.language == Language::cuda || core::lower_case(file.extension().string()) == ".cu")
+  const auto is_cuda = [](const std::filesystem::path& file) {
+    return core::lower_case(file.extension().string()) == ".cu";
+  };
+  if (options.language == Language::cuda || std::ranges::any_of(files, is_cuda))
     throw UnsupportedError("only OpenCL C can be shared, since members need not be CUDA devices");
   for (const Device& device : team.members()) {
     const std::string text = source::with_group_window(
-        core::UserSource::read(core::state_of(device), {file}, options).tokens(), name);
+        core::UserSource::read(core::state_of(device), files, options).tokens(), name);
     try {
       kernels_.push_back(
           device.build(text, {.opencl_options = options.opencl_options, .cuda_options = options.cuda_options})
               .kernel(name));
     } catch (const BuildError&) {
-      device.build_file(file, options);  // for a log with the user's own line numbers
+      device.build_files(files, options);  // for a log with the user's own line numbers
       throw;
     }
   }

@@ -118,5 +118,6 @@ ImageLayout image_layout(const Argument& image) {
 }
 
 std::string_view order_name(Order order) { return facts_of(order).name; }
+std::size_t channels_of(Order order) { return facts_of(order).channels; }
 
 }  // namespace polykern::core

@@ -37,5 +37,6 @@ ImageLayout image_layout(const Argument& image);
 
 /// "bgra", and so on.
 std::string_view order_name(ImageFormat::Order order);
+std::size_t channels_of(ImageFormat::Order order);
 
 }  // namespace polykern::core

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "runtime/core/kernel_tuning.hpp"
 #include "runtime/core/log.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
@@ -63,7 +63,7 @@ void UserTuning::reload() {
   std::vector<TuningEntry>& entries = versions_.emplace_back();
   try {
     if (std::error_code ignored; !file_.empty() && std::filesystem::exists(file_, ignored))
-      entries = parse_tuning(os::read_file(file_, 64 * kMiB), file_.string());
+      entries = parse_tuning(os::read_file(file_, kLargestTuningFile), file_.string());
   } catch (const InputError& error) {
     log(LogLevel::warning, "{}; using the shipped tuning instead", error.what());
   }

@@ -3,6 +3,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/json.hpp"
+#include "runtime/core/kernel_tuning.hpp"
 #include "runtime/core/tuning.hpp"
 
 namespace polykern::core {
@@ -40,11 +41,13 @@ void check_schema(const Json& schema, std::string_view origin) {
 
 // Reads the list under `key` of a versioned document, an item at a time.
 template <class Reader>
-auto read_list(std::string_view text, std::string_view origin, const char* key, Reader read_item) {
+auto read_list(std::string_view text, std::string_view origin, const char* key, Reader read_item,
+               bool is_optional = false) {
   std::vector<decltype(read_item(Json()))> items;
   try {
     const Json document = Json::parse(text);
     check_schema(document.at("schema"), origin);
+    if (is_optional && !document.contains(key)) return items;
     for (const Json& item : document.at(key).get_ref<const Json::array_t&>())
       items.push_back(read_item(item));
   } catch (const Json::exception& error) {
@@ -63,6 +66,18 @@ std::vector<TuningEntry> parse_tuning(std::string_view text, std::string_view or
                        .variant = item.at("variant"),
                        .parameters = item.value("parameters", Parameters())};
   });
+}
+
+std::vector<KernelTuning> parse_kernel_tuning(std::string_view text, std::string_view origin) {
+  const auto read_item = [&](const Json& item) {
+    return KernelTuning{.kernel = item.at("kernel"),
+                        .source = item.at("source"),
+                        .files = item.value("files", Texts()),
+                        .devices = match_from(item, "for", origin),
+                        .defines = item.at("defines").get<std::map<std::string, std::string>>(),
+                        .local = item.value("local", "")};
+  };
+  return read_list(text, origin, "kernels", read_item, true);
 }
 
 std::vector<Variant> parse_variants(std::string_view text, std::string_view origin) {

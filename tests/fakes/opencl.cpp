@@ -4,6 +4,8 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -176,6 +178,13 @@ bool is_on_second_device(cl_command_queue queue) {
   return device == devices[1];
 }
 
+// Whether this process has the device, which it then keeps until it ends.
+bool holds_device() {
+  static const bool held =
+      flock(open("device.lock", O_CREAT | O_RDWR | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) == 0;
+  return held;
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std::size_t* offset,
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* list,
               cl_event* event) {
@@ -188,6 +197,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
     return CL_INVALID_WORK_ITEM_SIZE;
   if ((is("small-groups") || is("small-kernel-groups")) && items > 16) return CL_INVALID_WORK_GROUP_SIZE;
   last_group = items;
+  if (is("one-process-at-a-time") && !holds_device()) return CL_OUT_OF_RESOURCES;
   if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (is("intel") && number() == 1) return CL_OUT_OF_RESOURCES;
   if (is("fail-second-device") || is("fail-second-device-first")) {

@@ -9,10 +9,12 @@
 
 #include "host/io/formats.hpp"
 #include "host/io/outputs.hpp"
+#include "host/io/png_reader.hpp"
 #include "host/io/records.hpp"
 #include "host/services/kernel/arguments.hpp"
 #include "host/services/kernel/values.hpp"
 #include "runtime/core/json.hpp"
+#include "runtime/core/kernel_tuning.hpp"
 #include "runtime/core/program_cache.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -70,6 +72,14 @@ void npy(std::string_view bytes) {
   });
 }
 
+void png(std::string_view bytes) {
+  const AnyArray picture = io::decode_png(folder().write("in.png", bytes));
+  require_round_trip([&] {
+    io::save_together({{folder() / "out.png", picture}}, io::argument_extensions());
+    return same(io::decode_png(folder() / "out.png"), picture);
+  });
+}
+
 void text(std::string_view bytes) {
   const std::filesystem::path file = folder().write("in.csv", bytes);
   const AnyArray table = io::load_table(file);
@@ -106,10 +116,12 @@ void argument(std::string_view bytes) {
   static const std::vector<source::KernelSignature> kernels = source::parse_signatures(
       R"(kernel void a(global float4* x) {} kernel void b(global long* x) {} kernel void c(global uchar* x) {}
          kernel void d(local int* x) {} kernel void e(sampler_t x) {} kernel void f(image2d_t x) {}
-         kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {})",
+         kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {}
+         typedef struct { char a; float3 v[2]; struct { short p, q[2]; } in[2]; } S; kernel void k(S x) {})",
       {}, Language::opencl);
-  const services::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
-                                          .reads_as_floats = [](const std::string&) { return true; }};
+  const services::ArgumentContext context{
+      .names = {{"N", "12"}, {"TILE", "(N / 4)"}},
+      .image_format = [](std::size_t) { return ImageFormat{.normalized = true}; }};
   accepted([&] { services::parse_range(bytes, context.names); });
   // Files have their own targets, and a large random array is a fair request that takes long.
   const std::vector<std::string> fields = core::split(bytes, ':');
@@ -158,6 +170,7 @@ void cache(std::string_view bytes) {
 
 void json(std::string_view bytes) {
   accepted([&] { core::parse_tuning(bytes, "tuning.json"); });
+  accepted([&] { core::parse_kernel_tuning(bytes, "tuning.json"); });
   accepted([&] { load_results(folder().write("results.json", bytes)); });
   const std::string written = core::json_text(core::parse_json(bytes, "in.json"));
   require_round_trip([&] { return core::json_text(core::parse_json(written, "out.json")) == written; });
@@ -167,8 +180,8 @@ void json(std::string_view bytes) {
 
 bool feed(std::string_view target, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"argument", argument}, {"cache", cache}, {"json", json},         {"kernel", kernel},
-      {"life", life},         {"npy", npy},     {"selector", selector}, {"text", text}};
+      {"argument", argument}, {"cache", cache}, {"json", json},         {"kernel", kernel}, {"life", life},
+      {"npy", npy},           {"png", png},     {"selector", selector}, {"text", text}};
   return accepted([&] { targets.at(target)(bytes); });
 }
 

@@ -147,5 +147,118 @@ TEST_CASE("an argument may come through a pipe, to every device") {
   CHECK_MESSAGE(outcome.status == 0, outcome.errors);
 }
 
+TEST_CASE("several files are one program, and ids start at the offset") {
+  const Desk desk;
+  desk.folder.write("first.cl", "int twice(int x) { return 2 * x; }");
+  desk.folder.write("second.cl", R"(kernel void k(global int* y) {
+    y[get_global_id(0) - get_global_offset(0)] = twice(get_global_id(0)) + get_global_id(1); })");
+  const std::string flags = " --global 2,1 --local 1,1 --arg out:y.npy:i32:2 ";
+  for (const Device& device : kernel_devices()) {
+    check_fails(desk("run first.cl second.cl --offset 5,100" + flags + "-d " + device.info().id), 0, {});
+    CHECK(desk.saved<int>() == std::vector{110, 112});
+  }
+  const JsonValue json =
+      desk("compare first.cl second.cl --offset 0,3 --seconds 0.001 --json" + flags).json();
+  CHECK(json["results"].list().at(0)["parameters"]["offset"].text() == "0,3");
+  check_mentions(desk("run first.cl second.cl").output, {"polykern run first.cl second.cl --kernel k"});
+  check_fails(desk("run second.cl first.cl" + flags), 3, {"second.cl:2"});
+  check_fails(desk("run first.cl second.cl --offset 1,1,1" + flags), 2, {"axis 2"});
+  check_fails(desk("run first.cl second.cl --offset -1" + flags), 2, {"--offset", "-1"});
+  check_fails(desk("run" + flags), 2, {"file is required"});
+}
+
+TEST_CASE("sizes may name integer parameters, and what --let gives") {
+  const Desk desk;
+  desk.folder.write("sized.cl", R"(kernel void k(global int* y, int n, uint nx, long x) {
+    const int rows = 1; y[get_global_id(0)] = rows + n * nx + x; })");
+  const auto shape = [&](const std::string& flags) {
+    check_fails(desk("run sized.cl " + flags), 0, {});
+    return load(desk.folder / "y.npy").shape();
+  };
+  CHECK(shape("--global n*nx --arg out:y.npy:i32:nxnxx2*xxnx4 --arg nx-1 --arg 3 --arg 1") ==
+        Shape{2, 3, 2, 2, 4});
+  CHECK(desk.saved<int>().at(5) == 8);
+  CHECK(shape("--let rows=n+1 --let n=010 --global n --arg out:y.npy:rowsxn --arg n --arg 2 --arg -rows") ==
+        Shape{11, 10});
+  CHECK(desk.saved<int>().at(9) == 10);
+  const std::string rest = " --global 1 --arg out:y.npy:i32:1 --arg 1 --arg 1 --arg 1";
+  check_fails(desk("run sized.cl --let a=b --let b=a" + rest), 2, {"--let a=b", "not a whole number"});
+  check_fails(desk("run sized.cl --let 2a=1" + rest), 2, {"--let", "2a"});
+  check_fails(desk("run sized.cl --let A=1 -D A=2" + rest), 2, {"--let", "one already"});
+}
+
+TEST_CASE("a struct is given by its fields, in order or by name") {
+  const Desk desk;
+  desk.folder.write("scene.cl", R"(
+    typedef struct { char kind; float3 at; } Light;
+    typedef struct { uchar on; struct { short a, b[2]; } in; Light lights[2]; long big; } Scene;
+    typedef union { int i; float f; } Either;
+    #define SHOW(s) y[0] = s.on, y[1] = s.in.a, y[2] = s.in.b[1], y[3] = s.lights[0].at.z, \
+                    y[4] = s.lights[1].kind, y[5] = s.lights[1].at.x, y[6] = s.big >> 32
+    kernel void value(global float* y, Scene s) { SHOW(s); }
+    kernel void pointer(global float* y, constant Scene* s) { SHOW((*s)); }
+    kernel void either(global float* y, Either e) { y[0] = e.f; })");
+  const auto run = [&](const std::string& kernel, const std::string& text,
+                       const std::string& device = "auto") {
+    return desk("run scene.cl --global 1 --let N=4 --arg out:y.npy:f32:7 --kernel " + kernel,
+                {"--arg", text, "-d", device});
+  };
+  const std::vector<float> all{1, 2, 4, 8.5, 9, 10, 3};
+  for (const Device& device : kernel_devices()) {
+    for (const char* kernel : {"value", "pointer"}) {
+      check_fails(
+          run(kernel, "{1, {2, {3, N}}, {{5, {6, 7, 8.5}}, {9, {10, 11, 12}}}, 3<<32}", device.info().id), 0,
+          {});
+      CHECK(desk.saved<float>() == all);
+    }
+  }
+  for (const char* text :
+       {"1,2,3,4,5,6,7,8.5,9,10,11,12,3<<32",
+        "big=3<<32, .in.b={3,4}, in.a=2, lights={{at={6,7,8.5},kind=5},{9,10,11,12}}, on=1,"}) {
+    std::filesystem::remove(desk.folder / "y.npy");
+    CHECK(run("value", text).errors.empty());
+    CHECK(desk.saved<float>() == all);
+  }
+  check_fails(run("value", "in.a=7"), 0, {"are 0: on, in.b, lights.kind"});
+  CHECK(desk.saved<float>() == std::vector<float>{0, 7, 0, 0, 0, 0, 0});
+
+  check_fails(run("value", "1,2"), 2, {"s takes 13 numbers (on, in, lights, big), not 2"});
+  check_fails(run("value", "in={1,2,3,4}"), 2, {"s.in has too many values"});
+  check_fails(run("value", "lights={{1,{2,3}},{}}"), 2, {"s.lights[0].at takes 3 numbers, not 2"});
+  check_fails(run("value", "in.c=1"), 2, {"\"c\" is none of the fields of s.in (a, b)"});
+  check_fails(run("value", "on=256"), 2, {"field on", "0 to 255"});
+  check_fails(run("value", "on=1,on=2"), 2, {"on is given twice"});
+  check_fails(run("value", "{1,2"), 2, {"braces do not match"});
+  check_fails(run("value", std::string(1000, '{')), 2, {"64 deep"});
+  check_fails(run("either", "f=1"), 2, {"union", "in:FILE.bin"});
+}
+
+TEST_CASE("raw files take their type from the parameter, or from the argument") {
+  const Desk desk;
+  const auto bytes_of = [](const std::vector<float>& values) {
+    return std::string(reinterpret_cast<const char*>(values.data()), sizeof(float) * values.size());
+  };
+  desk.folder.write("x.bin", bytes_of({1, 2, 3, 4}));
+  desk.folder.write("odd.bin", "12345");
+  const std::string scale = "run k.cl --kernel scale --global 4 --arg ";
+  for (const std::string input : {"in:x.bin", "in:x.bin:f32", "in:x.bin:2x2", "in:x.bin:f32:1x4"}) {
+    std::filesystem::remove(desk.folder / "y.bin");
+    check_fails(desk(scale + input + " --arg out:y.bin:4 --arg 2"), 0, {});
+    CHECK(contents_of(desk.folder / "y.bin") == bytes_of({2, 4, 6, 8}));
+  }
+  check_fails(desk(scale + "in:x.txt --arg inout:x.bin:f32:2x2:y.npy --arg 2 --expect y=y.bin"), 0, {});
+  CHECK(load(desk.folder / "y.npy").shape() == Shape{2, 2});
+  check_fails(desk(scale + "in:x.bin --arg out:y.bin:f32:4 --arg 3 --expect y=y.bin"), 1, {"4 of 4"});
+  check_fails(desk(scale + "in:odd.bin --arg out:y.bin:4 --arg 2"), 2, {"odd.bin", "5 bytes", "f32"});
+  check_fails(desk(scale + "in:x.bin:f32:3x2 --arg out:y.bin:4 --arg 2"), 2, {"16 bytes", "takes 24"});
+  check_fails(desk(scale + "in:x.bin:i32:4 --arg out:y.bin:4 --arg 2"), 2, {"f32, not i32"});
+  check_fails(desk(scale + "in:x.bin --arg out:y.bin:f32 --arg 2"), 2, {"SHAPE must follow"});
+
+  desk.folder.write("pairs.cl", R"(typedef struct { float a, b; } P;
+    kernel void k(global const P* x, global P* y) { y[0] = x[1], y[1] = x[0]; })");
+  check_fails(desk("run pairs.cl --global 1 --arg in:x.bin:2 --arg out:y.bin:2"), 0, {});
+  CHECK(contents_of(desk.folder / "y.bin") == bytes_of({3, 4, 1, 2}));
+}
+
 }  // namespace
 }  // namespace polykern::test

@@ -109,6 +109,19 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   check_mentions(wrapped.output + wrapped.errors, {"Oclgrind Simulator"});
 }
 
+TEST_CASE("a kernel with a multisample image is refused by name, and the file's other kernels run") {
+  if (os::find_program("oclgrind").empty()) return skip("Oclgrind is not installed");  // PoCL lacks the type
+  const Desk desk;
+  desk.folder.write("msaa.cl", R"(
+    #pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable
+    kernel void blend(global int* y, image2d_msaa_t samples) {}
+    kernel void plain(global int* y) { y[0] = 7; })");
+  const std::string start = "run msaa.cl --oclgrind --global 1 --arg out:y.npy:1 --kernel ";
+  check_fails(desk(start + "blend --arg null"), 3, {"blend cannot run", "'samples'", "image2d_msaa_t"});
+  check_fails(desk(start + "plain"), 0, {});
+  CHECK(desk.saved<int>() == std::vector{7});
+}
+
 TEST_CASE("a kernel that crashes or hangs its driver ends only the worker") {
   const FakeMachine machine("", {kPocl});
   machine.folder.write("k.cl", kKernels);
@@ -155,6 +168,31 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
   const JsonList results = machine.json(words("--arg 2 -d opencl:1,opencl:0"), 3)["results"].list();
   check_mentions(results.at(0)["message"].text(), {"crashed"});
   CHECK(results.at(1)["status"].text() == "ok");
+}
+
+TEST_CASE("compare's devices take turns at sampling") {
+  FakeMachine machine("", {kPocl});
+  machine.variables["POCL_DEVICES"] = "basic basic";
+  machine.folder.write("k.cl", kKernels);
+  machine.folder.write("x.txt", "1\n2\n3\n4\n");
+  const Outcome outcome = machine.run(core::words("compare" + kScale + "--arg 2 --seconds 5 -vv"));
+  CHECK(outcome.status == 0);
+  std::string order;
+  for (const std::string& line : core::split(outcome.errors, '\n')) {
+    if (const std::size_t at = line.find(" has had a turn"); at != std::string::npos) order += line[at - 1];
+  }
+  CHECK_MESSAGE(order.starts_with("0101"), order);
+}
+
+TEST_CASE("a device that cannot run beside another is compared alone") {
+  FakeMachine machine("one-process-at-a-time");
+  machine.variables["POCL_DEVICES"] = "basic basic";
+  machine.folder.write("k.cl", kKernels);
+  machine.folder.write("x.txt", "1\n2\n3\n4\n");
+  const JsonList results =
+      machine.json(core::words("compare" + kScale + "--arg 2 --seconds 0.001"))["results"].list();
+  CHECK(results.at(1)["status"].text() == "ok");
+  check_mentions(results.at(1)["notes"].list().at(0).text(), {"timed alone"});
 }
 
 // The flags on a file's first line, after the colon.

@@ -149,6 +149,59 @@ TEST_CASE("tuning a user's kernel survives values that are wrong, do not build o
   CHECK(result["winner"]["defines"].list().at(0).text() == "MODE=1");
 }
 
+TEST_CASE("what tune finds for a user's kernel is stored by source and device, and --tuned uses it") {
+  const TemporaryFolder folder;
+  const std::string released = contents_of(POLYKERN_SOURCE_DIR "/tests/release/frozen/every-key-tuning.json");
+  const std::filesystem::path store = folder.write("polykern/tuning.json", released);
+  const std::string source = R"(#include "scale.h"
+    #ifndef V
+    #define V 1
+    #endif
+    kernel void k(global int* y) { y[0] = SCALE * V + get_local_size(0); })";
+  for (const std::string place : {"", "moved/"}) {
+    folder.write(place + "k.cl", source);
+    folder.write(place + "scale.h", "#define SCALE 100");
+  }
+  const auto polykern = [&](const std::string& line) {
+    return run_polykern(core::words(line + " -d opencl:0 --global 8 --arg out:y.txt:i32:1"), folder.path(),
+                        {{"XDG_CONFIG_HOME", folder.path()}});
+  };
+  const auto answer = [&](const std::string& line, std::string_view note) {
+    check_fails(polykern("run " + line), 0, {note});
+    return std::stoi(contents_of(folder / "y.txt"));
+  };
+  CHECK(answer("k.cl --tuned --local 8", "k.cl has not been tuned on opencl:0") == 108);
+
+  folder.write("right.txt", "404");
+  for (int round = 0; round < 2; ++round) {
+    check_mentions(
+        polykern("tune k.cl --try V=2,4 --local V --expect y=right.txt --seconds 900 --timeout 300").output,
+        {"best: -D V=4", "stored in"});
+  }
+  CHECK(read_json(contents_of(store), "the store")["kernels"].list().size() == 1);
+  CHECK(core::parse_tuning(contents_of(store), "the store").size() == 2);
+  CHECK(answer("k.cl --tuned", "V=4, --local V") == 404);
+  CHECK(answer("moved/k.cl --tuned", "V=4") == 404);
+  CHECK(answer("k.cl --local 8", "") == 108);
+  CHECK(answer("k.cl --tuned -D V=2", "") == 202);
+  CHECK(answer("k.cl --tuned --local 8", "") == 408);
+  CHECK(answer("k.cl --tuned --cl-options=-DV=3 --local 8", "given explicitly") == 308);
+  CHECK(polykern("compare k.cl --tuned --expect y=right.txt --seconds 0.001").status == 0);
+
+  folder.write("scale.h", "#define SCALE 1000");
+  CHECK(answer("k.cl --tuned --local 8", "has changed since it was tuned") == 1008);
+  std::string elsewhere = contents_of(store);
+  elsewhere.insert(elsewhere.rfind("\"device\": \"") + 11, "Another ");
+  folder.write("polykern/tuning.json", elsewhere);
+  CHECK(answer("moved/k.cl --tuned --local 8", "has not been tuned") == 108);
+
+  const std::string damaged = R"({"schema": 1, "entries": [], "kernels": [{"kernel": "k"}]})";
+  folder.write("polykern/tuning.json", damaged);
+  CHECK(answer("k.cl --tuned --local 8", "tuning.json is damaged") == 1008);
+  check_fails(polykern("tune k.cl --try V=2 --local 8"), 0, {"not stored", "left as it is"});
+  CHECK(contents_of(store) == damaged);
+}
+
 TEST_CASE("tune gives the whole reason why a value was no use") {
   const TemporaryFolder folder;
   const std::string reason = std::string(150, 'x') + " to the end";

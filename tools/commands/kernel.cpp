@@ -4,6 +4,10 @@
 namespace polykern::cli {
 namespace {
 
+const Setting kTuned{"tuned", "", "Use what `tune` stored for this source and device; -D and --local win",
+                     Kind::toggle};
+const Setting kDiffImage{"diff_image", "FILE", "If an output differs, save a PNG of where"};
+
 Team team_for(Invocation& invocation) {
   const Runtime& runtime = invocation.runtime();
   if (invocation.has("oclgrind")) return runtime.device("serial");  // the simulator needs no driver
@@ -25,7 +29,7 @@ ExitStatus run_kernel(Invocation& invocation) try {
   invocation.monitor.on_results = [&](const auto& results) {
     console.add_json(to_json(KernelRun{results[0]}));
   };
-  const KernelJob job = kernel_job(invocation, invocation.text("file"));
+  const KernelJob job = kernel_job(invocation, invocation.texts("file"));
   const KernelRun done = run(team_for(invocation), job, invocation.monitor);
   const Result& result = done.result;
   console.add_json(to_json(done));
@@ -39,7 +43,7 @@ ExitStatus run_kernel(Invocation& invocation) try {
                   result.verification.empty() ? "" : ", verified " + result.verification));
   return kDone;
 } catch (const MissingArguments& missing) {
-  return show_usage(invocation, invocation.text("file"), missing);
+  return show_usage(invocation, invocation.texts("file"), missing);
 }
 
 std::vector<std::string> row_of(const Result& result) {
@@ -61,7 +65,7 @@ std::vector<std::string> row_of(const Result& result) {
 
 ExitStatus run_compare(Invocation& invocation) try {
   invocation.check_results_output();
-  const KernelJob job = kernel_job(invocation, invocation.text("file"));
+  const KernelJob job = kernel_job(invocation, invocation.texts("file"));
   Results all = compare(devices_for(invocation), job, invocation.real("seconds", 0.5), invocation.monitor);
   Table table{
       {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
@@ -71,26 +75,29 @@ ExitStatus run_compare(Invocation& invocation) try {
     std::ranges::find(result.parameters, "defines", &Field::key)->value = invocation.texts("defines");
     table.rows.push_back(row_of(result));
     const std::string label = result.device + (result.report.variant == job.cuda.filename() ? " (twin)" : "");
-    for (const std::string& note : result.report.notes) remarks += fmt::format("{}: {}\n", label, note);
+    for (const std::string& note : result.report.notes)
+      remarks += fmt::format("{}: {}\n", label, invocation.console.with_flags(note));
     if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
   }
   invocation.console.print(to_text(table) + remarks);
   return invocation.conclude(all);
 } catch (const MissingArguments& missing) {
-  return show_usage(invocation, invocation.text("file"), missing);
+  return show_usage(invocation, invocation.texts("file"), missing);
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Run your own OpenCL C or CUDA kernel, with no host code",
-          "scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
-          with_kernel_settings(
-              {{"divide", "PARAM[,PARAM...]",
-                "With -d a+b: the arrays that divide along the last axis of the range", Kind::repeated},
-               {"oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds",
-                Kind::toggle}}),
-          run_kernel};
+  return {
+      "run", "Run your own OpenCL C or CUDA kernel, with no host code",
+      "scale.cl --global 1024 --arg in:x.npy --arg out:y.npy:f32:1024 --arg 0.5",
+      with_kernel_settings(
+          {{"divide", "PARAM[,PARAM...]",
+            "With -d a+b: the arrays that divide along the last axis of the range", Kind::repeated},
+           {"oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds", Kind::toggle},
+           kTuned,
+           kDiffImage}),
+      run_kernel};
 }
 
 Command compare_command() {
@@ -101,6 +108,8 @@ Command compare_command() {
                             {"cuda_kernel", "NAME", "The twin's kernel, such as 'blur<float>'"},
                             {"cuda_arguments", "ARG", "The twin's arguments, if they differ", Kind::repeated},
                             {"seconds", "X", "The most to spend sampling each row (default 0.5)"},
+                            kTuned,
+                            kDiffImage,
                             kResultsOutput}),
       run_compare};
 }

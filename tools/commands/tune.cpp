@@ -36,6 +36,8 @@ std::string describe_kernel_search(const Tuning& tuning, const Console& console)
                                ? " (nothing beat the first beyond the noise)"
                                : "");
   }
+  if (!tuning.tuning_file.empty())
+    remarks += fmt::format("stored in {}, for `run --tuned`\n", tuning.tuning_file.string());
   return fmt::format("{} on {}: {} of {} tried\n{}{}", tuning.problem, tuning.device, tuning.attempts.size(),
                      tuning.combinations, to_text(table), remarks);
 }
@@ -60,10 +62,10 @@ std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try
   options.on_tuned = [&](const Tuning& tuning) {
     invocation.console.print(describe_kernel_search(tuning, invocation.console));
   };
-  const KernelJob job = kernel_job(invocation, invocation.text("workloads"));
+  const KernelJob job = kernel_job(invocation, invocation.texts("workloads"));
   return tune(devices_for(invocation, invocation.word("workloads").ends_with(".cu")), job, options);
 } catch (const MissingArguments& missing) {
-  show_usage(invocation, invocation.text("workloads"), missing);
+  show_usage(invocation, invocation.texts("workloads"), missing);
   throw;
 }
 
@@ -81,8 +83,7 @@ std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) 
 
 ExitStatus run_tune(Invocation& invocation) {
   const std::string name = invocation.word("workloads");
-  const bool is_kernel =
-      invocation.texts("workloads").size() == 1 && (name.ends_with(".cl") || name.ends_with(".cu"));
+  const bool is_kernel = name.ends_with(".cl") || name.ends_with(".cu");
   note_ignored_flags(invocation, is_kernel);
   TuneOptions options{.seconds = invocation.real("seconds", TuneOptions().seconds),
                       .settings = invocation.case_settings(),
@@ -109,7 +110,7 @@ ExitStatus run_tune(Invocation& invocation) {
 
 Command tune_command() {
   std::vector<Setting> settings = with_case_settings(
-      ", or a .cl or .cu file of your own",
+      ", or .cl or .cu files of your own",
       {{"seconds", "X", "The time to spend in all (default 60)"},
        {"from_scratch", "", "Start only from --variant and --set, not from shipped values", Kind::toggle},
        {"defines_to_try", "NAME=A,B,...", "Your kernel: values of a macro to try", Kind::repeated}});

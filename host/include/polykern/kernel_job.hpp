@@ -8,12 +8,18 @@
 namespace polykern {
 
 struct KernelJob {
-  std::filesystem::path file;  ///< OpenCL C, or CUDA if it ends in .cu.
-  std::string kernel{};        ///< Which one, if the file has several.
-  std::string global{};        ///< Such as "1024,768". Sizes may be expressions over the macros of `build`.
+  std::filesystem::path file;                       ///< OpenCL C, or CUDA if it ends in .cu.
+  std::vector<std::filesystem::path> more_files{};  ///< They follow `file`, in one program.
+  std::string kernel{};                             ///< Which one, if the program has several.
+  /// Such as "1024,768". Sizes may be expressions over `let`, the kernel's integer arguments and the macros.
+  std::string global{};
   std::string local{};
-  std::vector<std::string> arguments{};  ///< Such as "in:x.npy", "out:y.npy:f32:1024" or "0.5".
+  std::string offset{};                                    ///< The first work-item's global id.
+  std::vector<std::pair<std::string, std::string>> let{};  ///< Named sizes, which the compiler does not see.
+  std::vector<std::string> arguments{};        ///< Such as "in:x.npy", "out:y.npy:f32:1024" or "0.5".
+  std::map<std::string, std::string> image{};  ///< Formats by parameter, such as "bgra" or "rgb565".
   BuildOptions build{};
+  bool tuned = false;  ///< Takes the macros and `local` that `tune` stored, where the job gives none.
   std::uint64_t steps = 1;
   std::vector<std::pair<std::string, std::string>> swap{};  ///< Arrays to exchange between steps.
   std::uint64_t seed = 1;
@@ -22,6 +28,7 @@ struct KernelJob {
   std::map<std::string, std::filesystem::path> expect{};  ///< The right answers, by parameter.
   Tolerance tolerance{};
   std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
+  std::filesystem::path diff_image{};         ///< A PNG to save of where an output differs, if one does.
   bool check = false;     ///< Finds writes past a buffer or to an input, and outputs that are never written.
   bool oclgrind = false;  ///< Runs it in Oclgrind instead of on the device.
   std::optional<double> timeout{};  ///< Seconds for each device; 600 by default.
@@ -31,6 +38,13 @@ struct KernelJob {
   std::filesystem::path cuda{};  ///< For `compare`: a hand-written CUDA twin, to run beside it.
   std::string cuda_kernel{};
   std::vector<std::string> cuda_arguments{};  ///< If they differ from `arguments`.
+
+  /// `file`, then `more_files`.
+  std::vector<std::filesystem::path> files() const {
+    std::vector all{file};
+    all.insert(all.end(), more_files.begin(), more_files.end());
+    return all;
+  }
 };
 
 /// Thrown for a job with no `arguments`, unless its kernel needs none.
@@ -55,7 +69,7 @@ struct KernelRun {
 POLYKERN_API KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor = {});
 
 /// Runs the kernel on each device, checks it against `expect` or else the first device that runs, and spends
-/// up to `seconds` on timing each. A device's failure is its result's status.
+/// up to `seconds` on timing each, in turns. A device's failure is its result's status.
 POLYKERN_API Results compare(const std::vector<Device>& devices, const KernelJob& job, double seconds = 0.5,
                              const Monitor& monitor = {});
 

@@ -15,6 +15,9 @@ class POLYKERN_API SharedKernel {
  public:
   SharedKernel(const Team& team, const std::filesystem::path& file, std::string_view name,
                const BuildOptions& options = {});
+  /// From files that are one program, in order.
+  SharedKernel(const Team& team, const std::vector<std::filesystem::path>& files, std::string_view name,
+               const BuildOptions& options = {});
 
   /// Returns when the results are on the host. `range.local` is required.
   ///

@@ -51,7 +51,8 @@ POLYKERN_API std::vector<Tuning> tune(const std::vector<Device>& devices,
                                       const std::vector<Workload>& workloads,
                                       const TuneOptions& options = {});
 
-/// Tries the combinations of `options.defines_to_try`, each in a worker process. Nothing is stored.
+/// Tries the combinations of `options.defines_to_try`, each in a worker process. The winner goes to the
+/// device's tuning file, for jobs with the same source that ask for `tuned`.
 POLYKERN_API std::vector<Tuning> tune(const std::vector<Device>& devices, const KernelJob& job,
                                       const TuneOptions& options);
 

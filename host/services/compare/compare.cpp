@@ -7,6 +7,7 @@
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/kernel/isolated.hpp"
+#include "host/services/kernel/piped.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/os/files.hpp"
@@ -86,10 +87,11 @@ Results compare(const std::vector<Device>& devices, const KernelJob& job, double
   services::require_positive(seconds, "seconds");
   const services::PipedInputs piped(job);
   services::Comparison comparison(job, monitor);
-  std::vector<std::pair<Device, bool>> rows;  // and whether it runs the twin
+  std::vector<services::IsolatedJob> rows;
   for (const Device& device : devices) {
-    rows.emplace_back(device, false);
-    if (!job.cuda.empty() && device.info().capabilities().builds_cuda) rows.emplace_back(device, true);
+    rows.push_back({device, piped.job, {.sampling_seconds = seconds}});
+    if (!job.cuda.empty() && device.info().capabilities().builds_cuda)
+      rows.push_back({device, piped.job, {.twin = true, .sampling_seconds = seconds}});
   }
   if (!job.cuda.empty()) {
     const os::InputFile must_exist(job.cuda);
@@ -98,13 +100,11 @@ Results compare(const std::vector<Device>& devices, const KernelJob& job, double
   }
 
   Results all{machine_of({devices.begin(), devices.end()})};
-  for (const auto& [device, twin] : rows) {
-    const std::string label = device.info().id + (twin ? " (twin)" : "");
-    monitor.progress(label, static_cast<double>(all.results.size()) / static_cast<double>(rows.size()));
-    services::Outcome outcome = services::run_isolated(device, piped.job, {twin, seconds}, monitor);
-    if (!outcome.failure) comparison.examine(outcome.outputs, label, outcome.result);
+  services::run_in_turns(rows, monitor, [&](const services::IsolatedJob& row, services::Outcome outcome) {
+    if (!outcome.failure) comparison.examine(outcome.outputs, row.label(), outcome.result);
     all.results.push_back(outcome.result);
-  }
+  });
+  comparison.save_diff_image();
   all.reference = comparison.origins();
   if (all.count(Status::ok) != 0 && all.reference->empty()) {
     monitor.notice("warning: the kernel has no output, so nothing was compared");

@@ -4,11 +4,15 @@
 
 #include "host/io/byte_source.hpp"
 #include "host/io/formats.hpp"
+#include "host/io/picture.hpp"
+#include "host/io/png_reader.hpp"
+#include "host/io/raw.hpp"
 #include "host/io/records.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
+#include "runtime/os/files.hpp"
 
 namespace polykern::services {
 namespace {
@@ -28,6 +32,22 @@ AnyArray bytes_in(const std::string& file) {
   const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
   if (const auto* records = std::get_if<io::Records>(&stored)) return records->bytes;
   throw InputError(fmt::format("{} holds no records, and the output does", file));
+}
+
+AnyArray load_expected(const std::string& file, const Output& output, const Monitor& monitor) {
+  const LoadOptions options{output.array.dtype(), monitor.on_notice};
+  if (io::is_raw(file)) return io::load_raw(file, output.array.dtype());
+  if (!io::is_png(file)) return output.descr.empty() ? load(file, options) : bytes_in(file);
+  const AnyArray decoded = io::decode_png(file);
+  const std::optional<io::PictureShape> shape = io::picture_shape(output.array.shape());
+  const std::size_t pixels = decoded.shape()[0] * decoded.shape()[1];
+  // An output that is flat, or has slices, tells its channels by its size.
+  const std::size_t channels = std::clamp<std::size_t>(output.array.size() / pixels, 1, 4);
+  if (shape && shape->height * shape->width == pixels && shape->width != decoded.shape()[1]) {
+    throw InputError(fmt::format("{} is {} pixels wide, and the output {} is {}", file, decoded.shape()[1],
+                                 output.name, shape->width));
+  }
+  return io::convert_picture(decoded, channels, options, file);
 }
 
 AnyArray sum_of(const AnyArray& array) {
@@ -87,9 +107,12 @@ Comparison::Comparison(const CompareOptions& options) : job_{.tolerance = option
   for (const AnyArray& array : options.expected) references_->push_back({array, "the expected array"});
 }
 
-Comparison::Comparison(const KernelJob& job, Monitor monitor) : job_(job), monitor_(std::move(monitor)) {
+Comparison::Comparison(const KernelJob& job, Monitor monitor)
+    : job_(job), monitor_(std::move(monitor)), diff_image_(job.diff_image) {
   for (const auto& [name, file] : job.expect) {
-    if (!io::is_typed_array_file(file)) {
+    if (io::is_raw(file) || io::is_png(file)) {
+      if (!io::is_pipe(file)) const os::InputFile must_exist(file);
+    } else if (!io::is_typed_array_file(file)) {
       io::stored_type(file);
     } else if (!io::is_pipe(file)) {  // which can be read only once
       io::load_array_or_records(file);
@@ -107,8 +130,7 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
     const Output& output = outputs[index_of_output(outputs, name)];
     Reference& reference = references[&output - outputs.data()];
     reference.origin = file;
-    reference.array =
-        output.descr.empty() ? load(file, {output.array.dtype(), monitor_.on_notice}) : bytes_in(file);
+    reference.array = load_expected(file, output, monitor_);
     if (!reference.by_sum && reference.array.size() != output.array.size()) {
       throw InputError(fmt::format("{} has shape {}, and the output {} has {}", reference.origin,
                                    core::describe(reference.array.shape()), output.name,
@@ -136,6 +158,7 @@ std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, 
     const AnyArray actual = by_sum ? sum_of(output.array) : output.array;
     const Difference& found = differences.emplace_back(difference(actual, expected, job_.tolerance));
     if (found.count == 0) continue;
+    diff_image_.add(output.name, actual, expected, job_.tolerance);
     messages.push_back(
         fmt::format("{}{} {}", by_sum ? "the sum of " : "", output.name, describe(found, actual, origin)));
     result.differences.push_back({found, output.name, origin});

@@ -2,6 +2,8 @@
 
 #include <polykern/kernel_job.hpp>
 
+#include "host/services/compare/diff_image.hpp"
+
 namespace polykern::services {
 
 struct Output {
@@ -25,6 +27,8 @@ class Comparison {
                                   Result& result);
   /// Where the references came from, such as "right.npy, opencl:0", leaving one out.
   std::string origins(const std::string& except = {}) const;
+  /// If the job asks for one, of all that was examined.
+  void save_diff_image() const { diff_image_.save(monitor_); }
 
  private:
   struct Reference {
@@ -37,6 +41,7 @@ class Comparison {
 
   KernelJob job_;
   Monitor monitor_;
+  DiffImage diff_image_;
   std::optional<std::vector<Reference>> references_;
 };
 

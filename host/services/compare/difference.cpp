@@ -3,6 +3,7 @@
 #include <cmath>
 #include <polykern/compare.hpp>
 
+#include "host/services/compare/diff_image.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 
@@ -33,7 +34,8 @@ long double rank_of(T value) {
 
 template <class T>
 Difference differ(const HostView<const T>& actual, const HostView<const T>& expected,
-                  const Tolerance& tolerance) {
+                  const Tolerance& tolerance, std::vector<bool>* marks) {
+  if (marks != nullptr) marks->resize(actual.size());
   long double relative = 0;
   long double absolute = 0;
   if constexpr (!std::is_integral_v<T>) {
@@ -57,6 +59,7 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
         index, ours, theirs,
         has_nan ? INFINITY
                 : static_cast<double>(std::abs(rank_of(actual[index]) - rank_of(expected[index])))};
+    if (marks != nullptr) (*marks)[index] = true;
     if (found.count++ == 0) found.first = element;
     if (gap > worst_gap) found.worst = element;
     worst_gap = std::max(worst_gap, gap);
@@ -64,9 +67,8 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
   return found;
 }
 
-}  // namespace
-
-Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance) {
+Difference find_difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance,
+                           std::vector<bool>* marks) {
   if (actual.dtype() != expected.dtype() || actual.size_bytes() != expected.size_bytes()) {
     throw InputError(fmt::format("{} of shape {} cannot be compared with {} of shape {}",
                                  name_of(actual.dtype()), core::describe(actual.shape()),
@@ -80,9 +82,23 @@ Difference difference(const AnyArray& actual, const AnyArray& expected, const To
   Difference found;
   core::visit_number_type(part, "a comparison", [&]<class T>(T) {
     if constexpr (dtype_of<T> < DType::c64)
-      found = differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance);
+      found =
+          differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance, marks);
   });
   return found;
+}
+
+}  // namespace
+
+Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance) {
+  return find_difference(actual, expected, tolerance, nullptr);
+}
+
+std::vector<bool> services::differing_elements(const AnyArray& actual, const AnyArray& expected,
+                                               const Tolerance& tolerance) {
+  std::vector<bool> marks;
+  find_difference(actual, expected, tolerance, &marks);
+  return marks;
 }
 
 }  // namespace polykern

@@ -6,10 +6,13 @@
 #include <polykern/error.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/services/kernel/images.hpp"
+#include "host/services/kernel/inputs.hpp"
+#include "host/services/kernel/structs.hpp"
 #include "host/services/kernel/values.hpp"
 #include "host/workloads/random.hpp"
+#include "runtime/core/image_layout.hpp"
 #include "runtime/core/launch_checks.hpp"
-#include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::services {
@@ -17,8 +20,6 @@ namespace {
 
 using source::Parameter;
 using source::ParameterKind;
-
-bool is_image(const Parameter& parameter) { return parameter.kind == ParameterKind::image; }
 
 // Takes the last field off the text. File names come first, so they may hold colons.
 std::string take_last(std::string& text, std::string_view form) {
@@ -29,44 +30,21 @@ std::string take_last(std::string& text, std::string_view form) {
   return field;
 }
 
-void require_type(DType given, const Parameter& parameter) {
-  const DType wanted = parameter.element;
-  const bool as_pairs =
-      (given == DType::c64 && wanted == DType::f32) || (given == DType::c128 && wanted == DType::f64);
-  if (given != wanted && wanted != DType::opaque && !(as_pairs && parameter.lanes == 2))
-    throw InputError(fmt::format("it needs {}, not {}", name_of(wanted), name_of(given)));
-}
-
-AnyArray zeros(const std::string& type_name, const std::string& shape, const Parameter& parameter,
+// From TYPE:SHAPE, or from SHAPE alone in the parameter's type.
+AnyArray zeros(const std::string& type, const std::string& shape, const Slot& slot,
                const ArgumentContext& context) {
-  const std::optional<DType> type = dtype_named(core::lower_case(type_name));
-  if (!type || *type == DType::opaque)
-    throw InputError(fmt::format("\"{}\" is none of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64", type_name));
-  require_type(*type, parameter);
-  return {*type, parse_shape(shape, context.names)};
+  const Parameter& parameter = slot.parameter;
+  if (!type.empty()) return {parse_element_type(type, parameter), parse_shape(shape, context.names)};
+  if (dtype_named(core::lower_case(shape))) throw InputError("a SHAPE must follow the type");
+  if (slot.is_image()) throw InputError("an image needs TYPE:SHAPE, such as u8:480x640x4");
+  const Shape extents = parse_shape(shape, context.names);
+  return parameter.element == DType::opaque ? AnyArray(DType::u8, shape_as_bytes(extents, parameter))
+                                            : AnyArray(parameter.element, extents);
 }
 
-AnyArray read_array(const std::string& file, Slot& slot, const ArgumentContext& context) {
-  const Parameter& parameter = slot.parameter;
-  if (io::is_typed_array_file(file)) {
-    const std::variant<AnyArray, io::Records> stored = io::load_array_or_records(file);
-    if (const auto* array = std::get_if<AnyArray>(&stored)) {
-      require_type(array->dtype(), parameter);
-      return *array;
-    }
-    const auto& records = std::get<io::Records>(stored);
-    require_same_layout(records, parameter);
-    if (parameter.fields.empty() && context.on_notice)
-      context.on_notice(
-          fmt::format("the fields of {} are not checked: the layout of {} is left to the compiler", file,
-                      parameter.name));
-    slot.descr = records.descr;
-    return records.bytes;
-  }
-  if (is_image(parameter)) return io::load_table(file, {DType::f32, context.on_notice});
-  if (parameter.element == DType::opaque)
-    throw InputError("structs are read from a .npy file: of records, or of any type as bytes");
-  return load(file, {parameter.element, context.on_notice});
+bool is_struct_text(const std::string& text, const Parameter& parameter) {
+  return parameter.element == DType::opaque && parameter.kind != ParameterKind::image && text != "null" &&
+         (text.starts_with('{') || !core::contains(text, ":"));
 }
 
 std::uint64_t seed_for(const std::string& key, std::uint64_t seed) {
@@ -77,31 +55,57 @@ std::uint64_t seed_for(const std::string& key, std::uint64_t seed) {
 AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const ArgumentContext& context) {
   const Parameter& parameter = slot.parameter;
   slot.role = Slot::Role::input;
-  if (form == "null" && rest.empty() && !is_image(parameter))  // an empty array is passed as a null pointer
+  if (form == "null" && rest.empty() && !slot.is_image())  // an empty array is passed as a null pointer
     return {parameter.element == DType::opaque ? DType::u8 : parameter.element, Shape{0}};
-  if (form == "in") return read_array(rest, slot, context);
+  if (form == "in") return read_input(InputText(rest), slot, context);
   if (form == "inout") {
     slot.role = Slot::Role::updated;
     slot.file = take_last(rest, "inout:FILE:OUTFILE");
-    return read_array(rest, slot, context);
+    return read_input(InputText(rest), slot, context);
   }
   if (form == "out") {
     slot.role = Slot::Role::output;
     const std::string shape = take_last(rest, "out:FILE:TYPE:SHAPE");
-    const std::string type = take_last(rest, "out:FILE:TYPE:SHAPE");
+    const std::string type = core::contains(rest, ":") ? take_last(rest, "") : "";
     slot.file = rest;
-    return zeros(type, shape, parameter, context);
+    return zeros(type, shape, slot, context);
   }
   if (form == "scratch") {
     slot.role = Slot::Role::scratch;
-    const std::string shape = take_last(rest, "scratch:TYPE:SHAPE");
-    return zeros(rest, shape, parameter, context);
+    const std::string shape = core::contains(rest, ":") ? take_last(rest, "") : std::exchange(rest, "");
+    return zeros(rest, shape, slot, context);
   }
   if (form != "random") throw InputError("it needs an array: in:, out:, inout:, random:, scratch: or null");
   const std::string bounds = std::ranges::count(rest, ':') > 1 ? take_last(rest, "") : "";
   const std::string shape = take_last(rest, "random:TYPE:SHAPE[:LO..HI]");
-  const AnyArray blank = zeros(rest, shape, parameter, context);
+  const AnyArray blank = zeros(rest, shape, slot, context);
   return random_values(blank.dtype(), blank.shape(), bounds, seed_for(slot.key, context.seed), context.names);
+}
+
+// A PNG of u8, for a pointer to 32-bit integers.
+bool packs_pixels(const std::string& text, const Parameter& parameter) {
+  return (parameter.element == DType::u32 || parameter.element == DType::i32) && parameter.lanes == 1 &&
+         core::contains(core::lower_case(text) + ':', ".png:u8:");
+}
+
+AnyArray bind_packed_pixels(Slot& slot, const std::string& form, const std::string& rest,
+                            const ArgumentContext& context) {
+  Slot as_uchar4{{.element = DType::u8, .lanes = 4, .bytes = 4}};
+  const AnyArray channels = bind_array(as_uchar4, form, rest, context);
+  slot.role = as_uchar4.role;
+  slot.file = as_uchar4.file;
+  slot.packs_pixels = true;
+  return packed_pixels(channels, slot.parameter.element);
+}
+
+Argument bind_image(Slot& slot, const std::string& form, const std::string& rest,
+                    const ArgumentContext& context) {
+  const bool is_packed = slot.format.packing != ImageFormat::Packing::none;
+  const AnyArray array = bind_array(slot, form, rest, context);
+  if (is_packed && io::is_png(slot.file)) throw InputError("a PNG cannot hold a packed image");
+  Argument argument = image({array, slot.is_writable() ? Access::inout : Access::in}, slot.format);
+  core::image_layout(argument);  // throws if the array does not suit
+  return argument;
 }
 
 Argument bind(Slot& slot, const std::string& text, const ArgumentContext& context) {
@@ -119,26 +123,40 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
     require_form("sampler", "nearest,clamp_to_edge or the like");
     return parse_sampler(rest);
   }
+  if (is_struct_text(text, parameter)) {
+    const std::vector<std::uint8_t> bytes = parse_struct(text, parameter, context.names, context.on_notice);
+    if (parameter.kind == ParameterKind::value) return {std::as_bytes(std::span(bytes)), DType::opaque};
+    slot.role = Slot::Role::input;
+    return {Array<std::uint8_t>::copy_of(bytes), slot.is_writable() ? Access::inout : Access::in};
+  }
   if (parameter.kind == ParameterKind::value) {
     if (parameter.element != DType::opaque) return parse_value(text, parameter, context.names);
-    require_form("in", "FILE.npy, with the struct's bytes");
-    const HostView<const std::byte> bytes = read_array(rest, slot, context).read_bytes();
+    require_form("in", "FILE, with the struct's bytes, or its fields in braces");
+    const HostView<const std::byte> bytes = read_input(InputText(rest), slot, context).read_bytes();
     return {std::span(bytes.data(), bytes.size()), DType::opaque};
   }
+  if (slot.is_image()) return bind_image(slot, form, rest, context);
 
-  const AnyArray array = bind_array(slot, form, rest, context);
+  const AnyArray array = packs_pixels(text, parameter) ? bind_packed_pixels(slot, form, rest, context)
+                                                       : bind_array(slot, form, rest, context);
   const Argument argument(array, slot.is_writable() ? Access::inout : Access::in);
-  if (is_image(parameter)) {
-    ImageFormat format = parameter.image;
-    format.normalized = context.reads_as_floats(parameter.name);
-    return image(argument, format);
-  }
   if (const std::string why = core::objection_to_layout(array, parameter); !why.empty())
     throw InputError("it " + why);
   if (parameter.bytes != 0 && array.size_bytes() % parameter.bytes != 0)
     throw InputError(fmt::format("{} bytes are not a whole number of its {}-byte elements",
                                  array.size_bytes(), parameter.bytes));
   return argument;
+}
+
+// Such as "a=X,b=X". Braces are quoted, since a shell would expand them.
+std::string blank_struct(const Parameter& parameter) {
+  std::vector<std::string> fields;
+  for (const source::Field& field : parameter.fields) {
+    const bool repeats = std::ranges::count(parameter.fields, field.name, &source::Field::name) > 1;
+    if (repeats) return "'{FIELD,FIELD...}'";
+    fields.push_back(field.name + (field.count == 1 ? "=X" : fmt::format("='{{{} NUMBERS}}'", field.count)));
+  }
+  return core::joined(fields, ",");
 }
 
 }  // namespace
@@ -164,6 +182,7 @@ std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const st
   for (std::size_t index = 0; index < texts.size(); ++index) {
     Slot& slot = slots.emplace_back(Slot{parameters[index], keys[index]});
     try {
+      if (slot.is_image()) slot.format = context.image_format(index);
       slot.argument = bind(slot, texts[index], context);
     } catch (const InputError& error) {
       throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name,
@@ -198,6 +217,7 @@ std::vector<std::string> blank_arguments(const source::KernelSignature& kernel) 
     } else if (parameter.kind == ParameterKind::value) {
       if (parameter.element != DType::opaque)
         blank = core::joined(std::vector<std::string>(parameter.lanes, parameter.name), ",");
+      if (!parameter.fields.empty()) blank = blank_struct(parameter);
     } else if (parameter.access == source::Access::read_write && parameter.may_read && parameter.may_write) {
       blank = fmt::format("inout:{0}.npy:{0}_out.npy", parameter.name);
     } else if (parameter.access != source::Access::read_only && parameter.may_write) {

@@ -17,10 +17,13 @@ struct Slot {
   /// gets the same.
   std::string key;
   Role role = Role::other;
-  Argument argument = 0;  ///< For an array, with the contents it starts with.
-  std::string file;       ///< Where it is saved.
-  std::string descr;      ///< If it was read as records, what they are saved as.
+  Argument argument = 0;      ///< For an array, with the contents it starts with.
+  std::string file;           ///< Where it is saved.
+  std::string descr;          ///< If it was read as records, what they are saved as.
+  ImageFormat format;         ///< If it is an image.
+  bool packs_pixels = false;  ///< Each of its 32-bit integers is an RGBA pixel of a PNG.
 
+  bool is_image() const { return parameter.kind == source::ParameterKind::image; }
   bool is_array() const { return role != Role::other; }
   bool is_writable() const { return is_array() && parameter.access != source::Access::read_only; }
 };
@@ -29,8 +32,12 @@ struct ArgumentContext {
   source::Defines names;
   std::uint64_t seed = 0;
   std::function<void(std::string_view)> on_notice;
-  /// Whether the kernel takes that image's elements as floats.
-  std::function<bool(const std::string&)> reads_as_floats;
+  /// The format of the image parameter at that index.
+  std::function<ImageFormat(std::size_t)> image_format;
+
+  void notice(std::string_view text) const {
+    if (on_notice) on_notice(text);
+  }
 };
 
 std::vector<std::string> keys_of(const std::vector<std::string>& texts);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <polykern/error.hpp>
 
+#include "host/services/kernel/images.hpp"
 #include "host/services/kernel/kernel_file.hpp"
+#include "host/services/kernel/names.hpp"
 #include "host/services/kernel/values.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/device_state.hpp"
@@ -41,6 +43,26 @@ std::vector<std::string> twin_arguments(const KernelJob& job, const source::Defi
   return texts;
 }
 
+// By the parameter's index; only those of images mean anything.
+std::vector<ImageFormat> image_formats(const KernelFile& file, const source::KernelSignature& kernel,
+                                       const std::map<std::string, std::string>& words) {
+  std::vector<ImageFormat> formats;
+  source::Nodes nodes;
+  for (const source::Parameter& parameter : kernel.parameters) {
+    ImageFormat& format = formats.emplace_back(parameter.image);
+    if (parameter.kind != source::ParameterKind::image) continue;
+    if (nodes.empty()) nodes = source::group_brackets(file.text.tokens());
+    format.normalized = reads_as_floats(nodes, kernel.name, formats.size() - 1);
+  }
+  for (const auto& [name, text] : words) {
+    const std::size_t index = index_of(kernel, name);
+    if (kernel.parameters[index].kind != source::ParameterKind::image)
+      throw InputError(fmt::format("`image` names {}, which is a {}", name, kernel.parameters[index].type));
+    formats[index] = with_format_words(formats[index], text);
+  }
+  return formats;
+}
+
 Argument with_array(const Argument& like, AnyArray array) {
   const Argument plain(std::move(array), like.access());
   return core::Internals::image_format(like) ? image(plain, *core::Internals::image_format(like)) : plain;
@@ -52,7 +74,6 @@ Experiment::Experiment(Device device, const KernelJob& job, bool twin,
                        const std::function<void(std::string_view)>& on_notice)
     : device_(std::move(device)), steps_(job.steps) {
   const KernelFile file(device_, job, twin);
-  const source::Defines& names = file.options.defines;
   // The compiler goes first, since it explains a broken file best.
   const Program program = file.build();
   const source::KernelSignature signature = file.signature();
@@ -60,19 +81,22 @@ Experiment::Experiment(Device device, const KernelJob& job, bool twin,
   kernel_ = program.kernel(signature.name);
   if (device_.info().type == DeviceType::cpu)
     private_array_bytes_ = source::largest_private_array(file.text.tokens());
+  source_digest_ = file.digest();
 
+  const source::KernelSignature original = twin ? KernelFile(device_, job, false).signature() : signature;
+  const source::Defines names = names_for(job, original);
   if (job.global.empty()) throw InputError("`global` is needed: the number of work-items along each axis");
   range_ = {.global = parse_named("global", job.global, names, parse_range),
             .local = parse_named("local", job.local, names, parse_range),
             .timed = true};
+  if (!job.offset.empty()) range_.offset = parse_named("offset", job.offset, names, parse_offset);
   if (file.text.request().options.language == Language::cuda)
     range_.shared_bytes = parse_named("cuda_shared", job.cuda_shared, names, parse_size);
+  const std::vector<ImageFormat> formats =
+      image_formats(file, signature, twin ? decltype(job.image)() : job.image);
   slots_ = bind_arguments(signature, twin ? twin_arguments(job, names, range_.shared_bytes) : job.arguments,
-                          {names, job.seed, on_notice, [&](const std::string& image) {
-                             return file.reads_as_floats(signature.name, image);
-                           }});
+                          {names, job.seed, on_notice, [&](std::size_t index) { return formats[index]; }});
 
-  const source::KernelSignature original = twin ? KernelFile(device_, job, false).signature() : signature;
   std::vector<std::string> keys = keys_of(job.arguments);
   keys.resize(original.parameters.size());
   plan_swaps(original, keys, job);
@@ -84,7 +108,7 @@ void Experiment::share(const Team& team, const KernelJob& job) {
   const source::KernelSignature signature = file.signature();
   for (const std::string& name : job.divide) divided_.push_back(index_of(signature, name));
   if (divided_.empty()) throw InputError("to share a kernel, name with `divide` each array that it writes");
-  shared_.emplace(team, file.path, signature.name, file.options);
+  shared_.emplace(team, file.paths, signature.name, file.options);
 }
 
 std::size_t Experiment::local_memory_bytes() const {

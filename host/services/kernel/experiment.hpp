@@ -38,6 +38,8 @@ class Experiment {
   std::size_t private_array_bytes() const { return private_array_bytes_; }
   /// Work-items over all the steps.
   double items() const { return 1.0 * steps_ * range_.global[0] * range_.global[1] * range_.global[2]; }
+  /// See KernelFile::digest.
+  const std::string& source_digest() const { return source_digest_; }
   const std::vector<Slot>& slots() const { return slots_; }
   const std::vector<Output>& outputs() const { return outputs_; }
 
@@ -58,6 +60,7 @@ class Experiment {
   std::optional<Kernel> kernel_;
   std::optional<SharedKernel> shared_;
   std::vector<std::size_t> divided_;
+  std::string source_digest_;
   Range range_;
   std::size_t private_array_bytes_ = 0;
   std::vector<Slot> slots_;

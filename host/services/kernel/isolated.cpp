@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "host/io/byte_source.hpp"
+#include <algorithm>
+#include <deque>
+
 #include "host/io/formats.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/kernel/json.hpp"
+#include "host/services/kernel/values.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/text.hpp"
@@ -26,90 +29,161 @@ void put_under_oclgrind(core::Worker::Request& request, const std::filesystem::p
   request.input["team"] = "opencl:0";
 }
 
-void run_worker(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor,
-                Outcome& outcome) {
-  core::DeviceState& device = core::state_of(team.members().front());
-  if (!device.info().capabilities().builds_programs && !job.oclgrind)
-    device.driver();  // throws, and points to PoCL
-  const core::Worker worker(device.context().options);
-  core::Worker::Request request{
-      .task = "kernel",
-      .input = {{"job", job}, {"team", team.id()}, {"how", how}, {"result", outcome.result}},
-      .seconds = job.timeout.value_or(kDefaultTimeout),
-      .shows_errors = true,
-      .stop = monitor.stop};
-  const std::filesystem::path log = worker.folder() / "oclgrind.log";
-  if (job.oclgrind) put_under_oclgrind(request, log);
-  const core::Worker::Reply reply = worker.run(request);
-  if (monitor.on_printed && !reply.printed.empty()) monitor.on_printed(reply.printed);
-
-  std::string advice = "`polykern doctor` may tell why";
-  core::read_if_present(worker.checkpoint(), "crash_advice", advice);
-  core::read_if_present(worker.checkpoint(), "notes", outcome.result.report.notes);
-  if (std::filesystem::exists(log) && std::filesystem::file_size(log) != 0)
-    throw CheckError(fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(log))));
-  if (reply.failure.starts_with("hung")) advice = "look for an endless loop, or raise `timeout`";
-  if (!reply.failure.empty())
-    throw DeviceError(
-        fmt::format("the kernel or its driver {} on {}; {}", reply.failure, device.label(), advice));
-  if (std::filesystem::exists(worker.folder() / "trace.json"))
-    device.context().trace.add_timeline(os::read_file(worker.folder() / "trace.json"));
-
-  const core::Json& output = reply.output();
-  if (output.contains("usage")) throw MissingArguments(output.at("usage"));
-  outcome.result = output.at("result");
-  outcome.result.report = output.at("report");
-  outcome.outputs = output.at("outputs");
-  for (Output& one : outcome.outputs) one.array = load(worker.folder() / fmt::format("{}.npy", one.position));
+Result unmeasured_result(const IsolatedJob& isolated) {
+  const auto& [team, job, how] = isolated;
+  const DeviceInfo& info = team.members().front().info();
+  const std::filesystem::path file = how.twin ? job.cuda : job.files().back();
+  const bool is_cuda = how.twin || io::extension_of(file) == ".cu" || job.build.language == Language::cuda;
+  Result result{.workload = job.kernel.empty() ? file.string() : job.kernel,
+                .parameters = {{"global", job.global},
+                               {"local", job.local},
+                               {"defines", assignments_of(job.build.defines)},
+                               {"steps", job.steps}},
+                .device = info.id,
+                .device_name = info.name,
+                .report = {.variant = file.filename(),
+                           .source = !info.capabilities().builds_cuda ? "opencl"
+                                     : is_cuda                        ? "cuda"
+                                                                      : "mapped"}};
+  // Only where they are given, so that `diff` pairs the rest with earlier files.
+  if (!job.offset.empty()) result.parameters.emplace_back("offset", job.offset);
+  if (!job.let.empty()) result.parameters.emplace_back("let", assignments_of(job.let));
+  return result;
 }
+
+// One job and its worker.
+class IsolatedKernel {
+ public:
+  IsolatedKernel(const IsolatedJob& isolated, const Monitor& monitor)
+      : isolated_(isolated),
+        monitor_(monitor),
+        device_(core::state_of(isolated.team.members().front())),
+        outcome_{unmeasured_result(isolated)} {
+    require_positive(isolated.job.timeout.value_or(kDefaultTimeout), "timeout");
+    require_positive(static_cast<double>(isolated.job.steps), "steps");
+  }
+
+  bool is_done() const { return is_done_; }
+  // Whether it failed in a way that another worker's hold on the device could explain.
+  bool may_lack_room() const { return may_lack_room_; }
+
+  void take_turn() {
+    try {
+      if (!session_) start();
+      const std::optional<core::Worker::Reply> reply = session_->resume();
+      is_done_ = reply.has_value();
+      if (reply) conclude(*reply);
+    } catch (const Error& error) {
+      is_done_ = true;
+      outcome_.result.status = status_after(error);
+      outcome_.result.message = error.what();
+      outcome_.failure = std::current_exception();
+    }
+  }
+
+  Outcome outcome() const {
+    Outcome whole = outcome_;
+    for (Output& one : whole.outputs)
+      one.array = load(worker_->folder() / fmt::format("{}.npy", one.position));
+    return whole;
+  }
+
+ private:
+  std::filesystem::path oclgrind_log() const { return worker_->folder() / "oclgrind.log"; }
+
+  void start() {
+    const auto& [team, job, how] = isolated_;
+    if (!device_.info().capabilities().builds_programs && !job.oclgrind)
+      device_.driver();  // throws, and points to PoCL
+    worker_.emplace(device_.context().options);
+    core::Worker::Request request{
+        .task = "kernel",
+        .input = {{"job", job}, {"team", team.id()}, {"how", how}, {"result", outcome_.result}},
+        .seconds = job.timeout.value_or(kDefaultTimeout),
+        .shows_errors = true,
+        .stop = monitor_.stop};
+    if (job.oclgrind) put_under_oclgrind(request, oclgrind_log());
+    session_.emplace(*worker_, request);
+  }
+
+  void conclude(const core::Worker::Reply& reply) {
+    if (monitor_.on_printed && !reply.printed.empty()) monitor_.on_printed(reply.printed);
+    std::string advice = "`polykern doctor` may tell why";
+    core::read_if_present(worker_->checkpoint(), "crash_advice", advice);
+    core::read_if_present(worker_->checkpoint(), "notes", outcome_.result.report.notes);
+    if (std::filesystem::exists(oclgrind_log()) && std::filesystem::file_size(oclgrind_log()) != 0)
+      throw CheckError(
+          fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(oclgrind_log()))));
+    if (reply.failure.starts_with("hung")) advice = "look for an endless loop, or raise `timeout`";
+    if (!reply.failure.empty())
+      throw DeviceError(
+          fmt::format("the kernel or its driver {} on {}; {}", reply.failure, device_.label(), advice));
+    if (std::filesystem::exists(worker_->folder() / "trace.json"))
+      device_.context().trace.add_timeline(os::read_file(worker_->folder() / "trace.json"));
+
+    const core::Json& output = output_of(reply);
+    if (output.contains("usage")) throw MissingArguments(output.at("usage"));
+    outcome_.result = output.at("result");
+    outcome_.result.report = output.at("report");
+    outcome_.outputs = output.at("outputs");
+    outcome_.source_digest = output.at("source");
+  }
+
+  const core::Json& output_of(const core::Worker::Reply& reply) try {
+    return reply.output();
+  } catch (const InputError&) {  // it ends the call, and a note may explain it
+    for (const std::string& note : outcome_.result.report.notes) monitor_.notice(note);
+    throw;
+  } catch (const OutOfMemoryError&) {
+    may_lack_room_ = true;
+    throw;
+  } catch (const DeviceError&) {  // as from a GPU that serves one process at a time
+    may_lack_room_ = true;
+    throw;
+  }
+
+  const IsolatedJob& isolated_;
+  const Monitor& monitor_;
+  core::DeviceState& device_;
+  Outcome outcome_;
+  std::optional<core::Worker> worker_;
+  std::optional<core::Worker::Session> session_;
+  bool is_done_ = false;
+  bool may_lack_room_ = false;
+};
 
 }  // namespace
 
-PipedInputs::PipedInputs(KernelJob original) : job(std::move(original)) {
-  std::map<std::string, std::string> saved;
-  for (std::vector<std::string>* texts : {&job.arguments, &job.cuda_arguments}) {
-    for (std::string& text : *texts) {
-      if (!text.starts_with("in:") && !text.starts_with("inout:")) continue;
-      const std::size_t start = text.find(':') + 1;
-      const std::string pipe =
-          text.substr(start, text.starts_with("in:") ? std::string::npos : text.rfind(':') - start);
-      if (!io::is_pipe(pipe) || !io::is_typed_array_file(pipe)) continue;
-      if (!folder_) folder_.emplace();
-      const auto [file, is_new] =
-          saved.emplace(pipe, folder_->path() / fmt::format("piped-{}.npy", saved.size() + 1));
-      if (is_new) os::write_file(file->second, os::read_file(pipe));
-      text.replace(start, pipe.size(), file->second);
-    }
-  }
+Outcome run_isolated(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor) {
+  const IsolatedJob isolated{team, job, how};
+  IsolatedKernel kernel(isolated, monitor);
+  while (!kernel.is_done()) kernel.take_turn();
+  return kernel.outcome();
 }
 
-Outcome run_isolated(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor) {
-  require_positive(job.timeout.value_or(kDefaultTimeout), "timeout");
-  require_positive(static_cast<double>(job.steps), "steps");
-  const DeviceInfo& info = team.members().front().info();
-  const std::filesystem::path file = how.twin ? job.cuda : job.file;
-  const bool is_cuda = how.twin || io::extension_of(file) == ".cu" || job.build.language == Language::cuda;
-  std::vector<std::string> defines;
-  for (const auto& [name, value] : job.build.defines) defines.push_back(name + '=' + value);
-  Outcome outcome{{.workload = job.kernel.empty() ? file.string() : job.kernel,
-                   .parameters = {{"global", job.global},
-                                  {"local", job.local},
-                                  {"defines", defines},
-                                  {"steps", job.steps}},
-                   .device = info.id,
-                   .device_name = info.name,
-                   .report = {.variant = file.filename(),
-                              .source = !info.capabilities().builds_cuda ? "opencl"
-                                        : is_cuda                        ? "cuda"
-                                                                         : "mapped"}}};
-  try {
-    run_worker(team, job, how, monitor, outcome);
-  } catch (const Error& error) {
-    outcome.result.status = status_after(error);
-    outcome.result.message = error.what();
-    outcome.failure = std::current_exception();
+void run_in_turns(const std::vector<IsolatedJob>& jobs, const Monitor& monitor,
+                  const std::function<void(const IsolatedJob&, Outcome)>& on_outcome) {
+  std::deque<IsolatedKernel> kernels;
+  for (const IsolatedJob& job : jobs) kernels.emplace_back(job, monitor);
+  // The first round builds and checks, and sampling ends after about five more.
+  constexpr double kUsualRounds = 7;
+  for (double round = 0; !std::ranges::all_of(kernels, &IsolatedKernel::is_done); ++round) {
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      if (kernels[index].is_done()) continue;
+      const double part = static_cast<double>(index) / static_cast<double>(jobs.size());
+      monitor.progress(jobs[index].label(), std::min(1.0, (round + part) / kUsualRounds));
+      kernels[index].take_turn();
+    }
   }
-  return outcome;
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const auto& [team, job, how] = jobs[index];
+    const bool tries_alone = jobs.size() > 1 && kernels[index].may_lack_room();
+    Outcome outcome = tries_alone ? run_isolated(team, job, how, monitor) : kernels[index].outcome();
+    if (tries_alone && !outcome.failure)
+      outcome.result.report.notes.emplace_back(
+          "it failed while the others held their devices, so it was timed alone");
+    on_outcome(jobs[index], std::move(outcome));
+  }
 }
 
 }  // namespace polykern::services

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "host/services/compare/comparison.hpp"
-#include "runtime/os/process.hpp"
 
 // A user's kernel in a worker process, where it may crash or hang.
 
@@ -11,6 +10,7 @@ struct Outcome {
   Result result;  ///< Its `details` have the registers and local memory, where the driver tells.
   std::exception_ptr failure;
   std::vector<Output> outputs;
+  std::string source_digest;
 };
 
 struct IsolatedRun {
@@ -21,16 +21,18 @@ struct IsolatedRun {
 /// Throws InputError and Cancelled. Any other error is the outcome's `failure`, and its result's status.
 Outcome run_isolated(const Team& team, const KernelJob& job, const IsolatedRun& how, const Monitor& monitor);
 
-/// A pipe can be read once, and only by this process, but every worker reads the arguments. So this saves
-/// each piped argument in a file that lasts as long as it does, and points its copy of the job there.
-class PipedInputs {
- public:
-  explicit PipedInputs(KernelJob original);
-
+struct IsolatedJob {
+  Team team;
   KernelJob job;
+  IsolatedRun how;
 
- private:
-  std::optional<os::ScratchFolder> folder_;
+  /// "cuda:0", or "cuda:0 (twin)".
+  std::string label() const { return team.id() + (how.twin ? " (twin)" : ""); }
 };
+
+/// As `run_isolated` for each. Only one runs at a time, and they take turns at sampling, so that drift
+/// affects all alike. `on_outcome` hears of each, in order.
+void run_in_turns(const std::vector<IsolatedJob>& jobs, const Monitor& monitor,
+                  const std::function<void(const IsolatedJob&, Outcome)>& on_outcome);
 
 }  // namespace polykern::services

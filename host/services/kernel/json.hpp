@@ -8,8 +8,8 @@
 namespace polykern {
 
 POLYKERN_JSON(BuildOptions, defines, include_folders, opencl_options, cuda_options, language, instantiations)
-POLYKERN_JSON(KernelJob, file, kernel, global, local, arguments, build, steps, swap, seed, cuda_shared, check,
-              oclgrind, divide, cuda, cuda_kernel, cuda_arguments)
+POLYKERN_JSON(KernelJob, file, more_files, kernel, global, local, offset, let, arguments, image, build, tuned,
+              steps, swap, seed, cuda_shared, check, oclgrind, divide, cuda, cuda_kernel, cuda_arguments)
 POLYKERN_JSON(MissingArguments::Usage, kernel, signature, arguments)
 
 namespace services {

@@ -22,14 +22,14 @@ BuildOptions build_options(BuildOptions options, bool twin, const std::string& k
 
 KernelFile::KernelFile(const Device& reader, const KernelJob& job, bool twin)
     : device(reader),
-      path(twin ? job.cuda : job.file),
+      paths(twin ? std::vector{job.cuda} : job.files()),
       kernel(twin ? job.cuda_kernel : job.kernel),
       options(build_options(job.build, twin, kernel)),
-      text(core::UserSource::read(core::state_of(device), {path}, options)) {}
+      text(core::UserSource::read(core::state_of(device), paths, options)) {}
 
 Program KernelFile::build() const {
   try {
-    return device.build_file(path, options);
+    return device.build_files(paths, options);
   } catch (const BuildError& error) {
     const std::string log = error.what();
     const bool lacks_f64 =
@@ -47,30 +47,28 @@ source::KernelSignature KernelFile::signature() const {
     if (candidate.name == kernel || (kernel.empty() && all.size() == 1)) return candidate;
     names.push_back(candidate.name);
   }
+  const std::string& name = text.request().name;
   const bool is_cuda = text.request().options.language == Language::cuda;
   if (names.empty())
     throw InputError(
-        fmt::format("{} has no kernel{}", path,
+        fmt::format("{} has no kernel{}", name,
                     is_cuda ? ", or only templates: name one with its arguments, as in 'blur<float>'" : ""));
-  throw InputError(fmt::format("{} has {}; choose one of {}", path,
+  throw InputError(fmt::format("{} has {}; choose one of {}", name,
                                kernel.empty() ? "several kernels" : "no kernel named \"" + kernel + '"',
                                core::joined(names)));
 }
 
-// Decided by the read_image or write_image call on it, or if it is only passed on, by any in the file.
-bool KernelFile::reads_as_floats(const std::string& function, const std::string& image) const {
-  std::string code = text.request().text;
-  std::erase_if(
-      code, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r'; });
-  std::string_view body =
-      std::string_view(code).substr(std::min(code.find("void" + function + '('), code.size()));
-  body = body.substr(0, body.find("kernelvoid"));
-  const auto first_call = [&](std::string_view suffix) {
-    return body.find(fmt::format("_image{}({},", suffix, image));
-  };
-  const std::size_t as_integers = std::min(first_call("i"), first_call("ui"));
-  if (first_call("f") != as_integers) return first_call("f") < as_integers;
-  return !core::contains(code, "_imagei(") && !core::contains(code, "_imageui(");
+std::string KernelFile::digest() const {
+  std::string code;
+  for (const std::string& line : core::split(text.request().text, '\n')) {
+    if (!line.starts_with("#line ")) code += line + '\n';
+  }
+  return core::digest(code);
+}
+
+std::string program_name(const KernelJob& job) {
+  const std::vector<std::filesystem::path> files = job.files();
+  return core::joined({files.begin(), files.end()}, " + ");
 }
 
 std::vector<MissingArguments::Usage> usage_if_needed(const Device& device, const KernelJob& job) {

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "host/io/outputs.hpp"
+#include "host/io/picture.hpp"
 #include "host/services/kernel/isolated.hpp"
 #include "host/services/kernel/json.hpp"
+#include "host/services/kernel/piped.hpp"
 #include "runtime/os/process.hpp"
 
 namespace polykern {
@@ -32,6 +34,7 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
 
   if (monitor.on_results) monitor.on_results({result});
   comparison.examine(outcome.outputs, result.device, result);
+  comparison.save_diff_image();
   KernelRun done{result};
   std::vector<io::Output> files;
   for (const services::Output& output : outcome.outputs) {
@@ -39,7 +42,13 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
     files.push_back({output.file, output.array, output.descr});
   }
   if (!result.ok()) return done;
-  io::save_together(files);
+  io::save_together(files, io::argument_extensions());
+  for (const io::Output& file : files) {
+    const std::size_t clamped = io::is_png(file.path) ? io::count_clamped(file.array) : 0;
+    if (clamped != 0)
+      monitor.notice(
+          fmt::format("{}: {} values are outside 0 to 1, and were clamped", file.path.string(), clamped));
+  }
   if (job.check && !job.oclgrind && !os::find_program("oclgrind").empty())
     monitor.notice("Oclgrind is installed: `oclgrind` finds races and reads out of bounds too");
   return done;

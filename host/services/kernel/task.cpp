@@ -7,10 +7,13 @@
 #include "host/io/formats.hpp"
 #include "host/services/bench/sampling.hpp"
 #include "host/services/kernel/experiment.hpp"
+#include "host/services/kernel/images.hpp"
 #include "host/services/kernel/json.hpp"
 #include "host/services/kernel/kernel_file.hpp"
+#include "host/services/kernel/tuned.hpp"
 #include "host/services/tasks.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern::services {
@@ -70,12 +73,20 @@ void find_changed_inputs(const Experiment& experiment, const Experiment::Run& ru
   }
 }
 
+// An output as its file holds it.
+AnyArray as_saved(const Slot& slot, const AnyArray& array) {
+  if (!io::is_png(slot.file)) return array;
+  if (slot.packs_pixels) return unpacked_pixels(array);
+  return slot.is_image() ? as_picture(array, slot.format) : array;
+}
+
 void check_output_files(const Experiment& experiment) {
   std::vector<std::filesystem::path> files;
   for (const Slot& slot : experiment.slots()) {
     if (slot.role != Slot::Role::output && slot.role != Slot::Role::updated) continue;
-    io::check_array_output(slot.file, slot.argument.dtype(), slot.argument.array().shape());
-    if (!slot.descr.empty()) io::require_extension("write records to", slot.file, {".npy"});
+    const AnyArray saved = as_saved(slot, slot.argument.array());
+    io::check_array_output(slot.file, saved.dtype(), saved.shape(), io::argument_extensions());
+    if (!slot.descr.empty()) io::require_extension("write records to", slot.file, {".npy", ".bin"});
     files.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(slot.file)));
     if (std::ranges::count(files, files.back()) > 1)
       throw InputError(fmt::format("two outputs would be saved to {}", slot.file));
@@ -102,7 +113,7 @@ std::string advice_if_it_crashes(const Experiment& experiment) {
 }
 
 core::Json run_experiment(const core::Task& task, std::vector<std::string>& notes) {
-  const KernelJob job = task.input.at("job");
+  KernelJob job = task.input.at("job");
   const IsolatedRun how = task.input.at("how");
   RuntimeOptions options = task.options;
   options.guard_zones = options.guard_zones || job.check;
@@ -115,8 +126,10 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   task.save_checkpoint(
       {{"crash_advice",
         "it was building the file: the compiler may have run out of memory, or have a fault"}});
+  const auto note = [&](std::string_view notice) { notes.emplace_back(notice); };
+  if (job.tuned) job = with_tuned_values(device, job, note);
   if (const auto usage = usage_if_needed(device, job); !usage.empty()) return {{"usage", usage}};
-  Experiment experiment(device, job, how.twin, [&](std::string_view notice) { notes.emplace_back(notice); });
+  Experiment experiment(device, job, how.twin, note);
   if (team != device.info().id) experiment.share(runtime.team(team), job);
   if (how.sampling_seconds == 0) check_output_files(experiment);
 
@@ -129,7 +142,8 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   }
   std::vector<Output> outputs;
   for (const auto& [name, position, slot] : experiment.outputs()) {
-    save(task.folder / fmt::format("{}.npy", position), first.outputs[outputs.size()]);
+    save(task.folder / fmt::format("{}.npy", position),
+         as_saved(experiment.slots()[slot], first.outputs[outputs.size()]));
     outputs.push_back({name, position, experiment.slots()[slot].file, experiment.slots()[slot].descr});
   }
 
@@ -142,7 +156,12 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
       const Experiment::Run run = experiment.run();
       return Timing{run.kernel_seconds, run.total_seconds};
     };
-    const Contender contender{time_once, &result.kernel, &result.total};
+    const auto end_turn = [&] {
+      core::log(LogLevel::debug, "{} has had a turn at sampling", device.info().id);
+      task.pause();
+    };
+    const Contender contender{time_once, &result.kernel, &result.total, end_turn};
+    task.pause();  // until the others are built too
     sample_in_turns({&contender, 1}, {.budget_seconds = how.sampling_seconds});
   }
   if (!core::state_of(device).clock_is_trusted())
@@ -158,7 +177,8 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   report.pieces = first.sharing.pieces;
   report.shares = first.sharing.shares;
   report.notes = notes;
-  return {{"result", result}, {"report", report}, {"outputs", outputs}};
+  return {
+      {"result", result}, {"report", report}, {"outputs", outputs}, {"source", experiment.source_digest()}};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "host/io/number.hpp"
@@ -36,9 +37,9 @@ T parse_number(std::string_view text, const source::Defines& names) {
     if (const std::optional<T> plain = io::number_from<T>(text)) return *plain;
     if (const auto value = expression(text, names); value && std::in_range<T>(*value))
       return static_cast<T>(*value);
-    throw InputError(
-        fmt::format("\"{}\" is not a whole number from {} to {}, or an expression for one over the macros",
-                    text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max()));
+    throw InputError(fmt::format(
+        "\"{}\" is not a whole number from {} to {}, or an expression for one over names that have values",
+        text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max()));
   } else {
     std::optional<double> value = io::number_from<double>(text);
     if (!value && text.ends_with('f')) value = io::number_from<double>(text.substr(0, text.size() - 1));
@@ -58,30 +59,79 @@ void visit_real_type(DType type, std::string_view what, Action action) {
                    std::int64_t, std::uint64_t, Half, float, double>(type, what, action);
 }
 
+bool is_name_letter(char letter) {
+  const char lower = static_cast<char>(letter | 0x20);
+  return (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') || letter == '_';
+}
+
+// Nothing if there are more than three.
+std::optional<Extents> parse_extents(std::string_view text, const source::Defines& names) {
+  std::vector<std::size_t> sizes;
+  for (const std::string& part : core::split(text, ',')) sizes.push_back(parse_size(part, names));
+  if (sizes.size() == 1) return Extents(sizes[0]);
+  if (sizes.size() == 2) return Extents(sizes[0], sizes[1]);
+  return sizes.size() == 3 ? std::optional(Extents(sizes[0], sizes[1], sizes[2])) : std::nullopt;
+}
+
+// Of the longest name that starts the text, and that the x between two axes or an operator follows.
+std::size_t length_of_name(std::string_view text, const source::Defines& names) {
+  std::size_t length = 0;
+  for (const auto& [name, value] : names) {
+    if (!text.starts_with(name)) continue;
+    const char next = text.size() > name.size() ? text[name.size()] : ' ';
+    if (next == 'x' || (!is_name_letter(next) && next != '(')) length = std::max(length, name.size());
+  }
+  return length;
+}
+
 }  // namespace
+
+std::vector<std::string> assignments_of(const source::Defines& names) {
+  std::vector<std::string> texts;
+  for (const auto& [name, value] : names) texts.push_back(name + '=' + value);
+  return texts;
+}
+
+bool is_c_name(std::string_view text) {
+  return !text.empty() && (text[0] < '0' || text[0] > '9') && std::ranges::all_of(text, is_name_letter);
+}
+
+std::optional<std::int64_t> integer_value(std::string_view text, const source::Defines& names) {
+  const std::optional<std::int64_t> plain = io::number_from<std::int64_t>(text);
+  return plain ? plain : expression(text, names);
+}
+
+void store_number(std::string_view text, DType type, const source::Defines& names, void* into) {
+  visit_real_type(type, "a number", [&]<class T>(T) {
+    const T value = parse_number<T>(text, names);
+    std::memcpy(into, &value, sizeof value);
+  });
+}
 
 std::size_t parse_size(std::string_view text, const source::Defines& names) {
   return parse_number<std::size_t>(text, names);
 }
 
 Extents parse_range(std::string_view text, const source::Defines& names) {
-  std::vector<std::size_t> sizes;
-  for (const std::string& part : core::split(text, ',')) sizes.push_back(parse_size(part, names));
-  if (sizes.size() > 3 || std::ranges::count(sizes, 0) != 0)
+  const std::optional<Extents> range = parse_extents(text, names);
+  if (!range || std::count(range->data(), range->data() + range->rank(), 0) != 0)
     throw InputError(fmt::format("\"{}\" is not one to three sizes above 0", text));
-  return sizes.size() == 1   ? Extents(sizes[0])
-         : sizes.size() == 2 ? Extents(sizes[0], sizes[1])
-                             : Extents(sizes[0], sizes[1], sizes[2]);
+  return *range;
+}
+
+Extents parse_offset(std::string_view text, const source::Defines& names) {
+  const std::optional<Extents> offset = parse_extents(text, names);
+  if (!offset) throw InputError(fmt::format("\"{}\" has more than three axes", text));
+  return {(*offset)[0], offset->rank() > 1 ? (*offset)[1] : 0, offset->rank() > 2 ? (*offset)[2] : 0};
 }
 
 Shape parse_shape(std::string_view text, const source::Defines& names) {
   std::vector<std::string> parts{""};
   while (!text.empty()) {
-    std::size_t name_length = 0;  // an x within a name divides nothing
-    for (const auto& [name, value] : names) {
-      if (text.starts_with(name) && (name[0] != 'x' || parts.back().empty()))
-        name_length = std::max(name_length, name.size());
-    }
+    // An x parts two axes only after an operand. Elsewhere it belongs to a name.
+    const std::string_view before = core::trimmed(parts.back());
+    const bool follows_operand = !before.empty() && (is_name_letter(before.back()) || before.back() == ')');
+    const std::size_t name_length = follows_operand ? 0 : length_of_name(text, names);
     if (name_length == 0 && text.front() == 'x') {
       parts.emplace_back();
     } else {
@@ -94,21 +144,26 @@ Shape parse_shape(std::string_view text, const source::Defines& names) {
   return shape;
 }
 
+Shape shape_as_bytes(Shape shape, const source::Parameter& parameter) {
+  if (parameter.bytes == 0)
+    throw InputError(
+        "the size of its elements is left to the compiler, so give a TYPE and a SHAPE in that type");
+  shape.push_back(parameter.bytes);
+  return shape;
+}
+
 Argument parse_value(std::string_view text, const source::Parameter& parameter,
                      const source::Defines& names) {
   const std::vector<std::string> parts = core::split(text, ',');
   if (std::cmp_not_equal(parts.size(), parameter.lanes))
     throw InputError(fmt::format("it takes {} number{}, not {}", parameter.lanes,
                                  parameter.lanes == 1 ? "" : "s", parts.size()));
-  std::optional<Argument> argument;
-  visit_real_type(parameter.element, "a number", [&]<class T>(T zero) {
-    std::vector<T> lanes(std::max(parts.size(), parameter.bytes / sizeof(T)),
-                         zero);  // OpenCL's three lanes take the room of four
-    std::ranges::transform(parts, lanes.begin(),
-                           [&](const std::string& part) { return parse_number<T>(part, names); });
-    argument.emplace(std::as_bytes(std::span(lanes)), parameter.element);
-  });
-  return *argument;
+  const std::size_t lane_bytes = size_of(parameter.element);
+  // OpenCL's three lanes take the room of four.
+  std::vector<std::byte> bytes(std::max(parts.size() * lane_bytes, parameter.bytes));
+  for (std::size_t lane = 0; lane < parts.size(); ++lane)
+    store_number(parts[lane], parameter.element, names, &bytes[lane * lane_bytes]);
+  return {bytes, parameter.element};
 }
 
 Sampler parse_sampler(std::string_view text) {

@@ -2,7 +2,11 @@
 #include <fmt/core.h>
 
 #include "host/services/kernel/isolated.hpp"
+#include "host/services/kernel/kernel_file.hpp"
+#include "host/services/kernel/piped.hpp"
+#include "host/services/kernel/values.hpp"
 #include "host/services/tune/search.hpp"
+#include "host/services/tune/store.hpp"
 #include "runtime/core/clock.hpp"
 #include "runtime/core/text.hpp"
 
@@ -30,38 +34,54 @@ std::vector<Defines> combinations_of(const TuneOptions& options) {
   return all;
 }
 
-std::vector<std::string> texts_of(const Defines& defines) {
-  std::vector<std::string> texts;
-  for (const auto& [name, value] : defines) texts.push_back(name + '=' + value);
-  return texts;
+KernelJob with_defines(KernelJob job, const Defines& defines) {
+  std::ranges::copy(defines, std::back_inserter(job.build.defines));
+  return job;
+}
+
+// The search is worth its report even if the file cannot take the winner.
+void store_kernel(const core::KernelTuning& kernel, const Device& device, Tuning& tuning,
+                  const Monitor& monitor) {
+  try {
+    require_usable_store(device);
+    tuning.tuning_file = store_winner(kernel, device, tuning);
+  } catch (const InputError& error) {
+    monitor.notice(fmt::format("warning: the best values were not stored: {}", error.what()));
+  }
 }
 
 // A configuration's variant is the index of its combination.
 Tuning tune_kernel(const Device& device, KernelJob job, const std::vector<Defines>& combinations,
                    const TuneOptions& options, double seconds) {
+  job.tuned = false;
+  job.diff_image.clear();
   Comparison comparison(job, options.monitor);
-  Tuning tuning{.workload = job.file,
-                .problem = job.file,
+  Tuning tuning{.workload = program_name(job),
+                .problem = program_name(job),
                 .device = device.info().id,
                 .combinations = combinations.size()};
   if (options.timeout) job.timeout = options.timeout;
+  std::map<std::size_t, std::string> digests;  // by combination, since a macro may choose what is included
+  const auto index_of = [](const Configuration& configuration) { return std::stoul(configuration.variant); };
 
-  const auto try_out = [&](const Defines& defines, bool is_first) -> Result {
-    KernelJob candidate = job;
-    std::ranges::copy(defines, std::back_inserter(candidate.build.defines));
+  const auto try_out = [&](std::size_t index) -> Result {
+    const Defines& defines = combinations[index];
+    const bool is_first = index == 0;
     const double start = core::now();
     Outcome outcome;
     try {
-      outcome = run_isolated(device, candidate, {.sampling_seconds = kSamplingSeconds}, options.monitor);
+      outcome = run_isolated(device, with_defines(job, defines), {.sampling_seconds = kSamplingSeconds},
+                             options.monitor);
     } catch (const InputError& error) {
       if (is_first) throw;
       return {.device = tuning.device, .status = Status::unsupported, .message = error.what()};
     }
     if (is_first && outcome.failure) std::rethrow_exception(outcome.failure);  // it was to be the reference
     if (is_first) tuning.workload = outcome.result.workload;
+    digests[index] = outcome.source_digest;
     job.timeout = job.timeout.value_or(10 + 10 * (core::now() - start));
     if (!outcome.failure)
-      comparison.examine(outcome.outputs, core::joined(texts_of(defines), " "), outcome.result);
+      comparison.examine(outcome.outputs, core::joined(assignments_of(defines), " "), outcome.result);
     return outcome.result;
   };
   const auto next = [&](const std::vector<Attempt>& attempts) {
@@ -69,18 +89,33 @@ Tuning tune_kernel(const Device& device, KernelJob job, const std::vector<Define
                ? std::optional(Configuration{std::to_string(attempts.size())})
                : std::nullopt;
   };
-  const auto measure = [&](const std::vector<Configuration>& some,
-                           const SamplingPlan&) -> std::vector<Result> {
-    // Workers cannot take turns, so a contest is decided by the samples already taken.
-    if (some.size() == 2) return {tuning.attempts.front().result, tuning.attempts.back().result};
-    return {try_out(combinations[tuning.attempts.size() - 1], tuning.attempts.size() == 1)};
+  const auto measure = [&](const std::vector<Configuration>& some, const SamplingPlan& plan) {
+    if (some.size() == 1) return std::vector{try_out(index_of(some.front()))};
+    std::vector<IsolatedJob> rivals;
+    for (const Configuration& one : some)
+      rivals.push_back({device,
+                        with_defines(job, combinations[index_of(one)]),
+                        {.sampling_seconds = plan.budget_seconds}});
+    std::vector<Result> results;
+    run_in_turns(rivals, {.stop = options.monitor.stop},
+                 [&](const IsolatedJob&, const Outcome& outcome) { results.push_back(outcome.result); });
+    return results;
   };
   search(tuning, {next, measure}, seconds);
 
   if (!tuning.winner && !tuning.attempts.empty() && tuning.attempts.front().result.ok())
     tuning.winner = tuning.attempts.front();
+  if (tuning.winner) {
+    const std::size_t best = index_of(tuning.winner->configuration);
+    store_kernel({.kernel = tuning.workload,
+                  .source = digests.at(best),
+                  .files = stored_paths(job),
+                  .defines = {combinations[best].begin(), combinations[best].end()},
+                  .local = job.local},
+                 device, tuning, options.monitor);
+  }
   const auto spell_out = [&](Attempt& attempt) {
-    attempt.defines = texts_of(combinations[std::stoul(std::exchange(attempt.configuration, {}).variant)]);
+    attempt.defines = assignments_of(combinations[index_of(std::exchange(attempt.configuration, {}))]);
   };
   std::ranges::for_each(tuning.attempts, spell_out);
   if (tuning.winner) spell_out(*tuning.winner);
@@ -96,9 +131,10 @@ std::vector<Tuning> tune(const std::vector<Device>& devices, const KernelJob& jo
   const services::PipedInputs piped(job);
   std::vector<services::PlannedSearch> searches;
   for (const Device& device : devices) {
-    searches.push_back({fmt::format("{} on {}", job.file.string(), device.info().id), [&](double seconds) {
-                          return services::tune_kernel(device, piped.job, combinations, options, seconds);
-                        }});
+    searches.push_back(
+        {fmt::format("{} on {}", services::program_name(job), device.info().id), [&](double seconds) {
+           return services::tune_kernel(device, piped.job, combinations, options, seconds);
+         }});
   }
   return services::run_searches(searches, options);
 }

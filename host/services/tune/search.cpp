@@ -114,7 +114,8 @@ std::string to_json(const Tuning& tuning) {
       {"workload", tuning.workload}, {"device", tuning.device}, {"attempts", core::Json::array()}};
   for (const Attempt& attempt : tuning.attempts)
     json["attempts"].push_back(of_kernel ? core::Json(attempt.result) : summary(attempt));
-  if (!of_kernel) json.update({{"problem", tuning.problem}, {"stored", !tuning.tuning_file.empty()}});
+  if (!of_kernel) json["problem"] = tuning.problem;
+  json["stored"] = !tuning.tuning_file.empty();
   if (tuning.default_seconds != 0) json["default_seconds"] = tuning.default_seconds;
   if (tuning.winner) json["winner"] = summary(*tuning.winner);
   if (!tuning.message.empty()) json["message"] = tuning.message;

@@ -2,6 +2,8 @@
 
 #include <polykern/tune.hpp>
 
+#include "runtime/core/kernel_tuning.hpp"
+
 // Writes the device's tuning file. The runtime reads it, and docs/formats.md describes it.
 
 namespace polykern::services {
@@ -12,5 +14,13 @@ void require_usable_store(const Device& device);
 /// Replaces the entry for the same routine, device and traits, and keeps all else. Returns the file's path,
 /// which is empty if the runtime was told to use none.
 std::filesystem::path store_winner(const std::string& routine, const Device& device, const Tuning& tuning);
+/// The same for a user's kernel, whose entry replaces that for the same source, or for the same files.
+std::filesystem::path store_winner(const core::KernelTuning& kernel, const Device& device,
+                                   const Tuning& tuning);
+
+/// Those for the device, narrowest first. Throws InputError if the file is damaged.
+std::vector<core::KernelTuning> stored_kernels(const Device& device);
+/// The job's files, as the store names them.
+std::vector<std::string> stored_paths(const KernelJob& job);
 
 }  // namespace polykern::services

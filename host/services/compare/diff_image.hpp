@@ -1,0 +1,31 @@
+#pragma once
+
+#include <polykern/results.hpp>
+
+namespace polykern::services {
+
+/// For each element, as `difference` counts them, whether it disagrees.
+std::vector<bool> differing_elements(const AnyArray& actual, const AnyArray& expected,
+                                     const Tolerance& tolerance);
+
+/// Where one output differs from its reference, on any device: the first that differs and is a picture.
+class DiffImage {
+ public:
+  /// With an empty path it does nothing. Refuses a bad one at once.
+  explicit DiffImage(std::filesystem::path path = {});
+
+  void add(const std::string& output, const AnyArray& actual, const AnyArray& expected,
+           const Tolerance& tolerance);
+  /// The reference in dim grey, with the pixels that differ in red. A notice tells of it, or why there is
+  /// none.
+  void save(const Monitor& monitor) const;
+
+ private:
+  std::filesystem::path path_;
+  std::string output_;
+  AnyArray reference_;
+  std::vector<bool> differs_;  // by pixel
+  std::string why_none_ = "no output differs";
+};
+
+}  // namespace polykern::services

@@ -1,0 +1,152 @@
+#include "host/services/kernel/images.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <polykern/error.hpp>
+#include <set>
+
+#include "runtime/core/image_layout.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/source/kernels.hpp"
+
+namespace polykern::services {
+namespace {
+
+using Order = ImageFormat::Order;
+
+// Moves each pixel's channels between RGBA and the order, either way.
+AnyArray reordered(const AnyArray& array, Order order, bool to_rgba) {
+  if (order != Order::bgra && order != Order::argb) return array;
+  using Places = std::array<std::size_t, 4>;
+  const Places sources = order == Order::bgra ? Places{2, 1, 0, 3}
+                         : to_rgba            ? Places{1, 2, 3, 0}
+                                              : Places{3, 0, 1, 2};
+  AnyArray result(array.dtype(), array.shape());
+  const std::size_t bytes = size_of(array.dtype());
+  const HostView<const std::byte> from = array.read_bytes();
+  const HostView<std::byte> to = result.write_bytes();
+  for (std::size_t index = 0; index < array.size(); ++index)
+    std::copy_n(&from[(index - index % 4 + sources[index % 4]) * bytes], bytes, &to[index * bytes]);
+  return result;
+}
+
+AnyArray with_same_bytes(const AnyArray& array, DType type, Shape shape) {
+  AnyArray result(type, std::move(shape));
+  std::ranges::copy(array.read_bytes(), result.write_bytes().begin());
+  return result;
+}
+
+// Follows an image through the calls that it is passed to.
+class ImageTracker {
+ public:
+  explicit ImageTracker(source::NodeSpan file) {
+    for (const source::NodeSpan declaration : source::split_statements(file)) {
+      const std::optional<source::Function> function = source::as_function(declaration, Language::opencl);
+      if (function && function->has_body)
+        functions_.emplace(function->name->text, std::pair(function->parameters, &declaration.back()));
+    }
+  }
+
+  // Nothing if the function neither reads nor writes its parameter.
+  std::optional<bool> takes_floats(const std::string& function, std::size_t parameter, int depth = 0) {
+    constexpr int kDeepestCall = 32;
+    for (const std::string_view verb : {"read_image", "write_image"}) {
+      const std::string suffix = function.starts_with(verb) ? function.substr(verb.size()) : "";
+      if (suffix == "f" || suffix == "h") return true;
+      if (suffix == "i" || suffix == "ui") return false;
+    }
+    const auto found = functions_.find(function);
+    if (found == functions_.end() || depth > kDeepestCall || !seen_.emplace(function, parameter).second)
+      return std::nullopt;
+    const auto& [parameters, body] = found->second;
+    if (parameter >= parameters.size() || parameters[parameter].empty()) return std::nullopt;
+    return first_use(body->children, parameters[parameter].back().text, depth);
+  }
+
+ private:
+  static bool is_just(source::NodeSpan nodes, const std::string& name) {
+    return nodes.size() == 1 && (nodes[0] == name || (nodes[0] == "(" && is_just(nodes[0].children, name)));
+  }
+
+  std::optional<bool> first_use(source::NodeSpan nodes, const std::string& image, int depth) {
+    std::optional<bool> use;
+    for (std::size_t at = 0; at < nodes.size() && !use; ++at) {
+      if (at != 0 && nodes[at] == "(" && nodes[at - 1].is_identifier()) {
+        const std::vector<source::NodeSpan> arguments = source::split_list(nodes[at].children);
+        for (std::size_t index = 0; index < arguments.size() && !use; ++index) {
+          if (is_just(arguments[index], image)) use = takes_floats(nodes[at - 1].text, index, depth + 1);
+        }
+      }
+      if (!use) use = first_use(nodes[at].children, image, depth);
+    }
+    return use;
+  }
+
+  std::map<std::string, std::pair<std::vector<source::NodeSpan>, const source::Node*>> functions_;
+  std::set<std::pair<std::string, std::size_t>> seen_;
+};
+
+bool has_integer_access(source::NodeSpan nodes) {
+  return std::ranges::any_of(nodes, [](const source::Node& node) {
+    return node.is_any({"read_imagei", "read_imageui", "write_imagei", "write_imageui"}) ||
+           has_integer_access(node.children);
+  });
+}
+
+}  // namespace
+
+ImageFormat with_format_words(ImageFormat format, std::string_view words) {
+  const std::vector<std::string> packings{"rgb565", "rgb555", "rgb101010"};
+  std::vector<std::string> orders;
+  for (auto order = static_cast<int>(Order::r); order <= static_cast<int>(Order::depth); ++order)
+    orders.emplace_back(core::order_name(static_cast<Order>(order)));
+  for (const std::string& word : core::split(core::lower_case(words), ',')) {
+    if (const auto order = std::ranges::find(orders, word); order != orders.end()) {
+      format.order = static_cast<Order>(static_cast<int>(Order::r) + (order - orders.begin()));
+    } else if (const auto packing = std::ranges::find(packings, word); packing != packings.end()) {
+      format.packing = static_cast<ImageFormat::Packing>(1 + (packing - packings.begin()));
+    } else if (word == "normalized" || word == "unnormalized") {
+      format.normalized = word == "normalized";
+    } else {
+      throw InputError(fmt::format("in `image`, \"{}\" is none of {}, {}, normalized, unnormalized", word,
+                                   core::joined(orders), core::joined(packings)));
+    }
+  }
+  return format;
+}
+
+std::size_t image_rank(const ImageFormat& format) {
+  return format.axes + (format.kind == ImageFormat::Kind::array ? 1 : 0);
+}
+
+AnyArray in_image_order(const AnyArray& picture, Order order) { return reordered(picture, order, false); }
+
+AnyArray as_picture(const AnyArray& array, const ImageFormat& format) {
+  const std::size_t rank = image_rank(format);
+  const std::size_t width = array.shape()[rank - 1];
+  const std::size_t channels = array.shape().size() > rank ? array.shape().back() : 1;
+  const AnyArray picture = reordered(array, format.order, true);
+  return rank == 2 ? picture : picture.reshaped({array.size() / (width * channels), width, channels});
+}
+
+AnyArray packed_pixels(const AnyArray& channels, DType type) {
+  const Shape& shape = channels.shape();
+  if (shape.back() != 4)
+    throw InputError("a pixel that is packed in 32 bits needs a last axis of 4 channels");
+  return with_same_bytes(channels, type, {shape.begin(), shape.end() - 1});
+}
+
+AnyArray unpacked_pixels(const AnyArray& pixels) {
+  Shape shape = pixels.shape();
+  shape.push_back(4);
+  return with_same_bytes(pixels, DType::u8, shape);
+}
+
+bool reads_as_floats(source::NodeSpan file, const std::string& kernel, std::size_t parameter) {
+  const std::optional<bool> use = ImageTracker(file).takes_floats(kernel, parameter);
+  return use ? *use : !has_integer_access(file);
+}
+
+}  // namespace polykern::services

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "host/services/kernel/arguments.hpp"
+
+// The files that arguments are read from.
+namespace polykern::services {
+
+/// FILE[:TYPE][:SHAPE], with empty texts for what is not given.
+struct InputText {
+  /// A file's name may hold colons, so it ends with its extension.
+  explicit InputText(const std::string& text);
+
+  std::string file;
+  std::string type;
+  std::string shape;
+};
+
+/// The array in any format, as the slot's parameter needs it. For records it sets the slot's `descr`.
+AnyArray read_input(const InputText& input, Slot& slot, const ArgumentContext& context);
+
+/// The type of that name, if the parameter can take it.
+DType parse_element_type(const std::string& name, const source::Parameter& parameter);
+
+}  // namespace polykern::services
