@@ -1,7 +1,7 @@
 #include <polykern/build.hpp>
 
 #include "runtime/core/text.hpp"
-#include "tests/runtime/source/compile.hpp"
+#include "tests/runtime/translate/compile.hpp"
 #include "tests/support/fake_machine.hpp"
 
 namespace polykern::test {
