@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core/text.hpp"
+#include "runtime/translate/constants.hpp"
 #include "runtime/translate/conversions.hpp"
 #include "runtime/translate/operators.hpp"
 
@@ -29,10 +30,13 @@ std::vector<int> lanes_named(const std::string& name, const Type& vector) {
   return lanes;
 }
 
-Expression lane_of(const Expression& vector, const std::string& index) {
+Expression lane_of(const Expression& vector, const Expression& index) {
+  const std::int64_t known = index.integer().value_or(-1);
+  const bool is_named = known >= 0 && known < (vector.type.lanes == 3 ? 4 : vector.type.lanes);
   return {qualified(number_type(vector.type.element), vector.type.qualifiers),
-          fmt::format("{}.s[{}]", vector.operand(Precedence::postfix), index), Precedence::postfix,
-          vector.has_effects, vector.is_lvalue};
+          is_named ? fmt::format("{}.s{:x}", vector.operand(Precedence::postfix), known)
+                   : call_of({}, "cl::lane", {vector, index}).text,
+          Precedence::postfix, vector.has_effects, vector.is_lvalue};
 }
 
 Expression swizzled(Expression vector, const std::string& name) {
@@ -40,7 +44,7 @@ Expression swizzled(Expression vector, const std::string& name) {
   if (!vector.lanes.empty()) {
     for (int& lane : lanes) lane = vector.lanes[std::min<std::size_t>(lane, vector.lanes.size() - 1)];
   }
-  if (lanes.size() == 1) return lane_of(vector, std::to_string(lanes[0]));
+  if (lanes.size() == 1) return lane_of(vector, int_constant(lanes[0]));
   vector.type.lanes = static_cast<int>(lanes.size());
   vector.lanes = std::move(lanes);
   vector.factors.clear();
@@ -95,7 +99,7 @@ Expression subscripted(Expression base, Expression index) {
   if (!index.type.is(Type::Kind::foreign) && (!index.type.is_integer() || index.type.is_vector()))
     throw Mistake(fmt::format("a subscript must be an integer, not {}", described(index.type)));
   base.has_effects |= index.has_effects;
-  if (base.type.is_vector()) return lane_of(base, index.operand(Precedence::assignment));
+  if (base.type.is_vector()) return lane_of(base, index);
   if (base.type.inner->is(Type::Kind::none))
     return unary("*", binary("+", std::move(base), std::move(index)));
   return {*base.type.inner,
@@ -105,6 +109,9 @@ Expression subscripted(Expression base, Expression index) {
 
 Expression vector_literal(const Type& type, Expressions parts) {
   const Type result = unqualified(type);
+  // Unlike a cast, it makes 1 of a true bool.
+  if (parts.size() == 1 && !parts[0].type.is_vector())
+    parts[0] = converted(parts[0], number_type(type.element));
   if (parts.size() == 1) return converted(std::move(parts[0]), result);
   int lanes = 0;
   for (Expression& part : parts) {

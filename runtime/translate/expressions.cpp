@@ -111,7 +111,7 @@ Expression Parser::cast_expression(Cursor& in) {
   if (type.is_vector() && next == "(" && !starts_type(in.inside(next))) {
     Expression operand = primary_expression(in);
     if (operand.type.is_arithmetic() && (!operand.type.is_vector() || same(operand.type, type)))
-      return postfix_expression(in, converted(std::move(operand), type));
+      return postfix_expression(in, vector_literal(type, {std::move(operand)}));
     return converted(postfix_expression(in, std::move(operand)), type);
   }
   return converted(unary_expression(in), type);

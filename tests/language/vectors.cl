@@ -24,7 +24,8 @@ CLAIMS {
     SAME((float2)2, 2.0f);
     SAME(kBase, v + v);
     bool yes = true;
-    SAME((int2)(yes), -1);
+    SAME((int2)yes, -1);
+    SAME((int2)(yes), 1);
     SAME((int2)(v.x < v.y), 1);
     int2 widened = v.x < v.y;
     SAME(widened, (Pair)(1, 1));

@@ -74,8 +74,7 @@ TEST_CASE("build gives errors and warnings at the user's own lines, every time")
   for (const std::string& target : build_targets()) {
     INFO(target);
     const bool is_opencl = target == "-d opencl ";
-    check_fails(build(target + "types.cl wrong.cl -I lib -D N=1"), 3,
-                {"nowhere", is_opencl ? "lib/wrong.h:3" : "lib/wrong.h(3)"});
+    check_fails(build(target + "types.cl wrong.cl -I lib -D N=1"), 3, {"nowhere", "lib/wrong.h:3"});
     check_fails(build(target + "wrong.cl"), 3, {"wrong.cl", "cannot find the included file wrong.h"});
     check_mentions(build.json(core::words("build wrong.cl -I lib " + target), 3)["error"].text(),
                    {"nowhere"});

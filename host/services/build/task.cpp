@@ -33,7 +33,11 @@ std::string compiler_name(const DeviceInfo& info) {
 }
 
 std::string text_for_compiler(core::Driver& driver, const core::BuildRequest& request) {
-  if (std::optional<std::string> translated = driver.translation(request)) return std::move(*translated);
+  try {
+    if (std::optional<std::string> translated = driver.translation(request)) return std::move(*translated);
+  } catch (const BuildError&) {
+    // The translator is then the compiler that fails, and the build reports it.
+  }
   return source::define_lines(request.options.defines) + request.text;
 }
 

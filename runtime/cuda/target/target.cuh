@@ -1,5 +1,9 @@
 // All that is CUDA's own in translated OpenCL C. runtime/translate/prelude/base.h says what it must define.
 
+// Warnings that are about the translation, or that C compilers do not give: what is unused, unreachable or
+// without effect, and conversions and comparisons that are spelled out.
+#pragma nv_diag_suppress 68, 69, 111, 128, 174, 177, 186, 187, 514, 546, 550, 940
+
 #define CL_INLINE __device__ __forceinline__
 #define CL_CONSTEXPR __device__ __forceinline__ constexpr
 #define CL_FUNCTION static __device__

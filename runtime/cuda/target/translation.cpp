@@ -69,7 +69,6 @@ std::vector<std::string> nvrtc_options(const translate::CompilerOptions& wanted,
     if (!core::contains(given, name)) options.push_back(fmt::format("-{}{}", name, value));
   };
   add("-std", "=c++17");
-  options.emplace_back("-w");  // they would be about the translation, not the source
   // The translator fuses what OpenCL C allows. NVRTC would fuse across statements too.
   if (!wanted.contracts_freely) add("-fmad", "=false");
   if (wanted.fast_math) add("-use_fast_math", "");

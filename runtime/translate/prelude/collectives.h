@@ -115,7 +115,7 @@ CL_INLINE int sub_group_elect(const Item& item) {
   return ctz(target::active_lanes()) == get_sub_group_local_id(item);
 }
 CL_INLINE int sub_group_non_uniform_any(const Item& item, int vote) {
-  return sub_group_ballot(item, vote).s[0] != 0;
+  return sub_group_ballot(item, vote).s0 != 0;
 }
 CL_INLINE int sub_group_non_uniform_all(const Item& item, int vote) {
   return !sub_group_non_uniform_any(item, !vote);
@@ -151,32 +151,32 @@ CL_INLINE uint4 get_sub_group_le_mask(const Item& item) {
 }
 CL_INLINE uint4 get_sub_group_eq_mask(const Item& item) { return {1U << get_sub_group_local_id(item)}; }
 CL_INLINE uint4 get_sub_group_ge_mask(const Item& item) {
-  return {all_lanes(item) & ~get_sub_group_lt_mask(item).s[0]};
+  return {all_lanes(item) & ~get_sub_group_lt_mask(item).s0};
 }
 CL_INLINE uint4 get_sub_group_gt_mask(const Item& item) {
-  return {all_lanes(item) & ~get_sub_group_le_mask(item).s[0]};
+  return {all_lanes(item) & ~get_sub_group_le_mask(item).s0};
 }
 
 CL_INLINE int sub_group_ballot_bit_extract(const Item&, uint4 votes, uint index) {
-  return index < kSubGroupSize && (votes.s[0] >> index & 1) != 0;
+  return index < kSubGroupSize && (votes.s0 >> index & 1) != 0;
 }
 CL_INLINE int sub_group_inverse_ballot(const Item& item, uint4 votes) {
   return sub_group_ballot_bit_extract(item, votes, get_sub_group_local_id(item));
 }
 CL_INLINE uint sub_group_ballot_bit_count(const Item& item, uint4 votes) {
-  return popcount(votes.s[0] & all_lanes(item));
+  return popcount(votes.s0 & all_lanes(item));
 }
 CL_INLINE uint sub_group_ballot_inclusive_scan(const Item& item, uint4 votes) {
-  return popcount(votes.s[0] & get_sub_group_le_mask(item).s[0]);
+  return popcount(votes.s0 & get_sub_group_le_mask(item).s0);
 }
 CL_INLINE uint sub_group_ballot_exclusive_scan(const Item& item, uint4 votes) {
-  return popcount(votes.s[0] & get_sub_group_lt_mask(item).s[0]);
+  return popcount(votes.s0 & get_sub_group_lt_mask(item).s0);
 }
 CL_INLINE uint sub_group_ballot_find_lsb(const Item& item, uint4 votes) {
-  return ctz(votes.s[0] & all_lanes(item));
+  return ctz(votes.s0 & all_lanes(item));
 }
 CL_INLINE uint sub_group_ballot_find_msb(const Item& item, uint4 votes) {
-  return 31 - clz(votes.s[0] & all_lanes(item));
+  return 31 - clz(votes.s0 & all_lanes(item));
 }
 
 /// Combines the values of those active lanes that `counted` has.
@@ -197,8 +197,8 @@ CL_INLINE T fold_lanes(T x, uint counted) {
     return fold_lanes<Op>(x, counted);     \
   }
 CL_FOLD(sub_group_non_uniform_reduce, (const Item&, T x), ~0U)
-CL_FOLD(sub_group_non_uniform_scan_inclusive, (const Item& item, T x), get_sub_group_le_mask(item).s[0])
-CL_FOLD(sub_group_non_uniform_scan_exclusive, (const Item& item, T x), get_sub_group_lt_mask(item).s[0])
+CL_FOLD(sub_group_non_uniform_scan_inclusive, (const Item& item, T x), get_sub_group_le_mask(item).s0)
+CL_FOLD(sub_group_non_uniform_scan_exclusive, (const Item& item, T x), get_sub_group_lt_mask(item).s0)
 CL_FOLD(sub_group_clustered_reduce, (const Item& item, T x, uint cluster),
         lanes_below(cluster) << (get_sub_group_local_id(item) & -cluster))
 

@@ -25,7 +25,9 @@ CL_INLINE Element<V> dot(V a, V b) {
 template <class V>
 CL_INLINE V cross(V a, V b) {
   V product{};
-  CL_FOR(i, 3) product.s[i] = a.s[(i + 1) % 3] * b.s[(i + 2) % 3] - a.s[(i + 2) % 3] * b.s[(i + 1) % 3];
+  CL_FOR(i, 3)
+  lane(product, i) =
+      lane(a, (i + 1) % 3) * lane(b, (i + 2) % 3) - lane(a, (i + 2) % 3) * lane(b, (i + 1) % 3);
   return product;
 }
 

@@ -172,7 +172,7 @@ CL_INLINE Color read_image(const AnImage& image, uint sampler_bits, Point point)
     sample = nearest_sample<T, kAxes>(image, sampler, layer, point);
   }
   if constexpr (is_real<T>) {
-    CL_FOR(i, 4) sample.channels.s[i] = finished(sample.channels.s[i], Channel(image.channel_type()));
+    CL_FOR(i, 4) lane(sample.channels, i) = finished(lane(sample.channels, i), Channel(image.channel_type()));
   }
   return with_lanes_cast<Color>(as_color(sample.channels, Order(image.order()), sample.coverage));
 }

@@ -7,13 +7,13 @@ namespace cl {
 template <class V, class T>
 CL_INLINE V vload(ulong offset, T* p) {
   V v{};
-  CL_FOR(i, lanes_in<V>) v.s[i] = p[offset * lanes_in<V> + i];
+  CL_FOR(i, lanes_in<V>) lane(v, i) = p[offset * lanes_in<V> + i];
   return v;
 }
 
 template <class V, class T>
 CL_INLINE void vstore(V v, ulong offset, T* p) {
-  CL_FOR(i, lanes_in<V>) p[offset * lanes_in<V> + i] = v.s[i];
+  CL_FOR(i, lanes_in<V>) p[offset * lanes_in<V> + i] = lane(v, i);
 }
 
 template <class V, bool kAligned>

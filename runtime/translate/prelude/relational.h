@@ -27,11 +27,11 @@ CL_TEST(signbit, (R x), bit_cast<Signed<R>>(x) < 0)
 
 template <auto F, class T, int... I>
 CL_INLINE Vector<Signed<T>, I...> test_lanes(Vector<T, I...> a) {
-  return {Signed<T>(F(a.s[I]) ? -1 : 0)...};
+  return {Signed<T>(F(at<I>(a)) ? -1 : 0)...};
 }
 template <auto F, class T, int... I>
 CL_INLINE Vector<Signed<T>, I...> test_lanes(Vector<T, I...> a, Vector<T, I...> b) {
-  return {Signed<T>(F(a.s[I], b.s[I]) ? -1 : 0)...};
+  return {Signed<T>(F(at<I>(a), at<I>(b)) ? -1 : 0)...};
 }
 
 // These two look at each lane's top bit.
@@ -66,19 +66,19 @@ CL_INLINE T bitselect(T no, T yes, T mask) {
 /// A chain of selections, because an index known only at run time would spill the vector to memory.
 template <class T, int... I>
 CL_INLINE T lane_at(Vector<T, I...> v, uint index) {
-  T found = v.s[0];
-  ((found = index % sizeof...(I) == I ? T(v.s[I]) : T(found)), ...);
+  T found = v.s0;
+  ((found = index % sizeof...(I) == I ? T(at<I>(v)) : T(found)), ...);
   return found;
 }
 
 template <class V, class Index, int... I>
 CL_INLINE Vector<Element<V>, I...> shuffle(V x, Vector<Index, I...> mask) {
-  return {lane_at(x, mask.s[I])...};
+  return {lane_at(x, at<I>(mask))...};
 }
 
 template <class V, class Index, int... I>
 CL_INLINE Vector<Element<V>, I...> shuffle2(V x, V y, Vector<Index, I...> mask) {
-  return {((mask.s[I] & lanes_in<V>) != 0 ? lane_at(y, mask.s[I]) : lane_at(x, mask.s[I]))...};
+  return {((at<I>(mask) & lanes_in<V>) != 0 ? lane_at(y, at<I>(mask)) : lane_at(x, at<I>(mask)))...};
 }
 
 }  // namespace cl

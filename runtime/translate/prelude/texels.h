@@ -67,19 +67,19 @@ CL_INLINE Channels<T> decoded(Texel texel) {
   Channels<T> values{};
   CL_FOR(i, is_packed(kType) ? 3 : lanes_in<Texel>) {
     if constexpr (!is_real<T> || kType >= Channel::i8) {
-      values.s[i] = T(lane(texel, i));
+      lane(values, i) = T(lane(texel, i));
     } else if constexpr (is_packed(kType)) {
       const int bits = packed_bits(kType, i);
-      values.s[i] =
+      lane(values, i) =
           stretched(float(texel >> packed_shift(kType, i) & ((1 << bits) - 1)) / float(1 << bits), bits);
     } else if constexpr (is_signed<Stored<kType>>) {
-      values.s[i] = ::fmax(stretched(float(lane(texel, i)) / float(1 << (kBits - 1)), kBits - 1), -1.0f);
+      lane(values, i) = ::fmax(stretched(float(lane(texel, i)) / float(1 << (kBits - 1)), kBits - 1), -1.0f);
     } else if constexpr (kBits == 8) {
       // As the last bits of 2^15 a byte counts 256ths. That is quicker than a conversion.
-      values.s[i] =
+      lane(values, i) =
           bit_cast<float>(target::with_byte(0x47000000, bit_cast<Unsigned<Texel>>(texel), i)) - 0x1p15f;
     } else {
-      values.s[i] = bit_cast<float>(0x43000000U | lane(texel, i)) - 0x1p7f;
+      lane(values, i) = bit_cast<float>(0x43000000U | lane(texel, i)) - 0x1p7f;
     }
   }
   return values;
@@ -97,12 +97,12 @@ CL_INLINE Texel encoded(Channels<T> values) {
   Texel texel{};
   CL_FOR(i, is_packed(kType) ? 3 : lanes_in<Texel>) {
     if constexpr (!is_real<T> || kType >= Channel::i8) {
-      lane(texel, i) = convert<T, S, true, usual>(values.s[i]);
+      lane(texel, i) = convert<T, S, true, usual>(lane(values, i));
     } else if constexpr (is_packed(kType)) {
       const int most = (1 << packed_bits(kType, i)) - 1;
-      texel |= (quantized(values.s[i], 0, most) & most) << packed_shift(kType, i);
+      texel |= (quantized(lane(values, i), 0, most) & most) << packed_shift(kType, i);
     } else {
-      lane(texel, i) = S(quantized(values.s[i], is_signed<S> ? -1 : 0, highest<S>));
+      lane(texel, i) = S(quantized(lane(values, i), is_signed<S> ? -1 : 0, highest<S>));
     }
   }
   return texel;
@@ -111,7 +111,7 @@ CL_INLINE Texel encoded(Channels<T> values) {
 /// `coverage` is 1 inside the image and 0 on its border, which is the alpha of an order that ends in x.
 template <class T>
 CL_INLINE Channels<T> as_color(Channels<T> stored, Order order, T coverage) {
-  const T first = stored.s[0];
+  const T first = stored.s0;
   switch (order) {
     case Order::rgba:
       return stored;
@@ -122,7 +122,7 @@ CL_INLINE Channels<T> as_color(Channels<T> stored, Order order, T coverage) {
     case Order::a:
       return {0, 0, 0, first};
     case Order::ra:
-      return {first, 0, 0, stored.s[1]};
+      return {first, 0, 0, stored.s1};
     case Order::intensity:
       return {first, first, first, first};
     case Order::luminance:
@@ -130,9 +130,9 @@ CL_INLINE Channels<T> as_color(Channels<T> stored, Order order, T coverage) {
     case Order::rx:
     case Order::rgx:
     case Order::rgbx:
-      return {first, stored.s[1], stored.s[2], coverage};
+      return {first, stored.s1, stored.s2, coverage};
     default:
-      return {first, stored.s[1], stored.s[2], 1};
+      return {first, stored.s1, stored.s2, 1};
   }
 }
 
@@ -144,9 +144,9 @@ CL_INLINE Channels<T> as_stored(Channels<T> color, Order order) {
     case Order::argb:
       return swizzle<3, 0, 1, 2>(color);
     case Order::a:
-      return {color.s[3]};
+      return {color.s3};
     case Order::ra:
-      return {color.s[0], color.s[3]};
+      return {color.s0, color.s3};
     default:
       return color;
   }

@@ -2,11 +2,33 @@
 
 namespace cl {
 
+// Named members, as in CUDA's own vectors: NVRTC merges accesses to those more readily than to an array's
+// items.
+template <class T, int N>
+struct Lanes;
+#define CL_LANES(N, ...)                      \
+  template <class T>                          \
+  struct alignas(N * sizeof(T)) Lanes<T, N> { \
+    T __VA_ARGS__;                            \
+  };
+CL_LANES(2, s0, s1)
+CL_LANES(4, s0, s1, s2, s3)
+CL_LANES(8, s0, s1, s2, s3, s4, s5, s6, s7)
+CL_LANES(16, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf)
+
 /// `I...` is 0, 1, 2 and so on, so that an operation on every lane is one pack expansion.
 template <class T, int... I>
-struct alignas(sizeof(T) * (sizeof...(I) == 3 ? 4 : sizeof...(I))) Vector {
-  T s[sizeof...(I) == 3 ? 4 : sizeof...(I)];
-};
+struct Vector : Lanes<T, sizeof...(I) == 3 ? 4 : sizeof...(I)> {};
+
+#define CL_AT(digit) \
+  if constexpr (I == 0x##digit) return v.s##digit;
+template <int I, class V>
+CL_CONSTEXPR auto& at(V& v) {
+  // clang-format off
+  CL_AT(0) CL_AT(1) CL_AT(2) CL_AT(3) CL_AT(4) CL_AT(5) CL_AT(6) CL_AT(7)
+  CL_AT(8) CL_AT(9) CL_AT(a) CL_AT(b) CL_AT(c) CL_AT(d) CL_AT(e) CL_AT(f)
+  // clang-format on
+}
 
 template <class T, int N>
 using VectorOf = If<N == 1, T,
@@ -45,14 +67,10 @@ constexpr int lanes_in = Shape<V>::kLanes;
 
 #define CL_FOR(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
-/// A scalar is its own only lane.
-template <class T>
-CL_CONSTEXPR T& lane(T& x, int) {
-  return x;
-}
-template <class T, int... I>
-CL_CONSTEXPR T& lane(Vector<T, I...>& v, int i) {
-  return v.s[i];
+/// By an index that need not be a constant. A scalar is its own only lane.
+template <class V>
+CL_INLINE Element<V>& lane(const volatile V& v, int i) {
+  return reinterpret_cast<Element<V>*>(const_cast<V*>(&v))[i];
 }
 
 template <class To, class From>
@@ -74,37 +92,47 @@ CL_CONSTEXPR V splat(Element<V> x) {
     return filled(static_cast<V*>(nullptr), x);
 }
 
+template <class T>  // T is not deduced from x, which may be a C++ bool
+CL_CONSTEXPR void append(T*& next, If<true, T, T> x) {
+  *next++ = x;
+}
+template <class T, int... I>
+CL_CONSTEXPR void append(T*& next, Vector<T, I...> v) {
+  (append(next, at<I>(v)), ...);
+}
+
+template <class T, int... I, class... Parts>
+CL_CONSTEXPR Vector<T, I...> joined(Vector<T, I...>*, Parts... parts) {
+  T lanes[sizeof...(I)]{};
+  T* next = lanes;
+  (append(next, parts), ...);
+  return {lanes[I]...};
+}
 template <class V, class... Parts>
 CL_CONSTEXPR V join(Parts... parts) {
-  V whole{};
-  int filled = 0;
-  const auto append = [&](auto part) {
-    CL_FOR(i, lanes_in<decltype(part)>) whole.s[filled++] = lane(part, i);
-  };
-  (append(parts), ...);
-  return whole;
+  return joined(static_cast<V*>(nullptr), parts...);
 }
 
 template <int... kFrom, class T, int... I>
 CL_CONSTEXPR VectorOf<T, sizeof...(kFrom)> swizzle(const Vector<T, I...>& v) {
-  return {v.s[kFrom]...};
+  return {at<kFrom>(v)...};
 }
 
 template <int... kTo, class V, class T, int... I>
 CL_INLINE Vector<T, I...> assign_lanes(V& v, Vector<T, I...> values) {
-  ((v.s[kTo] = values.s[I]), ...);
+  ((at<kTo>(v) = at<I>(values)), ...);
   return values;
 }
 
 #define CL_BINARY(op)                                                              \
   template <class T, class U, int... I>                                            \
   CL_CONSTEXPR Vector<T, I...> operator op(Vector<T, I...> a, Vector<U, I...> b) { \
-    return {T(a.s[I] op b.s[I])...};                                               \
+    return {T(at<I>(a) op at<I>(b))...};                                           \
   }
 #define CL_COMPARISON(op)                                                                  \
   template <class T, int... I>                                                             \
   CL_CONSTEXPR Vector<Signed<T>, I...> operator op(Vector<T, I...> a, Vector<T, I...> b) { \
-    return {Signed<T>(a.s[I] op b.s[I] ? -1 : 0)...};                                      \
+    return {Signed<T>(at<I>(a) op at<I>(b) ? -1 : 0)...};                                  \
   }
 // clang-format off
 CL_BINARY(+) CL_BINARY(-) CL_BINARY(*) CL_BINARY(/) CL_BINARY(%)
@@ -114,31 +142,31 @@ CL_COMPARISON(==) CL_COMPARISON(!=) CL_COMPARISON(<) CL_COMPARISON(>) CL_COMPARI
 
     template <class T, int... I>
     CL_CONSTEXPR Vector<T, I...> operator-(Vector<T, I...> v) {
-  return {T(-v.s[I])...};
+  return {T(-at<I>(v))...};
 }
 template <class T, int... I>
 CL_CONSTEXPR Vector<T, I...> operator~(Vector<T, I...> v) {
-  return {T(~v.s[I])...};
+  return {T(~at<I>(v))...};
 }
 
 /// `mask ? yes : no`, by each lane's top bit.
 template <class M, class T, int... I>
 CL_CONSTEXPR Vector<T, I...> choose(Vector<M, I...> mask, Vector<T, I...> yes, Vector<T, I...> no) {
-  return {T(Signed<M>(mask.s[I]) < 0 ? T(yes.s[I]) : T(no.s[I]))...};
+  return {T(Signed<M>(at<I>(mask)) < 0 ? T(at<I>(yes)) : T(at<I>(no)))...};
 }
 
 // A function of scalars, applied to each lane.
 template <auto F, class A, int... I>
 CL_CONSTEXPR auto lanewise(Vector<A, I...> a) {
-  return Vector<decltype(F(A())), I...>{F(a.s[I])...};
+  return Vector<decltype(F(A())), I...>{F(at<I>(a))...};
 }
 template <auto F, class A, class B, int... I>
 CL_INLINE auto lanewise(Vector<A, I...> a, Vector<B, I...> b) {
-  return Vector<decltype(F(A(), B())), I...>{F(a.s[I], b.s[I])...};
+  return Vector<decltype(F(A(), B())), I...>{F(at<I>(a), at<I>(b))...};
 }
 template <auto F, class T, int... I>
 CL_INLINE Vector<T, I...> lanewise(Vector<T, I...> a, Vector<T, I...> b, Vector<T, I...> c) {
-  return {F(a.s[I], b.s[I], c.s[I])...};
+  return {F(at<I>(a), at<I>(b), at<I>(c))...};
 }
 
 /// `a * b + c`, rounded once. Nothing else is fused.

@@ -89,10 +89,11 @@ TEST_CASE("inline PTX passes through, and a kernel may call another") {
 
 TEST_CASE("local arrays move into dynamic shared memory, each kernel's from its start") {
   if (!test::has_nvrtc()) return;
-  std::string ptx = test::ptx_of(R"cl(
+  const core::BuildRequest request = test::request_for(R"cl(
     #define USE(s) s[get_local_id(0)] = p[0]; barrier(CLK_LOCAL_MEM_FENCE); p[1] += s[p[2]];
     kernel void a(global int* p) { local char small[3]; local int large[20000]; USE(small) USE(large) }
     kernel void b(global int* p) { local long other[16]; USE(other) })cl");
+  std::string ptx = test::ptx_of(translated(request).text, {.language = Language::cuda});
   CHECK(move_shared_arrays(ptx) ==
         std::map<std::string, std::size_t>{{entry_symbol("a"), 80016}, {entry_symbol("b"), 128}});
   CHECK(!has(ptx, "\n.shared"));
@@ -136,7 +137,7 @@ TEST_CASE("printf prints a vector lane by lane") {
   const std::string text =
       R"(kernel void k(float2 v, long16 w) { printf("%%v %2.1v2hlf|%v16ld %v16lx", v, w, w); })";
   const std::string code = translated(test::request_for(text)).text;
-  check_mentions(code, {"\"%%v %2.1f,%2.1f|%lld,%lld,", "(double)value0.s[1]", "\",%llx,%llx\""});
+  check_mentions(code, {"\"%%v %2.1f,%2.1f|%lld,%lld,", "(double)value0.s1", "\",%llx,%llx\""});
   if (test::has_nvrtc())
     CHECK(occurrences(test::ptx_of(text), "vprintf,") == 2);  // CUDA takes 32 values at once
 }
