@@ -13,9 +13,9 @@ CLAIMS {
        convert_char(200 + zero) == -56);
     IS(as_uint(1 + none) == 0x3f800000 && as_uchar4(0x04030201).z == 3 &&
        as_float3((float4)(1, 2, 3, 4)).z == 3);
-    IS(abs(zero - 1) - 2 > 0 && abs_diff(INT_MIN + zero, INT_MAX) == UINT_MAX);
-#ifdef __POLYKERN_CUDA__  // PoCL takes this for an overflow
-    IS(abs(INT_MIN + zero) == 0x80000000u);
+    IS(abs(zero - 1) - 2 > 0 && abs_diff(zero - 5, 7) == 12);
+#ifdef __POLYKERN_CUDA__  // PoCL takes these for overflows
+    IS(abs(INT_MIN + zero) == 0x80000000u && abs_diff(INT_MIN + zero, INT_MAX) == UINT_MAX);
 #endif
     IS(add_sat(INT_MAX, 1 + zero) == INT_MAX && sub_sat(1u, 2u) == 0 &&
        sub_sat(LONG_MIN, 1L + zero) == LONG_MIN);

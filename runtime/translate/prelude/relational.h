@@ -67,7 +67,7 @@ CL_INLINE T bitselect(T no, T yes, T mask) {
 template <class T, int... I>
 CL_INLINE T lane_at(Vector<T, I...> v, uint index) {
   T found = v.s0;
-  ((found = index % sizeof...(I) == I ? T(at<I>(v)) : T(found)), ...);
+  ((found = index % sizeof...(I) == I ? at<I>(v) : found), ...);
   return found;
 }
 

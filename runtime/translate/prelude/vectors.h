@@ -20,14 +20,19 @@ CL_LANES(16, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf)
 template <class T, int... I>
 struct Vector : Lanes<T, sizeof...(I) == 3 ? 4 : sizeof...(I)> {};
 
-#define CL_AT(digit) \
+// These two name the member where they access it. A reference to a lane would forget the vector's alignment.
+#define CL_EACH_LANE(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(a) X(b) X(c) X(d) X(e) X(f)
+#define CL_GET(digit) \
   if constexpr (I == 0x##digit) return v.s##digit;
+#define CL_SET(digit) \
+  if constexpr (I == 0x##digit) v.s##digit = x;
 template <int I, class V>
-CL_CONSTEXPR auto& at(V& v) {
-  // clang-format off
-  CL_AT(0) CL_AT(1) CL_AT(2) CL_AT(3) CL_AT(4) CL_AT(5) CL_AT(6) CL_AT(7)
-  CL_AT(8) CL_AT(9) CL_AT(a) CL_AT(b) CL_AT(c) CL_AT(d) CL_AT(e) CL_AT(f)
-  // clang-format on
+CL_CONSTEXPR auto at(const V& v) {
+  CL_EACH_LANE(CL_GET)
+}
+template <int I, class V, class T>
+CL_INLINE void set(V& v, T x) {
+  CL_EACH_LANE(CL_SET)
 }
 
 template <class T, int N>
@@ -120,7 +125,7 @@ CL_CONSTEXPR VectorOf<T, sizeof...(kFrom)> swizzle(const Vector<T, I...>& v) {
 
 template <int... kTo, class V, class T, int... I>
 CL_INLINE Vector<T, I...> assign_lanes(V& v, Vector<T, I...> values) {
-  ((at<kTo>(v) = at<I>(values)), ...);
+  (set<kTo>(v, at<I>(values)), ...);
   return values;
 }
 
@@ -152,7 +157,7 @@ CL_CONSTEXPR Vector<T, I...> operator~(Vector<T, I...> v) {
 /// `mask ? yes : no`, by each lane's top bit.
 template <class M, class T, int... I>
 CL_CONSTEXPR Vector<T, I...> choose(Vector<M, I...> mask, Vector<T, I...> yes, Vector<T, I...> no) {
-  return {T(Signed<M>(at<I>(mask)) < 0 ? T(at<I>(yes)) : T(at<I>(no)))...};
+  return {T(Signed<M>(at<I>(mask)) < 0 ? at<I>(yes) : at<I>(no))...};
 }
 
 // A function of scalars, applied to each lane.
