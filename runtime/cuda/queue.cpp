@@ -101,7 +101,7 @@ class Parameters {
 
   std::array<std::byte, 1024> room_;  // avoids a heap allocation per launch
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
-  std::pmr::vector<void*> addresses_{&arena_};
+  std::pmr::vector<void*> addresses_ = std::pmr::vector<void*>(&arena_);
   std::size_t shared_bytes_;
 };
 
