@@ -22,6 +22,16 @@ cl_mem_object_type object_type(const ImageFormat& format) {
   return is_array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
 }
 
+// NVIDIA's driver creates images with packed pixels, which it does not list, and then misreads them.
+bool is_listed(const cl::Context& context, cl_mem_object_type type, const cl_image_format& format) {
+  std::vector<cl::ImageFormat> listed;
+  context.getSupportedImageFormats(CL_MEM_READ_WRITE, type, &listed);
+  return std::ranges::any_of(listed, [&](const cl::ImageFormat& known) {
+    return known.image_channel_order == format.image_channel_order &&
+           known.image_channel_data_type == format.image_channel_data_type;
+  });
+}
+
 // A sub-buffer as its parent and an offset, since PoCL 3 crashes on a copy between a sub-buffer and an image.
 std::pair<cl::Buffer, std::size_t> within_whole(const cl::Buffer& buffer) {
   cl_mem parent = nullptr;
@@ -52,6 +62,8 @@ const cl::Image& Images::image_for(const Argument& argument, core::Memory* memor
     description.buffer = texels();
   }
   Image image(clCreateImage(context_(), CL_MEM_READ_WRITE, &format, &description, nullptr, &code), texels);
+  if (given.packing != ImageFormat::Packing::none && !is_listed(context_, description.image_type, format))
+    code = CL_IMAGE_FORMAT_NOT_SUPPORTED;
   if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
       code == CL_INVALID_IMAGE_SIZE || code == CL_INVALID_OPERATION) {
     throw UnsupportedError(fmt::format("{} has no {} images of {} with shape {}: {}", device_,

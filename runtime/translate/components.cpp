@@ -33,7 +33,8 @@ std::vector<int> lanes_named(const std::string& name, const Type& vector) {
 Expression lane_of(const Expression& vector, const Expression& index) {
   const std::int64_t known = index.integer().value_or(-1);
   const bool is_named = known >= 0 && known < (vector.type.lanes == 3 ? 4 : vector.type.lanes);
-  return {qualified(number_type(vector.type.element), vector.type.qualifiers),
+  const Type type = qualified(number_type(vector.type.element), vector.type.qualifiers);
+  return {aligned_at_most(type, alignment_of(vector.type)),
           is_named ? fmt::format("{}.s{:x}", vector.operand(Precedence::postfix), known)
                    : call_of({}, "cl::lane", {vector, index}).text,
           Precedence::postfix, vector.has_effects, vector.is_lvalue};
@@ -52,7 +53,8 @@ Expression swizzled(Expression vector, const std::string& name) {
 }
 
 Expression member_of(const Expression& object, const Member& member) {
-  Expression result{qualified(member.type, object.type.qualifiers),
+  const std::size_t alignment = std::size_t{1} << std::countr_zero(alignment_of(object.type) | member.offset);
+  Expression result{aligned_at_most(qualified(member.type, object.type.qualifiers), alignment),
                     fmt::format("{}.{}", object.operand(Precedence::postfix), member.symbol),
                     Precedence::postfix, object.has_effects, object.is_lvalue};
   // C++ has no arrays of no elements, so those are left out of the struct.

@@ -25,27 +25,41 @@ bool is_whole_number(const Type& type) { return type.is_integer() && !type.is_ve
 
 }  // namespace
 
+std::optional<Expression> words_of(const Expression& lvalue) {
+  const Type& type = lvalue.type;
+  if (!lvalue.is_lvalue || !(type.is_arithmetic() || type.is_pointer() || type.is(Type::Kind::record)))
+    return {};
+  const Type part = lvalue.lanes.empty() ? unqualified(type) : number_type(type.element);
+  const bool is_misaligned =
+      type.alignment != 0 && (!lvalue.lanes.empty() || type.alignment < alignment_of(part));
+  if (!is_misaligned && !(type.qualifiers.is_volatile && type.is_class())) return {};
+  const std::size_t bytes = std::min({alignment_of(type), alignment_of(part), sizeof(std::uint64_t)});
+  const Type word =
+      qualified(number_type(integer_of_size(bytes, false)), {.is_volatile = type.qualifiers.is_volatile});
+  return cast_to(pointer_to(word),
+                 {{}, '&' + lvalue.operand(Precedence::unary), Precedence::unary, lvalue.has_effects});
+}
+
 Expression value_of(Expression expression) {
-  const Type& type = expression.type;
+  const Type type = unqualified(expression.type);
   if (type.is_array()) {
-    expression.type = pointer_to(*type.inner);
-  } else if (expression.is_lvalue && expression.value) {
+    expression.type = pointer_to(*expression.type.inner);
+    expression.is_lvalue = false;
+    return expression;
+  }
+  if (expression.is_lvalue && expression.value)
     return constant_of(type, *expression.value, !type.is_signed());
-  } else if (expression.is_lvalue && type.qualifiers.is_volatile) {
-    if (type.is_class()) {
-      expression.text = fmt::format("cl::load({})", expression.operand(Precedence::assignment));
-      expression.precedence = Precedence::postfix;
-    }
-    expression.has_effects = true;
+  const bool is_volatile = expression.is_lvalue && expression.type.qualifiers.is_volatile;
+  const std::string lanes = fmt::format("{}", fmt::join(expression.lanes, ", "));
+  if (const std::optional<Expression> words = words_of(expression)) {
+    expression = call_of(
+        type, fmt::format("cl::load<{}{}{}>", spelled(type), lanes.empty() ? "" : ", ", lanes), {*words});
+  } else if (!lanes.empty()) {
+    expression = call_of(type, fmt::format("cl::swizzle<{}>", lanes), {expression});
   }
-  if (!expression.lanes.empty()) {
-    expression.text = fmt::format("cl::swizzle<{}>({})", fmt::join(expression.lanes, ", "),
-                                  expression.operand(Precedence::assignment));
-    expression.precedence = Precedence::postfix;
-    expression.lanes.clear();
-  }
-  expression.type = unqualified(std::move(expression.type));
+  expression.type = type;
   expression.is_lvalue = false;
+  expression.has_effects |= is_volatile;
   return expression;
 }
 
@@ -53,7 +67,10 @@ Expression converted(Expression expression, const Type& type) {
   Expression value = value_of(std::move(expression));
   const Type& from = value.type;
   const Type to = unqualified(type);
-  if (same(from, to)) return value;
+  if (same(from, to)) {
+    value.type = to;  // a pointer's target may have another alignment
+    return value;
+  }
   if (to.is(Type::Kind::none)) return cast_to(to, value);
   if (from.is(Type::Kind::foreign) || (from.is_arithmetic() && !from.is_vector())) {
     if (to.is_vector()) return splatted(std::move(value), to);

@@ -8,6 +8,10 @@ namespace polykern::translate {
 /// An expression as an operand: an lvalue is read, and an array becomes a pointer.
 Expression value_of(Expression expression);
 
+/// C++ can neither copy a volatile class nor reach what is misaligned, so the prelude moves those word by
+/// word. For such an lvalue, a pointer to its words.
+std::optional<Expression> words_of(const Expression& lvalue);
+
 /// As by assignment or a cast, which differ only in what a compiler warns of.
 Expression converted(Expression expression, const Type& type);
 

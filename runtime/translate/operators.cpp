@@ -165,11 +165,12 @@ Expression stored(const Expression& target, Expression source) {
   Expression result{
       type, fmt::format("{} = {}", target.operand(Precedence::unary), source.operand(Precedence::assignment)),
       Precedence::assignment};
-  if (!target.lanes.empty()) {
-    result =
-        call_of(type, fmt::format("cl::assign_lanes<{}>", fmt::join(target.lanes, ", ")), {target, source});
-  } else if (target.type.qualifiers.is_volatile && type.is_class()) {
-    result = call_of(type, "cl::store", {target, source});
+  const std::string lanes = fmt::format("{}", fmt::join(target.lanes, ", "));
+  if (const std::optional<Expression> words = words_of(target)) {
+    result = call_of(type, fmt::format("cl::store<{}{}{}>", spelled(type), lanes.empty() ? "" : ", ", lanes),
+                     {*words, source});
+  } else if (!lanes.empty()) {
+    result = call_of(type, fmt::format("cl::assign_lanes<{}>", lanes), {target, source});
   }
   result.has_effects = true;
   return result;
@@ -179,13 +180,12 @@ Expression stored(const Expression& target, Expression source) {
 template <class Use>
 Expression with_reference_to(const Expression& target, Use use) {
   Expression reference = target;
-  reference.text = "target_cl0";
-  reference.precedence = Precedence::postfix;
+  reference.text = "*target_cl0";
+  reference.precedence = Precedence::unary;
   const Expression body = use(reference);
-  return {
-      body.type,
-      fmt::format("([&](auto &target_cl0) {{ {} }})({})", body.text, target.operand(Precedence::assignment)),
-      Precedence::postfix, true};
+  return {body.type,
+          fmt::format("([&](auto *target_cl0) {{ {} }})(&{})", body.text, target.operand(Precedence::unary)),
+          Precedence::postfix, true};
 }
 
 }  // namespace
@@ -293,8 +293,9 @@ Expression assignment(std::string_view op, Expression target, Expression source,
 Expression incremented(std::string_view op, Expression target, bool is_postfix) {
   require_assignable(target);
   const Type type = unqualified(target.type);
-  if (type.is_pointer() ? !type.inner->is(Type::Kind::none)
-                        : type.is(Type::Kind::number) && !type.is_class()) {
+  const bool is_as_in_cpp =
+      type.is_pointer() ? !type.inner->is(Type::Kind::none) : type.is(Type::Kind::number) && !type.is_class();
+  if (is_as_in_cpp && !words_of(target)) {
     const std::string sign = fmt::format("{0}{0}", op);
     Expression result = is_postfix ? Expression{type, target.operand(Precedence::postfix) + sign}
                                    : prefix(type, sign, target);

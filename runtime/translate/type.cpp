@@ -161,6 +161,15 @@ std::size_t alignment_of(const Type& type) {
   return type.is(Kind::record) ? type.record->alignment : bytes;
 }
 
+Type aligned_at_most(Type type, std::size_t alignment) {
+  if (type.is_array()) {
+    type.inner = std::make_shared<Type>(aligned_at_most(*type.inner, alignment));
+  } else if (alignment < alignment_of(type)) {
+    type.alignment = alignment;
+  }
+  return type;
+}
+
 void lay_out(Record& record) {
   for (Member& member : record.members) {
     member.offset = record.is_union ? 0 : round_up(record.bytes, member.alignment);

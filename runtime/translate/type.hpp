@@ -56,7 +56,7 @@ struct Type {
   DType element = DType::opaque;
   int lanes = 1;
   Qualifiers qualifiers{};
-  std::size_t alignment = 0;            ///< From a typedef's attribute.
+  std::size_t alignment = 0;            ///< From a typedef's attribute or a packed struct; 0 for its own.
   int depth = 0;                        ///< Of `inner`, which is bounded so that recursion over types is.
   std::shared_ptr<const Type> inner{};  ///< What it points to, holds or returns.
   std::optional<std::size_t> length{};
@@ -131,6 +131,8 @@ std::string_view refused_part(const Type& type);
 /// Both throw Mistake for an incomplete type.
 std::size_t bytes_in(const Type& type);
 std::size_t alignment_of(const Type& type);
+/// As a part of something that is only this well aligned.
+Type aligned_at_most(Type type, std::size_t alignment);
 /// Places the members, whose alignments are set, and completes the record.
 void lay_out(Record& record);
 

@@ -22,6 +22,7 @@ CLAIMS {
     IS(hadd(UINT_MAX, UINT_MAX) == UINT_MAX && rhadd(-1, zero - 2) == -1 && mul_hi(-1, 1 + zero) == -1);
     IS(clz((uchar)1) == 7 && popcount((char)-1) == 8 && rotate((uchar)0x81, (uchar)9) == 3);
     IS(upsample((char)-1, (uchar)2) == -254 && mad_sat((short)300, (short)300, (short)zero) == SHRT_MAX);
+    IS(pown(none - 2, 3) == -8 && pown(none + 2, 6) == 64 && pown(none + 5, zero) == 1);
     const float a[] = {0, 1, 2, 3, 4, 5};
     SAME(vload3(1, a), (float3)(3, 4, 5));
     SAME(cross((float3)(1, 0, none), (float3)(0, 1, 0)), (float3)(0, 0, 1));

@@ -10,7 +10,9 @@ typedef struct {
 typedef struct __attribute__((packed)) {
   char c;
   float4 v;
+  int counts[2];
 } Unaligned;
+typedef float4 LooseFloat4 __attribute__((aligned(4)));
 typedef local int SharedInt;
 
 constant Record kFirst = {7, (float2)(1, 2), "ab"};
@@ -36,6 +38,15 @@ CLAIMS {
   const Record copy = *(volatile global Record*)own;
   IS(copy.id == 7 && copy.where.y == 2 && copy.name[1] == 'b' && copy.name[2] == 0 && word == 1);
   SAME(((global Unaligned*)(own + 8))->v.wzyx + 1, (float4)(5, 4, 3, 2));
+  global Unaligned* const odd = (global Unaligned*)(own + 200) + ITEM % 2;
+  if (ITEM < 2) {
+    odd->v.yx = (float2)(1, 2);
+    odd->v.z = 3;
+    odd->counts[1]++;
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  IS(odd->v.x == 2 && odd->v.hi.x == 3 && odd->counts[1] == 1);
+  SAME(as_int4(*(global LooseFloat4*)(own + 1)), vload4(0, own + 1));
   IS(kLarge[19999 - ITEM] == (ITEM == 0 ? 4 : 0) && *kTables[ITEM % 2] == ITEM % 2 * 4);
 
 #ifdef cl_khr_int64_extended_atomics

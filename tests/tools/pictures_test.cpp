@@ -131,6 +131,21 @@ TEST_CASE("every type of image comes from the command line") {
       2, {"argument 1", "1, 2 or 4 channels"});
 }
 
+TEST_CASE("an image of fractions may be one step off, unless --atol says otherwise") {
+  const Studio studio;
+  studio.folder.write("lift.cl", R"(kernel void k(image2d_t x, write_only image2d_t y, int by) {
+    const int2 at = (int2)(get_global_id(0), 0);
+    write_imagef(y, at, read_imagef(x, at) + by / 255.0f); })");
+  for (const std::string& device : image_devices()) {
+    const std::string line =
+        "run lift.cl --global 2 --arg in:photo.png --arg out:y.png:u8:1x2x4 --expect y=photo.png" + device;
+    check_fails(studio(line + " --arg 1"), 0, {});
+    check_fails(studio(line + " --arg 1 --atol 0"), 1, {"5 of 8 elements"});
+    check_fails(studio(line + " --arg 2"), 1, {"5 of 8 elements"});
+    check_fails(studio(line + " --arg 2 --atol 2"), 0, {});
+  }
+}
+
 TEST_CASE("--diff-image shows where a picture differs") {
   const Studio studio;
   studio.folder.write("spot.cl", "kernel void k(global uchar* x, int by) { x[5] -= by; }");

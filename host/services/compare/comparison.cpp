@@ -65,6 +65,11 @@ AnyArray sum_of(const AnyArray& array) {
   return sum;
 }
 
+// OpenCL lets write_imagef round a fraction either way, and NVIDIA's does.
+double steps_allowed(const Tolerance& tolerance) {
+  return tolerance.absolute == 0 ? 0 : std::max(tolerance.absolute.value_or(1), 1.0);
+}
+
 // With the digits that tell the values of its type apart.
 std::string number_text(long double value, DType type) {
   if (core::is_integer(type)) return fmt::format("{:.0f}", value);
@@ -156,9 +161,10 @@ std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, 
   for (const auto& [expected, origin, by_sum] : *references_) {
     const Output& output = outputs[differences.size()];
     const AnyArray actual = by_sum ? sum_of(output.array) : output.array;
-    const Difference& found = differences.emplace_back(difference(actual, expected, job_.tolerance));
+    const Allowance allowed{job_.tolerance, output.holds_fractions ? steps_allowed(job_.tolerance) : 0};
+    const Difference& found = differences.emplace_back(find_difference(actual, expected, allowed));
     if (found.count == 0) continue;
-    diff_image_.add(output.name, actual, expected, job_.tolerance);
+    diff_image_.add(output.name, actual, expected, allowed);
     messages.push_back(
         fmt::format("{}{} {}", by_sum ? "the sum of " : "", output.name, describe(found, actual, origin)));
     result.differences.push_back({found, output.name, origin});

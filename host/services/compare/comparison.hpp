@@ -8,9 +8,10 @@ namespace polykern::services {
 
 struct Output {
   std::string name;
-  std::size_t position = 0;  ///< Among the kernel's parameters, from 1.
-  std::string file;          ///< Empty if it is not saved.
-  std::string descr;         ///< See io::Output.
+  std::size_t position = 0;      ///< Among the kernel's parameters, from 1.
+  std::string file;              ///< Empty if it is not saved.
+  std::string descr;             ///< See io::Output.
+  bool holds_fractions = false;  ///< It is an image whose integers stand for fractions.
   AnyArray array;
 };
 

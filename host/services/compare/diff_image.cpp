@@ -33,7 +33,7 @@ DiffImage::DiffImage(std::filesystem::path path) : path_(std::move(path)) {
 }
 
 void DiffImage::add(const std::string& output, const AnyArray& actual, const AnyArray& expected,
-                    const Tolerance& tolerance) {
+                    const Allowance& allowed) {
   if (path_.empty() || (!output_.empty() && output != output_)) return;
   const std::optional<io::PictureShape> shape = io::picture_shape(actual.shape());
   if (!shape || core::is_complex(actual.dtype())) {
@@ -45,7 +45,8 @@ void DiffImage::add(const std::string& output, const AnyArray& actual, const Any
   output_ = output;
   reference_ = expected.reshaped(actual.shape());
   differs_.resize(shape->height * shape->width);
-  const std::vector<bool> elements = differing_elements(actual, expected, tolerance);
+  std::vector<bool> elements;
+  find_difference(actual, expected, allowed, &elements);
   for (std::size_t index = 0; index < elements.size(); ++index) {
     if (elements[index]) differs_[index / shape->channels] = true;
   }

@@ -2,11 +2,9 @@
 
 #include <polykern/results.hpp>
 
-namespace polykern::services {
+#include "host/services/compare/difference.hpp"
 
-/// For each element, as `difference` counts them, whether it disagrees.
-std::vector<bool> differing_elements(const AnyArray& actual, const AnyArray& expected,
-                                     const Tolerance& tolerance);
+namespace polykern::services {
 
 /// Where one output differs from its reference, on any device: the first that differs and is a picture.
 class DiffImage {
@@ -15,7 +13,7 @@ class DiffImage {
   explicit DiffImage(std::filesystem::path path = {});
 
   void add(const std::string& output, const AnyArray& actual, const AnyArray& expected,
-           const Tolerance& tolerance);
+           const Allowance& allowed);
   /// The reference in dim grey, with the pixels that differ in red. A notice tells of it, or why there is
   /// none.
   void save(const Monitor& monitor) const;

@@ -1,9 +1,10 @@
+#include "host/services/compare/difference.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <polykern/compare.hpp>
 
-#include "host/services/compare/diff_image.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/visit.hpp"
 
@@ -34,11 +35,12 @@ long double rank_of(T value) {
 
 template <class T>
 Difference differ(const HostView<const T>& actual, const HostView<const T>& expected,
-                  const Tolerance& tolerance, std::vector<bool>* marks) {
+                  const services::Allowance& allowed, std::vector<bool>* marks) {
   if (marks != nullptr) marks->resize(actual.size());
   long double relative = 0;
-  long double absolute = 0;
+  long double absolute = allowed.whole_steps;
   if constexpr (!std::is_integral_v<T>) {
+    const Tolerance& tolerance = allowed.tolerance;
     long double largest = 0;
     for (const T value : expected) {
       if (std::isfinite(widened(value))) largest = std::max(largest, std::abs(widened(value)));
@@ -67,8 +69,10 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
   return found;
 }
 
-Difference find_difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance,
-                           std::vector<bool>* marks) {
+}  // namespace
+
+Difference services::find_difference(const AnyArray& actual, const AnyArray& expected,
+                                     const Allowance& allowed, std::vector<bool>* marks) {
   if (actual.dtype() != expected.dtype() || actual.size_bytes() != expected.size_bytes()) {
     throw InputError(fmt::format("{} of shape {} cannot be compared with {} of shape {}",
                                  name_of(actual.dtype()), core::describe(actual.shape()),
@@ -82,23 +86,13 @@ Difference find_difference(const AnyArray& actual, const AnyArray& expected, con
   Difference found;
   core::visit_number_type(part, "a comparison", [&]<class T>(T) {
     if constexpr (dtype_of<T> < DType::c64)
-      found =
-          differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), tolerance, marks);
+      found = differ(actual.read_bytes().as<const T>(), expected.read_bytes().as<const T>(), allowed, marks);
   });
   return found;
 }
 
-}  // namespace
-
 Difference difference(const AnyArray& actual, const AnyArray& expected, const Tolerance& tolerance) {
-  return find_difference(actual, expected, tolerance, nullptr);
-}
-
-std::vector<bool> services::differing_elements(const AnyArray& actual, const AnyArray& expected,
-                                               const Tolerance& tolerance) {
-  std::vector<bool> marks;
-  find_difference(actual, expected, tolerance, &marks);
-  return marks;
+  return services::find_difference(actual, expected, {tolerance});
 }
 
 }  // namespace polykern

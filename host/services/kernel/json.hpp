@@ -15,7 +15,7 @@ POLYKERN_JSON(MissingArguments::Usage, kernel, signature, arguments)
 namespace services {
 
 POLYKERN_JSON(IsolatedRun, twin, sampling_seconds)
-POLYKERN_JSON(Output, name, position, file, descr)
+POLYKERN_JSON(Output, name, position, file, descr, holds_fractions)
 
 }  // namespace services
 }  // namespace polykern

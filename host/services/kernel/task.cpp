@@ -13,6 +13,8 @@
 #include "host/services/kernel/tuned.hpp"
 #include "host/services/tasks.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/dtype.hpp"
+#include "runtime/core/internals.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -144,7 +146,11 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   for (const auto& [name, position, slot] : experiment.outputs()) {
     save(task.folder / fmt::format("{}.npy", position),
          as_saved(experiment.slots()[slot], first.outputs[outputs.size()]));
-    outputs.push_back({name, position, experiment.slots()[slot].file, experiment.slots()[slot].descr});
+    const Slot& given = experiment.slots()[slot];
+    const std::optional<ImageFormat>& image = core::Internals::image_format(given.argument);
+    const bool holds_fractions = image && image->normalized && image->packing == ImageFormat::Packing::none &&
+                                 core::is_integer(given.argument.dtype());
+    outputs.push_back({name, position, given.file, given.descr, holds_fractions});
   }
 
   Result result = task.input.at("result");

@@ -13,6 +13,16 @@ CL_INLINE T power_of_nonnegative(T x, T y) {
 }
 
 template <class T>
+CL_INLINE T whole_power(T x, int n) {
+  // Up to here repeated squaring keeps to the 16 ULPs allowed, and for a constant n it is a few products.
+  if (n < -7 || n > 7) return ::copysign(::pow(::fabs(x), T(n)), n % 2 == 0 ? T(1) : x);
+  if (n < 0) x = 1 / x;
+  const uint bits = abs(n);
+  const T square = x * x;
+  return ((bits & 1) != 0 ? x : 1) * ((bits & 2) != 0 ? square : 1) * ((bits & 4) != 0 ? square * square : 1);
+}
+
+template <class T>
 CL_INLINE T root(T x, int n) {
   if (n == 0 || (x < 0 && n % 2 == 0)) return not_a_number<T>;
   double magnitude = ::pow(::fabs(double(x)), 1.0 / n);
@@ -57,7 +67,7 @@ CL_REAL(tanpi, (T x), ::sinpi(x) / ::cospi(x))
 CL_REAL(fma, (R x, R y, R z), multiply_add(x, y, z))
 CL_REAL(mad, (R x, R y, R z), multiply_add(x, y, z))
 CL_REAL(ldexp, (T x, int n), ::ldexp(x, n))
-CL_REAL(pown, (T x, int n), ::copysign(::pow(::fabs(x), T(n)), n % 2 == 0 ? T(1) : x))
+CL_REAL(pown, (T x, int n), whole_power(x, n))
 CL_REAL(powr, (T x, T y), power_of_nonnegative(x, y))
 CL_REAL(rootn, (T x, int n), root(x, n))
 CL_REAL(maxmag, (T x, T y), ::fabs(x) > ::fabs(y) ? x : ::fabs(y) > ::fabs(x) ? y : ::fmax(x, y))

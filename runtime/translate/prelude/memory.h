@@ -40,25 +40,27 @@ CL_INLINE void vstore_half(V v, ulong offset, const volatile half* p) {
     vstore(halves, offset, to);
 }
 
-// C++ copies no volatile struct or vector, so these go word by word.
-template <class T>
-using WordIn = UnsignedOfSize<alignof(T) < 8 ? alignof(T) : 8>;
-template <class T>
-using WordsIn = Box<WordIn<T>[sizeof(T) / sizeof(WordIn<T>)]>;
-
-template <class T>
-CL_INLINE T load(const volatile T& from) {
-  WordsIn<T> words;
-  CL_FOR(i, int(sizeof(T) / sizeof(WordIn<T>)))
-  words.value[i] = reinterpret_cast<const volatile WordIn<T>*>(&from)[i];
-  return bit_cast<T>(words);
+// What is volatile or misaligned goes word by word: all of a T, or some lanes of a vector.
+template <class T, int... kLanes, class Word>
+CL_INLINE T load(Word* from) {
+  if constexpr (sizeof...(kLanes) != 0) {
+    return {load<Element<T>>(from + kLanes * (sizeof(Element<T>) / sizeof(Word)))...};
+  } else {
+    Box<Unsigned<Word>[sizeof(T) / sizeof(Word)]> words;
+    CL_FOR(i, int(sizeof(T) / sizeof(Word))) words.value[i] = from[i];
+    return bit_cast<T>(words);
+  }
 }
 
-template <class T>
-CL_INLINE T store(volatile T& to, T value) {
-  const auto words = bit_cast<WordsIn<T>>(value);
-  CL_FOR(i, int(sizeof(T) / sizeof(WordIn<T>)))
-  reinterpret_cast<volatile WordIn<T>*>(&to)[i] = words.value[i];
+template <class T, int... kLanes, class Word>
+CL_INLINE T store(Word* to, T value) {
+  if constexpr (sizeof...(kLanes) != 0) {
+    int next = 0;
+    (store<Element<T>>(to + kLanes * (sizeof(Element<T>) / sizeof(Word)), lane(value, next++)), ...);
+  } else {
+    const auto words = bit_cast<Box<Unsigned<Word>[sizeof(T) / sizeof(Word)]>>(value);
+    CL_FOR(i, int(sizeof(T) / sizeof(Word))) to[i] = words.value[i];
+  }
   return value;
 }
 
