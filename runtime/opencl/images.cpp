@@ -73,16 +73,43 @@ const cl::Image& Images::image_for(const Argument& argument, core::Memory* memor
   check(code, "clCreateImage", device_);
   const cl::Buffer& buffer = buffer_of(*memory);
   image.bytes = argument.array().size_bytes();
-  if (argument.access() != Access::out && texels() != nullptr) {
-    check(queue_.enqueueCopyBuffer(buffer, texels, 0, 0, image.bytes), "clEnqueueCopyBuffer", device_);
-  } else if (argument.access() != Access::out) {
-    const auto [whole, offset] = within_whole(buffer);
-    check(queue_.enqueueCopyBufferToImage(whole, image, offset, kOrigin, region),
-          "clEnqueueCopyBufferToImage", device_);
-  }
   image.region = region;
+  image.goes_through_host = description.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+  if (argument.access() != Access::out) fill(image, buffer);
   if (argument.access() != Access::in) image.destination = &buffer;
   return images_.emplace_back(std::move(image));
+}
+
+void Images::fill(const Image& image, const cl::Buffer& from) const {
+  if (image.texels() != nullptr) {
+    check(queue_.enqueueCopyBuffer(from, image.texels, 0, 0, image.bytes), "clEnqueueCopyBuffer", device_);
+  } else if (image.goes_through_host) {
+    std::vector<std::byte> bytes(image.bytes);
+    check(queue_.enqueueReadBuffer(from, CL_TRUE, 0, bytes.size(), bytes.data()), "clEnqueueReadBuffer",
+          device_);
+    check(queue_.enqueueWriteImage(image, CL_TRUE, kOrigin, image.region, 0, 0, bytes.data()),
+          "clEnqueueWriteImage", device_);
+  } else {
+    const auto [whole, offset] = within_whole(from);
+    check(queue_.enqueueCopyBufferToImage(whole, image, offset, kOrigin, image.region),
+          "clEnqueueCopyBufferToImage", device_);
+  }
+}
+
+void Images::drain(const Image& image, const cl::Buffer& to) const {
+  if (image.texels() != nullptr) {
+    check(queue_.enqueueCopyBuffer(image.texels, to, 0, 0, image.bytes), "clEnqueueCopyBuffer", device_);
+  } else if (image.goes_through_host) {
+    std::vector<std::byte> bytes(image.bytes);
+    check(queue_.enqueueReadImage(image, CL_TRUE, kOrigin, image.region, 0, 0, bytes.data()),
+          "clEnqueueReadImage", device_);
+    check(queue_.enqueueWriteBuffer(to, CL_TRUE, 0, bytes.size(), bytes.data()), "clEnqueueWriteBuffer",
+          device_);
+  } else {
+    const auto [whole, offset] = within_whole(to);
+    check(queue_.enqueueCopyImageToBuffer(image, whole, kOrigin, image.region, offset),
+          "clEnqueueCopyImageToBuffer", device_);
+  }
 }
 
 const cl::Sampler& Images::sampler_for(const Argument& argument) {
@@ -103,14 +130,7 @@ bool Images::copy_back() const {
   bool any = false;
   for (const Image& image : images_) {
     if (image.destination == nullptr) continue;
-    if (image.texels() != nullptr) {
-      check(queue_.enqueueCopyBuffer(image.texels, *image.destination, 0, 0, image.bytes),
-            "clEnqueueCopyBuffer", device_);
-    } else {
-      const auto [whole, offset] = within_whole(*image.destination);
-      check(queue_.enqueueCopyImageToBuffer(image, whole, kOrigin, image.region, offset),
-            "clEnqueueCopyImageToBuffer", device_);
-    }
+    drain(image, *image.destination);
     any = true;
   }
   return any;

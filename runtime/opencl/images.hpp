@@ -24,7 +24,12 @@ class Images {
     std::size_t bytes = 0;
     std::array<std::size_t, 3> region{};
     const cl::Buffer* destination = nullptr;  ///< Null for an input.
+    bool goes_through_host =
+        false;  ///< NVIDIA's driver copies only the first layer of a 1-D array otherwise.
   };
+
+  void fill(const Image& image, const cl::Buffer& from) const;
+  void drain(const Image& image, const cl::Buffer& to) const;
 
   const cl::Context& context_;
   const cl::CommandQueue& queue_;

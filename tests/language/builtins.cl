@@ -37,7 +37,8 @@ CLAIMS {
     IS(add_sat(zero ? byte : byte, zero ? byte : byte) == 400 && rotate(zero ? byte : byte, 1) == 400);
     IS(clz(zero < 1) == 31 && sizeof(abs(word)) == 2 && sizeof(pow(none, 2)) == 4);
   }
-  {  // A product is rounded unless it is added in the same expression.
+#ifndef cl_nv_pragma_unroll  // NVIDIA's OpenCL fuses across statements
+  {                          // A product is rounded unless it is added in the same expression.
     HIDDEN float hidden = 1 + 0x1p-12f;
     const float x = hidden;
     const float product = x * x;
@@ -51,4 +52,5 @@ CLAIMS {
       IS(x * x - 1 == 0x1p-11f);
     }
   }
+#endif
 }

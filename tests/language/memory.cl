@@ -16,8 +16,13 @@ typedef float4 LooseFloat4 __attribute__((aligned(4)));
 typedef local int SharedInt;
 
 constant Record kFirst = {7, (float2)(1, 2), "ab"};
-constant int kLarge[20000] = {[19999] = 4};  // more than CUDA's constant memory
-constant int* constant kTables[] = {kLarge, kLarge + 19999};
+#ifdef __POLYKERN_CUDA__
+#define LAST 19999  // past the end of constant memory
+#else
+#define LAST 99
+#endif
+constant int kLarge[] = {[LAST] = 4};
+constant int* constant kTables[] = {kLarge, kLarge + LAST};
 
 CLAIMS {
   global int* const own = memory + 512 * get_group_id(0);
@@ -47,7 +52,7 @@ CLAIMS {
   barrier(CLK_GLOBAL_MEM_FENCE);
   IS(odd->v.x == 2 && odd->v.hi.x == 3 && odd->counts[1] == 1);
   SAME(as_int4(*(global LooseFloat4*)(own + 1)), vload4(0, own + 1));
-  IS(kLarge[19999 - ITEM] == (ITEM == 0 ? 4 : 0) && *kTables[ITEM % 2] == ITEM % 2 * 4);
+  IS(kLarge[LAST - ITEM] == (ITEM == 0 ? 4 : 0) && *kTables[ITEM % 2] == ITEM % 2 * 4);
 
 #ifdef cl_khr_int64_extended_atomics
   atom_add(&total, 1L << 32);

@@ -8,7 +8,11 @@ typedef struct {
   int x;
 } Mixed;
 
+#ifdef __POLYKERN_CUDA__  // NVIDIA's OpenCL does no arithmetic in a constant
 constant float4 kBase = (float4)(1, 2, (float2)(3, 4)) * 2;
+#else
+constant float4 kBase = (float4)(2, 4, 6, 8);
+#endif
 
 int next(int* counter) { return ++*counter; }
 

@@ -95,11 +95,16 @@ CL_INLINE int leading_zeros(uint x) { return __clz(x); }
 CL_INLINE int leading_zeros(ulong x) { return __clzll(x); }
 CL_INLINE slong high_product(slong x, slong y) { return __mul64hi(x, y); }
 CL_INLINE ulong high_product(ulong x, ulong y) { return __umul64hi(x, y); }
-/// `into`, with one of `word`'s bytes for its lowest.
-CL_INLINE uint with_byte(uint into, uint word, int index) { return __byte_perm(word, into, 0x7650 + index); }
 
 // Rounding.
 CL_INLINE int floor_saturated(float x) { return __float2int_rd(x); }
+
+/// One of a word's bytes over 255, correctly rounded, in two instructions. Twice over, the byte is the end of
+/// 2^23's digits; times 2^-16 + 2^-32 it repeats four times; and the quotient's next digit is always a one.
+CL_INLINE float byte_as_fraction(uint word, int index) {
+  return __fmaf_ru(__uint_as_float(__byte_perm(word, 0x4b000000, 0x7600 + 0x11 * index)), 0x1.0001p-16f,
+                   -0x1.0001p7f);
+}
 
 #define CL_TARGET_ROUNDED(intrinsic) \
   (kMode == rtz ? intrinsic##_rz(x) : kMode == rtp ? intrinsic##_ru(x) : intrinsic##_rd(x))

@@ -22,10 +22,9 @@ struct Image : ImageArgument {
     Channels<T> values;
     with_layout([&](auto layout) {
       using Texel = typename decltype(layout)::Texel;
-      const Texel* const address = static_cast<const Texel*>(texels) + index;
       using Raw = If<sizeof(Texel) <= 4, Unsigned<Texel>, VectorOf<uint, sizeof(Texel) / 4>>;
-      const Raw raw = kWritable ? *reinterpret_cast<const Raw*>(address)
-                                : target::load_read_only(reinterpret_cast<const Raw*>(address));
+      const Raw* const address = static_cast<const Raw*>(texels) + index;
+      const Raw raw = kWritable ? *address : target::load_read_only(address);
       values = decoded<T, decltype(layout)::kChannel>(bit_cast<Texel>(inside ? raw : Raw{}));
     });
     return values;
@@ -70,10 +69,10 @@ struct Sampler {
   CL_INLINE bool is_linear() const { return (bits & 0x20) != 0; }
 
   /// A coordinate, in texels.
-  CL_INLINE float position(float s, int extent) const {
+  CL_INLINE float position(float s, int extent, float shift = -0.0f) const {
     if (repeats()) s -= ::floor(s);
     if (mirrors()) s = ::fabs(s - 2 * ::rint(0.5f * s));
-    return is_normalized() ? s * float(extent) : s;
+    return is_normalized() ? ::fma(s, float(extent), shift) : s + shift;
   }
 };
 
@@ -82,7 +81,6 @@ struct Tap {
   int index;  // always in the image, even where the specification leaves the result undefined
   bool inside;
 
-  Tap() = default;
   CL_INLINE Tap(int wanted, int extent, Sampler sampler)
       : inside(!sampler.has_border() || uint(wanted) < uint(extent)) {
     if (sampler.repeats()) wanted = wanted < 0 ? extent - 1 : wanted >= extent ? 0 : wanted;
@@ -106,57 +104,44 @@ struct Sample {
   T coverage;
 };
 
-template <class T, int kAxes, class AnImage>
-CL_INLINE Sample<T> texel_at(const AnImage& image, uint layer, const Tap (&taps)[kAxes]) {
-  uint index = layer;
-  bool inside = true;
-  CL_FOR(i, kAxes) {
-    const int axis = kAxes - 1 - i;
-    index = index * image.extents[axis] + taps[axis].index;
-    inside &= taps[axis].inside;
-  }
-  return {image.template read<T>(index, inside), T(inside)};
+/// Goes down the axes, from the last to x. `index` is the place along those before, layers included.
+template <class T, int kAxis, class AnImage, class Point>
+CL_INLINE Sample<T> nearest_sample(const AnImage& image, Sampler sampler, Point point, uint index,
+                                   bool inside = true) {
+  const int extent = image.extents[kAxis];
+  int wanted;
+  if constexpr (is_real<Element<Point>>)
+    wanted = target::floor_saturated(sampler.position(lane(point, kAxis), extent));
+  else
+    wanted = lane(point, kAxis);
+  const Tap tap(wanted, extent, sampler);
+  index = index * extent + tap.index;
+  inside &= tap.inside;
+  if constexpr (kAxis == 0)
+    return {image.template read<T>(index, inside), T(inside)};
+  else
+    return nearest_sample<T, kAxis - 1>(image, sampler, point, index, inside);
 }
 
-template <class T, int kAxes, class AnImage, class Point>
-CL_INLINE Sample<T> nearest_sample(const AnImage& image, Sampler sampler, uint layer, Point point) {
-  Tap taps[kAxes];
-  CL_FOR(axis, kAxes) {
-    const int extent = image.extents[axis];
-    if constexpr (is_real<Element<Point>>)
-      taps[axis] = Tap(target::floor_saturated(sampler.position(lane(point, axis), extent)), extent, sampler);
+template <int kAxis, class AnImage, class Point>
+CL_INLINE Sample<float> linear_sample(const AnImage& image, Sampler sampler, Point point, uint index,
+                                      bool inside = true) {
+  const int extent = image.extents[kAxis];
+  const float u = sampler.position(lane(point, kAxis), extent, -0.5f);
+  const int below = target::floor_saturated(u);
+  const float fraction = u - ::floor(u);
+  const auto side = [&](Tap tap) -> Sample<float> {
+    const uint next = index * extent + tap.index;
+    const bool still_inside = inside && tap.inside;
+    if constexpr (kAxis == 0)
+      return {image.template read<float>(next, still_inside), float(still_inside)};
     else
-      taps[axis] = Tap(lane(point, axis), extent, sampler);
-  }
-  return texel_at<T>(image, layer, taps);
-}
-
-template <int kAxes, class AnImage, class Point>
-CL_INLINE Sample<float> linear_sample(const AnImage& image, Sampler sampler, uint layer, Point point) {
-  Tap sides[kAxes][2];
-  float fractions[kAxes];
-  CL_FOR(axis, kAxes) {
-    const int extent = image.extents[axis];
-    const float u = sampler.position(lane(point, axis), extent) - 0.5f;
-    const int below = cl::min(target::floor_saturated(u), extent);
-    fractions[axis] = u - ::floor(u);
-    CL_FOR(side, 2) sides[axis][side] = Tap(below + side, extent, sampler);
-  }
-  Sample<float> sum{};
-  CL_FOR(corner, 1 << kAxes) {
-    Tap taps[kAxes];
-    float weight = 1;
-    CL_FOR(axis, kAxes) {
-      const int side = corner >> axis & 1;
-      taps[axis] = sides[axis][side];
-      weight *= side == 1 ? fractions[axis] : 1 - fractions[axis];
-    }
-    const Sample<float> texel = texel_at<float>(image, layer, taps);
-    sum.channels = corner == 0 ? splat<float4>(weight) * texel.channels
-                               : multiply_add(splat<float4>(weight), texel.channels, sum.channels);
-    sum.coverage += weight * texel.coverage;
-  }
-  return sum;
+      return linear_sample<kAxis - 1>(image, sampler, point, next, still_inside);
+  };
+  const Sample<float> low = side(Tap(below, extent, sampler));
+  const Sample<float> high = side(Tap(below + 1U, extent, sampler));  // if that wraps, its weight is 0
+  return {multiply_add(splat<float4>(fraction), high.channels, splat<float4>(1 - fraction) * low.channels),
+          ::fma(fraction, high.coverage, (1 - fraction) * low.coverage)};
 }
 
 template <class Color, int kAxes, bool kLayers, class AnImage, class Point>
@@ -166,13 +151,10 @@ CL_INLINE Color read_image(const AnImage& image, uint sampler_bits, Point point)
   const uint layer = layer_at<kAxes, kLayers>(image, point);
   Sample<T> sample;
   if constexpr (is_real<T> && is_real<Element<Point>>) {
-    sample = sampler.is_linear() ? linear_sample<kAxes>(image, sampler, layer, point)
-                                 : nearest_sample<T, kAxes>(image, sampler, layer, point);
+    sample = sampler.is_linear() ? linear_sample<kAxes - 1>(image, sampler, point, layer)
+                                 : nearest_sample<T, kAxes - 1>(image, sampler, point, layer);
   } else {
-    sample = nearest_sample<T, kAxes>(image, sampler, layer, point);
-  }
-  if constexpr (is_real<T>) {
-    CL_FOR(i, 4) lane(sample.channels, i) = finished(lane(sample.channels, i), Channel(image.channel_type()));
+    sample = nearest_sample<T, kAxes - 1>(image, sampler, point, layer);
   }
   return with_lanes_cast<Color>(as_color(sample.channels, Order(image.order()), sample.coverage));
 }

@@ -56,11 +56,6 @@ CL_CONSTEXPR int packed_shift(Channel type, int channel) {
 /// From c / 2^bits to c / (2^bits - 1), correctly rounded and with no division.
 CL_INLINE float stretched(float x, int bits) { return ::fma(x, 1.0f / float((1 << bits) - 1), x); }
 
-/// `decoded` leaves this step of unorm8 and unorm16 out, so that a filter can apply it once, to its sum.
-CL_INLINE float finished(float x, Channel type) {
-  return type == Channel::unorm8 ? stretched(x, 8) : type == Channel::unorm16 ? stretched(x, 16) : x;
-}
-
 template <class T, Channel kType, class Texel>
 CL_INLINE Channels<T> decoded(Texel texel) {
   constexpr int kBits = bits_in<Stored<kType>>;
@@ -75,11 +70,10 @@ CL_INLINE Channels<T> decoded(Texel texel) {
     } else if constexpr (is_signed<Stored<kType>>) {
       lane(values, i) = ::fmax(stretched(float(lane(texel, i)) / float(1 << (kBits - 1)), kBits - 1), -1.0f);
     } else if constexpr (kBits == 8) {
-      // As the last bits of 2^15 a byte counts 256ths. That is quicker than a conversion.
-      lane(values, i) =
-          bit_cast<float>(target::with_byte(0x47000000, bit_cast<Unsigned<Texel>>(texel), i)) - 0x1p15f;
+      lane(values, i) = target::byte_as_fraction(bit_cast<Unsigned<Texel>>(texel), i);
     } else {
-      lane(values, i) = bit_cast<float>(0x43000000U | lane(texel, i)) - 0x1p7f;
+      // As the last bits of 2^7 it counts 65,536ths. That is quicker than a conversion.
+      lane(values, i) = stretched(bit_cast<float>(0x43000000U | lane(texel, i)) - 0x1p7f, 16);
     }
   }
   return values;

@@ -295,6 +295,31 @@ bool can_combine(Order order, const ChannelFormat& format) {
   return (order != Order::bgra && order != Order::argb) || size_of(format.type) == 1;
 }
 
+TEST_CASE("on CUDA every byte is read as its quotient by 255, and written back as itself") {
+  for (const Device& device : kernel_devices()) {
+    if (is_opencl(device)) {
+      skip("with no CUDA device, a driver may be an ULP away");
+      continue;
+    }
+    Array<std::uint8_t> bytes({64, 4});
+    for (int value = 0; std::uint8_t& byte : bytes.write()) byte = static_cast<std::uint8_t>(value++);
+    const Array<std::uint8_t> again({64, 4});
+    const Array<float> fractions({256});
+    const ImageFormat line{.axes = 1, .normalized = true};
+    device
+        .build(R"(kernel void k(image1d_t from, write_only image1d_t to, global float4* seen) {
+      const int x = get_global_id(0);
+      seen[x] = read_imagef(from, x);
+      write_imageh(to, x, read_imageh(from, x)); })")
+        .kernel("k")
+        .launch({.global = 64}, image(in(bytes), line), image(out(again), line), out(fractions));
+    for (int value = 0; value < 256; ++value) {
+      CHECK(fractions.read()[value] == static_cast<float>(value) / 255);
+      CHECK(again.read()[value] == value);
+    }
+  }
+}
+
 TEST_CASE("every channel order and format converts as the specification says") {
   using enum DType;
   const std::vector<ChannelFormat> formats{{0x10D0, i8, true},
