@@ -35,6 +35,9 @@ class Module final : public core::Module {
                                             function.symbol.c_str());
     if (code == CUDA_ERROR_NOT_FOUND) return nullptr;
     context_->check(code, "cuModuleGetFunction");
+    if (context_->attempt(&Api::cuModuleGetFunction, &entry->idle, handle_.get(), kIdleKernel) !=
+        CUDA_SUCCESS)
+      entry->idle = nullptr;
 
     const auto ask = [&](CUfunction_attribute attribute) {
       int value = 0;

@@ -15,6 +15,7 @@ class Entry : public core::Entry {
   Extents group_for(const Range& range) const;
 
   CUfunction function = nullptr;
+  CUfunction idle = nullptr;  ///< The module's kIdleKernel, if it has one.
   bool translated = false;
   bool takes_any_format = false;
   std::size_t moved_shared_bytes = 0;  ///< See move_shared_arrays.
@@ -64,6 +65,7 @@ class Driver final : public core::Driver {
   StreamHandle uploads_;
   StreamHandle downloads_;
   std::atomic<bool> launches_need_context_{false};
+  std::atomic<double> last_timed_launch_{0};
 };
 
 inline CUdeviceptr address_of(const core::Memory& memory) {

@@ -174,8 +174,10 @@ std::string headers_digest() {
 Image compile_image(const core::BuildRequest& request, const Card& card) {
   Toolchain toolchain = toolchain_for(card);
   const int version = toolchain.nvrtc->version;
-  const Input input = request.options.language == Language::opencl ? opencl_input(request, version)
-                                                                   : cuda_input(request, version);
+  Input input = request.options.language == Language::opencl ? opencl_input(request, version)
+                                                             : cuda_input(request, version);
+  if (request.describes_parameters)
+    input.text += fmt::format("\nextern \"C\" __global__ void {}() {{}}\n", kIdleKernel);
   for (;; toolchain.makes_ptx = true) {
     if (std::optional<Image> image = compile_with(request, input, toolchain)) return std::move(*image);
   }

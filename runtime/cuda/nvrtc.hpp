@@ -31,6 +31,9 @@ struct Image {
   static Image deserialized(std::string_view bytes);
 };
 
+/// An empty kernel that a user's program gets too; see Driver::launch.
+constexpr const char* kIdleKernel = "polykern_idle";
+
 /// A digest of the headers that are handed to NVRTC.
 std::string headers_digest();
 

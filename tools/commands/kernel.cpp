@@ -12,11 +12,7 @@ Team team_for(Invocation& invocation) {
   const Runtime& runtime = invocation.runtime();
   if (invocation.has("oclgrind")) return runtime.device("serial");  // the simulator needs no driver
   if (invocation.selector("auto") != "auto") return runtime.team(invocation.selector("auto"));
-  if (invocation.word("file").ends_with(".cu")) return runtime.team("cuda");
-  // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
-  const auto builds = [](const Device& device) { return device.info().capabilities().builds_programs; };
-  const Device best = runtime.automatic().device;
-  return builds(best) || std::ranges::none_of(runtime.devices(), builds) ? best : runtime.device("opencl");
+  return invocation.kernel_device(invocation.texts("file"));
 }
 
 ExitStatus run_kernel(Invocation& invocation) try {
