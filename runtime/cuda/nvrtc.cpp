@@ -104,6 +104,7 @@ Input opencl_input(const core::BuildRequest& request, int version) {
   Input input{std::move(source.text),
               std::move(source.options),
               {.translated = true, .takes_any_format = source.takes_any_format}};
+  input.image.warnings = std::move(source.warnings);
   for (translate::Kernel& kernel : source.kernels) {
     input.image.functions[kernel.name] = {
         .symbol = entry_symbol(kernel.name),
@@ -154,7 +155,7 @@ std::optional<Image> compile_with(const core::BuildRequest& request, const Input
   for (const std::string& expression : request.options.instantiations)
     image.functions[expression].symbol = compilation.symbol_of(expression);
   for (auto& [name, function] : image.functions) function.resources = report.kernels[function.symbol];
-  image.warnings = log;
+  image.warnings += log;
   image.code = toolchain.makes_ptx ? compilation.ptx() : compilation.machine_code();
   if (image.translated && toolchain.makes_ptx) {
     std::map<std::string, std::size_t> moved = move_shared_arrays(image.code);

@@ -36,7 +36,7 @@ std::string normalised(std::string_view text) {
 }
 
 /// Reads one logical line from `at`, moves `at` past it, and returns its code.
-std::string read_code(std::string_view text, std::size_t& at) {
+std::string read_code(std::string_view text, std::size_t& at, bool& has_open_comment) {
   const auto peek = [&] {
     while (text.substr(at).starts_with("\\\n")) at += 2;
     return at < text.size() ? text[at] : '\n';
@@ -58,6 +58,7 @@ std::string read_code(std::string_view text, std::size_t& at) {
     } else if (c == '/' && peek() == '*') {
       take();
       while (at < text.size() && !(take() == '*' && peek() == '/')) continue;
+      has_open_comment = at == text.size();
       take();
       code += ' ';
     } else {
@@ -87,8 +88,8 @@ std::vector<LogicalLine> logical_lines(std::string_view text) {
   int number = 1;
   for (std::size_t at = 0; at < whole.size();) {
     const std::size_t start = at;
-    const std::string spliced = read_code(whole, at);
     LogicalLine& line = lines.emplace_back();
+    const std::string spliced = read_code(whole, at, line.has_open_comment);
     line.text = whole.substr(start, at - start);
     number += static_cast<int>(std::ranges::count(line.text, '\n'));
     line.next_number = number;

@@ -8,10 +8,11 @@ namespace polykern::source {
 
 /// A line as the preprocessor sees it: continuations and block comments may stretch it over several.
 struct LogicalLine {
-  std::string text;       // as written, with "\n" for every line ending, the last included
-  int next_number = 0;    // of the physical line that follows
-  std::string directive;  // "include", "if" and so on; empty for ordinary code
-  std::string code;       // trimmed, spliced, without comments, and without the directive's name
+  std::string text;               // as written, with "\n" for every line ending, the last included
+  int next_number = 0;            // of the physical line that follows
+  std::string directive;          // "include", "if" and so on; empty for ordinary code
+  std::string code;               // trimmed, spliced, without comments, and without the directive's name
+  bool has_open_comment = false;  // which the end of the text cuts off
 };
 
 std::vector<LogicalLine> logical_lines(std::string_view text);

@@ -48,6 +48,7 @@ class Preprocessor {
     return with_plain_pragmas(std::move(tokens));
   }
 
+  const std::string& warnings() const { return warnings_; }
   bool met_unknown_name() const { return met_unknown_name_; }
 
  private:
@@ -74,6 +75,9 @@ class Preprocessor {
 
   void read(const LogicalLine& line, const Token& place) {
     const auto operands = [&] { return tokenize(line.code, language_, place.file, place.line); };
+    // In CUDA it may be the inside of a raw string.
+    if (line.has_open_comment && language_ == Language::opencl)
+      fail_at(place, "this comment is never closed");
     if (starts_branch(line) || line.directive == "endif") return switch_branch(line, operands(), place);
     if (!is_live()) return;
     if (!line.directive.empty()) return obey(line, operands(), place);
@@ -160,11 +164,13 @@ class Preprocessor {
       renumber(macros_.expand(operands), line, place);
     } else if (directive[0] >= '0' && directive[0] <= '9') {  // as a preprocessor writes #line
       renumber(tokenize(directive + ' ' + line.code, language_, place.file, place.line), line, place);
+    } else if (directive == "warning") {
+      warnings_ += fmt::format("{}: warning: {}\n", place.where(), line.code);
     } else if (directive == "error") {
       fail_at(place, "#error " + line.code);
     } else if (directive == "include" && !operands.empty() && operands[0].is_identifier()) {
       fail_at(place, fmt::format("the macro {} names no file that can be found", operands[0].text));
-    } else if (directive != "include" && directive != "warning" && directive != "ident") {
+    } else if (directive != "include" && directive != "ident") {
       fail_at(place, fmt::format("there is no directive #{}", directive));
     }
   }
@@ -206,6 +212,7 @@ class Preprocessor {
   std::vector<Conditional> open_;
   std::size_t branch_count_ = 0;
   bool met_unknown_name_ = false;
+  std::string warnings_;
 };
 
 }  // namespace
@@ -217,8 +224,11 @@ std::string define_lines(const Defines& defines) {
 }
 
 std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language,
-                              const std::optional<Branches>& branches) {
-  return Preprocessor(source_after(predefined_macros(language), defines, expanded), language, branches).run();
+                              const std::optional<Branches>& branches, std::string* warnings) {
+  Preprocessor preprocessor(source_after(predefined_macros(language), defines, expanded), language, branches);
+  std::vector<Token> tokens = preprocessor.run();
+  if (warnings != nullptr) *warnings += preprocessor.warnings();
+  return tokens;
 }
 
 bool branches_depend_on_compiler(std::string_view expanded, const Defines& defines, Language language) {

@@ -23,10 +23,10 @@ using Branches = std::vector<bool>;
 /// Runs the C preprocessor over text whose includes are already expanded; any that remain are ignored. Given
 /// `branches`, it follows those and evaluates no condition.
 ///
-/// What a macro produces stands at the line of its use. Throws BuildError naming the file and line, and
-/// InputError past a limit.
+/// What a macro produces stands at the line of its use. Each #warning adds a line to `warnings`. Throws
+/// BuildError naming the file and line, and InputError past a limit.
 std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language,
-                              const std::optional<Branches>& branches = {});
+                              const std::optional<Branches>& branches = {}, std::string* warnings = nullptr);
 
 /// Whether a condition asks about a name that neither the text nor `defines` has defined, and which the
 /// compiler might have. An include guard or a default, `#ifndef X` and then `#define X`, does not count.

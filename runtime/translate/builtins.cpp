@@ -118,7 +118,8 @@ Expression BuiltinOverloads::call(std::size_t index, Expressions arguments) cons
   const Builtin& builtin = families_[instances_[index].family];
   const Type& type = instances_[index].type;
   const Overload& overload = overloads_[index];
-  arguments = converted_arguments(overload, std::move(arguments));
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = operand_as(std::move(arguments[i]), overload.parameters[i]);
   if (builtin.function == "convert" && !type.is_vector() &&
       builtin.template_arguments.ends_with("false, cl::usual"))
     return converted(std::move(arguments[0]), overload.result);

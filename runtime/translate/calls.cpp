@@ -19,14 +19,50 @@ Overload overload_of(const Definition& function) {
 
 bool is_builtin_name(const std::string& name) { return name == "printf" || !builtins_named(name).empty(); }
 
-/// The OpenCL function and type that clang's `__builtin_fabsf` or `__builtin_clzl` stands for.
+bool orders_memory(std::string_view builtin) {
+  return builtin.ends_with("barrier") || builtin.ends_with("_fence") || builtin.ends_with("_explicit") ||
+         builtin.starts_with("work_group_") || builtin == "wait_group_events";
+}
+
+/// One of clang's integer built-ins, which take and give other types than OpenCL's.
+struct IntegerBuiltin {
+  std::string_view name;
+  std::string_view function;  ///< In the prelude.
+  DType operand;
+  DType result = DType::i32;
+  std::size_t operand_count = 1;
+};
+
+constexpr IntegerBuiltin kIntegerBuiltins[] = {{"abs", "abs", DType::i32},
+                                               {"labs", "abs", DType::i64, DType::i64},
+                                               {"clz", "clz", DType::u32},
+                                               {"clzl", "clz", DType::u64},
+                                               {"clzll", "clz", DType::u64},
+                                               {"ctz", "ctz", DType::u32},
+                                               {"ctzl", "ctz", DType::u64},
+                                               {"ctzll", "ctz", DType::u64},
+                                               {"popcount", "popcount", DType::u32},
+                                               {"popcountl", "popcount", DType::u64},
+                                               {"popcountll", "popcount", DType::u64},
+                                               {"ffs", "first_set", DType::u32},
+                                               {"bswap16", "bytes_reversed", DType::u16, DType::u16},
+                                               {"bswap32", "bytes_reversed", DType::u32, DType::u32},
+                                               {"bswap64", "bytes_reversed", DType::u64, DType::u64},
+                                               {"rotateleft32", "rotate", DType::u32, DType::u32, 2},
+                                               {"rotateleft64", "rotate", DType::u64, DType::u64, 2}};
+
+Expression integer_builtin_call(const IntegerBuiltin& builtin, Expressions operands) {
+  if (operands.size() != builtin.operand_count) reject_call(builtin.name, operands);
+  const Type type = number_type(builtin.operand);
+  for (Expression& operand : operands) operand = converted(std::move(operand), type);
+  const std::string function = fmt::format("cl::{}<{}>", builtin.function, spelled(type));
+  return converted(call_of({Type::Kind::foreign}, function, operands), number_type(builtin.result));
+}
+
+/// The OpenCL function and type that one such as clang's `__builtin_fabsf` stands for.
 std::optional<std::pair<std::string, Type>> clang_builtin(std::string_view name) {
   if (!name.starts_with(kBuiltinPrefix)) return {};
   name.remove_prefix(kBuiltinPrefix.size());
-  for (const std::string counter : {"clz", "ctz", "popcount"}) {
-    if (name.starts_with(counter))
-      return std::pair(counter, number_type(name.ends_with('l') ? DType::u64 : DType::u32));
-  }
   const std::string whole(name);
   if (is_builtin_name(whole)) return std::pair(whole, Type());
   const std::string stem = whole.substr(0, whole.size() - 1);
@@ -68,8 +104,10 @@ Expression Parser::call(const Node& callee, Cursor in) {
     for (std::size_t& index : best) index -= own.size();
     if (const std::optional<std::size_t> index =
             best.size() == 1 ? best[0] : builtins.likeliest(best, arguments)) {
-      if (current_ != nullptr)
+      if (current_ != nullptr) {
         current_->uses_collectives |= builtins.part(*index) == Builtin::Part::collectives;
+        current_->synchronizes |= orders_memory(name);
+      }
       return builtins.call(*index, std::move(arguments));
     }
   }
@@ -87,6 +125,7 @@ Expression Parser::call(const Node& callee, Cursor in) {
 
   // It may be one of the target's own, such as __cvta_generic_to_shared.
   if (current_ != nullptr) current_->calls_foreign = true;
+  if (name.starts_with("__builtin_mem")) name.erase(0, kBuiltinPrefix.size());
   Expression foreign = call_of({Type::Kind::foreign}, name, arguments);
   foreign.has_effects = true;
   return foreign;
@@ -101,8 +140,9 @@ Expression Parser::call_defined(Definition& function, Expressions arguments) {
   if (overload.parameters.size() != arguments.size())
     throw Mistake(
         fmt::format("'{}' takes {} arguments, not {}", name, overload.parameters.size(), arguments.size()));
-  Expression result =
-      call_of(overload.result, function.symbol, converted_arguments(overload, std::move(arguments)), kItem);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = converted(std::move(arguments[i]), overload.parameters[i]);
+  Expression result = call_of(overload.result, function.symbol, arguments, kItem);
   result.has_effects = true;
   return result;
 }
@@ -115,6 +155,9 @@ std::optional<Expression> Parser::compiler_builtin(const Node& name, Cursor in) 
   if (what == "huge_valf" || what == "huge_val" || what == "inff" || what == "inf")
     return constant_of(real, HUGE_VAL);
   if (what == "nanf" || what == "nan") return constant_of(real, std::numeric_limits<double>::quiet_NaN());
+  if (const auto* builtin = std::ranges::find(kIntegerBuiltins, what, &IntegerBuiltin::name);
+      builtin != std::end(kIntegerBuiltins))
+    return integer_builtin_call(*builtin, expression_list(in));
   if (what == "offsetof") return offset_of(in);
   if (what == "expect") return converted(assignment_expression(in), number_type(DType::i64));
   if (what == "constant_p") return int_constant(value_of(whole_expression(in)).value ? 1 : 0);

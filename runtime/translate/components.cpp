@@ -111,10 +111,7 @@ Expression subscripted(Expression base, Expression index) {
 
 Expression vector_literal(const Type& type, Expressions parts) {
   const Type result = unqualified(type);
-  // Unlike a cast, it makes 1 of a true bool.
-  if (parts.size() == 1 && !parts[0].type.is_vector())
-    parts[0] = converted(parts[0], number_type(type.element));
-  if (parts.size() == 1) return converted(std::move(parts[0]), result);
+  if (parts.size() == 1) return operand_as(std::move(parts[0]), result);
   int lanes = 0;
   for (Expression& part : parts) {
     lanes += part.type.lanes;
@@ -123,9 +120,10 @@ Expression vector_literal(const Type& type, Expressions parts) {
   if (lanes != type.lanes) throw Mistake(fmt::format("{} is given {} components", described(type), lanes));
   if (std::cmp_not_equal(parts.size(), lanes))
     return call_of(result, fmt::format("cl::join<{}>", spelled(result)), parts);
-  Expression literal = call_of(result, spelled(result), parts);
-  literal.text[literal.text.find('(')] = '{';
-  literal.text.back() = '}';
+  // NVRTC 11.8 needs the braces of the vector's base class in a template.
+  Expression literal = call_of(result, "", parts);
+  literal.text =
+      fmt::format("{}{{{{{}}}}}", spelled(result), literal.text.substr(1, literal.text.size() - 2));
   return literal;
 }
 

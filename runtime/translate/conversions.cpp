@@ -89,6 +89,12 @@ Expression converted(Expression expression, const Type& type) {
                             has_function ? fmt::format(": use convert_{0} or as_{0}", described(to)) : ""));
 }
 
+Expression operand_as(Expression expression, const Type& type) {
+  if (type.is_vector() && expression.type.is(Type::Kind::boolean))
+    expression = converted(std::move(expression), int_type());
+  return converted(std::move(expression), type);
+}
+
 Expression condition_of(Expression expression) {
   Expression value = value_of(std::move(expression));
   const Type& type = value.type;

@@ -15,6 +15,9 @@ std::optional<Expression> words_of(const Expression& lvalue);
 /// As by assignment or a cast, which differ only in what a compiler warns of.
 Expression converted(Expression expression, const Type& type);
 
+/// For an operator, a built-in or a literal. Unlike a cast, it makes lanes of 1 from a true bool.
+Expression operand_as(Expression expression, const Type& type);
+
 /// For `if`, `!` and the like: its text is one that C++ converts to bool.
 Expression condition_of(Expression expression);
 

@@ -13,11 +13,6 @@ std::string type_refusal(const Type& type) {
   return name.empty() ? "" : fmt::format("the type '{}'", name);
 }
 
-bool is_read_only(const Type& type) {
-  const Qualifiers& qualifiers = innermost(type).qualifiers;
-  return (qualifiers.is_const || qualifiers.space == Space::constant) && !qualifiers.is_volatile;
-}
-
 Symbol variable_symbol(const Type& type, std::string symbol) {
   return {Symbol::Kind::value, {.type = type, .text = std::move(symbol), .is_lvalue = true}};
 }
@@ -83,8 +78,7 @@ void Parser::static_assertion(Cursor& in) {
 void Parser::declare_type(const Declared& declared, const Attributes& attributes) {
   Type type = declared.type;
   if (attributes.alignment != 0) type.alignment = attributes.alignment;
-  if (type.is(Type::Kind::record) && type.record->name.ends_with("{...}"))
-    type.record->name = declared.name->text;
+  if (type.is(Type::Kind::record) && type.record->is_unnamed()) type.record->name = declared.name->text;
   scopes_.add(declared.name->text, {Symbol::Kind::type, {std::move(type), {}}});
 }
 
@@ -188,9 +182,10 @@ void Parser::declare_local(Cursor& in, Declared declared, const Attributes& attr
   // C++ wants an initializer for what is const, and cannot copy into a volatile class.
   const Qualifiers& wanted = innermost(type).qualifiers;
   const Type stored =
-      qualified(unqualified(type), {.is_const = !value.empty() && !is_assigned && is_read_only(type),
-                                    .is_volatile = wanted.is_volatile && !innermost(type).is_class(),
-                                    .is_restrict = wanted.is_restrict});
+      qualified(unqualified(type),
+                {.is_const = !value.empty() && !is_assigned && is_read_only(type),
+                 .is_volatile = wanted.is_volatile && !innermost(type).is_class(),
+                 .is_restrict = wanted.is_restrict && type.is_pointer() && is_read_only(*type.inner)});
   const std::string& variable = symbol.expression.text;
   std::string text = alignment_prefix(type, attributes.alignment) + (is_shared ? "CL_LOCAL " : "") +
                      spelled(stored, variable);
@@ -254,9 +249,7 @@ void Parser::declare_static(Cursor& in, Declared declared, bool is_extern, const
 Initializer Parser::initializer(Cursor& in, Type& type) {
   Initializer given = in.peek() == "{" ? braced_list(in.enter("{"), type)
                                        : plain_initializer(assignment_expression(in), type);
-  if (type.is_array() && !type.length)
-    type = derived_type(Type::Kind::array, *type.inner,
-                        given.parts.empty() ? 0 : given.parts.rbegin()->first + 1);
+  if (type.is_array() && !type.length) type = derived_type(Type::Kind::array, *type.inner, given.extent());
   return given;
 }
 

@@ -51,10 +51,30 @@ Expression Parser::assignment_expression(Cursor& in) {
   if (!is_assignment(in.peek())) return target;
   const Changed depth = nested();
   const Node& op = in.next();
-  Expression source = assignment_expression(in);
+  Expression source = value_of(assignment_expression(in));
   place_ = &op;
-  return assignment(std::string_view(op.text).substr(0, op.text.size() - 1), std::move(target),
-                    std::move(source), may_fuse());
+  const std::string_view operation = std::string_view(op.text).substr(0, op.text.size() - 1);
+  // The source may change the target or its address, so it goes first, as on clang.
+  Expression first = int_constant(0);
+  if (!operation.empty() && source.has_effects && source.type.is_arithmetic()) {
+    Expressions factors = source.factors;
+    for (Expression& factor : factors) first = sequenced(std::move(first), saved(factor));
+    if (factors.empty()) {
+      first = saved(source);
+    } else {
+      source = binary("*", factors[0], factors[1]);
+    }
+  }
+  return sequenced(std::move(first), assignment(operation, std::move(target), std::move(source), may_fuse()));
+}
+
+Expression Parser::saved(Expression& value) {
+  value = value_of(std::move(value));
+  if (value.value) return value;
+  if (body_ == nullptr || in_static_initializer_) throw Mistake("this must be a constant");
+  const Expression variable{.type = value.type, .text = program_.unique_symbol("saved"), .is_lvalue = true};
+  body_->temporaries += fmt::format(" {};", spelled(variable.type, variable.text));
+  return assignment("", variable, std::exchange(value, value_of(variable)), false);
 }
 
 Expression Parser::conditional_expression(Cursor& in) {
@@ -62,11 +82,13 @@ Expression Parser::conditional_expression(Cursor& in) {
   if (in.peek() != "?") return condition;
   const Changed depth = nested();
   const Node& op = in.next();
-  Expression yes = in.peek() == ":" && !condition.has_effects ? condition : expression(in);
+  const bool gives_condition = in.peek() == ":";  // GNU C's `x ?: y`
+  const Expression first = gives_condition ? saved(condition) : int_constant(0);
+  Expression yes = gives_condition ? condition : expression(in);
   in.expect(":");
   Expression no = conditional_expression(in);
   place_ = &op;
-  return conditional(std::move(condition), std::move(yes), std::move(no));
+  return sequenced(first, conditional(std::move(condition), std::move(yes), std::move(no)));
 }
 
 Expression Parser::binary_expression(Cursor& in, Precedence lowest) {

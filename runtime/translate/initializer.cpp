@@ -39,21 +39,23 @@ const Initializer& part_of(const Initializer& initializer, std::size_t index) {
   return found == initializer.parts.end() ? zero : found->second;
 }
 
-// A constructor cannot take an array, so it takes the elements.
-void add_leaves(const Initializer& initializer, const Type& type, std::vector<std::string>& leaves) {
+// A constructor cannot take an array, so it takes the elements, up to the last that is given.
+void add_leaves(const Initializer& initializer, const Type& type, bool is_last,
+                std::vector<std::string>& leaves) {
   if (leaves.size() > kMostInitializedElements) throw Mistake("this union is too large to initialize");
   if (!type.is_array())
     return leaves.push_back(
         fmt::format("cl::Same<{}>({})", spelled(unqualified(type)), initializer_text(initializer, type)));
-  for (std::size_t index = 0; index < type.length; ++index)
-    add_leaves(part_of(initializer, index), *type.inner, leaves);
+  const std::size_t count = is_last ? initializer.extent() : part_count(type);
+  for (std::size_t index = 0; index < count; ++index)
+    add_leaves(part_of(initializer, index), *type.inner, is_last && index + 1 == count, leaves);
 }
 
 std::string union_text(const Initializer& initializer, Record& record) {
   const auto& [index, part] = *initializer.parts.begin();
   record.members[index].is_initialized = true;
   std::vector<std::string> leaves;
-  add_leaves(part, record.members[index].type, leaves);
+  add_leaves(part, record.members[index].type, true, leaves);
   return fmt::format("{}{{cl::Member<{}>(), {}}}", record.symbol, index, core::joined(leaves));
 }
 
@@ -138,7 +140,7 @@ std::string initializer_text(const Initializer& initializer, const Type& type) {
   std::string text = type.is_array() ? "{" : type.record->symbol + '{';
   if (is_all_zero(initializer)) return text + '}';
   if (!type.is_array() && type.record->is_union) return union_text(initializer, *type.record);
-  for (std::size_t index = 0; index <= initializer.parts.rbegin()->first; ++index) {
+  for (std::size_t index = 0; index < initializer.extent(); ++index) {
     const Type& part = part_type(type, index);
     if (bytes_in(part) == 0) continue;
     text += text.ends_with('{') ? "" : ", ";

@@ -10,6 +10,9 @@ namespace polykern::translate {
 struct Initializer {
   std::optional<Expression> value{};           ///< Converted already.
   std::map<std::size_t, Initializer> parts{};  ///< Otherwise, of elements or members. The rest are zero.
+
+  /// One past the last part that is given.
+  std::size_t extent() const { return parts.empty() ? 0 : parts.rbegin()->first + 1; }
 };
 
 /// Walks the elements and members of an array or a struct, as a braced list fills them.

@@ -63,8 +63,8 @@ Expression arithmetic(std::string_view op, Expression left, Expression right, bo
       (!takes_reals && (left.type.is_real() || right.type.is_real())))
     reject_operands(op, left, right);
   const Type type = common_type(left.type, right.type);
-  left = converted(std::move(left), type);
-  right = converted(std::move(right), type);
+  left = operand_as(std::move(left), type);
+  right = operand_as(std::move(right), type);
   if (std::optional<Expression> constant = folded(op, left, right)) return *constant;
   if (is_comparison(op)) return infix(type.is_vector() ? mask_type(type) : int_type(), op, left, right);
   if (may_fuse && (op == "+" || op == "-") && (!left.factors.empty() || !right.factors.empty()))
@@ -255,12 +255,12 @@ Expression conditional(Expression condition, Expression yes, Expression no) {
     if (!type.is_vector())
       type = number_type(std::max(yes.type.element, no.type.element), condition.type.lanes);
     return call_of(type, "cl::choose",
-                   {condition, converted(std::move(yes), type), converted(std::move(no), type)});
+                   {condition, operand_as(std::move(yes), type), operand_as(std::move(no), type)});
   }
   condition = condition_of(std::move(condition));
   if (!type.is(Type::Kind::foreign)) {
-    yes = converted(std::move(yes), type);
-    no = converted(std::move(no), type);
+    yes = operand_as(std::move(yes), type);
+    no = operand_as(std::move(no), type);
   }
   if (condition.value) return is_true(*condition.value) ? yes : no;
   return {type,

@@ -70,6 +70,8 @@ std::vector<std::string> extensions() { return core::words(kExtensions); }
 
 source::Defines macros_for(const CompilerOptions& options) {
   source::Defines macros{{"__IMAGE_SUPPORT__", "1"},
+                         {"__DATE__", "\"Jan  1 1970\""},  // fixed, since a build is cached
+                         {"__TIME__", "\"00:00:00\""},
                          {"__OPENCL_C_VERSION__", std::to_string(options.language_version)},
                          {"__OPENCL_VERSION__", std::to_string(std::max(options.language_version, 120))}};
   if (options.fast_math) macros.emplace_back("__FAST_RELAXED_MATH__", "1");

@@ -9,14 +9,23 @@ namespace polykern::translate {
 namespace {
 
 // Best first. A scalar that is widened to a vector adds its own rank to `splat`.
-enum Rank : std::uint8_t { exact, qualification, promotion, conversion, splat, impossible = UINT8_MAX };
+enum Rank : std::uint8_t {
+  exact,
+  qualification,
+  promotion,
+  conversion,
+  splat,
+  other_pointer = UINT8_MAX - 1,
+  impossible = UINT8_MAX
+};
 
 int pointer_rank(const Type& from, const Type& to) {
   const Qualifiers& given = innermost(from).qualifiers;
   const Qualifiers& wanted = innermost(to).qualifiers;
   const bool spaces_differ = given.space != wanted.space;
   if (spaces_differ && given.space != Space::other && wanted.space != Space::other) return impossible;
-  if (!same(from, to)) return from.is(Type::Kind::none) || to.is(Type::Kind::none) ? conversion : impossible;
+  if (!same(from, to))
+    return from.is(Type::Kind::none) || to.is(Type::Kind::none) ? conversion : other_pointer;
   if (spaces_differ || (given.is_const && !wanted.is_const)) return promotion;
   return given.is_const == wanted.is_const && given.is_volatile == wanted.is_volatile ? exact : qualification;
 }
@@ -51,6 +60,12 @@ std::vector<std::size_t> best_overloads(std::span<const Overload> overloads, con
     for (std::size_t i = 0; i < arguments.size(); ++i) ranks.push_back(rank_of(arguments[i], parameters[i]));
     if (std::ranges::count(ranks, impossible) == 0) viable.emplace_back(index, std::move(ranks));
   }
+  // C takes a pointer to another type with a warning, but only as a last resort.
+  const auto casts_pointer = [](const auto& candidate) {
+    return std::ranges::count(candidate.second, other_pointer) != 0;
+  };
+  const bool is_last_resort = std::ranges::all_of(viable, casts_pointer);
+  if (!is_last_resort) std::erase_if(viable, casts_pointer);
   std::vector<std::size_t> best;
   for (const auto& candidate : viable) {
     const auto is_better = [&](const auto& other) {
@@ -59,13 +74,8 @@ std::vector<std::size_t> best_overloads(std::span<const Overload> overloads, con
     };
     if (std::ranges::none_of(viable, is_better)) best.push_back(candidate.first);
   }
+  if (is_last_resort && best.size() > 1) best.clear();
   return best;
-}
-
-Expressions converted_arguments(const Overload& overload, Expressions arguments) {
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = converted(std::move(arguments[i]), overload.parameters[i]);
-  return arguments;
 }
 
 void reject_call(std::string_view function, const Expressions& arguments) {

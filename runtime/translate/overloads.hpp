@@ -16,8 +16,6 @@ struct Overload {
 /// that the call is ambiguous. Of several with the same parameters, the first hides the rest.
 std::vector<std::size_t> best_overloads(std::span<const Overload> overloads, const Expressions& arguments);
 
-Expressions converted_arguments(const Overload& overload, Expressions arguments);
-
 /// Throws Mistake, listing the arguments' types.
 [[noreturn]] void reject_call(std::string_view function, const Expressions& arguments);
 

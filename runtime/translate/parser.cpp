@@ -71,6 +71,7 @@ void Parser::pragma(const Node& node, Cursor& in) {
       unrolling = rest.done() ? "" : std::to_string(std::max<std::int64_t>(integer_constant(rest), 1));
     } else {
       contracts_ = options_.contracts && words.back() != "OFF";
+      forbids_contraction_ |= !contracts_;
     }
   }
   if (unrolling && body_ != nullptr && in.peek().is_any({"for", "while", "do"})) loop(in, unrolling);
@@ -83,6 +84,10 @@ void Parser::pack_pragma(Cursor arguments) {
   }
   if (arguments.accept("push")) {
     packing_.push_back(packing_.back());
+    if (arguments.peek(1).is_identifier()) {  // a label
+      arguments.next();
+      arguments.next();
+    }
     if (!arguments.accept(",")) return;
   }
   const std::int64_t bytes = arguments.done() ? 0 : integer_constant(arguments);

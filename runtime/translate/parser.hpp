@@ -22,6 +22,7 @@ class Parser {
 
   /// The nodes must outlive the program. Throws BuildError, with the first mistake in each function.
   void parse(source::NodeSpan file);
+  bool forbids_contraction() const { return forbids_contraction_; }
 
  private:
   using Node = source::Node;
@@ -52,7 +53,7 @@ class Parser {
     Definition* function;
     bool has_goto = false;
     Writer writer{};
-    std::string temporaries{};  ///< Declarations for compound literals, which last until their block ends.
+    std::string temporaries{};  ///< Declarations for compound literals and saved values.
     std::map<std::string, const Node*> wanted_labels{};
     std::set<std::string> labels{};
     std::vector<Type> switches{};
@@ -133,6 +134,8 @@ class Parser {
   Expression whole_expression(Cursor in);
   Expression expression(Cursor& in);
   Expression assignment_expression(Cursor& in);
+  /// Replaces `value` by a variable, which may be read later or twice, and returns its assignment.
+  Expression saved(Expression& value);
   Expression conditional_expression(Cursor& in);
   Expression binary_expression(Cursor& in, Precedence lowest);
   Expression unary_expression(Cursor& in);
@@ -164,6 +167,7 @@ class Parser {
   Definition* current_ = nullptr;  // what is being defined
   Body* body_ = nullptr;
   bool contracts_;
+  bool forbids_contraction_ = false;
   bool in_static_initializer_ = false;
   bool takes_address_ = false;           // within the operand of &
   std::vector<std::size_t> packing_{0};  // the stack of #pragma pack

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "runtime/core/text.hpp"
 #include "runtime/source/lines.hpp"
 #include "runtime/translate/builtins.hpp"
@@ -19,7 +17,6 @@ constexpr std::size_t kMostPrintedValues = 32;
 /// `%-8.3v4hlf`
 struct Conversion {
   std::string style;  ///< Flags, width and precision.
-  int lanes = 1;
   std::string length;
   char letter = 0;
 };
@@ -33,10 +30,7 @@ Conversion take_conversion(std::string_view& format) {
   };
   Conversion conversion;
   conversion.style = take_run("-+ #.*0123456789");
-  if (!take_run("v").empty()) {
-    const std::string digits = take_run("0123456789");
-    std::from_chars(digits.data(), digits.data() + digits.size(), conversion.lanes);
-  }
+  take_run("v0123456789");  // the argument says how many lanes there are
   conversion.length = take_run("hlzjt");
   if (!format.empty()) conversion.letter = format.front();
   format.remove_prefix(std::min<std::size_t>(format.size(), 1));
@@ -80,10 +74,8 @@ class Printing {
   }
 
  private:
-  Expression next_value() {
-    if (used_ == values_.size()) throw Mistake("printf has fewer arguments than its format asks for");
-    return values_[used_++];
-  }
+  // Compilers only warn of a format that does not fit its arguments, so it must not fail the build.
+  Expression next_value() { return used_ < values_.size() ? values_[used_++] : int_constant(0); }
 
   void add(const Conversion& conversion) {
     if (conversion.letter == 0 || !core::contains("diouxXaAeEfFgGcsp", std::string(1, conversion.letter))) {
@@ -95,10 +87,7 @@ class Printing {
     for (auto stars = std::ranges::count(conversion.style, '*'); stars > 0; --stars)
       widths.push_back(converted(next_value(), int_type()));
     const Expression value = next_value();
-    if (value.type.lanes != conversion.lanes)
-      throw Mistake(fmt::format("printf is given {} where its format has {} components",
-                                described(value.type), conversion.lanes));
-    for (int lane = 0; lane < conversion.lanes; ++lane) {
+    for (int lane = 0; lane < value.type.lanes; ++lane) {
       if (printed_.size() + widths.size() >= kMostPrintedValues) flush();
       const Expression part =
           printable(value.type.is_vector() ? subscripted(value, int_constant(lane)) : value, conversion);

@@ -49,6 +49,32 @@ bool takes_images(const Definition& function) {
                              [](const Declared& parameter) { return parameter.type.is(Type::Kind::image); });
 }
 
+/// Adds all that `root` needs to `needed`, unless some of it is refused: then returns why.
+std::string reach(const Definition& root, Definitions& needed) {
+  Definitions found{&root};
+  for (std::vector<const Definition*> pending{&root}; !pending.empty();) {
+    const Definition& definition = *pending.back();
+    pending.pop_back();
+    if (!definition.refusal.empty()) return definition.refusal;
+    for (const auto& [used, place] : definition.uses) {
+      if (!used->text && used->refusal.empty())
+        source::fail_at(*place, fmt::format("'{}' is declared, but never defined", used->place->text));
+      if (!needed.contains(used) && found.insert(used).second) pending.push_back(used);
+    }
+  }
+  needed.merge(found);
+  return {};
+}
+
+// With `restrict`, a compiler keeps a value across a barrier, and misses what other work-items write.
+bool may_restrict(const Definition& function, const Type& pointer) {
+  if (!pointer.qualifiers.is_restrict || !pointer.is_pointer()) return false;
+  if (is_read_only(*pointer.inner)) return true;
+  Definitions reached;
+  reach(function, reached);
+  return std::ranges::none_of(reached, &Definition::synchronizes);
+}
+
 // An image's format is part of its type, so a function that takes images is a template.
 std::string function_head(const Definition& function) {
   std::vector<std::string> image_types;
@@ -59,7 +85,9 @@ std::string function_head(const Definition& function) {
       image_types.push_back(fmt::format("class Image{}_cl0", index));
       parameters += fmt::format(", Image{}_cl0 {}", index, symbol);
     } else {
-      parameters += ", " + spelled(parameter.type, symbol);
+      Type type = parameter.type;
+      type.qualifiers.is_restrict = may_restrict(function, type);
+      parameters += ", " + spelled(type, symbol);
     }
   }
   return fmt::format("{}{} auto {}({}) -> {}",
@@ -86,7 +114,7 @@ std::vector<Kernel::Parameter> kernel_parameters(const Definition& kernel) {
     } else {
       // Nothing may write to a constant buffer during a launch, so its loads can take a read-only path.
       const bool is_restrict =
-          declared.type.qualifiers.is_restrict || parameter.kind == source::ParameterKind::constant_buffer;
+          may_restrict(kernel, declared.type) || parameter.kind == source::ParameterKind::constant_buffer;
       parameter.type = spelled(unqualified(declared.type));
       parameter.declaration =
           spelled(qualified(unqualified(declared.type), {.is_restrict = is_restrict}), parameter.name);
@@ -94,23 +122,6 @@ std::vector<Kernel::Parameter> kernel_parameters(const Definition& kernel) {
     parameters.push_back(std::move(parameter));
   }
   return parameters;
-}
-
-/// Adds all that `root` needs to `needed`, unless some of it is refused: then returns why.
-std::string reach(const Definition& root, Definitions& needed) {
-  Definitions found{&root};
-  for (std::vector<const Definition*> pending{&root}; !pending.empty();) {
-    const Definition& definition = *pending.back();
-    pending.pop_back();
-    if (!definition.refusal.empty()) return definition.refusal;
-    for (const auto& [used, place] : definition.uses) {
-      if (!used->text && used->refusal.empty())
-        source::fail_at(*place, fmt::format("'{}' is declared, but never defined", used->place->text));
-      if (!needed.contains(used) && found.insert(used).second) pending.push_back(used);
-    }
-  }
-  needed.merge(found);
-  return {};
 }
 
 }  // namespace

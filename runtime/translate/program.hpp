@@ -22,6 +22,7 @@ struct Definition {
   bool is_overloadable = false;
   bool calls_foreign = false;  ///< Then only the target's compiler can tell whether it is valid.
   bool uses_collectives = false;
+  bool synchronizes = false;  ///< It calls a barrier, a fence or the like.
   std::string_view inlining = "CL_FUNCTION";
   std::size_t alignment = 0;
   std::optional<std::array<std::size_t, 3>> required_group{};

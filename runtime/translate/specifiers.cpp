@@ -177,7 +177,10 @@ void Parser::members(Cursor in, Record& record, const Attributes& of_record) {
   const auto add = [&](const std::string& name, Type type, const Attributes& own) {
     if (!name.empty() && !names.insert(name).second)
       throw Mistake(fmt::format("there are two members named '{}'", name));
-    if (!refused_part(type).empty()) throw Refusal(fmt::format("the type '{}'", refused_part(type)));
+    if (!refused_part(type).empty()) {
+      record.refused = refused_part(type);
+      return;
+    }
     if (type.is_array() && !type.length) type.length = 0;
     spelled(type);  // throws for a type that no member can have
     std::size_t alignment =
@@ -192,8 +195,13 @@ void Parser::members(Cursor in, Record& record, const Attributes& of_record) {
       in.next();
       continue;
     }
+    if (in.accept("_Static_assert")) {
+      static_assertion(in);
+      continue;
+    }
     const Specifiers shared = specifiers(in);
-    if (in.peek() == ";" && shared.type.is(Type::Kind::record)) add("", shared.type, shared.attributes);
+    if (in.peek() == ";" && shared.type.is(Type::Kind::record) && shared.type.record->is_unnamed())
+      add("", shared.type, shared.attributes);
     for (bool more = in.peek() != ";"; more; more = in.accept(",")) {
       Attributes own = shared.attributes;
       const Declared declared = declarator(in, shared.type, own);

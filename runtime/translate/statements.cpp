@@ -15,6 +15,13 @@ std::string adjacent_strings(Cursor& in) {
   return text;
 }
 
+// No instruction of PTX starts this way.
+bool is_amd_assembly(std::string_view code) {
+  const std::string_view first = source::leading_identifier(source::trimmed(code));
+  return std::ranges::any_of(std::array{"s_", "v_", "ds_", "buffer_", "global_", "flat_"},
+                             [&](const char* start) { return first.starts_with(start); });
+}
+
 }  // namespace
 
 void Parser::block_items(Cursor in) {
@@ -193,6 +200,8 @@ void Parser::assembly(Cursor& in) {
   if (core::contains(code, ".shared") && !converts_addresses_)
     throw Refusal(
         "inline PTX that takes a __local pointer as a .shared address without __cvta_generic_to_shared");
+  if (is_amd_assembly(code))
+    throw Refusal(fmt::format("another vendor's assembly, {:.40}", source::string_literal(code)));
   std::string text = source::string_literal(code);
   for (int section = 0; parts.accept(":"); ++section) {
     text += " : ";

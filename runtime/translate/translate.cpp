@@ -23,8 +23,10 @@ Translation translate(std::vector<source::Token> tokens, const CompilerOptions& 
                       std::string_view only_kernel) {
   const source::Nodes file = source::group_brackets(with_known_pragmas(std::move(tokens)));
   Program program;
-  Parser(program, options).parse(file);
+  Parser parser(program, options);
+  parser.parse(file);
   Program::Printed printed = program.print(target, only_kernel);
+  printed.translation.forbids_contraction = parser.forbids_contraction();
 
   std::string prelude =
       prelude_part("base.h") + source::line_directive(1, "<prelude>/target").append(target.header);

@@ -54,6 +54,7 @@ struct Translation {
   std::string text;  ///< The prelude, the target's header and the program.
   std::vector<Kernel> kernels;
   bool has_global_variables = false;  ///< Which each build of the program has its own copy of.
+  bool forbids_contraction = false;   ///< Somewhere, by a pragma.
 };
 
 struct Target {

@@ -120,6 +120,11 @@ Type unqualified(Type type) {
 
 const Type& innermost(const Type& type) { return type.is_array() ? innermost(*type.inner) : type; }
 
+bool is_read_only(const Type& type) {
+  const Qualifiers& qualifiers = innermost(type).qualifiers;
+  return (qualifiers.is_const || qualifiers.space == Space::constant) && !qualifiers.is_volatile;
+}
+
 bool same(const Type& a, const Type& b) {
   if (a.kind != b.kind || a.element != b.element || a.lanes != b.lanes || a.record != b.record ||
       a.length != b.length || a.name != b.name ||
@@ -139,6 +144,7 @@ bool same(const Type& a, const Type& b) {
 
 std::string_view refused_part(const Type& type) {
   if (type.is(Kind::refused)) return type.name;
+  if (type.is(Kind::record)) return type.record->refused;
   for (std::size_t index = 0; type.parameters && index < type.parameters->size(); ++index) {
     if (const std::string_view name = refused_part((*type.parameters)[index].type); !name.empty())
       return name;

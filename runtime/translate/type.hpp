@@ -101,6 +101,9 @@ struct Record {
   std::vector<Member> members{};
   std::size_t bytes = 0;
   std::size_t alignment = 1;
+  std::string_view refused{};  ///< The type of a member that no target has, if any.
+
+  bool is_unnamed() const { return name.ends_with("{...}"); }
 };
 
 Type number_type(DType element, int lanes = 1);
@@ -123,6 +126,8 @@ Type qualified(Type type, const Qualifiers& added);
 Type unqualified(Type type);
 /// Without its arrays.
 const Type& innermost(const Type& type);
+/// Whether nothing changes an object of the type.
+bool is_read_only(const Type& type);
 /// Whether they are the same but for their outermost qualifiers.
 bool same(const Type& a, const Type& b);
 /// The name of a refused type that it is made from, if any.

@@ -37,6 +37,12 @@ struct G {
   int i;
 };
 #pragma pack(pop)
+#pragma pack(push, label, 1)
+struct H {
+  char c;
+  int i;
+};
+#pragma pack(pop, label)
 enum __attribute__((packed)) Small { kSmall = 200 };
 
 int __attribute__((overloadable)) which(int x) { return 1; }
@@ -49,6 +55,7 @@ int __attribute__((overloadable)) max(struct A a, struct A b) { return 6; }
 CLAIMS {
   IS(sizeof(struct Wide) == 256 && sizeof(struct A) == 16 && sizeof(B) == 5 && sizeof(struct C) == 64);
   IS(sizeof(struct D) == 32 && sizeof(E) == 8 && __alignof__(E) == 8 && sizeof(struct F) == 8);
+  IS(sizeof(struct H) == 5);
   IS(sizeof(struct G) == 6 && sizeof(enum Small) == 1 && __builtin_offsetof(struct F, s) == 6);
   struct F f = {1, 2, 3};
   IS((char*)&f.s - (char*)&f == 6 && f.i == 2 && f.s == 3);

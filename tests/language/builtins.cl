@@ -27,6 +27,22 @@ CLAIMS {
     SAME(vload3(1, a), (float3)(3, 4, 5));
     SAME(cross((float3)(1, 0, none), (float3)(0, 1, 0)), (float3)(0, 0, 1));
   }
+#ifdef __POLYKERN_CUDA__
+  {  // What clang adds to the language.
+    IS(__builtin_abs(zero - 1) - 2 < 0 && 0 - __builtin_clz(1 + zero) == -31 &&
+       __builtin_popcountl(zero - 1L) == 64);
+    IS(__builtin_bswap32(0x01020304 + zero) == 0x04030201 && __builtin_bswap16(1 + zero) == 0x100);
+    IS(__builtin_ffs(zero) == 0 && __builtin_ffs(8 + zero) == 4 && __builtin_rotateleft32(1u << 31, 2) == 2);
+    uint bits = 0;
+    const float one = 1;
+    __builtin_memcpy(&bits, &one, 4);
+    IS(bits == 0x3f800000 && sizeof(__DATE__) == 12);
+#ifndef FOLDED
+    IS(frexp(8 + none, &bits) == 0.5f && bits == 4);
+    IS(fabs(pown(1 + 0x1p-23f + none, 600000031 + zero) - 0x1.23f3d4f7c8800p+103f) < 16 * 0x1p80f);
+#endif
+  }
+#endif
   {  // An argument's type in C picks the overload.
     HIDDEN uchar byte = 200;
     HIDDEN short word = 300;

@@ -37,6 +37,7 @@ int without_return(int x) {
 }
 int sum(const int values[], int count) { return count == 1 ? values[0] : values[0] + values[count - 1]; }
 int twice(int x) { return 2 * x; }
+int next(int* counter) { return ++*counter; }
 
 CLAIMS {
   {  // Pointers convert without a cast.
@@ -102,7 +103,27 @@ CLAIMS {
     flag += 2;
     IS(flag == 1);
   }
+  {  // The source of a compound assignment is evaluated first, and its target once.
+    int index = 0;
+    int counts[] = {10, 20, 30};
+    counts[index] += next(&index);
+    index += next(&index);
+    IS(counts[0] == 10 && counts[1] == 21 && index == 4);
+    float real = 1;
+    real -= 2.0f * next(&index);
+#ifndef FOLDED
+    IS(real == -9);
+#endif
+    IS((index++ ?: 7) == 5 && (index - 6 ?: 7) == 7);
+  }
   {  // Types have OpenCL's sign and size.
+    struct Outer {
+      struct Declared {
+        int x;
+      };
+      int y;
+    };
+    IS(sizeof(struct Outer) == 4);
     IS((char)200 < 0 && (char unsigned)200 > 0 && (char2)(200).x < 0 && sizeof(long) == 8);
     IS(sizeof(float3) == 16 && sizeof(char3) == 4 && vec_step(short3) == 4 && sizeof(int[kLength]) == 16);
     IS(sizeof('a') == 4 && sizeof(1 < 2) == 4 && sizeof(true ? (char)1 : (char)2) == 4 && sizeof(kLow) == 4);

@@ -24,6 +24,14 @@ constant Record kFirst = {7, (float2)(1, 2), "ab"};
 constant int kLarge[] = {[LAST] = 4};
 constant int* constant kTables[] = {kLarge, kLarge + LAST};
 
+int own_after_barrier(local int* restrict values) {
+  values[ITEM] = 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (ITEM == 0) values[1] = 2;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return values[ITEM];
+}
+
 CLAIMS {
   global int* const own = memory + 512 * get_group_id(0);
   local Record shared;
@@ -74,6 +82,10 @@ CLAIMS {
   wait_group_events(1, &event);
   barrier(CLK_GLOBAL_MEM_FENCE);
   IS(own[256 + 3 * ITEM] == ITEM);
+
+#ifdef __POLYKERN_CUDA__  // C lets a compiler miss it
+  IS(own_after_barrier(gathered) == (ITEM == 1 ? 2 : 1));
+#endif
 
   // Halves in memory, which need no extension.
   ushort halves[4] __attribute__((aligned(8))) = {0, 0, 0, 9};

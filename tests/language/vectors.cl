@@ -10,7 +10,9 @@ typedef struct {
 
 #ifdef __POLYKERN_CUDA__  // NVIDIA's OpenCL does no arithmetic in a constant
 constant float4 kBase = (float4)(1, 2, (float2)(3, 4)) * 2;
+constant int2 kShifted = (int2)(-1, 1) << 2;
 #else
+constant int2 kShifted = (int2)(-4, 4);
 constant float4 kBase = (float4)(2, 4, 6, 8);
 #endif
 
@@ -30,6 +32,11 @@ CLAIMS {
     bool yes = true;
     SAME((int2)yes, -1);
     SAME((int2)(yes), 1);
+    SAME((float2)(2) * yes, 2.0f);
+    SAME((int2)(1) == yes, -1);
+    SAME(max((int2)(0), yes), 1);
+    SAME(yes ? yes : (int2)(7), 1);
+    SAME(kShifted, (int2)(-4, 4));
     SAME((int2)(v.x < v.y), 1);
     int2 widened = v.x < v.y;
     SAME(widened, (Pair)(1, 1));

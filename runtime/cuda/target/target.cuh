@@ -161,6 +161,16 @@ CL_INLINE uint two_half_fmas(uint a, uint b, uint c) {
 }
 #endif
 
+template <class T>
+CL_INLINE T pow(T x, T y) {
+#ifdef __USE_FAST_MATH__  // which takes no negative base, while OpenCL's relaxed math does
+  const T size = ::pow(::fabs(x), y);
+  return y == 0 ? 1 : ::floor(y / 2) * 2 == y ? size : ::copysign(size, x);
+#else
+  return ::pow(x, y);
+#endif
+}
+
 // Fast math, for the native_ functions.
 CL_INLINE float sin(float x) { return __sinf(x); }
 CL_INLINE float cos(float x) { return __cosf(x); }

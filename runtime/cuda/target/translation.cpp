@@ -81,16 +81,23 @@ std::vector<std::string> nvrtc_options(const translate::CompilerOptions& wanted,
 
 TranslatedSource translated(const core::BuildRequest& request) {
   translate::CompilerOptions options = translate::compiler_options(request.options.opencl_options);
-  for (const std::string& option : options.ignored)
-    core::log(LogLevel::warning, "the OpenCL option {} has no effect on CUDA", option);
+  std::string warnings;
+  for (const std::string& option : options.ignored) {
+    const std::string warning = fmt::format("the OpenCL option {} has no effect on CUDA", option);
+    core::log(LogLevel::warning, "{}", warning);
+    warnings += fmt::format("warning: {}\n", warning);
+  }
   if (request.exact_arithmetic) options.contracts = options.contracts_freely = false;
   const translate::Target target{"CUDA", target_files().front().text, kConstantBankBytes};
-  translate::Translation translation = translate::translate(
-      source::preprocess(request.text, translation_macros(request.options).value(), Language::opencl),
-      options, target, request.specialization.kernel);
+  translate::Translation translation =
+      translate::translate(source::preprocess(request.text, translation_macros(request.options).value(),
+                                              Language::opencl, {}, &warnings),
+                           options, target, request.specialization.kernel);
+  if (translation.forbids_contraction) options.contracts_freely = false;
 
   TranslatedSource source{std::move(translation.text), nvrtc_options(options, request.options.cuda_options),
-                          std::move(translation.kernels), translation.has_global_variables};
+                          std::move(translation.kernels), translation.has_global_variables,
+                          std::move(warnings)};
   source.text += "namespace program {\n";
   for (const translate::Kernel& kernel : source.kernels) {
     if (kernel.refusal.empty())

@@ -16,6 +16,7 @@ struct TranslatedSource {
   std::vector<translate::Kernel> kernels;
   /// A second build would have variables of its own, so this one must take images and samplers of any format.
   bool takes_any_format = false;
+  std::string warnings;
 };
 
 /// `cl::Item` in target.cuh.

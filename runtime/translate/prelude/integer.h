@@ -89,6 +89,15 @@ CL_SCALAR(T, clz, (T x), target::leading_zeros(Word<T>(Unsigned<T>(x))) - (bits_
 CL_SCALAR(T, ctz, (T x), popcount(T(~Word<T>(x) & (Word<T>(x) - 1))))
 CL_SCALAR(Wide<T>, upsample, (T high, Unsigned<T> low), ulong(high) << bits_in<T> | low)
 
+// For clang's __builtin_ffs and __builtin_bswap32.
+CL_SCALAR(T, first_set, (T x), x == 0 ? 0 : ctz(x) + 1)
+template <class T>
+CL_INLINE T bytes_reversed(T x) {
+  T reversed = 0;
+  CL_FOR(i, int(sizeof(T))) reversed = reversed << 8 | (x >> 8 * i & 0xff);
+  return reversed;
+}
+
 // Defined only for factors that fit 24 bits, where the full product is the same, and faster.
 CL_SCALAR(T, mul24, (T x, T y), uint(x) * uint(y))
 CL_SCALAR(T, mad24, (T x, T y, T z), uint(x) * uint(y) + uint(z))

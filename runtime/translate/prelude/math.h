@@ -14,8 +14,13 @@ CL_INLINE T power_of_nonnegative(T x, T y) {
 
 template <class T>
 CL_INLINE T whole_power(T x, int n) {
-  // Up to here repeated squaring keeps to the 16 ULPs allowed, and for a constant n it is a few products.
-  if (n < -7 || n > 7) return ::copysign(::pow(::fabs(x), T(n)), n % 2 == 0 ? T(1) : x);
+  if (n < -7 || n > 7) {
+    // A float drops a large n's last bits. They matter only near 1, where their factor is linear.
+    const int dropped = sizeof(T) == 4 && abs(n) > 1U << 24 ? n % 128 : 0;
+    const T factor = dropped == 0 ? 1 : clamp(::fma(::fabs(x) - 1, T(dropped), T(1)), T(0.5), T(2));
+    return ::copysign(::pow(::fabs(x), T(n - dropped)) * factor, n % 2 == 0 ? T(1) : x);
+  }
+  // Repeated squaring keeps to the 16 ULPs allowed, and for a constant n it is a few products.
   if (n < 0) x = 1 / x;
   const uint bits = abs(n);
   const T square = x * x;
@@ -57,7 +62,7 @@ CL_UNARY(logb)  CL_UNARY(rint)  CL_UNARY(round) CL_UNARY(rsqrt)  CL_UNARY(sin)  
 CL_UNARY(sinpi) CL_UNARY(sqrt)  CL_UNARY(tan)   CL_UNARY(tgamma) CL_UNARY(tanh)  CL_UNARY(trunc)
 
 CL_OF_TWO(atan2) CL_OF_TWO(copysign) CL_OF_TWO(fdim) CL_OF_TWO(fmax) CL_OF_TWO(fmin)
-CL_OF_TWO(fmod)  CL_OF_TWO(hypot)    CL_OF_TWO(pow)  CL_OF_TWO(remainder)
+CL_OF_TWO(fmod)  CL_OF_TWO(hypot)    CL_OF_TWO(remainder)
 
 CL_REAL(acospi, (T x), ::acos(x) / pi<T>)
 CL_REAL(asinpi, (T x), ::asin(x) / pi<T>)
@@ -67,6 +72,7 @@ CL_REAL(tanpi, (T x), ::sinpi(x) / ::cospi(x))
 CL_REAL(fma, (R x, R y, R z), multiply_add(x, y, z))
 CL_REAL(mad, (R x, R y, R z), multiply_add(x, y, z))
 CL_REAL(ldexp, (T x, int n), ::ldexp(x, n))
+CL_REAL(pow, (T x, T y), target::pow(x, y))
 CL_REAL(pown, (T x, int n), whole_power(x, n))
 CL_REAL(powr, (T x, T y), power_of_nonnegative(x, y))
 CL_REAL(rootn, (T x, int n), root(x, n))

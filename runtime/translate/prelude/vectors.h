@@ -141,13 +141,17 @@ CL_INLINE Vector<T, I...> assign_lanes(V& v, Vector<T, I...> values) {
   }
 // clang-format off
 CL_BINARY(+) CL_BINARY(-) CL_BINARY(*) CL_BINARY(/) CL_BINARY(%)
-CL_BINARY(&) CL_BINARY(|) CL_BINARY(^) CL_BINARY(<<) CL_BINARY(>>)
+CL_BINARY(&) CL_BINARY(|) CL_BINARY(^) CL_BINARY(>>)
 CL_COMPARISON(==) CL_COMPARISON(!=) CL_COMPARISON(<) CL_COMPARISON(>) CL_COMPARISON(<=) CL_COMPARISON(>=)
     // clang-format on
 
     template <class T, int... I>
     CL_CONSTEXPR Vector<T, I...> operator-(Vector<T, I...> v) {
   return {T(-at<I>(v))...};
+}
+template <class T, class U, int... I>  // C++17 cannot shift a negative number left
+CL_CONSTEXPR Vector<T, I...> operator<<(Vector<T, I...> a, Vector<U, I...> b) {
+  return {T(Unsigned<T>(at<I>(a)) << at<I>(b))...};
 }
 template <class T, int... I>
 CL_CONSTEXPR Vector<T, I...> operator~(Vector<T, I...> v) {

@@ -109,6 +109,9 @@ TEST_CASE("a product is fused only with a sum in its own expression, unless the 
   CHECK(occurrences(test::ptx_of(text), "fma.rn") == 1);
   CHECK(occurrences(test::ptx_of("#pragma OPENCL FP_CONTRACT OFF\n" + text), "fma.rn") == 0);
   CHECK(occurrences(test::ptx_of(text, {.opencl_options = "-cl-mad-enable"}), "fma.rn") == 2);
+  CHECK(occurrences(test::ptx_of("#pragma OPENCL FP_CONTRACT OFF\n" + text,
+                                 {.opencl_options = "-cl-fast-relaxed-math"}),
+                    "fma.rn") == 0);
   core::BuildRequest exact = test::request_for(text);
   exact.exact_arithmetic = true;
   CHECK(occurrences(test::ptx_of(exact), "fma.rn") == 0);
@@ -131,6 +134,24 @@ TEST_CASE("an OpenCL compiler's options are followed") {
   check_mentions(ptx("-cl-denorms-are-zero -cl-std=CL2.0"), {"div.rn.ftz.f32", " 200;"});
   check_mentions(ptx("-cl-single-precision-constant"), {"0f3DCCCCCD"});
   test::check_refuses<BuildError>([&] { ptx("-cl-std=CL9"); }, {"CL9"});
+}
+
+TEST_CASE("restrict holds where no barrier is reached") {
+  if (!test::has_nvrtc()) return;
+  const auto loads = [](const std::string& between) {
+    return occurrences(
+        test::ptx_of("void wait(void); kernel void k(global int* restrict p, global int* restrict q) { *p = "
+                     "1; *q = 2; " +
+                     between + " q[1] = *p; } void wait(void) { barrier(CLK_GLOBAL_MEM_FENCE); }"),
+        "ld.global");
+  };
+  CHECK(loads("") == 0);
+  CHECK(loads("wait();") == 1);
+}
+
+TEST_CASE("printf builds with a format that does not fit its arguments") {
+  const std::string text = R"(kernel void k(float2 v) { printf("50% done"); printf("%f", v); })";
+  check_mentions(translated(test::request_for(text)).text, {"\"50% done\", 0)", "\"%f,%f\""});
 }
 
 TEST_CASE("printf prints a vector lane by lane") {

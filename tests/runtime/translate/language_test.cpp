@@ -28,6 +28,7 @@ const Claims kClaims[] = {{"attributes.cl", true},
                           {"c_language.cl", true},
                           {"vectors.cl", true},
                           {"memory.cl"},
+                          {"relaxed.cl", false, "-cl-fast-relaxed-math"},
                           {"half.cl", false, "", "cl_khr_fp16"},
                           {"later_versions.cl", false, "-cl-std=CL3.0", "cl_khr_subgroups"},
                           {"sub_groups.cl", false, "-cl-std=CL3.0", "cl_khr_subgroups"}};

@@ -27,6 +27,8 @@ TEST_CASE(
       {"int f(int x); kernel void bad() { f(1); } int f(int x) { return amd_bfe(x, 1, 2); }", "amd_bfe"},
       {"kernel void bad() { intel_sub_group_avc_mce_payload_t p; }", "intel_sub_group_avc_mce_payload_t"},
       {"__attribute__((intel_reqd_sub_group_size(8))) kernel void bad() {}", "intel_reqd_sub_group_size"},
+      {"typedef struct { queue_t q; int n; } Context; kernel void bad() { Context c; }", "queue_t"},
+      {R"(kernel void bad() { asm volatile("s_waitcnt 0"); })", "s_waitcnt"},
       {"kernel void bad(image2d_msaa_t a) {}", "image2d_msaa_t"},
       {R"(kernel void bad(int x) { asm("v_mov_b32 %0, 0" : "=v"(x)); })", "another vendor's assembly"},
       {R"(kernel void bad(local int* p) { asm("st.shared.u32 [%0], 0;" :: "r"((uint)p)); })",
@@ -65,7 +67,7 @@ TEST_CASE("a mistake is reported at the user's line") {
       {"declared(1, 2)", "takes 1 arguments, not 2"},
       {"declared(1)", "never defined"},
       {"write_imagef(picture, (int2)(0), 0)", "cannot write a read_only image"},
-      {"printf(\"%v4f\", v)", "float2 where its format has 4"},
+      {"i = atomic_inc((global short*)c)", "no one form of 'atomic_inc'"},
       {"i = 1 2", "expected ';' before '2'"}};
   const auto file = [](const std::string& body) {
     return "#define ID(...) \\\n __VA_ARGS__\nint declared(int); kernel void k(float2 v, int i, constant "
@@ -80,15 +82,27 @@ TEST_CASE("a mistake is reported at the user's line") {
   }
   check_refuses<BuildError>([] { translation_of("void f() { a; }\nvoid g() { b; }"); },
                             {":1: error: 'a'", ":2: error: 'b'"});
+  check_refuses<BuildError>([] { translation_of("kernel void a() {}\n/* kernel void b() {}\n"); },
+                            {":2: error: this comment is never closed"});
   // Only NVRTC knows CUDA's own functions.
   if (has_nvrtc())
     check_refuses<BuildError>([&] { ptx_of(file("i = unheard_of(1)")); }, {"my k.cl(5)", "unheard_of"});
+}
+
+TEST_CASE("a #warning and an option that is not known are warned of") {
+  const std::string text = "\n#warning mind\n#if 0\n#warning not this\n#endif";
+  CHECK(cuda::translated(request_for(text, {.opencl_options = "-cl-fast-relaxed-mth"})).warnings ==
+        "warning: the OpenCL option -cl-fast-relaxed-mth has no effect on CUDA\nmy k.cl:2: warning: mind\n");
 }
 
 TEST_CASE("long chains translate, and absurd nesting is refused") {
   const auto kernel = [](const std::string& body) { return "kernel void k(int i) { " + body + " }"; };
   CHECK_NOTHROW(
       translation_of(kernel(repeated("if (i) i = 1; else ", 5000) + "i = i" + repeated(" + i", 5000) + ';')));
+  const std::size_t prelude = translation_of(kernel("")).text.size();
+  for (const std::string& body : {repeated("(", 30) + "i" + repeated(" ?: 1)", 30) + ';',
+                                  std::string("union { int w; char b[200000]; } u = {.b = {i}};")})
+    CHECK(translation_of(kernel(body)).text.size() < prelude + 10'000);
   for (const std::string& body : {repeated("!", 5000) + "i;", repeated("if (i) ", 5000) + ';',
                                   repeated("i = ", 5000) + "i;", repeated("i ? i : ", 5000) + "i;",
                                   "int" + repeated(" *", 5000) + "p;", "int a" + repeated("[1]", 5000) + ';'})
