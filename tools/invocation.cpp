@@ -62,8 +62,7 @@ Team Invocation::team() {
 
 Device Invocation::kernel_device(const std::vector<std::string>& files) {
   if (selector("auto") != "auto") return runtime().device(selector("auto"));
-  if (std::ranges::any_of(files, [](const std::string& file) { return file.ends_with(".cu"); }))
-    return runtime().device("cuda");
+  if (language_of({files.begin(), files.end()}) == Language::cuda) return runtime().device("cuda");
   // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
   const auto builds = [](const Device& device) { return device.info().capabilities().builds_programs; };
   const Device best = runtime().automatic().device;

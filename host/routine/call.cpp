@@ -63,7 +63,7 @@ std::size_t Call::parameter(const std::string& name) const {
 routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string_view file,
                                                          const std::string& name, const Defines& defines) {
   const std::string& path = routine.kernel_path(device.info(), file);
-  const bool native_cuda = path.ends_with(".cu");
+  const bool native_cuda = language_of({path}) == Language::cuda;
   std::map<std::string, std::string> macros;
   for (const auto& [macro, value] : call.parameters()) macros[macro] = std::to_string(value);
   for (const auto& [macro, value] : defines) macros[macro] = value;

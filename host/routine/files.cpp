@@ -74,7 +74,7 @@ std::shared_ptr<core::BuiltProgram> Routine::State::build(const Device& device, 
                                                           Defines defines) const {
   BuildOptions options{.defines = std::move(defines),
                        .include_folders = files.embedded.empty() ? files.folders : Files().folders,
-                       .language = path.ends_with(".cu") ? Language::cuda : Language::opencl};
+                       .language = language_of({path})};
   if (files.embedded.empty()) return core::Internals::state(device.build_file(path, options))->program;
 
   const auto find_include = [&](std::string_view requested, std::string_view includer, bool /*angled*/) {

@@ -104,10 +104,7 @@ SharedKernel::SharedKernel(const Team& team, const std::filesystem::path& file, 
 SharedKernel::SharedKernel(const Team& team, const std::vector<std::filesystem::path>& files,
                            std::string_view name, const BuildOptions& options)
     : team_(team) {
-  const auto is_cuda = [](const std::filesystem::path& file) {
-    return core::lower_case(file.extension().string()) == ".cu";
-  };
-  if (options.language == Language::cuda || std::ranges::any_of(files, is_cuda))
+  if (options.language == Language::cuda || language_of(files) == Language::cuda)
     throw UnsupportedError("only OpenCL C can be shared, since members need not be CUDA devices");
   for (const Device& device : team.members()) {
     const std::string text = source::with_group_window(

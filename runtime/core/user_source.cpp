@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
 #include "runtime/core/compiler_options.hpp"
@@ -74,9 +75,7 @@ std::vector<source::File> read_sources(const std::vector<std::filesystem::path>&
 }
 
 BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, BuildOptions options) {
-  for (const std::filesystem::path& path : paths) {
-    if (lower_case(path.extension().string()) == ".cu") options.language = Language::cuda;
-  }
+  if (language_of(paths) == Language::cuda) options.language = Language::cuda;
   return options;
 }
 
@@ -163,3 +162,10 @@ std::vector<source::Token> UserSource::preprocessed(std::string_view text) const
 }
 
 }  // namespace polykern::core
+
+polykern::Language polykern::language_of(const std::vector<std::filesystem::path>& files) {
+  const auto is_cuda = [](const std::filesystem::path& file) {
+    return core::lower_case(file.extension().string()) == ".cu";
+  };
+  return std::ranges::any_of(files, is_cuda) ? Language::cuda : Language::opencl;
+}

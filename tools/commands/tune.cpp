@@ -63,7 +63,7 @@ std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try
     invocation.console.print(describe_kernel_search(tuning, invocation.console));
   };
   const KernelJob job = kernel_job(invocation, invocation.texts("workloads"));
-  return tune(devices_for(invocation, invocation.word("workloads").ends_with(".cu")), job, options);
+  return tune(devices_for(invocation, language_of(job.files()) == Language::cuda), job, options);
 } catch (const MissingArguments& missing) {
   show_usage(invocation, invocation.texts("workloads"), missing);
   throw;
@@ -83,7 +83,7 @@ std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) 
 
 ExitStatus run_tune(Invocation& invocation) {
   const std::string name = invocation.word("workloads");
-  const bool is_kernel = name.ends_with(".cl") || name.ends_with(".cu");
+  const bool is_kernel = name.ends_with(".cl") || language_of({name}) == Language::cuda;
   note_ignored_flags(invocation, is_kernel);
   TuneOptions options{.seconds = invocation.real("seconds", TuneOptions().seconds),
                       .settings = invocation.case_settings(),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "host/io/formats.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/kernel/json.hpp"
@@ -33,7 +32,8 @@ Result unmeasured_result(const IsolatedJob& isolated) {
   const auto& [team, job, how] = isolated;
   const DeviceInfo& info = team.members().front().info();
   const std::filesystem::path file = how.twin ? job.cuda : job.files().back();
-  const bool is_cuda = how.twin || io::extension_of(file) == ".cu" || job.build.language == Language::cuda;
+  const bool is_cuda =
+      how.twin || language_of(job.files()) == Language::cuda || job.build.language == Language::cuda;
   Result result{.workload = job.kernel.empty() ? file.string() : job.kernel,
                 .parameters = {{"global", job.global},
                                {"local", job.local},

@@ -94,6 +94,9 @@ class POLYKERN_API Kernel {
 
 enum class Language { opencl, cuda };
 
+/// Of a program made of these files: CUDA if a name ends in .cu, in any letter case.
+POLYKERN_API Language language_of(const std::vector<std::filesystem::path>& files);
+
 struct BuildOptions {
   std::vector<std::pair<std::string, std::string>> defines{};
   std::vector<std::filesystem::path> include_folders{};
