@@ -158,6 +158,11 @@ TEST_CASE("build refuses bad usage, and outlasts a compiler that hangs") {
   check_fails(build("types.cl -d serial"), 3, {"only the built-in workloads"});
   build.folder.write("k.cu", "__global__ void k() {}");
   check_fails(build("k.cu -d opencl"), 3, {"k.cu is CUDA"});
+  build.folder.write("K.CU", "__global__ void k() {}");
+  for (const char* file : {"k.cu", "K.CU"}) check_fails(build(file), 3, {"no cuda device", "--for sm_90"});
+  check_fails(build("types.cl --for sm_90 --for sm_80"), 2, {"--for takes one architecture"});
+  check_fails(build("types.cl --emit -"), 2, {"--emit needs a file's name"});
+  CHECK(!std::filesystem::exists(build.folder / "-"));
 
   const FakeMachine hanging("hang-in-build");
   hanging.folder.write("k.cl", "__kernel void k() {}");

@@ -6,18 +6,28 @@
 namespace polykern::cli {
 namespace {
 
+Device device_to_build_on(Invocation& invocation, const std::vector<std::string>& files) try {
+  return invocation.kernel_device(files);
+} catch (const UnsupportedError& error) {
+  if (language_of({files.begin(), files.end()}) != Language::cuda) throw;
+  throw UnsupportedError(
+      fmt::format("{}\nTo build with no GPU, name an architecture, as in --for sm_90", error.what()));
+}
+
 BuildReport build_as_asked(Invocation& invocation) {
   const std::vector<std::string> files = invocation.texts("files");
   if (files.empty()) throw InputError("a file to build is needed; see `polykern build --help`");
-  if (invocation.has("emit") && invocation.text("emit").empty())
-    throw InputError("`emit` needs a file's name");
+  if (invocation.has("emit") && (invocation.text("emit").empty() || invocation.text("emit") == "-"))
+    throw InputError("`emit` needs a file's name; standard output has the list of kernels");
   BuildJob job{.files = {files.begin(), files.end()},
                .options = invocation.build_options(),
                .emit = invocation.text("emit")};
   job.options.instantiations = invocation.texts("instantiate");
   job.timeout = invocation.real("timeout", job.timeout);
-  if (!invocation.has("for")) return build(invocation.kernel_device(files), job, invocation.monitor);
+  if (!invocation.has("for")) return build(device_to_build_on(invocation, files), job, invocation.monitor);
   if (invocation.has("device")) throw InputError("give `for` or `device`, not both");
+  if (invocation.texts("for").size() > 1)
+    throw InputError("`for` takes one architecture: run `polykern build` once for each");
   return build_for(invocation.text("for"), job, invocation.monitor, invocation.runtime_options());
 }
 
@@ -51,7 +61,8 @@ Command build_command() {
             true},
            {"for", "ARCH",
             "An NVIDIA architecture, in place of a device. One of sm_75, sm_80, sm_86, sm_89, sm_90, sm_90a, "
-            "sm_100, sm_120 (or any other)"},
+            "sm_100, sm_120 (or any other)",
+            Kind::repeated},
            {"defines", "NAME[=VALUE]", "Define a macro, as for a C compiler", Kind::repeated},
            {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
            {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
