@@ -3,6 +3,7 @@
 #include "host/services/tune/search.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/tuning.hpp"
+#include "runtime/os/process.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/fake_machine.hpp"
@@ -180,7 +181,7 @@ TEST_CASE("what tune finds for a user's kernel is stored by source and device, a
   }
   CHECK(read_json(contents_of(store), "the store")["kernels"].list().size() == 1);
   CHECK(core::parse_tuning(contents_of(store), "the store").size() == 2);
-  CHECK(answer("k.cl --tuned", "V=4, --local V") == 404);
+  CHECK(answer("k.cl --tuned", "V=4, --local 4") == 404);
   CHECK(answer("moved/k.cl --tuned", "V=4") == 404);
   CHECK(answer("k.cl --local 8", "") == 108);
   CHECK(answer("k.cl --tuned -D V=2", "") == 202);
@@ -200,6 +201,60 @@ TEST_CASE("what tune finds for a user's kernel is stored by source and device, a
   CHECK(answer("k.cl --tuned --local 8", "tuning.json is damaged") == 1008);
   check_fails(polykern("tune k.cl --try V=2 --local 8"), 0, {"not stored", "left as it is"});
   CHECK(contents_of(store) == damaged);
+}
+
+// A kernel that gives its macros and its group's size as the digits of one number.
+struct TunedKernel {
+  TunedKernel() {
+    folder.write("k.cl",
+                 "kernel void k(global int* y) { if (get_global_id(0) == 0) y[0] = 1000 * A + 100 * B + "
+                 "get_local_size(0); }");
+  }
+  Outcome operator()(const std::string& command, const std::string& flags) const {
+    return run_polykern(core::words(command + " k.cl -d opencl:0 --global 16 --arg out:y.txt:i32:1 " + flags),
+                        folder.path(), {{"XDG_CONFIG_HOME", folder.path()}});
+  }
+  int answer(const std::string& flags, std::string_view note = "") const {
+    check_fails((*this)("run", "--tuned " + flags), 0, {note});
+    return std::stoi(contents_of(folder / "y.txt"));
+  }
+  TemporaryFolder folder;
+};
+
+TEST_CASE("a tuned group needs none of the search's names, and gives way to a range that it does not suit") {
+  const TunedKernel kernel;
+  check_fails(kernel("tune", "--try A=2 -D B=1 --let L=M*B --let M=2 --local A*L"), 0, {});
+  CHECK(kernel.answer("", "A=2, B=1, --local 4") == 2104);
+  CHECK(kernel.answer("-D B=2") == 2208);
+  CHECK(kernel.answer("--cl-options=-DA=4") == 4108);
+  CHECK(kernel.answer("--let A=12 --let L=3 --global A") == 2104);
+  CHECK(kernel.answer("--global 1", "not used: 4 does not divide the global size 1") == 2101);
+  CHECK(kernel.answer("--global 1,1", "another number of axes") == 2101);
+  check_fails(kernel("run", "--tuned -D A=1 --let A=1"), 2, {"one already"});
+  if (!os::find_program("oclgrind").empty())
+    CHECK(kernel.answer("--oclgrind", "A=2, B=1, --local 4") == 2104);
+
+  for (const JsonValue& result :
+       {kernel("run", "--tuned -D A=4 --json").json(),
+        kernel("compare", "--tuned -D A=4 --seconds 0.001 --json").json()["results"].list().at(0)}) {
+    CHECK(result["variant_parameters"]["A"].number() == 4);
+    CHECK(result["variant_parameters"]["B"].number() == 1);
+    CHECK(result["variant_parameters"]["local_x"].number() == 8);
+    CHECK(result["details"]["tuned"].list().at(0).text() == "A=4");
+  }
+}
+
+TEST_CASE("a second search keeps the macros that it does not try, until the source changes") {
+  const TunedKernel kernel;
+  check_fails(kernel("tune", "--try A=2 -D B=1 --local A"), 0, {});
+  check_fails(kernel("tune", "--try B=3 -D A=1"), 0, {"kept from an earlier search: A=2, --local A"});
+  CHECK(kernel.answer("") == 2302);
+  check_fails(kernel("tune", "--try A=4 -D B=1 --local 2*A"), 0, {"B=3"});
+  CHECK(kernel.answer("") == 4308);
+
+  kernel.folder.write("k.cl", "#ifndef B\n#define B 9\n#endif\n" + contents_of(kernel.folder / "k.cl"));
+  check_fails(kernel("tune", "--try A=1 --local 1"), 0, {});
+  CHECK(kernel.answer("") == 1901);
 }
 
 TEST_CASE("tune gives the whole reason why a value was no use") {

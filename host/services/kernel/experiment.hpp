@@ -36,6 +36,7 @@ class Experiment {
   std::size_t local_memory_bytes() const;
   /// The largest private array in the file, if the device is a CPU; else 0.
   std::size_t private_array_bytes() const { return private_array_bytes_; }
+  const Range& range() const { return range_; }
   /// Work-items over all the steps.
   double items() const { return 1.0 * steps_ * range_.global[0] * range_.global[1] * range_.global[2]; }
   /// See KernelFile::digest.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/services/kernel/values.hpp"
+#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/dtype.hpp"
 
 namespace polykern::services {
@@ -14,7 +15,9 @@ bool has_name(const source::Defines& names, const std::string& name) {
   return std::ranges::count(names, name, &source::Defines::value_type::first) != 0;
 }
 
-source::Defines checked_lets(const KernelJob& job) {
+}  // namespace
+
+void check_lets(const KernelJob& job) {
   source::Defines lets;
   for (const auto& [name, text] : job.let) {
     if (!is_c_name(name)) throw InputError(fmt::format("`let` needs a name as in C, not \"{}\"", name));
@@ -22,14 +25,12 @@ source::Defines checked_lets(const KernelJob& job) {
       throw InputError(fmt::format("`let` gives {} a value, and it has one already", name));
     lets.emplace_back(name, text);
   }
-  return lets;
 }
 
-}  // namespace
-
 source::Defines names_for(const KernelJob& job, const source::KernelSignature& kernel) {
-  source::Defines names = job.build.defines;
-  source::Defines pending = checked_lets(job);
+  source::Defines names = core::macros_of(job.build, false);
+  std::erase_if(names, [&](const auto& macro) { return has_name(job.let, macro.first); });
+  source::Defines pending = job.let;
   for (std::size_t index = 0; index < std::min(kernel.parameters.size(), job.arguments.size()); ++index) {
     const source::Parameter& parameter = kernel.parameters[index];
     if (parameter.kind == source::ParameterKind::value && core::is_integer(parameter.element) &&

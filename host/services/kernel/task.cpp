@@ -10,6 +10,7 @@
 #include "host/services/kernel/images.hpp"
 #include "host/services/kernel/json.hpp"
 #include "host/services/kernel/kernel_file.hpp"
+#include "host/services/kernel/names.hpp"
 #include "host/services/kernel/tuned.hpp"
 #include "host/services/tasks.hpp"
 #include "runtime/core/device_state.hpp"
@@ -120,7 +121,10 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   RuntimeOptions options = task.options;
   options.guard_zones = options.guard_zones || job.check;
   if (job.oclgrind)
-    options = {.cache_folder = "", .guard_zones = options.guard_zones, .trace = options.trace};
+    options = {.cache_folder = "",
+               .tuning_file = options.tuning_file,
+               .guard_zones = options.guard_zones,
+               .trace = options.trace};
   const Runtime runtime(options);
   const std::string team = task.input.at("team");
   const Device device = core::Task::device_in(runtime, team.substr(0, team.find('+')));
@@ -129,7 +133,9 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
       {{"crash_advice",
         "it was building the file: the compiler may have run out of memory, or have a fault"}});
   const auto note = [&](std::string_view notice) { notes.emplace_back(notice); };
-  if (job.tuned) job = with_tuned_values(device, job, note);
+  check_lets(job);  // before tuned macros join the user's own
+  const std::optional<source::Defines> tuned =
+      job.tuned ? take_tuned_values(device, job, note) : std::nullopt;
   if (const auto usage = usage_if_needed(device, job); !usage.empty()) return {{"usage", usage}};
   Experiment experiment(device, job, how.twin, note);
   if (team != device.info().id) experiment.share(runtime.team(team), job);
@@ -183,6 +189,7 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   report.pieces = first.sharing.pieces;
   report.shares = first.sharing.shares;
   report.notes = notes;
+  if (tuned) record_tuned_values(*tuned, experiment.range().local, result);
   return {
       {"result", result}, {"report", report}, {"outputs", outputs}, {"source", experiment.source_digest()}};
 }

@@ -17,11 +17,9 @@ namespace {
 
 constexpr std::size_t kMostTokensInExpression = 1000;
 
-// The kernel's own preprocessor reads it, so that a macro means the same here as there.
 std::optional<std::int64_t> expression(std::string_view text, const source::Defines& names) {
   try {
-    const source::Nodes nodes =
-        source::group_brackets(source::preprocess(std::string(text) + '\n', names, Language::opencl));
+    const source::Nodes nodes = source::group_brackets(with_names_replaced(text, names));
     if (nodes.size() > kMostTokensInExpression)
       throw InputError(
           fmt::format("the expression \"{:.40}...\" has more than {} tokens", text, kMostTokensInExpression));
@@ -31,15 +29,25 @@ std::optional<std::int64_t> expression(std::string_view text, const source::Defi
   }
 }
 
+std::string first_unknown_name(std::string_view text, const source::Defines& names) {
+  if (text.find_first_of(":.") != std::string_view::npos)
+    return "";  // more likely an array, given by mistake
+  const std::vector<source::Token> tokens = with_names_replaced(text, names);
+  const auto name = std::ranges::find_if(tokens, &source::Token::is_identifier);
+  return name == tokens.end() ? "" : name->text;
+}
+
 template <class T>
 T parse_number(std::string_view text, const source::Defines& names) {
   if constexpr (std::is_integral_v<T>) {
     if (const std::optional<T> plain = io::number_from<T>(text)) return *plain;
-    if (const auto value = expression(text, names); value && std::in_range<T>(*value))
-      return static_cast<T>(*value);
+    const std::optional<std::int64_t> value = expression(text, names);
+    if (value && std::in_range<T>(*value)) return static_cast<T>(*value);
+    const std::string unknown = value ? "" : first_unknown_name(text, names);
     throw InputError(fmt::format(
-        "\"{}\" is not a whole number from {} to {}, or an expression for one over names that have values",
-        text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max()));
+        "\"{}\" is not a whole number from {} to {}, or an expression for one over names that have values{}",
+        text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max(),
+        unknown.empty() ? "" : fmt::format("; `let` {0}=VALUE gives {0} one", unknown)));
   } else {
     std::optional<double> value = io::number_from<double>(text);
     if (!value && text.ends_with('f')) value = io::number_from<double>(text.substr(0, text.size() - 1));
@@ -90,6 +98,15 @@ std::vector<std::string> assignments_of(const source::Defines& names) {
   std::vector<std::string> texts;
   for (const auto& [name, value] : names) texts.push_back(name + '=' + value);
   return texts;
+}
+
+// The kernel's own preprocessor reads it, so that a macro means the same here as there.
+std::vector<source::Token> with_names_replaced(std::string_view text, const source::Defines& names) {
+  try {
+    return source::preprocess(std::string(text) + '\n', names, Language::opencl);
+  } catch (const BuildError&) {
+    return {};
+  }
 }
 
 bool is_c_name(std::string_view text) {

@@ -11,6 +11,8 @@ namespace polykern::services {
 /// Such as "TILE=16".
 std::vector<std::string> assignments_of(const source::Defines& names);
 
+/// The text's tokens, with its names expanded as macros; none if that fails.
+std::vector<source::Token> with_names_replaced(std::string_view text, const source::Defines& names);
 bool is_c_name(std::string_view text);
 /// Nothing if it has no value.
 std::optional<std::int64_t> integer_value(std::string_view text, const source::Defines& names);

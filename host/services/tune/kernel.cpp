@@ -8,6 +8,7 @@
 #include "host/services/tune/search.hpp"
 #include "host/services/tune/store.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern {
@@ -39,11 +40,47 @@ KernelJob with_defines(KernelJob job, const Defines& defines) {
   return job;
 }
 
+// Macros are often tuned one at a time.
+void keep_earlier_values(core::KernelTuning& kernel, const Device& device, const Monitor& monitor) {
+  for (const core::KernelTuning& earlier : stored_kernels(device)) {
+    if (earlier.kernel != kernel.kernel || earlier.source != kernel.source) continue;
+    std::vector<std::string> kept;
+    for (const auto& [name, value] : earlier.defines) {
+      if (kernel.defines.emplace(name, value).second) kept.push_back(name + '=' + value);
+    }
+    if (kernel.local.empty() && !earlier.local.empty()) {
+      kernel.local = earlier.local;
+      kept.push_back("`local` " + earlier.local);
+    }
+    if (!kept.empty()) monitor.notice("kept from an earlier search: " + core::joined(kept));
+    return;
+  }
+}
+
+// A later run need not repeat this job's names: each `let` is written out, and the macros that it names are
+// stored.
+void add_local(core::KernelTuning& kernel, const KernelJob& job) {
+  Defines lets;
+  for (const auto& [name, text] : job.let) {
+    const std::optional<std::int64_t> value = integer_value(text, {});
+    lets.emplace_back(name, value >= 0 ? std::to_string(*value) : '(' + text + ')');
+  }
+  std::map<std::string, std::string> macros;
+  for (const auto& [name, value] : core::macros_of(job.build, false)) macros[name] = value;
+  kernel.local.clear();
+  for (const source::Token& token : with_names_replaced(job.local, lets)) {
+    kernel.local += token.text;
+    if (const auto macro = macros.find(token.text); macro != macros.end()) kernel.defines.insert(*macro);
+  }
+}
+
 // The search is worth its report even if the file cannot take the winner.
-void store_kernel(const core::KernelTuning& kernel, const Device& device, Tuning& tuning,
+void store_kernel(core::KernelTuning kernel, const KernelJob& job, const Device& device, Tuning& tuning,
                   const Monitor& monitor) {
   try {
     require_usable_store(device);
+    keep_earlier_values(kernel, device, monitor);
+    if (!job.local.empty()) add_local(kernel, job);
     tuning.tuning_file = store_winner(kernel, device, tuning);
   } catch (const InputError& error) {
     monitor.notice(fmt::format("warning: the best values were not stored: {}", error.what()));
@@ -112,7 +149,7 @@ Tuning tune_kernel(const Device& device, KernelJob job, const std::vector<Define
                   .files = stored_paths(job),
                   .defines = {combinations[best].begin(), combinations[best].end()},
                   .local = job.local},
-                 device, tuning, options.monitor);
+                 job, device, tuning, options.monitor);
   }
   const auto spell_out = [&](Attempt& attempt) {
     attempt.defines = assignments_of(combinations[index_of(std::exchange(attempt.configuration, {}))]);

@@ -91,11 +91,12 @@ std::filesystem::path services::store_winner(const core::KernelTuning& kernel, c
   });
 }
 
-std::vector<core::KernelTuning> services::stored_kernels(const Device& device) {
+std::vector<core::KernelTuning> services::stored_kernels(const Device& device, bool of_any_device) {
   const std::filesystem::path& file = core::state_of(device).context().tuning.file();
   if (std::error_code unknown; !std::filesystem::exists(file, unknown)) return {};
   std::vector<core::KernelTuning> found =
       core::parse_kernel_tuning(os::read_file(file, core::kLargestTuningFile), file.string());
+  if (of_any_device) return found;
   std::erase_if(found, [&](const core::KernelTuning& one) { return !one.devices.fits(device.info()); });
   std::ranges::stable_sort(found, std::greater{},
                            [](const core::KernelTuning& one) { return one.devices.specificity(); });

@@ -18,8 +18,8 @@ std::filesystem::path store_winner(const std::string& routine, const Device& dev
 std::filesystem::path store_winner(const core::KernelTuning& kernel, const Device& device,
                                    const Tuning& tuning);
 
-/// Those for the device, narrowest first. Throws InputError if the file is damaged.
-std::vector<core::KernelTuning> stored_kernels(const Device& device);
+/// Those for the device, narrowest first, then latest first. Throws InputError if the file is damaged.
+std::vector<core::KernelTuning> stored_kernels(const Device& device, bool of_any_device = false);
 /// The job's files, as the store names them.
 std::vector<std::string> stored_paths(const KernelJob& job);
 
