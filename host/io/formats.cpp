@@ -66,6 +66,14 @@ fs::path io::without_gz(const fs::path& path) {
   return extension_of(path) == ".gz" ? fs::path(path).replace_extension() : path;
 }
 
+bool io::is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code unknown;  // whatever opens such a path says what is wrong with it
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, unknown), unknown);
+  };
+  return fs::equivalent(one, other, unknown) || (!resolved(one).empty() && resolved(one) == resolved(other));
+}
+
 void check_output(const fs::path& path, const io::Extensions& extensions, std::uint64_t expected_bytes) {
   io::require_extension("write", path, extensions);
   if (io::is_pipe(path)) return;  // a trial would look like the end of the file to its reader

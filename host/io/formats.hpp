@@ -23,6 +23,9 @@ inline bool is_raw(const std::filesystem::path& path) { return extension_of(path
 /// "a.csv" for "a.csv.gz", and any other path as it is.
 std::filesystem::path without_gz(const std::filesystem::path& path);
 
+/// Whether writing one would replace the other, under any spelling or link. They need not exist yet.
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
 /// Whether the file states its elements' type and shape: .npy, .npz, FILE.npz:NAME, or a pipe that is not
 /// named as another format. Takes nothing from a pipe.
 bool is_typed_array_file(const std::filesystem::path& path);

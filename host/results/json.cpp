@@ -206,6 +206,7 @@ std::string to_json(const Results& value) {
     POLYKERN_JSON_EACH(POLYKERN_JSON_WRITE, study, findings, varies)
   }
   if (value.reference) json["reference"] = value.reference;
+  if (!value.diff_image.empty()) json["diff_image"] = value.diff_image;
   if (value.sweep) json["sweep"] = value.sweep;
   json["notes"] = value.notes;
   return core::json_text(json);
@@ -217,7 +218,8 @@ Results load_results(const std::filesystem::path& path) {
     if (json.at("schema").get<double>() <= kSchema) {
       for (const char* required : {"host", "devices"}) json.at("machine").at(required);
       Results value{.machine = json.at("machine"), .results = json.at("results"), .version = ""};
-      POLYKERN_JSON_EACH(POLYKERN_JSON_READ, study, findings, varies, reference, notes, version, sweep)
+      POLYKERN_JSON_EACH(POLYKERN_JSON_READ, study, findings, varies, reference, notes, version, sweep,
+                         diff_image)
       return value;
     }
   } catch (const std::exception& error) {

@@ -185,6 +185,8 @@ TEST_CASE("sizes may name integer parameters, and what --let gives") {
   check_fails(desk("run sized.cl --let a=b --let b=a" + rest), 2, {"--let a=b", "not a whole number"});
   check_fails(desk("run sized.cl --let 2a=1" + rest), 2, {"--let", "2a"});
   check_fails(desk("run sized.cl --let A=1 -D A=2" + rest), 2, {"--let", "one already"});
+  check_fails(desk("run sized.cl" + rest + " --global 2*n*N"), 2, {"--global", "--let N=VALUE"});
+  CHECK(shape("--cl-options=-DN=3 --global N --arg out:y.npy:N --arg 1 --arg 1 --arg 1") == Shape{3});
 }
 
 TEST_CASE("a struct is given by its fields, in order or by name") {
@@ -197,6 +199,8 @@ TEST_CASE("a struct is given by its fields, in order or by name") {
                     y[4] = s.lights[1].kind, y[5] = s.lights[1].at.x, y[6] = s.big >> 32
     kernel void value(global float* y, Scene s) { SHOW(s); }
     kernel void pointer(global float* y, constant Scene* s) { SHOW((*s)); }
+    typedef struct { char c; int i __attribute__((aligned(16))); } Spaced;
+    kernel void aligned(global float* y, Spaced s) { y[0] = s.i; }
     kernel void either(global float* y, Either e) { y[0] = e.f; })");
   const auto run = [&](const std::string& kernel, const std::string& text,
                        const std::string& device = "auto") {
@@ -231,6 +235,9 @@ TEST_CASE("a struct is given by its fields, in order or by name") {
   check_fails(run("value", "{1,2"), 2, {"braces do not match"});
   check_fails(run("value", std::string(1000, '{')), 2, {"64 deep"});
   check_fails(run("either", "f=1"), 2, {"union", "in:FILE.bin"});
+  check_fails(run("aligned", "1,2"), 2, {"has an attribute", "in:FILE.bin"});
+  for (const char* text : {"{on=1},{on=2}", "{{on=1},{on=2}}"})
+    check_fails(run("pointer", text), 2, {"only one struct", "in:FILE.npy"});
 }
 
 TEST_CASE("raw files take their type from the parameter, or from the argument") {
@@ -253,6 +260,10 @@ TEST_CASE("raw files take their type from the parameter, or from the argument") 
   check_fails(desk(scale + "in:x.bin:f32:3x2 --arg out:y.bin:4 --arg 2"), 2, {"16 bytes", "takes 24"});
   check_fails(desk(scale + "in:x.bin:i32:4 --arg out:y.bin:4 --arg 2"), 2, {"f32, not i32"});
   check_fails(desk(scale + "in:x.bin --arg out:y.bin:f32 --arg 2"), 2, {"SHAPE must follow"});
+  check_fails(desk(scale + "in:x.bin:f33 --arg out:y.bin:4 --arg 2"), 2, {"\"f33\" is none of i8"});
+  check_fails(desk(scale + "in:x.bin:f4 --let f4=4 --arg out:y.bin:4 --arg 2"), 0, {});
+  check_fails(desk(scale + "in:x.raw:f32:8 --arg out:y.bin:4 --arg 2"), 2,
+              {"x.raw: .raw is not a format", ".bin"});
 
   desk.folder.write("pairs.cl", R"(typedef struct { float a, b; } P;
     kernel void k(global const P* x, global P* y) { y[0] = x[1], y[1] = x[0]; })");

@@ -65,6 +65,29 @@ TEST_CASE("a PNG fills a buffer with the channels and the type that it needs") {
   check_fails(invert("uchar", "--global 1 --arg in:photo.jpg"), 2, {".jpg", ".png"});
 }
 
+TEST_CASE("a kernel that copies a buffer gives back the picture, or is told what is in doubt") {
+  const Studio studio;
+  studio.folder.write(
+      "copy.cl",
+      "kernel void k(global const T* x, global T* y) { y[get_global_id(0)] = x[get_global_id(0)]; }");
+  const auto copy = [&](const std::string& flags) {
+    std::filesystem::remove(studio.folder / "y.png");
+    return studio("run copy.cl " + flags + " --arg out:y.png:u8:1x2x4");
+  };
+  for (const char* flags :
+       {"-D T=float4 --global 2 --arg in:photo.png", "-D T=float --global 8 --arg in:photo.png:u8:1x2x4",
+        "-D T=uint --global 2 --arg in:photo.png:u8"}) {
+    check_fails(copy(flags), 0, {});
+    CHECK(studio.picture() == Bytes{255, 51, 0, 255, 10, 20, 30, 255});
+  }
+  check_fails(copy("-D T=uint --global 2 --arg in:photo.png"), 2,
+              {"photo.png:u8 for a pixel", "photo.png:u32 for one channel"});
+  check_fails(copy("-D T=uint --global 2 --arg in:photo.png:u32"), 0, {});
+  CHECK(studio.picture() == Bytes{255, 0, 0, 0, 51, 0, 0, 0});
+  check_fails(studio("run copy.cl -D T=float --global 1 --arg in:x.txt --arg out:y.npy:u8:4"), 2,
+              {"f32, not u8"});
+}
+
 TEST_CASE("a PNG is an image of fractions for read_imagef, and of integers for read_imageui") {
   const Studio studio;
   studio.folder.write("both.cl", R"(
@@ -156,6 +179,8 @@ TEST_CASE("--diff-image shows where a picture differs") {
         " spot.cl --global 1 --arg inout:grey.png:y.png --expect x=grey.png --diff-image d.png --arg ";
     check_fails(studio(line + "0"), 0, {"d.png was not written", "no output differs"});
     CHECK(!std::filesystem::exists(studio.folder / "d.png"));
+    CHECK(!core::contains(studio(line + "0 --json").output, "\"diff_image\""));
+    CHECK(studio(line + "1 --json").json()["diff_image"].text() == "d.png");
     check_fails(studio(line + "1"), 1, {"d.png", "1 of 8 pixels"});
     const Picture picture = read_png(studio.folder / "d.png");
     CHECK(picture.width == 2);
@@ -166,6 +191,29 @@ TEST_CASE("--diff-image shows where a picture differs") {
   check_fails(studio("run" + kScale + "--arg 2 --expect y=x.txt --diff-image e.png"), 1,
               {"e.png was not written", "(4,)"});
   check_fails(studio("run" + kScale + "--arg 2 --diff-image e.jpg"), 2, {".png"});
+}
+
+TEST_CASE("--diff-image replaces no file that the job uses") {
+  const Studio studio;
+  const std::string source =
+      "kernel void k(global const uchar* a, global uchar* x, global uchar* y) { x[5] -= 1; }";
+  studio.folder.write("spot.cl", source);
+  std::filesystem::copy_file(studio.folder / "grey.png", studio.folder / "right.png");
+  std::filesystem::create_symlink("spot.cl", studio.folder / "link.png");
+  for (const std::string command : {"compare", "run"}) {
+    const std::string line = command +
+                             " spot.cl --global 1 --arg in:photo.png:u8:1x2x3 --arg inout:grey.png:x.png "
+                             "--arg out:y.png:u8:4x2 --expect x=right.png --diff-image ";
+    check_fails(studio(line + "photo.png"), 2, {"--diff-image would replace photo.png", "an input"});
+    check_fails(studio(line + "./grey.png"), 2, {"grey.png", "an input"});
+    check_fails(studio(line + "right.png"), 2, {"right.png", "a reference"});
+    check_fails(studio(line + "link.png"), 2, {"spot.cl", "a source file"});
+    check_fails(studio(line + "x.png"), 2, {"x.png", "an output"});
+    check_fails(studio(line + "./y.png"), 2, {"y.png", "an output"});
+  }
+  CHECK(studio.picture("right.png") == Bytes{0, 51, 102, 153, 204, 255, 1, 2});
+  CHECK(contents_of(studio.folder / "spot.cl") == source);
+  CHECK(!std::filesystem::exists(studio.folder / "y.png"));
 }
 
 }  // namespace

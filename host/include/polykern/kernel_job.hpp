@@ -63,6 +63,7 @@ class POLYKERN_API MissingArguments : public InputError {
 struct KernelRun {
   Result result;  ///< Its status is `ok` or `mismatch`, and its `report` has the times.
   std::map<std::string, AnyArray> outputs{};  ///< By parameter.
+  std::filesystem::path diff_image{};         ///< The job's, if it was saved.
 };
 
 /// Runs the kernel once, and saves its outputs unless they differ from `expect`.

@@ -179,6 +179,7 @@ struct Results {
   std::vector<std::string> notes{};
   std::string version{polykern::version()};  ///< Of the polykern that measured.
   std::optional<Sweep> sweep{};
+  std::filesystem::path diff_image{};  ///< The picture that `compare` saved, if it did.
 
   std::size_t count(Status status) const { return std::ranges::count(results, status, &Result::status); }
 };

@@ -3,6 +3,7 @@
 
 #include <polykern/build.hpp>
 
+#include "host/io/formats.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/build/json.hpp"
 #include "runtime/core/context.hpp"
@@ -17,7 +18,7 @@ namespace polykern {
 namespace {
 
 void refuse_to_replace(const std::filesystem::path& output, const std::filesystem::path& input) {
-  if (std::error_code missing; std::filesystem::equivalent(output, input, missing))
+  if (io::is_same_file(output, input))
     throw InputError(fmt::format("`emit` would replace {}, which the program is built from", input.string()));
 }
 

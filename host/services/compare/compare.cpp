@@ -104,7 +104,7 @@ Results compare(const std::vector<Device>& devices, const KernelJob& job, double
     if (!outcome.failure) comparison.examine(outcome.outputs, row.label(), outcome.result);
     all.results.push_back(outcome.result);
   });
-  comparison.save_diff_image();
+  all.diff_image = comparison.save_diff_image();
   all.reference = comparison.origins();
   if (all.count(Status::ok) != 0 && all.reference->empty()) {
     monitor.notice("warning: the kernel has no output, so nothing was compared");

@@ -113,7 +113,7 @@ Comparison::Comparison(const CompareOptions& options) : job_{.tolerance = option
 }
 
 Comparison::Comparison(const KernelJob& job, Monitor monitor)
-    : job_(job), monitor_(std::move(monitor)), diff_image_(job.diff_image) {
+    : job_(job), monitor_(std::move(monitor)), diff_image_(job) {
   for (const auto& [name, file] : job.expect) {
     if (io::is_raw(file) || io::is_png(file)) {
       if (!io::is_pipe(file)) const os::InputFile must_exist(file);

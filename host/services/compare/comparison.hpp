@@ -28,8 +28,8 @@ class Comparison {
                                   Result& result);
   /// Where the references came from, such as "right.npy, opencl:0", leaving one out.
   std::string origins(const std::string& except = {}) const;
-  /// If the job asks for one, of all that was examined.
-  void save_diff_image() const { diff_image_.save(monitor_); }
+  /// If the job asks for one, of all that was examined. Returns its path, if it was saved.
+  std::filesystem::path save_diff_image() const { return diff_image_.save(monitor_); }
 
  private:
   struct Reference {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/io/formats.hpp"
 #include "host/io/picture.hpp"
+#include "host/services/kernel/inputs.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -26,10 +28,29 @@ std::vector<double> brightness_of(const AnyArray& picture, std::size_t channels)
   return pixels;
 }
 
+void refuse_files_in_use(const KernelJob& job) {
+  const auto refuse = [&](const std::filesystem::path& file, std::string_view role) {
+    if (!file.empty() && io::is_same_file(job.diff_image, file))
+      throw InputError(fmt::format("`diff_image` would replace {}, which is {}", file.string(), role));
+  };
+  for (const std::filesystem::path& file : job.files()) refuse(file, "a source file");
+  refuse(job.cuda, "a source file");
+  for (const auto& [name, file] : job.expect) refuse(file, "a reference");
+  for (const std::vector<std::string>* texts : {&job.arguments, &job.cuda_arguments}) {
+    for (const std::string& text : *texts) {
+      const ArgumentFiles files(text);
+      refuse(files.input, "an input");
+      refuse(files.output, "an output");
+    }
+  }
+}
+
 }  // namespace
 
-DiffImage::DiffImage(std::filesystem::path path) : path_(std::move(path)) {
-  if (!path_.empty()) check_output(path_, {".png"});
+DiffImage::DiffImage(const KernelJob& job) : path_(job.diff_image) {
+  if (path_.empty()) return;
+  refuse_files_in_use(job);
+  check_output(path_, {".png"});
 }
 
 void DiffImage::add(const std::string& output, const AnyArray& actual, const AnyArray& expected,
@@ -52,11 +73,13 @@ void DiffImage::add(const std::string& output, const AnyArray& actual, const Any
   }
 }
 
-void DiffImage::save(const Monitor& monitor) const {
+std::filesystem::path DiffImage::save(const Monitor& monitor) const {
   constexpr double kBrightestGrey = 128;
-  if (path_.empty()) return;
-  if (output_.empty())
-    return monitor.notice(fmt::format("{} was not written: {}", path_.string(), why_none_));
+  if (path_.empty()) return {};
+  if (output_.empty()) {
+    monitor.notice(fmt::format("{} was not written: {}", path_.string(), why_none_));
+    return {};
+  }
   const io::PictureShape shape = io::picture_shape(reference_.shape()).value();
   const std::vector<double> brightness = brightness_of(reference_, shape.channels);
   io::PngWriter writer(path_, shape.width, shape.height, io::PngPixels::rgb8);
@@ -71,6 +94,7 @@ void DiffImage::save(const Monitor& monitor) const {
   writer.commit();
   monitor.notice(fmt::format("{} shows in red where {} differs: {} of {} pixels", path_.string(), output_,
                              std::ranges::count(differs_, true), differs_.size()));
+  return path_;
 }
 
 }  // namespace polykern::services

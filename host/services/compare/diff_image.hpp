@@ -1,6 +1,6 @@
 #pragma once
 
-#include <polykern/results.hpp>
+#include <polykern/kernel_job.hpp>
 
 #include "host/services/compare/difference.hpp"
 
@@ -9,14 +9,14 @@ namespace polykern::services {
 /// Where one output differs from its reference, on any device: the first that differs and is a picture.
 class DiffImage {
  public:
-  /// With an empty path it does nothing. Refuses a bad one at once.
-  explicit DiffImage(std::filesystem::path path = {});
+  /// It does nothing unless the job asks for one. Refuses at once a bad path, or one that the job uses.
+  explicit DiffImage(const KernelJob& job = {});
 
   void add(const std::string& output, const AnyArray& actual, const AnyArray& expected,
            const Allowance& allowed);
   /// The reference in dim grey, with the pixels that differ in red. A notice tells of it, or why there is
-  /// none.
-  void save(const Monitor& monitor) const;
+  /// none. Returns the path, if it was saved.
+  std::filesystem::path save(const Monitor& monitor) const;
 
  private:
   std::filesystem::path path_;

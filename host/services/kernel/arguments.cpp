@@ -68,7 +68,7 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
     const std::string shape = take_last(rest, "out:FILE:TYPE:SHAPE");
     const std::string type = core::contains(rest, ":") ? take_last(rest, "") : "";
     slot.file = rest;
-    return zeros(type, shape, slot, context);
+    return zeros(names_samples(type, slot.file, parameter) ? "" : type, shape, slot, context);
   }
   if (form == "scratch") {
     slot.role = Slot::Role::scratch;
@@ -82,10 +82,26 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
   return random_values(blank.dtype(), blank.shape(), bounds, seed_for(slot.key, context.seed), context.names);
 }
 
+bool could_pack_pixels(const Parameter& parameter) {
+  return (parameter.element == DType::u32 || parameter.element == DType::i32) && parameter.lanes == 1;
+}
+
 // A PNG of u8, for a pointer to 32-bit integers.
 bool packs_pixels(const std::string& text, const Parameter& parameter) {
-  return (parameter.element == DType::u32 || parameter.element == DType::i32) && parameter.lanes == 1 &&
-         core::contains(core::lower_case(text) + ':', ".png:u8:");
+  return could_pack_pixels(parameter) && core::contains(core::lower_case(text) + ':', ".png:u8:");
+}
+
+// Beside an argument whose pixels are packed, a sample in each integer is seldom what is meant.
+void require_stated_packing(const std::string& text, const Parameter& parameter) {
+  const std::string file = ArgumentFiles(text).input;
+  const std::string type(name_of(parameter.element));
+  if (!could_pack_pixels(parameter) || !io::is_png(file) || packs_pixels(text, parameter) ||
+      core::contains(core::lower_case(text) + ':', ".png:" + type + ':'))
+    return;
+  throw InputError(
+      fmt::format("another argument has a whole pixel in each integer, so say what this one has: "
+                  "{0}:u8 for a pixel in each, or {0}:{1} for one channel in each",
+                  file, type));
 }
 
 AnyArray bind_packed_pixels(Slot& slot, const std::string& form, const std::string& rest,
@@ -178,11 +194,15 @@ std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const st
                                          : '"' + texts[parameters.size()] + "\" is one too many"));
   }
   const std::vector<std::string> keys = keys_of(texts);
+  bool has_packed_pixels = false;
+  for (std::size_t index = 0; index < texts.size(); ++index)
+    has_packed_pixels = has_packed_pixels || packs_pixels(texts[index], parameters[index]);
   std::vector<Slot> slots;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     Slot& slot = slots.emplace_back(Slot{parameters[index], keys[index]});
     try {
       if (slot.is_image()) slot.format = context.image_format(index);
+      if (has_packed_pixels) require_stated_packing(texts[index], slot.parameter);
       slot.argument = bind(slot, texts[index], context);
     } catch (const InputError& error) {
       throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name,

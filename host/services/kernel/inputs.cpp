@@ -113,6 +113,19 @@ AnyArray read_text(const std::string& file, std::optional<DType> type, const Slo
   return slot.is_image() && image_rank(slot.format) > 1 ? io::load_table(file, options) : load(file, options);
 }
 
+// So that a file such as x.raw is refused for its extension. In an archive, a colon leads to an array's name.
+std::size_t end_of_other_extension(const std::string& text) {
+  if (core::contains(core::lower_case(text), ".npz:")) return std::string::npos;
+  const std::size_t dot = text.find_last_of("./");
+  return dot != std::string::npos && text[dot] == '.' ? text.find(':', dot) : std::string::npos;
+}
+
+// Such as "f33", where it is not the name of a size.
+bool is_mistyped_type(const std::string& text, const source::Defines& names) {
+  return text.size() > 1 && core::contains("iufc", text.substr(0, 1)) &&
+         text.find_first_not_of("0123456789", 1) == std::string::npos && !integer_value(text, names);
+}
+
 }  // namespace
 
 InputText::InputText(const std::string& text) : file(text) {
@@ -122,13 +135,30 @@ InputText::InputText(const std::string& text) : file(text) {
     const std::size_t found = core::lower_case(text).rfind(std::string(extension) + ':');
     if (found != std::string::npos) end = std::max(end, found + extension.size());
   }
-  if (end == 0) return;
+  if (end == 0) end = end_of_other_extension(text);
+  if (end == std::string::npos) return;
   file = text.substr(0, end);
   shape = text.substr(end + 1);
   const std::size_t colon = shape.find(':');
   if (colon == std::string::npos && !dtype_named(core::lower_case(shape))) return;
   type = shape.substr(0, colon);
   shape.erase(0, colon == std::string::npos ? colon : colon + 1);
+}
+
+ArgumentFiles::ArgumentFiles(const std::string& text) {
+  std::string rest = text.substr(text.find(':') + 1);
+  if (text.starts_with("out:")) output = InputText(rest).file;
+  if (const std::size_t colon = rest.rfind(':'); text.starts_with("inout:") && colon != std::string::npos) {
+    output = rest.substr(colon + 1);
+    rest.erase(colon);
+  }
+  if (text.starts_with("in:") || text.starts_with("inout:")) input = InputText(rest).file;
+}
+
+bool names_samples(const std::string& type, const std::string& file, const source::Parameter& parameter) {
+  const DType element = parameter.element;
+  return io::is_png(file) && core::lower_case(type) == "u8" &&
+         (element == DType::f16 || element == DType::f32 || element == DType::f64);
 }
 
 DType parse_element_type(const std::string& name, const source::Parameter& parameter) {
@@ -143,7 +173,10 @@ AnyArray read_input(const InputText& input, Slot& slot, const ArgumentContext& c
   const std::string& file = input.file;
   Wanted wanted;
   if (slot.parameter.element != DType::opaque) wanted.type = slot.parameter.element;
-  if (!input.type.empty()) wanted.type = parse_element_type(input.type, slot.parameter);
+  const std::string& type =
+      input.type.empty() && is_mistyped_type(input.shape, context.names) ? input.shape : input.type;
+  if (!type.empty() && !names_samples(type, file, slot.parameter))
+    wanted.type = parse_element_type(type, slot.parameter);
   if (!input.shape.empty()) wanted.shape = parse_shape(input.shape, context.names);
   if (io::is_raw(file)) return read_raw(file, wanted, slot);
   if (io::is_png(file)) return read_png(file, wanted, slot, context);

@@ -15,8 +15,19 @@ struct InputText {
   std::string shape;
 };
 
+/// The files that an argument's text names; empty where it has none.
+struct ArgumentFiles {
+  explicit ArgumentFiles(const std::string& text);
+
+  std::string input;
+  std::string output;
+};
+
 /// The array in any format, as the slot's parameter needs it. For records it sets the slot's `descr`.
 AnyArray read_input(const InputText& input, Slot& slot, const ArgumentContext& context);
+
+/// Whether TYPE is that of a PNG's own samples, which the parameter's floats hold as 0 to 1.
+bool names_samples(const std::string& type, const std::string& file, const source::Parameter& parameter);
 
 /// The type of that name, if the parameter can take it.
 DType parse_element_type(const std::string& name, const source::Parameter& parameter);

@@ -13,11 +13,8 @@ PipedInputs::PipedInputs(KernelJob original) : job(std::move(original)) {
   std::map<std::string, std::string> saved;
   for (std::vector<std::string>* texts : {&job.arguments, &job.cuda_arguments}) {
     for (std::string& text : *texts) {
-      if (!text.starts_with("in:") && !text.starts_with("inout:")) continue;
-      const std::size_t start = text.find(':') + 1;
-      const std::string pipe =
-          InputText(text.substr(start, text.starts_with("in:") ? std::string::npos : text.rfind(':') - start))
-              .file;
+      const std::string pipe = ArgumentFiles(text).input;
+      if (pipe.empty()) continue;
       const bool keeps_extension = io::is_raw(pipe) || io::is_png(pipe);
       if (!io::is_pipe(pipe) || !(keeps_extension || io::is_typed_array_file(pipe))) continue;
       if (!folder_) folder_.emplace();
@@ -25,7 +22,7 @@ PipedInputs::PipedInputs(KernelJob original) : job(std::move(original)) {
           pipe, folder_->path() / fmt::format("piped-{}{}", saved.size() + 1,
                                               keeps_extension ? io::extension_of(pipe) : ".npy"));
       if (is_new) os::write_file(file->second, os::read_file(pipe));
-      text.replace(start, pipe.size(), file->second);
+      text.replace(text.find(':') + 1, pipe.size(), file->second);
     }
   }
 }

@@ -34,8 +34,7 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
 
   if (monitor.on_results) monitor.on_results({result});
   comparison.examine(outcome.outputs, result.device, result);
-  comparison.save_diff_image();
-  KernelRun done{result};
+  KernelRun done{.result = result, .diff_image = comparison.save_diff_image()};
   std::vector<io::Output> files;
   for (const services::Output& output : outcome.outputs) {
     done.outputs.emplace(output.name, output.array);
@@ -59,6 +58,7 @@ std::string to_json(const KernelRun& run) {
   json.update({{"kernel", run.result.workload},
                {"details", run.result.details},
                {"differences", run.result.differences}});
+  if (!run.diff_image.empty()) json["diff_image"] = run.diff_image;
   return core::json_text(json);
 }
 

@@ -216,6 +216,19 @@ class StructWriter {
   Member root_;
 };
 
+bool is_several_structs(const std::vector<Initializer>& list, const source::Parameter& parameter,
+                        const source::Defines& names) {
+  if (list.size() < 2 || parameter.kind == source::ParameterKind::value) return false;
+  return std::ranges::all_of(list, [&](const Initializer& item) {
+    try {
+      StructWriter(parameter, names).write(item.items);
+      return item.path.empty();
+    } catch (const InputError&) {
+      return false;
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<std::uint8_t> parse_struct(std::string_view text, const source::Parameter& parameter,
@@ -225,13 +238,17 @@ std::vector<std::uint8_t> parse_struct(std::string_view text, const source::Para
   if (parameter.fields.empty() || parameter.bytes > kLargestStruct) {
     throw InputError(fmt::format("{}: give its bytes as in:FILE.npy or in:FILE.bin",
                                  parameter.fields.empty()
-                                     ? "its fields are not known, as with a union, a pointer or #pragma pack"
+                                     ? "its fields are not known, as with a union, #pragma pack, or a member "
+                                       "that is a pointer or has an attribute"
                                      : "the struct has more than 1 MiB"));
   }
   const std::vector<Initializer> list = parse_initializers(text);
   const bool has_outer_braces = list.size() == 1 && list[0].path.empty() && list[0].number.empty();
+  const std::vector<Initializer>& fields = has_outer_braces ? list[0].items : list;
+  if (is_several_structs(fields, parameter, names))
+    throw InputError("text gives only one struct: give several as in:FILE.npy or in:FILE.bin");
   StructWriter writer(parameter, names);
-  std::vector<std::uint8_t> bytes = writer.write(has_outer_braces ? list[0].items : list);
+  std::vector<std::uint8_t> bytes = writer.write(fields);
   if (const std::vector<std::string> zero = writer.fields_left_zero(); !zero.empty() && on_notice)
     on_notice(
         fmt::format("in {}, these are not given, and so are 0: {}", parameter.name, core::joined(zero)));
