@@ -14,6 +14,8 @@ namespace {
 
 constexpr int kFirstWithOwnInstructions = 90;
 constexpr int kFirstWithFamily = 100;
+// From here on a number is a slip, such as sm_900 for sm_90, and no architecture to come.
+constexpr int kFirstImplausible = 200;
 
 // The KiB of shared memory that a block can opt in to, by compute capability.
 const std::map<int, std::size_t>& known_architectures() {
@@ -45,6 +47,9 @@ Architecture architecture_named(std::string_view name) {
   const std::map<int, std::size_t>& known = known_architectures();
   if (known.contains(architecture.number)) {
     architecture.local_memory_bytes = known.at(architecture.number) * core::kKiB;
+  } else if (architecture.number >= kFirstImplausible) {
+    throw InputError(
+        fmt::format("there is no architecture {}; the newest known is sm_{}", text, known.rbegin()->first));
   } else if (architecture.number < kFirstWithFamily) {  // the later families still grow
     throw InputError(fmt::format("there is no architecture {}; the next is sm_{}", text,
                                  known.upper_bound(architecture.number)->first));

@@ -178,12 +178,13 @@ TEST_CASE("--for takes any of NVIDIA's architectures, and nothing else") {
   for (const char* name : {"", "banana", "90", "sm_", "sm_9", "sm_90b", "sm_1000", "sm_-90", "sm_80,sm_90"})
     check_fails(build("types.cl --for", {name}), 2, {"--for takes", "sm_90a"});
   check_fails(build("types.cl --for sm_85"), 2, {"no architecture sm_85", "sm_86"});
+  check_fails(build("types.cl --for sm_900"), 2, {"no architecture sm_900"});
   check_fails(build("types.cl --for sm_80a"), 2, {"no architecture sm_80a"});
   check_fails(build("types.cl --for sm_30"), 3, {"no longer supports sm_30"});
 
-  const JsonValue future = build.built("types.cl tile.cl --for SM_500");
-  CHECK(future["target"].text() == "sm_500");
-  check_mentions(future["notes"].list().at(0).text(), {"does not know sm_500", "PTX"});
+  const JsonValue future = build.built("types.cl tile.cl --for SM_190");
+  CHECK(future["target"].text() == "sm_190");
+  check_mentions(future["notes"].list().at(0).text(), {"does not know sm_190", "PTX"});
   CHECK(is_unknown(future["kernels"].list().at(0)["spilled_bytes"]));
   CHECK(future["kernels"].list().at(0)["local_memory_bytes"].number() == 256);
 
