@@ -114,7 +114,6 @@ std::optional<std::size_t> BuiltinOverloads::likeliest(std::span<const std::size
 }
 
 Expression BuiltinOverloads::call(std::size_t index, Expressions arguments) const {
-  using Form = Builtin::Form;
   const Builtin& builtin = families_[instances_[index].family];
   const Type& type = instances_[index].type;
   const Overload& overload = overloads_[index];

@@ -10,7 +10,7 @@
 namespace polykern::translate {
 namespace {
 
-// These allow what is never required, ask for what always holds, or concern only warnings.
+// These allow what is never required, ask for what always holds, or concern only the report of warnings.
 constexpr std::string_view kOptionsWithoutEffect =
     "-w -Werror -g -cl-opt-disable -cl-no-signed-zeros -cl-finite-math-only -cl-strict-aliasing "
     "-cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-uniform-work-group-size "

@@ -7,7 +7,9 @@ CLAIMS {
 #ifndef FOLDED  // NVRTC leaves these to ptxas
     IS(convert_float(16777217 + zero) == 0x1p+24f && convert_uchar_sat_rtp(254.1f + none) == 255);
     IS(convert_char_sat_rtn(none - 127.1f) == -128 && convert_uchar_sat(300 + none) == 255);
+#ifndef OCLGRIND  // which gets these wrong
     IS(convert_int_sat(NAN + none) == 0 && convert_int_sat(3e9f + none) == INT_MAX);
+#endif
 #endif
     IS(convert_uint_sat(zero - 1) == 0 && convert_char_sat(ULONG_MAX) == 127 &&
        convert_char(200 + zero) == -56);

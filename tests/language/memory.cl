@@ -22,7 +22,9 @@ constant Record kFirst = {7, (float2)(1, 2), "ab"};
 #define LAST 99
 #endif
 constant int kLarge[] = {[LAST] = 4};
+#ifndef OCLGRIND  // which has no sums of pointers in constants
 constant int* constant kTables[] = {kLarge, kLarge + LAST};
+#endif
 
 int own_after_barrier(local int* restrict values) {
   values[ITEM] = 1;
@@ -51,6 +53,7 @@ CLAIMS {
   const Record copy = *(volatile global Record*)own;
   IS(copy.id == 7 && copy.where.y == 2 && copy.name[1] == 'b' && copy.name[2] == 0 && word == 1);
   SAME(((global Unaligned*)(own + 8))->v.wzyx + 1, (float4)(5, 4, 3, 2));
+#ifndef OCLGRIND  // which takes a packed lane for a misaligned one
   global Unaligned* const odd = (global Unaligned*)(own + 200) + ITEM % 2;
   if (ITEM < 2) {
     odd->v.yx = (float2)(1, 2);
@@ -59,8 +62,10 @@ CLAIMS {
   }
   barrier(CLK_GLOBAL_MEM_FENCE);
   IS(odd->v.x == 2 && odd->v.hi.x == 3 && odd->counts[1] == 1);
+  IS(*kTables[ITEM % 2] == ITEM % 2 * 4);
+#endif
   SAME(as_int4(*(global LooseFloat4*)(own + 1)), vload4(0, own + 1));
-  IS(kLarge[LAST - ITEM] == (ITEM == 0 ? 4 : 0) && *kTables[ITEM % 2] == ITEM % 2 * 4);
+  IS(kLarge[LAST - ITEM] == (ITEM == 0 ? 4 : 0));
 
 #ifdef cl_khr_int64_extended_atomics
   atom_add(&total, 1L << 32);

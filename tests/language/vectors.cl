@@ -34,12 +34,14 @@ CLAIMS {
     SAME((int2)(yes), 1);
     SAME((float2)(2) * yes, 2.0f);
     SAME((int2)(1) == yes, -1);
-    SAME(max((int2)(0), yes), 1);
+    SAME(fmax((float2)(0), yes), 1.0f);
     SAME(yes ? yes : (int2)(7), 1);
     SAME(kShifted, (int2)(-4, 4));
+#ifndef OCLGRIND  // which gets these wrong
     SAME((int2)(v.x < v.y), 1);
     int2 widened = v.x < v.y;
     SAME(widened, (Pair)(1, 1));
+#endif
     int count = 0;
     SAME((int3)(next(&count), (int2)(next(&count), next(&count))), (int3)(1, 2, 3));
     float2 each_widened[] = {1, 2, 3};

@@ -70,6 +70,7 @@ TEST_CASE("build gives errors and warnings at the user's own lines, every time")
   const Workshop build;
   build.folder.write("lib/wrong.h", "\n\nint wrong(void) { return nowhere; }\n");
   build.folder.write("wrong.cl", "#include \"wrong.h\"\n__kernel void k() {}\n");
+  build.folder.write("noted.cl", "#warning mind the gap\n");
   build.folder.write("doubtful.cl", "\n__kernel void k(__global int* x) { *x = *x / 0; }\n");
   for (const std::string& target : build_targets()) {
     INFO(target);
@@ -83,6 +84,8 @@ TEST_CASE("build gives errors and warnings at the user's own lines, every time")
     const std::string warnings = build.built(target + "doubtful.cl")["warnings"].text();
     check_mentions(warnings, {"division by zero", place});
     CHECK(!core::contains(warnings, "ptxas"));
+    check_fails(build(target + "doubtful.cl --cl-options=-Werror"), 3, {"division by zero", place});
+    check_mentions(build.built(target + "noted.cl")["warnings"].text(), {"noted.cl:1", "mind the gap"});
   }
 }
 

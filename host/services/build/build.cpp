@@ -55,6 +55,10 @@ BuildReport build_in_worker(services::BuildOrder order, const BuildJob& job, con
   }
   auto answer = reply.output().get<services::BuildAnswer>();
   for (const std::string& note : answer.notes) monitor.notice(note);
+  // OpenCL drivers follow -Werror themselves. A run on CUDA does not, since NVRTC warns of other things.
+  if (answer.report.compiler.starts_with("NVRTC") && !answer.report.warnings.empty() &&
+      std::ranges::count(core::words(job.options.opencl_options), "-Werror") != 0)
+    throw BuildError("-Werror is given, and the compiler warned:\n" + answer.report.warnings);
   return std::move(answer.report);
 }
 

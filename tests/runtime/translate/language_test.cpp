@@ -3,6 +3,7 @@
 
 #include <climits>
 
+#include "runtime/core/emulators.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/target/translation.hpp"
 #include "tests/runtime/translate/compile.hpp"
@@ -65,8 +66,9 @@ TEST_CASE("every device holds the claims about the language") {
         skip(fmt::format("with no CUDA device, or another that has {}", claims.extension));
         continue;
       }
+      const std::string options = claims.options + (core::is_oclgrind(device.info()) ? " -DOCLGRIND" : "");
       const auto [count, failed_line] =
-          outcome_of(device.build_file(claims.path(), {.opencl_options = claims.options}));
+          outcome_of(device.build_file(claims.path(), {.opencl_options = options}));
       CHECK(count >= 160 * 4);
       CHECK(failed_line == INT_MAX);
     }
