@@ -18,7 +18,7 @@ struct Image : ImageArgument {
 
   /// Zeros unless it is `inside`. The index must be valid either way, so that the load needs no branch.
   template <class T>
-  CL_INLINE Channels<T> read(uint index, bool inside) const {
+  CL_INLINE Channels<T> read(ulong index, bool inside) const {
     Channels<T> values;
     with_layout([&](auto layout) {
       using Texel = typename decltype(layout)::Texel;
@@ -123,23 +123,37 @@ CL_INLINE Sample<T> nearest_sample(const AnImage& image, Sampler sampler, Point 
     return nearest_sample<T, kAxis - 1>(image, sampler, point, index, inside);
 }
 
-template <int kAxis, class AnImage, class Point>
+/// Whether all that a linear sample mixes is in the image. It then needs no clamps, and half the addresses.
+template <int kAxes, class Point>
+CL_INLINE bool is_interior(const ImageArgument& image, Sampler sampler, Point point) {
+  bool interior = true;
+  CL_FOR(axis, kAxes) {
+    const int extent = image.extents[axis];
+    interior &=
+        uint(target::floor_saturated(sampler.position(lane(point, axis), extent, -0.5f))) < uint(extent - 1);
+  }
+  return interior;
+}
+
+template <int kAxis, bool kInterior, class AnImage, class Point>
 CL_INLINE Sample<float> linear_sample(const AnImage& image, Sampler sampler, Point point, uint index,
                                       bool inside = true) {
   const int extent = image.extents[kAxis];
   const float u = sampler.position(lane(point, kAxis), extent, -0.5f);
   const int below = target::floor_saturated(u);
-  const float fraction = u - ::floor(u);
-  const auto side = [&](Tap tap) -> Sample<float> {
-    const uint next = index * extent + tap.index;
-    const bool still_inside = inside && tap.inside;
+  const float fraction = u - (kInterior ? float(below) : ::floor(u));
+  const auto side = [&](uint step) -> Sample<float> {
+    const Tap tap(below + step, extent, sampler);  // if that wraps, its weight is 0
+    // A step that is added in 64 bits becomes a load's offset.
+    const ulong next = kInterior ? ulong(index * extent + below) + step : index * extent + tap.index;
+    const bool still_inside = kInterior || (inside && tap.inside);
     if constexpr (kAxis == 0)
       return {image.template read<float>(next, still_inside), float(still_inside)};
     else
-      return linear_sample<kAxis - 1>(image, sampler, point, next, still_inside);
+      return linear_sample<kAxis - 1, kInterior>(image, sampler, point, next, still_inside);
   };
-  const Sample<float> low = side(Tap(below, extent, sampler));
-  const Sample<float> high = side(Tap(below + 1U, extent, sampler));  // if that wraps, its weight is 0
+  const Sample<float> low = side(0);
+  const Sample<float> high = side(1);
   return {multiply_add(splat<float4>(fraction), high.channels, splat<float4>(1 - fraction) * low.channels),
           ::fma(fraction, high.coverage, (1 - fraction) * low.coverage)};
 }
@@ -151,8 +165,12 @@ CL_INLINE Color read_image(const AnImage& image, uint sampler_bits, Point point)
   const uint layer = layer_at<kAxes, kLayers>(image, point);
   Sample<T> sample;
   if constexpr (is_real<T> && is_real<Element<Point>>) {
-    sample = sampler.is_linear() ? linear_sample<kAxes - 1>(image, sampler, point, layer)
-                                 : nearest_sample<T, kAxes - 1>(image, sampler, point, layer);
+    if (!sampler.is_linear())
+      sample = nearest_sample<T, kAxes - 1>(image, sampler, point, layer);
+    else if (kAxes > 1 && is_interior<kAxes>(image, sampler, point))
+      sample = linear_sample<kAxes - 1, true>(image, sampler, point, layer);
+    else
+      sample = linear_sample<kAxes - 1, false>(image, sampler, point, layer);
   } else {
     sample = nearest_sample<T, kAxes - 1>(image, sampler, point, layer);
   }

@@ -55,7 +55,7 @@ TEST_CASE("a build error has the compiler's message and the line") {
   for (const Device& device : kernel_devices()) {
     check_refuses<BuildError>(
         [&] { device.build("\n\n__kernel void broken(__global int* to) { *to = undeclared; }"); },
-        {"undeclared", device.info().backend == Backend::cuda ? "source(3)" : "source:3:"});
+        {"undeclared", "source:3:"});
   }
 }
 

@@ -177,11 +177,18 @@ TEST_CASE("every kind of image compiles in every format, and one read is one loa
 
   constexpr std::uint32_t kRgba8 = 0x10B5'10D2;
   constexpr std::uint32_t kLinear = 0x22;
+  constexpr std::uint32_t kNearest = 0x12;
+  const auto loads = [](const std::string& ptx) {
+    return occurrences(ptx, "ld.global.nc.u32") + occurrences(ptx, "ld.global.nc.b32");
+  };
+  request.specialization = {"one", {kRgba8, kNearest}};
+  const std::string nearest = test::ptx_of(request);
+  CHECK(occurrences(nearest, ".entry") == 1);
+  CHECK(loads(nearest) == 1);
+  CHECK(!has(nearest, "bra"));
   request.specialization = {"one", {kRgba8, kLinear}};
   const std::string bilinear = test::ptx_of(request);
-  CHECK(occurrences(bilinear, ".entry") == 1);
-  CHECK(occurrences(bilinear, "ld.global.nc.u32") + occurrences(bilinear, "ld.global.nc.b32") == 4);
-  CHECK(!has(bilinear, "bra"));
+  CHECK(loads(bilinear) == 4 + 4);  // in the interior, and at an edge
 
   // With a variable in the program, a kernel has the code for every format.
   check_mentions(test::ptx_of("global int n; kernel void k(read_write image2d_t a) {"
