@@ -137,7 +137,7 @@ class Driver {
   virtual std::optional<source::Defines> translation_macros(const BuildOptions& /*options*/) const {
     return {};
   }
-  /// The source that the device's compiler is given, if it is not the request's own text.
+  /// For `build --emit`: the source that the compiler is given, if it is not the request's own text.
   virtual std::optional<std::string> translation(const BuildRequest& /*request*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
   virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;

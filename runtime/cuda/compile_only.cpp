@@ -17,11 +17,7 @@ class UnloadedModule final : public core::Module {
  public:
   explicit UnloadedModule(Image image) : image_(std::move(image)) {}
 
-  std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names;
-    for (const auto& function : image_.functions) names.push_back(function.first);
-    return names;
-  }
+  std::vector<std::string> kernel_names() const override { return image_.kernel_names(); }
 
   std::unique_ptr<core::Entry> entry(const std::string& name) const override {
     const auto listed = image_.functions.find(name);

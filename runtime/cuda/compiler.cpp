@@ -19,11 +19,7 @@ class Module final : public core::Module {
         shared_memory_bytes_(shared_memory_bytes),
         handle_(loaded, {context_}) {}
 
-  std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names;
-    for (const auto& function : image_.functions) names.push_back(function.first);
-    return names;
-  }
+  std::vector<std::string> kernel_names() const override { return image_.kernel_names(); }
 
   std::unique_ptr<core::Entry> entry(const std::string& name) const override {
     const auto listed = image_.functions.find(name);
@@ -86,11 +82,6 @@ std::string Driver::compiler_identity() {
 
 std::optional<source::Defines> Driver::translation_macros(const BuildOptions& options) const {
   return cuda::translation_macros(options);
-}
-
-std::optional<std::string> Driver::translation(const core::BuildRequest& request) const {
-  if (request.options.language != Language::opencl) return std::nullopt;
-  return translated(request).text;
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {

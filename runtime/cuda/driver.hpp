@@ -34,7 +34,6 @@ class Driver final : public core::Driver {
 
   std::string compiler_identity() override;
   std::optional<source::Defines> translation_macros(const BuildOptions& options) const override;
-  std::optional<std::string> translation(const core::BuildRequest& request) const override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
 

@@ -53,6 +53,12 @@ class FieldReader {
 
 }  // namespace
 
+std::vector<std::string> Image::kernel_names() const {
+  std::vector<std::string> names;
+  for (const auto& function : functions) names.push_back(function.first);
+  return names;
+}
+
 std::string Image::serialized() const {
   std::string bytes;
   const auto write = [&](const auto& field) { bytes += fmt::format("{}", field) + '\0'; };

@@ -27,6 +27,7 @@ struct Image {
   bool takes_any_format = false;              ///< See TranslatedSource.
   std::string warnings{};                     ///< The compiler's. They are not stored.
 
+  std::vector<std::string> kernel_names() const;
   std::string serialized() const;
   static Image deserialized(std::string_view bytes);
 };
