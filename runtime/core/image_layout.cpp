@@ -98,10 +98,14 @@ Order order_of(const ImageFormat& format, std::size_t channels) {
 
 }  // namespace
 
+unsigned image_rank(const ImageFormat& format) {
+  return format.axes + (format.kind == ImageFormat::Kind::array ? 1 : 0);
+}
+
 ImageLayout image_layout(const Argument& image) {
   const ImageFormat& format = Internals::image_format(image).value();
   const Shape& shape = image.array().shape();
-  const std::size_t rank = format.axes + (format.kind == ImageFormat::Kind::array ? 1 : 0);
+  const std::size_t rank = image_rank(format);
   if (format.axes == 0 || rank > 3 || (format.kind == ImageFormat::Kind::buffer && rank != 1))
     throw InputError("an image has 1 to 3 axes, an image array 1 or 2, and an image buffer 1");
   const std::size_t channels = shape.size() == rank ? 1 : shape.size() == rank + 1 ? shape.back() : 0;

@@ -32,6 +32,9 @@ struct ImageLayout {
   std::array<std::size_t, 3> extents;  ///< Width first. The layers follow the last axis, and the rest are 1.
 };
 
+/// The axes of an image's array, without that of the channels.
+unsigned image_rank(const ImageFormat& format);
+
 /// Throws InputError if the array's shape or type does not suit its format.
 ImageLayout image_layout(const Argument& image);
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "runtime/core/image_layout.hpp"
 #include "runtime/translate/builtins.hpp"
 #include "runtime/translate/components.hpp"
 #include "runtime/translate/constants.hpp"
@@ -20,7 +21,7 @@ std::optional<Type> color_type(std::string_view suffix, const ImageFormat& forma
 }
 
 Expression coordinates_of(Expression given, const ImageFormat& format, bool may_be_real) {
-  const unsigned rank = format.axes + (has_layers(format) ? 1 : 0);
+  const unsigned rank = core::image_rank(format);
   const DType element = may_be_real && given.type.is_real() ? DType::f32 : DType::i32;
   return converted(std::move(given), number_type(element, rank == 3 ? 4 : static_cast<int>(rank)));
 }

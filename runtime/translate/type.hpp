@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/core/dtype.hpp"
 #include "runtime/source/signature.hpp"
 #include "runtime/source/syntax.hpp"
 
@@ -70,7 +71,7 @@ struct Type {
   bool is_pointer() const { return is(Kind::pointer); }
   bool is_array() const { return is(Kind::array); }
   /// A scalar or a vector of them, as is `is_real`.
-  bool is_integer() const { return element <= DType::u64; }
+  bool is_integer() const { return core::is_integer(element); }
   bool is_real() const { return element >= DType::f16 && element <= DType::f64; }
   bool is_arithmetic() const { return is_integer() || is_real(); }
   bool is_signed() const;

@@ -119,9 +119,8 @@ void argument(std::string_view bytes) {
          kernel void g(char x) {} kernel void h(ulong2 x) {} kernel void i(float3 x) {} kernel void j(double x) {}
          typedef struct { char a; float3 v[2]; struct { short p, q[2]; } in[2]; } S; kernel void k(S x) {})",
       {}, Language::opencl);
-  const services::ArgumentContext context{
-      .names = {{"N", "12"}, {"TILE", "(N / 4)"}},
-      .image_format = [](std::size_t) { return ImageFormat{.normalized = true}; }};
+  const services::ArgumentContext context{.names = {{"N", "12"}, {"TILE", "(N / 4)"}},
+                                          .image_formats = {{.normalized = true}}};
   accepted([&] { services::parse_range(bytes, context.names); });
   // Files have their own targets, and a large random array is a fair request that takes long.
   const std::vector<std::string> fields = core::split(bytes, ':');

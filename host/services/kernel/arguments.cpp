@@ -201,7 +201,7 @@ std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const st
   for (std::size_t index = 0; index < texts.size(); ++index) {
     Slot& slot = slots.emplace_back(Slot{parameters[index], keys[index]});
     try {
-      if (slot.is_image()) slot.format = context.image_format(index);
+      if (slot.is_image()) slot.format = context.image_formats.at(index);
       if (has_packed_pixels) require_stated_packing(texts[index], slot.parameter);
       slot.argument = bind(slot, texts[index], context);
     } catch (const InputError& error) {

@@ -32,8 +32,7 @@ struct ArgumentContext {
   source::Defines names;
   std::uint64_t seed = 0;
   std::function<void(std::string_view)> on_notice;
-  /// The format of the image parameter at that index.
-  std::function<ImageFormat(std::size_t)> image_format;
+  std::vector<ImageFormat> image_formats;  ///< By parameter; only those of images mean anything.
 
   void notice(std::string_view text) const {
     if (on_notice) on_notice(text);

@@ -43,7 +43,6 @@ std::vector<std::string> twin_arguments(const KernelJob& job, const source::Defi
   return texts;
 }
 
-// By the parameter's index; only those of images mean anything.
 std::vector<ImageFormat> image_formats(const KernelFile& file, const source::KernelSignature& kernel,
                                        const std::map<std::string, std::string>& words) {
   std::vector<ImageFormat> formats;
@@ -95,7 +94,7 @@ Experiment::Experiment(Device device, const KernelJob& job, bool twin,
   const std::vector<ImageFormat> formats =
       image_formats(file, signature, twin ? decltype(job.image)() : job.image);
   slots_ = bind_arguments(signature, twin ? twin_arguments(job, names, range_.shared_bytes) : job.arguments,
-                          {names, job.seed, on_notice, [&](std::size_t index) { return formats[index]; }});
+                          {names, job.seed, on_notice, formats});
 
   std::vector<std::string> keys = keys_of(job.arguments);
   keys.resize(original.parameters.size());

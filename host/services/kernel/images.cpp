@@ -117,14 +117,10 @@ ImageFormat with_format_words(ImageFormat format, std::string_view words) {
   return format;
 }
 
-std::size_t image_rank(const ImageFormat& format) {
-  return format.axes + (format.kind == ImageFormat::Kind::array ? 1 : 0);
-}
-
 AnyArray in_image_order(const AnyArray& picture, Order order) { return reordered(picture, order, false); }
 
 AnyArray as_picture(const AnyArray& array, const ImageFormat& format) {
-  const std::size_t rank = image_rank(format);
+  const std::size_t rank = core::image_rank(format);
   const std::size_t width = array.shape()[rank - 1];
   const std::size_t channels = array.shape().size() > rank ? array.shape().back() : 1;
   const AnyArray picture = reordered(array, format.order, true);

@@ -10,9 +10,6 @@ namespace polykern::services {
 /// Changes the format as words such as "bgra,normalized" or "rgb565" say.
 ImageFormat with_format_words(ImageFormat format, std::string_view words);
 
-/// The axes of its array, without that of the channels.
-std::size_t image_rank(const ImageFormat& format);
-
 /// A picture's channels, which are red first and alpha last, in the image's order.
 AnyArray in_image_order(const AnyArray& picture, ImageFormat::Order order);
 /// An image's array as one picture: channels in a PNG's order, and layers or slices one below another.

@@ -33,7 +33,7 @@ void require_type(DType given, const source::Parameter& parameter) {
 }
 
 AnyArray read_raw(const std::string& file, const Wanted& wanted, const Slot& slot) {
-  if (slot.is_image() && (!wanted.type || (!wanted.shape && image_rank(slot.format) > 1)))
+  if (slot.is_image() && (!wanted.type || (!wanted.shape && core::image_rank(slot.format) > 1)))
     throw InputError("a .bin file tells neither type nor shape: the form is in:FILE:TYPE:SHAPE");
   if (wanted.type || !wanted.shape) return io::load_raw(file, wanted.type.value_or(DType::u8), wanted.shape);
   return io::load_raw(file, DType::u8, shape_as_bytes(*wanted.shape, slot.parameter));
@@ -56,8 +56,8 @@ std::size_t channels_in(const Shape& shape, const std::string& file, const io::P
 Shape shape_for_image(const io::PictureShape& stored, const ImageFormat& format) {
   const bool has_order = format.order != ImageFormat::Order::by_shape;
   const std::size_t channels = has_order ? core::channels_of(format.order) : 4;
-  if (image_rank(format) == 1) return {stored.height * stored.width, channels};
-  if (image_rank(format) == 2) return {stored.height, stored.width, channels};
+  if (core::image_rank(format) == 1) return {stored.height * stored.width, channels};
+  if (core::image_rank(format) == 2) return {stored.height, stored.width, channels};
   return {1, stored.height, stored.width, channels};
 }
 
@@ -110,7 +110,8 @@ AnyArray read_text(const std::string& file, std::optional<DType> type, const Slo
   if (!type && !slot.is_image())
     throw InputError("structs are read from a .bin file or a .npy file: of records, or of any type as bytes");
   const LoadOptions options{type.value_or(DType::f32), context.on_notice};
-  return slot.is_image() && image_rank(slot.format) > 1 ? io::load_table(file, options) : load(file, options);
+  return slot.is_image() && core::image_rank(slot.format) > 1 ? io::load_table(file, options)
+                                                              : load(file, options);
 }
 
 // So that a file such as x.raw is refused for its extension. In an archive, a colon leads to an array's name.

@@ -9,13 +9,10 @@
 #include "runtime/core/dtype.hpp"
 
 namespace polykern::services {
-namespace {
 
 bool has_name(const source::Defines& names, const std::string& name) {
   return std::ranges::count(names, name, &source::Defines::value_type::first) != 0;
 }
-
-}  // namespace
 
 void check_lets(const KernelJob& job) {
   source::Defines lets;

@@ -6,6 +6,8 @@
 
 namespace polykern::services {
 
+bool has_name(const source::Defines& names, const std::string& name);
+
 /// Throws InputError unless each `let` has a name of its own, which no -D has.
 void check_lets(const KernelJob& job);
 

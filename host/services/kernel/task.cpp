@@ -15,7 +15,6 @@
 #include "host/services/tasks.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/dtype.hpp"
-#include "runtime/core/internals.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -150,11 +149,10 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   }
   std::vector<Output> outputs;
   for (const auto& [name, position, slot] : experiment.outputs()) {
-    save(task.folder / fmt::format("{}.npy", position),
-         as_saved(experiment.slots()[slot], first.outputs[outputs.size()]));
     const Slot& given = experiment.slots()[slot];
-    const std::optional<ImageFormat>& image = core::Internals::image_format(given.argument);
-    const bool holds_fractions = image && image->normalized && image->packing == ImageFormat::Packing::none &&
+    save(task.folder / fmt::format("{}.npy", position), as_saved(given, first.outputs[outputs.size()]));
+    const bool holds_fractions = given.is_image() && given.format.normalized &&
+                                 given.format.packing == ImageFormat::Packing::none &&
                                  core::is_integer(given.argument.dtype());
     outputs.push_back({name, position, given.file, given.descr, holds_fractions});
   }

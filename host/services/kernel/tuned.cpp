@@ -23,7 +23,7 @@ std::vector<std::string> take_macros(const core::KernelTuning& stored, const Dev
   const source::Defines given = macros_for(device, job);
   std::vector<std::string> taken;
   for (const auto& [name, value] : stored.defines) {
-    if (std::ranges::count(given, name, &source::Defines::value_type::first) != 0) continue;
+    if (has_name(given, name)) continue;
     job.build.defines.emplace_back(name, value);
     taken.push_back(name + '=' + value);
   }
