@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME polykern)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The command, the library and its headers.")
 # The loader is opened at run time, so no tool can find that it is needed.
 set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
-set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, g++ | c++-compiler")
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "bash-completion, oclgrind, polykern-mpi, polykern-peers")
 
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The module behind --mpi and polykern::Cluster.")

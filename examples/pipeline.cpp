@@ -25,9 +25,7 @@ int main() {
     return {sum};
   };
 
-  std::vector<pk::Device> devices = pk::Runtime().devices();
-  std::erase_if(devices,
-                [](const pk::Device& device) { return !device.info().capabilities().builds_programs; });
+  const std::vector<pk::Device> devices = pk::Runtime().devices();
   bool all_agree = !devices.empty();
   for (const pk::Trial& trial : pk::compare(
            devices, sum_of_squares, {.expected = {pk::Array<int>::copy_of(std::vector{332'833'500})}})) {

@@ -28,11 +28,11 @@ constexpr std::array<BackendTraits, 4> kBackends{{
      .discover = [](const RuntimeOptions&) { return cuda::discover(); },
      .screen = [](const core::Prober& prober) { return prober.screen_whole("cuda", cuda::driver_file()); }},
     {.name = "openmp",
-     .capabilities = {.runs_host_code = true},
+     .capabilities = {.builds_programs = true, .runs_host_code = true},
      .tier = 2,
      .discover = [](const RuntimeOptions& options) { return cpu::discover_openmp(options.threads); }},
     {.name = "serial",
-     .capabilities = {.runs_host_code = true, .is_reference = true},
+     .capabilities = {.builds_programs = true, .runs_host_code = true, .is_reference = true},
      .tier = 0,
      .discover = [](const RuntimeOptions&) { return cpu::discover_serial(); }},
 }};

@@ -14,7 +14,6 @@
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/discovery.hpp"
-#include "runtime/opencl/registry.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern {
@@ -34,8 +33,7 @@ class core::RuntimeState {
   };
 
   explicit RuntimeState(const RuntimeOptions& options)
-      : context(std::make_shared<Context>(options, opencl::advice_on_kernels)),
-        sources_(backends().begin(), backends().end()) {}
+      : context(std::make_shared<Context>(options)), sources_(backends().begin(), backends().end()) {}
 
   /// Null if no back end has that name.
   const Source* source(std::string_view name) {

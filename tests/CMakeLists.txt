@@ -56,6 +56,7 @@ polykern_tests(
   host/workloads/matmul_hopper_test.cpp
   host/workloads/matmul_plan_test.cpp
   runtime/core/images_test.cpp
+  runtime/cpu/kernels_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
@@ -64,6 +65,7 @@ polykern_tests(
   tools/devices_test.cpp
   tools/faults_test.cpp
   tools/fractal_test.cpp
+  tools/host_test.cpp
   tools/kill_test.cpp
   tools/life_sort_knn_test.cpp
   tools/numbers_and_files_test.cpp

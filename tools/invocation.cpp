@@ -63,11 +63,13 @@ Team Invocation::team() {
 Device Invocation::kernel_device(const std::vector<std::string>& files) {
   if (selector("auto") != "auto") return runtime().device(selector("auto"));
   if (language_of({files.begin(), files.end()}) == Language::cuda) return runtime().device("cuda");
-  // For a workload `openmp` beats an emulated device, but only the device can run a kernel.
-  const auto builds = [](const Device& device) { return device.info().capabilities().builds_programs; };
+  // For a workload `openmp` beats an emulated device, but a kernel goes to any driver first.
+  const auto has_driver = [](const Device& device) { return device.info().runs_kernels(); };
   const Device best = runtime().automatic().device;
-  return builds(best) || std::ranges::none_of(runtime().devices(), builds) ? best
-                                                                           : runtime().device("opencl");
+  if (has_driver(best)) return best;
+  if (std::ranges::any_of(runtime().devices(), has_driver)) return runtime().device("opencl");
+  console.note(fmt::format("using {}, because {}", best.info().id, runtime().automatic().reason));
+  return best;
 }
 
 BuildOptions Invocation::build_options() const {

@@ -36,7 +36,8 @@ std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
        {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
        {"seed", "N", "For random arguments (default 1)"},
        {"check", "",
-        "Find writes past either end of a buffer or to an input, and outputs that are never written",
+        "Find writes past either end of a buffer or to an input, and outputs that are never written. With "
+        "`run -d serial`, any bad access or barrier, by line",
         Kind::toggle},
        {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
        {"cuda_options", "TEXT", "Options for NVRTC"},
@@ -67,6 +68,7 @@ KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string
                 .tolerance = {tolerance("rtol"), tolerance("atol")},
                 .diff_image = invocation.text("diff_image"),
                 .check = invocation.has("check"),
+                .debug = invocation.has("debug"),
                 .oclgrind = invocation.has("oclgrind"),
                 .divide = invocation.list("divide"),
                 .cuda = invocation.text("cuda"),
@@ -89,13 +91,17 @@ KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string
 
 std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {
   std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
-  const auto builds = [&](const Device& device) {
-    return needs_cuda ? device.info().capabilities().builds_cuda
-                      : device.info().capabilities().builds_programs;
+  const auto is_first_choice = [&](const Device& device) {
+    return needs_cuda ? device.info().capabilities().builds_cuda : device.info().runs_kernels();
   };
-  if (invocation.selector("all") == "all" && std::ranges::any_of(devices, builds))
-    std::erase_if(devices, std::not_fn(builds));
+  if (invocation.selector("all") == "all" && std::ranges::any_of(devices, is_first_choice))
+    std::erase_if(devices, std::not_fn(is_first_choice));
   return devices;
+}
+
+bool may_add_host(const Invocation& invocation, const KernelJob& job, const std::vector<Device>& devices) {
+  return invocation.selector("all") == "all" && language_of(job.files()) == Language::opencl &&
+         devices.front().info().runs_kernels();
 }
 
 ExitStatus show_usage(Invocation& invocation, const std::vector<std::string>& files,

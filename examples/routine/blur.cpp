@@ -8,11 +8,10 @@ constexpr int kRadius = 3;
 constexpr std::string_view kUsage =
     "usage: blur [--device auto] [--size 2048] [--memory-limit 8M] [--seconds 5]";
 
-const pk::Routine kBlur({.name = "blur",
-                         .files = pk::folder(KERNELS),
-                         .variants = {
-                             {"plain", {}, {"opencl", "cuda", "openmp", "serial"}},
-                             {"tiled", {{"TILE_X", 16, {16, 32, 64}}, {"TILE_Y", 16, {4, 8, 16}}}}}});
+const pk::Routine kBlur(
+    {.name = "blur",
+     .files = pk::folder(KERNELS),
+     .variants = {{"plain"}, {"tiled", {{"TILE_X", 16, {16, 32, 64}}, {"TILE_Y", 16, {4, 8, 16}}}}}});
 
 // The reference, with the same arguments as the kernels.
 void blur_on_host(float* result, const float* image, int width, int height, int above, int rows) {
@@ -36,7 +35,7 @@ void blur(const pk::Team& team, const Image& result, const Image& image, const p
   kBlur.run(team, job, options, [&](pk::Call& call, const pk::Piece& piece) {
     const int height = static_cast<int>(piece.size()), above = static_cast<int>(piece.halo(1).before);
     const int rows = height + static_cast<int>(piece.halo(1).size());
-    if (call.info().capabilities().runs_host_code) {
+    if (call.info().capabilities().runs_host_code && call.variant() == "plain") {  // needs no compiler
       return call.on_host([&] {
         blur_on_host(pk::overwrite<float>(piece[0]).data(), piece[1].as<float>().read().data(), width, height,
                      above, rows);

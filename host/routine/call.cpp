@@ -98,7 +98,7 @@ Kernel Call::kernel(std::string_view file, const std::string& name, const Define
   const routines::Candidate::KeptKernel kept =
       state_.candidate.kernels.get(key, [&] { return state_.find_kernel(*this, file, name, defines); });
   if (std::string& source = state_.report.source; state_.options.report != nullptr && source != "cuda")
-    source = kept.native_cuda ? "cuda" : info().capabilities().builds_cuda ? "mapped" : "opencl";
+    source = routines::kernel_source(info(), kept.native_cuda);
   // The kernel holds the device, which holds the program.
   return Internals::kernel(std::make_shared<core::KernelState>(core::KernelState{
       Internals::state(device()), {std::shared_ptr<void>(), kept.program}, kept.entry, kept.signature}));

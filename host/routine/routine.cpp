@@ -81,6 +81,13 @@ std::vector<Configuration> Routine::configurations(const Device& device,
   };
   if (options.variant.empty()) {
     for (const core::TuningEntry* entry : entries) consider(entry->variant);
+    // Code that was written for the host comes before kernels, which need a compiler there.
+    const auto plain = std::ranges::find(all, "plain", &Variant::name);
+    if (device.info().capabilities().runs_host_code && (plain == all.end() || plain->backends.empty())) {
+      for (const Variant& variant : all) {
+        if (!variant.backends.empty()) consider(variant.name);
+      }
+    }
     if (!consider("plain")) std::ranges::for_each(all, consider, &Variant::name);
     if (found.empty())
       throw UnsupportedError(

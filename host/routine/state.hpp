@@ -26,6 +26,13 @@ struct Candidate {
   Memo<KeptKernel> kernels;
 };
 
+/// Report::source, for a kernel on that device.
+inline const char* kernel_source(const DeviceInfo& device, bool native_cuda) {
+  return device.backend == Backend::opencl                  ? "opencl"
+         : native_cuda && device.capabilities().builds_cuda ? "cuda"
+                                                            : "mapped";
+}
+
 using Candidates = std::shared_ptr<std::vector<Candidate>>;
 
 }  // namespace routines

@@ -39,7 +39,7 @@ bool checks_bounds_itself(const DeviceInfo& info) { return is_oclgrind(info); }
 std::size_t Allocator::limit() const {
   const std::size_t chosen = device_.context().options.memory_limit;
   const std::size_t memory = device_.info().memory_bytes;
-  return chosen == 0 ? memory : std::min(chosen, memory);
+  return chosen == 0 || !device_.info().capabilities().has_buffers ? memory : std::min(chosen, memory);
 }
 
 std::size_t Allocator::largest_block() const {

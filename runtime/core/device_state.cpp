@@ -29,8 +29,8 @@ DeviceState::~DeviceState() {
 std::string DeviceState::label() const { return fmt::format("{} ({})", info_.id, info_.name); }
 
 void DeviceState::require_not_forked() const {
-  if (open_ ? os::forked_after_driver_started()
-            : info_.compute_units > 1 && os::forked_after_threads_started()) {
+  if (info_.capabilities().runs_host_code ? info_.compute_units > 1 && os::forked_after_threads_started()
+                                          : os::forked_after_driver_started()) {
     throw DeviceError(fmt::format(
         "{} cannot be used after a fork: exec a new process, or fork before the first use of a device",
         label()));
@@ -38,12 +38,9 @@ void DeviceState::require_not_forked() const {
 }
 
 Driver& DeviceState::driver() {
-  if (!open_) {
-    throw UnsupportedError(
-        fmt::format("{} runs only the built-in workloads. {}", info_.id, context_->advice_on_kernels()));
-  }
+  const bool has_vendor_driver = !info_.capabilities().runs_host_code;
   require_not_forked();
-  if (!os::drivers_usable())
+  if (has_vendor_driver && !os::drivers_usable())
     throw DeviceError(fmt::format("{} cannot be used while the process exits", label()));
   if (lost_)
     throw DeviceError(fmt::format("{} was lost in an earlier failure: restart the program", label()));
@@ -52,7 +49,7 @@ Driver& DeviceState::driver() {
     if (!driver_) {
       const double start = now();
       driver_ = open_();
-      os::note_driver_started();
+      if (has_vendor_driver) os::note_driver_started();
       context_->trace.add(info_.id, Trace::Track::build, "open the device", start);
     }
     opened_ = true;

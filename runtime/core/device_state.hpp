@@ -29,7 +29,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   /// "opencl:0 (NVIDIA H100)", for messages.
   std::string label() const;
 
-  /// Throws UnsupportedError on `openmp` and `serial`, and DeviceError once the device is lost.
+  /// Throws DeviceError once the device is lost, and UnsupportedError on `openmp` and `serial` with no
+  /// compiler.
   Driver& driver();
   /// Throws DeviceError in a child that was forked after the threads that this device needs had started.
   void require_not_forked() const;

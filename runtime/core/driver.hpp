@@ -52,12 +52,23 @@ enum class Timing {
   whole,   ///< It is timed alone.
 };
 
+/// One kernel of a program, built again for a launch that its first build does not serve.
+struct Specialization {
+  std::string kernel{};
+  std::vector<std::uint32_t> formats{};  ///< Of its images and samplers, unless they are the usual ones.
+  bool is_conservative = false;          ///< Its arrays may overlap, and its ids may need 64 bits.
+
+  auto operator<=>(const Specialization& other) const = default;
+};
+
 /// A kernel in a module.
 class Entry {
  public:
   virtual ~Entry() = default;
-  /// What the kernel must be built again for, to take these images and samplers. Usually nothing.
-  virtual std::vector<std::uint32_t> formats_for(std::span<const Argument> /*arguments*/) const { return {}; }
+  /// What it must be built again for, without its name. Usually nothing.
+  virtual Specialization specialization_for(const Range&, std::span<const Argument>) const { return {}; }
+  /// For a driver that does not choose: the range's work-group size, or one that divides the range.
+  Extents group_for(const Range& range) const;
 
   KernelInfo info;
   /// Its static local memory, which counts against the device's limit. 0 if the compiler has already checked
@@ -80,14 +91,6 @@ class Module {
   virtual std::string binary() const = 0;
   /// What the compiler said, if it was compiled rather than loaded.
   virtual std::string warnings() const { return {}; }
-};
-
-/// One kernel of a program, built for what Entry::formats_for gave.
-struct Specialization {
-  std::string kernel;
-  std::vector<std::uint32_t> formats;
-
-  auto operator<=>(const Specialization& other) const = default;
 };
 
 struct BuildRequest {
@@ -133,6 +136,8 @@ class Driver {
 
   /// Identifies the device, driver and compiler, for the program cache's key.
   virtual std::string compiler_identity() = 0;
+  /// Whether its binaries are libraries that this process loads, which only the user may have written.
+  virtual bool loads_libraries() const { return false; }
   /// The predefined macros, if polykern preprocesses this source itself to translate it; else nothing.
   virtual std::optional<source::Defines> translation_macros(const BuildOptions& /*options*/) const {
     return {};
@@ -161,7 +166,7 @@ class Driver {
 struct Discovery {
   struct Found {
     DeviceInfo info;
-    std::function<std::unique_ptr<Driver>()> open;  ///< Empty for `openmp` and `serial`.
+    std::function<std::unique_ptr<Driver>()> open;
   };
   std::vector<Found> devices;
   std::vector<Problem> problems;

@@ -31,13 +31,6 @@ void check_guard_zones(const KernelState& kernel, std::span<const Argument> argu
   }
 }
 
-bool is_also_output(const Argument& argument, std::span<const Argument> arguments) {
-  return std::ranges::any_of(arguments, [&](const Argument& other) {
-    return Internals::is_array(other) && other.access() != Access::in &&
-           Internals::storage(other.array()).overlaps(Internals::storage(argument.array()));
-  });
-}
-
 // Whether the kernel may write an array that the caller gave only as an input, or an image that it reads.
 bool may_write_input(const KernelState& kernel, std::span<const Argument> arguments, std::size_t index) {
   const Argument& argument = arguments[index];
@@ -85,6 +78,27 @@ void check_inputs_unchanged(const KernelState& kernel, std::span<const Argument>
 
 }  // namespace
 
+bool is_also_output(const Argument& argument, std::span<const Argument> arguments) {
+  return Internals::is_array(argument) && std::ranges::any_of(arguments, [&](const Argument& other) {
+           return &other != &argument && Internals::is_array(other) && other.access() != Access::in &&
+                  Internals::storage(other.array()).overlaps(Internals::storage(argument.array()));
+         });
+}
+
+Extents Entry::group_for(const Range& range) const {
+  if (range.local.rank() != 0) return range.local;
+  constexpr std::size_t kUsualSize = 256;
+  constexpr std::array<std::size_t, 3> kLongest{kUsualSize, kUsualSize, 64};
+  std::array<std::size_t, 3> sizes{};
+  std::size_t room = std::min(kUsualSize, info.max_group_size);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    sizes[axis] = std::min({room, kLongest[axis], range.global[axis]});
+    while (range.global[axis] % sizes[axis] != 0) --sizes[axis];
+    room /= sizes[axis];
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
 Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : device_(device) {
   bound_.reserve(arguments.size());
   try {
@@ -115,10 +129,10 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
     range.local = leading_axes(kernel.entry->required_group, range.global.rank());
   }
   check_arguments(kernel, arguments);
-  std::vector<std::uint32_t> formats = kernel.entry->formats_for(arguments);
-  Entry& entry = formats.empty()
-                     ? *kernel.entry
-                     : kernel.program->specialized(device, {kernel.entry->info.name, std::move(formats)});
+  Specialization specialization = kernel.entry->specialization_for(range, arguments);
+  const bool is_usual = specialization == Specialization();
+  if (!is_usual) specialization.kernel = kernel.entry->info.name;
+  Entry& entry = is_usual ? *kernel.entry : kernel.program->specialized(device, specialization);
   check_range(entry, device, range, arguments);
   if (range.global[0] == 0 || range.global[1] == 0 || range.global[2] == 0) return {};
 

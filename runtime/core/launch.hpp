@@ -30,6 +30,9 @@ class Bindings {
   std::optional<Position> position_;
 };
 
+/// Whether this one of `arguments` is an array that another of them writes.
+bool is_also_output(const Argument& argument, std::span<const Argument> arguments);
+
 /// Checks, binds and queues one launch. An empty range queues nothing, and gives ticket 0.
 Position launch(const KernelState& kernel, Range range, std::span<const Argument> arguments, Timing timing);
 

@@ -22,16 +22,18 @@ std::string cache_key(DeviceState& device, const BuildRequest& request) {
   return digest(joined(
       {std::string(version()), device.driver().compiler_identity(), source::define_lines(options.defines),
        request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
-       fmt::format("{} {} {} {} {} {}", static_cast<int>(options.language), request.exact_arithmetic,
-                   request.architecture_specific, request.describes_parameters, request.specialization.kernel,
-                   fmt::join(request.specialization.formats, ","))},
+       fmt::format("{} {} {} {} {} {} {} {}", static_cast<int>(options.language),
+                   static_cast<int>(options.instrumentation), request.specialization.is_conservative,
+                   request.exact_arithmetic, request.architecture_specific, request.describes_parameters,
+                   request.specialization.kernel, fmt::join(request.specialization.formats, ","))},
       std::string_view("\0", 1)));
 }
 
 std::unique_ptr<Module> load_cached(DeviceState& device, const BuildRequest& request,
                                     const std::string& key) {
   const ProgramCache& cache = device.context().cache;
-  const std::optional<ProgramCache::Entry> entry = cache.find(key);
+  const std::optional<ProgramCache::Entry> entry =
+      device.driver().loads_libraries() ? cache.find_private(key) : cache.find(key);
   if (!entry) return nullptr;
   try {
     return device.driver().load(request, entry->binary);

@@ -23,7 +23,7 @@ class BuiltProgram {
   Entry& entry(const std::string& name);
   /// Null if it is not known.
   const source::KernelSignature* signature(std::string_view name) const;
-  /// A kernel built again; see Entry::formats_for.
+  /// A kernel built again; see Entry::specialization_for.
   Entry& specialized(DeviceState& device, const Specialization& specialization);
 
  private:

@@ -48,11 +48,14 @@ std::optional<ProgramCache::Entry> ProgramCache::decode(std::string_view bytes) 
   return entry;
 }
 
-std::optional<ProgramCache::Entry> ProgramCache::find(const std::string& key) const {
+std::optional<ProgramCache::Entry> ProgramCache::read(const std::string& key, bool must_be_private) const {
   std::error_code ignored;
   if (folder_.empty() || !std::filesystem::is_regular_file(path_of(key), ignored)) return std::nullopt;
   try {
-    std::optional<Entry> entry = decode(os::read_file(path_of(key), kLargestEntry));
+    os::InputFile file(path_of(key));
+    // The open file is asked, since its name may have come to mean another.
+    if (must_be_private && !file.is_private()) throw InputError("others can write " + file.path().string());
+    std::optional<Entry> entry = decode(file.read_rest(kLargestEntry));
     if (entry && entry->key == key) return entry;
     log(LogLevel::info, "ignoring the damaged cache entry {}", path_of(key).string());
   } catch (const Error& error) {
@@ -61,13 +64,31 @@ std::optional<ProgramCache::Entry> ProgramCache::find(const std::string& key) co
   return std::nullopt;
 }
 
+std::string ProgramCache::why_not_private() const {
+  std::error_code ignored;
+  if (!std::filesystem::exists(folder_, ignored) || os::is_private(folder_)) return {};
+  return fmt::format(
+      "libraries are not loaded from the cache {}, since others can write there: make it yours alone (chmod "
+      "go-w), or set POLYKERN_CACHE_DIR",
+      folder_.string());
+}
+
+std::optional<ProgramCache::Entry> ProgramCache::find_private(const std::string& key) const {
+  if (const std::string why = why_not_private(); !why.empty()) {
+    warn_once({why});
+    return std::nullopt;
+  }
+  return read(key, /*must_be_private=*/true);
+}
+
 void ProgramCache::store(const Entry& entry) const {
   if (folder_.empty()) return;
   try {
     std::error_code ignored;
-    std::filesystem::create_directories(folder_, ignored);
+    if (std::filesystem::create_directories(folder_, ignored)) os::make_private(folder_);
     evict(entry.key);  // the old entry may be read-only, or not a regular file
     os::write_file(path_of(entry.key), encode(entry));
+    os::make_private(path_of(entry.key));
   } catch (const Error& error) {
     log(LogLevel::info, "not caching {}: {}", entry.label, error.what());
   }

@@ -23,7 +23,11 @@ class ProgramCache {
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   const std::filesystem::path& folder() const { return folder_; }
-  std::optional<Entry> find(const std::string& key) const;
+  std::optional<Entry> find(const std::string& key) const { return read(key, /*must_be_private=*/false); }
+  /// As `find`, unless another user could have written the entry.
+  std::optional<Entry> find_private(const std::string& key) const;
+  /// Why `find_private` finds nothing here, and what to do; empty if it may.
+  std::string why_not_private() const;
   void store(const Entry& entry) const;
   void evict(const std::string& key) const;
   /// The keys of the entries on disk, damaged ones too.
@@ -34,6 +38,7 @@ class ProgramCache {
   static std::optional<Entry> decode(std::string_view bytes);
 
  private:
+  std::optional<Entry> read(const std::string& key, bool must_be_private) const;
   std::filesystem::path path_of(const std::string& key) const;
 
   std::filesystem::path folder_;

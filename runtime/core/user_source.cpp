@@ -83,7 +83,6 @@ UserSource::UserSource(DeviceState& device, const std::vector<source::File>& fil
     : device_(device),
       request_{.name = program_name(files), .options = std::move(options), .describes_parameters = true} {
   request_.options.defines = checked_macros(request_.options.defines);
-  device.driver();  // throws on `openmp` and `serial`
   if (language() == Language::cuda && !device.info().capabilities().builds_cuda) {
     throw UnsupportedError(fmt::format("{} is CUDA, which {} cannot build: choose a cuda device",
                                        request_.name, device.label()));

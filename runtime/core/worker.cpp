@@ -8,6 +8,7 @@
 
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/installation.hpp"
 
@@ -83,6 +84,7 @@ os::Process Worker::process_for(const Request& request) const {
   os::Process process{request.wrapper,     request.variables,
                       folder() / "output", request.shows_errors ? "" : folder() / "errors",
                       request.seconds,     request.stop};
+  process.variables.emplace("TMPDIR", folder());  // so that one that dies leaves nothing behind
   process.words.insert(process.words.end(), {options_.worker, "worker", folder()});
   return process;
 }
@@ -100,8 +102,9 @@ std::optional<Worker::Reply> Worker::Session::resume() {
   Reply reply{.failure = *failure, .printed = start_of(process_.output)};
   if (!process_.errors.empty()) reply.errors = start_of(process_.errors);
   if (!fs::exists(folder / "started") && !reply.failure.starts_with("hung")) {
-    throw UnsupportedError(fmt::format("{} did not start as the worker of polykern {}",
-                                       worker_.options_.worker.string(), version()));
+    throw UnsupportedError(fmt::format("{} did not start as the worker of polykern {}{}{}",
+                                       worker_.options_.worker.string(), version(),
+                                       reply.errors.empty() ? "" : ":\n", trimmed(reply.errors)));
   }
   if (reply.failure.empty()) reply.message = read_message(folder / "reply");
   if (reply.failure.empty() && reply.message.is_null()) reply.failure = "ended its process";

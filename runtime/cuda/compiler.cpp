@@ -4,8 +4,8 @@
 
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/target/formats.hpp"
 #include "runtime/cuda/target/translation.hpp"
+#include "runtime/translate/formats.hpp"
 
 namespace polykern::cuda {
 namespace {
@@ -71,8 +71,9 @@ class Module final : public core::Module {
 
 }  // namespace
 
-std::vector<std::uint32_t> Entry::formats_for(std::span<const Argument> arguments) const {
-  return translated && !takes_any_format ? unusual_formats(arguments) : std::vector<std::uint32_t>();
+core::Specialization Entry::specialization_for(const Range&, std::span<const Argument> arguments) const {
+  if (!translated || takes_any_format) return {};
+  return {.formats = translate::unusual_formats(arguments)};
 }
 
 std::string Driver::compiler_identity() {

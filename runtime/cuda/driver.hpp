@@ -10,9 +10,8 @@ namespace polykern::cuda {
 
 class Entry : public core::Entry {
  public:
-  std::vector<std::uint32_t> formats_for(std::span<const Argument> arguments) const override;
-  /// The range's work-group size, or one that divides the range.
-  Extents group_for(const Range& range) const;
+  core::Specialization specialization_for(const Range& range,
+                                          std::span<const Argument> arguments) const override;
 
   CUfunction function = nullptr;
   CUfunction idle = nullptr;  ///< The module's kIdleKernel, if it has one.

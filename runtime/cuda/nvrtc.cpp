@@ -107,7 +107,7 @@ Input opencl_input(const core::BuildRequest& request, int version) {
   input.image.warnings = std::move(source.warnings);
   for (translate::Kernel& kernel : source.kernels) {
     input.image.functions[kernel.name] = {
-        .symbol = entry_symbol(kernel.name),
+        .symbol = translate::entry_symbol(kernel.name),
         .required_group = kernel.required_group.value_or(std::array<std::size_t, 3>{}),
         .refusal = std::move(kernel.refusal)};
   }

@@ -9,13 +9,12 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/cuda/driver.hpp"
-#include "runtime/cuda/target/formats.hpp"
 #include "runtime/cuda/target/translation.hpp"
+#include "runtime/translate/formats.hpp"
 
 namespace polykern::cuda {
 namespace {
 
-constexpr std::size_t kDefaultGroupSize = 256;
 constexpr std::size_t kLocalAlignment = 128;
 constexpr double kLongPauseSeconds = 500e-6;
 
@@ -90,14 +89,15 @@ class Parameters {
     const core::ArgumentKind kind = core::Internals::kind(argument);
     if (kind == core::ArgumentKind::value)
       return const_cast<std::byte*>(core::Internals::value(argument).data());
-    if (kind == core::ArgumentKind::sampler) return kept(sampler_bits(argument));
+    if (kind == core::ArgumentKind::sampler) return kept(translate::sampler_bits(argument));
     if (kind == core::ArgumentKind::local) {
       const std::uint64_t offset = round_up(shared_bytes_, kLocalAlignment);
       shared_bytes_ = offset + core::Internals::local_bytes(argument);
       return kept(offset);
     }
     const CUdeviceptr address = memory != nullptr ? address_of(*memory) : 0;
-    return core::Internals::image_format(argument) ? kept(image_argument(argument, address)) : kept(address);
+    return core::Internals::image_format(argument) ? kept(translate::image_argument(argument, address))
+                                                   : kept(address);
   }
 
   std::array<std::byte, 1024> room_;  // avoids a heap allocation per launch
@@ -107,19 +107,6 @@ class Parameters {
 };
 
 }  // namespace
-
-Extents Entry::group_for(const Range& range) const {
-  if (range.local.rank() != 0) return range.local;
-  constexpr std::array<std::size_t, 3> kLongest{kDefaultGroupSize, kDefaultGroupSize, 64};
-  std::array<std::size_t, 3> sizes{};
-  std::size_t room = std::min(kDefaultGroupSize, info.max_group_size);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    sizes[axis] = std::min({room, kLongest[axis], range.global[axis]});
-    while (range.global[axis] % sizes[axis] != 0) --sizes[axis];
-    room /= sizes[axis];
-  }
-  return {sizes[0], sizes[1], sizes[2]};
-}
 
 Driver::Driver(CUdevice device, DeviceInfo info)
     : info_(std::move(info)),

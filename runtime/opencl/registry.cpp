@@ -102,22 +102,6 @@ std::vector<Registration> registrations() {
   return found;
 }
 
-std::string advice_on_kernels() {
-  std::vector<std::string> drivers;
-  for (const Registration& driver : registrations()) {
-    if (!driver.library.empty())
-      drivers.push_back(core::contains(driver.library, "pocl") ? "PoCL" : driver.library);
-  }
-  if (drivers.empty()) {
-    return "This machine has no OpenCL driver: choose a CUDA device if `polykern devices` lists one, or to "
-           "run a kernel on the CPU, install PoCL (apt install pocl-opencl-icd)";
-  }
-  return fmt::format(
-      "To run a kernel, choose a device such as `opencl`, which this machine has from {}; `polykern "
-      "devices` lists them",
-      core::joined(drivers));
-}
-
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library) {
   if (library.empty()) return {.load_error = "the file is empty or unreadable"};
   return verdict_on_all(prober, {{library}});

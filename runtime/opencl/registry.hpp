@@ -17,8 +17,6 @@ struct Registration {
 /// The folder of .icd files, or the one file or library, that the environment points the loader to.
 std::filesystem::path vendors_path();
 std::vector<Registration> registrations();
-/// How to get a device that runs kernels on this machine. It loads no driver.
-std::string advice_on_kernels();
 
 /// The verdict on one driver by itself, whether or not it is registered.
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library);

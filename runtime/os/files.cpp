@@ -67,6 +67,10 @@ void require_space(const fs::path& path, const fs::path& folder, std::uint64_t b
   fail("write", path, fmt::format("it needs {} bytes, and the disk has only {} free", bytes, available));
 }
 
+bool only_user_writes(const struct stat& status) {
+  return status.st_uid == ::geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 }  // namespace
 
 InputFile::InputFile(fs::path path)
@@ -98,21 +102,37 @@ void InputFile::seek(std::uint64_t offset) {
   if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail("seek in", path_, errno);
 }
 
-std::string read_file(const fs::path& path, std::uint64_t limit) {
+std::string InputFile::read_rest(std::uint64_t limit) {
   constexpr std::size_t kUnknownSizeStep = 65536;
-  InputFile file(path);
   std::string text;
   // Asking for one byte more than the size finds the end in one step. Pipes and /proc have no size.
-  std::size_t step = file.size() > 0 ? file.size() + 1 : kUnknownSizeStep;
-  while (std::max<std::uint64_t>(file.size(), text.size()) <= limit) {
+  std::size_t step = size_ > 0 ? size_ + 1 : kUnknownSizeStep;
+  while (std::max<std::uint64_t>(size_, text.size()) <= limit) {
     const std::size_t start = text.size();
     text.resize(start + step);
-    const std::size_t count = file.read(std::as_writable_bytes(std::span(text)).subspan(start));
+    const std::size_t count = read(std::as_writable_bytes(std::span(text)).subspan(start));
     text.resize(start + count);
     if (count < step && text.size() <= limit) return text;
     step = kUnknownSizeStep;
   }
-  fail("read", path, fmt::format("it is longer than {} bytes", limit));
+  fail("read", path_, fmt::format("it is longer than {} bytes", limit));
+}
+
+bool InputFile::is_private() const {
+  struct stat status{};
+  return ::fstat(descriptor_, &status) == 0 && only_user_writes(status);
+}
+
+std::string read_file(const fs::path& path, std::uint64_t limit) { return InputFile(path).read_rest(limit); }
+
+bool is_private(const fs::path& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 && only_user_writes(status);
+}
+
+void make_private(const fs::path& path) {
+  std::error_code ignored;
+  fs::permissions(path, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove, ignored);
 }
 
 bool is_writable_folder(const fs::path& folder) {

@@ -22,7 +22,10 @@ class InputFile {
   std::uint64_t size() const { return size_; }
   /// Fills `into` from the current position, and returns fewer bytes only at the end of the file.
   std::size_t read(std::span<std::byte> into);
+  /// A file longer than `limit` is refused.
+  std::string read_rest(std::uint64_t limit);
   void seek(std::uint64_t offset);
+  bool is_private() const;
 
  private:
   std::filesystem::path path_;
@@ -35,6 +38,11 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit = U
 
 /// What a folder holds, in order of name; nothing if it cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
+
+/// Whether the user owns it, and nobody else may write to it.
+bool is_private(const std::filesystem::path& path);
+/// Takes others' right to write away, where it can.
+void make_private(const std::filesystem::path& path);
 
 /// Whether it exists, and files can be made in it.
 bool is_writable_folder(const std::filesystem::path& folder);

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <utility>
+
 namespace polykern::os {
 
 Library::Library(std::initializer_list<std::string> names) {
@@ -22,6 +24,10 @@ std::filesystem::path Library::path() const {
   link_map* map = nullptr;
   if (handle_ == nullptr || dlinfo(handle_, RTLD_DI_LINKMAP, &map) != 0) return {};
   return map->l_name;
+}
+
+void Library::close() {
+  if (handle_ != nullptr) dlclose(std::exchange(handle_, nullptr));
 }
 
 void* Library::symbol(const char* name) const { return handle_ == nullptr ? nullptr : dlsym(handle_, name); }

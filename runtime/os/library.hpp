@@ -6,7 +6,7 @@
 
 namespace polykern::os {
 
-/// A shared library. It is never unloaded: drivers leave threads and exit handlers behind.
+/// A shared library. It stays loaded after this goes: drivers leave threads and exit handlers behind.
 class Library {
  public:
   /// Opens the first of the names that loads. Check `loaded`, and `error` for the reason.
@@ -16,6 +16,8 @@ class Library {
   const std::string& error() const { return error_; }
   /// The file that was really opened.
   std::filesystem::path path() const;
+
+  void close();
 
   /// Sets `function`, to null if the library lacks the symbol.
   template <class Function>

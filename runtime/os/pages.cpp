@@ -71,6 +71,23 @@ Pages::~Pages() {
   }
 }
 
+FencedPages::FencedPages(std::size_t bytes, std::size_t fence_bytes) {
+  const auto in_pages = [page = static_cast<std::size_t>(getpagesize())](std::size_t size) {
+    return (size + page - 1) / page * page;
+  };
+  const Unmap sizes{in_pages(bytes), in_pages(fence_bytes)};
+  void* start = mmap(nullptr, sizes.bytes + 2 * sizes.fence_bytes, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start != MAP_FAILED) data_ = {static_cast<std::byte*>(start) + sizes.fence_bytes, sizes};
+  if (!data_ || mprotect(data(), size(), PROT_READ | PROT_WRITE) != 0)
+    throw OutOfMemoryError(fmt::format("the system refused {} bytes of host memory", bytes));
+  madvise(data(), size(), MADV_NOHUGEPAGE);
+}
+
+void FencedPages::Unmap::operator()(std::byte* data) const {
+  munmap(data - fence_bytes, bytes + 2 * fence_bytes);
+}
+
 std::uint64_t total_memory() {
   const auto installed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   return std::min({installed, number_in("/sys/fs/cgroup/memory.max", "", installed),

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace polykern::os {
 
@@ -23,6 +24,27 @@ class Pages {
   std::byte* data_ = nullptr;
   void* allocation_ = nullptr;
   std::size_t mapped_bytes_ = 0;  // 0 where the heap served it
+};
+
+/// Pages of zeros between two fences, in which any access faults. Only the pages that are touched take
+/// memory.
+class FencedPages {
+ public:
+  FencedPages() = default;
+  /// Throws OutOfMemoryError if the system refuses.
+  FencedPages(std::size_t bytes, std::size_t fence_bytes);
+
+  std::byte* data() const { return data_.get(); }
+  /// A whole number of pages.
+  std::size_t size() const { return data_ ? data_.get_deleter().bytes : 0; }
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    std::size_t fence_bytes;
+    void operator()(std::byte* data) const;
+  };
+  std::unique_ptr<std::byte, Unmap> data_;
 };
 
 /// Installed memory, or the container's limit if that is less.

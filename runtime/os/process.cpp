@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <mutex>
 #include <polykern/error.hpp>
 #include <set>
@@ -19,6 +20,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 
 namespace polykern::os {
@@ -74,6 +76,16 @@ std::optional<int> wait_for(pid_t child, const std::function<bool(double seconds
   return std::nullopt;
 }
 
+// Such as a worker's compiler. Each is stopped first, so that it starts no more.
+void kill_with_descendants(pid_t process) {
+  kill(process, SIGSTOP);
+  for (const std::filesystem::path& thread : entries_of(fmt::format("/proc/{}/task", process))) {
+    std::ifstream children(thread / "children");
+    for (pid_t child = 0; children >> child;) kill_with_descendants(child);
+  }
+  kill(process, SIGKILL);
+}
+
 struct LivingFolders {
   std::mutex mutex;
   std::set<std::filesystem::path> paths;
@@ -97,7 +109,7 @@ Child::~Child() { kill_if_running(); }
 
 void Child::kill_if_running() noexcept {
   if (id_ == 0) return;
-  kill(id_, SIGKILL);
+  kill_with_descendants(id_);
   // One in uninterruptible sleep never dies.
   wait_for(std::exchange(id_, 0), [](double seconds) { return seconds >= kSecondsToDie; });
 }
@@ -120,6 +132,13 @@ void bind_to_parent() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit none{};
   setrlimit(RLIMIT_CORE, &none);
+}
+
+bool is_being_debugged() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") continue;
+  return status >> word && word != "0";
 }
 
 std::filesystem::path find_program(const std::string& name) {

@@ -22,7 +22,7 @@ struct Process {
   std::stop_token stop;
 };
 
-/// A running program. It is killed if it outlives this.
+/// A running program. If it outlives this, it is killed, with whatever it has started.
 class Child {
  public:
   /// Throws UnsupportedError if it cannot be started.
@@ -46,6 +46,9 @@ class Child {
 
 /// For the child: it ends when its parent does, and leaves no core file.
 void bind_to_parent();
+
+/// Whether a debugger controls this process.
+bool is_being_debugged();
 
 /// The program of that name on PATH; empty if there is none.
 std::filesystem::path find_program(const std::string& name);

@@ -38,4 +38,13 @@ DefaultFloatMode::DefaultFloatMode() {
 
 DefaultFloatMode::~DefaultFloatMode() { fesetmode(&before_); }
 
+void flush_subnormals() {
+#if defined(__x86_64__)
+  constexpr unsigned kFlushResultsAndOperands = 0x8040;
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | kFlushResultsAndOperands);
+#elif defined(__aarch64__)
+  asm volatile("mrs x9, fpcr\n orr x9, x9, 1 << 24\n msr fpcr, x9" : : : "x9");
+#endif
+}
+
 }  // namespace polykern::os

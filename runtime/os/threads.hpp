@@ -23,4 +23,8 @@ class DefaultFloatMode {
   femode_t before_;
 };
 
+/// Makes this thread take subnormal numbers for zero, where it can, until the DefaultFloatMode around it
+/// ends.
+void flush_subnormals();
+
 }  // namespace polykern::os

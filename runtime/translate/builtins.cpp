@@ -114,7 +114,7 @@ std::optional<std::size_t> BuiltinOverloads::likeliest(std::span<const std::size
 }
 
 Expression BuiltinOverloads::call(std::size_t index, Expressions arguments) const {
-  const Builtin& builtin = families_[instances_[index].family];
+  const Builtin& builtin = family(index);
   const Type& type = instances_[index].type;
   const Overload& overload = overloads_[index];
   for (std::size_t i = 0; i < arguments.size(); ++i)

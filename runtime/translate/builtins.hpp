@@ -15,7 +15,7 @@ class BuiltinOverloads {
   /// Compilers disagree about ambiguous calls such as max(1, 2u), so this takes C's usual conversions.
   /// Nothing if that would drop a fraction.
   std::optional<std::size_t> likeliest(std::span<const std::size_t> tied, const Expressions& arguments) const;
-  Builtin::Part part(std::size_t index) const { return families_[instances_[index].family].part; }
+  const Builtin& family(std::size_t index) const { return families_[instances_[index].family]; }
   Expression call(std::size_t index, Expressions arguments) const;
 
  private:

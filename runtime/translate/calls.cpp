@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "runtime/core/text.hpp"
 #include "runtime/translate/builtins.hpp"
 #include "runtime/translate/components.hpp"
 #include "runtime/translate/constants.hpp"
@@ -19,9 +20,18 @@ Overload overload_of(const Definition& function) {
 
 bool is_builtin_name(const std::string& name) { return name == "printf" || !builtins_named(name).empty(); }
 
-bool orders_memory(std::string_view builtin) {
-  return builtin.ends_with("barrier") || builtin.ends_with("_fence") || builtin.ends_with("_explicit") ||
-         builtin.starts_with("work_group_") || builtin == "wait_group_events";
+Needs needs_of_builtin(std::string_view name, const Builtin& builtin) {
+  const bool is_collective = builtin.part == Builtin::Part::collectives;
+  const bool is_barrier = name.ends_with("barrier") || name == "wait_group_events";
+  // Exchanges make locks, and C11's atomics take a memory order.
+  const bool orders =
+      name.ends_with("xchg") || (name.starts_with("atomic_") && core::contains(builtin.signature, "?"));
+  const bool sees_only_range = name.starts_with("get_global_") || name.ends_with("_local_size") ||
+                               name == "get_num_groups" || name == "get_work_dim";
+  return {.collectives = is_collective,
+          .synchronizes = is_barrier || name.ends_with("_fence") || orders || name.starts_with("work_group_"),
+          .waits = is_barrier || (is_collective && !name.starts_with("get_")),
+          .sees_group = builtin.form == Builtin::Form::item && !sees_only_range};
 }
 
 /// One of clang's integer built-ins, which take and give other types than OpenCL's.
@@ -104,11 +114,10 @@ Expression Parser::call(const Node& callee, Cursor in) {
     for (std::size_t& index : best) index -= own.size();
     if (const std::optional<std::size_t> index =
             best.size() == 1 ? best[0] : builtins.likeliest(best, arguments)) {
-      if (current_ != nullptr) {
-        current_->uses_collectives |= builtins.part(*index) == Builtin::Part::collectives;
-        current_->synchronizes |= orders_memory(name);
-      }
-      return builtins.call(*index, std::move(arguments));
+      const Needs needs = needs_of_builtin(name, builtins.family(*index));
+      if (current_ != nullptr) current_->needs.add(needs);
+      Expression result = builtins.call(*index, std::move(arguments));
+      return needs.waits ? marked(std::move(result)) : result;
     }
   }
   if (std::optional<Expression> result = special_builtin(name, arguments)) return *result;
@@ -144,7 +153,16 @@ Expression Parser::call_defined(Definition& function, Expressions arguments) {
     arguments[i] = converted(std::move(arguments[i]), overload.parameters[i]);
   Expression result = call_of(overload.result, function.symbol, arguments, kItem);
   result.has_effects = true;
-  return result;
+  return function.may_wait || !function.text ? marked(std::move(result)) : result;
+}
+
+Expression Parser::marked(Expression call) {
+  if (current_ != nullptr) current_->may_wait = true;
+  if (marks_places_ && body_ != nullptr) {
+    call.text = fmt::format("cl::at_place({}, {{{}{}}}, CL_LAMBDA() {{ return {}; }})", kItem, body_->turns,
+                            ++site_count_, call.text);
+  }
+  return call;
 }
 
 // Those whose arguments are not all values.

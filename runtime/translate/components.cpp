@@ -10,6 +10,9 @@
 namespace polykern::translate {
 namespace {
 
+// From here on, the target chooses how lanes are stored; see prelude/vectors.h.
+constexpr int kWideLanes = 8;
+
 std::vector<int> lanes_named(const std::string& name, const Type& vector) {
   std::vector<int> lanes;
   const int half = (vector.lanes + 1) / 2;  // the padding of a vector of three counts
@@ -34,8 +37,10 @@ Expression lane_of(const Expression& vector, const Expression& index) {
   const std::int64_t known = index.integer().value_or(-1);
   const bool is_named = known >= 0 && known < (vector.type.lanes == 3 ? 4 : vector.type.lanes);
   const Type type = qualified(number_type(vector.type.element), vector.type.qualifiers);
+  const std::string member =
+      fmt::format(fmt::runtime(vector.type.lanes >= kWideLanes ? "CL_WIDE_LANE({:x})" : "s{:x}"), known);
   return {aligned_at_most(type, alignment_of(vector.type)),
-          is_named ? fmt::format("{}.s{:x}", vector.operand(Precedence::postfix), known)
+          is_named ? vector.operand(Precedence::postfix) + '.' + member
                    : call_of({}, "cl::lane", {vector, index}).text,
           Precedence::postfix, vector.has_effects, vector.is_lvalue};
 }
@@ -44,9 +49,10 @@ Expression swizzled(Expression vector, const std::string& name) {
   std::vector<int> lanes = lanes_named(name, vector.type);
   if (!vector.lanes.empty()) {
     for (int& lane : lanes) lane = vector.lanes[std::min<std::size_t>(lane, vector.lanes.size() - 1)];
+    vector.type.lanes = vector.lanes_in_text;
   }
   if (lanes.size() == 1) return lane_of(vector, int_constant(lanes[0]));
-  vector.type.lanes = static_cast<int>(lanes.size());
+  vector.lanes_in_text = std::exchange(vector.type.lanes, static_cast<int>(lanes.size()));
   vector.lanes = std::move(lanes);
   vector.factors.clear();
   return vector;
@@ -118,13 +124,12 @@ Expression vector_literal(const Type& type, Expressions parts) {
     part = converted(part, number_type(type.element, part.type.lanes));
   }
   if (lanes != type.lanes) throw Mistake(fmt::format("{} is given {} components", described(type), lanes));
-  if (std::cmp_not_equal(parts.size(), lanes))
+  if (std::cmp_not_equal(parts.size(), lanes) || lanes >= kWideLanes)
     return call_of(result, fmt::format("cl::join<{}>", spelled(result)), parts);
   // NVRTC 11.8 needs the braces of the vector's base class in a template.
-  Expression literal = call_of(result, "", parts);
-  literal.text =
-      fmt::format("{}{{{{{}}}}}", spelled(result), literal.text.substr(1, literal.text.size() - 2));
-  return literal;
+  const Expression list = listed(parts);
+  return {result, fmt::format("{}{{{{{}}}}}", spelled(result), list.text), Precedence::postfix,
+          list.has_effects};
 }
 
 }  // namespace polykern::translate

@@ -75,6 +75,8 @@ Expression converted(Expression expression, const Type& type) {
   if (from.is(Type::Kind::foreign) || (from.is_arithmetic() && !from.is_vector())) {
     if (to.is_vector()) return splatted(std::move(value), to);
     if (to.is_arithmetic() && value.value) return constant_of(to, *value.value, !from.is_signed());
+    if (from.is_real() && to.is(Type::Kind::number) && to.is_integer())
+      return call_of(to, fmt::format("cl::target::truncated<{}, {}>", spelled(to), spelled(from)), {value});
     if (to.is_arithmetic()) return cast_to(to, value);
   }
   if (to.is_pointer() && (from.is_pointer() || from.is(Type::Kind::foreign))) {

@@ -82,6 +82,17 @@ void Parser::declare_type(const Declared& declared, const Attributes& attributes
   scopes_.add(declared.name->text, {Symbol::Kind::type, {std::move(type), {}}});
 }
 
+Definition& Parser::declare(const Declared& declared) {
+  const std::string& name = declared.name->text;
+  Definition& definition = program_.declare(*declared.name, declared.type);
+  // A debugger should know it by its own name, unless that would be ambiguous.
+  const Symbol* earlier = scopes_.find(name);
+  if (instrumentation_ == Instrumentation::debugger && scopes_.is_file_scope() &&
+      builtins_named(name).empty() && (earlier == nullptr || earlier->definitions.empty()))
+    definition.symbol = local_symbol(name);
+  return definition;
+}
+
 Definition& Parser::declare_function(const Declared& declared, const Specifiers& specifiers,
                                      const Attributes& attributes) {
   const std::string& name = declared.name->text;
@@ -99,7 +110,7 @@ Definition& Parser::declare_function(const Declared& declared, const Specifiers&
     if (!overloads.empty() && !attributes.is_overloadable && !overloads.back()->is_overloadable)
       throw Mistake(
           fmt::format("'{}' is declared with other types at {}", name, overloads.back()->place->where()));
-    function = overloads.insert(function, &program_.declare(*declared.name, declared.type));
+    function = overloads.insert(function, &declare(declared));
   }
   Definition& definition = **function;
   if (!definition.text) definition.type = declared.type;
@@ -186,6 +197,7 @@ void Parser::declare_local(Cursor& in, Declared declared, const Attributes& attr
                 {.is_const = !value.empty() && !is_assigned && is_read_only(type),
                  .is_volatile = wanted.is_volatile && !innermost(type).is_class(),
                  .is_restrict = wanted.is_restrict && type.is_pointer() && is_read_only(*type.inner)});
+  if (is_shared) body_->function->needs.add({.sees_group = true, .local_bytes = bytes_in(type)});
   const std::string& variable = symbol.expression.text;
   std::string text = alignment_prefix(type, attributes.alignment) + (is_shared ? "CL_LOCAL " : "") +
                      spelled(stored, variable);
@@ -212,7 +224,7 @@ void Parser::declare_static(Cursor& in, Declared declared, bool is_extern, const
   const bool redeclares =
       earlier != nullptr && earlier->kind == Symbol::Kind::value && !earlier->definitions.empty();
   if (earlier != nullptr && !redeclares) throw Mistake(fmt::format("'{}' is declared twice", name));
-  Definition& variable = redeclares ? *earlier->definitions.front() : program_.declare(*declared.name, type);
+  Definition& variable = redeclares ? *earlier->definitions.front() : declare(declared);
   if (redeclares && type.is_array() && variable.type.is_array()) {
     if (!type.length) type.length = variable.type.length;
     variable.type.length = variable.type.length ? variable.type.length : type.length;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <variant>
 
 #include "runtime/translate/type.hpp"
@@ -38,6 +39,7 @@ struct Expression {
   std::optional<Constant> value{};
   std::optional<std::string> characters{};  ///< Of a string literal.
   std::vector<int> lanes{};                 ///< If any, it is these lanes of the vector in `text`.
+  int lanes_in_text = 0;                    ///< How many that vector has.
   std::vector<Expression> factors{};        ///< Of a real product, which an addition may fuse.
 
   std::optional<std::int64_t> integer() const {
@@ -48,16 +50,45 @@ struct Expression {
 };
 using Expressions = std::vector<Expression>;
 
+/// What `combine` makes of the operands, with their effects in order. Neither language promises one, but
+/// OpenCL compilers go from left to right, kernels rely on it, and g++ goes the other way.
+template <class Combine>
+Expression in_order(const Expressions& operands, Combine combine) {
+  auto effects = std::ranges::count(operands, true, &Expression::has_effects);
+  if (effects < 2) return combine(operands);
+  Expressions named = operands;
+  std::string earlier;
+  for (Expression& operand : named) {
+    if (!operand.has_effects || --effects == 0 || operand.is_lvalue) continue;
+    const std::string name = "operand_cl" + std::to_string(effects);
+    earlier += "auto " + name + " = " + operand.operand(Precedence::assignment) + "; ";
+    operand = {operand.type, name};
+  }
+  const Expression result = combine(named);
+  return {result.type, "(CL_LAMBDA() { " + earlier + "return " + result.text + "; })()", Precedence::postfix,
+          true};
+}
+
+/// The operands between commas, and whether any has effects.
+inline Expression listed(const Expressions& operands) {
+  Expression list;
+  for (const Expression& operand : operands) {
+    list.text += (list.text.empty() ? "" : ", ") + operand.operand(Precedence::assignment);
+    list.has_effects |= operand.has_effects;
+  }
+  return list;
+}
+
 /// A call of a function of the prelude or the program, with arguments that are converted already.
 inline Expression call_of(Type result, const std::string& function, const Expressions& arguments,
                           std::string_view first_argument = {}) {
-  Expression call{std::move(result), function + '(' + std::string(first_argument)};
-  for (const Expression& argument : arguments) {
-    call.text += (call.text.ends_with('(') ? "" : ", ") + argument.operand(Precedence::assignment);
-    call.has_effects |= argument.has_effects;
-  }
-  call.text += ')';
-  return call;
+  return in_order(arguments, [&](const Expressions& ordered) {
+    const Expression list = listed(ordered);
+    const char* comma = first_argument.empty() || list.text.empty() ? "" : ", ";
+    return Expression{std::move(result),
+                      function + '(' + std::string(first_argument) + comma + list.text + ')',
+                      Precedence::postfix, list.has_effects};
+  });
 }
 
 /// The parameter through which every function learns its place in the range.

@@ -20,9 +20,19 @@ bool is_foreign(const Expression& expression) { return expression.type.is(Type::
 
 Expression infix(Type type, std::string_view op, const Expression& left, const Expression& right) {
   const Precedence precedence = precedence_of(op).value();
-  return {std::move(type),
-          fmt::format("{} {} {}", left.operand(precedence), op, right.operand(tighter(precedence))),
-          precedence, left.has_effects || right.has_effects};
+  const auto combine = [&](const Expression& first, const Expression& second) {
+    return Expression{
+        std::move(type),
+        fmt::format("{} {} {}", first.operand(precedence), op, second.operand(tighter(precedence))),
+        precedence, first.has_effects || second.has_effects};
+  };
+  // A class's operator is a call, and g++ turns -a + b into b - a, and a - (b - c) into a + (c - b).
+  const bool may_swap =
+      left.type.is_class() || (precedence == Precedence::additive &&
+                               (left.text.starts_with('-') || right.precedence == Precedence::additive));
+  if (!left.has_effects || !right.has_effects || !may_swap || precedence <= Precedence::logical_and)
+    return combine(left, right);
+  return in_order({left, right}, [&](const Expressions& sides) { return combine(sides[0], sides[1]); });
 }
 
 Expression prefix(Type type, std::string_view op, const Expression& operand) {
@@ -69,6 +79,14 @@ Expression arithmetic(std::string_view op, Expression left, Expression right, bo
   if (is_comparison(op)) return infix(type.is_vector() ? mask_type(type) : int_type(), op, left, right);
   if (may_fuse && (op == "+" || op == "-") && (!left.factors.empty() || !right.factors.empty()))
     return fused(op, left, right);
+  if ((op == "/" || op == "%") && type.is_integer() && !type.is_vector()) {
+    // OpenCL leaves the quotient by 0 unspecified, where a CPU would trap.
+    if (right.integer() == 0) return infix(type, op, left, {type, "CL_ZERO_DIVISOR"});
+    if (right.integer().value_or(-1) == -1)
+      return call_of(type,
+                     fmt::format("cl::target::{}<{}>", op == "/" ? "quotient" : "modulo", spelled(type)),
+                     {left, right});
+  }
   Expression result = infix(type, op, left, right);
   if (op == "*" && type.is_real()) {
     left.factors.clear();

@@ -68,7 +68,8 @@ CompilerOptions compiler_options(std::string_view text) {
 
 std::vector<std::string> extensions() { return core::words(kExtensions); }
 
-source::Defines macros_for(const CompilerOptions& options) {
+source::Defines macros_for(const BuildOptions& given, const Target& target) {
+  const CompilerOptions options = compiler_options(given.opencl_options);
   source::Defines macros{{"__IMAGE_SUPPORT__", "1"},
                          {"__DATE__", "\"Jan  1 1970\""},  // fixed, since a build is cached
                          {"__TIME__", "\"00:00:00\""},
@@ -76,8 +77,12 @@ source::Defines macros_for(const CompilerOptions& options) {
                          {"__OPENCL_VERSION__", std::to_string(std::max(options.language_version, 120))}};
   if (options.fast_math) macros.emplace_back("__FAST_RELAXED_MATH__", "1");
   for (const std::string& extension : extensions()) macros.emplace_back(extension, "1");
-  if (options.language_version < 200) return macros;
-  for (const std::string& feature : core::words(kFeatures)) macros.emplace_back("__opencl_c_" + feature, "1");
+  if (options.language_version >= 200) {
+    for (const std::string& feature : core::words(kFeatures))
+      macros.emplace_back("__opencl_c_" + feature, "1");
+  }
+  std::ranges::copy(target.macros, std::back_inserter(macros));
+  std::ranges::copy(core::macros_of(given, target.is_cuda), std::back_inserter(macros));
   return macros;
 }
 

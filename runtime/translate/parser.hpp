@@ -17,8 +17,13 @@ std::vector<source::Token> with_known_pragmas(std::vector<source::Token> tokens)
 /// declares every name before its use, so each expression's type and text are known when it ends.
 class Parser {
  public:
-  Parser(Program& program, const CompilerOptions& options)
-      : program_(program), options_(options), contracts_(options.contracts) {}
+  Parser(Program& program, const CompilerOptions& options, const Target& target,
+         Instrumentation instrumentation)
+      : program_(program),
+        options_(options),
+        target_(target),
+        instrumentation_(instrumentation),
+        contracts_(options.contracts) {}
 
   /// The nodes must outlive the program. Throws BuildError, with the first mistake in each function.
   void parse(source::NodeSpan file);
@@ -58,6 +63,7 @@ class Parser {
     std::set<std::string> labels{};
     std::vector<Type> switches{};
     int loops = 0;
+    std::string turns{};  ///< For `marked`: each loop around, as its site and its counter.
     bool is_in_expression = false;
   };
 
@@ -111,6 +117,7 @@ class Parser {
   void declare_type(const Declared& declared, const Attributes& attributes);
   Definition& declare_function(const Declared& declared, const Specifiers& specifiers,
                                const Attributes& attributes);
+  Definition& declare(const Declared& declared);
   void define_function(Definition& function, const Declared& declared, Cursor body);
   void declare_local(Cursor& in, Declared declared, const Attributes& attributes);
   void declare_static(Cursor& in, Declared declared, bool is_extern, const Attributes& attributes);
@@ -155,12 +162,19 @@ class Parser {
   std::optional<Expression> compiler_builtin(const Node& name, Cursor arguments);
   std::optional<Expression> special_builtin(const std::string& name, const Expressions& arguments);
   Expression offset_of(Cursor in);
+  /// A call that may wait, with its place for a target that tracks them: the turn of each loop, then its
+  /// site.
+  Expression marked(Expression call);
 
   Program& program_;
   const CompilerOptions& options_;
+  const Target& target_;
+  Instrumentation instrumentation_;
   Scopes scopes_;
   std::set<std::string> defined_functions_;  // anywhere in the file
   bool converts_addresses_ = false;          // anywhere in the file, in the way that PTX needs
+  bool marks_places_ = false;
+  unsigned site_count_ = 0;  // of loops and marked calls, in the order of the source
   std::vector<std::string> errors_;
 
   const Node* place_ = nullptr;

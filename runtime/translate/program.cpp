@@ -7,6 +7,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/source/lines.hpp"
 #include "runtime/translate/expression.hpp"
+#include "runtime/translate/formats.hpp"
 
 namespace polykern::translate {
 namespace {
@@ -66,13 +67,24 @@ std::string reach(const Definition& root, Definitions& needed) {
   return {};
 }
 
+Needs needs_of(const Definition& function) {
+  Definitions reached;
+  reach(function, reached);
+  Needs all;
+  for (const Definition* definition : reached) all.add(definition->needs);
+  return all;
+}
+
 // With `restrict`, a compiler keeps a value across a barrier, and misses what other work-items write.
 bool may_restrict(const Definition& function, const Type& pointer) {
   if (!pointer.qualifiers.is_restrict || !pointer.is_pointer()) return false;
-  if (is_read_only(*pointer.inner)) return true;
-  Definitions reached;
-  reach(function, reached);
-  return std::ranges::none_of(reached, &Definition::synchronizes);
+  return is_read_only(*pointer.inner) || !needs_of(function).synchronizes;
+}
+
+std::string inlining_of(const Definition& function) {
+  if (function.is_kernel) return "static CL_INLINE";
+  const bool waits = function.may_wait && function.inlining != "CL_NOINLINE" && needs_of(function).waits;
+  return (waits ? "CL_WAITS " : "") + std::string(function.inlining);
 }
 
 // An image's format is part of its type, so a function that takes images is a template.
@@ -90,10 +102,9 @@ std::string function_head(const Definition& function) {
       parameters += ", " + spelled(type, symbol);
     }
   }
-  return fmt::format("{}{} auto {}({}) -> {}",
-                     image_types.empty() ? "" : "template <" + core::joined(image_types) + "> ",
-                     function.is_kernel ? "CL_INLINE" : function.inlining, function.symbol, parameters,
-                     spelled(unqualified(*function.type.inner)));
+  return fmt::format(
+      "{}{} auto {}({}) -> {}", image_types.empty() ? "" : "template <" + core::joined(image_types) + "> ",
+      inlining_of(function), function.symbol, parameters, spelled(unqualified(*function.type.inner)));
 }
 
 source::ParameterKind parameter_kind(const Type& type) {
@@ -105,12 +116,22 @@ source::ParameterKind parameter_kind(const Type& type) {
   return space == Space::local ? local : space == Space::constant ? constant_buffer : global_buffer;
 }
 
-std::vector<Kernel::Parameter> kernel_parameters(const Definition& kernel) {
+// Without `formats`, images and samplers are the usual ones.
+std::vector<Kernel::Parameter> kernel_parameters(const Definition& kernel,
+                                                 std::span<const std::uint32_t> formats,
+                                                 bool takes_any_format) {
+  const auto next_format = [&](std::uint32_t usual) -> std::uint32_t {
+    if (takes_any_format) return 0;
+    return formats.empty() ? usual : std::exchange(formats, formats.subspan(1)).front();
+  };
   std::vector<Kernel::Parameter> parameters;
   for (const Declared& declared : *kernel.type.parameters) {
     Kernel::Parameter parameter{parameter_kind(declared.type), parameter_symbol(declared, parameters.size())};
+    if (parameter.kind == source::ParameterKind::sampler) parameter.format = next_format(kUsualSampler);
     if (parameter.kind == source::ParameterKind::image) {
-      parameter.is_writable_image = declared.type.qualifiers.access != source::Access::read_only;
+      parameter.format = next_format(kUsualImageFormat);
+      parameter.type = fmt::format("cl::Image<{:#x}, {}>", parameter.format,
+                                   declared.type.qualifiers.access != source::Access::read_only);
     } else {
       // Nothing may write to a constant buffer during a launch, so its loads can take a read-only path.
       const bool is_restrict =
@@ -125,6 +146,14 @@ std::vector<Kernel::Parameter> kernel_parameters(const Definition& kernel) {
 }
 
 }  // namespace
+
+void Needs::add(const Needs& more) {
+  collectives |= more.collectives;
+  synchronizes |= more.synchronizes;
+  waits |= more.waits;
+  sees_group |= more.sees_group;
+  local_bytes += more.local_bytes;
+}
 
 std::string local_symbol(std::string_view name) {
   static const auto reserved = [] {
@@ -173,25 +202,17 @@ void Program::define(Definition& definition, std::string text) {
   definition.text = std::move(text);
 }
 
-Program::Printed Program::print(const Target& target, std::string_view only_kernel) const {
+Program::Printed Program::print(const Target& target, const core::Specialization& specialization) const {
   Printed printed;
   Definitions needed;
+  std::vector<std::pair<const Definition*, std::string>> kernels;  // with their refusals
   for (const Definition* definition : defined_) {
-    const std::string& name = definition->place->text;
-    if (!only_kernel.empty() ? !definition->is_kernel || name != only_kernel
-                             : !definition->is_kernel && !definition->calls_foreign)
-      continue;
-    const std::string refusal = reach(*definition, needed);
-    if (!definition->is_kernel) continue;
-    Kernel& kernel = printed.translation.kernels.emplace_back(
-        Kernel{name, definition->symbol, directive_at(*definition->place)});
-    kernel.required_group = definition->required_group;
-    if (refusal.empty()) {
-      kernel.parameters = kernel_parameters(*definition);
-    } else {
-      kernel.refusal = fmt::format("{}, which {} lacks; run the kernel '{}' on an OpenCL device", refusal,
-                                   target.name, name);
-    }
+    const bool is_wanted = specialization.kernel.empty()
+                               ? definition->is_kernel || definition->calls_foreign
+                               : definition->is_kernel && definition->place->text == specialization.kernel;
+    if (!is_wanted) continue;
+    std::string refusal = reach(*definition, needed);
+    if (definition->is_kernel) kernels.emplace_back(definition, std::move(refusal));
   }
 
   std::string declarations;
@@ -209,7 +230,7 @@ Program::Printed Program::print(const Target& target, std::string_view only_kern
       declarations += head + ";\n";
       functions += head + *definition->text + '\n';
       printed.uses_images |= takes_images(*definition);
-      printed.uses_collectives |= definition->uses_collectives;
+      printed.uses_collectives |= definition->needs.collectives;
       continue;
     }
     const bool is_constant =
@@ -218,13 +239,28 @@ Program::Printed Program::print(const Target& target, std::string_view only_kern
         bytes_in(type) + std::max({alignment_of(type), definition->alignment, std::size_t{16}});
     const bool fits = is_constant && constant_bytes + bytes <= target.constant_bytes;
     constant_bytes += fits ? bytes : 0;
-    printed.translation.has_global_variables |= !is_constant;
+    if (!is_constant) printed.translation.global_variables.push_back(definition->symbol);
     variables += fmt::format(
         "{}{}{} {} = {};\n", directive_at(*definition->place), alignment_prefix(type, definition->alignment),
         fits ? "CL_CONSTANT" : "CL_GLOBAL", spelled(type, definition->symbol), *definition->text);
   }
   printed.translation.text =
       fmt::format("namespace program {{\n{}{}{}}}\n", declarations, variables, functions);
+
+  for (const auto& [definition, refusal] : kernels) {
+    const std::string& name = definition->place->text;
+    Kernel& kernel = printed.translation.kernels.emplace_back(
+        Kernel{name, definition->symbol, directive_at(*definition->place)});
+    kernel.required_group = definition->required_group;
+    if (refusal.empty()) {
+      kernel.parameters = kernel_parameters(*definition, specialization.formats,
+                                            !printed.translation.global_variables.empty());
+      kernel.needs = needs_of(*definition);
+    } else {
+      kernel.refusal = fmt::format("{}, which {} lacks; run the kernel '{}' on an OpenCL device", refusal,
+                                   target.name, name);
+    }
+  }
   return printed;
 }
 

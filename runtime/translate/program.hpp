@@ -21,8 +21,8 @@ struct Definition {
   bool is_kernel = false;
   bool is_overloadable = false;
   bool calls_foreign = false;  ///< Then only the target's compiler can tell whether it is valid.
-  bool uses_collectives = false;
-  bool synchronizes = false;  ///< It calls a barrier, a fence or the like.
+  Needs needs{};               ///< Without those of what it calls.
+  bool may_wait = false;       ///< It waits, or calls what may wait or was not yet defined.
   std::string_view inlining = "CL_FUNCTION";
   std::size_t alignment = 0;
   std::optional<std::array<std::size_t, 3>> required_group{};
@@ -46,7 +46,7 @@ class Program {
     bool uses_images = false;
     bool uses_collectives = false;
   };
-  Printed print(const Target& target, std::string_view only_kernel) const;
+  Printed print(const Target& target, const core::Specialization& specialization) const;
 
  private:
   std::size_t symbol_count_ = 0;

@@ -126,9 +126,22 @@ void Parser::loop(Cursor& in, const std::optional<std::string>& unrolling) {
   Writer& out = body_->writer;
   const Node& keyword = in.next();
   const Scopes::Block scope(scopes_);
-  std::string head = "do";
-  if (keyword == "while")
-    head = fmt::format("while ({})", condition_of(whole_expression(in.enter("("))).text);
+  std::string turn;
+  if (marks_places_) {
+    turn = program_.unique_symbol("turn");
+    body_->temporaries += fmt::format(" unsigned {} = 0;", turn);
+    out.write(keyword, turn + " = 0;");
+  }
+  const Changed turns(body_->turns,
+                      marks_places_ ? fmt::format("{}{}, {}, ", body_->turns, ++site_count_, turn) : "");
+  const auto tested = [&](const std::string& condition) {
+    return marks_places_ ? fmt::format("++{}, {}", turn, condition.empty() ? "true" : condition) : condition;
+  };
+  const auto while_clause = [&] {
+    return fmt::format("while ({})", tested(condition_of(whole_expression(in.enter("("))).text));
+  };
+
+  std::string head = keyword == "while" ? while_clause() : "do";
   if (keyword == "for") {
     // In a block of their own, the variables may have several types and be hidden by the body's, as in C.
     Cursor clauses = in.enter("(");
@@ -138,7 +151,7 @@ void Parser::loop(Cursor& in, const std::optional<std::string>& unrolling) {
     statement(clauses);
     const std::string condition = clauses.peek() == ";" ? "" : condition_of(expression(clauses)).text;
     clauses.expect(";");
-    head = fmt::format("for (; {}; {})", condition,
+    head = fmt::format("for (; {}; {})", tested(condition),
                        clauses.done() ? "" : value_of(whole_expression(clauses)).text);
   }
   if (unrolling) out.pragma("unroll " + *unrolling);
@@ -150,7 +163,7 @@ void Parser::loop(Cursor& in, const std::optional<std::string>& unrolling) {
   if (keyword == "for") out.close();
   if (keyword != "do") return;
   const Node& ending = in.expect("while");
-  out.write(ending, fmt::format("while ({});", condition_of(whole_expression(in.enter("("))).text));
+  out.write(ending, while_clause() + ';');
   in.expect(";");
 }
 
@@ -196,6 +209,12 @@ void Parser::assembly(Cursor& in) {
   while (take_qualifier(in, qualifiers)) continue;
   Cursor parts = in.enter("(");
   const std::string code = adjacent_strings(parts);
+  if (!target_.is_cuda) {
+    if (!source::trimmed(code).empty())
+      throw Refusal(fmt::format("a GPU's assembly, {:.40}", source::string_literal(code)));
+    in.expect(";");
+    return body_->writer.write(keyword, "asm volatile(\"\" : : : \"memory\");");
+  }
   // A local pointer is an offset in NVIDIA's OpenCL and a generic address in CUDA, and PTX needs the former.
   if (core::contains(code, ".shared") && !converts_addresses_)
     throw Refusal(
@@ -227,7 +246,10 @@ void Parser::assembly(Cursor& in) {
 Expression Parser::statement_expression(Cursor in) {
   if (body_ == nullptr || in_static_initializer_) throw Mistake("statements cannot stand outside a function");
   const Scopes::Block scope(scopes_);
-  Body inner{.function = body_->function, .has_goto = body_->has_goto, .is_in_expression = true};
+  Body inner{.function = body_->function,
+             .has_goto = body_->has_goto,
+             .turns = body_->turns,
+             .is_in_expression = true};
   const Changed<Body*> in_body(body_, &inner);
   Type type;
   while (!in.done()) {

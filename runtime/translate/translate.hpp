@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/core/driver.hpp"
 #include "runtime/source/signature.hpp"
 
-// OpenCL C to C++17. A target adds a header with what is its own,
-// and an entry point for each kernel.
+// OpenCL C to C++17. A target adds a header with what is its own, and an entry point for each kernel.
 namespace polykern::translate {
 
 /// What an OpenCL compiler's options ask for, apart from macros and include folders.
@@ -30,16 +30,39 @@ CompilerOptions compiler_options(std::string_view text);
 
 /// The OpenCL extensions that translated code may use.
 std::vector<std::string> extensions();
-/// The macros that translated code starts with, beyond those of every OpenCL compiler.
-source::Defines macros_for(const CompilerOptions& options);
+
+struct Target {
+  std::string_view name;       ///< For messages.
+  std::string header;          ///< Defines what prelude/base.h lists.
+  std::string overloads{};     ///< Follows the prelude.
+  source::Defines macros;      ///< Its own.
+  std::size_t constant_bytes;  ///< Constants past this many go to global memory.
+  bool is_cuda = false;        ///< Then inline PTX and `cuda_options` apply.
+  /// Its work-items take turns, so it must be told which of a sub-group's are at the same place.
+  bool tracks_places = false;
+};
+
+/// Every macro that a source starts with, beyond those of every OpenCL compiler.
+source::Defines macros_for(const BuildOptions& options, const Target& target);
+
+/// What a function, or a kernel with all that it calls, asks of its target.
+struct Needs {
+  bool collectives = false;   ///< Sub-group or work-group functions.
+  bool synchronizes = false;  ///< It calls a barrier, a fence or the like.
+  bool waits = false;         ///< For other work-items.
+  bool sees_group = false;    ///< It can tell which work-group it is in.
+  std::size_t local_bytes = 0;
+
+  void add(const Needs& more);
+};
 
 struct Kernel {
   struct Parameter {
     source::ParameterKind kind;
     std::string name;
-    std::string type{};  ///< In C++, as is `declaration`. An image has neither.
-    std::string declaration{};
-    bool is_writable_image = false;
+    std::string type{};         ///< In C++. An image's is made from a `cl::ImageArgument`.
+    std::string declaration{};  ///< Of any but an image.
+    std::uint32_t format = 0;   ///< What an image or a sampler is built for; 0 for any.
   };
 
   std::string name;
@@ -47,26 +70,27 @@ struct Kernel {
   std::string line_directive;
   std::vector<Parameter> parameters{};
   std::optional<std::array<std::size_t, 3>> required_group{};
-  std::string refusal{};  ///< What it needs that no target has, with the file and line. It then has no code.
+  Needs needs{};
+  std::string
+      refusal{};  ///< What it needs that the target lacks, with the file and line. It then has no code.
 };
 
 struct Translation {
   std::string text;  ///< The prelude, the target's header and the program.
   std::vector<Kernel> kernels;
-  bool has_global_variables = false;  ///< Which each build of the program has its own copy of.
-  bool forbids_contraction = false;   ///< Somewhere, by a pragma.
+  /// The symbols of those that may be written. A second build would have its own, so a program with any is
+  /// never specialized.
+  std::vector<std::string> global_variables;
+  CompilerOptions options;  ///< As the request and the source's pragmas leave them.
+  std::string warnings;
 };
 
-struct Target {
-  std::string_view name;       ///< For messages.
-  std::string_view header;     ///< Defines what prelude/base.h lists.
-  std::size_t constant_bytes;  ///< Constants past this many go to global memory.
-};
-
-/// Translates the kernels of preprocessed source, or only the one named, with all that they use.
+/// Translates a request's kernels, or the one that it is specialized for, with all that they use.
 /// Throws BuildError, naming the file and line, if the source is not valid.
-Translation translate(std::vector<source::Token> tokens, const CompilerOptions& options, const Target& target,
-                      std::string_view only_kernel = {});
+Translation translate(const core::BuildRequest& request, const Target& target);
+
+/// The `extern "C"` name of a kernel's entry point.
+std::string entry_symbol(std::string_view kernel_name);
 
 /// Changes whenever the prelude does.
 std::string prelude_digest();

@@ -36,7 +36,7 @@ TEST_CASE("compare times only what agrees, and keeps a device's failure to itsel
   const std::vector<Trial> trials =
       compare(three,
               [&](const Device& device) -> std::vector<AnyArray> {
-                if (device == three[2]) device.build("");
+                if (device == three[2]) device.build("broken");
                 add_into(device, reused, x, device == three[0] ? x : array_of<float>({1, 2, 4}));
                 return {reused};
               },
@@ -46,7 +46,7 @@ TEST_CASE("compare times only what agrees, and keeps a device's failure to itsel
   CHECK(trials[0].kernel_seconds < trials[0].total_seconds);
   CHECK(trials[1].differences.at(0).first.index == 2);
   CHECK(trials[1].kernel_seconds == 0);
-  check_mentions(trials[2].error, {"serial runs only the built-in workloads"});
+  check_mentions(trials[2].error, {"did not build for the host"});
 }
 
 TEST_CASE("native handles go out, and come back in") {

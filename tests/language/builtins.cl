@@ -1,6 +1,10 @@
 #include "claims.h"
 
 CLAIMS {
+#ifndef FOLDED
+  HIDDEN float negative = -7.5f;
+  IS(isnan(pow(negative, 1.5f)) && isnan(pow((double)negative, 1.5)));
+#endif
   HIDDEN int zero = 0;
   HIDDEN float none = 0;
   {             // Conversions and integer functions keep to their edges.

@@ -1,6 +1,6 @@
 // Each file here makes claims about OpenCL C. Every device runs them in two work-groups of 40 x 2, so an
-// OpenCL compiler confirms that they are true and CUDA that the translation agrees. With no GPU, NVRTC folds
-// those of most files, and the PTX shows the outcome.
+// OpenCL compiler confirms that they are true, and CUDA and the host that the translation agrees. With no
+// GPU, NVRTC folds those of most files, and the PTX shows the outcome.
 
 #ifdef FOLDED
 #define IS(...)                                 \
@@ -19,6 +19,10 @@
   } while (0)
 // Keeps a variable's value from the compiler, so that the hardware does the work.
 #define HIDDEN volatile
+#endif
+
+#if defined(__POLYKERN_CUDA__) || defined(__POLYKERN_HOST__)
+#define TRANSLATED
 #endif
 
 #define SAME(a, ...) IS(all((a) == (__VA_ARGS__)))

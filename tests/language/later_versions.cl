@@ -45,7 +45,7 @@ CLAIMS {
   const int* const place = places[ITEM % 3];
   IS(through(place) == (ITEM % 3 == 0 ? 3 : ITEM % 3 == 1 ? 0 : 3 * ITEMS));
 #endif
-#ifdef __POLYKERN_CUDA__  // a CPU's driver cannot tell its address spaces apart
+#ifdef TRANSLATED  // a CPU's driver cannot tell its address spaces apart
   IS((to_private(place) != NULL) == (ITEM % 3 == 0) && (to_global(place) != NULL) == (ITEM % 3 == 1));
   IS((to_local(place) != NULL) == (ITEM % 3 == 2));
 #endif

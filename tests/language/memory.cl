@@ -16,7 +16,7 @@ typedef float4 LooseFloat4 __attribute__((aligned(4)));
 typedef local int SharedInt;
 
 constant Record kFirst = {7, (float2)(1, 2), "ab"};
-#ifdef __POLYKERN_CUDA__
+#ifdef TRANSLATED
 #define LAST 19999  // past the end of constant memory
 #else
 #define LAST 99
@@ -88,7 +88,7 @@ CLAIMS {
   barrier(CLK_GLOBAL_MEM_FENCE);
   IS(own[256 + 3 * ITEM] == ITEM);
 
-#ifdef __POLYKERN_CUDA__  // C lets a compiler miss it
+#ifdef TRANSLATED  // C lets a compiler miss it
   IS(own_after_barrier(gathered) == (ITEM == 1 ? 2 : 1));
 #endif
 

@@ -18,7 +18,17 @@ constant float4 kBase = (float4)(2, 4, 6, 8);
 
 int next(int* counter) { return ++*counter; }
 
+typedef struct {
+  int id;
+  float8 lanes;
+} Wide;
+float8 wide_if(bool given) {
+  Wide zeros = {1};
+  if (given) return zeros.lanes + 1;
+}
+
 CLAIMS {
+  SAME(wide_if(true), (float8)(1));
   {  // Literals are not comma expressions.
     HIDDEN float4 v = (float4)(1, 2, 3, 4);
     IS(v.x == 1 && v.y == 2 && v.z == 3 && v.w == 4);

@@ -28,8 +28,6 @@ TEST_CASE("a selector that names nothing, or too much, says what there is") {
   check_refuses<InputError>([&] { runtime.device("openmp,serial"); }, {"several"});
   check_refuses<InputError>([&] { runtime.team("openmp+"); }, {"empty"});
   check_refuses<InputError>([&] { runtime.team("openmp+openmp"); }, {"twice"});
-  check_refuses<UnsupportedError>([&] { runtime.device("openmp").build(""); },
-                                  {"openmp runs only the built-in workloads"});
 }
 
 TEST_CASE("the library has the command's limit on threads") {

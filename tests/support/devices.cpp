@@ -37,6 +37,13 @@ std::vector<Device> kernel_devices(const Runtime& runtime) {
   return found;
 }
 
+std::vector<Device> program_devices(const Runtime& runtime) {
+  std::vector<Device> found = kernel_devices(runtime);
+  std::ranges::copy_if(devices(runtime), std::back_inserter(found),
+                       [](const Device& device) { return device.info().backend == Backend::openmp; });
+  return found;
+}
+
 bool small_only() { return !os::environment("POLYKERN_TEST_SMALL").empty(); }
 
 bool skip_on_simulator() {

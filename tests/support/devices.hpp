@@ -14,8 +14,10 @@ const Runtime& guarded_runtime();
 
 /// The devices under test: POLYKERN_TEST_DEVICES ("a,b"), else all.
 std::vector<Device> devices(const Runtime& runtime = guarded_runtime());
-/// Those that run kernels. The test fails if there is none.
+/// Those of OpenCL and CUDA. The test fails if there is none.
 std::vector<Device> kernel_devices(const Runtime& runtime = guarded_runtime());
+/// Those, and then `openmp`, which stands for `serial` too.
+std::vector<Device> program_devices(const Runtime& runtime = guarded_runtime());
 
 /// Whether POLYKERN_TEST_SMALL is set, for simulators: leave out whatever takes more than a moment.
 bool small_only();

@@ -13,7 +13,7 @@ TEST_CASE("every form of argument reaches the kernel") {
   const Desk desk;
   save(desk.folder / "pairs.npy", Array<int>::copy_of(std::vector{1, 2, 3, 4}));
   save(desk.folder / "one.npy", Array<int>::copy_of(std::vector{9, 0}));
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Words on{"-d", device.info().id};
     check_fails(desk("run k.cl --kernel values -D Nx=2 --global Nx/2 --arg out:y.npy:i64:1xNx*2+1 --arg "
                      "in:pairs.npy --arg local:4*Nx --arg 255 "
@@ -60,7 +60,7 @@ TEST_CASE("images and samplers") {
   std::vector<std::uint8_t> voxels(2 * 3 * 2 * 4);
   std::iota(voxels.begin(), voxels.end(), 0);
   save(desk.folder / "voxels.npy", Array<std::uint8_t>::copy_of(voxels, {2, 3, 2, 4}));
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Words on{"-d", device.info().id};
     const Outcome shifted = desk(
         "run images.cl --kernel shift --global 3,2 --arg in:picture.txt --arg out:y.npy:f32:2x3 --arg "
@@ -92,7 +92,7 @@ TEST_CASE("a buffer may be null, and vectors of three need their padding") {
   desk.folder.write("more.cl", R"(
     kernel void optional(global int* y, global int* bias) { y[0] = bias ? bias[0] : -1; }
     kernel void points(global float3* y) { y[get_global_id(0)] = (float3)(1, 2, 3); })");
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Words on{"-d", device.info().id};
     check_fails(desk("run more.cl --kernel optional --global 1 --arg out:y.npy:i32:1 --arg null --check", on),
                 0, {});
@@ -141,7 +141,7 @@ TEST_CASE("an argument may come through a pipe, to every device") {
       {"sh", "-c",
        "cat x.npy | \"$0\" compare k.cl --kernel scale --global 4 --arg in:/dev/stdin --arg out:y.npy:f32:4 "
        "--arg 2 --expect y=twice.txt --seconds 0.001 -d " +
-           all_kernel_devices(),
+           all_program_devices(),
        kPolykern},
       desk.folder.path());
   CHECK_MESSAGE(outcome.status == 0, outcome.errors);
@@ -153,7 +153,7 @@ TEST_CASE("several files are one program, and ids start at the offset") {
   desk.folder.write("second.cl", R"(kernel void k(global int* y) {
     y[get_global_id(0) - get_global_offset(0)] = twice(get_global_id(0)) + get_global_id(1); })");
   const std::string flags = " --global 2,1 --local 1,1 --arg out:y.npy:i32:2 ";
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     check_fails(desk("run first.cl second.cl --offset 5,100" + flags + "-d " + device.info().id), 0, {});
     CHECK(desk.saved<int>() == std::vector{110, 112});
   }
@@ -208,7 +208,7 @@ TEST_CASE("a struct is given by its fields, in order or by name") {
                 {"--arg", text, "-d", device});
   };
   const std::vector<float> all{1, 2, 4, 8.5, 9, 10, 3};
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     for (const char* kernel : {"value", "pointer"}) {
       check_fails(
           run(kernel, "{1, {2, {3, N}}, {{5, {6, 7, 8.5}}, {9, {10, 11, 12}}}, 3<<32}", device.info().id), 0,

@@ -158,9 +158,9 @@ TEST_CASE("build refuses bad usage, and outlasts a compiler that hangs") {
   check_fails(build(""), 2, {"a file to build is needed"});
   check_fails(build("missing.cl"), 2, {"missing.cl"});
   check_fails(build("types.cl --for sm_90 -d opencl"), 2, {"--for or --device"});
-  check_fails(build("types.cl -d serial"), 3, {"only the built-in workloads"});
   build.folder.write("k.cu", "__global__ void k() {}");
-  check_fails(build("k.cu -d opencl"), 3, {"k.cu is CUDA"});
+  for (const char* target : {"-d opencl", "-d serial", "--for host"})
+    check_fails(build(std::string("k.cu ") + target), 3, {"k.cu is CUDA"});
   build.folder.write("K.CU", "__global__ void k() {}");
   for (const char* file : {"k.cu", "K.CU"}) check_fails(build(file), 3, {"no cuda device", "--for sm_90"});
   check_fails(build("types.cl --for sm_90 --for sm_80"), 2, {"--for takes one architecture"});

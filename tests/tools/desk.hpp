@@ -47,9 +47,9 @@ struct Desk {
 
 inline const std::string kScale = " k.cl --kernel scale --global 4 --arg in:x.txt --arg out:y.npy:f32:4 ";
 
-inline std::string all_kernel_devices() {
+inline std::string all_program_devices() {
   Words ids;
-  for (const Device& device : kernel_devices()) ids.push_back(device.info().id);
+  for (const Device& device : program_devices()) ids.push_back(device.info().id);
   return core::joined(ids, ",");
 }
 

@@ -25,7 +25,7 @@ struct Studio : Desk {
 
 std::vector<std::string> image_devices() {
   std::vector<std::string> flags;
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     if (device.info().images) flags.push_back(" -d " + device.info().id);
   }
   REQUIRE(!flags.empty());

@@ -8,6 +8,7 @@
 #include "runtime/os/process.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_machine.hpp"
+#include "tests/support/memory.hpp"
 #include "tests/support/skips.hpp"
 #include "tests/tools/desk.hpp"
 
@@ -37,9 +38,9 @@ TEST_CASE("--check finds a write to an input, and compare counts local arguments
   desk.folder.write("spoil.cl",
                     "kernel void k(global float* x, global float* y, local int* tile) { y[0] = x[0]++; }");
   const std::string flags = " spoil.cl --global 1 --arg in:x.txt --arg out:y.npy:f32:1 --arg local:4096 -d ";
-  for (const Device& device : kernel_devices())
+  for (const Device& device : program_devices())
     check_fails(desk("run --check" + flags + device.info().id), 1, {"wrote to its input x", "inout:"});
-  const JsonValue json = desk("compare --json --seconds 0.001" + flags + all_kernel_devices()).json();
+  const JsonValue json = desk("compare --json --seconds 0.001" + flags + all_program_devices()).json();
   for (const JsonValue& result : json["results"].list())
     CHECK(result["details"]["local_memory_bytes"].number() >= 4096);
 }
@@ -56,7 +57,6 @@ TEST_CASE("bad input names its cause") {
   check_fails(desk("run" + kScale + "--arg 1 --swap x,factor"), 2, {"two arrays"});
   check_fails(desk("run" + kScale + "--arg 1 --expect z=x.txt"), 2, {"\"z\" is not an output"});
   CHECK(desk("run" + kScale + "--arg 1 --expect z=x.txt --json").json()["pieces"].number() == 1);
-  check_fails(desk("run" + kScale + "--arg 1 -d openmp"), 3, {"runs only the built-in workloads"});
   check_fails(desk("run k.cl --kernel scale --global 4 --arg in:doubles.npy --arg out:y.npy:f32:4 --arg 1"),
               2, {"real* x", "f32, not f64"});
   check_fails(desk("run k.cl --kernel speak --global 1 --arg 3000000000"), 2, {"int n", "2147483647"});
@@ -70,7 +70,7 @@ TEST_CASE("a group or local memory that the kernel cannot have never reaches the
   desk.folder.write("limits.cl", R"(
     __kernel __attribute__((reqd_work_group_size(2, 2, 1))) void square(__global int* y) { y[0] = 1; }
     __kernel void tiles(__local int* first, __local int* second) {})");
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Words on{"-d", device.info().id};
     check_fails(desk("run limits.cl --kernel square --global 4,2 --arg scratch:i32:1", on), 0, {});
     check_fails(desk("run limits.cl --kernel square --global 4 --arg scratch:i32:1", on), 2,
@@ -85,7 +85,7 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   const Desk desk;
   const std::string copies_one_too_many =
       "run k.cl --kernel scale --global 5 --arg random:f32:4 --arg out:y.npy:f32:4 --arg 1";
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const std::string start = "run k.cl --check --arg out:y.npy:i32:8 -d " + device.info().id;
     check_fails(desk(start + " --kernel poke --global 8 --arg 1"), 1, {"(y)", "4 bytes past the end"});
     check_fails(desk(start + " --kernel poke --global 8 --arg -2"), 1, {"(y)", "8 bytes before the start"});
@@ -159,6 +159,7 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
                  {"2 of 4 elements", "first at index 1: 4 against 4.5, 1048576 ULPs", "worst at index 2"});
   CHECK(machine.run(words("--arg 2 --expect y=wrong.txt --atol 1")).status == 0);
   CHECK(machine.run(words("--arg 2 --expect y=shuffled.txt --compare-by y=sum")).status == 0);
+  machine.variables["CXX"] = "no-such-compiler";
   check_fails(machine.run(words("--arg 0 -d opencl:1,serial")), 0, {"all zero", "only one device"});
   machine.run(words("--arg 2 -d opencl:1 -o alone.json"));
   check_mentions(contents_of(machine.folder / "alone.json"), {"only one device"});
@@ -202,13 +203,13 @@ Words flags_in(const fs::path& file) {
 }
 
 TEST_CASE("the corpus gives the same answers on every device, and as its CUDA twins") {
-  const bool has_cuda = core::contains(all_kernel_devices(), "cuda");
-  if (!has_cuda) skip("with no CUDA device, the corpus only has to run");
+  const bool has_cuda = core::contains(all_program_devices(), "cuda");
+  if (!has_cuda) skip("with no CUDA device, the twins do not run");
   std::size_t kernels = 0;
   for (const fs::path& file : os::entries_of(POLYKERN_SOURCE_DIR "/tests/corpus")) {
     if (file.extension() != ".cl") continue;
     ++kernels;
-    Words words{"compare", file, "--check", "--seconds", "0.001", "--json", "-d", all_kernel_devices()};
+    Words words{"compare", file, "--check", "--seconds", "0.001", "--json", "-d", all_program_devices()};
     std::ranges::copy(flags_in(file), std::back_inserter(words));
     const fs::path twin = (file.parent_path() / "../twins" / file.stem()).concat(".cu");
     if (fs::exists(twin)) {
@@ -228,6 +229,17 @@ TEST_CASE("the corpus gives the same answers on every device, and as its CUDA tw
     }
   }
   CHECK(kernels >= 25);
+}
+
+TEST_CASE("the sanitizers find no fault in the corpus") {
+  if (kSanitized) return skip("the tests have a sanitizer of their own");
+  const Desk desk;
+  for (const fs::path& file : os::entries_of(POLYKERN_SOURCE_DIR "/tests/corpus")) {
+    if (file.extension() != ".cl") continue;
+    Words words = flags_in(file);
+    words.push_back(file);
+    check_fails(desk("run --check -d serial", words), 0, {});
+  }
 }
 
 }  // namespace

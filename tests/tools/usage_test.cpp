@@ -34,17 +34,5 @@ TEST_CASE("a flag that no chosen workload takes gets a note, and is refused if i
   check_fails(typed("tune add -d serial --size 16 --seconds 0.001 --global 8"), 0, {"--global was ignored"});
 }
 
-TEST_CASE("a kernel on openmp gets advice that fits the machine") {
-  const auto advice = [](const std::vector<std::string>& drivers) {
-    const FakeMachine machine("", drivers);
-    machine.folder.write("k.cl", "kernel void k() {}");
-    return machine.run(core::words("run k.cl --global 1 -d openmp"));
-  };
-  check_fails(advice({}), 3, {"install PoCL"});
-  const Outcome with_pocl = advice({kPocl});
-  check_fails(with_pocl, 3, {"`opencl`", "PoCL"});
-  CHECK(!core::contains(with_pocl.errors, "install"));
-}
-
 }  // namespace
 }  // namespace polykern::test

@@ -54,23 +54,25 @@ ExitStatus run_build(Invocation& invocation) {
 }  // namespace
 
 Command build_command() {
-  return {"build",
-          "Compile your own kernels without running them, even with no GPU",
-          "common.cl blur.cl -D RADIUS=3 --for sm_90",
-          {{"files", "FILE", "One program, in order: OpenCL C, or CUDA if a name ends in .cu", Kind::repeated,
-            true},
-           {"for", "ARCH",
-            "An NVIDIA architecture, in place of a device. One of sm_75, sm_80, sm_86, sm_89, sm_90, sm_90a, "
-            "sm_100, sm_120 (or any other)",
-            Kind::repeated},
-           {"defines", "NAME[=VALUE]", "Define a macro, as for a C compiler", Kind::repeated},
-           {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
-           {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
-           {"cuda_options", "TEXT", "Options for NVRTC"},
-           {"instantiate", "NAME", "A CUDA kernel template to build, such as 'blur<float>'", Kind::repeated},
-           {"emit", "FILE", "Save the source that the compiler is given: for CUDA, the translation"},
-           {"timeout", "SECONDS", "Give up on the compiler after this long (default 600)"}},
-          run_build};
+  return {
+      "build",
+      "Compile your own kernels without running them, even with no GPU",
+      "common.cl blur.cl -D RADIUS=3 --for sm_90",
+      {{"files", "FILE", "One program, in order: OpenCL C, or CUDA if a name ends in .cu", Kind::repeated,
+        true},
+       {"for", "ARCH",
+        "In place of a device: the host's C++ compiler, or an NVIDIA architecture. One of host, sm_75, "
+        "sm_80, sm_86, sm_89, sm_90, sm_90a, "
+        "sm_100, sm_120 (or any other)",
+        Kind::repeated},
+       {"defines", "NAME[=VALUE]", "Define a macro, as for a C compiler", Kind::repeated},
+       {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
+       {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
+       {"cuda_options", "TEXT", "Options for NVRTC"},
+       {"instantiate", "NAME", "A CUDA kernel template to build, such as 'blur<float>'", Kind::repeated},
+       {"emit", "FILE", "Save the source that the compiler is given: for CUDA and the host, the translation"},
+       {"timeout", "SECONDS", "Give up on the compiler after this long (default 600)"}},
+      run_build};
 }
 
 }  // namespace polykern::cli

@@ -18,7 +18,6 @@ Json full_facts_of(const DeviceInfo& info) {
                 {"f32_denormals", info.f32_denormals},
                 {"f32_exact_division", info.f32_exact_division},
                 {"f32_fused_multiply_add", info.f32_fused_multiply_add}});
-  if (!info.capabilities().builds_programs) return facts;
   facts.update({{"max_allocation_bytes", info.max_allocation_bytes},
                 {"local_memory_bytes", info.local_memory_bytes},
                 {"constant_memory_bytes", info.constant_memory_bytes},

@@ -8,11 +8,29 @@ const Setting kTuned{"tuned", "", "Use what `tune` stored for this source and de
                      Kind::toggle};
 const Setting kDiffImage{"diff_image", "FILE", "If an output differs, save a PNG of where"};
 
-Team team_for(Invocation& invocation) {
+// Unless the user chose, the others are tried in turn if the best device lacks a feature. The host is last.
+KernelRun run_where_possible(Invocation& invocation, const KernelJob& job) {
   const Runtime& runtime = invocation.runtime();
-  if (invocation.has("oclgrind")) return runtime.device("serial");  // the simulator needs no driver
-  if (invocation.selector("auto") != "auto") return runtime.team(invocation.selector("auto"));
-  return invocation.kernel_device(invocation.texts("file"));
+  const std::string selector = invocation.selector("auto");
+  if (job.oclgrind || (job.debug && selector == "auto"))  // the simulator needs no driver
+    return run(runtime.device("serial"), job, invocation.monitor);
+  if (selector != "auto") return run(runtime.team(selector), job, invocation.monitor);
+  const Device best = invocation.kernel_device(invocation.texts("file"));
+  try {
+    return run(best, job, invocation.monitor);
+  } catch (const MissingFeature& refusal) {
+    for (const Device& other : runtime.devices()) {
+      if (other == best || other.info().capabilities().is_reference) continue;
+      try {
+        KernelRun done = run(other, job, invocation.monitor);
+        invocation.console.note(fmt::format("ran on {}, because {}", other.info().id, first_line(refusal)));
+        return done;
+      } catch (const UnsupportedError&) {  // the best device's reason is the one to give
+      } catch (const BuildError&) {
+      }
+    }
+    throw;
+  }
 }
 
 ExitStatus run_kernel(Invocation& invocation) try {
@@ -26,7 +44,7 @@ ExitStatus run_kernel(Invocation& invocation) try {
     console.add_json(to_json(KernelRun{results[0]}));
   };
   const KernelJob job = kernel_job(invocation, invocation.texts("file"));
-  const KernelRun done = run(team_for(invocation), job, invocation.monitor);
+  const KernelRun done = run_where_possible(invocation, job);
   const Result& result = done.result;
   console.add_json(to_json(done));
   if (!result.ok()) throw CheckError(result.message);
@@ -62,7 +80,18 @@ std::vector<std::string> row_of(const Result& result) {
 ExitStatus run_compare(Invocation& invocation) try {
   invocation.check_results_output();
   const KernelJob job = kernel_job(invocation, invocation.texts("file"));
-  Results all = compare(devices_for(invocation), job, invocation.real("seconds", 0.5), invocation.monitor);
+  const auto compare_on = [&](const std::vector<Device>& devices) {
+    return compare(devices, job, invocation.real("seconds", 0.5), invocation.monitor);
+  };
+  std::vector<Device> devices = devices_for(invocation);
+  Results all = compare_on(devices);
+  if (may_add_host(invocation, job, devices) && all.count(Status::unsupported) == all.results.size()) {
+    devices = invocation.runtime().devices("openmp,serial");
+    const Results refused = std::exchange(all, compare_on(devices));
+    all.results.insert(all.results.begin(), refused.results.begin(), refused.results.end());
+    all.machine.devices.insert(all.machine.devices.begin(), refused.machine.devices.begin(),
+                               refused.machine.devices.end());
+  }
   Table table{
       {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
   std::string remarks = all.reference->empty() ? "" : "\nthe reference is " + *all.reference + '\n';
@@ -74,6 +103,11 @@ ExitStatus run_compare(Invocation& invocation) try {
     for (const std::string& note : result.report.notes)
       remarks += fmt::format("{}: {}\n", label, invocation.console.with_flags(note));
     if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
+  }
+  if (may_add_host(invocation, job, devices)) {
+    remarks += "to compare with the host too, add: -d ";
+    for (const Device& device : devices) remarks += device.info().id + ',';
+    remarks += "openmp,serial\n";
   }
   invocation.console.print(to_text(table) + remarks);
   return invocation.conclude(all);
@@ -90,6 +124,8 @@ Command run_command() {
       with_kernel_settings(
           {{"divide", "PARAM[,PARAM...]",
             "With -d a+b: the arrays that divide along the last axis of the range", Kind::repeated},
+           {"debug", "", "On serial, under `gdb --args`: stop on the kernel's lines and see its variables",
+            Kind::toggle},
            {"oclgrind", "", "Run in Oclgrind, which finds races and any access out of bounds", Kind::toggle},
            kTuned,
            kDiffImage}),

@@ -56,6 +56,12 @@ void note_ignored_flags(const Invocation& invocation, bool is_kernel) {
   }
 }
 
+// Unless it is named: it is not meant to be fast.
+void leave_out_serial(const Invocation& invocation, std::vector<Device>& devices) {
+  if (invocation.selector("all") == "all")
+    std::erase_if(devices, [](const Device& device) { return device.info().capabilities().is_reference; });
+}
+
 std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try {
   for (const auto& [name, values] : invocation.assignments("defines_to_try", "NAME=VALUE,VALUE..."))
     options.defines_to_try.emplace_back(name, Settings{{name, values}}.list(name));
@@ -63,7 +69,15 @@ std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try
     invocation.console.print(describe_kernel_search(tuning, invocation.console));
   };
   const KernelJob job = kernel_job(invocation, invocation.texts("workloads"));
-  return tune(devices_for(invocation, language_of(job.files()) == Language::cuda), job, options);
+  std::vector<Device> devices = devices_for(invocation, language_of(job.files()) == Language::cuda);
+  leave_out_serial(invocation, devices);
+  try {
+    return tune(devices, job, options);
+  } catch (const MissingFeature& refusal) {
+    if (devices.size() > 1 || !may_add_host(invocation, job, devices)) throw;
+    invocation.console.note(fmt::format("tuning on openmp, because {}", first_line(refusal)));
+    return tune({invocation.runtime().device("openmp")}, job, options);
+  }
 } catch (const MissingArguments& missing) {
   show_usage(invocation, invocation.texts("workloads"), missing);
   throw;
@@ -76,8 +90,7 @@ std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) 
     invocation.console.print(describe_workload_search(tuning));
   };
   std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
-  if (invocation.selector("all") == "all")
-    std::erase_if(devices, [](const Device& device) { return device.info().capabilities().is_reference; });
+  leave_out_serial(invocation, devices);
   return tune(devices, invocation.workloads(), options);
 }
 

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp
   libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libpng-dev libxxhash-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
-  clang-15 rocm-device-libs dpkg-dev file jq gcc-12-offload-nvptx)
+  clang-15 rocm-device-libs dpkg-dev file jq gdb gcc-12-offload-nvptx)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

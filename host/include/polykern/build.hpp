@@ -52,6 +52,7 @@ struct BuildReport {
 POLYKERN_API BuildReport build(const Device& device, const BuildJob& job, const Monitor& monitor = {});
 
 /// As `build`, for one of NVIDIA's architectures, such as "sm_90". It needs NVRTC, and no GPU or driver.
+/// "host" is this machine's C++ compiler, as `openmp` and `serial` use it.
 POLYKERN_API BuildReport build_for(std::string_view architecture, const BuildJob& job,
                                    const Monitor& monitor = {}, const RuntimeOptions& options = {});
 

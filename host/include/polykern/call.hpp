@@ -21,7 +21,7 @@ struct Report {
   std::string device;  ///< Such as "opencl:0", or "cuda:0+opencl:0".
   std::string variant;
   std::map<std::string, std::int64_t> parameters;
-  /// What ran: "opencl", "cuda" (a native kernel), "mapped" (OpenCL C on CUDA) or "host".
+  /// What ran: "opencl", "cuda" (a native kernel), "mapped" (OpenCL C, translated) or "host" (C++).
   std::string source;
   /// By the device's clock. For a team, that of the member that was busy longest.
   double kernel_seconds = 0;

@@ -29,8 +29,12 @@ struct KernelJob {
   Tolerance tolerance{};
   std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
   std::filesystem::path diff_image{};         ///< A PNG to save of where an output differs, if one does.
-  bool check = false;     ///< Finds writes past a buffer or to an input, and outputs that are never written.
-  bool oclgrind = false;  ///< Runs it in Oclgrind instead of on the device.
+  /// Finds writes past a buffer or to an input, and outputs that are never written. `run` on `serial` also
+  /// finds the line and work-item of any bad access, and barriers that only some work-items reach.
+  bool check = false;
+  /// For `run` on `serial` or `openmp`: builds for a debugger, and under one, runs in this process.
+  bool debug = false;
+  bool oclgrind = false;            ///< Runs it in Oclgrind instead of on the device.
   std::optional<double> timeout{};  ///< Seconds for each device; 600 by default.
 
   std::vector<std::string> divide{};  ///< On a team: the arrays that divide along the range's last axis.
@@ -58,6 +62,12 @@ class POLYKERN_API MissingArguments : public InputError {
   explicit MissingArguments(std::vector<Usage> found);
 
   std::vector<Usage> kernels;
+};
+
+/// The kernel does not build because the device has no f64, f16, images or sub-groups. Another may run it.
+class POLYKERN_API MissingFeature : public UnsupportedError {
+ public:
+  using UnsupportedError::UnsupportedError;
 };
 
 struct KernelRun {

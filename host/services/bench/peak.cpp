@@ -278,7 +278,7 @@ std::vector<double> bare_launch_seconds(const std::vector<Device>& devices) {
 polykern::Peak polykern::peak(const Device& device, const PeakOptions& options) {
   if (options.transfer_size == 0) throw InputError("`transfer_size` must be at least one byte");
   const services::Meter meter(device, options);
-  const Peak measured = device.info().capabilities().builds_programs ? meter.on_device() : meter.on_host();
+  const Peak measured = device.info().runs_kernels() ? meter.on_device() : meter.on_host();
   services::store_peak(device, measured);
   return measured;
 }

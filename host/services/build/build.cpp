@@ -55,19 +55,14 @@ BuildReport build_in_worker(services::BuildOrder order, const BuildJob& job, con
   }
   auto answer = reply.output().get<services::BuildAnswer>();
   for (const std::string& note : answer.notes) monitor.notice(note);
-  // OpenCL drivers follow -Werror themselves. A run on CUDA does not, since NVRTC warns of other things.
-  if (answer.report.compiler.starts_with("NVRTC") && !answer.report.warnings.empty() &&
-      std::ranges::count(core::words(job.options.opencl_options), "-Werror") != 0)
-    throw BuildError("-Werror is given, and the compiler warned:\n" + answer.report.warnings);
   return std::move(answer.report);
 }
 
 }  // namespace
 
 BuildReport build(const Device& device, const BuildJob& job, const Monitor& monitor) {
-  core::DeviceState& state = core::state_of(device);
-  if (!device.info().capabilities().builds_programs) state.driver();  // throws, with advice for this machine
-  return build_in_worker({.target = device.info().id}, job, monitor, state.context().options);
+  return build_in_worker({.target = device.info().id}, job, monitor,
+                         core::state_of(device).context().options);
 }
 
 BuildReport build_for(std::string_view architecture, const BuildJob& job, const Monitor& monitor,

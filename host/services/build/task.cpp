@@ -4,31 +4,40 @@
 #include "host/services/build/json.hpp"
 #include "host/services/tasks.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/compiler_options.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
+#include "runtime/cpu/toolchain.hpp"
 #include "runtime/cuda/compile_only.hpp"
 
 namespace polykern::services {
 namespace {
 
+constexpr const char* kHost = "host";
+
 struct BuildTarget {
   Device compiler;
+  std::string name;
   std::optional<Device> card{};  // which must also load what `compiler` builds
   std::vector<std::string> notes{};
 };
 
 BuildTarget build_target(const BuildOrder& order, const RuntimeOptions& options) {
   std::optional<Device> device;
+  if (order.is_architecture && core::lower_case(core::trimmed(order.target)) == kHost)
+    return {Runtime(options).device("openmp"), kHost};
   if (!order.is_architecture) device = core::Task::device_in(Runtime(options), order.target);
-  if (device && !device->info().capabilities().builds_cuda) return {*device};
+  if (device && !device->info().capabilities().builds_cuda) return {*device, order.target};
   cuda::CompileOnly nvrtc = device ? cuda::compile_only(device->info()) : cuda::compile_only(order.target);
   const auto context = std::make_shared<core::Context>(RuntimeOptions{.cache_folder = "", .tuning_file = ""});
-  return {core::Internals::device(std::make_shared<core::DeviceState>(std::move(nvrtc.device), context)),
-          device, std::move(nvrtc.notes)};
+  return {core::Internals::device(std::make_shared<core::DeviceState>(nvrtc.device, context)),
+          nvrtc.device.info.id, device, std::move(nvrtc.notes)};
 }
 
 std::string compiler_name(const DeviceInfo& info) {
+  if (info.capabilities().runs_host_code) return cpu::Toolchain().name();
   return info.capabilities().builds_cuda ? info.name : info.platform + ' ' + info.driver_version;
 }
 
@@ -108,8 +117,13 @@ core::Json build_task(const core::Task& task) {
   const std::unique_ptr<core::Module> module = driver.compile(request);
   const double seconds = core::now() - start;
   if (target.card) core::state_of(*target.card).driver().load(request, module->binary());
+  // OpenCL drivers follow -Werror themselves. A translated run does not, since C++ compilers warn of other
+  // things.
+  if (info.backend != Backend::opencl && !module->warnings().empty() &&
+      std::ranges::count(core::other_options(order.options.opencl_options), "-Werror") != 0)
+    throw BuildError("-Werror is given, and the compiler warned:\n" + module->warnings());
 
-  BuildAnswer answer{{.target = info.id,
+  BuildAnswer answer{{.target = target.name,
                       .compiler = compiler_name(info),
                       .warnings = module->warnings(),
                       .seconds = seconds},

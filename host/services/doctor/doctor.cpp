@@ -25,7 +25,7 @@ std::string try_device(const Device& device) {
   const auto x = Array<int>::copy_of(values);
   try {
     Array<int> sum(x.shape());
-    if (device.info().capabilities().builds_programs) {
+    if (device.info().runs_kernels()) {
       core::state_of(device).driver().compile(
           {"a trial", std::string(kAddition)});  // the cache would hide a broken compiler
       device.build(kAddition)
@@ -44,7 +44,7 @@ std::string try_device(const Device& device) {
 }
 
 std::string try_isolated(const Device& device, const DoctorOptions& options) {
-  if (!device.info().capabilities().builds_programs) return try_device(device);
+  if (!device.info().runs_kernels()) return try_device(device);
   const core::Worker::Reply reply = core::Worker(options.runtime)
                                         .run({.task = "doctor",
                                               .input = device.info().id,

@@ -5,14 +5,18 @@
 #include <algorithm>
 #include <deque>
 
+#include "host/routine/state.hpp"
 #include "host/services/bench/cases.hpp"
 #include "host/services/bench/measure.hpp"
 #include "host/services/kernel/json.hpp"
 #include "host/services/kernel/values.hpp"
+#include "host/services/tasks.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/worker.hpp"
+#include "runtime/cpu/sanitizers.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern::services {
@@ -28,6 +32,17 @@ void put_under_oclgrind(core::Worker::Request& request, const std::filesystem::p
   request.input["team"] = "opencl:0";
 }
 
+Instrumentation instrumentation_for(const IsolatedJob& isolated) {
+  const auto& [team, job, how] = isolated;
+  const Capabilities& device = team.members().front().info().capabilities();
+  const bool runs_once_alone = how.sampling_seconds == 0 && team.members().size() == 1 && !job.oclgrind;
+  if (job.debug && !(runs_once_alone && device.runs_host_code))
+    throw InputError("`debug` is for `run` on serial or openmp alone, where a debugger can see the kernel");
+  if (job.debug) return Instrumentation::debugger;
+  return job.check && runs_once_alone && device.is_reference ? Instrumentation::sanitizers
+                                                             : job.build.instrumentation;
+}
+
 Result unmeasured_result(const IsolatedJob& isolated) {
   const auto& [team, job, how] = isolated;
   const DeviceInfo& info = team.members().front().info();
@@ -41,10 +56,7 @@ Result unmeasured_result(const IsolatedJob& isolated) {
                                {"steps", job.steps}},
                 .device = info.id,
                 .device_name = info.name,
-                .report = {.variant = file.filename(),
-                           .source = !info.capabilities().builds_cuda ? "opencl"
-                                     : is_cuda                        ? "cuda"
-                                                                      : "mapped"}};
+                .report = {.variant = file.filename(), .source = routines::kernel_source(info, is_cuda)}};
   // Only where they are given, so that `diff` pairs the rest with earlier files.
   if (!job.offset.empty()) result.parameters.emplace_back("offset", job.offset);
   if (!job.let.empty()) result.parameters.emplace_back("let", assignments_of(job.let));
@@ -69,8 +81,9 @@ class IsolatedKernel {
 
   void take_turn() {
     try {
-      if (!session_) start();
-      const std::optional<core::Worker::Reply> reply = session_->resume();
+      const bool stays_here = isolated_.job.debug && os::is_being_debugged();
+      if (!session_ && !stays_here) session_.emplace(worker(), request());
+      const std::optional<core::Worker::Reply> reply = stays_here ? perform_here() : session_->resume();
       is_done_ = reply.has_value();
       if (reply) conclude(*reply);
     } catch (const Error& error) {
@@ -89,21 +102,34 @@ class IsolatedKernel {
   }
 
  private:
-  std::filesystem::path oclgrind_log() const { return worker_->folder() / "oclgrind.log"; }
+  std::filesystem::path oclgrind_log() { return worker().folder() / "oclgrind.log"; }
 
-  void start() {
-    const auto& [team, job, how] = isolated_;
-    if (!device_.info().capabilities().builds_programs && !job.oclgrind)
-      device_.driver();  // throws, and points to PoCL
-    worker_.emplace(device_.context().options);
-    core::Worker::Request request{
-        .task = "kernel",
-        .input = {{"job", job}, {"team", team.id()}, {"how", how}, {"result", outcome_.result}},
-        .seconds = job.timeout.value_or(kDefaultTimeout),
-        .shows_errors = true,
-        .stop = monitor_.stop};
-    if (job.oclgrind) put_under_oclgrind(request, oclgrind_log());
-    session_.emplace(*worker_, request);
+  const core::Worker& worker() {
+    if (!worker_) worker_.emplace(device_.context().options);
+    return *worker_;
+  }
+
+  core::Worker::Request request() {
+    KernelJob job = isolated_.job;
+    job.build.instrumentation = instrumentation_for(isolated_);
+    core::Worker::Request made{.task = "kernel",
+                               .input = {{"job", job},
+                                         {"team", isolated_.team.id()},
+                                         {"how", isolated_.how},
+                                         {"result", outcome_.result}},
+                               .seconds = job.timeout.value_or(kDefaultTimeout),
+                               .shows_errors = job.build.instrumentation != Instrumentation::sanitizers,
+                               .stop = monitor_.stop};
+    if (job.build.instrumentation == Instrumentation::sanitizers)
+      made.variables = cpu::sanitizer_variables(cpu::Toolchain());
+    if (job.oclgrind) put_under_oclgrind(made, oclgrind_log());
+    return made;
+  }
+
+  // A debugger would not follow the kernel into a worker.
+  core::Worker::Reply perform_here() {
+    const core::Task task{"kernel", request().input, device_.context().options, worker().folder()};
+    return {.message = {{"output", kernel_task(task)}}};
   }
 
   void conclude(const core::Worker::Reply& reply) {
@@ -114,7 +140,12 @@ class IsolatedKernel {
     if (std::filesystem::exists(oclgrind_log()) && std::filesystem::file_size(oclgrind_log()) != 0)
       throw CheckError(
           fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(oclgrind_log()))));
-    if (reply.failure.starts_with("hung")) advice = "look for an endless loop, or raise `timeout`";
+    if (!reply.errors.empty()) core::log(LogLevel::info, "the sanitizers wrote:\n{}", reply.errors);
+    if (const std::string fault = cpu::fault_in(reply.errors); !fault.empty()) throw CheckError(fault);
+    if (reply.failure.starts_with("hung")) {
+      advice = "look for an endless loop, or raise `timeout`";
+      core::read_if_present(worker_->checkpoint(), "hang_advice", advice);
+    }
     if (!reply.failure.empty())
       throw DeviceError(
           fmt::format("the kernel or its driver {} on {}; {}", reply.failure, device_.label(), advice));
@@ -123,6 +154,8 @@ class IsolatedKernel {
 
     const core::Json& output = output_of(reply);
     if (output.contains("usage")) throw MissingArguments(output.at("usage"));
+    if (output.contains("missing_feature"))
+      throw MissingFeature(output.at("missing_feature").get<std::string>());
     outcome_.result = output.at("result");
     outcome_.result.report = output.at("report");
     outcome_.outputs = output.at("outputs");

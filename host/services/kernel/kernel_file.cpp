@@ -18,6 +18,16 @@ BuildOptions build_options(BuildOptions options, bool twin, const std::string& k
   return options;
 }
 
+// What a compiler's log complains of, if the device lacks it.
+std::string_view lacking_feature(const DeviceInfo& device, std::string_view log) {
+  if (!device.f64 && (core::contains(log, "fp64") || core::contains(log, "double"))) return "f64";
+  if (!device.f16 &&
+      (core::contains(log, "fp16") || core::contains(log, "'half") || core::contains(log, " half'")))
+    return "f16";
+  if (!device.has_extension("cl_khr_subgroups") && core::contains(log, "sub_group_")) return "sub-groups";
+  return !device.images && core::contains(log, "image") ? "images" : "";
+}
+
 }  // namespace
 
 KernelFile::KernelFile(const Device& reader, const KernelJob& job, bool twin)
@@ -31,12 +41,9 @@ Program KernelFile::build() const {
   try {
     return device.build_files(paths, options);
   } catch (const BuildError& error) {
-    const std::string log = error.what();
-    const bool lacks_f64 =
-        !device.info().f64 && (core::contains(log, "fp64") || core::contains(log, "double"));
-    if (!lacks_f64 && (device.info().images || !core::contains(log, "image"))) throw;
-    throw UnsupportedError(
-        fmt::format("{} has no {}: {}", device.info().id, lacks_f64 ? "f64" : "images", log));
+    const std::string_view feature = lacking_feature(device.info(), error.what());
+    if (feature.empty()) throw;
+    throw MissingFeature(fmt::format("{} has no {}: {}", device.info().id, feature, error.what()));
   }
 }
 

@@ -16,6 +16,7 @@ MissingArguments::MissingArguments(std::vector<Usage> found)
 KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
   const services::PipedInputs piped(job);
   services::Comparison comparison(job, monitor);
+  if (job.debug && job.check) monitor.notice("with `debug`, `check` uses guard bytes and not the sanitizers");
   services::Outcome outcome = services::run_isolated(team, piped.job, {}, monitor);
   Result& result = outcome.result;
   Report& report = result.report;
@@ -48,8 +49,13 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
       monitor.notice(
           fmt::format("{}: {} values are outside 0 to 1, and were clamped", file.path.string(), clamped));
   }
+  if (job.debug && !os::is_being_debugged())
+    monitor.notice(
+        "no debugger is attached: run the command under `gdb --args`, and set a breakpoint by file and line");
+  if (job.check && !job.oclgrind && !team.members().front().info().capabilities().is_reference)
+    monitor.notice("on serial, `check` finds the line and work-item of any bad access too");
   if (job.check && !job.oclgrind && !os::find_program("oclgrind").empty())
-    monitor.notice("Oclgrind is installed: `oclgrind` finds races and reads out of bounds too");
+    monitor.notice("Oclgrind is installed: `oclgrind` finds races too");
   return done;
 }
 

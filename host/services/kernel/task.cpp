@@ -13,6 +13,7 @@
 #include "host/services/kernel/names.hpp"
 #include "host/services/kernel/tuned.hpp"
 #include "host/services/tasks.hpp"
+#include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/log.hpp"
@@ -102,16 +103,17 @@ Fields details_of(const Experiment& experiment) {
   return details;
 }
 
-std::string advice_if_it_crashes(const Experiment& experiment) {
-  // A CPU keeps the private arrays of a whole work-group on one thread's stack.
+std::string advice_if_it_crashes(const Experiment& experiment, const DeviceInfo& device) {
+  // A CPU's driver keeps the private arrays of a whole work-group on one thread's stack.
   constexpr std::size_t kLargeArray = 2 * core::kKiB;
-  const std::string bounds = "`run` with `check` or `oclgrind` may find an access out of bounds";
+  const std::string bounds =
+      "`run` with `check` on serial, or with `oclgrind`, may find an access out of bounds";
   if (experiment.private_array_bytes() < kLargeArray) return bounds;
   return fmt::format(
-      "its private array of {} for each work-item may have overflowed the stack: use smaller work-groups, or "
-      "move "
-      "it to a scratch: buffer. If not, {}",
-      describe_bytes(experiment.private_array_bytes()), bounds);
+      "its private array of {} for each work-item may have overflowed the stack: {}move it to a scratch: "
+      "buffer. If not, {}",
+      describe_bytes(experiment.private_array_bytes()),
+      device.runs_kernels() ? "use smaller work-groups, or " : "", bounds);
 }
 
 core::Json run_experiment(const core::Task& task, std::vector<std::string>& notes) {
@@ -129,18 +131,21 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   const Device device = core::Task::device_in(runtime, team.substr(0, team.find('+')));
 
   task.save_checkpoint(
-      {{"crash_advice",
-        "it was building the file: the compiler may have run out of memory, or have a fault"}});
+      {{"crash_advice", "it was building the file: the compiler may have run out of memory, or have a fault"},
+       {"hang_advice", "it was still building the file, or reading the inputs: raise `timeout`"}});
   const auto note = [&](std::string_view notice) { notes.emplace_back(notice); };
   check_lets(job);  // before tuned macros join the user's own
   const std::optional<source::Defines> tuned =
       job.tuned ? take_tuned_values(device, job, note) : std::nullopt;
   if (const auto usage = usage_if_needed(device, job); !usage.empty()) return {{"usage", usage}};
   Experiment experiment(device, job, how.twin, note);
+  if (const std::string why = core::state_of(device).context().cache.why_not_private();
+      !why.empty() && core::state_of(device).driver().loads_libraries())
+    note(why);
   if (team != device.info().id) experiment.share(runtime.team(team), job);
   if (how.sampling_seconds == 0) check_output_files(experiment);
 
-  task.save_checkpoint({{"crash_advice", advice_if_it_crashes(experiment)}});
+  task.save_checkpoint({{"crash_advice", advice_if_it_crashes(experiment, device.info())}});
   const Experiment::Run first = experiment.run();
   if (options.trace) runtime.write_trace(task.folder / "trace.json");
   if (job.check) {
@@ -198,6 +203,8 @@ core::Json kernel_task(const core::Task& task) {
   std::vector<std::string> notes;
   try {
     return run_experiment(task, notes);
+  } catch (const MissingFeature& error) {
+    return {{"missing_feature", error.what()}};
   } catch (const Error&) {
     task.save_checkpoint({{"notes", notes}});
     throw;

@@ -60,7 +60,7 @@ std::vector<Result> Study::measure_case(const std::string& workload, const Case&
 std::vector<Device> Study::kernel_devices() const {
   std::vector<Device> devices;
   for (const Team& team : teams) {
-    if (team.members().size() == 1 && team.members()[0].info().capabilities().builds_programs)
+    if (team.members().size() == 1 && team.members()[0].info().runs_kernels())
       devices.push_back(team.members()[0]);
   }
   if (devices.empty())

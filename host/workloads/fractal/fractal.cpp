@@ -29,7 +29,7 @@ void workloads::fractal::count_rows(const Team& team, const Scene& scene, Rows r
     if (!scene.precision_note.empty()) call.note(scene.precision_note);
     const Rows part{static_cast<std::uint32_t>(rows.top + piece.begin),
                     static_cast<std::uint32_t>(piece.size())};
-    (call.info().capabilities().builds_programs ? launch : run_on_host)(call, scene, part, piece[0]);
+    (call.info().runs_kernels() ? launch : run_on_host)(call, scene, part, piece[0]);
   });
 }
 

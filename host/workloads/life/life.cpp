@@ -33,7 +33,7 @@ void run_passes(Call* call, const Stepper& stepper, const Words& end, const Word
 }
 
 Stepper stepper_for(Call& call, const World& world) {
-  if (call.info().capabilities().builds_programs) return kernel_stepper(call, world);
+  if (call.info().runs_kernels()) return kernel_stepper(call, world);
   return call.variant() == "plain" ? plain_stepper(call, world) : simd_stepper(call, world);
 }
 
@@ -175,7 +175,7 @@ void advance(const Team& team, const World& world, const Words& end, const Words
   routine().run(team, job, options, [&](Call& call, const Piece&) {
     run_passes(&call, stepper_for(call, world), end, start, generations);
     if (population == nullptr) return;
-    if (call.info().capabilities().builds_programs) {
+    if (call.info().runs_kernels()) {
       *population = count_on_device(call, end);
     } else {
       const auto count = call.variant() == "plain" ? count_on_host : count_in_vectors;

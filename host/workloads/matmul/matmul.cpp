@@ -137,7 +137,7 @@ void multiply(Call& call, Task task) {
                               : fmt::format("{} was allowed, but the variant {} computes in exact f32",
                                             name_of(task.math), call.variant()));
   }
-  if (call.info().capabilities().builds_programs) return launch(call, task);
+  if (call.info().runs_kernels()) return launch(call, task);
   call.variant() == "plain" || task.k == 0 ? run_plain(call, task) : run_simd(call, task);
 }
 

@@ -89,7 +89,7 @@ class ShtPlan::State {
   }
 
   void run_piece(Call& call, const Route& route, const Task& whole, double legendre_share) {
-    const Stages stages = call.info().capabilities().builds_programs ? device_stages(call, whole)
+    const Stages stages = call.info().runs_kernels()  ? device_stages(call, whole)
                           : call.variant() == "plain" ? workloads::sht::plain_stages(call, options.precision)
                                                       : workloads::sht::simd_stages(call, options.precision);
     const bool legendre_first = route.direction == Direction::synthesis;

@@ -12,7 +12,7 @@ namespace workloads::sort {
 namespace {
 
 void copy_keys(Call& call, const AnyArray& to, const AnyArray& from) {
-  if (!call.info().capabilities().builds_programs)
+  if (call.info().capabilities().runs_host_code)
     return call.on_host([&] { std::ranges::copy(from.read_bytes(), overwrite_bytes(to).begin()); });
   const Kernel copy = call.kernel("copy", "copy_keys");
   const std::size_t group = call.group_size(copy, 256);
@@ -31,7 +31,7 @@ void launch_in_cache(Call& call, const Task& task) {
 }
 
 void sort_piece(Call& call, const Task& task) {
-  if (!call.info().capabilities().builds_programs)
+  if (call.info().capabilities().runs_host_code)
     return call.variant() == "plain" ? run_plain(call, task) : run_radix(call, task);
   call.variant() == "cpu" && suits_one_core(call, task) ? launch_in_cache(call, task) : launch(call, task);
 }

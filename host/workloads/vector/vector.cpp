@@ -45,7 +45,7 @@ void run(const Team& team, const Task& task, const CallOptions& options) {
   if (has_y) job.operands.emplace_back(task.y, Access::in, kChunk);
   workloads::vector::routine().run(team, job, options, [&](Call& call, const Piece& piece) {
     const Task part{task.operation, task.alpha, piece[0], piece[1], piece.arrays.back()};
-    if (call.info().capabilities().builds_programs) return workloads::vector::launch(call, part);
+    if (call.info().runs_kernels()) return workloads::vector::launch(call, part);
     call.variant() == "plain" ? workloads::vector::run_plain(call, part)
                               : workloads::vector::run_simd(call, part);
   });

@@ -6,11 +6,15 @@
 
 #define CL_INLINE __device__ __forceinline__
 #define CL_CONSTEXPR __device__ __forceinline__ constexpr
+#define CL_LAMBDA(...) [&](__VA_ARGS__)
 #define CL_FUNCTION static __device__
+#define CL_WAITS
 #define CL_NOINLINE static __device__ __noinline__
 #define CL_LOCAL __shared__
 #define CL_CONSTANT __constant__
 #define CL_GLOBAL __device__
+#define CL_ZERO_DIVISOR 0
+#define CL_UNROLL _Pragma("unroll")
 
 namespace cl {
 
@@ -39,7 +43,18 @@ struct Item {
   CL_INLINE uint group_count(uint axis) const {
     return along(axis, gridDim.x, group_counts[0], group_counts[1], 1U);
   }
+  CL_INLINE ulong global_id(uint axis) const {
+    return ulong(group_id(axis)) * local_size(axis) + local_id(axis) + offset(axis);
+  }
   CL_INLINE void barrier() const { __syncthreads(); }
+
+  // A sub-group is a warp. `members` has a bit for each lane that takes part.
+  CL_INLINE uint active_lanes() const { return __activemask(); }
+  CL_INLINE void sync_lanes(uint members) const { __syncwarp(members); }
+  CL_INLINE uint ballot(uint members, bool vote) const { return __ballot_sync(members, vote); }
+  CL_INLINE uint word_of_lane(uint members, uint word, uint lane) const {
+    return __shfl_sync(members, word, lane);
+  }
 };
 
 namespace target {
@@ -58,6 +73,8 @@ CL_INLINE T load_read_only(const T* p) {
   memcpy(&value, &word, sizeof value);
   return value;
 }
+
+CL_INLINE void expect_in_image(bool) {}
 
 // Fences and atomics, which are relaxed. Only minimum and maximum care about the sign.
 CL_INLINE void fence(bool across_groups) { across_groups ? __threadfence() : __threadfence_block(); }
@@ -80,15 +97,18 @@ CL_INLINE Word compare_exchange(volatile Word* p, Word expected, Word desired) {
   return atomicCAS(const_cast<Word*>(p), expected, desired);
 }
 
-// A sub-group is a warp. `members` has a bit for each lane that takes part.
 constexpr uint kSubGroupSize = 32;
 constexpr uint kMostSubGroups = 32;
-CL_INLINE uint active_lanes() { return __activemask(); }
-CL_INLINE void sync_lanes(uint members) { __syncwarp(members); }
-CL_INLINE uint ballot(uint members, bool vote) { return __ballot_sync(members, vote); }
-CL_INLINE uint word_of_lane(uint members, uint word, uint lane) { return __shfl_sync(members, word, lane); }
 
 // Integers.
+template <class T>
+CL_CONSTEXPR T quotient(T x, T y) {
+  return x / y;
+}
+template <class T>
+CL_CONSTEXPR T modulo(T x, T y) {
+  return x % y;
+}
 CL_INLINE int count_ones(uint x) { return __popc(x); }
 CL_INLINE int count_ones(ulong x) { return __popcll(x); }
 CL_INLINE int leading_zeros(uint x) { return __clz(x); }
@@ -97,6 +117,10 @@ CL_INLINE slong high_product(slong x, slong y) { return __mul64hi(x, y); }
 CL_INLINE ulong high_product(ulong x, ulong y) { return __umul64hi(x, y); }
 
 // Rounding.
+template <class To, class From>
+CL_CONSTEXPR To truncated(From x) {
+  return To(x);
+}
 CL_INLINE int floor_saturated(float x) { return __float2int_rd(x); }
 
 /// One of a word's bytes over 255, correctly rounded, in two instructions. Twice over, the byte is the end of
@@ -163,7 +187,7 @@ CL_INLINE uint two_half_fmas(uint a, uint b, uint c) {
 
 template <class T>
 CL_INLINE T pow(T x, T y) {
-#ifdef __USE_FAST_MATH__  // which takes no negative base, while OpenCL's relaxed math does
+#if __USE_FAST_MATH__  // which takes no negative base, while OpenCL's relaxed math does
   const T size = ::pow(::fabs(x), y);
   return y == 0 ? 1 : ::floor(y / 2) * 2 == y ? size : ::copysign(size, x);
 #else

@@ -36,7 +36,4 @@ std::optional<source::Defines> translation_macros(const BuildOptions& options);
 /// Changes whenever target.cuh or the prelude does.
 std::string translation_digest();
 
-/// The `extern "C"` name of a kernel's entry point.
-std::string entry_symbol(std::string_view kernel_name);
-
 }  // namespace polykern::cuda

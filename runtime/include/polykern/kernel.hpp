@@ -97,13 +97,21 @@ enum class Language { opencl, cuda };
 /// Of a program made of these files: CUDA if a name ends in .cu, in any letter case.
 POLYKERN_API Language language_of(const std::vector<std::filesystem::path>& files);
 
+/// What `openmp` and `serial` build a program for. Other devices ignore it.
+enum class Instrumentation {
+  none,
+  debugger,   ///< No optimization, and the lines and variables of the source.
+  sanitizers  ///< A bad access ends the process with a report. It must have started with AddressSanitizer.
+};
+
 struct BuildOptions {
   std::vector<std::pair<std::string, std::string>> defines{};
   std::vector<std::filesystem::path> include_folders{};
-  std::string opencl_options{};  ///< Handed to an OpenCL compiler as they are, and followed on CUDA.
+  std::string opencl_options{};  ///< Handed to an OpenCL compiler as they are, and followed elsewhere.
   std::string cuda_options{};    ///< Handed to NVRTC, split at spaces.
   Language language = Language::opencl;
   std::vector<std::string> instantiations{};  ///< Kernel templates to make, such as "blur<float>".
+  Instrumentation instrumentation = Instrumentation::none;
 };
 
 class POLYKERN_API Program {

@@ -2,12 +2,15 @@
 // argument, so each function here takes exactly its own types.
 //
 // The target's header follows this one, and defines:
-//   CL_INLINE, CL_CONSTEXPR, CL_FUNCTION, CL_NOINLINE   how functions are declared
+//   CL_INLINE, CL_CONSTEXPR, CL_LAMBDA                  how the prelude's functions are declared
+//   CL_FUNCTION, CL_NOINLINE, CL_WAITS                  and the program's; the last marks those that wait
 //   CL_LOCAL, CL_CONSTANT, CL_GLOBAL                    where variables live
-//   cl::infinity, cl::not_a_number                      constants, for float and double
-//   cl::Item                                            a work-item's place in its range
-//   cl::target                                          barriers, atomics, address spaces, fast math and
-//   rounding
+//   CL_NATIVE_VECTOR(T, N)                              optional: the type that holds 8 or 16 lanes
+//   CL_ZERO_DIVISOR                                     a constant 0 under an integer: it warns, and never
+//   traps CL_UNROLL                                           a pragma for a short loop cl::infinity,
+//   cl::not_a_number                      constants, for float and double cl::Item a work-item's place, and
+//   its ways to meet others cl::target                                          atomics, address spaces, fast
+//   math and rounding
 //   ::sin, ::memcpy, ::printf and so on                 the C library, with sinpi, cospi, exp10 and rsqrt
 
 namespace cl {
@@ -35,6 +38,9 @@ struct Choice<false, A, B> {
 };
 template <bool kFirst, class A, class B>
 using If = typename Choice<kFirst, A, B>::Type;
+/// A parameter that converts its argument, rather than deducing T from it.
+template <class T>
+using As = If<true, T, T>;
 /// Names any type in one word.
 template <class T>
 using Same = T;
@@ -54,6 +60,9 @@ template <class T>
 using Signed = SignedOfSize<sizeof(T)>;
 template <class T>
 using Unsigned = UnsignedOfSize<sizeof(T)>;
+/// Unsigned and at least as wide as an int, so that its arithmetic wraps.
+template <class T>
+using Word = If<sizeof(T) == 8, ulong, uint>;
 /// Functions of halves are computed in floats.
 template <class T>
 using Computed = If<is_same<T, half>, float, T>;

@@ -23,11 +23,11 @@ CL_INLINE uint lanes_below(uint lane) { return uint((1ULL << lane) - 1); }
 CL_INLINE uint all_lanes(const Item& item) { return lanes_below(get_sub_group_size(item)); }
 
 template <class V>
-CL_INLINE V value_of_lane(uint members, V value, uint from) {
+CL_INLINE V value_of_lane(const Item& item, uint members, V value, uint from) {
   constexpr int kWords = (sizeof(V) + 3) / 4;
   uint words[kWords] = {};
   memcpy(words, &value, sizeof value);
-  CL_FOR(i, kWords) words[i] = target::word_of_lane(members, words[i], from);
+  CL_FOR(i, kWords) words[i] = item.word_of_lane(members, words[i], from);
   memcpy(&value, words, sizeof value);
   return value;
 }
@@ -69,20 +69,21 @@ CL_OPERATION(logical_xor, 0, !x != !y)
 
 CL_INLINE void sub_group_barrier(const Item& item, uint flags, int scope = 0) {
   if (scope == device_scope || scope == all_devices_scope) mem_fence(flags);
-  target::sync_lanes(all_lanes(item));
+  item.sync_lanes(all_lanes(item));
 }
 CL_INLINE int sub_group_any(const Item& item, int vote) {
-  return target::ballot(all_lanes(item), vote != 0) != 0;
+  return item.ballot(all_lanes(item), vote != 0) != 0;
 }
 CL_INLINE int sub_group_all(const Item& item, int vote) { return !sub_group_any(item, !vote); }
-CL_SCALAR(T, sub_group_broadcast, (const Item& item, T x, uint from), value_of_lane(all_lanes(item), x, from))
+CL_SCALAR(T, sub_group_broadcast, (const Item& item, T x, uint from),
+          value_of_lane(item, all_lanes(item), x, from))
 
 template <class T, class Op>
 CL_INLINE T sub_group_scan_inclusive(const Item& item, T x) {
   const uint own = get_sub_group_local_id(item);
-#pragma unroll
+  CL_UNROLL
   for (uint step = 1; step < kSubGroupSize; step *= 2) {
-    const T earlier = value_of_lane(all_lanes(item), x, own - step);
+    const T earlier = value_of_lane(item, all_lanes(item), x, own - step);
     if (own >= step) x = Op::of(earlier, x);
   }
   return x;
@@ -91,7 +92,7 @@ CL_INLINE T sub_group_scan_inclusive(const Item& item, T x) {
 template <class T, class Op>
 CL_INLINE T sub_group_scan_exclusive(const Item& item, T x) {
   const uint own = get_sub_group_local_id(item);
-  const T earlier = value_of_lane(all_lanes(item), sub_group_scan_inclusive<T, Op>(item, x), own - 1);
+  const T earlier = value_of_lane(item, all_lanes(item), sub_group_scan_inclusive<T, Op>(item, x), own - 1);
   return own == 0 ? Op::template identity<T>() : earlier;
 }
 
@@ -100,19 +101,19 @@ CL_INLINE T sub_group_reduce(const Item& item, T x) {
   const uint size = get_sub_group_size(item);
   if (size < kSubGroupSize)
     return sub_group_broadcast(item, sub_group_scan_inclusive<T, Op>(item, x), size - 1);
-#pragma unroll
+  CL_UNROLL
   for (uint step = kSubGroupSize / 2; step > 0; step /= 2)
-    x = Op::of(x, value_of_lane(lanes_below(kSubGroupSize), x, get_sub_group_local_id(item) ^ step));
+    x = Op::of(x, value_of_lane(item, lanes_below(kSubGroupSize), x, get_sub_group_local_id(item) ^ step));
   return x;
 }
 
 // Functions of whichever work-items of a sub-group reach them.
 
-CL_INLINE uint4 sub_group_ballot(const Item&, int vote) {
-  return {target::ballot(target::active_lanes(), vote != 0)};
+CL_INLINE uint4 sub_group_ballot(const Item& item, int vote) {
+  return {item.ballot(item.active_lanes(), vote != 0)};
 }
 CL_INLINE int sub_group_elect(const Item& item) {
-  return ctz(target::active_lanes()) == get_sub_group_local_id(item);
+  return ctz(item.active_lanes()) == get_sub_group_local_id(item);
 }
 CL_INLINE int sub_group_non_uniform_any(const Item& item, int vote) {
   return sub_group_ballot(item, vote).s0 != 0;
@@ -121,11 +122,12 @@ CL_INLINE int sub_group_non_uniform_all(const Item& item, int vote) {
   return !sub_group_non_uniform_any(item, !vote);
 }
 
-CL_SCALAR(T, sub_group_shuffle, (const Item&, T x, uint from), value_of_lane(target::active_lanes(), x, from))
+CL_SCALAR(T, sub_group_shuffle, (const Item& item, T x, uint from),
+          value_of_lane(item, item.active_lanes(), x, from))
 CL_SCALAR(T, sub_group_non_uniform_broadcast, (const Item& item, T x, uint from),
           sub_group_shuffle(item, x, from))
 CL_SCALAR(T, sub_group_broadcast_first, (const Item& item, T x),
-          sub_group_shuffle(item, x, ctz(target::active_lanes())))
+          sub_group_shuffle(item, x, ctz(item.active_lanes())))
 CL_SCALAR(int, sub_group_non_uniform_all_equal, (const Item& item, T x),
           sub_group_non_uniform_all(item, x == sub_group_broadcast_first(item, x)))
 CL_SCALAR(T, sub_group_shuffle_xor, (const Item& item, T x, uint mask),
@@ -181,22 +183,22 @@ CL_INLINE uint sub_group_ballot_find_msb(const Item& item, uint4 votes) {
 
 /// Combines the values of those active lanes that `counted` has.
 template <class Op, class T>
-CL_INLINE T fold_lanes(T x, uint counted) {
-  const uint active = target::active_lanes();
+CL_INLINE T fold_lanes(const Item& item, T x, uint counted) {
+  const uint active = item.active_lanes();
   T result = Op::template identity<T>();
   for (uint rest = active; rest != 0; rest &= rest - 1) {
-    const T value = value_of_lane(active, x, ctz(rest));
+    const T value = value_of_lane(item, active, x, ctz(rest));
     if ((rest & -rest & counted) != 0) result = Op::of(result, value);
   }
   return result;
 }
 
-#define CL_FOLD(name, parameters, counted) \
-  template <class T, class Op>             \
-  CL_INLINE T name parameters {            \
-    return fold_lanes<Op>(x, counted);     \
+#define CL_FOLD(name, parameters, counted)   \
+  template <class T, class Op>               \
+  CL_INLINE T name parameters {              \
+    return fold_lanes<Op>(item, x, counted); \
   }
-CL_FOLD(sub_group_non_uniform_reduce, (const Item&, T x), ~0U)
+CL_FOLD(sub_group_non_uniform_reduce, (const Item& item, T x), ~0U)
 CL_FOLD(sub_group_non_uniform_scan_inclusive, (const Item& item, T x), get_sub_group_le_mask(item).s0)
 CL_FOLD(sub_group_non_uniform_scan_exclusive, (const Item& item, T x), get_sub_group_lt_mask(item).s0)
 CL_FOLD(sub_group_clustered_reduce, (const Item& item, T x, uint cluster),

@@ -20,11 +20,14 @@ CL_CONSTEXPR To real_to_integer(From x) {
   if constexpr (kMode == rtp) x = ::ceil(x);
   if constexpr (kMode == rtn) x = ::floor(x);
   if constexpr (!kSaturates)
-    return To(x);
+    return target::truncated<To>(x);
   else if constexpr (sizeof(To) < 4 && !is_signed<To>)
-    return To(clamp(x, From(0), From(highest<To>)));
+    return target::truncated<To>(clamp(x, From(0), From(highest<To>)));
   else
-    return x != x ? To(0) : x <= From(lowest<To>) ? lowest<To> : x >= From(highest<To>) ? highest<To> : To(x);
+    return x != x                   ? To(0)
+           : x <= From(lowest<To>)  ? lowest<To>
+           : x >= From(highest<To>) ? highest<To>
+                                    : target::truncated<To>(x);
 }
 
 template <class From, class To, bool kSaturates, Rounding kMode>

@@ -8,6 +8,10 @@ struct ImageArgument {
   void* texels;
   int extents[3];  // width first, then the layers after the last axis
   uint format;     // its order, then its channel type, in 16 bits each
+
+  CL_INLINE ImageArgument with_texels(void* given) const {
+    return {given, {extents[0], extents[1], extents[2]}, format};
+  }
 };
 
 /// A kernel is built for the formats that it is given. With 0 it takes any, slowly.
@@ -53,7 +57,7 @@ struct Image : ImageArgument {
       const int count = element_count(Order(order()));
       count == 4 ? use(Layout<kType, 4>()) : count == 2 ? use(Layout<kType, 2>()) : use(Layout<kType, 1>());
     } else if constexpr (kType != Channel::f32) {
-      with_layout<Channel(int(kType) + 1)>(use);
+      with_layout<static_cast<Channel>(static_cast<int>(kType) + 1)>(use);
     }
   }
 };
@@ -63,6 +67,7 @@ struct Sampler {
   uint bits;
 
   CL_INLINE bool is_normalized() const { return (bits & 1) != 0; }
+  CL_INLINE bool has_addressing() const { return (bits & 0xe) != 0; }
   CL_INLINE bool has_border() const { return (bits & 0xe) == 4; }
   CL_INLINE bool repeats() const { return (bits & 0xe) == 6; }
   CL_INLINE bool mirrors() const { return (bits & 0xe) == 8; }
@@ -114,6 +119,7 @@ CL_INLINE Sample<T> nearest_sample(const AnImage& image, Sampler sampler, Point 
     wanted = target::floor_saturated(sampler.position(lane(point, kAxis), extent));
   else
     wanted = lane(point, kAxis);
+  target::expect_in_image(sampler.has_addressing() || uint(wanted) < uint(extent));
   const Tap tap(wanted, extent, sampler);
   index = index * extent + tap.index;
   inside &= tap.inside;
@@ -187,6 +193,7 @@ CL_INLINE void write_image(const AnImage& image, Point point, Color color) {
     index = index * image.extents[axis] + lane(point, axis);
     inside &= uint(lane(point, axis)) < uint(image.extents[axis]);
   }
+  target::expect_in_image(inside);
   if (inside)
     image.write(index,
                 as_stored(with_lanes_cast<Channels<Computed<Element<Color>>>>(color), Order(image.order())));

@@ -36,9 +36,6 @@ CL_CONSTEXPR T saturated(From x) {
 /// Twice as wide as T, which has at most 32 bits.
 template <class T>
 using Wide = If<is_signed<T>, SignedOfSize<2 * sizeof(T)>, UnsignedOfSize<2 * sizeof(T)>>;
-/// Unsigned and at least as wide as an int, so that its arithmetic wraps.
-template <class T>
-using Word = If<sizeof(T) == 8, ulong, uint>;
 
 template <class T>
 CL_INLINE T add_sat(T x, T y) {

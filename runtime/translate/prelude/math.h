@@ -34,7 +34,7 @@ CL_INLINE T root(T x, int n) {
   if constexpr (sizeof(T) == 8) {
     // 1 / n is rounded, and a large logarithm magnifies that: add back what was lost.
     if (x != 0 && ::isfinite(x) && ::isfinite(magnitude))
-      magnitude += magnitude * ::log(::fabs(x)) * (::fma(-1.0 / n, double(n), 1.0) / n);
+      magnitude += magnitude * (::log(::fabs(x)) * ::fma(-1.0 / n, double(n), 1.0) / n);
   }
   return n % 2 == 0 ? T(magnitude) : ::copysign(T(magnitude), x);
 }
@@ -50,8 +50,8 @@ CL_INLINE T smooth_step(T t) {
   CL_INLINE R name parameters {             \
     return R(__VA_ARGS__);                  \
   }
-#define CL_UNARY(name) CL_REAL(name, (T x), ::name(x))
-#define CL_OF_TWO(name) CL_REAL(name, (T x, T y), ::name(x, y))
+#define CL_UNARY(name) CL_REAL(name, (As<T> x), ::name(x))
+#define CL_OF_TWO(name) CL_REAL(name, (As<T> x, As<T> y), ::name(x, y))
 
 // clang-format off
 CL_UNARY(acos)  CL_UNARY(acosh) CL_UNARY(asin)  CL_UNARY(asinh)  CL_UNARY(atan)  CL_UNARY(atanh)
@@ -61,44 +61,43 @@ CL_UNARY(floor) CL_UNARY(log)   CL_UNARY(log2)  CL_UNARY(lgamma) CL_UNARY(log10)
 CL_UNARY(logb)  CL_UNARY(rint)  CL_UNARY(round) CL_UNARY(rsqrt)  CL_UNARY(sin)   CL_UNARY(sinh)
 CL_UNARY(sinpi) CL_UNARY(sqrt)  CL_UNARY(tan)   CL_UNARY(tgamma) CL_UNARY(tanh)  CL_UNARY(trunc)
 
-CL_OF_TWO(atan2) CL_OF_TWO(copysign) CL_OF_TWO(fdim) CL_OF_TWO(fmax) CL_OF_TWO(fmin)
-CL_OF_TWO(fmod)  CL_OF_TWO(hypot)    CL_OF_TWO(remainder)
+CL_OF_TWO(atan2) CL_OF_TWO(fdim) CL_OF_TWO(fmax) CL_OF_TWO(fmin) CL_OF_TWO(fmod) CL_OF_TWO(hypot) CL_OF_TWO(remainder)
 
-CL_REAL(acospi, (T x), ::acos(x) / pi<T>)
-CL_REAL(asinpi, (T x), ::asin(x) / pi<T>)
-CL_REAL(atanpi, (T x), ::atan(x) / pi<T>)
-CL_REAL(atan2pi, (T y, T x), ::atan2(y, x) / pi<T>)
-CL_REAL(tanpi, (T x), ::sinpi(x) / ::cospi(x))
+CL_REAL(acospi, (As<T> x), ::acos(x) / pi<T>)
+CL_REAL(asinpi, (As<T> x), ::asin(x) / pi<T>)
+CL_REAL(atanpi, (As<T> x), ::atan(x) / pi<T>)
+CL_REAL(atan2pi, (As<T> y, As<T> x), ::atan2(y, x) / pi<T>)
+CL_REAL(tanpi, (As<T> x), ::sinpi(x) / ::cospi(x))
 CL_REAL(fma, (R x, R y, R z), multiply_add(x, y, z))
 CL_REAL(mad, (R x, R y, R z), multiply_add(x, y, z))
-CL_REAL(ldexp, (T x, int n), ::ldexp(x, n))
-CL_REAL(pow, (T x, T y), target::pow(x, y))
-CL_REAL(pown, (T x, int n), whole_power(x, n))
-CL_REAL(powr, (T x, T y), power_of_nonnegative(x, y))
-CL_REAL(rootn, (T x, int n), root(x, n))
-CL_REAL(maxmag, (T x, T y), ::fabs(x) > ::fabs(y) ? x : ::fabs(y) > ::fabs(x) ? y : ::fmax(x, y))
-CL_REAL(minmag, (T x, T y), ::fabs(x) < ::fabs(y) ? x : ::fabs(y) < ::fabs(x) ? y : ::fmin(x, y))
+CL_REAL(ldexp, (As<T> x, int n), ::ldexp(x, n))
+CL_REAL(pow, (As<T> x, As<T> y), target::pow(x, y))
+CL_REAL(pown, (As<T> x, int n), whole_power(x, n))
+CL_REAL(powr, (As<T> x, As<T> y), power_of_nonnegative(x, y))
+CL_REAL(rootn, (As<T> x, int n), root(x, n))
+CL_REAL(maxmag, (As<T> x, As<T> y), ::fabs(x) > ::fabs(y) ? x : ::fabs(y) > ::fabs(x) ? y : ::fmax(x, y))
+CL_REAL(minmag, (As<T> x, As<T> y), ::fabs(x) < ::fabs(y) ? x : ::fabs(y) < ::fabs(x) ? y : ::fmin(x, y))
 CL_REAL(nan, (Unsigned<R>), not_a_number<T>)
 CL_SCALAR(int, ilogb, (T x), x != x ? highest<int> : ::ilogb(Computed<T>(x)))
 
-CL_REAL(degrees, (T x), x * T(180 / pi<double>))
-CL_REAL(radians, (T x), x * T(pi<double> / 180))
-CL_REAL(mix, (T x, T y, T a), ::fma(y - x, a, x))
-CL_REAL(step, (T edge, T x), x < edge ? T(0) : T(1))
-CL_REAL(smoothstep, (T low, T high, T x), smooth_step((x - low) / (high - low)))
-CL_REAL(sign, (T x), x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
+CL_REAL(degrees, (As<T> x), x * T(180 / pi<double>))
+CL_REAL(radians, (As<T> x), x * T(pi<double> / 180))
+CL_REAL(mix, (As<T> x, As<T> y, As<T> a), ::fma(y - x, a, x))
+CL_REAL(step, (As<T> edge, As<T> x), x < edge ? T(0) : T(1))
+CL_REAL(smoothstep, (As<T> low, As<T> high, As<T> x), smooth_step((x - low) / (high - low)))
+CL_REAL(sign, (As<T> x), x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
 
 // native_ functions use the hardware's approximations. half_ ones must hold over a range where those do not.
 #define CL_FAST(name, parameters, arguments, exact)                                          \
   CL_REAL(native_##name, parameters, sizeof(T) == 4 ? T(target::name arguments) : T(exact)) \
   CL_REAL(half_##name, parameters, exact)
-#define CL_FAST_UNARY(name) CL_FAST(name, (T x), (x), ::name(x))
+#define CL_FAST_UNARY(name) CL_FAST(name, (As<T> x), (x), ::name(x))
 
 CL_FAST_UNARY(sin) CL_FAST_UNARY(cos)  CL_FAST_UNARY(tan)   CL_FAST_UNARY(exp)  CL_FAST_UNARY(exp2) CL_FAST_UNARY(exp10)
 CL_FAST_UNARY(log) CL_FAST_UNARY(log2) CL_FAST_UNARY(log10) CL_FAST_UNARY(sqrt) CL_FAST_UNARY(rsqrt)
-CL_FAST(recip, (T x), (x), 1 / x)
-CL_FAST(divide, (T x, T y), (x, y), x / y)
-CL_FAST(powr, (T x, T y), (x, y), power_of_nonnegative(x, y))
+CL_FAST(recip, (As<T> x), (x), 1 / x)
+CL_FAST(divide, (As<T> x, As<T> y), (x, y), x / y)
+CL_FAST(powr, (As<T> x, As<T> y), (x, y), power_of_nonnegative(x, y))
     // clang-format on
 
     template <class R>
@@ -112,6 +111,14 @@ CL_FAST(powr, (T x, T y), (x, y), power_of_nonnegative(x, y))
   }
 }
 
+template <class R>
+CL_INLINE R copysign(R x, R y) {
+  if constexpr (is_same<R, half>)  // as a float, a NaN may lose its sign
+    return half(Bits{ushort((x.bits & ~kHalfSign) | (y.bits & kHalfSign))});
+  else
+    return ::copysign(x, y);
+}
+
 /// Of a function that stores a second result through its last argument.
 template <class First, class Second>
 struct Results {
@@ -120,39 +127,39 @@ struct Results {
 };
 
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, R> sincos(T x) {
+CL_INLINE Results<R, R> sincos(As<T> x) {
   T sine, cosine;
   ::sincos(x, &sine, &cosine);
   return {R(sine), R(cosine)};
 }
 
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, R> modf(T x) {
+CL_INLINE Results<R, R> modf(As<T> x) {
   return {R(::copysign(::isinf(x) ? T(0) : x - ::trunc(x), x)), R(::trunc(x))};
 }
 
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, R> fract(T x) {
+CL_INLINE Results<R, R> fract(As<T> x) {
   constexpr T kBelowOne = 1 - T(sizeof(R) == 2 ? 0x1p-11 : sizeof(R) == 4 ? 0x1p-24 : 0x1p-53);
   const T part = x == 0 || x != x ? x : ::isinf(x) ? ::copysign(T(0), x) : ::fmin(x - ::floor(x), kBelowOne);
   return {R(part), R(::floor(x))};
 }
 
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, int> frexp(T x) {
+CL_INLINE Results<R, int> frexp(As<T> x) {
   int exponent;
   const T mantissa = ::frexp(x, &exponent);
   return {R(mantissa), exponent};
 }
 
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, int> lgamma_r(T x) {
+CL_INLINE Results<R, int> lgamma_r(As<T> x) {
   return {R(::lgamma(x)), x > 0 ? 1 : x == ::floor(x) ? 0 : ::fmod(::floor(x), T(2)) == 0 ? 1 : -1};
 }
 
 /// C's gives three bits of the quotient; OpenCL promises seven.
 template <class R, class T = Computed<R>>
-CL_INLINE Results<R, int> remquo(T x, T y) {
+CL_INLINE Results<R, int> remquo(As<T> x, As<T> y) {
   const double size = ::fabs(double(y));
   const double reduced = ::fmod(::fabs(double(x)), 128 * size);
   const double quotient = ::rint(reduced / size - ::remainder(reduced, size) / size);

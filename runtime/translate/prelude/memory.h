@@ -44,7 +44,7 @@ CL_INLINE void vstore_half(V v, ulong offset, const volatile half* p) {
 template <class T, int... kLanes, class Word>
 CL_INLINE T load(Word* from) {
   if constexpr (sizeof...(kLanes) != 0) {
-    return {load<Element<T>>(from + kLanes * (sizeof(Element<T>) / sizeof(Word)))...};
+    return from_lanes(load<Element<T>>(from + kLanes * (sizeof(Element<T>) / sizeof(Word)))...);
   } else {
     Box<Unsigned<Word>[sizeof(T) / sizeof(Word)]> words;
     CL_FOR(i, int(sizeof(T) / sizeof(Word))) words.value[i] = from[i];

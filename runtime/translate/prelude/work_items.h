@@ -12,9 +12,7 @@ CL_INLINE ulong get_num_groups(const Item& item, uint axis) { return item.group_
 CL_INLINE ulong get_global_size(const Item& item, uint axis) {
   return ulong(item.group_count(axis)) * item.local_size(axis);
 }
-CL_INLINE ulong get_global_id(const Item& item, uint axis) {
-  return ulong(item.group_id(axis)) * item.local_size(axis) + item.local_id(axis) + item.offset(axis);
-}
+CL_INLINE ulong get_global_id(const Item& item, uint axis) { return item.global_id(axis); }
 
 CL_INLINE uint items_in_group(const Item& item) {
   return item.local_size(0) * item.local_size(1) * item.local_size(2);

@@ -80,7 +80,7 @@ void do_nothing(Call&, const Piece&) {}
 TEST_CASE("halos are clipped or wrapped, in one piece, streamed and on a team") {
   const Window window;
   for (const Halo::Edges edges : {Halo::Edges::clip, Halo::Edges::wrap}) {
-    for (const Device& device : kernel_devices()) {
+    for (const Device& device : program_devices()) {
       CHECK(window.check(device, {2, edges}).pieces == 1);
       window.check(device, {7, 11, edges}, 3);  // deeper than the array
     }
@@ -240,7 +240,11 @@ TEST_CASE("a piece that fails leaves its part of an inout operand as it was") {
 TEST_CASE("a member without a variant is left out, and host code runs where it is declared") {
   const Runtime runtime;
   const Team hosts = runtime.team("openmp+serial");
-  const Window window;
+  Window window;
+  CHECK(window.check(hosts, 1).source == "mapped");
+  window.routine = Routine({.name = "windows",
+                            .files = folder(window.files.path()),
+                            .variants = {{"only", {{"SCALE", 3}}, {"opencl", "cuda"}}}});
   check_mentions(window.check(Team({runtime.device("openmp"), fresh_device()}), 1).notes.at(0),
                  {"openmp is left out", "no variant"});
   check_refuses<UnsupportedError>([&] { window.check(hosts, 1); },

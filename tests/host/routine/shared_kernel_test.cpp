@@ -29,7 +29,7 @@ void check_marks(const Array<int>& cells) {
 TEST_CASE("a shared kernel sees the whole range, and does each group once") {
   const TemporaryFolder folder;
   const Runtime second;
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const SharedKernel kernel(Team({device, second.device(device.info().id)}),
                               folder.write("mark.cl", kSource), "mark");
     const Array<int> cells({50, 4});
@@ -53,7 +53,7 @@ TEST_CASE("a shared kernel that writes outside its parts is refused, and changes
   const Runtime second;
   const auto file = folder.write("turn.cl", R"(
     __kernel void turn(__global int* cells) { cells[get_global_id(0) * 64 + get_global_id(1)] = 1; })");
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const SharedKernel kernel(Team({device, second.device(device.info().id)}), file, "turn");
     const Array<int> cells({4, 64});
     const std::vector<Argument> arguments{inout(cells)};

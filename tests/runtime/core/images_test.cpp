@@ -244,7 +244,7 @@ class ImageCheck {
 };
 
 void on_every_image_type(const std::function<void(const ImageCheck&, const ImageFormat&)>& body) {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     for (const std::string name : kImageTypes) {
       INFO(device.info().id, ": ", name);
       ImageFormat format = source::image_format_of(name).value();
@@ -295,12 +295,9 @@ bool can_combine(Order order, const ChannelFormat& format) {
   return (order != Order::bgra && order != Order::argb) || size_of(format.type) == 1;
 }
 
-TEST_CASE("on CUDA every byte is read as its quotient by 255, and written back as itself") {
-  for (const Device& device : kernel_devices()) {
-    if (is_opencl(device)) {
-      skip("with no CUDA device, a driver may be an ULP away");
-      continue;
-    }
+TEST_CASE("translated, every byte is read as its quotient by 255, and written back as itself") {
+  for (const Device& device : program_devices()) {
+    if (is_opencl(device)) continue;  // a driver may be an ULP away
     Array<std::uint8_t> bytes({64, 4});
     for (int value = 0; std::uint8_t& byte : bytes.write()) byte = static_cast<std::uint8_t>(value++);
     const Array<std::uint8_t> again({64, 4});
@@ -337,7 +334,7 @@ TEST_CASE("every channel order and format converts as the specification says") {
                                            {0x10DC, u32},
                                            {0x10DD, f16},
                                            {0x10DE, f32}};
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     for (auto value = static_cast<int>(Order::r); value <= static_cast<int>(Order::rgbx); ++value) {
       const auto order = static_cast<Order>(value);
       for (const ChannelFormat& format : formats) {

@@ -21,7 +21,7 @@ TEST_CASE("an offset moves the global ids, and neither the groups' nor the local
                                   {.global = {4, 3}, .offset = {0, 7}},
                                   {.global = {4, 3}, .offset = 5},
                                   {.global = {4, 2, 6}, .local = {2, 1, 3}, .offset = {1, 20, 300}}};
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Kernel kernel = device.build(kShowIds).kernel("k");
     for (const Range& range : ranges) {
       INFO(device.info().id, ": range ", &range - ranges.data());

@@ -1,5 +1,8 @@
 #include "runtime/core/program_cache.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <polykern/polykern.hpp>
 
 #include "tests/support/devices.hpp"
@@ -25,7 +28,7 @@ std::uint64_t compilations(const std::filesystem::path& cache, const Device& lik
 }  // namespace
 
 TEST_CASE("a second run compiles nothing, and a damaged cache costs one rebuild") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const TemporaryFolder folder;
     CHECK(compilations(folder.path(), device) == 1);
     CHECK(compilations(folder.path(), device) == 0);
@@ -44,15 +47,37 @@ TEST_CASE("a second run compiles nothing, and a damaged cache costs one rebuild"
   }
 }
 
+TEST_CASE("a library is not loaded from where others can write") {
+  namespace fs = std::filesystem;
+  const TemporaryFolder folder;
+  const fs::path cache = folder / "cache";
+  const Device serial = guarded_runtime().device("serial");
+  const mode_t usual_mask = umask(0);
+  CHECK(compilations(cache, serial) == 1);
+  umask(usual_mask);
+  CHECK(compilations(cache, serial) == 0);
+
+  for (const fs::perms writer : {fs::perms::group_write, fs::perms::others_write}) {
+    fs::permissions(*fs::directory_iterator(cache), writer, fs::perm_options::add);
+    CHECK(compilations(cache, serial) == 1);
+    fs::permissions(cache, writer, fs::perm_options::add);
+    CHECK(compilations(cache, serial) == 1);
+    fs::permissions(cache, writer, fs::perm_options::remove);
+    CHECK(compilations(cache, serial) == 0);
+  }
+  // Only root can give a folder away.
+  if (chown(cache.c_str(), geteuid() + 1, getegid()) == 0) CHECK(compilations(cache, serial) == 1);
+}
+
 TEST_CASE("a cache that cannot be written is done without") {
   const TemporaryFolder folder;
-  const Device device = kernel_devices().front();
+  const Device device = program_devices().front();
   CHECK(compilations(folder.write("a file", "") / "cache", device) == 1);
   CHECK(compilations({}, device) == 1);
 }
 
 TEST_CASE("a build error has the compiler's message and the line") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     check_refuses<BuildError>(
         [&] { device.build("\n\n__kernel void broken(__global int* to) { *to = undeclared; }"); },
         {"undeclared", "source:3:"});

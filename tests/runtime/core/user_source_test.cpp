@@ -39,7 +39,7 @@ void check_passes_one(const Device& device, const std::string& condition, BuildO
 }
 
 TEST_CASE("a parameter's type follows the compiler's own macros") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     for (const char* condition :
          {"__OPENCL_VERSION__ > 120", "defined __clang__", "defined(__CUDA_ARCH__)",
           "defined __POLYKERN_CUDA__", "__has_builtin(__builtin_expect)", "defined FP_FAST_FMAF"})
@@ -58,7 +58,7 @@ TEST_CASE("macros and folders in the compiler's options count as in their own fi
       folder.write("k.cl",
                    "#include \"value.h\"\n#ifdef W\n#define T long\n#else\n#define T int\n#endif\n"
                    "kernel void k(global T* o) { o[0] = VALUE; }");
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Program program =
         device.build_file(file, {.opencl_options = "-DW -D SCALE=3 -I" + (folder / "inc").string()});
     CHECK(first_output<std::int64_t>(program) == 21);
@@ -83,7 +83,7 @@ TEST_CASE("includes may be named by macros and asked after, and files saved as U
     #include NOT_A_MACRO
     #endif
     kernel void k(global int* o) { o[0] = F(7); })"));
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Program program = device.build_file(file);
     CHECK(first_output<int>(program) == 7);
     check_refuses<InputError>([&] { first_output<float>(program); }, {"needs i32"});
@@ -91,7 +91,7 @@ TEST_CASE("includes may be named by macros and asked after, and files saved as U
 }
 
 TEST_CASE("the driver's account of the parameters is checked against ours") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     if (!device.info().platform.starts_with("Portable")) continue;
     // A default gives no cause to ask the compiler, but PoCL has this one already.
     check_refuses<UnsupportedError>(
@@ -111,7 +111,7 @@ TEST_CASE("a kernel that writes an input leaves the caller's array as it was") {
       "kernel void k(global int* o, global int* a) { a[0] += 8; o[0] = a[0]; }";
   for (const bool zero_copy : {true, false}) {
     const Runtime runtime({.zero_copy = zero_copy});
-    for (const Device& device : kernel_devices(runtime)) {
+    for (const Device& device : program_devices(runtime)) {
       const Program program = device.build(kText);
       const auto a = Array<int>::copy_of(std::vector{1});
       CHECK(first_output<int>(program, in(a)) == 9);
@@ -121,7 +121,7 @@ TEST_CASE("a kernel that writes an input leaves the caller's array as it was") {
       CHECK(a.read()[0] == 9);
     }
   }
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     check_refuses<CheckError>([&] { first_output<int>(device.build(kText), in(Array<int>({1}))); },
                               {"argument 2 (a)", "given as an input"});
   }
@@ -134,7 +134,7 @@ TEST_CASE("elements without the padding that the kernel expects are refused") {
   struct Padded {
     float x, y, z, unused;
   };
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Program program = device.build(R"(
       typedef struct { float3 v; } Point;
       kernel void k(global float* o, global const float3* v, global const Point* p) { o[0] = v[1].x + p[1].v.y; })");
@@ -162,7 +162,7 @@ TEST_CASE("declared local arrays work up to the device's limit, and are refused 
       barrier(CLK_LOCAL_MEM_FENCE);
       o[i] = first[N - 1 - i] + first[o[i]] + second[3 - i] + extra[3 - i];
     })";
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     const Array<int> result({4});
     const auto run = [&](std::size_t count) {
       device.build(kText, {.defines = {{"N", std::to_string(count)}}})

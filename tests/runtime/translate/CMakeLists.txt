@@ -1,6 +1,6 @@
 polykern_tests(EVERY_DRIVER language_test.cpp)
-polykern_tests(cuda_code_test.cpp messages_test.cpp)
-target_sources(polykern-tests PRIVATE compile.cpp)
+polykern_tests(cuda_code_test.cpp generated_test.cpp messages_test.cpp)
+target_sources(polykern-tests PRIVATE compile.cpp generator_builtins.cpp generator_operators.cpp generator_values.cpp)
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
   set_source_files_properties(compile.cpp TARGET_DIRECTORY polykern-tests PROPERTIES COMPILE_DEFINITIONS POLYKERN_HAS_CUDA)
 endif()

@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using test::check_mentions;
 using test::occurrences;
+using translate::entry_symbol;
 
 std::string corpus_ptx(const std::string& name) {
   return test::ptx_of(test::contents_of(POLYKERN_SOURCE_DIR "/tests/corpus/" + name));

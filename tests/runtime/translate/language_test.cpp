@@ -1,6 +1,4 @@
 // What OpenCL C means, on every device. tests/language/claims.h says how.
-#include <fmt/core.h>
-
 #include <climits>
 
 #include "runtime/core/emulators.hpp"
@@ -29,6 +27,7 @@ const Claims kClaims[] = {{"attributes.cl", true},
                           {"c_language.cl", true},
                           {"vectors.cl", true},
                           {"memory.cl"},
+                          {"order.cl"},
                           {"relaxed.cl", false, "-cl-fast-relaxed-math"},
                           {"half.cl", false, "", "cl_khr_fp16"},
                           {"later_versions.cl", false, "-cl-std=CL3.0", "cl_khr_subgroups"},
@@ -43,27 +42,27 @@ std::pair<int, int> outcome_of(const Program& program) {
   return {outcome.read()[0], outcome.read()[1]};
 }
 
-std::vector<Device> cuda_devices() {
-  std::vector<Device> found = kernel_devices();
-  std::erase_if(found, [](const Device& device) { return device.info().backend != Backend::cuda; });
-  if (found.empty()) skip("with no CUDA device");
+std::vector<Device> translating_devices() {
+  std::vector<Device> found = program_devices();
+  std::erase_if(found, [](const Device& device) { return device.info().backend == Backend::opencl; });
+  if (found.empty()) skip("with no CUDA device, and without openmp");
   return found;
 }
 
 TEST_CASE("a false claim shows, on a device and in the PTX") {
   const std::string text = "#include \"claims.h\"\nCLAIMS {\nIS(1);\nSAME((int2)(1, 2), (int2)(1, 3)); }";
-  for (const Device& device : kernel_devices())
+  for (const Device& device : program_devices())
     CHECK(outcome_of(device.build(text, {.include_folders = {POLYKERN_SOURCE_DIR "/tests/language"}})) ==
           std::pair(320, 4));
   if (has_nvrtc()) check_mentions(ptx_of(text, {.defines = {{"FOLDED", "1"}}}), {"// FAILED"});
 }
 
 TEST_CASE("every device holds the claims about the language") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     for (const Claims& claims : kClaims) {
       INFO(claims.file, " on ", device.info().id);
       if (!claims.extension.empty() && !device.info().has_extension(claims.extension)) {
-        skip(fmt::format("with no CUDA device, or another that has {}", claims.extension));
+        skip("an OpenCL driver lacks the extension " + claims.extension);
         continue;
       }
       const std::string options = claims.options + (core::is_oclgrind(device.info()) ? " -DOCLGRIND" : "");
@@ -90,8 +89,8 @@ TEST_CASE("NVRTC compiles the claims, and finds true those that fold") {
   }
 }
 
-TEST_CASE("on CUDA a range may be taller than a grid, and have an offset") {
-  for (const Device& device : cuda_devices()) {
+TEST_CASE("translated, a range may be taller than a grid, and have an offset") {
+  for (const Device& device : translating_devices()) {
     const Kernel kernel = device
                               .build(R"(kernel void k(global ulong* p) {
       const size_t row = get_global_id(1) - 7;
@@ -106,8 +105,8 @@ TEST_CASE("on CUDA a range may be taller than a grid, and have an offset") {
   }
 }
 
-TEST_CASE("on CUDA a refused kernel does not stop the others") {
-  for (const Device& device : cuda_devices()) {
+TEST_CASE("translated, a refused kernel does not stop the others") {
+  for (const Device& device : translating_devices()) {
     const Program program = device.build(
         "kernel void good(global int* o) { *o = 5; }\nkernel void piped(read_only pipe int p) {}");
     Array<int> result({1});
@@ -117,8 +116,8 @@ TEST_CASE("on CUDA a refused kernel does not stop the others") {
   }
 }
 
-TEST_CASE("on CUDA kernels share a program's variables, whatever images they are given") {
-  for (const Device& device : cuda_devices()) {
+TEST_CASE("translated, kernels share a program's variables, whatever images they are given") {
+  for (const Device& device : translating_devices()) {
     const Program program = device.build(R"(global float total;
       kernel void add(image2d_t picture, sampler_t how) { total += read_imagef(picture, how, (float2)(1, 0.5f)).x; }
       kernel void get(global float* o) { *o = total; })");
@@ -136,7 +135,7 @@ TEST_CASE("on CUDA kernels share a program's variables, whatever images they are
 }
 
 TEST_CASE("an image that is also an output is read as it was") {
-  for (const Device& device : kernel_devices()) {
+  for (const Device& device : program_devices()) {
     if (!device.info().images) continue;
     const Kernel kernel = device
                               .build(R"(kernel void flip(read_only image2d_t from, write_only image2d_t to) {

@@ -1,4 +1,4 @@
-#include "runtime/cuda/target/formats.hpp"
+#include "runtime/translate/formats.hpp"
 
 #include <fmt/core.h>
 
@@ -9,16 +9,16 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
-namespace polykern::cuda {
+namespace polykern::translate {
 
 ImageArgument image_argument(const Argument& image, std::uint64_t texels) {
   constexpr std::size_t kLongestSide = 1 << 30;
   const core::ImageLayout layout = core::image_layout(image);
   const auto [width, height, depth] = layout.extents;
   if (std::ranges::max(layout.extents) > kLongestSide || width * height * depth > UINT32_MAX) {
-    throw UnsupportedError(
-        fmt::format("an image on CUDA has at most {} texels, and {} along one axis; this has the shape {}",
-                    UINT32_MAX, kLongestSide, core::describe(image.array().shape())));
+    throw UnsupportedError(fmt::format(
+        "an image on this device has at most {} texels, and {} along one axis; this has the shape {}",
+        UINT32_MAX, kLongestSide, core::describe(image.array().shape())));
   }
   return {
       texels,
@@ -46,4 +46,4 @@ std::vector<std::uint32_t> unusual_formats(std::span<const Argument> arguments) 
   return formats;
 }
 
-}  // namespace polykern::cuda
+}  // namespace polykern::translate

@@ -6,7 +6,7 @@
 
 // Images and samplers as a translated kernel takes them. A kernel is built for their formats, so that a read
 // is a load and a few instructions. The first build is for the usual ones, and others rebuild one kernel.
-namespace polykern::cuda {
+namespace polykern::translate {
 
 constexpr std::uint32_t kUsualImageFormat = 0x10B5'10DE;  // RGBA floats
 constexpr std::uint32_t kUsualSampler = 0x12;             // a default Sampler
@@ -26,4 +26,4 @@ std::uint32_t sampler_bits(const Argument& sampler);
 /// Those of the images and samplers among the arguments, in order. Empty if all are the usual ones.
 std::vector<std::uint32_t> unusual_formats(std::span<const Argument> arguments);
 
-}  // namespace polykern::cuda
+}  // namespace polykern::translate

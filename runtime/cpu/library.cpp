@@ -1,0 +1,134 @@
+#include "runtime/cpu/library.hpp"
+
+#include <fmt/core.h>
+
+#include <polykern/error.hpp>
+
+#include "runtime/core/json.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/cpu/target/translation.hpp"
+#include "runtime/os/files.hpp"
+#include "runtime/os/process.hpp"
+
+namespace polykern::cpu {
+
+POLYKERN_JSON(KernelLibrary::Function, parameters, required_group, waits, local_bytes, frame_bytes,
+              stack_bytes, refusal)
+POLYKERN_JSON(KernelLibrary, code, functions, has_global_variables, flushes_denormals)
+
+namespace {
+
+std::vector<std::string> compiler_flags(const translate::CompilerOptions& options,
+                                        Instrumentation instrumentation, const Toolchain& toolchain) {
+  // Kernels cast pointers freely, and OpenCL has neither errno nor floating-point traps.
+  std::string flags =
+      "-std=c++20 -shared -fPIC -pipe -fvisibility=hidden -fno-exceptions -fno-rtti -fsigned-char "
+      "-fno-strict-aliasing -fno-math-errno -fno-trapping-math -fno-finite-loops -fno-stack-protector "
+      "-fstack-usage "
+      "-U_FORTIFY_SOURCE -Wl,--as-needed -Wno-psabi -Wno-attributes -Wno-format-security -Wno-overflow";
+  // The translator fuses what OpenCL C allows. The compiler would fuse across statements too.
+  flags += options.contracts_freely ? " -ffp-contract=fast" : " -ffp-contract=off";
+  flags += toolchain.is_clang()
+               ? " -fno-caret-diagnostics -fno-show-column -fbracket-depth=2048 -Wno-unused-value "
+                 "-Wno-parentheses -Wno-pass-failed -Wno-c++11-narrowing"
+               : " -fno-diagnostics-show-caret -fno-show-column";
+  // From an overflow in one work-item, g++ would conclude that the loop over them ends sooner.
+  if (!toolchain.is_clang()) flags += " -fno-aggressive-loop-optimizations";
+  if (toolchain.defines("__AVX512F__")) flags += " -mprefer-vector-width=512";
+  switch (instrumentation) {
+    case Instrumentation::none:
+      // A call stops the loop over work-items from being vectorized.
+      flags += toolchain.is_clang() ? " -O3 -s -mllvm -inline-threshold=1000" : " -O3 -s -finline-limit=2000";
+      break;
+    case Instrumentation::debugger:
+      flags += " -O0 -g";
+      break;
+    case Instrumentation::sanitizers:
+      // A conversion that is out of range gives some value in OpenCL C. AddressSanitizer says more than
+      // object-size.
+      flags +=
+          " -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined "
+          "-fno-sanitize=float-cast-overflow,object-size,vptr "
+          "-fno-sanitize-recover=all";
+      if (toolchain.is_clang()) flags += " -shared-libasan";
+  }
+  return core::words(flags);
+}
+
+// From the compiler's list of frames, in which a line is a function, a tab and its bytes. OpenCL C has no
+// recursion, so no call needs more than their sum.
+void add_stack_usage(KernelLibrary& library, std::string_view frames) {
+  std::size_t shared_bytes = 0;
+  for (const std::string& line : core::split(frames, '\n')) {
+    const std::vector<std::string> fields = core::split(line, '\t');
+    if (fields.size() < 3) continue;
+    const auto owner = std::ranges::find_if(library.functions, [&](const auto& function) {
+      return core::contains(line, translate::entry_symbol(function.first) + "_items");
+    });
+    (owner != library.functions.end() ? owner->second.frame_bytes : shared_bytes) +=
+        std::stoull(fields[fields.size() - 2]);
+  }
+  for (auto& [name, function] : library.functions) function.stack_bytes = function.frame_bytes + shared_bytes;
+}
+
+}  // namespace
+
+std::string KernelLibrary::serialized() const {
+  std::string bytes;
+  core::Json::to_cbor(*this, bytes);
+  return bytes;
+}
+
+KernelLibrary KernelLibrary::deserialized(std::string_view bytes) try {
+  return core::Json::from_cbor(bytes);
+} catch (const core::Json::exception&) {
+  throw BuildError("a cached library is in another format");
+}
+
+KernelLibrary compile_library(const core::BuildRequest& request, const Toolchain& toolchain) {
+  translate::Translation translation;
+  try {
+    translation = translated(request);
+  } catch (const BuildError& error) {
+    throw BuildError(fmt::format("{} did not build for the host:\n{}", request.name, error.what()));
+  }
+  const os::ScratchFolder folder;
+  const std::filesystem::path source = folder.path() / "program.cpp";
+  const std::filesystem::path object = folder.path() / "program.so";
+  os::write_file(source, translation.text);
+  std::vector<std::string> arguments =
+      compiler_flags(translation.options, request.options.instrumentation, toolchain);
+  arguments.insert(arguments.end(), {source, "-o", object});
+  const Toolchain::Output output = toolchain.run(arguments);
+  const std::string_view log = core::trimmed(output.errors);
+  if (!output.failure.empty()) {
+    throw BuildError(fmt::format("{} did not build for the host: {} {}\n{}", request.name, toolchain.name(),
+                                 core::contains(log, "error") ? "found errors" : output.failure, log));
+  }
+  if (!log.empty()) core::log(LogLevel::info, "building {} for the host:\n{}", request.name, log);
+
+  KernelLibrary library{.code = os::read_file(object),
+                        .has_global_variables = !translation.global_variables.empty(),
+
+                        .flushes_denormals = translation.options.flushes_denormals,
+                        .warnings = translation.warnings.append(log)};
+  for (translate::Kernel& kernel : translation.kernels) {
+    KernelLibrary::Function& function =
+        library.functions[kernel.name] = {.required_group = kernel.required_group,
+                                          .waits = kernel.needs.waits,
+                                          .local_bytes = kernel.needs.local_bytes,
+                                          .refusal = std::move(kernel.refusal)};
+    for (const translate::Kernel::Parameter& parameter : kernel.parameters)
+      function.parameters.push_back(parameter.name);
+  }
+  const std::vector<std::filesystem::path> made = os::entries_of(folder.path());
+  const auto frames = std::ranges::find(made, ".su", &std::filesystem::path::extension);
+  if (frames == made.end())
+    throw BuildError(fmt::format("{} did not say how much stack {} needs (-fstack-usage)", toolchain.name(),
+                                 request.name));
+  add_stack_usage(library, os::read_file(*frames));
+  return library;
+}
+
+}  // namespace polykern::cpu
