@@ -25,8 +25,8 @@ std::vector<std::string> compiler_flags(const translate::CompilerOptions& option
   std::string flags =
       "-std=c++20 -shared -fPIC -pipe -fvisibility=hidden -fno-exceptions -fno-rtti -fsigned-char "
       "-fno-strict-aliasing -fno-math-errno -fno-trapping-math -fno-finite-loops -fno-stack-protector "
-      "-fstack-usage "
-      "-U_FORTIFY_SOURCE -Wl,--as-needed -Wno-psabi -Wno-attributes -Wno-format-security -Wno-overflow";
+      "-fstack-usage -U_FORTIFY_SOURCE -Wl,--as-needed "
+      "-Wno-psabi -Wno-attributes -Wno-format-security -Wno-overflow";
   // The translator fuses what OpenCL C allows. The compiler would fuse across statements too.
   flags += options.contracts_freely ? " -ffp-contract=fast" : " -ffp-contract=off";
   flags += toolchain.is_clang()
@@ -49,8 +49,7 @@ std::vector<std::string> compiler_flags(const translate::CompilerOptions& option
       // object-size.
       flags +=
           " -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined "
-          "-fno-sanitize=float-cast-overflow,object-size,vptr "
-          "-fno-sanitize-recover=all";
+          "-fno-sanitize=float-cast-overflow,object-size,vptr -fno-sanitize-recover=all";
       if (toolchain.is_clang()) flags += " -shared-libasan";
   }
   return core::words(flags);
@@ -110,7 +109,6 @@ KernelLibrary compile_library(const core::BuildRequest& request, const Toolchain
 
   KernelLibrary library{.code = os::read_file(object),
                         .has_global_variables = !translation.global_variables.empty(),
-
                         .flushes_denormals = translation.options.flushes_denormals,
                         .warnings = translation.warnings.append(log)};
   for (translate::Kernel& kernel : translation.kernels) {
