@@ -45,14 +45,27 @@ std::vector<std::string> compiler_flags(const translate::CompilerOptions& option
       flags += " -O0 -g";
       break;
     case Instrumentation::sanitizers:
-      // A conversion that is out of range gives some value in OpenCL C. AddressSanitizer says more than
-      // object-size.
+      // An optimizer would move a bad load under a later guard, or drop it. A conversion that is out of range
+      // gives some value in OpenCL C. AddressSanitizer says more than object-size.
       flags +=
-          " -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined "
+          " -O0 -g -fsanitize=address,undefined "
           "-fno-sanitize=float-cast-overflow,object-size,vptr -fno-sanitize-recover=all";
       if (toolchain.is_clang()) flags += " -shared-libasan";
   }
   return core::words(flags);
+}
+
+// The kernel whose entry point a line names, if any. The longest name wins, since one may contain another.
+KernelLibrary::Function* owner_of_frame(KernelLibrary& library, std::string_view line) {
+  KernelLibrary::Function* owner = nullptr;
+  std::size_t longest = 0;
+  for (auto& [name, function] : library.functions) {
+    const std::string symbol = translate::entry_symbol(name) + "_items";
+    if (symbol.size() <= longest || !core::contains(line, symbol)) continue;
+    owner = &function;
+    longest = symbol.size();
+  }
+  return owner;
 }
 
 // From the compiler's list of frames, in which a line is a function, a tab and its bytes. OpenCL C has no
@@ -62,11 +75,8 @@ void add_stack_usage(KernelLibrary& library, std::string_view frames) {
   for (const std::string& line : core::split(frames, '\n')) {
     const std::vector<std::string> fields = core::split(line, '\t');
     if (fields.size() < 3) continue;
-    const auto owner = std::ranges::find_if(library.functions, [&](const auto& function) {
-      return core::contains(line, translate::entry_symbol(function.first) + "_items");
-    });
-    (owner != library.functions.end() ? owner->second.frame_bytes : shared_bytes) +=
-        std::stoull(fields[fields.size() - 2]);
+    KernelLibrary::Function* const owner = owner_of_frame(library, line);
+    (owner != nullptr ? owner->frame_bytes : shared_bytes) += std::stoull(fields[fields.size() - 2]);
   }
   for (auto& [name, function] : library.functions) function.stack_bytes = function.frame_bytes + shared_bytes;
 }

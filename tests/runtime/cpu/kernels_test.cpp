@@ -85,6 +85,20 @@ TEST_CASE("each work-item's stack is as large as its private arrays need") {
     CHECK(results_of(device, kText, {32, 16}) == std::vector(32, 50000));
 }
 
+TEST_CASE("a kernel has its own stack size when its name contains another's") {
+  const Program program = host_devices().front().build(R"(
+    kernel void blur(global int* o) { o[0] = 1; }
+    kernel void ocl_blur(global int* o) {
+      volatile int own[20000];
+      own[o[0]] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      o[0] = own[o[1]];
+    })");
+  CHECK(program.kernel("blur").info().private_memory_bytes < 1000);
+  CHECK(program.kernel("ocl_blur").info().private_memory_bytes >=
+        80000 - 128);  // the red zone is not counted
+}
+
 TEST_CASE("a sub-group's work-items meet again after branches, loops and calls") {
   constexpr std::string_view kText = R"(
     int present(void) { return sub_group_non_uniform_reduce_add(1); }
