@@ -37,7 +37,7 @@ std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
        {"seed", "N", "For random arguments (default 1)"},
        {"check", "",
         "Find writes past either end of a buffer or to an input, and outputs that are never written. With "
-        "`run -d serial`, any bad access or barrier, by line",
+        "`run -d serial`, a bad access or barrier, by line",
         Kind::toggle},
        {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
        {"cuda_options", "TEXT", "Options for NVRTC"},
@@ -102,6 +102,11 @@ std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {
 bool may_add_host(const Invocation& invocation, const KernelJob& job, const std::vector<Device>& devices) {
   return invocation.selector("all") == "all" && language_of(job.files()) == Language::opencl &&
          devices.front().info().runs_kernels();
+}
+
+std::string without_log(const MissingFeature& refusal) {
+  const std::string message = refusal.what();
+  return message.substr(0, message.find(": "));
 }
 
 ExitStatus show_usage(Invocation& invocation, const std::vector<std::string>& files,

@@ -57,11 +57,28 @@ TEST_CASE("beside a driver, the host takes part only when named, or when nothing
   check_fails(command("run votes.cl"), 0, {"ran on openmp, because opencl:0 has no sub-groups"});
   CHECK(devices_in(command("compare votes.cl --json --seconds 0.001").json()) ==
         Words{"opencl:0", "openmp", "serial"});
+
+  machine.folder.write("sums.cl", "kernel void k(global int* y) { y[0] = work_group_reduce_add(1); }");
+  machine.folder.write("counts.cl", "global int count = 5; kernel void k(global int* y) { y[0] = count; }");
+  for (const std::string version : {"2.0", "3.0"}) {
+    check_fails(command("run sums.cl --cl-options=-cl-std=CL" + version), 0,
+                {"ran on openmp, because opencl:0 has no work-group functions\n"});
+  }
+  check_fails(command("run counts.cl --cl-options=-cl-std=CL3.0"), 0, {});
+  check_fails(command("run counts.cl"), 3, {"constant address space"});
+
+  machine.variables["POCL_DEVICES"] = "pthread basic";
+  CHECK(devices_in(command("tune votes.cl --json --try UNUSED=1,2 --seconds 20").json()) == Words{"openmp"});
+  machine.variables["CXX"] = "no-such-compiler";
+  check_fails(command("run votes.cl"), 3,
+              {"has no sub-groups", "openmp cannot run it either", "install g++"});
 }
 
 TEST_CASE("without a compiler, the message says what to install, and workloads still run") {
   MachineWithoutDrivers machine;
+  check_mentions(machine("doctor").output, {"openmp and serial build kernels with"});
   machine.variables["CXX"] = "no-such-compiler -O2";
+  check_mentions(machine("doctor").output, {"CXX names no-such-compiler", "install g++"});
   check_fails(machine("run" + kScale + "--arg 2"), 3, {"CXX names no-such-compiler", "install g++"});
   machine.variables["CXX"] = "false";
   check_fails(machine("build k.cl --for host"), 3, {"status 1", "install g++"});
@@ -123,6 +140,9 @@ TEST_CASE("--check on serial names the line and work-item of a bad access or bar
   const std::pair<const char*, const char*> faults[] = {
       {"y[i] = x[i + 1];",
        "work-item (31, 1) read out of bounds, at byte 256 of argument 1 (x), which has 256"},
+      {"const float next = x[i + 1]; if (i == 63) return; y[i] = next;",
+       "work-item (31, 1) read out of bounds"},
+      {"const float unused = x[i + 1];", "work-item (31, 1) read out of bounds"},
       {"y[i - 1] = 1;", "work-item (0, 0) wrote out of bounds, at byte -4 of argument 2 (y)"},
       {"y[i * 9000000] = 1;", "work-item (1, 0) wrote out of bounds, at byte 36000000 of argument 2"},
       {"barrier(CLK_LOCAL_MEM_FENCE); y[i] = vload4(i, x).w;", "work-item (16, 0) read out of bounds"},

@@ -19,17 +19,23 @@ KernelRun run_where_possible(Invocation& invocation, const KernelJob& job) {
   try {
     return run(best, job, invocation.monitor);
   } catch (const MissingFeature& refusal) {
+    std::string reasons = refusal.what();
+    const auto add_reason = [&](const Device& device, const Error& error) {
+      reasons += fmt::format("\n{} cannot run it either: {}", device.info().id, error.what());
+    };
     for (const Device& other : runtime.devices()) {
       if (other == best || other.info().capabilities().is_reference) continue;
       try {
         KernelRun done = run(other, job, invocation.monitor);
-        invocation.console.note(fmt::format("ran on {}, because {}", other.info().id, first_line(refusal)));
+        invocation.console.note(fmt::format("ran on {}, because {}", other.info().id, without_log(refusal)));
         return done;
-      } catch (const UnsupportedError&) {  // the best device's reason is the one to give
-      } catch (const BuildError&) {
+      } catch (const UnsupportedError& error) {
+        add_reason(other, error);
+      } catch (const BuildError& error) {
+        add_reason(other, error);
       }
     }
-    throw;
+    throw MissingFeature(reasons);
   }
 }
 

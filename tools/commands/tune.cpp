@@ -65,19 +65,32 @@ void leave_out_serial(const Invocation& invocation, std::vector<Device>& devices
 std::vector<Tuning> tune_kernel(Invocation& invocation, TuneOptions options) try {
   for (const auto& [name, values] : invocation.assignments("defines_to_try", "NAME=VALUE,VALUE..."))
     options.defines_to_try.emplace_back(name, Settings{{name, values}}.list(name));
+  std::vector<Tuning> done;
   options.on_tuned = [&](const Tuning& tuning) {
     invocation.console.print(describe_kernel_search(tuning, invocation.console));
+    done.push_back(tuning);
   };
   const KernelJob job = kernel_job(invocation, invocation.texts("workloads"));
   std::vector<Device> devices = devices_for(invocation, language_of(job.files()) == Language::cuda);
   leave_out_serial(invocation, devices);
-  try {
-    return tune(devices, job, options);
-  } catch (const MissingFeature& refusal) {
-    if (devices.size() > 1 || !may_add_host(invocation, job, devices)) throw;
-    invocation.console.note(fmt::format("tuning on openmp, because {}", first_line(refusal)));
-    return tune({invocation.runtime().device("openmp")}, job, options);
+  // Unless the user chose, a device that lacks a feature is left out. If all are, the host takes their place.
+  const double seconds = options.seconds;
+  while (done.size() < devices.size()) {
+    const std::vector<Device> remaining(devices.begin() + std::ssize(done), devices.end());
+    options.seconds = seconds * static_cast<double>(remaining.size()) / static_cast<double>(devices.size());
+    try {
+      tune(remaining, job, options);
+      break;
+    } catch (const MissingFeature& refusal) {
+      if (!may_add_host(invocation, job, devices)) throw;
+      devices.erase(devices.begin() + std::ssize(done));
+      invocation.console.note(fmt::format("{}, because {}",
+                                          devices.empty() ? "tuning on openmp" : "leaving a device out",
+                                          without_log(refusal)));
+      if (devices.empty()) devices = {invocation.runtime().device("openmp")};
+    }
   }
+  return done;
 } catch (const MissingArguments& missing) {
   show_usage(invocation, invocation.texts("workloads"), missing);
   throw;

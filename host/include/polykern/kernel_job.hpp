@@ -64,7 +64,7 @@ class POLYKERN_API MissingArguments : public InputError {
   std::vector<Usage> kernels;
 };
 
-/// The kernel does not build because the device has no f64, f16, images or sub-groups. Another may run it.
+/// The kernel does not build because the device lacks a feature, such as f64 or images. Another may run it.
 class POLYKERN_API MissingFeature : public UnsupportedError {
  public:
   using UnsupportedError::UnsupportedError;

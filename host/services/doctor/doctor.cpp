@@ -8,6 +8,7 @@
 #include "host/services/doctor/checks.hpp"
 #include "host/services/tasks.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/cpu/toolchain.hpp"
 #include "runtime/cuda/discovery.hpp"
 
 namespace polykern::services {
@@ -58,6 +59,13 @@ std::string try_isolated(const Device& device, const DoctorOptions& options) {
   }
 }
 
+// A missing one is no fault, since workloads and drivers need none.
+std::string remark_on_host_compiler() try {
+  return "openmp and serial build kernels with " + cpu::Toolchain().name();
+} catch (const Error& error) {
+  return error.what();
+}
+
 void try_devices(const std::vector<Device>& devices, const DoctorOptions& options, Diagnosis& diagnosis) {
   std::vector<std::future<std::string>> faults;
   for (const Device& device : devices)
@@ -103,6 +111,7 @@ Diagnosis doctor(const DoctorOptions& options) {
   services::check_platforms(diagnosis);
   std::ranges::move(cuda::check_compiler(cuda_devices, diagnosis.remarks),
                     std::back_inserter(diagnosis.problems));
+  diagnosis.remarks.push_back(services::remark_on_host_compiler());
   services::check_hardware(devices, diagnosis);
   services::check_cache(options.runtime, diagnosis);
   services::try_devices(runtime.devices(options.devices), options, diagnosis);

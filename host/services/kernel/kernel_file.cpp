@@ -19,7 +19,16 @@ BuildOptions build_options(BuildOptions options, bool twin, const std::string& k
 }
 
 // What a compiler's log complains of, if the device lacks it.
-std::string_view lacking_feature(const DeviceInfo& device, std::string_view log) {
+std::string_view lacking_feature(const DeviceInfo& device, const BuildOptions& options,
+                                 std::string_view log) {
+  // Before OpenCL C 2.0, these two are faults of the program.
+  if (core::contains(options.opencl_options, "-cl-std=CL2") ||
+      core::contains(options.opencl_options, "-cl-std=CL3")) {
+    if (core::contains(log, "must reside in constant address space")) return "program-scope variables";
+    if (core::contains(log, "undeclared identifier 'work_group_") ||
+        (core::contains(log, "Cannot find symbol") && core::contains(log, "work_group_")))
+      return "work-group functions";
+  }
   if (!device.f64 && (core::contains(log, "fp64") || core::contains(log, "double"))) return "f64";
   if (!device.f16 &&
       (core::contains(log, "fp16") || core::contains(log, "'half") || core::contains(log, " half'")))
@@ -41,7 +50,7 @@ Program KernelFile::build() const {
   try {
     return device.build_files(paths, options);
   } catch (const BuildError& error) {
-    const std::string_view feature = lacking_feature(device.info(), error.what());
+    const std::string_view feature = lacking_feature(device.info(), options, error.what());
     if (feature.empty()) throw;
     throw MissingFeature(fmt::format("{} has no {}: {}", device.info().id, feature, error.what()));
   }

@@ -12,7 +12,7 @@ struct KernelFile {
   /// With `twin`, the job's `cuda` file.
   KernelFile(const Device& reader, const KernelJob& job, bool twin);
 
-  /// Throws UnsupportedError if the build fails because the device lacks f64 or images.
+  /// Throws MissingFeature if the build fails for what the device lacks.
   Program build() const;
   /// Throws InputError, listing the kernels, unless the job singles one out.
   source::KernelSignature signature() const;
