@@ -8,11 +8,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <memory>
+#include <polykern/array.hpp>
 #include <polykern/error.hpp>
-#include <string>
 #include <utility>
+
+#include "runtime/os/system.hpp"
 
 namespace polykern::os {
 namespace {
@@ -20,16 +21,6 @@ namespace {
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 // Below this the heap is quicker than a system call and its page faults.
 constexpr std::size_t kSmallestMapping = std::size_t{256} << 10;
-
-// The first number after `label` in a /proc or /sys file, or `otherwise`.
-std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise) {
-  std::ifstream file(path);
-  file.imbue(std::locale::classic());
-  for (std::string word; !label.empty() && file >> word && word != label;) {
-  }
-  std::uint64_t number = 0;
-  return file >> number ? number : otherwise;
-}
 
 }  // namespace
 
@@ -72,10 +63,7 @@ Pages::~Pages() {
 }
 
 FencedPages::FencedPages(std::size_t bytes, std::size_t fence_bytes) {
-  const auto in_pages = [page = static_cast<std::size_t>(getpagesize())](std::size_t size) {
-    return (size + page - 1) / page * page;
-  };
-  const Unmap sizes{in_pages(bytes), in_pages(fence_bytes)};
+  const Unmap sizes{round_up(bytes, getpagesize()), round_up(fence_bytes, getpagesize())};
   void* start = mmap(nullptr, sizes.bytes + 2 * sizes.fence_bytes, PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start != MAP_FAILED) data_ = {static_cast<std::byte*>(start) + sizes.fence_bytes, sizes};

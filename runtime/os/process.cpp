@@ -134,12 +134,7 @@ void bind_to_parent() {
   setrlimit(RLIMIT_CORE, &none);
 }
 
-bool is_being_debugged() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "TracerPid:") continue;
-  return status >> word && word != "0";
-}
+bool is_being_debugged() { return number_in("/proc/self/status", "TracerPid:", 0) != 0; }
 
 std::filesystem::path find_program(const std::string& name) {
   std::istringstream folders(environment("PATH"));

@@ -27,6 +27,15 @@ utsname kernel_names() {
 
 }  // namespace
 
+std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise) {
+  std::ifstream file(path);
+  file.imbue(std::locale::classic());
+  for (std::string word; !label.empty() && file >> word && word != label;) {
+  }
+  std::uint64_t number = 0;
+  return file >> number ? number : otherwise;
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
 namespace polykern::os {
+
+/// The first number after `label` in a /proc or /sys file, or `otherwise`.
+std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise);
 
 /// The variable's value; empty if it is not set.
 std::string environment(const char* name);
