@@ -62,8 +62,7 @@ Command build_command() {
         true},
        {"for", "ARCH",
         "In place of a device: the host's C++ compiler, or an NVIDIA architecture. One of host, sm_75, "
-        "sm_80, sm_86, sm_89, sm_90, sm_90a, "
-        "sm_100, sm_120 (or any other)",
+        "sm_80, sm_86, sm_89, sm_90, sm_90a, sm_100, sm_120 (or any other)",
         Kind::repeated},
        {"defines", "NAME[=VALUE]", "Define a macro, as for a C compiler", Kind::repeated},
        {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},

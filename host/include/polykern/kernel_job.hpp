@@ -30,7 +30,7 @@ struct KernelJob {
   std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
   std::filesystem::path diff_image{};         ///< A PNG to save of where an output differs, if one does.
   /// Finds writes past a buffer or to an input, and outputs that are never written. `run` on `serial` also
-  /// finds the line and work-item of any bad access, and barriers that only some work-items reach.
+  /// finds the line and work-item of a bad access, and barriers that only some work-items reach.
   bool check = false;
   /// For `run` on `serial` or `openmp`: builds for a debugger, and under one, runs in this process.
   bool debug = false;

@@ -53,7 +53,7 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
     monitor.notice(
         "no debugger is attached: run the command under `gdb --args`, and set a breakpoint by file and line");
   if (job.check && !job.oclgrind && !team.members().front().info().capabilities().is_reference)
-    monitor.notice("on serial, `check` finds the line and work-item of any bad access too");
+    monitor.notice("on serial, `check` finds the line and work-item of a bad access too");
   if (job.check && !job.oclgrind && !os::find_program("oclgrind").empty())
     monitor.notice("Oclgrind is installed: `oclgrind` finds races too");
   return done;

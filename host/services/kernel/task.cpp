@@ -111,8 +111,7 @@ std::string advice_if_it_crashes(const Experiment& experiment, const DeviceInfo&
   if (experiment.private_array_bytes() < kLargeArray) return bounds;
   return fmt::format(
       "the program's private array of {} for each work-item may have overflowed the stack: {}move it to a "
-      "scratch: "
-      "buffer. If not, {}",
+      "scratch: buffer. If not, {}",
       describe_bytes(experiment.private_array_bytes()),
       device.runs_kernels() ? "use smaller work-groups, or " : "", bounds);
 }

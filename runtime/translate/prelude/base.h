@@ -6,11 +6,11 @@
 //   CL_FUNCTION, CL_NOINLINE, CL_WAITS                  and the program's; the last marks those that wait
 //   CL_LOCAL, CL_CONSTANT, CL_GLOBAL                    where variables live
 //   CL_NATIVE_VECTOR(T, N)                              optional: the type that holds 8 or 16 lanes
-//   CL_ZERO_DIVISOR                                     a constant 0 under an integer: it warns, and never
-//   traps CL_UNROLL                                           a pragma for a short loop cl::infinity,
-//   cl::not_a_number                      constants, for float and double cl::Item a work-item's place, and
-//   its ways to meet others cl::target                                          atomics, address spaces, fast
-//   math and rounding
+//   CL_ZERO_DIVISOR                                     a constant divisor of 0: it warns, and never traps
+//   CL_UNROLL                                           a pragma for a short loop
+//   cl::infinity, cl::not_a_number                      constants, for float and double
+//   cl::Item                                            a work-item's place, and its ways to meet others
+//   cl::target                                          atomics, address spaces, fast math and rounding
 //   ::sin, ::memcpy, ::printf and so on                 the C library, with sinpi, cospi, exp10 and rsqrt
 
 namespace cl {
