@@ -259,16 +259,13 @@ AnyArray scratch(DType type, Shape shape) {
   return array;
 }
 
-HostView<std::byte> overwrite_bytes(const AnyArray& array) {
-  return Internals::storage(array).view(Access::out);
-}
+HostView<std::byte> overwrite_bytes(const AnyArray& array) { return Internals::view(array, Access::out); }
 
 bool same_array(const AnyArray& first, const AnyArray& second) {
-  return &Internals::storage(first) == &Internals::storage(second);
+  return &Internals::storage(first) == &Internals::storage(second) &&
+         Internals::first_byte(first) == Internals::first_byte(second);
 }
 
-bool overlap(const AnyArray& first, const AnyArray& second) {
-  return Internals::storage(first).overlaps(Internals::storage(second));
-}
+bool overlap(const AnyArray& first, const AnyArray& second) { return Internals::overlap(first, second); }
 
 }  // namespace polykern

@@ -234,8 +234,7 @@ bool updates_in_place(const Job& job, const Operand& operand) {
 HostOperands::HostOperands(const Job& job) : job_(job) {
   for (const Operand& operand : job.operands) {
     const Access access = updates_in_place(job, operand) ? Access::inout : operand.access;
-    views_.push_back(operand.per_unit == 0 ? HostView<std::byte>()
-                                           : Internals::storage(operand.array).view(access));
+    views_.push_back(operand.per_unit == 0 ? HostView<std::byte>() : Internals::view(operand.array, access));
   }
 }
 

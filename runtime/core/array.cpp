@@ -31,10 +31,15 @@ AnyArray::AnyArray(DType type, std::size_t element_bytes, Shape shape, std::span
 }
 
 HostView<const std::byte> AnyArray::read_bytes() const {
-  return storage_->view(Access::in).as<const std::byte>();
+  return core::Internals::view(*this, Access::in).as<const std::byte>();
 }
 
-HostView<std::byte> AnyArray::write_bytes() const { return storage_->view(Access::inout); }
+HostView<std::byte> AnyArray::write_bytes() const { return core::Internals::view(*this, Access::inout); }
+
+void AnyArray::copy_to(std::span<std::byte> to) const {
+  core::require_same_bytes(to.size(), size_bytes());
+  storage_->read_rows({to.data(), to.size()}, first_byte_);
+}
 
 void AnyArray::prefetch(const Device& device) const {
   if (!core::state_of(device).info().capabilities().has_buffers) {
@@ -47,7 +52,7 @@ void AnyArray::prefetch(const Device& device) const {
 
 AnyArray AnyArray::clone() const {
   AnyArray copy(dtype_, element_bytes_, shape_);
-  storage_->read_rows({copy.write_bytes().data(), size_bytes()});
+  copy_to({copy.write_bytes().data(), size_bytes()});
   return copy;
 }
 
@@ -57,6 +62,21 @@ AnyArray AnyArray::reshaped(Shape shape) const {
   other.shape_ = std::move(shape);
   other.require_size(size_);
   return other;
+}
+
+AnyArray AnyArray::slice(std::size_t first_byte, DType type, Shape shape) const {
+  const std::size_t bytes = core::checked_bytes(shape, size_of(type));
+  if (first_byte > size_bytes() || bytes > size_bytes() - first_byte) {
+    throw InputError(fmt::format("a slice of {} bytes from byte {} does not fit in an array of {}", bytes,
+                                 first_byte, size_bytes()));
+  }
+  AnyArray part = *this;
+  part.dtype_ = type;
+  part.element_bytes_ = size_of(type);
+  part.shape_ = std::move(shape);
+  part.size_ = bytes / part.element_bytes_;
+  part.first_byte_ += first_byte;
+  return part;
 }
 
 void AnyArray::require_type(DType type, std::size_t element_bytes) const {
@@ -69,5 +89,29 @@ void AnyArray::require_size(std::size_t count) const {
   if (count == size_) return;
   throw InputError(fmt::format("shape {} holds {} elements, not {}", core::describe(shape_), size_, count));
 }
+
+namespace core {
+
+bool Internals::is_whole(const AnyArray& array) { return array.size_bytes() == array.storage_->bytes(); }
+
+Access Internals::storage_access(const AnyArray& array, Access access) {
+  return access == Access::out && !is_whole(array) ? Access::inout : access;
+}
+
+HostView<std::byte> Internals::view(const AnyArray& array, Access access) {
+  return array.storage_->view(storage_access(array, access)).subview(array.first_byte_, array.size_bytes());
+}
+
+bool Internals::overlap(const AnyArray& first, const AnyArray& second) {
+  if (first.size_ == 0 || second.size_ == 0) return false;
+  const std::uintptr_t first_start = first.storage_->borrowed_address() + first.first_byte_;
+  const std::uintptr_t second_start = second.storage_->borrowed_address() + second.first_byte_;
+  const bool both_borrow =
+      first.storage_->borrowed_address() != 0 && second.storage_->borrowed_address() != 0;
+  return (first.storage_ == second.storage_ || both_borrow) &&
+         first_start < second_start + second.size_bytes() && second_start < first_start + first.size_bytes();
+}
+
+}  // namespace core
 
 }  // namespace polykern

@@ -69,14 +69,34 @@ void DeviceState::wait(const Position& position) {
     }
     const std::uint64_t covered = queued_;
     open_driver.finish();
-    for (std::uint64_t known = completed_;
-         known < covered && !completed_.compare_exchange_weak(known, covered);) {
-    }
+    note_completed(covered);
   } catch (const DeviceError&) {
     lost_ = true;  // after a watchdog reset, another blocking call may never return
     throw;
   }
 }
+
+void DeviceState::note_completed(std::uint64_t ticket) {
+  for (std::uint64_t known = completed_;
+       known < ticket && !completed_.compare_exchange_weak(known, ticket);) {
+  }
+}
+
+bool DeviceState::has_reached(const Position& position) {
+  if (position.ticket <= completed_) return true;
+  if (position.signal) return position.signal->done();
+  const std::scoped_lock lock(probe_mutex_);
+  if (probe_.signal && probe_.signal->done()) {
+    wait(probe_);  // throws if a command failed
+    note_completed(std::exchange(probe_, {}).ticket);
+  }
+  if (position.ticket <= completed_) return true;
+  if (!probe_.signal)
+    probe_ = {queued_, driver().mark()};  // in this order, so that the mark covers the ticket
+  return false;
+}
+
+Position DeviceState::mark() { return queued(driver().mark()); }
 
 double DeviceState::seconds_between(const Signal& first, const Position& last) {
   constexpr double kClockSlack = 1.05;

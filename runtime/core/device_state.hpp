@@ -41,6 +41,10 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   /// Gives the next ticket to a command that has just been enqueued.
   Position queued(std::shared_ptr<Signal> signal = nullptr) { return {++queued_, std::move(signal)}; }
   void wait(const Position& position);
+  /// Whether `wait` would return at once.
+  bool has_reached(const Position& position);
+  /// Queues a signal for everything so far.
+  Position mark();
   void finish() { wait({queued_.load(), nullptr}); }
   /// Waits for `last`, and returns the device time from the start of `first`. Where the device's clock cannot
   /// be right, it returns the host's, and `clock_is_trusted` turns false.
@@ -61,6 +65,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
                                              const std::function<std::shared_ptr<BuiltProgram>()>& build);
 
  private:
+  void note_completed(std::uint64_t ticket);
+
   static inline std::atomic<std::uint64_t> last_serial_number;
   const std::uint64_t serial_number_ = ++last_serial_number;
   DeviceInfo info_;
@@ -77,6 +83,8 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   Stopwatch stopwatch_{*this};
   std::atomic<std::uint64_t> queued_{0};
   std::atomic<std::uint64_t> completed_{0};
+  std::mutex probe_mutex_;
+  Position probe_;  // a mark by which has_reached learns of commands that have no signal
 
   mutable std::mutex activity_mutex_;
   Activity activity_;

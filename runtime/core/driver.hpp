@@ -40,6 +40,9 @@ class Signal {
   /// Device time from the start of this command to the end of `last`, both complete. Empty where the driver's
   /// timestamps are invalid.
   virtual std::optional<double> seconds_until(const Signal& last) const = 0;
+  /// When it started, on the host's clock, once it is complete. Unless the driver can tell, when it was
+  /// queued.
+  virtual double started_at() const { return queued_at; }
 
   double queued_at = 0;   ///< On the host's clock, against which the device's is checked.
   bool marks_end = true;  ///< False if it only records when the command starts.
@@ -101,6 +104,7 @@ struct BuildRequest {
   bool architecture_specific = false;  ///< Uses instructions that only this architecture has (sm_90a).
   bool describes_parameters = false;   ///< Asks for Entry::parameter_types.
   Specialization specialization{};
+  std::vector<ProgramUnit> linked_units{};  ///< The rest of its program, for a device that translates.
 };
 
 /// The first work-item's global id along an axis.
@@ -144,12 +148,16 @@ class Driver {
   }
   /// For `build --emit`: the source that the compiler is given, if it is not the request's own text.
   virtual std::optional<std::string> translation(const BuildRequest& /*request*/) const { return {}; }
+  /// Reads a unit as the translator would, and returns the warnings. Nothing if this device does not
+  /// translate.
+  virtual std::optional<std::string> check_unit(const BuildRequest& /*request*/) const { return {}; }
   virtual std::unique_ptr<Module> compile(const BuildRequest& request) = 0;
   virtual std::unique_ptr<Module> load(const BuildRequest& request, std::string_view binary) = 0;
 
   // On the compute queue.
   virtual void fill(Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) = 0;
-  virtual void copy(Memory& to, Memory& from, std::size_t bytes) = 0;
+  virtual void copy(Memory& to, std::size_t to_offset, Memory& from, std::size_t from_offset,
+                    std::size_t bytes) = 0;
   virtual std::shared_ptr<Signal> launch(Entry& entry, const Range& range,
                                          std::span<const BoundArgument> arguments, Timing timing) = 0;
   /// A signal for everything queued so far.

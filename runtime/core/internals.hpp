@@ -10,6 +10,14 @@ struct Internals {
   static const std::shared_ptr<KernelState>& state(const Kernel& kernel) { return kernel.state_; }
   static const std::shared_ptr<ProgramState>& state(const Program& program) { return program.state_; }
   static Storage& storage(const AnyArray& array) { return *array.storage_; }
+  static std::size_t first_byte(const AnyArray& array) { return array.first_byte_; }
+  /// False for a slice that leaves some of its storage out.
+  static bool is_whole(const AnyArray& array);
+  /// What an access to the array means for its storage: writing a slice must keep the rest.
+  static Access storage_access(const AnyArray& array, Access access);
+  static HostView<std::byte> view(const AnyArray& array, Access access);
+  /// Whether they share bytes, of one storage or of borrowed memory.
+  static bool overlap(const AnyArray& first, const AnyArray& second);
   static const std::shared_ptr<Signal>& signal(const Event& event) { return event.signal_; }
   static std::uint64_t ticket(const Event& event) { return event.ticket_; }
 

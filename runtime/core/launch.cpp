@@ -44,10 +44,7 @@ bool may_write_input(const KernelState& kernel, std::span<const Argument> argume
 AnyArray copy_on_device(DeviceState& device, const AnyArray& array) {
   AnyArray copy = Internals::zeros_like(array, array.shape());
   Internals::storage(copy).mark_scratch();
-  const std::array ends{out(copy), in(array)};
-  Bindings bindings(device, ends);
-  device.driver().copy(*bindings.arguments()[0].memory, *bindings.arguments()[1].memory, array.size_bytes());
-  bindings.queued(device.queued());
+  Internals::device(device.shared_from_this()).copy(copy, array);
   return copy;
 }
 
@@ -81,7 +78,7 @@ void check_inputs_unchanged(const KernelState& kernel, std::span<const Argument>
 bool is_also_output(const Argument& argument, std::span<const Argument> arguments) {
   return Internals::is_array(argument) && std::ranges::any_of(arguments, [&](const Argument& other) {
            return &other != &argument && Internals::is_array(other) && other.access() != Access::in &&
-                  Internals::storage(other.array()).overlaps(Internals::storage(argument.array()));
+                  Internals::overlap(other.array(), argument.array());
          });
 }
 
@@ -99,19 +96,33 @@ Extents Entry::group_for(const Range& range) const {
   return {sizes[0], sizes[1], sizes[2]};
 }
 
-Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments) : device_(device) {
+Bindings::Bindings(DeviceState& device, std::span<const Argument> arguments, Slices slices)
+    : device_(device) {
   bound_.reserve(arguments.size());
   try {
     for (const Argument& argument : arguments) {
-      const bool is_array = Internals::is_array(argument);
-      bound_.push_back({&argument, is_array
-                                       ? Internals::storage(argument.array()).bind(device, argument.access())
-                                       : nullptr});
+      BoundArgument& bound = bound_.emplace_back(BoundArgument{&argument, nullptr});
+      if (!Internals::is_array(argument)) continue;
+      const AnyArray& array = argument.array();
+      if (array.size() == 0) continue;
+      bound.memory =
+          Internals::storage(array).bind(device, Internals::storage_access(array, argument.access()));
+      if (slices == Slices::own_memory && Internals::first_byte(array) != 0)
+        bound.memory = memory_of_slice(array, *bound.memory);
     }
   } catch (...) {
     release();
     throw;
   }
+}
+
+Memory* Bindings::memory_of_slice(const AnyArray& slice, Memory& whole) {
+  const std::size_t first_byte = Internals::first_byte(slice);
+  if (const std::size_t alignment = device_.info().alignment_bytes; first_byte % alignment != 0) {
+    throw InputError(fmt::format("a slice for a kernel on {} must start at a multiple of {} bytes, not at {}",
+                                 device_.label(), alignment, first_byte));
+  }
+  return slices_.emplace_back(device_.driver().slice(whole, first_byte, slice.size_bytes())).get();
 }
 
 void Bindings::release() noexcept {
@@ -191,16 +202,6 @@ Event with_native(const Device& device, const std::vector<Argument>& arrays,
   const core::Position end = state.queued();
   bindings.queued(end);
   return core::Internals::event(core::Internals::state(device), end.ticket, nullptr);
-}
-
-void Event::wait() const {
-  if (ticket_ != 0) device_->wait({ticket_, signal_});
-}
-
-double Event::seconds() const {
-  if (ticket_ == 0) return 0;
-  if (!signal_) throw InputError("this launch was not timed: launch it with {.global = ..., .timed = true}");
-  return device_->seconds_between(*signal_, {ticket_, signal_});
 }
 
 }  // namespace polykern

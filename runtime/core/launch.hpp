@@ -11,7 +11,10 @@ namespace polykern::core {
 /// Keeps a command's arrays resident on a device while it is being queued.
 class Bindings {
  public:
-  Bindings(DeviceState& device, std::span<const Argument> arguments);
+  /// What a slice is bound to: memory that starts where it does, or that of its whole storage.
+  enum class Slices : std::uint8_t { own_memory, whole_memory };
+
+  Bindings(DeviceState& device, std::span<const Argument> arguments, Slices slices = Slices::own_memory);
   Bindings(const Bindings&) = delete;
   Bindings& operator=(const Bindings&) = delete;
   ~Bindings() { release(); }
@@ -21,12 +24,14 @@ class Bindings {
   void queued(const Position& position) { position_ = position; }
 
  private:
+  Memory* memory_of_slice(const AnyArray& slice, Memory& whole);
   void release() noexcept;
 
   DeviceState& device_;
   std::array<std::byte, 32 * sizeof(BoundArgument)> room_;  // avoids a heap allocation per launch
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
   std::pmr::vector<BoundArgument> bound_{&arena_};
+  std::vector<std::unique_ptr<Memory>> slices_;
   std::optional<Position> position_;
 };
 

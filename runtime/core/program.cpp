@@ -19,9 +19,11 @@ namespace {
 
 std::string cache_key(DeviceState& device, const BuildRequest& request) {
   const BuildOptions& options = request.options;
+  std::string text = request.text;
+  for (const ProgramUnit& unit : request.linked_units) text += '\0' + unit.opencl_options + '\0' + unit.text;
   return digest(joined(
       {std::string(version()), device.driver().compiler_identity(), source::define_lines(options.defines),
-       request.text, options.opencl_options, options.cuda_options, joined(options.instantiations),
+       text, options.opencl_options, options.cuda_options, joined(options.instantiations),
        fmt::format("{} {} {} {} {} {} {} {}", static_cast<int>(options.language),
                    static_cast<int>(options.instrumentation), request.specialization.is_conservative,
                    request.exact_arithmetic, request.architecture_specific, request.describes_parameters,
@@ -78,6 +80,16 @@ bool contradicts(std::string_view name, const source::Parameter& parameter) {
   if (!type || parameter.element == DType::opaque) return false;
   return is_pointer == (parameter.kind == source::ParameterKind::value) || type->bytes != parameter.bytes ||
          is_integer(type->element) != is_integer(parameter.element);
+}
+
+Access access_through(const source::Parameter& parameter) {
+  if (parameter.kind == source::ParameterKind::image) {
+    if (parameter.access == source::Access::read_write) return Access::inout;
+    return parameter.access == source::Access::write_only ? Access::out : Access::in;
+  }
+  const bool is_buffer = parameter.kind == source::ParameterKind::global_buffer ||
+                         parameter.kind == source::ParameterKind::constant_buffer;
+  return is_buffer && parameter.may_write ? Access::inout : Access::in;
 }
 
 void check_against_driver(const source::KernelSignature& signature, const Entry& entry) {
@@ -172,6 +184,18 @@ Kernel Program::kernel(std::string_view name) const {
                                  program.signature(name)};
   if (kernel.signature != nullptr) core::check_against_driver(*kernel.signature, *kernel.entry);
   return core::Internals::kernel(std::make_shared<core::KernelState>(kernel));
+}
+
+KernelDeclaration Kernel::declaration() const {
+  if (state_->signature == nullptr)
+    throw UnsupportedError(fmt::format("polykern could not read the parameters of {}", info().name));
+  KernelDeclaration declared{.required_group = state_->entry->required_group,
+                             .attributes = state_->signature->attributes};
+  for (const source::Parameter& parameter : state_->signature->parameters) {
+    declared.parameters.push_back({parameter.name, parameter.type, parameter.kind,
+                                   core::access_through(parameter), parameter.bytes, parameter.image});
+  }
+  return declared;
 }
 
 std::vector<std::string> Program::kernel_names() const { return state_->program->kernel_names(); }

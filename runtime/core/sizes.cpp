@@ -22,6 +22,10 @@ std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes) {
   return empty ? 0 : bytes;
 }
 
+void require_same_bytes(std::size_t to, std::size_t from) {
+  if (to != from) throw InputError(fmt::format("{} bytes cannot be copied to a place for {}", from, to));
+}
+
 void require_host_memory(std::size_t bytes, std::string_view what) {
   if (bytes < 64 * kMiB) return;  // too small to be worth querying the system
   if (const std::uint64_t available = os::available_memory(); bytes > available) {

@@ -118,19 +118,20 @@ bool Staging::goes_direct(const HostRows& rows) const {
   return rows.rows == 1 && (rows.bytes() < kSmallestStaged || device_.allocator().works_in_place());
 }
 
-void Staging::upload(Memory& to, const HostRows& from) {
+void Staging::upload(Memory& to, const HostRows& from, std::size_t offset) {
   Driver& driver = device_.driver();
   const double start = now();
   const std::size_t bytes = from.bytes();
   if (goes_direct(from)) {
-    driver.upload(to, 0, from.data, bytes)->wait();
+    driver.upload(to, offset, from.data, bytes)->wait();
   } else {
     on_lanes(bytes, [&](Lane& lane, auto take_chunk) {
       for (std::size_t chunk = 0; take_chunk(chunk);) {
         Lane::Slot& slot = lane.turn();
         Lane::settle(slot);
         gather_chunk(lane.memory(slot), from, chunk);
-        slot.copy = driver.upload(to, chunk * kChunkBytes, lane.memory(slot), chunk_bytes(chunk, bytes));
+        slot.copy =
+            driver.upload(to, offset + chunk * kChunkBytes, lane.memory(slot), chunk_bytes(chunk, bytes));
       }
       Lane::settle(lane.turn());
       Lane::settle(lane.turn());
@@ -143,21 +144,21 @@ void Staging::upload(Memory& to, const HostRows& from) {
   device_.context().trace.add(device_.info().id, Trace::Track::upload, "upload", start, bytes);
 }
 
-void Staging::download(const HostRows& to, Memory& from) {
+void Staging::download(const HostRows& to, Memory& from, std::size_t offset) {
   Driver& driver = device_.driver();
   const double start = now();
   const std::size_t bytes = to.bytes();
   if (from.on_host) {
-    scatter_chunk(to, from.on_host->data(), 0);
+    scatter_chunk(to, from.on_host->data() + offset, 0);
   } else if (goes_direct(to)) {
-    driver.download(to.data, from, 0, bytes)->wait();
+    driver.download(to.data, from, offset, bytes)->wait();
   } else {
     on_lanes(bytes, [&](Lane& lane, auto take_chunk) {
       for (int idle_turns = 0; idle_turns < 2;) {
         Lane::Slot& slot = lane.turn();
         if (Lane::settle(slot)) scatter_chunk(to, lane.memory(slot), slot.chunk);
         if (take_chunk(slot.chunk)) {
-          slot.copy = driver.download(lane.memory(slot), from, slot.chunk * kChunkBytes,
+          slot.copy = driver.download(lane.memory(slot), from, offset + slot.chunk * kChunkBytes,
                                       chunk_bytes(slot.chunk, bytes));
         } else {
           ++idle_turns;

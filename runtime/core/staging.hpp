@@ -28,8 +28,9 @@ class Staging {
  public:
   explicit Staging(DeviceState& device) : device_(device) {}
 
-  void upload(Memory& to, const HostRows& from);
-  void download(const HostRows& to, Memory& from);
+  /// `offset` is in the device's memory.
+  void upload(Memory& to, const HostRows& from, std::size_t offset = 0);
+  void download(const HostRows& to, Memory& from, std::size_t offset = 0);
 
  private:
   class Lane;

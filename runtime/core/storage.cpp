@@ -1,7 +1,6 @@
 #include "runtime/core/storage.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <polykern/error.hpp>
 
 #include "runtime/core/context.hpp"
@@ -110,33 +109,36 @@ bool Storage::is_ready(const DeviceState& device, Access access) {
   return bytes_ == 0 || (copy != nullptr && (copy->current || access == Access::out));
 }
 
-void Storage::write_rows(DeviceState& device, const HostRows& rows) {
-  if (bytes_ == 0) return;
-  if (!device.info().capabilities().has_buffers) return gather_rows(view(Access::out).data(), rows);
+void Storage::write_rows(DeviceState& device, const HostRows& rows, std::size_t offset) {
+  if (rows.bytes() == 0) return;
+  const bool is_partial = rows.bytes() != bytes_;
+  if (!device.info().capabilities().has_buffers)
+    return gather_rows(view(is_partial ? Access::inout : Access::out).data() + offset, rows);
   const std::scoped_lock lock(mutex_);
   refuse_conflict(Access::out);
   Copy& copy = ensure_copy(device);
+  if (is_partial) copy.block.in_host_memory ? bring_to_host() : bring_to(copy);
   device.wait(copy.block.last_use);
   if (copy.block.in_host_memory) {
     wait_for_users_of_host_memory();
-    gather_rows(host_, rows);
+    gather_rows(host_ + offset, rows);
     make_only_current(nullptr);
   } else {
-    device.staging().upload(*copy.block.memory, rows);
+    device.staging().upload(*copy.block.memory, rows, offset);
     make_only_current(&copy);
   }
 }
 
-void Storage::read_rows(const HostRows& rows) {
-  if (bytes_ == 0) return;
+void Storage::read_rows(const HostRows& rows, std::size_t offset) {
+  if (rows.bytes() == 0) return;
   const std::scoped_lock lock(mutex_);
   if (Copy* copy = current_copy(); !host_current_ && copy != nullptr && !copy->block.in_host_memory) {
     copy->device->wait(copy->last_write);
-    copy->device->staging().download(rows, *copy->block.memory);
+    copy->device->staging().download(rows, *copy->block.memory, offset);
     return;
   }
   bring_to_host();
-  scatter_rows(rows, host_);
+  scatter_rows(rows, host_ + offset);
 }
 
 void Storage::take_foreign(DeviceState& device, std::unique_ptr<Memory> memory) {
@@ -173,14 +175,6 @@ std::any Storage::summary() {
 void Storage::keep_summary(std::any summary) {
   const std::scoped_lock lock(mutex_);
   if (writers_ == 0) summary_ = std::move(summary);
-}
-
-bool Storage::overlaps(const Storage& other) const {
-  if (bytes_ == 0 || other.bytes_ == 0) return false;
-  if (this == &other) return true;
-  if (borrowed_ == nullptr || other.borrowed_ == nullptr) return false;
-  return std::less{}(borrowed_, other.borrowed_ + other.bytes_) &&
-         std::less{}(other.borrowed_, borrowed_ + bytes_);
 }
 
 Storage::Copy* Storage::copy_on(const DeviceState& device) {

@@ -23,6 +23,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
   Storage(std::span<std::byte> borrowed, bool writable);
   ~Storage();
 
+  std::size_t bytes() const { return bytes_; }
+  /// 0 unless it borrows.
+  std::uintptr_t borrowed_address() const { return reinterpret_cast<std::uintptr_t>(borrowed_); }
+
   /// Brings the host's copy up to date. Conflicting launches throw while the view lives.
   HostView<std::byte> view(Access access);
 
@@ -36,10 +40,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Whether `bind` would find nothing to allocate or move.
   bool is_ready(const DeviceState& device, Access access);
 
-  /// Replaces the contents with rows from elsewhere in host memory, straight onto a device.
-  void write_rows(DeviceState& device, const HostRows& rows);
-  /// Copies the contents, from wherever they are current, to rows elsewhere in host memory.
-  void read_rows(const HostRows& rows);
+  /// Replaces the bytes from `offset` on with rows from elsewhere in host memory, straight onto a device.
+  void write_rows(DeviceState& device, const HostRows& rows, std::size_t offset = 0);
+  /// Copies them, from wherever they are current, to rows elsewhere in host memory.
+  void read_rows(const HostRows& rows, std::size_t offset = 0);
 
   /// Makes a buffer that the caller filled the only current copy. Results return to it on destruction.
   void take_foreign(DeviceState& device, std::unique_ptr<Memory> memory);
@@ -60,8 +64,6 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void mark_reply() { is_reply_ = true; }
   /// Allocates at least this much device memory, so that a short last piece reuses the others' blocks.
   void allocate_like(std::size_t bytes) { least_device_bytes_ = bytes; }
-  /// Whether the two are one storage, or borrow overlapping memory.
-  bool overlaps(const Storage& other) const;
 
  private:
   struct Copy {

@@ -79,7 +79,8 @@ BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, B
   return options;
 }
 
-UserSource::UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options)
+UserSource::UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options,
+                       const std::map<std::string, std::string>& headers)
     : device_(device),
       request_{.name = program_name(files), .options = std::move(options), .describes_parameters = true} {
   request_.options.defines = checked_macros(request_.options.defines);
@@ -88,8 +89,13 @@ UserSource::UserSource(DeviceState& device, const std::vector<source::File>& fil
                                        request_.name, device.label()));
   }
   const auto resolve = [&](std::string_view requested, std::string_view includer, bool angled) {
+    const std::filesystem::path beside = std::filesystem::path(includer).parent_path();
     std::optional<source::File> found;
-    if (!angled) found = find_include(std::filesystem::path(includer).parent_path(), requested);
+    for (const std::string& name :
+         {(beside / requested).lexically_normal().string(), std::string(requested)}) {
+      if (!found && headers.contains(name)) found = source::File{name, headers.at(name)};
+    }
+    if (!found && !angled) found = find_include(beside, requested);
     for (const std::filesystem::path& folder : include_folders_of(request_.options, angled)) {
       if (!found) found = find_include(folder, requested);
     }

@@ -18,8 +18,9 @@ BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, B
 /// A user's source as one device's compiler reads it: the same includes, macros and branches.
 class UserSource {
  public:
-  /// Throws UnsupportedError if the device cannot build that language.
-  UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options);
+  /// Throws UnsupportedError if the device cannot build that language. `headers` hide files of their names.
+  UserSource(DeviceState& device, const std::vector<source::File>& files, BuildOptions options,
+             const std::map<std::string, std::string>& headers = {});
   /// From files that are one program, in order. An extension may say that it is CUDA.
   static UserSource read(DeviceState& device, const std::vector<std::filesystem::path>& paths,
                          BuildOptions options);

@@ -110,6 +110,10 @@ std::optional<std::string> Driver::translation(const core::BuildRequest& request
   return translated(request).text;
 }
 
+std::optional<std::string> Driver::check_unit(const core::BuildRequest& request) const {
+  return translate::check_unit(request, translation_target());
+}
+
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
   const Instrumentation instrumentation = request.options.instrumentation;
   if (instrumentation == Instrumentation::sanitizers && os::library_that_provides("__asan_init").empty()) {

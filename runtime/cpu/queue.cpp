@@ -146,8 +146,9 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
   std::fill_n(address_of(memory) + offset, bytes, value);
 }
 
-void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
-  std::memcpy(address_of(to), address_of(from), bytes);
+void Driver::copy(core::Memory& to, std::size_t to_offset, core::Memory& from, std::size_t from_offset,
+                  std::size_t bytes) {
+  std::memcpy(address_of(to) + to_offset, address_of(from) + from_offset, bytes);
 }
 
 std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,

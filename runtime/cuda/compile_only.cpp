@@ -83,7 +83,7 @@ class CompileOnlyDriver final : public core::Driver {
   Queued upload(core::Memory&, std::size_t, const std::byte*, std::size_t) override { refuse(); }
   Queued download(std::byte*, core::Memory&, std::size_t, std::size_t) override { refuse(); }
   void fill(core::Memory&, std::size_t, std::size_t, std::byte) override { refuse(); }
-  void copy(core::Memory&, core::Memory&, std::size_t) override { refuse(); }
+  void copy(core::Memory&, std::size_t, core::Memory&, std::size_t, std::size_t) override { refuse(); }
   Queued launch(core::Entry&, const Range&, std::span<const core::BoundArgument>, core::Timing) override {
     refuse();
   }

@@ -85,6 +85,10 @@ std::optional<source::Defines> Driver::translation_macros(const BuildOptions& op
   return cuda::translation_macros(options);
 }
 
+std::optional<std::string> Driver::check_unit(const core::BuildRequest& request) const {
+  return translate::check_unit(request, translation_target());
+}
+
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
   return load(compile_image(request, card()));
 }

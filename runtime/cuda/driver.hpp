@@ -4,6 +4,7 @@
 
 #include "runtime/core/driver.hpp"
 #include "runtime/cuda/api.hpp"
+#include "runtime/cuda/events.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 
 namespace polykern::cuda {
@@ -33,6 +34,7 @@ class Driver final : public core::Driver {
 
   std::string compiler_identity() override;
   std::optional<source::Defines> translation_macros(const BuildOptions& options) const override;
+  std::optional<std::string> check_unit(const core::BuildRequest& request) const override;
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override;
   std::unique_ptr<core::Module> load(const core::BuildRequest& request, std::string_view binary) override;
 
@@ -41,7 +43,8 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset,
                                          std::size_t bytes) override;
   void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
-  void copy(core::Memory& to, core::Memory& from, std::size_t bytes) override;
+  void copy(core::Memory& to, std::size_t to_offset, core::Memory& from, std::size_t from_offset,
+            std::size_t bytes) override;
   std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range,
                                        std::span<const core::BoundArgument> arguments,
                                        core::Timing timing) override;
@@ -62,6 +65,7 @@ class Driver final : public core::Driver {
   StreamHandle compute_;
   StreamHandle uploads_;
   StreamHandle downloads_;
+  std::shared_ptr<Events> events_;
   std::atomic<bool> launches_need_context_{false};
   std::atomic<double> last_timed_launch_{0};
 };

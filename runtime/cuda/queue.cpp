@@ -20,48 +20,40 @@ constexpr double kLongPauseSeconds = 500e-6;
 
 class Signal final : public core::Signal {
  public:
-  explicit Signal(std::shared_ptr<const Context> context) : context_(std::move(context)) {
+  explicit Signal(std::shared_ptr<Events> events) : events_(std::move(events)) {
     queued_at = core::now();
     marks_end = false;
   }
 
-  void record_start(CUstream stream) { start_ = record(stream, CU_EVENT_DEFAULT); }
-  void record_end(CUstream stream, unsigned flags = CU_EVENT_DEFAULT) {
-    end_ = record(stream, flags);
+  void record_start(CUstream stream) { start_ = events_->record(stream, true); }
+  void record_end(CUstream stream, bool is_timed = true) {
+    end_ = events_->record(stream, is_timed);
     marks_end = true;
   }
 
-  void wait() override { context_->call("a queued command", &Api::cuEventSynchronize, latest()); }
-  bool done() override { return context_->attempt(&Api::cuEventQuery, latest()) != CUDA_ERROR_NOT_READY; }
+  void wait() override { events_->context().call("a queued command", &Api::cuEventSynchronize, latest()); }
+  bool done() override {
+    return events_->context().attempt(&Api::cuEventQuery, latest()) != CUDA_ERROR_NOT_READY;
+  }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
-    float milliseconds = 0;
-    const CUresult code =
-        context_->attempt(&Api::cuEventElapsedTime, &milliseconds, start_ ? start_.get() : end_.get(),
-                          static_cast<const Signal&>(last).latest());
-    return code == CUDA_SUCCESS && milliseconds > 0 ? std::optional(milliseconds * 1e-3) : std::nullopt;
+    const double seconds = events_->seconds_between(earliest(), static_cast<const Signal&>(last).latest());
+    return seconds > 0 ? std::optional(seconds) : std::nullopt;
   }
+  double started_at() const override { return events_->host_time_of(earliest()); }
 
  private:
+  CUevent earliest() const { return start_ ? start_.get() : end_.get(); }
   CUevent latest() const { return end_ ? end_.get() : start_.get(); }
 
-  EventHandle record(CUstream stream, unsigned flags) const {
-    CUevent event = nullptr;
-    context_->call("cuEventCreate", &Api::cuEventCreate, &event, flags);
-    EventHandle handle(event, {context_});
-    context_->call("cuEventRecord", &Api::cuEventRecord, event, stream);
-    return handle;
-  }
-
-  std::shared_ptr<const Context> context_;
-  EventHandle start_;
-  EventHandle end_;
+  std::shared_ptr<Events> events_;
+  Events::Recorded start_;
+  Events::Recorded end_;
 };
 
-std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<const Context>& context,
-                                     unsigned flags) {
-  auto signal = std::make_shared<Signal>(context);
-  signal->record_end(stream, flags);
+std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<Events>& events, bool is_timed) {
+  auto signal = std::make_shared<Signal>(events);
+  signal->record_end(stream, is_timed);
   return signal;
 }
 
@@ -113,7 +105,8 @@ Driver::Driver(CUdevice device, DeviceInfo info)
       context_(std::make_shared<Context>(device, fmt::format("{} ({})", info_.id, info_.name))),
       compute_(make_stream()),
       uploads_(make_stream()),
-      downloads_(make_stream()) {}
+      downloads_(make_stream()),
+      events_(std::make_shared<Events>(context_, make_stream())) {}
 
 StreamHandle Driver::make_stream() const {
   CUstream stream = nullptr;
@@ -125,14 +118,14 @@ std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offse
                                              std::size_t bytes) {
   context_->call("cuMemcpyHtoDAsync", &Api::cuMemcpyHtoDAsync, address_of(to) + offset, from, bytes,
                  uploads_.get());
-  return end_of(uploads_.get(), context_, CU_EVENT_DISABLE_TIMING);
+  return end_of(uploads_.get(), events_, /*is_timed=*/false);
 }
 
 std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset,
                                                std::size_t bytes) {
   context_->call("cuMemcpyDtoHAsync", &Api::cuMemcpyDtoHAsync, to, address_of(from) + offset, bytes,
                  downloads_.get());
-  return end_of(downloads_.get(), context_, CU_EVENT_DISABLE_TIMING);
+  return end_of(downloads_.get(), events_, /*is_timed=*/false);
 }
 
 void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) {
@@ -140,9 +133,10 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
                  static_cast<unsigned char>(value), bytes, compute_.get());
 }
 
-void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
-  context_->call("cuMemcpyDtoDAsync", &Api::cuMemcpyDtoDAsync, address_of(to), address_of(from), bytes,
-                 compute_.get());
+void Driver::copy(core::Memory& to, std::size_t to_offset, core::Memory& from, std::size_t from_offset,
+                  std::size_t bytes) {
+  context_->call("cuMemcpyDtoDAsync", &Api::cuMemcpyDtoDAsync, address_of(to) + to_offset,
+                 address_of(from) + from_offset, bytes, compute_.get());
 }
 
 std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& range,
@@ -167,7 +161,7 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
 
   std::shared_ptr<Signal> signal;
   if (timing == core::Timing::start || timing == core::Timing::whole) {
-    signal = std::make_shared<Signal>(context_);
+    signal = std::make_shared<Signal>(events_);
     // On an idle stream the events time the host's launch call too. That takes 4 us, but 20 once other work
     // has pushed it out of the CPU's caches, so an empty launch brings it back first.
     const double pause =
@@ -203,7 +197,7 @@ void Driver::enqueue(CUfunction function, const std::array<std::size_t, 3>& grid
   context_->check(code, "cuLaunchKernel");
 }
 
-std::shared_ptr<core::Signal> Driver::mark() { return end_of(compute_.get(), context_, CU_EVENT_DEFAULT); }
+std::shared_ptr<core::Signal> Driver::mark() { return end_of(compute_.get(), events_, /*is_timed=*/true); }
 
 void Driver::with_native_queue(const std::function<void(void*)>& use) {
   const Context::Current current(*context_);

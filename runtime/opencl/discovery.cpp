@@ -68,6 +68,9 @@ void describe_hardware(const cl::Device& device, DeviceInfo& info) {
 std::vector<cl::Platform> all_platforms() {
   std::vector<cl::Platform> platforms;
   if (loader().error.empty()) cl::Platform::get(&platforms);
+  // polykern's own driver would only show `cuda:N`, `openmp` and `serial` again.
+  std::erase_if(platforms,
+                [](const cl::Platform& platform) { return query<CL_PLATFORM_NAME>(platform) == "polykern"; });
   return platforms;
 }
 

@@ -92,7 +92,8 @@ class Driver final : public core::Driver {
   std::shared_ptr<core::Signal> download(std::byte* to, core::Memory& from, std::size_t offset,
                                          std::size_t bytes) override;
   void fill(core::Memory& memory, std::size_t offset, std::size_t bytes, std::byte value) override;
-  void copy(core::Memory& to, core::Memory& from, std::size_t bytes) override;
+  void copy(core::Memory& to, std::size_t to_offset, core::Memory& from, std::size_t from_offset,
+            std::size_t bytes) override;
   std::shared_ptr<core::Signal> launch(core::Entry& entry, const Range& range,
                                        std::span<const core::BoundArgument> arguments,
                                        core::Timing timing) override;

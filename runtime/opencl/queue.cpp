@@ -172,9 +172,10 @@ void Driver::fill(core::Memory& memory, std::size_t offset, std::size_t bytes, s
                    "clEnqueueFillBuffer");
 }
 
-void Driver::copy(core::Memory& to, core::Memory& from, std::size_t bytes) {
+void Driver::copy(core::Memory& to, std::size_t to_offset, core::Memory& from, std::size_t from_offset,
+                  std::size_t bytes) {
   const auto held = mutex_.hold();
-  check_allocating(compute_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), 0, 0, bytes),
+  check_allocating(compute_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from_offset, to_offset, bytes),
                    "clEnqueueCopyBuffer");
 }
 

@@ -72,6 +72,16 @@ std::size_t local_bytes_in(const Node& body, TypeTable types) {
   return bytes;
 }
 
+// The items of each `__attribute__((a, b(c)))`.
+std::vector<NodeSpan> attributes_in(NodeSpan declaration) {
+  std::vector<NodeSpan> items;
+  for (std::size_t i = 0; i + 1 < declaration.size(); ++i) {
+    if (!is_attribute(declaration[i]) || declaration[i + 1].children.size() != 1) continue;
+    std::ranges::copy(split_list(declaration[i + 1].children[0].children), std::back_inserter(items));
+  }
+  return items;
+}
+
 bool has_pack_pragma(NodeSpan nodes) {
   return std::ranges::any_of(nodes, [](const Node& node) {
     return (node.kind == Token::Kind::pragma && node.text.starts_with("pack")) ||
@@ -132,6 +142,7 @@ class KernelFinder {
     if (const Node* sizes = required_group_size(declaration)) group_sizes_[kernel.name] = group_size(*sizes);
     if (!function->has_body) return;
     kernel.required_group_size = group_sizes_[kernel.name];
+    for (const NodeSpan attribute : attributes_in(declaration)) kernel.attributes.push_back(spell(attribute));
     TypeTable types = types_;
     if (is_template) bind(template_arguments(declaration, 1), types);
     for (const NodeSpan parameter : function->parameters) {
@@ -213,11 +224,9 @@ std::optional<Function> as_function(NodeSpan declaration, Language language) {
 }
 
 const Node* required_group_size(NodeSpan declaration) {
-  for (std::size_t i = 0; i + 1 < declaration.size(); ++i) {
-    if (!is_attribute(declaration[i]) || declaration[i + 1].children.size() != 1) continue;
-    const Nodes& list = declaration[i + 1].children[0].children;
-    const std::size_t found = find_any(list, {"reqd_work_group_size", "__reqd_work_group_size__"});
-    if (found + 1 < list.size()) return &list[found + 1];
+  for (const NodeSpan attribute : attributes_in(declaration)) {
+    if (attribute.size() > 1 && attribute[0].is_any({"reqd_work_group_size", "__reqd_work_group_size__"}))
+      return &attribute[1];
   }
   return nullptr;
 }

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <polykern/argument.hpp>
+#include <polykern/kernel.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,15 +13,7 @@
 
 namespace polykern::source {
 
-enum class ParameterKind : std::uint8_t {
-  global_buffer,
-  constant_buffer,
-  local,
-  value,
-  image,
-  sampler,
-  unsupported  // no launch can supply it, as with a pipe
-};
+using ParameterKind = KernelDeclaration::Parameter::Kind;
 
 /// `read_only` covers pointers to const, `__constant` pointers and images without a qualifier.
 enum class Access : std::uint8_t { read_write, read_only, write_only };
@@ -55,6 +47,7 @@ struct KernelSignature {
   std::optional<std::array<std::size_t, 3>> required_group_size;
   std::size_t local_bytes = 0;  // of the local variables that it declares, as far as their sizes are known
   bool is_template = false;     // its parameters' types are known only to `resolve_signature`
+  std::vector<std::string> attributes{};
 };
 
 /// What a name such as `image2d_array_t` says about an image; nothing for any other name.

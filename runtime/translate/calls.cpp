@@ -160,7 +160,7 @@ Expression Parser::marked(Expression call) {
   if (current_ != nullptr) current_->may_wait = true;
   if (marks_places_ && body_ != nullptr) {
     call.text = fmt::format("cl::at_place({}, {{{}{}}}, CL_LAMBDA() {{ return {}; }})", kItem, body_->turns,
-                            ++site_count_, call.text);
+                            program_.next_site(), call.text);
   }
   return call;
 }

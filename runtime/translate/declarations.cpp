@@ -59,7 +59,7 @@ void Parser::declaration(Cursor& in) {
       }
     } else if (scopes_.is_file_scope() || shared.is_static || shared.is_extern || space == Space::constant ||
                space == Space::global) {
-      declare_static(in, declared, shared.is_extern, own);
+      declare_static(in, declared, shared, own);
     } else {
       declare_local(in, declared, own);
     }
@@ -115,6 +115,8 @@ Definition& Parser::declare_function(const Declared& declared, const Specifiers&
   Definition& definition = **function;
   if (!definition.text) definition.type = declared.type;
   definition.is_kernel |= specifiers.is_kernel;
+  definition.is_internal |= specifiers.is_static;
+  definition.is_inline |= specifiers.is_inline;
   definition.is_overloadable |= attributes.is_overloadable;
   if (!attributes.inlining.empty()) definition.inlining = attributes.inlining;
   if (attributes.required_group) definition.required_group = attributes.required_group;
@@ -209,7 +211,9 @@ void Parser::declare_local(Cursor& in, Declared declared, const Attributes& attr
   body_->writer.write(*declared.name, text + ';');
 }
 
-void Parser::declare_static(Cursor& in, Declared declared, bool is_extern, const Attributes& attributes) {
+void Parser::declare_static(Cursor& in, Declared declared, const Specifiers& specifiers,
+                            const Attributes& attributes) {
+  const bool is_extern = specifiers.is_extern;
   const std::string& name = declared.name->text;
   Type& type = declared.type;
   if (innermost(type).qualifiers.space == Space::local) {
@@ -234,6 +238,7 @@ void Parser::declare_static(Cursor& in, Declared declared, bool is_extern, const
   Symbol& symbol = scopes_.add(name, redeclares ? *earlier : variable_symbol(type, variable.symbol));
   symbol.definitions = {&variable};
   symbol.expression.type = type;
+  variable.is_internal |= specifiers.is_static || (!is_extern && !scopes_.is_file_scope());
   variable.alignment = std::max(variable.alignment, attributes.alignment);
 
   const Changed<Definition*> user(current_, &variable);

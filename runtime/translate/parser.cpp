@@ -37,8 +37,8 @@ void Parser::parse(source::NodeSpan file) {
       defined_functions_.insert(name->text);
   }
   converts_addresses_ = mentions(file, "cvta");
-  marks_places_ = target_.tracks_places &&
-                  (instrumentation_ == Instrumentation::sanitizers || mentions(file, "sub_group"));
+  marks_places_ =
+      target_.tracks_places && (instrumentation_ == Instrumentation::sanitizers || program_.has_sub_groups);
   try {
     for (Cursor in(file, place_); !in.done() && errors_.size() < kMostErrors;) external_declaration(in);
   } catch (const Mistake& mistake) {

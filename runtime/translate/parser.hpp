@@ -28,6 +28,8 @@ class Parser {
   /// The nodes must outlive the program. Throws BuildError, with the first mistake in each function.
   void parse(source::NodeSpan file);
   bool forbids_contraction() const { return forbids_contraction_; }
+  /// Whether any token, at any depth, holds the text.
+  static bool mentions(source::NodeSpan nodes, std::string_view part);
 
  private:
   using Node = source::Node;
@@ -49,6 +51,7 @@ class Parser {
     bool is_typedef = false;
     bool is_static = false;
     bool is_extern = false;
+    bool is_inline = false;
     bool is_kernel = false;
     Attributes attributes{};
   };
@@ -87,8 +90,6 @@ class Parser {
   void external_declaration(Cursor& in);
   void pragma(const Node& node, Cursor& in);
   void pack_pragma(Cursor arguments);
-  /// Whether any token, at any depth, holds the text.
-  static bool mentions(source::NodeSpan nodes, std::string_view part);
   std::string refusal_here(std::string_view what) const;
 
   // specifiers.cpp
@@ -120,7 +121,8 @@ class Parser {
   Definition& declare(const Declared& declared);
   void define_function(Definition& function, const Declared& declared, Cursor body);
   void declare_local(Cursor& in, Declared declared, const Attributes& attributes);
-  void declare_static(Cursor& in, Declared declared, bool is_extern, const Attributes& attributes);
+  void declare_static(Cursor& in, Declared declared, const Specifiers& specifiers,
+                      const Attributes& attributes);
   /// Completes the type, if it is an array of unknown length.
   Initializer initializer(Cursor& in, Type& type);
   Initializer braced_list(Cursor in, Type& type);
@@ -174,7 +176,6 @@ class Parser {
   std::set<std::string> defined_functions_;  // anywhere in the file
   bool converts_addresses_ = false;          // anywhere in the file, in the way that PTX needs
   bool marks_places_ = false;
-  unsigned site_count_ = 0;  // of loops and marked calls, in the order of the source
   std::vector<std::string> errors_;
 
   const Node* place_ = nullptr;

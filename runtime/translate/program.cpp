@@ -41,10 +41,6 @@ std::string directive_at(const source::Node& place) {
   return source::line_directive(place.line, *place.file);
 }
 
-std::string parameter_symbol(const Declared& parameter, std::size_t index) {
-  return parameter.name != nullptr ? local_symbol(parameter.name->text) : fmt::format("_{}_cl0", index);
-}
-
 bool takes_images(const Definition& function) {
   return std::ranges::any_of(*function.type.parameters,
                              [](const Declared& parameter) { return parameter.type.is(Type::Kind::image); });
@@ -169,6 +165,10 @@ std::string local_symbol(std::string_view name) {
                                                                                       : symbol;
 }
 
+std::string parameter_symbol(const Declared& parameter, std::size_t index) {
+  return parameter.name != nullptr ? local_symbol(parameter.name->text) : fmt::format("_{}_cl0", index);
+}
+
 std::string alignment_prefix(const Type& type, std::size_t requested) {
   // Kernels cast arrays of scalars to vectors, and OpenCL compilers happen to align them well enough.
   constexpr std::size_t kWidestAccess = 16;
@@ -194,7 +194,11 @@ void Program::complete(Record& record) {
 
 Definition& Program::declare(const source::Node& name, Type type) {
   return declared_.emplace_back(
-      Definition{&name, unique_symbol(name.is_identifier() ? name.text : "literal"), std::move(type)});
+      Definition{.place = &name,
+                 .symbol = unique_symbol(name.is_identifier() ? name.text : "literal"),
+                 .type = std::move(type),
+                 .unit = unit_,
+                 .is_internal = !name.is_identifier()});
 }
 
 void Program::define(Definition& definition, std::string text) {
@@ -231,6 +235,10 @@ Program::Printed Program::print(const Target& target, const core::Specialization
       functions += head + *definition->text + '\n';
       printed.uses_images |= takes_images(*definition);
       printed.uses_collectives |= definition->needs.collectives;
+      continue;
+    }
+    if (definition->is_alias) {
+      declarations += fmt::format("#define {} {}\n", definition->symbol, *definition->text);
       continue;
     }
     const bool is_constant =

@@ -17,6 +17,10 @@ struct Definition {
   std::vector<std::pair<const Definition*, const source::Node*>> uses{};
   std::string refusal{};
 
+  std::size_t unit = 0;
+  bool is_internal = false;  ///< No other unit sees it.
+  bool is_inline = false;    ///< Each unit may have a definition of its own.
+  bool is_alias = false;     ///< A variable of another unit. Its text is then the expression for that one.
   bool is_initialized = false;
   bool is_kernel = false;
   bool is_overloadable = false;
@@ -40,6 +44,15 @@ class Program {
   Definition& declare(const source::Node& name, Type type);
   void define(Definition& definition, std::string text);
 
+  /// What is declared from now on belongs to another unit.
+  void start_unit() { ++unit_; }
+  /// Defines what one unit declares by what another defines. Throws BuildError if two define one name.
+  void link();
+
+  /// A number for a loop or a call that may wait. They rise in the order of the source.
+  unsigned next_site() { return ++site_count_; }
+  bool has_sub_groups = false;  ///< In any unit.
+
   /// The text is that of namespace `program`. Throws BuildError if a kernel needs what is never defined.
   struct Printed {
     Translation translation;
@@ -50,6 +63,8 @@ class Program {
 
  private:
   std::size_t symbol_count_ = 0;
+  std::size_t unit_ = 0;
+  unsigned site_count_ = 0;
   std::deque<Record> records_;
   std::vector<const Record*> complete_records_;
   std::deque<Definition> declared_;
@@ -58,6 +73,8 @@ class Program {
 
 /// The C++ name of a local variable, a member or a label: the same, unless C++ reserves it.
 std::string local_symbol(std::string_view name);
+
+std::string parameter_symbol(const Declared& parameter, std::size_t index);
 
 /// `alignas(...) ` for a variable, if it needs one.
 std::string alignment_prefix(const Type& type, std::size_t requested);

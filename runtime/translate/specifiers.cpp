@@ -117,6 +117,7 @@ Parser::Specifiers Parser::specifiers(Cursor& in) {
       found.is_static |= word == "static";
       found.is_extern |= word == "extern";
       found.is_kernel |= bare(word.text) == "kernel";
+      found.is_inline |= bare(word.text) == "inline";
       is_pipe |= word == "pipe";
       if (bare(word.text) == "inline" && found.attributes.inlining.empty())
         found.attributes.inlining = "CL_FUNCTION inline";

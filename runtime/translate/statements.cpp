@@ -132,8 +132,8 @@ void Parser::loop(Cursor& in, const std::optional<std::string>& unrolling) {
     body_->temporaries += fmt::format(" unsigned {} = 0;", turn);
     out.write(keyword, turn + " = 0;");
   }
-  const Changed turns(body_->turns,
-                      marks_places_ ? fmt::format("{}{}, {}, ", body_->turns, ++site_count_, turn) : "");
+  const Changed turns(
+      body_->turns, marks_places_ ? fmt::format("{}{}, {}, ", body_->turns, program_.next_site(), turn) : "");
   const auto tested = [&](const std::string& condition) {
     return marks_places_ ? fmt::format("++{}, {}", turn, condition.empty() ? "true" : condition) : condition;
   };

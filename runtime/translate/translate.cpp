@@ -18,24 +18,61 @@ std::string prelude_part(const std::string& name) {
       .append(core::find_embedded(prelude_files(), "runtime/translate/prelude/" + name).value());
 }
 
+/// One unit of a program, preprocessed.
+struct Unit {
+  Unit(std::string_view text, const BuildOptions& given, const Target& target)
+      : options(compiler_options(given.opencl_options)) {
+    for (const std::string& option : options.ignored)
+      warnings += fmt::format("warning: the OpenCL option {} has no effect on {}\n", option, target.name);
+    file = source::group_brackets(with_known_pragmas(
+        source::preprocess(text, macros_for(given, target), Language::opencl, {}, &warnings)));
+  }
+
+  CompilerOptions options;
+  std::string warnings;
+  source::Nodes file;
+};
+
+// The units are compiled together, so each liberty must be granted by all.
+void restrict_to(CompilerOptions& whole, const CompilerOptions& unit) {
+  whole.contracts &= unit.contracts;
+  whole.contracts_freely &= unit.contracts_freely;
+  whole.fast_math &= unit.fast_math;
+  whole.flushes_denormals &= unit.flushes_denormals;
+}
+
 }  // namespace
 
-Translation translate(const core::BuildRequest& request, const Target& target) {
-  CompilerOptions options = compiler_options(request.options.opencl_options);
-  if (request.exact_arithmetic) options.contracts = options.contracts_freely = false;
-  std::string warnings;
-  for (const std::string& option : options.ignored) {
-    const std::string warning = fmt::format("the OpenCL option {} has no effect on {}", option, target.name);
-    core::log(LogLevel::warning, "{}", warning);
-    warnings += fmt::format("warning: {}\n", warning);
-  }
-  const source::Nodes file = source::group_brackets(with_known_pragmas(source::preprocess(
-      request.text, macros_for(request.options, target), Language::opencl, {}, &warnings)));
+std::string check_unit(const core::BuildRequest& request, const Target& target) {
+  const Unit unit(request.text, request.options, target);
   Program program;
-  Parser parser(program, options, target, request.options.instrumentation);
-  parser.parse(file);
+  Parser(program, unit.options, target, Instrumentation::none).parse(unit.file);
+  return unit.warnings;
+}
+
+Translation translate(const core::BuildRequest& request, const Target& target) {
+  std::vector<Unit> units;
+  units.emplace_back(request.text, request.options, target);
+  for (const ProgramUnit& unit : request.linked_units)
+    units.emplace_back(unit.text, BuildOptions{.opencl_options = unit.opencl_options}, target);
+  Program program;
+  program.has_sub_groups =
+      std::ranges::any_of(units, [](const Unit& unit) { return Parser::mentions(unit.file, "sub_group"); });
+  CompilerOptions options = units.front().options;
+  std::string warnings;
+  for (Unit& unit : units) {
+    for (const std::string& option : unit.options.ignored)
+      core::log(LogLevel::warning, "the OpenCL option {} has no effect on {}", option, target.name);
+    if (request.exact_arithmetic) unit.options.contracts = unit.options.contracts_freely = false;
+    program.start_unit();
+    Parser parser(program, unit.options, target, request.options.instrumentation);
+    parser.parse(unit.file);
+    if (parser.forbids_contraction()) unit.options.contracts_freely = false;
+    restrict_to(options, unit.options);
+    warnings += unit.warnings;
+  }
+  program.link();
   Program::Printed printed = program.print(target, request.specialization);
-  if (parser.forbids_contraction()) options.contracts_freely = false;
   printed.translation.options = options;
   printed.translation.warnings = std::move(warnings);
 

@@ -89,6 +89,10 @@ struct Translation {
 /// Throws BuildError, naming the file and line, if the source is not valid.
 Translation translate(const core::BuildRequest& request, const Target& target);
 
+/// Reads a request's text alone, in which what other units define may be missing. Returns the warnings, and
+/// throws as `translate` does.
+std::string check_unit(const core::BuildRequest& request, const Target& target);
+
 /// The `extern "C"` name of a kernel's entry point.
 std::string entry_symbol(std::string_view kernel_name);
 

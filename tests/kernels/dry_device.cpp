@@ -67,7 +67,7 @@ class DryDriver final : public core::Driver {
     return mark();
   }
   void fill(core::Memory&, std::size_t, std::size_t, std::byte) override {}
-  void copy(core::Memory&, core::Memory&, std::size_t) override {}
+  void copy(core::Memory&, std::size_t, core::Memory&, std::size_t, std::size_t) override {}
   std::shared_ptr<core::Signal> launch(core::Entry&, const Range&, std::span<const core::BoundArgument>,
                                        core::Timing) override {
     return mark();

@@ -53,8 +53,7 @@ double call_on_host(const Peer& peer, const PeerTask& task, const Device& device
   std::vector<void*> buffers;
   std::vector<HostView<std::byte>> views;
   for (const Argument& argument : task.arrays) {
-    buffers.push_back(
-        views.emplace_back(core::Internals::storage(argument.array()).view(argument.access())).data());
+    buffers.push_back(views.emplace_back(core::Internals::view(argument.array(), argument.access())).data());
   }
   const cpu::Threads threads(device.info().compute_units, device.info().id);
   const auto parallel_for = [](std::size_t indices, const std::function<void(std::size_t)>& body) {

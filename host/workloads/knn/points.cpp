@@ -77,12 +77,13 @@ Survey survey(std::span<const T> values, std::size_t dimensions, std::string_vie
 template <class T>
 Survey survey_once(const AnyArray& points, std::string_view what, std::size_t first_row) {
   core::Storage& storage = core::Internals::storage(points);
-  const std::any kept = storage.summary();
+  const bool is_whole = core::Internals::is_whole(points);
+  const std::any kept = is_whole ? storage.summary() : std::any();
   const std::size_t dimensions = points.shape()[1];
   if (const auto* known = std::any_cast<Survey>(&kept); known != nullptr && known->dimensions == dimensions)
     return *known;
   const Survey found = survey<T>(points.as<T>().read(), dimensions, what, first_row);
-  storage.keep_summary(found);
+  if (is_whole) storage.keep_summary(found);
   return found;
 }
 

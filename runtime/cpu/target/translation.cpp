@@ -22,17 +22,6 @@ std::string headers(std::initializer_list<std::string> names) {
   return header;
 }
 
-const translate::Target& target() {
-  static const translate::Target host{
-      .name = "the host",
-      .header = headers({"abi.h", "target.h", "elementary.h", "libm.h", "rounding.h", "items.h"}),
-      .overloads = headers({"wide_vectors.h"}),
-      .macros = {{"__POLYKERN_HOST__", "1"}},
-      .constant_bytes = SIZE_MAX,
-      .tracks_places = true};
-  return host;
-}
-
 // Two functions, since only as parameters can pointers be declared not to overlap. That lets the compiler
 // vectorize. It would also keep values across a barrier or a fence.
 std::string entry_point(const translate::Kernel& kernel, bool may_overlap) {
@@ -82,8 +71,19 @@ std::string entry_point(const translate::Kernel& kernel, bool may_overlap) {
 
 }  // namespace
 
+const translate::Target& translation_target() {
+  static const translate::Target host{
+      .name = "the host",
+      .header = headers({"abi.h", "target.h", "elementary.h", "libm.h", "rounding.h", "items.h"}),
+      .overloads = headers({"wide_vectors.h"}),
+      .macros = {{"__POLYKERN_HOST__", "1"}},
+      .constant_bytes = SIZE_MAX,
+      .tracks_places = true};
+  return host;
+}
+
 translate::Translation translated(const core::BuildRequest& request) {
-  translate::Translation translation = translate::translate(request, target());
+  translate::Translation translation = translate::translate(request, translation_target());
   const bool is_conservative = request.specialization.is_conservative ||
                                !translation.global_variables.empty() ||
                                request.options.instrumentation != Instrumentation::none;
@@ -105,11 +105,12 @@ translate::Translation translated(const core::BuildRequest& request) {
 }
 
 source::Defines translation_macros(const BuildOptions& options) {
-  return translate::macros_for(options, target());
+  return translate::macros_for(options, translation_target());
 }
 
 std::string translation_digest() {
-  return core::digest(translate::prelude_digest() + target().header + target().overloads);
+  return core::digest(translate::prelude_digest() + translation_target().header +
+                      translation_target().overloads);
 }
 
 }  // namespace polykern::cpu

@@ -66,7 +66,9 @@ std::vector<std::string> nvrtc_options(const translate::CompilerOptions& wanted,
   return options;
 }
 
-const translate::Target& target() {
+}  // namespace
+
+const translate::Target& translation_target() {
   static const translate::Target cuda{.name = "CUDA",
                                       .header = std::string(target_files().front().text),
                                       .macros = {{"__POLYKERN_CUDA__", "1"},
@@ -78,10 +80,8 @@ const translate::Target& target() {
   return cuda;
 }
 
-}  // namespace
-
 TranslatedSource translated(const core::BuildRequest& request) {
-  translate::Translation translation = translate::translate(request, target());
+  translate::Translation translation = translate::translate(request, translation_target());
   TranslatedSource source{
       std::move(translation.text), nvrtc_options(translation.options, request.options.cuda_options),
       std::move(translation.kernels), !translation.global_variables.empty(), std::move(translation.warnings)};
@@ -95,7 +95,7 @@ TranslatedSource translated(const core::BuildRequest& request) {
 
 std::optional<source::Defines> translation_macros(const BuildOptions& options) {
   if (options.language != Language::opencl) return std::nullopt;
-  return translate::macros_for(options, target());
+  return translate::macros_for(options, translation_target());
 }
 
 std::string translation_digest() {

@@ -27,6 +27,8 @@ struct Launch {
   std::uint32_t work_dim = 1;
 };
 
+const translate::Target& translation_target();
+
 /// Throws BuildError, naming the file and line, if the source is not valid.
 TranslatedSource translated(const core::BuildRequest& request);
 

@@ -77,6 +77,10 @@ class POLYKERN_API AnyArray {
   AnyArray();
   /// An array of zeros. No memory is taken until it is first used.
   AnyArray(DType type, Shape shape);
+  /// As Array::borrow, for a type that is known at run time.
+  static AnyArray borrow(DType type, Shape shape, std::span<std::byte> memory) {
+    return {type, size_of(type), std::move(shape), memory, true};
+  }
 
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
@@ -88,6 +92,8 @@ class POLYKERN_API AnyArray {
   HostView<const std::byte> read_bytes() const;
   /// As `read_bytes`, and marks every device's copy out of date.
   HostView<std::byte> write_bytes() const;
+  /// Waits for the last writer, and copies the elements from wherever they are. `to` must have their size.
+  void copy_to(std::span<std::byte> to) const;
   /// Moves the elements to a device now, rather than at their first use there.
   void prefetch(const Device& device) const;
 
@@ -95,6 +101,9 @@ class POLYKERN_API AnyArray {
   AnyArray clone() const;
   /// The same elements, shared, under another shape of equal size.
   AnyArray reshaped(Shape shape) const;
+  /// The bytes from `first_byte` on, shared, under any type and shape that fit. Slices of one array move
+  /// together. One that a kernel takes must start at a multiple of the device's `alignment_bytes`.
+  AnyArray slice(std::size_t first_byte, DType type, Shape shape) const;
   /// This array if it has that type already, else a converted copy. Refuses to drop a fraction, an imaginary
   /// part or an integer's high bits. Reals round as in IEEE 754, to infinity if they are too large.
   AnyArray converted(DType type) const;
@@ -116,6 +125,7 @@ class POLYKERN_API AnyArray {
   Shape shape_;
   std::size_t size_;
   std::shared_ptr<core::Storage> storage_;
+  std::size_t first_byte_ = 0;  // in the storage
 };
 
 /// An array of any trivially copyable T.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <polykern/device_info.hpp>
 #include <polykern/kernel.hpp>
@@ -20,6 +21,13 @@ struct Activity {
   double build_seconds = 0;        ///< Time spent compiling programs or loading them from the cache.
 };
 
+/// A source that is compiled apart from the rest of its program. It holds text, so it suits any device.
+struct ProgramUnit {
+  std::string text;  ///< With its includes expanded.
+  std::string opencl_options{};
+  std::string warnings{};
+};
+
 /// A handle to one device. It may outlive its Runtime, and threads may share it.
 class POLYKERN_API Device {
  public:
@@ -36,7 +44,21 @@ class POLYKERN_API Device {
   /// As `build_file`. The files are one program, in order.
   Program build_files(const std::vector<std::filesystem::path>& paths,
                       const BuildOptions& options = {}) const;
+  /// Checks one unit of OpenCL C. `#include` looks among `headers`, by name, before it looks on disk. Throws
+  /// UnsupportedError on an OpenCL device, whose driver has a linker of its own.
+  ProgramUnit compile(std::string_view source, std::string_view opencl_options = {},
+                      const std::map<std::string, std::string>& headers = {}) const;
+  /// Builds the program of these units, in which one may use what another defines.
+  Program link(const std::vector<ProgramUnit>& units) const;
 
+  /// Writes as many bytes as the array has straight to this device, and returns when they have arrived.
+  void upload(const AnyArray& to, std::span<const std::byte> from) const;
+  /// These two are queued, as launches are. The arrays of a copy have one size, and must not overlap.
+  Event copy(const AnyArray& to, const AnyArray& from) const;
+  Event fill(const AnyArray& array, std::byte value) const;
+
+  /// The point after everything queued so far, with its time.
+  Event mark() const;
   /// Waits for everything launched so far.
   void finish() const;
 

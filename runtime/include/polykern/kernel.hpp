@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -50,8 +51,12 @@ class POLYKERN_API Event {
   Event() = default;
 
   void wait() const;
+  /// Whether `wait` would return at once. After an untimed launch, it may take a second call to say so.
+  bool done() const;
   /// Waits, and returns the time the launch took on the device. The launch must have been `timed`.
   double seconds() const;
+  /// Waits, and returns when a `timed` launch started or a mark was reached, by the host's clock.
+  std::chrono::steady_clock::time_point start_time() const;
 
  private:
   friend struct core::Internals;
@@ -70,9 +75,38 @@ struct KernelInfo {
   std::size_t spilled_bytes = 0;  ///< What each work-item stores to memory for want of registers.
 };
 
+/// A kernel as its source declares it.
+struct KernelDeclaration {
+  struct Parameter {
+    /// No launch can supply one that is `unsupported`, such as a pipe.
+    enum class Kind : std::uint8_t {
+      global_buffer,
+      constant_buffer,
+      local,
+      value,
+      image,
+      sampler,
+      unsupported
+    };
+
+    std::string name;
+    std::string type;  ///< As written, after macros: "__global const real*".
+    Kind kind = Kind::value;
+    Access access = Access::in;  ///< What an image is declared for, or what the code may do to a buffer.
+    std::size_t bytes = 0;       ///< Of the value, or of what the pointer points to; 0 if it is not known.
+    ImageFormat image{};         ///< The axes, the kind and, for a depth image, the order.
+  };
+
+  std::vector<Parameter> parameters;
+  Extents required_group{};               ///< It has no axes unless the source fixes it.
+  std::vector<std::string> attributes{};  ///< Such as "vec_type_hint(float4)".
+};
+
 class POLYKERN_API Kernel {
  public:
   const KernelInfo& info() const;
+  /// Throws UnsupportedError if only the device's compiler could read the source.
+  KernelDeclaration declaration() const;
 
   /// Moves what the kernel reads to its device, queues it and returns. The arrays stay alive until it ends.
   Event launch(const Range& range, std::span<const Argument> arguments) const;
