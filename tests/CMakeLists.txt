@@ -76,6 +76,7 @@ polykern_tests(
   tools/usage_test.cpp
   tools/vendors_test.cpp
   tools/workloads_test.cpp)
+add_subdirectory(bindings/opencl)
 add_subdirectory(fakes)
 add_subdirectory(fuzz)
 add_subdirectory(host/io)

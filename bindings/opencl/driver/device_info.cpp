@@ -103,7 +103,7 @@ void api::clGetDeviceInfo(cl_device_id handle, cl_device_info name, std::size_t 
       // clang-format off
     // What it is. The host is two devices, so their names say which.
     case CL_DEVICE_NAME:                      return answer.text(is_cuda(info) ? info.name : fmt::format("{} ({})", info.name, info.id));
-    case CL_DEVICE_TYPE:                      return answer.as<cl_device_type>(device.type());
+    case CL_DEVICE_TYPE:                      return answer.as<cl_device_type>(device.type);
     case CL_DEVICE_VENDOR:                    return answer.text(info.vendor);
     case CL_DEVICE_VENDOR_ID:                 return answer.as<cl_uint>(vendor_id(info.vendor));
     case CL_DEVICE_PLATFORM:                  return answer.as<cl_platform_id>(platform_handle());

@@ -5,7 +5,7 @@
 #include <polykern/error.hpp>
 #include <set>
 
-#include "api.hpp"
+#include "platform.hpp"
 
 namespace polykern::icd {
 namespace {
@@ -84,8 +84,8 @@ cl_icd_dispatch make_dispatch_table() {
     if (wanted == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(all.clGetKernelSubGroupInfo);
     return nullptr;
   };
-  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
-    return dispatch_table().clGetExtensionFunctionAddress(name);
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    return platform == platform_handle() ? dispatch_table().clGetExtensionFunctionAddress(name) : nullptr;
   };
   return table;
 }

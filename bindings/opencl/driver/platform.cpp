@@ -15,15 +15,15 @@ struct Platform : Object<Platform, cl_platform_id, CL_INVALID_PLATFORM> {};
 
 Settings settings_from_environment() {
   Settings settings;
-  for (const char* name : {"POLYKERN_ICD_DEVICE", "POLYKERN_ICD_THREADS", "POLYKERN_ICD_MEMORY_LIMIT"}) {
+  for (const char* name :
+       {"POLYKERN_ICD_DEVICE", "POLYKERN_ICD_THREADS", "POLYKERN_ICD_MEMORY_LIMIT", "POLYKERN_ICD_AS_GPU"}) {
     if (const char* value = std::getenv(name); value != nullptr && *value != 0) settings.set(name, {value});
   }
   return settings;
 }
 
 // Each is named in full. Any other selector would start the OpenCL loader, which is the caller here.
-std::vector<pk::Device> discover_devices() {
-  const Settings settings = settings_from_environment();
+std::vector<pk::Device> discover_devices(const Settings& settings) {
   const Runtime runtime(
       {.threads = static_cast<unsigned>(settings.count("POLYKERN_ICD_THREADS", 0, 0, UINT16_MAX)),
        .memory_limit = settings.bytes("POLYKERN_ICD_MEMORY_LIMIT")});
@@ -45,8 +45,9 @@ const std::vector<Device*>& all_devices() {
   static const auto& devices = *new std::vector([] {
     std::vector<Device*> published;
     try {
-      for (const pk::Device& engine : discover_devices()) {
-        const auto device = std::make_shared<Device>(engine);
+      const Settings settings = settings_from_environment();
+      for (const pk::Device& engine : discover_devices(settings)) {
+        const auto device = std::make_shared<Device>(engine, settings.count("POLYKERN_ICD_AS_GPU") != 0);
         device->publish();
         published.push_back(device.get());
       }
@@ -76,7 +77,7 @@ std::vector<Device*> devices_of_type(cl_device_type type) {
   std::vector<Device*> found;
   for (Device* device : all_devices()) {
     const cl_device_type as_default = device == all_devices().front() ? CL_DEVICE_TYPE_DEFAULT : 0;
-    if ((type & (device->type() | as_default)) != 0) found.push_back(device);
+    if ((type & (device->type | as_default)) != 0) found.push_back(device);
   }
   require(!found.empty(), CL_DEVICE_NOT_FOUND);
   return found;

@@ -18,17 +18,18 @@ constexpr cl_command_queue_properties kQueueProperties =
 /// One of polykern's devices. It is never destroyed.
 class Device : public Object<Device, cl_device_id, CL_INVALID_DEVICE> {
  public:
-  explicit Device(pk::Device device) : engine(std::move(device)), info(engine.info()) {}
+  Device(pk::Device device, bool passes_for_gpu)
+      : engine(std::move(device)),
+        info(engine.info()),
+        type(passes_for_gpu || info.type == DeviceType::gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU) {}
 
-  cl_device_type type() const {
-    return info.type == DeviceType::gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-  }
   /// Half of the memory, since a program may take this much at its word.
   std::size_t largest_buffer() const { return std::min(engine.largest_buffer(), info.memory_bytes / 2); }
   bool is_asynchronous() const { return info.capabilities().is_asynchronous; }
 
   const pk::Device engine;
   const DeviceInfo& info;
+  const cl_device_type type;
   Worker worker;   ///< Runs the commands that must not hold their callers up.
   Worker watcher;  ///< Waits for those that have callbacks.
 

@@ -1,0 +1,32 @@
+# The driver is tested as programs meet it: through the system's loader, with none of the library's headers.
+find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
+function(polykern_opencl_client name)
+  polykern_configure(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${POLYKERN_OPENCL_INCLUDE_DIR} ${POLYKERN_CLHPP_INCLUDE_DIR})
+  target_link_libraries(${name} PRIVATE ${POLYKERN_OPENCL_LOADER} Threads::Threads)
+  target_compile_options(${name} PRIVATE -O1)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+set(topics events images memory misuse programs)
+list(TRANSFORM topics APPEND _test.cpp OUTPUT_VARIABLE sources)
+add_executable(polykern-driver-tests ${PROJECT_SOURCE_DIR}/tests/support/main.cpp rig.cpp ${sources})
+polykern_opencl_client(polykern-driver-tests)
+polykern_compile_by_folder(polykern-driver-tests)
+add_dependencies(polykern-driver-tests polykern-icd)
+target_link_libraries(polykern-driver-tests PRIVATE doctest::doctest)
+target_compile_definitions(polykern-driver-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+foreach(topic IN LISTS topics)
+  add_test(NAME bindings/opencl/${topic} COMMAND polykern-driver-tests --source-file=*/${topic}_test.cpp)
+  set_tests_properties(bindings/opencl/${topic} PROPERTIES TIMEOUT 600)
+endforeach()
+
+# For tools/scripts/bench-driver.
+find_library(POLYKERN_CLBLAST_LIBRARY clblast)
+if(POLYKERN_CLBLAST_LIBRARY)
+  add_executable(polykern-driver-bench EXCLUDE_FROM_ALL bench.cpp)
+  polykern_opencl_client(polykern-driver-bench)
+  target_link_libraries(polykern-driver-bench PRIVATE ${POLYKERN_CLBLAST_LIBRARY})
+endif()

@@ -1,0 +1,101 @@
+// Times launches and CLBlast's gemm on the first device that it sees. Each result is checked before it is
+// timed.
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <random>
+
+#include "tests/bindings/opencl/client.hpp"
+// After the OpenCL version is chosen.
+#include <clblast.h>
+
+namespace {
+
+constexpr int kSamples = 15;
+
+double median_seconds(const std::function<void()>& work) {
+  std::vector<double> samples;
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    samples.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(samples);
+  return samples[kSamples / 2];
+}
+
+void time_launches(const char* label, const cl::Context& context, cl_command_queue_properties properties,
+                   bool has_event, bool waits) {
+  constexpr int kLaunches = 2000;
+  const cl::CommandQueue queue(context, properties);
+  cl::Kernel kernel({context, "kernel void add(global int* total, int amount) { *total += amount; }", true},
+                    "add");
+  int total = 0;
+  const cl::Buffer buffer(context, CL_MEM_COPY_HOST_PTR, sizeof total, &total);
+  kernel.setArg(0, buffer);
+  const auto launch_all = [&] {
+    for (int launch = 0; launch < kLaunches; ++launch) {
+      cl::Event event;
+      kernel.setArg(1, launch);
+      queue.enqueueNDRangeKernel(kernel, {}, 1, 1, nullptr, has_event ? &event : nullptr);
+      if (waits) queue.finish();
+    }
+    queue.finish();
+  };
+  launch_all();
+  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof total, &total);
+  if (total != kLaunches * (kLaunches - 1) / 2) throw std::runtime_error("launches were lost");
+  std::printf("%-36s %8.2f us\n", label, 1e6 * median_seconds(launch_all) / kLaunches);
+}
+
+template <class Real>
+void time_gemm(const cl::Context& context, std::size_t size) {
+  cl::CommandQueue queue(context);
+  std::mt19937 random(size);
+  std::vector<Real> a(size * size);
+  std::vector<Real> b(size * size);
+  std::vector<Real> c(size * size);
+  for (std::vector<Real>* matrix : {&a, &b})
+    std::ranges::generate(*matrix, [&] { return std::uniform_real_distribution<Real>(-1, 1)(random); });
+  const auto buffer_of = [&](std::vector<Real>& matrix) {
+    return cl::Buffer(context, CL_MEM_COPY_HOST_PTR, matrix.size() * sizeof(Real), matrix.data());
+  };
+  const std::array buffers{buffer_of(a), buffer_of(b), buffer_of(c)};
+  const auto multiply = [&] {
+    const clblast::StatusCode status = clblast::Gemm<Real>(
+        clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, size, size, size, 1,
+        buffers[0](), 0, size, buffers[1](), 0, size, 0, buffers[2](), 0, size, &queue());
+    if (status != clblast::StatusCode::kSuccess) throw cl::Error(static_cast<cl_int>(status), "Gemm");
+    queue.finish();
+  };
+  multiply();
+  queue.enqueueReadBuffer(buffers[2], CL_TRUE, 0, c.size() * sizeof(Real), c.data());
+  for (int sample = 0; sample < 1000; ++sample) {
+    const std::size_t index = random() % c.size();
+    double sum = 0;
+    for (std::size_t k = 0; k < size; ++k)
+      sum += 1.0 * a[index / size * size + k] * b[k * size + index % size];
+    if (!(std::abs(sum - c[index]) <= 4.0 * size * std::numeric_limits<Real>::epsilon()))
+      throw std::runtime_error("gemm is wrong");
+  }
+  std::printf("gemm of f%zu, %-23zu %8.1f GFLOP/s\n", 8 * sizeof(Real), size,
+              2e-9 * std::pow(size, 3) / median_seconds(multiply));
+}
+
+}  // namespace
+
+/// The arguments are the sizes of gemm.
+int main(int count, char** words) try {
+  const cl::Context context(CL_DEVICE_TYPE_ALL);
+  time_launches("launch, back to back", context, 0, false, false);
+  time_launches("with an event", context, 0, true, false);
+  time_launches("with a profiling event", context, CL_QUEUE_PROFILING_ENABLE, true, false);
+  time_launches("launch and wait", context, 0, false, true);
+  for (int index = 1; index < count; ++index) {
+    time_gemm<float>(context, std::stoul(words[index]));
+    time_gemm<double>(context, std::stoul(words[index]));
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s failed\n", error.what());
+  return 1;
+}
