@@ -8,6 +8,7 @@ namespace polykern::cli {
 class Invocation;
 using Kind = Setting::Kind;
 
+/// A command that runs a program passes on any other.
 enum ExitStatus : int { kDone = 0, kCheckFailed = 1, kBadInput = 2, kDeviceFailed = 3, kInterrupted = 130 };
 
 /// A subcommand, as data. Only parse.cpp knows the command-line library.
@@ -17,6 +18,8 @@ struct Command {
   std::string example;            ///< Its arguments.
   std::vector<Setting> settings;  ///< Beyond those that every command has.
   std::function<ExitStatus(Invocation&)> run;
+  /// The words after `--` are a program, under the setting `program`. Standard output is left to it.
+  bool runs_program = false;
 };
 
 /// The one list of subcommands.

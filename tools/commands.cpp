@@ -8,11 +8,14 @@ namespace polykern::cli {
 Command bench_command();
 Command build_command();
 Command cache_command();
+Command capture_command();
 Command compare_command();
 Command devices_command();
 Command diff_command();
 Command doctor_command();
+Command exec_command();
 Command peak_command();
+Command profile_command();
 Command report_command();
 Command run_command();
 Command study_command();
@@ -20,8 +23,9 @@ Command tune_command();
 Command workload_command(const Workload& workload);
 
 std::vector<Command> commands() {
-  std::vector<Command> all{devices_command(), doctor_command(), peak_command(),
-                           build_command(),   run_command(),    compare_command()};
+  std::vector<Command> all{devices_command(), doctor_command(),  peak_command(),
+                           build_command(),   run_command(),     compare_command(),
+                           exec_command(),    profile_command(), capture_command()};
   for (const Workload& workload : builtin_workloads()) {
     if (workload.on_files) all.push_back(workload_command(workload));
   }

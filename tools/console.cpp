@@ -26,7 +26,7 @@ void Console::write(std::FILE* stream, std::string_view text) const {
 void Console::print(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   clear_progress();
-  if (!json_) write(stdout, text);
+  if (!json_) write(results_, text);
 }
 
 void Console::summary(std::string_view line) {
@@ -63,7 +63,7 @@ void Console::note(std::string_view message) {
   if (std::ranges::count(notes_, text) != 0) return;
   notes_.emplace_back(text);
   clear_progress();
-  if (!quiet_) write(stderr, fmt::format("polykern: {}\n", text));
+  if (!quiet_ && !is_json_on_standard_error()) write(stderr, fmt::format("polykern: {}\n", text));
 }
 
 std::vector<std::string> Console::notes() {
@@ -92,11 +92,12 @@ bool Console::close(std::string_view error) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(closed_, true)) return true;
   clear_progress();
-  if (!error.empty()) write(stderr, fmt::format("polykern: error: {}\n", with_flags(error)));
+  if (!error.empty() && !is_json_on_standard_error())
+    write(stderr, fmt::format("polykern: error: {}\n", with_flags(error)));
   if (json_) {
     fields_["notes"] = notes_;
     if (!error.empty()) fields_["error"] = with_flags(error);
-    write(stdout, fields_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    write(results_, fields_.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   }
   if (std::ferror(stdout) == 0) return true;
   write(stderr, "polykern: error: cannot write to standard output\n");

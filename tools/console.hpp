@@ -18,6 +18,9 @@ class Console {
   explicit Console(bool json) : json_(json) {}
   void set_quiet(bool quiet) { quiet_ = quiet; }
 
+  /// From now on results go to standard error too, since standard output is a program's.
+  void leave_standard_output() { results_ = stderr; }
+
   /// Drops everything, errors too: for every rank but the root.
   void mute(bool muted = true) { muted_ = muted; }
 
@@ -45,8 +48,10 @@ class Console {
  private:
   void write(std::FILE* stream, std::string_view text) const;
   void clear_progress();
+  bool is_json_on_standard_error() const { return json_ && results_ == stderr; }
 
   const bool json_;
+  std::atomic<std::FILE*> results_{stdout};
   bool quiet_ = false;
   std::atomic<bool> muted_{false};
   std::mutex mutex_;

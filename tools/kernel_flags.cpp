@@ -5,49 +5,9 @@
 #include "flag_names.hpp"
 
 namespace polykern::cli {
+namespace {
 
-std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
-  own.insert(
-      own.begin(),
-      {{"file", "FILE", "OpenCL C, or CUDA if it ends in .cu. Several are one program, in order",
-        Kind::repeated, true},
-       {"kernel", "NAME", "Which kernel, if the file has several"},
-       {"global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
-       {"local", "X[,Y[,Z]]", "Work-items in a work-group (default: the driver's choice)"},
-       {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
-       {"let", "NAME=N", "Name a size without making it a macro. Sizes may name integer parameters too",
-        Kind::repeated},
-       {"arguments", "ARG",
-        "One for each parameter: in:FILE[:TYPE][:SHAPE], out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
-        "random:TYPE:SHAPE[:LO..HI], "
-        "scratch:TYPE:SHAPE, local:BYTES, sampler:MODES, null, numbers, or a struct's fields as a=1,b=2",
-        Kind::repeated},
-       {"image", "PARAM=FORMAT", "An image's channel order or packing, such as bgra or rgb565",
-        Kind::repeated},
-       {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",
-        Kind::repeated},
-       {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
-       {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
-       {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
-       {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
-       {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
-        Kind::repeated},
-       {"steps", "N", "Launch this many times, with the data staying on the device"},
-       {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
-       {"seed", "N", "For random arguments (default 1)"},
-       {"check", "",
-        "Find writes past either end of a buffer or to an input, and outputs that are never written. With "
-        "`run -d serial`, a bad access or barrier, by line",
-        Kind::toggle},
-       {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
-       {"cuda_options", "TEXT", "Options for NVRTC"},
-       {"cuda_shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
-       {"timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
-  return own;
-}
-
-KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string>& files) {
-  if (files.empty()) throw InputError("a file is required: the kernel's source, in OpenCL C or CUDA");
+KernelJob job_of_flags(const Invocation& invocation, const std::vector<std::string>& files) {
   const auto tolerance = [&](const std::string& name) {
     if (invocation.real(name) < 0) throw InputError(flag_of(name) + " cannot be negative");
     return invocation.has(name) ? std::optional(invocation.real(name)) : std::nullopt;
@@ -87,6 +47,88 @@ KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string
     job.compare_by_sum.push_back(name);
   }
   return job;
+}
+
+// What the flags leave out is as it was recorded.
+KernelJob filled_in(KernelJob job, const KernelJob& saved) {
+  job.kernel = saved.kernel;
+  job.defaults = saved.defaults;
+  if (!job.local.empty()) std::erase(job.defaults, "local");
+  for (const auto& [name, value] : job.build.defines) std::erase(job.defaults, name);
+  for (const auto member : {&KernelJob::global, &KernelJob::local, &KernelJob::offset}) {
+    if ((job.*member).empty()) job.*member = saved.*member;
+  }
+  job.build.defines.insert(job.build.defines.begin(), saved.build.defines.begin(), saved.build.defines.end());
+  if (job.build.opencl_options.empty()) job.build.opencl_options = saved.build.opencl_options;
+  if (!job.arguments.empty()) return job;  // to which the recorded result does not belong
+  job.arguments = saved.arguments;
+  job.image.insert(saved.image.begin(), saved.image.end());
+  if (job.expect.empty() && job.steps == 1) job.expect = saved.expect;
+  job.before = saved.before;
+  return job;
+}
+
+}  // namespace
+
+std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
+  own.insert(
+      own.begin(),
+      {{"file", "FILE",
+        "OpenCL C, or CUDA if it ends in .cu. Several are one program, in order. Or a folder from `capture`",
+        Kind::repeated, true},
+       {"kernel", "NAME", "Which kernel, if the file has several"},
+       {"global", "X[,Y[,Z]]", "Work-items along each axis; never padded"},
+       {"local", "X[,Y[,Z]]", "Work-items in a work-group (default: the driver's choice)"},
+       {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
+       {"let", "NAME=N", "Name a size without making it a macro. Sizes may name integer parameters too",
+        Kind::repeated},
+       {"arguments", "ARG",
+        "One for each parameter: in:FILE[:TYPE][:SHAPE], out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
+        "random:TYPE:SHAPE[:LO..HI], "
+        "scratch:TYPE:SHAPE, same:PARAM, local:BYTES, sampler:MODES, null, numbers, or a struct's fields as "
+        "a=1,b=2",
+        Kind::repeated},
+       {"image", "PARAM=FORMAT", "An image's channel order or packing, such as bgra or rgb565",
+        Kind::repeated},
+       {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",
+        Kind::repeated},
+       {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
+       {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
+       {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
+       {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
+       {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
+        Kind::repeated},
+       {"steps", "N", "Launch this many times, with the data staying on the device"},
+       {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},
+       {"seed", "N", "For random arguments (default 1)"},
+       {"check", "",
+        "Find writes past either end of a buffer or to an input, and outputs that are never written. With "
+        "`run -d serial`, a bad access or barrier, by line",
+        Kind::toggle},
+       {"opencl_options", "TEXT", "Options for the OpenCL compiler"},
+       {"cuda_options", "TEXT", "Options for NVRTC"},
+       {"cuda_shared", "BYTES", "Dynamic shared memory for a .cu kernel"},
+       {"timeout", "SECONDS", "Give up on a device after this long (default 600)"}});
+  return own;
+}
+
+KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string>& files) {
+  if (files.empty()) throw InputError("a file is required: the kernel's source, in OpenCL C or CUDA");
+  if (!names_capture(files.front())) return job_of_flags(invocation, files);
+  const std::vector<SavedLaunch> launches = saved_launches(invocation, files);
+  if (launches.size() == 1) return launches.front().job;
+  throw InputError(fmt::format("{} has {} launches: choose one with --kernel, or name its folder, such as {}",
+                               files.front(), launches.size(), launches.front().folder.string()));
+}
+
+std::vector<SavedLaunch> saved_launches(const Invocation& invocation, const std::vector<std::string>& files) {
+  std::vector<SavedLaunch> launches = load_capture(files.front(), invocation.text("kernel"));
+  for (SavedLaunch& launch : launches) {
+    std::vector<std::string> sources(files.begin() + 1, files.end());
+    if (sources.empty()) sources = {launch.job.file};
+    launch.job = filled_in(job_of_flags(invocation, sources), launch.job);
+  }
+  return launches;
 }
 
 std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {

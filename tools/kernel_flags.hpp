@@ -4,8 +4,11 @@
 
 namespace polykern::cli {
 
-/// The job that the flags of `with_kernel_settings` describe.
+/// The job that the flags of `with_kernel_settings` describe. The first file may be a saved launch.
 KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string>& files);
+/// The launches of the capture that is the first file, as those flags change them. Any further files take the
+/// place of their source.
+std::vector<SavedLaunch> saved_launches(const Invocation& invocation, const std::vector<std::string>& files);
 /// For "all": the OpenCL and CUDA devices that can build the file, or if there are none, all.
 std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda = false);
 /// Whether `devices_for` left out openmp and serial, which might run the job.

@@ -1,5 +1,4 @@
 #include <polykern/process.hpp>
-#include <span>
 #include <thread>
 
 #include "flag_names.hpp"
@@ -32,6 +31,7 @@ ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& s
     console.add("help", parsed.help);
     return kDone;
   }
+  if (parsed.command->runs_program) console.leave_standard_output();
   set_verbosity(parsed.settings, console);
   const std::vector<Setting> of_run{{"oclgrind"}};  // which advice in other commands names too
   for (const std::vector<Setting>& settings : {of_run, common_settings(), parsed.command->settings}) {
@@ -47,7 +47,7 @@ ExitStatus run(int argc, char** argv, Console& console, const std::stop_token& s
   }
   Invocation invocation(std::move(parsed.settings), console, stop, cluster ? &*cluster : nullptr);
   const ExitStatus status = parsed.command->run(invocation);
-  invocation.finish();
+  if (!parsed.command->runs_program) invocation.finish();
   if (cluster) cluster->finish();
   return status;
 }
@@ -66,6 +66,8 @@ ExitStatus run_and_report(int argc, char** argv, Console& console, const std::st
     return failure("interrupted", kInterrupted);
   } catch (const CheckError& error) {
     return failure(error.what(), kCheckFailed);
+  } catch (const ProgramNotStarted& error) {
+    return failure(error.what(), static_cast<ExitStatus>(error.status));
   } catch (const InputError& error) {
     return failure(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {
@@ -84,9 +86,7 @@ int main(int argc, char** argv) {
     serve_worker(argv[2]);  // see RuntimeOptions::worker
   // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come
   // last.
-  const bool json =
-      std::ranges::any_of(std::span(argv, argc), [](std::string_view word) { return word == "--json"; });
-  static auto* const console = new cli::Console(json);
+  static auto* const console = new cli::Console(cli::asks_for_json(argc, argv));
   std::stop_source stop;
   on_interrupt([stop]() mutable {
     stop.request_stop();

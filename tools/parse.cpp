@@ -65,6 +65,18 @@ std::size_t place_of_command(const std::vector<std::string>& words) {
   return place;
 }
 
+// Takes `--` and all that follows off the words, so that CLI11 never sees a program's arguments.
+std::vector<std::string> take_program(const std::vector<Command>& commands, std::vector<std::string>& words) {
+  const std::size_t place = place_of_command(words);
+  if (place >= words.size()) return {};
+  const auto command = std::ranges::find(commands, words[place], &Command::name);
+  const auto dashes = std::find(words.begin() + static_cast<std::ptrdiff_t>(place), words.end(), "--");
+  if (dashes == words.end() || (command != commands.end() && !command->runs_program)) return {};
+  std::vector<std::string> program(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  return program;
+}
+
 // `help [COMMAND]` becomes `[COMMAND] --help`. CLI11 takes the words last first.
 std::vector<std::string> words_to_parse(const std::vector<Command>& commands,
                                         std::vector<std::string> words) {
@@ -96,6 +108,11 @@ std::vector<Setting> common_settings() {
           {"quiet", "", "Print no notes, progress or summary", Kind::toggle}};
 }
 
+bool asks_for_json(int argc, char** argv) {
+  const std::vector<std::string_view> words(argv, argv + argc);
+  return std::ranges::find(words, "--json") < std::ranges::find(words, "--");
+}
+
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Runs one workload on any CPU or GPU, through OpenCL, CUDA or OpenMP.", "polykern");
   app.set_version_flag("--version", "polykern " + std::string(version()));
@@ -115,8 +132,10 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   }
   app.footer("Example:\n  polykern fractal mandelbrot --size 1920x1080 -o mandelbrot.png");
 
+  std::vector<std::string> words(argv + 1, argv + argc);
+  std::vector<std::string> program = take_program(commands, words);
   try {
-    app.parse(words_to_parse(commands, {argv + 1, argv + argc}));
+    app.parse(words_to_parse(commands, words));
   } catch (const CLI::CallForVersion& request) {
     return {.help = std::string(request.what()) + '\n'};
   } catch (const CLI::CallForHelp&) {
@@ -124,7 +143,12 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const std::string where =
         app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
-    throw InputError(std::string(error.what()) + "; see `polykern " + where + "--help`");
+    const bool lacks_dashes = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && program.empty() &&
+                              std::ranges::any_of(commands, [&](const Command& command) {
+                                return command.runs_program && command.name + ' ' == where;
+                              });
+    throw InputError(std::string(error.what()) + (lacks_dashes ? "; put -- before the program" : "") +
+                     "; see `polykern " + where + "--help`");
   }
   if (app.get_subcommands().empty())
     throw InputError("a command is needed, such as `polykern devices`; see `polykern --help`");
@@ -135,6 +159,7 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
     if ((owner == &app || owner == chosen) && option.second->count() != 0)
       parsed.settings.set(option.first, option.second->results());
   }
+  if (parsed.command->runs_program) parsed.settings.set("program", std::move(program));
   return parsed;
 }
 

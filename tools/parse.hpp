@@ -13,6 +13,9 @@ struct Parsed {
 /// Those that every command has.
 std::vector<Setting> common_settings();
 
+/// Whether --json is among the command's own words, which end at `--`.
+bool asks_for_json(int argc, char** argv);
+
 /// Throws InputError for bad usage.
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv);
 

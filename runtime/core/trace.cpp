@@ -12,15 +12,19 @@
 namespace polykern::core {
 namespace {
 
-constexpr std::array kTrackNames{"build", "upload", "download", "kernel"};
+constexpr std::array kTrackNames{"build", "upload", "download", "kernel", "copy", "wait"};
 // Drivers slow down with many live events, so older ones are read and released.
 constexpr std::size_t kMostUnresolved = 1024;
 
 }  // namespace
 
 void Trace::add(const std::string& device, Track track, std::string name, double start, std::size_t bytes) {
+  if (enabled_) add_span(device, track, std::move(name), start, now() - start, bytes);
+}
+
+void Trace::add_span(const std::string& device, Track track, std::string name, double start, double seconds,
+                     std::size_t bytes) {
   if (!enabled_) return;
-  const double seconds = now() - start;
   const std::scoped_lock lock(mutex_);
   spans_.push_back({device, track, std::move(name), start, seconds, bytes, nullptr});
 }
@@ -28,7 +32,7 @@ void Trace::add(const std::string& device, Track track, std::string name, double
 void Trace::add_kernel(const std::string& device, std::string name, std::shared_ptr<Signal> signal) {
   const std::scoped_lock lock(mutex_);
   const double start = signal->queued_at;
-  spans_.push_back({device, Track::kernel, std::move(name), start, 0, 0, std::move(signal)});
+  spans_.push_back({device, Track::kernel, std::move(name), start, 0, 0, std::move(signal), true});
   if (spans_.size() - resolved_ > kMostUnresolved) resolve_until(spans_.size() - kMostUnresolved / 2);
 }
 
@@ -72,7 +76,7 @@ std::string Trace::to_json() {
 
     // A queued kernel starts when the one before it ends. Anything else that overlaps gets a row of its own.
     std::vector<double>& ends = row_ends[{process, span.track}];
-    const bool queued = span.track == Track::kernel && !ends.empty();
+    const bool queued = span.is_queued && !ends.empty();
     const double start = queued ? std::max(span.start, ends.front()) : span.start;
     const std::size_t row =
         std::ranges::find_if(ends, [&](double end) { return end <= start; }) - ends.begin();

@@ -1,12 +1,43 @@
+#include "runtime/os/interrupt.hpp"
+
 #include <pthread.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <atomic>
 #include <polykern/process.hpp>
 #include <thread>
+
 #include "runtime/os/process.hpp"
 
 namespace polykern {
+namespace {
+
+sigset_t blocked_for_interrupts{};  // those that were not blocked already
+std::atomic<pid_t> interrupted_process = 0;
+
+// False once a signal is for this process itself.
+bool relay_next(const sigset_t& awaited) {
+  siginfo_t signal{};
+  if (sigwaitinfo(&awaited, &signal) < 0) return true;
+  const pid_t process = interrupted_process;
+  // The terminal sends Ctrl-C to the whole process group.
+  const bool has_it_already = signal.si_signo == SIGINT && signal.si_code == SI_KERNEL;
+  if (process != 0 && !has_it_already) kill(process, signal.si_signo);
+  return process != 0;
+}
+
+}  // namespace
+
+sigset_t os::mask_without_interrupts() {
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+  for (int number = 1; number < NSIG; ++number) {
+    if (sigismember(&blocked_for_interrupts, number) == 1) sigdelset(&mask, number);
+  }
+  return mask;
+}
+
+void os::relay_interrupts_to(pid_t process) { interrupted_process = process; }
 
 void on_interrupt(std::function<void()> handler) {
   sigset_t awaited;
@@ -19,10 +50,15 @@ void on_interrupt(std::function<void()> handler) {
   sigset_t blocked = awaited;
   sigaddset(&blocked, SIGPIPE);
   sigaddset(&blocked, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  for (int number = 1; number < NSIG; ++number) {
+    if (sigismember(&blocked, number) == 1 && sigismember(&before, number) == 0)
+      sigaddset(&blocked_for_interrupts, number);
+  }
   std::thread([awaited, handler = std::move(handler)] {
-    int number = 0;
-    if (sigwait(&awaited, &number) == 0) handler();
+    while (relay_next(awaited)) continue;
+    handler();
   }).detach();
 }
 

@@ -20,6 +20,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/os/environment.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 
@@ -27,24 +28,6 @@ namespace polykern::os {
 namespace {
 
 constexpr double kSecondsToDie = 0.3;
-
-std::vector<std::string> environment_with(const Variables& variables) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : variables) {
-    if (!value.empty()) entries.push_back(name + '=' + value);
-  }
-  return entries;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 pid_t spawn(const Process& process) {
   constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC;
@@ -57,7 +40,7 @@ pid_t spawn(const Process& process) {
   pid_t child = 0;
   const int code =
       posix_spawn(&child, process.words.front().c_str(), &actions, nullptr, pointers_to(process.words).data(),
-                  pointers_to(environment_with(process.variables)).data());
+                  pointers_to(with_variables(environment_entries(), process.variables)).data());
   posix_spawn_file_actions_destroy(&actions);
   if (code == 0) return child;
   throw UnsupportedError(

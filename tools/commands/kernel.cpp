@@ -83,8 +83,54 @@ std::vector<std::string> row_of(const Result& result) {
   return row;
 }
 
+// A table, and below it what went wrong or was unexpected.
+std::string describe_comparison(const std::vector<Result>& results, const Console& console,
+                                const std::string& between = {}, const std::filesystem::path& twin = {}) {
+  Table table{
+      {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
+  std::string remarks = between;
+  for (const Result& result : results) {
+    table.rows.push_back(row_of(result));
+    const std::string label = result.device + (result.report.variant == twin.filename() ? " (twin)" : "");
+    for (const std::string& note : result.report.notes)
+      remarks += fmt::format("{}: {}\n", label, console.with_flags(note));
+    if (!result.message.empty())
+      remarks += fmt::format("{}: {}\n", label, console.with_flags(result.message));
+  }
+  return to_text(table) + remarks;
+}
+
+ExitStatus compare_capture(Invocation& invocation) {
+  Console& console = invocation.console;
+  const std::vector<SavedLaunch> launches = saved_launches(invocation, invocation.texts("file"));
+  invocation.monitor.on_results = [&](const std::vector<Result>& results) {
+    console.print(fmt::format("{}\n{}\n", to_text(results.front().parameters.front().value),
+                              describe_comparison(results, console)));
+  };
+  const Replay replay = compare(invocation.runtime().devices(invocation.selector("all")), launches,
+                                invocation.real("seconds", 0.5), invocation.monitor);
+  Table table{{"launch", "fastest", "differs on"}};
+  Json listed = Json::array();
+  for (const auto& [name, kernel, fastest, differs_on] : replay.launches) {
+    table.rows.push_back(
+        {name, fastest.empty() ? "-" : fastest, fmt::to_string(fmt::join(differs_on, ", "))});
+    listed.push_back({{"name", name}, {"kernel", kernel}, {"fastest", fastest}, {"differs_on", differs_on}});
+  }
+  const Replay::Launch* const first = replay.first_difference();
+  console.print(to_text(table));
+  console.print(first == nullptr
+                    ? "no answer differs\n"
+                    : fmt::format("the first kernel whose answer differs is {} ({}), on {}\n", first->kernel,
+                                  first->name, fmt::join(first->differs_on, ", ")));
+  console.add("launches", listed);
+  console.add("first_difference", first == nullptr ? Json() : Json(first->name));
+  return invocation.conclude(replay.results);
+}
+
 ExitStatus run_compare(Invocation& invocation) try {
   invocation.check_results_output();
+  if (invocation.has("file") && names_capture(invocation.texts("file").front()))
+    return compare_capture(invocation);
   const KernelJob job = kernel_job(invocation, invocation.texts("file"));
   const auto compare_on = [&](const std::vector<Device>& devices) {
     return compare(devices, job, invocation.real("seconds", 0.5), invocation.monitor);
@@ -98,24 +144,18 @@ ExitStatus run_compare(Invocation& invocation) try {
     all.machine.devices.insert(all.machine.devices.begin(), refused.machine.devices.begin(),
                                refused.machine.devices.end());
   }
-  Table table{
-      {"device", "source", ">build", ">kernel", ">noise", ">total", ">registers", ">local", "agrees"}};
-  std::string remarks = all.reference->empty() ? "" : "\nthe reference is " + *all.reference + '\n';
-  for (Result& result : all.results = invocation.console.with_flags(all.results)) {
-    // As typed, so that `diff` pairs it with earlier files.
+  // As typed, so that `diff` pairs it with earlier files.
+  for (Result& result : all.results)
     std::ranges::find(result.parameters, "defines", &Field::key)->value = invocation.texts("defines");
-    table.rows.push_back(row_of(result));
-    const std::string label = result.device + (result.report.variant == job.cuda.filename() ? " (twin)" : "");
-    for (const std::string& note : result.report.notes)
-      remarks += fmt::format("{}: {}\n", label, invocation.console.with_flags(note));
-    if (!result.message.empty()) remarks += fmt::format("{}: {}\n", label, result.message);
-  }
+  std::string text = describe_comparison(
+      all.results, invocation.console,
+      all.reference->empty() ? "" : "\nthe reference is " + *all.reference + '\n', job.cuda);
   if (may_add_host(invocation, job, devices)) {
-    remarks += "to compare with the host too, add: -d ";
-    for (const Device& device : devices) remarks += device.info().id + ',';
-    remarks += "openmp,serial\n";
+    text += "to compare with the host too, add: -d ";
+    for (const Device& device : devices) text += device.info().id + ',';
+    text += "openmp,serial\n";
   }
-  invocation.console.print(to_text(table) + remarks);
+  invocation.console.print(text);
   return invocation.conclude(all);
 } catch (const MissingArguments& missing) {
   return show_usage(invocation, invocation.texts("file"), missing);

@@ -109,7 +109,10 @@ std::vector<Tuning> tune_workloads(Invocation& invocation, TuneOptions options) 
 
 ExitStatus run_tune(Invocation& invocation) {
   const std::string name = invocation.word("workloads");
-  const bool is_kernel = name.ends_with(".cl") || language_of({name}) == Language::cuda;
+  const std::string first = invocation.has("workloads") ? invocation.texts("workloads").front() : "";
+  const bool is_saved =
+      std::ranges::count(builtin_workloads(), first, &Workload::name) == 0 && names_capture(first);
+  const bool is_kernel = is_saved || name.ends_with(".cl") || language_of({name}) == Language::cuda;
   note_ignored_flags(invocation, is_kernel);
   TuneOptions options{.seconds = invocation.real("seconds", TuneOptions().seconds),
                       .settings = invocation.case_settings(),
@@ -136,7 +139,7 @@ ExitStatus run_tune(Invocation& invocation) {
 
 Command tune_command() {
   std::vector<Setting> settings = with_case_settings(
-      ", or .cl or .cu files of your own",
+      ", or .cl or .cu files of your own, or a saved launch",
       {{"seconds", "X", "The time to spend in all (default 60)"},
        {"from_scratch", "", "Start only from --variant and --set, not from shipped values", Kind::toggle},
        {"defines_to_try", "NAME=A,B,...", "Your kernel: values of a macro to try", Kind::repeated}});

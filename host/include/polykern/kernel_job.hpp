@@ -20,12 +20,17 @@ struct KernelJob {
   std::map<std::string, std::string> image{};  ///< Formats by parameter, such as "bgra" or "rgb565".
   BuildOptions build{};
   bool tuned = false;  ///< Takes the macros and `local` that `tune` stored, where the job gives none.
+  /// Macros of `build`, and perhaps "local", that tuned values replace all the same.
+  std::vector<std::string> defaults{};
   std::uint64_t steps = 1;
   std::vector<std::pair<std::string, std::string>> swap{};  ///< Arrays to exchange between steps.
   std::uint64_t seed = 1;
   std::string cuda_shared{};  ///< Bytes of dynamic shared memory for a CUDA kernel.
 
   std::map<std::string, std::filesystem::path> expect{};  ///< The right answers, by parameter.
+  /// What those outputs start as. An element that `expect` leaves as it was may be uninitialized memory, so
+  /// it does not count towards the default absolute tolerance.
+  std::map<std::string, std::filesystem::path> before{};
   Tolerance tolerance{};
   std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
   std::filesystem::path diff_image{};         ///< A PNG to save of where an output differs, if one does.

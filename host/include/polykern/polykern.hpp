@@ -2,16 +2,19 @@
 
 #include <polykern/bench.hpp>
 #include <polykern/build.hpp>
+#include <polykern/capture.hpp>
 #include <polykern/cluster.hpp>
 #include <polykern/compare.hpp>
 #include <polykern/doctor.hpp>
 #include <polykern/error.hpp>
+#include <polykern/exec.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
 #include <polykern/kernel_job.hpp>
 #include <polykern/knn.hpp>
 #include <polykern/life.hpp>
 #include <polykern/matmul.hpp>
+#include <polykern/profile.hpp>
 #include <polykern/report.hpp>
 #include <polykern/routine.hpp>
 #include <polykern/runtime.hpp>

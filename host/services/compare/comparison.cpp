@@ -142,6 +142,12 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
                                    core::describe(output.array.shape())));
     }
   }
+  for (const auto& [name, file] : job_.before) {
+    const std::size_t index = index_of_output(outputs, name);
+    const AnyArray before = load_expected(file, outputs[index], monitor_);
+    if (!references[index].by_sum && before.size() == references[index].array.size())
+      references[index].before = before;
+  }
   for (std::size_t index = 0; Reference & reference : references) {
     if (reference.origin == label && monitor_.on_notice) warn_if_blank(outputs[index], monitor_);
     if (reference.by_sum) reference.array = sum_of(reference.array);
@@ -158,10 +164,11 @@ std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, 
                                  label, references_->size()));
   std::vector<Difference> differences;
   std::vector<std::string> messages;
-  for (const auto& [expected, origin, by_sum] : *references_) {
+  for (const auto& [expected, origin, by_sum, before] : *references_) {
     const Output& output = outputs[differences.size()];
     const AnyArray actual = by_sum ? sum_of(output.array) : output.array;
-    const Allowance allowed{job_.tolerance, output.holds_fractions ? steps_allowed(job_.tolerance) : 0};
+    const Allowance allowed{job_.tolerance, output.holds_fractions ? steps_allowed(job_.tolerance) : 0,
+                            before};
     const Difference& found = differences.emplace_back(find_difference(actual, expected, allowed));
     if (found.count == 0) continue;
     diff_image_.add(output.name, actual, expected, allowed);

@@ -36,6 +36,7 @@ class Comparison {
     AnyArray array;
     std::string origin;
     bool by_sum = false;
+    std::optional<AnyArray> before{};
   };
 
   void adopt(const std::vector<Output>& outputs, const std::string& label);

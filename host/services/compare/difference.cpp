@@ -42,8 +42,11 @@ Difference differ(const HostView<const T>& actual, const HostView<const T>& expe
   if constexpr (!std::is_integral_v<T>) {
     const Tolerance& tolerance = allowed.tolerance;
     long double largest = 0;
-    for (const T value : expected) {
-      if (std::isfinite(widened(value))) largest = std::max(largest, std::abs(widened(value)));
+    const HostView<const T> before = allowed.before ? allowed.before->read_bytes().as<const T>() : expected;
+    for (std::size_t index = 0; index < expected.size(); ++index) {
+      const long double value = widened(expected[index]);
+      if (std::isfinite(value) && !(allowed.before && value == widened(before[index])))
+        largest = std::max(largest, std::abs(value));
     }
     relative = tolerance.relative.value_or(sizeof(T) == 2 ? 2e-3 : sizeof(T) == 4 ? 1e-5 : 1e-12);
     absolute = tolerance.absolute ? *tolerance.absolute : relative * largest;

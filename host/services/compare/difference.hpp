@@ -7,7 +7,8 @@ namespace polykern::services {
 
 struct Allowance {
   Tolerance tolerance;
-  double whole_steps = 0;  ///< By how much integers may differ.
+  double whole_steps = 0;            ///< By how much integers may differ.
+  std::optional<AnyArray> before{};  ///< See KernelJob::before. It is like the expected array.
 };
 
 /// As `difference`. If given, `marks` tells for each element whether it differs.

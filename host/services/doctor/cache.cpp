@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "host/services/capture/known_sources.hpp"
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/os/files.hpp"
@@ -27,6 +28,7 @@ ProgramListing clear_cache(const RuntimeOptions& options) {
   const core::ProgramCache cache = cache_of(options);
   ProgramListing listing = list_cache(options);
   for (const ProgramListing::Entry& entry : listing.entries) cache.evict(entry.key);
+  services::KnownSources(options).trim(0);
   if (const std::size_t left = cache.keys().size(); left != 0) {
     throw InputError(fmt::format("{} programs in {} cannot be removed: check the folder's permissions", left,
                                  cache.folder().string()));

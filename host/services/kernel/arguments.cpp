@@ -75,7 +75,8 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
     const std::string shape = core::contains(rest, ":") ? take_last(rest, "") : std::exchange(rest, "");
     return zeros(rest, shape, slot, context);
   }
-  if (form != "random") throw InputError("it needs an array: in:, out:, inout:, random:, scratch: or null");
+  if (form != "random")
+    throw InputError("it needs an array: in:, out:, inout:, random:, scratch:, same: or null");
   const std::string bounds = std::ranges::count(rest, ':') > 1 ? take_last(rest, "") : "";
   const std::string shape = take_last(rest, "random:TYPE:SHAPE[:LO..HI]");
   const AnyArray blank = zeros(rest, shape, slot, context);
@@ -152,6 +153,7 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
     return {std::span(bytes.data(), bytes.size()), DType::opaque};
   }
   if (slot.is_image()) return bind_image(slot, form, rest, context);
+  if (text.starts_with(kSameArray)) return 0;  // see `link_same_array`
 
   const AnyArray array = packs_pixels(text, parameter) ? bind_packed_pixels(slot, form, rest, context)
                                                        : bind_array(slot, form, rest, context);
@@ -162,6 +164,17 @@ Argument bind(Slot& slot, const std::string& text, const ArgumentContext& contex
     throw InputError(fmt::format("{} bytes are not a whole number of its {}-byte elements",
                                  array.size_bytes(), parameter.bytes));
   return argument;
+}
+
+// For "same:PARAM", once every other slot has its array.
+void link_same_array(std::vector<Slot>& slots, std::size_t index, std::size_t owner) {
+  const Slot& other = slots[owner];
+  if (!other.is_array() || other.is_image())
+    throw InputError(fmt::format("{} is given no buffer of its own", other.parameter.name));
+  if (slots[index].parameter.access != source::Access::read_only && !other.is_writable())
+    throw InputError(fmt::format("the kernel may write it, so give it the array, and {} same:{}",
+                                 other.parameter.name, slots[index].parameter.name));
+  slots[index].same_as = owner;
 }
 
 // Such as "a=X,b=X". Braces are quoted, since a shell would expand them.
@@ -198,17 +211,27 @@ std::vector<Slot> bind_arguments(const source::KernelSignature& kernel, const st
   for (std::size_t index = 0; index < texts.size(); ++index)
     has_packed_pixels = has_packed_pixels || packs_pixels(texts[index], parameters[index]);
   std::vector<Slot> slots;
-  for (std::size_t index = 0; index < texts.size(); ++index) {
-    Slot& slot = slots.emplace_back(Slot{parameters[index], keys[index]});
-    try {
-      if (slot.is_image()) slot.format = context.image_formats.at(index);
-      if (has_packed_pixels) require_stated_packing(texts[index], slot.parameter);
-      slot.argument = bind(slot, texts[index], context);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name,
-                                   slot.parameter.type, slot.parameter.name, texts[index], error.what()));
+  const auto for_each_argument = [&](const auto& action) {
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+      try {
+        action(index);
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("argument {} of {} ({} {}) cannot be \"{}\": {}", index + 1, kernel.name,
+                                     parameters[index].type, parameters[index].name, texts[index],
+                                     error.what()));
+      }
     }
-  }
+  };
+  for_each_argument([&](std::size_t index) {
+    Slot& slot = slots.emplace_back(Slot{parameters[index], keys[index]});
+    if (slot.is_image()) slot.format = context.image_formats.at(index);
+    if (has_packed_pixels) require_stated_packing(texts[index], slot.parameter);
+    slot.argument = bind(slot, texts[index], context);
+  });
+  for_each_argument([&](std::size_t index) {
+    if (texts[index].starts_with(kSameArray))
+      link_same_array(slots, index, index_of(kernel, texts[index].substr(kSameArray.size())));
+  });
   return slots;
 }
 

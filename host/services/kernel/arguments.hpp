@@ -8,6 +8,9 @@
 
 namespace polykern::services {
 
+/// Starts an argument that names another parameter, whose array it shares.
+constexpr std::string_view kSameArray = "same:";
+
 /// One of a job's `arguments`, bound to its parameter.
 struct Slot {
   enum class Role { other, input, output, updated, scratch };
@@ -17,11 +20,12 @@ struct Slot {
   /// gets the same.
   std::string key;
   Role role = Role::other;
-  Argument argument = 0;      ///< For an array, with the contents it starts with.
-  std::string file;           ///< Where it is saved.
-  std::string descr;          ///< If it was read as records, what they are saved as.
-  ImageFormat format;         ///< If it is an image.
-  bool packs_pixels = false;  ///< Each of its 32-bit integers is an RGBA pixel of a PNG.
+  Argument argument = 0;               ///< For an array, with the contents it starts with.
+  std::string file;                    ///< Where it is saved.
+  std::string descr;                   ///< If it was read as records, what they are saved as.
+  ImageFormat format;                  ///< If it is an image.
+  bool packs_pixels = false;           ///< Each of its 32-bit integers is an RGBA pixel of a PNG.
+  std::optional<std::size_t> same_as;  ///< The slot whose array it is given too.
 
   bool is_image() const { return parameter.kind == source::ParameterKind::image; }
   bool is_array() const { return role != Role::other; }

@@ -107,6 +107,8 @@ void Experiment::share(const Team& team, const KernelJob& job) {
   const source::KernelSignature signature = file.signature();
   for (const std::string& name : job.divide) divided_.push_back(index_of(signature, name));
   if (divided_.empty()) throw InputError("to share a kernel, name with `divide` each array that it writes");
+  if (std::ranges::any_of(slots_, [](const Slot& slot) { return slot.same_as.has_value(); }))
+    throw InputError("a team cannot share a kernel that is given one array twice");
   shared_.emplace(team, file.paths, signature.name, file.options);
 }
 
@@ -128,6 +130,12 @@ std::vector<std::size_t> Experiment::inputs_changed_by(const Run& run) const {
 }
 
 void Experiment::launch(std::vector<Argument> arguments, Run& run) const {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Slot& slot = slots_[index];
+    if (!slot.same_as) continue;
+    const AnyArray array = arguments[*slot.same_as].array();
+    arguments[index] = slot.parameter.access == source::Access::read_only ? in(array) : inout(array);
+  }
   if (!shared_) return void(kernel_->launch(range_, arguments));
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     // An input's pointer is often not const, though it is only read.
@@ -178,7 +186,9 @@ void Experiment::find_outputs(const source::KernelSignature& original, const std
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const source::Parameter& parameter = original.parameters[index];
     // With nothing to save, the kernel works in place, and the inputs that it may write are its results.
-    const bool in_place = !any_saved && parameter.kind == source::ParameterKind::global_buffer &&
+    const bool is_memory = parameter.kind == source::ParameterKind::global_buffer ||
+                           parameter.kind == source::ParameterKind::image;
+    const bool in_place = !any_saved && is_memory && !keys[index].starts_with(kSameArray) &&
                           parameter.access != source::Access::read_only &&
                           !keys[index].starts_with("scratch:") && !keys[index].starts_with("null#");
     if (!is_saved(keys[index]) && !in_place) continue;

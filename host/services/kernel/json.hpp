@@ -10,7 +10,7 @@ namespace polykern {
 POLYKERN_JSON(BuildOptions, defines, include_folders, opencl_options, cuda_options, language, instantiations,
               instrumentation)
 POLYKERN_JSON(KernelJob, file, more_files, kernel, global, local, offset, let, arguments, image, build, tuned,
-              steps, swap, seed, cuda_shared, check, debug, oclgrind, divide, cuda, cuda_kernel,
+              defaults, steps, swap, seed, cuda_shared, check, debug, oclgrind, divide, cuda, cuda_kernel,
               cuda_arguments)
 POLYKERN_JSON(MissingArguments::Usage, kernel, signature, arguments)
 

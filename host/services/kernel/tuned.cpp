@@ -18,12 +18,16 @@ source::Defines macros_for(const Device& device, const KernelJob& job) {
   return core::macros_of(job.build, device.info().capabilities().builds_cuda);
 }
 
+bool is_default(const KernelJob& job, const std::string& name) {
+  return std::ranges::count(job.defaults, name) != 0;
+}
+
 // Returns what it took, as in "TILE=16".
 std::vector<std::string> take_macros(const core::KernelTuning& stored, const Device& device, KernelJob& job) {
   const source::Defines given = macros_for(device, job);
   std::vector<std::string> taken;
   for (const auto& [name, value] : stored.defines) {
-    if (has_name(given, name)) continue;
+    if (has_name(given, name) && !is_default(job, name)) continue;
     job.build.defines.emplace_back(name, value);
     taken.push_back(name + '=' + value);
   }
@@ -103,9 +107,9 @@ std::optional<source::Defines> take_tuned_values(const Device& device, KernelJob
       continue;
     }
     std::vector<std::string> taken = take_macros(stored, device, job);
-    if (job.local.empty() && !stored.local.empty()) {
-      job.local = stored_local(stored, device, job, on_notice);
-      if (!job.local.empty()) taken.push_back("`local` " + job.local);
+    if ((job.local.empty() || is_default(job, "local")) && !stored.local.empty()) {
+      if (const std::string local = stored_local(stored, device, job, on_notice); !local.empty())
+        taken.push_back("`local` " + (job.local = local));
     }
     on_notice(taken.empty() ? "every macro that was tuned is given explicitly, so none is used"
                             : fmt::format("tuned for {}: {}",

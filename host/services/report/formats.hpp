@@ -1,6 +1,6 @@
 #pragma once
 
-#include <polykern/results.hpp>
+#include <polykern/text.hpp>
 
 // In each format, names from devices and files stay text.
 namespace polykern::services {
@@ -17,7 +17,18 @@ struct Gallery {
   std::vector<Picture> pictures;
 };
 
-/// A row for each result. A cell that a spreadsheet would take for a formula starts with an apostrophe.
+/// Tables that are not results.
+struct Document {
+  std::string title;
+  std::vector<std::string> paragraphs;
+  std::vector<Table> tables;
+};
+std::string to_markdown(const Document& document);
+std::string to_html(const Document& document);
+
+/// One cell. If a spreadsheet would take it for a formula, it starts with an apostrophe.
+std::string csv_text(std::string_view text);
+/// A row for each result.
 std::string to_csv(const std::vector<Results>& runs);
 std::string to_markdown(const std::vector<Results>& runs);
 /// One page, with no script, that needs no network.

@@ -45,6 +45,16 @@ std::string html_table(const Table& table) {
   return html + "</table></div>\n";
 }
 
+std::string page_head(std::string_view title) {
+  return fmt::format(
+      "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
+      "content='width=device-width,initial-scale=1'>\n"
+      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+      "'unsafe-inline'; img-src data:\">\n"
+      "<title>{0}</title>\n<style>\n{1}</style>\n<h1>{0}</h1>\n",
+      escaped(title), page_files().front().text);
+}
+
 class Page {
  public:
   explicit Page(const std::vector<Results>& runs) : runs_(runs), groups_(group_by_case(runs)) {}
@@ -264,6 +274,13 @@ class Page {
 
 }  // namespace
 
+std::string to_html(const Document& document) {
+  std::string html = page_head(document.title);
+  for (const std::string& paragraph : document.paragraphs) html += "<p>" + escaped(paragraph) + "</p>\n";
+  for (const Table& table : document.tables) html += html_table(table);
+  return html + "</html>\n";
+}
+
 std::string to_html(const std::vector<Results>& runs, const Gallery& gallery) {
   const std::vector<Results> arranged = with_arms_as_variants(runs);
   const Page page(arranged);
@@ -273,15 +290,8 @@ std::string to_html(const std::vector<Results>& runs, const Gallery& gallery) {
         "<figure><figcaption>{0}</figcaption><img alt='{0}' src='data:image/png;base64,{1}'></figure>\n",
         escaped(picture.caption), base64(picture.png));
   }
-  return fmt::format(
-             "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
-             "content='width=device-width,initial-scale=1'>\n"
-             "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-             "'unsafe-inline'; img-src data:\">\n"
-             "<title>polykern results</title>\n<style>\n{}</style>\n<h1>polykern results</h1>\n",
-             page_files().front().text) +
-         page.findings() + page.devices() + page.speeds() + page.opencl_against_cuda() + page.transfers() +
-         page.curves() + page.rooflines() +
+  return page_head("polykern results") + page.findings() + page.devices() + page.speeds() +
+         page.opencl_against_cuda() + page.transfers() + page.curves() + page.rooflines() +
          section(escaped(gallery.title), escaped(gallery.about), pictures) + page.all_results() + "</html>\n";
 }
 

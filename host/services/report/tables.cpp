@@ -9,13 +9,6 @@
 namespace polykern::services {
 namespace {
 
-std::string csv_text(std::string_view text) {
-  const std::string_view visible = core::trimmed(text);
-  std::string cell = !visible.empty() && core::contains("=+-@", visible.substr(0, 1)) ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 // The name and the cell of each column.
 std::vector<std::pair<std::string, std::string>> csv_row(const std::string& host, const Result& result,
                                                          bool with_calls) {
@@ -62,7 +55,31 @@ std::string markdown_row(const std::vector<std::string>& cells) {
   return line + '\n';
 }
 
+std::string markdown_table(const Table& table) {
+  std::vector<std::string> headings = table.headings;
+  for (std::string& heading : headings) std::erase(heading, '>');
+  std::string text = markdown_row(headings) + '|';
+  for (const std::string& heading : table.headings) text += heading.starts_with('>') ? "---:|" : "---|";
+  text += '\n';
+  for (const std::vector<std::string>& row : table.rows) text += markdown_row(row);
+  return text;
+}
+
 }  // namespace
+
+std::string csv_text(std::string_view text) {
+  const std::string_view visible = core::trimmed(text);
+  std::string cell = !visible.empty() && core::contains("=+-@", visible.substr(0, 1)) ? "\"'" : "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string to_markdown(const Document& document) {
+  std::string text = fmt::format("# {}\n", markdown_text(document.title));
+  for (const std::string& paragraph : document.paragraphs) text += '\n' + markdown_text(paragraph) + '\n';
+  for (const Table& table : document.tables) text += '\n' + markdown_table(table);
+  return text;
+}
 
 std::string to_csv(const std::vector<Results>& runs) {
   // Results from before there were call times convert to the file that they always did.
@@ -100,13 +117,7 @@ std::string to_markdown(const std::vector<Results>& runs) {
     for (const Group& group : group_by_case(alone)) {
       std::vector<Result> results;
       for (const Row& row : group.rows) results.push_back(*row.result);
-      const Table table = table_of(results);
-      std::vector<std::string> headings = table.headings;
-      for (std::string& heading : headings) std::erase(heading, '>');
-      text += fmt::format("\n## {}\n\n{}|", markdown_text(group.title), markdown_row(headings));
-      for (const std::string& heading : table.headings) text += heading.starts_with('>') ? "---:|" : "---|";
-      text += '\n';
-      for (const std::vector<std::string>& row : table.rows) text += markdown_row(row);
+      text += fmt::format("\n## {}\n\n{}", markdown_text(group.title), markdown_table(table_of(results)));
       for (const Row& row : group.rows) {
         if (!row.ok()) text += '\n' + markdown_text(row.reason()) + '\n';
       }

@@ -1,0 +1,117 @@
+#include "bindings/opencl/recorder/profiler.hpp"
+
+namespace polykern::recording {
+namespace {
+
+// Drivers slow down with many live events.
+constexpr std::size_t kMostIncoming = 128;
+// Often enough to follow the drift between the clocks.
+constexpr std::uint64_t kCommandsBetweenClockReadings = 64;
+constexpr std::size_t kMostIdleQueues = 16;
+
+}  // namespace
+
+std::uint32_t Profiler::index_of(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return journal_.index_of(name);
+}
+
+std::uint32_t Profiler::index_of(cl_device_id device) {
+  if (device == nullptr) return 0;
+  const std::string name = trimmed(query_text(layer.next(device).clGetDeviceInfo, device, CL_DEVICE_NAME));
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = devices_.try_emplace(device);
+  if (is_new) {
+    const unsigned number = ++namesakes_[name];
+    known->second = journal_.index_of(number == 1 ? name : name + " #" + std::to_string(number));
+  }
+  return known->second;
+}
+
+void Profiler::add_kernel(cl_kernel kernel) {
+  if (kernel == nullptr) return;
+  const std::string name = query_text(layer.next(kernel).clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+  const std::scoped_lock lock(mutex_);
+  kernels_[kernel] = journal_.index_of(name);
+}
+
+void Profiler::add_queue(cl_command_queue queue, std::optional<Properties> asked) {
+  const std::uint32_t device =
+      index_of(query<cl_device_id>(layer.next(queue).clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+  if (asked) hides_any_ = true;
+  const std::scoped_lock lock(mutex_);
+  queues_[queue] = {device, std::move(asked)};
+}
+
+std::optional<Profiler::Properties> Profiler::hidden_profiling(cl_command_queue queue) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = queues_.find(queue);
+  return found == queues_.end() ? std::nullopt : found->second.asked;
+}
+
+void Profiler::add_call(const Record& record) {
+  const std::scoped_lock lock(mutex_);
+  journal_.append(record);
+}
+
+void Profiler::add_command(cl_command_queue queue, cl_event event, Record record, cl_kernel kernel) {
+  std::unique_lock lock(mutex_);
+  auto known = queues_.find(queue);
+  if (known == queues_.end()) {  // an extension made it
+    lock.unlock();
+    add_queue(queue, std::nullopt);
+    lock.lock();
+    known = queues_.find(queue);
+  }
+  record.device = known->second.device;
+  if (kernel != nullptr) record.name = kernels_[kernel];
+  const bool relates_clocks = known->second.commands++ % kCommandsBetweenClockReadings == 0;
+  incoming_.push_back({queue, event, journal_.append(record), relates_clocks});
+  const bool is_due = record.blocks || incoming_.size() >= kMostIncoming;
+  lock.unlock();
+  if (is_due) collect();
+}
+
+// False if the command has yet to end.
+bool Profiler::read_times(const Unread& command) const {
+  const cl_icd_dispatch& driver = layer.next(command.event);
+  const auto time = [&](cl_profiling_info name) {
+    return query<cl_ulong>(driver.clGetEventProfilingInfo, command.event, name);
+  };
+  if (query<cl_int>(driver.clGetEventInfo, command.event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+    return false;
+  if (command.record == nullptr) return true;
+  if (command.relates_clocks) command.record->queued = time(CL_PROFILING_COMMAND_QUEUED);
+  command.record->started = time(CL_PROFILING_COMMAND_START);
+  command.record->ended = time(CL_PROFILING_COMMAND_END);
+  return true;
+}
+
+void Profiler::collect() {
+  if (is_collecting_.test_and_set(std::memory_order_acquire)) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    taken_.swap(incoming_);
+  }
+  for (const Unread& command : taken_) running_[command.queue].push_back(command);
+  taken_.clear();
+  for (auto& [queue, commands] : running_) {
+    for (; !commands.empty() && read_times(commands.front()); commands.pop_front())
+      layer.next(commands.front().event).clReleaseEvent(commands.front().event);
+  }
+  if (running_.size() > kMostIdleQueues)
+    std::erase_if(running_, [](const auto& queue) { return queue.second.empty(); });
+  is_collecting_.clear(std::memory_order_release);
+}
+
+void Profiler::after_fork(bool in_child) {
+  if (in_child) {
+    journal_.leave_parents_files();
+    incoming_.clear();
+    // If another thread was collecting, its lists may be half changed. The flag then stays set.
+    if (!is_collecting_.test()) running_.clear();
+  }
+  mutex_.unlock();
+}
+
+}  // namespace polykern::recording

@@ -1,0 +1,119 @@
+#include "host/services/capture/contents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <polykern/error.hpp>
+
+#include "host/io/number.hpp"
+#include "runtime/core/image_layout.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/core/visit.hpp"
+
+namespace polykern::services {
+namespace {
+
+struct ChannelFacts {
+  DType type;
+  std::string_view word;
+  bool is_packed = false;
+};
+
+ChannelFacts channels_in_image(const recording::SeenArgument& image) {
+  using enum DType;
+  // In the order of core::ChannelType.
+  constexpr std::array<ChannelFacts, 15> kTypes{{{i8, "normalized"},
+                                                 {i16, "normalized"},
+                                                 {u8, "normalized"},
+                                                 {u16, "normalized"},
+                                                 {u16, "rgb565", true},
+                                                 {u16, "rgb555", true},
+                                                 {u32, "rgb101010", true},
+                                                 {i8, "unnormalized"},
+                                                 {i16, "unnormalized"},
+                                                 {i32, "unnormalized"},
+                                                 {u8, "unnormalized"},
+                                                 {u16, "unnormalized"},
+                                                 {u32, "unnormalized"},
+                                                 {f16, "unnormalized"},
+                                                 {f32, "unnormalized"}}};
+  const std::size_t index = image.channel_type - static_cast<std::size_t>(core::ChannelType::snorm8);
+  if (index >= kTypes.size()) throw InputError(fmt::format("its channel type is {:#x}", image.channel_type));
+  return kTypes[index];
+}
+
+AnyArray filled(DType type, Shape shape, std::string_view bytes) {
+  AnyArray array(type, std::move(shape));
+  const HostView<std::byte> into = array.write_bytes();
+  std::ranges::copy(std::as_bytes(std::span(bytes)), into.begin());
+  return array;
+}
+
+// A struct of floats alone is saved as those, so that it is compared within a tolerance.
+DType element_of(const source::Parameter& parameter) {
+  if (parameter.element != DType::opaque) return parameter.element;
+  if (parameter.fields.empty()) return DType::u8;
+  const DType first = parameter.fields.front().element;
+  const bool is_uniform = std::cmp_equal(std::ranges::count(parameter.fields, first, &source::Field::element),
+                                         parameter.fields.size());
+  return is_uniform && first != DType::opaque && parameter.bytes % size_of(first) == 0 ? first : DType::u8;
+}
+
+template <class T>
+std::string exact_text(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::to_string(value);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return exact_text(static_cast<float>(value));
+  } else {
+    // It is read as a double, and the second rounding changes a very few floats.
+    const std::string shortest = fmt::format("{}", value);
+    const bool survives = static_cast<T>(io::number_from<double>(shortest).value_or(0)) == value;
+    return survives ? shortest : fmt::format("{}", static_cast<double>(value));
+  }
+}
+
+}  // namespace
+
+AnyArray as_array(std::string_view bytes, const source::Parameter& parameter) {
+  const DType type = element_of(parameter);
+  const std::size_t item_bytes = std::max(parameter.bytes, size_of(type));
+  Shape shape{(bytes.size() + item_bytes - 1) / item_bytes};
+  if (item_bytes != size_of(type)) shape.push_back(item_bytes / size_of(type));
+  return filled(type, shape, bytes);
+}
+
+AnyArray as_image(std::string_view bytes, const recording::SeenArgument& image) {
+  const ChannelFacts facts = channels_in_image(image);
+  const std::size_t channels = core::channels_of(static_cast<ImageFormat::Order>(image.channel_order));
+  Shape shape(image.region.rbegin(), image.region.rend());
+  if (!facts.is_packed && channels > 1) shape.push_back(channels);
+  std::size_t size = size_of(facts.type);
+  for (const std::size_t extent : shape) size *= extent;
+  if (size != bytes.size()) throw InputError("its pixels are padded");
+  return filled(facts.type, shape, bytes);
+}
+
+std::string format_words(const recording::SeenArgument& image) {
+  return fmt::format("{},{}", core::order_name(static_cast<ImageFormat::Order>(image.channel_order)),
+                     channels_in_image(image).word);
+}
+
+std::string as_numbers(std::string_view bytes, const source::Parameter& parameter) {
+  if (bytes.size() < parameter.lanes * size_of(parameter.element))
+    throw InputError(fmt::format("it was given only {} bytes", bytes.size()));
+  std::vector<std::string> numbers;
+  core::visit_type<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+                   std::int64_t, std::uint64_t, Half, float, double>(
+      parameter.element, "a value", [&]<class T>(T value) {
+        for (int lane = 0; lane < parameter.lanes; ++lane) {
+          std::memcpy(&value, bytes.data() + lane * sizeof value, sizeof value);
+          numbers.push_back(exact_text(value));
+        }
+      });
+  return core::joined(numbers, ",");
+}
+
+}  // namespace polykern::services
