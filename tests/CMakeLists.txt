@@ -61,6 +61,7 @@ polykern_tests(
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
   tools/build_test.cpp
+  tools/capture_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
   tools/faults_test.cpp
@@ -70,6 +71,7 @@ polykern_tests(
   tools/life_sort_knn_test.cpp
   tools/numbers_and_files_test.cpp
   tools/pictures_test.cpp
+  tools/profile_test.cpp
   tools/reports_test.cpp
   tools/run_test.cpp
   tools/tune_test.cpp

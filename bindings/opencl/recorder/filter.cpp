@@ -56,11 +56,11 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
 
 std::vector<cl_platform_id> show_one_device(const std::vector<cl_platform_id>& platforms,
                                             const char* wanted) {
-  std::istringstream lines(wanted);
+  std::istringstream fields(wanted);
   std::size_t namesakes_before = 0;
   std::string platform_name, device_name;
-  (lines >> namesakes_before).ignore();
-  std::getline(std::getline(lines, platform_name), device_name);
+  (fields >> namesakes_before).ignore();
+  std::getline(std::getline(fields, platform_name, '\t'), device_name);
   for (const cl_platform_id platform : platforms) {
     const cl_icd_dispatch& driver = *dispatch_of(platform);
     if (trimmed(query_text(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME)) != platform_name) continue;

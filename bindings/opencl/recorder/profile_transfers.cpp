@@ -196,7 +196,23 @@ cl_mem timed_creation(cl_mem_flags flags, std::size_t bytes, const void* from, C
   return buffer;
 }
 
+template <auto kFunction, class... Arguments>
+cl_mem timed_image_creation(cl_context context, cl_mem_flags flags, Arguments... arguments) {
+  static const std::uint32_t name = profiler->index_of("clCreateImage");
+  const cl_icd_dispatch& driver = profiler->layer.next(context);
+  Record record{.activity = Activity::upload, .name = name, .called = now()};
+  const cl_mem image = (driver.*kFunction)(context, flags, arguments...);
+  record.returned = now();
+  if (image == nullptr || (flags & CL_MEM_COPY_HOST_PTR) == 0) return image;
+  record.bytes = query<std::size_t>(driver.clGetMemObjectInfo, image, CL_MEM_SIZE);
+  profiler->add_call(record);
+  return image;
+}
+
 void add_creation_hooks(cl_icd_dispatch& hooks) {
+  hooks.clCreateImage = timed_image_creation<&cl_icd_dispatch::clCreateImage>;
+  hooks.clCreateImage2D = timed_image_creation<&cl_icd_dispatch::clCreateImage2D>;
+  hooks.clCreateImage3D = timed_image_creation<&cl_icd_dispatch::clCreateImage3D>;
   hooks.clCreateBuffer = [](auto context, auto flags, auto bytes, auto from, auto error) {
     return timed_creation(flags, bytes, from, [&] {
       return profiler->layer.next(context).clCreateBuffer(context, flags, bytes, from, error);

@@ -41,7 +41,7 @@ std::string identity_of(const Device& device, const Runtime& runtime) {
   std::size_t namesakes_before = 0;
   for (std::size_t index = 0;; ++index) {
     const Device other = runtime.device(fmt::format("opencl:{}", index));
-    if (other == device) return fmt::format("{}\n{}\n{}", namesakes_before, info.platform, info.name);
+    if (other == device) return fmt::format("{}\t{}\t{}", namesakes_before, info.platform, info.name);
     if (other.info().platform == info.platform && other.info().name == info.name) ++namesakes_before;
   }
 }
