@@ -52,6 +52,21 @@ std::string summary_of(const Profile& profile) {
                                   : fmt::format("{}, and ended with status {}", text, profile.exit.status);
 }
 
+// An application may build dozens of programs, and only the slowest are worth a line.
+Profile with_builds_folded(Profile profile) {
+  constexpr std::size_t kShown = 8;
+  if (profile.builds.size() <= kShown + 1) return profile;
+  ProfileRow rest{fmt::format("({} others)", profile.builds.size() - kShown)};
+  for (const ProfileRow& row : std::span(profile.builds).subspan(kShown)) {
+    rest.timed_calls = rest.calls += row.calls;
+    rest.seconds += row.seconds;
+    std::ranges::copy(row.samples.seconds, std::back_inserter(rest.samples.seconds));
+  }
+  profile.builds.resize(kShown);
+  profile.builds.push_back(rest);
+  return profile;
+}
+
 std::vector<Table> tables_of(const Profile& profile) {
   const bool shows_devices = devices_in(profile).size() > 1;
   std::vector<Table> tables;
@@ -111,7 +126,7 @@ Results results_of(const Profile& profile) {
 
 std::string to_text(const Profile& profile) {
   std::string text = summary_of(profile) + '\n';
-  for (const Table& table : tables_of(profile)) text += '\n' + to_text(table);
+  for (const Table& table : tables_of(with_builds_folded(profile))) text += '\n' + to_text(table);
   if (!profile.findings.empty()) text += '\n';
   for (const std::string& finding : profile.findings) text += finding + '\n';
   return text;
