@@ -30,6 +30,12 @@ AnyArray::AnyArray(DType type, std::size_t element_bytes, Shape shape, std::span
   require_size(borrowed.size() / element_bytes);
 }
 
+AnyArray AnyArray::uninitialized(DType type, Shape shape) {
+  AnyArray array(type, std::move(shape));
+  array.storage_->mark_uninitialized();
+  return array;
+}
+
 HostView<const std::byte> AnyArray::read_bytes() const {
   return core::Internals::view(*this, Access::in).as<const std::byte>();
 }

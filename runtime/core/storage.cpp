@@ -231,8 +231,10 @@ void Storage::bring_to(Copy& copy) {
   if (copy.current) return;
   DeviceState& device = *copy.device;
   if (blank_ && !copy.block.in_host_memory) {
-    device.driver().fill(*copy.block.memory, 0, bytes_, std::byte{0});
-    copy.last_write = copy.block.last_use = device.queued();
+    if (starts_as_zeros_) {
+      device.driver().fill(*copy.block.memory, 0, bytes_, std::byte{0});
+      copy.last_write = copy.block.last_use = device.queued();
+    }
   } else {
     bring_to_host();
     device.wait(copy.block.last_use);

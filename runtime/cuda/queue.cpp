@@ -31,9 +31,15 @@ class Signal final : public core::Signal {
     marks_end = true;
   }
 
-  void wait() override { events_->context().call("a queued command", &Api::cuEventSynchronize, latest()); }
+  void wait() override {
+    if (!has_succeeded_) events_->context().call("a queued command", &Api::cuEventSynchronize, latest());
+    has_succeeded_ = true;
+  }
   bool done() override {
-    return events_->context().attempt(&Api::cuEventQuery, latest()) != CUDA_ERROR_NOT_READY;
+    const CUresult code =
+        has_succeeded_ ? CUDA_SUCCESS : events_->context().attempt(&Api::cuEventQuery, latest());
+    if (code == CUDA_SUCCESS) has_succeeded_ = true;
+    return code != CUDA_ERROR_NOT_READY;
   }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
@@ -49,6 +55,7 @@ class Signal final : public core::Signal {
   std::shared_ptr<Events> events_;
   Events::Recorded start_;
   Events::Recorded end_;
+  std::atomic<bool> has_succeeded_{false};
 };
 
 std::shared_ptr<core::Signal> end_of(CUstream stream, const std::shared_ptr<Events>& events, bool is_timed) {

@@ -6,8 +6,12 @@
 namespace polykern::cli {
 namespace {
 
+const Setting kAsGpu{"as_gpu", "", "Show openmp or serial as a GPU, for a program that takes no CPU",
+                     Kind::toggle};
+
 ProgramJob program_job(const Invocation& invocation, std::string_view default_device) {
-  return {invocation.texts("program"), invocation.selector(default_device), invocation.runtime_options()};
+  return {invocation.texts("program"), invocation.selector(default_device), invocation.runtime_options(),
+          invocation.has("as_gpu")};
 }
 
 void refuse_trace(const Invocation& invocation) {
@@ -69,7 +73,7 @@ Command exec_command() {
   return {"exec",
           "Run an OpenCL program, given after --, with one device as the only one that it sees",
           "-d cuda:0 -- clpeak --compute-sp",
-          {},
+          {kAsGpu},
           run_exec,
           true};
 }
@@ -78,7 +82,7 @@ Command profile_command() {
   return {"profile",
           "Run an OpenCL program, given after --, and tell where its time went",
           "--trace timeline.json -- python3 simulate.py",
-          {{"output", "FILE", "Save the profile: .json, .csv, .md or .html"}},
+          {{"output", "FILE", "Save the profile: .json, .csv, .md or .html"}, kAsGpu},
           run_profile,
           true};
 }
@@ -91,7 +95,8 @@ Command capture_command() {
       {{"output", "FOLDER", "Where to save them: a new or empty folder", Kind::required},
        {"kernel", "NAME[,NAME...]", "Only these kernels (default: all)", Kind::repeated},
        {"launch", "N[,N...]", "Which launches of each kernel, from 1 (default: the first)", Kind::repeated},
-       {"size_limit", "SIZE", "The most to save of arguments, before and after (default 1G)"}},
+       {"size_limit", "SIZE", "The most to save of arguments, before and after (default 1G)"},
+       kAsGpu},
       run_capture,
       true};
 }

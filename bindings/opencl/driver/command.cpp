@@ -19,8 +19,16 @@ Command::Command(Queue& queue, Work work, bool is_timed)
       device_(&queue.device),
       work_(std::move(work)),
       is_timed_(is_timed),
-      takes_turns_(queue.context->devices.size() > 1 && !queue.context->is_on_host()) {
+      takes_turns_(queue.context->has_several_memories()) {
   if (is_timed) times_.queued = nanoseconds_at();
+}
+
+std::shared_ptr<Command> Command::end_of_stream(Queue& queue) {
+  auto marker = std::make_shared<Command>(queue, Work(), false);
+  marker->issue_to_stream();
+  marker->status_ = CL_SUBMITTED;
+  marker->is_issued_ = true;
+  return marker;
 }
 
 void Command::submit(std::vector<Dependency> dependencies, bool caller_will_wait) {
@@ -28,17 +36,20 @@ void Command::submit(std::vector<Dependency> dependencies, bool caller_will_wait
   bool would_block = takes_turns_ || (work_.kind != Work::Kind::marker && !goes_to_stream());
   for (const Dependency& dependency : dependencies_) {
     Command& earlier = *dependency.command;
-    const std::scoped_lock lock(earlier.mutex_);
-    if (!earlier.is_issued_) {
-      earlier.dependents_.push_back(shared_from_this());
-      ++unissued_;
-    }
+    if (!earlier.is_issued_) earlier.add_dependent(*this);
     if (earlier.status_ > CL_COMPLETE && (!goes_to_stream() || earlier.device_ != device_))
       would_block = true;
   }
   if (--unissued_ != 0) return;
   if (would_block && !caller_will_wait) return run_on_worker();
   if (const std::optional<Failure> failure = run()) throw Failure(*failure);
+}
+
+void Command::add_dependent(Command& later) {
+  const std::scoped_lock lock(mutex_);
+  if (is_issued_) return;
+  dependents_.push_back(later.shared_from_this());
+  ++later.unissued_;
 }
 
 void Command::run_on_worker() {
@@ -147,9 +158,9 @@ bool Command::set_by_user(cl_int status) {
 }
 
 cl_int Command::wait() {
-  {
+  if (!is_issued_) {
     std::unique_lock lock(mutex_);
-    issued_.wait(lock, [&] { return is_issued_; });
+    issued_.wait(lock, [&] { return is_issued_.load(); });
   }
   if (status_ <= CL_COMPLETE) return status_;
   std::atomic<std::uint64_t>& retired = device_->stream.retired;
@@ -166,7 +177,7 @@ cl_int Command::wait() {
 }
 
 cl_int Command::status() {
-  if (const std::scoped_lock lock(mutex_); !is_issued_ || status_ <= CL_COMPLETE) return status_;
+  if (!is_issued_ || status_ <= CL_COMPLETE) return status_;
   try {
     if (device_->stream.retired < place_in_stream_ && !end_.done()) return status_;
   } catch (const Error&) {

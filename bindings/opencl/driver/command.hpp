@@ -44,6 +44,8 @@ class Command : public std::enable_shared_from_this<Command> {
   /// A user event, which only `set_by_user` ends.
   Command() : status_(CL_SUBMITTED) {}
   Command(Queue& queue, Work work, bool is_timed);
+  /// A marker, already issued, for all that is in the stream of the queue's device.
+  static std::shared_ptr<Command> end_of_stream(Queue& queue);
 
   /// Runs it now or later. Throws if it ran now and failed.
   void submit(std::vector<Dependency> dependencies, bool caller_will_wait);
@@ -53,6 +55,7 @@ class Command : public std::enable_shared_from_this<Command> {
   /// CL_COMPLETE, or an error.
   cl_int wait();
   cl_int status();
+  bool is_issued() const { return is_issued_; }
   /// Without asking the device.
   bool is_known_to_be_over() const { return status_ <= CL_COMPLETE; }
   /// Calls it, with `status` or the error, once the command has got that far.
@@ -70,6 +73,7 @@ class Command : public std::enable_shared_from_this<Command> {
   bool follows_in_stream(const Command& earlier) const;
   /// Returns its own failure, if it had one.
   std::optional<Failure> run() noexcept;
+  void add_dependent(Command& later);
   void run_on_worker();
   bool await_dependencies();
   void issue_to_stream();
@@ -93,7 +97,7 @@ class Command : public std::enable_shared_from_this<Command> {
 
   std::mutex mutex_;
   std::condition_variable issued_;
-  bool is_issued_ = false;
+  std::atomic<bool> is_issued_{false};
   std::atomic<cl_int> status_{CL_QUEUED};
   std::vector<std::shared_ptr<Command>> dependents_;
   std::vector<Callback> callbacks_;

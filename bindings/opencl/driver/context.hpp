@@ -15,6 +15,7 @@ class Context : public Object<Context, cl_context, CL_INVALID_CONTEXT> {
   Device& member(cl_device_id device) const;
   /// Whether every device works in the host's memory, so that a buffer is in one place for good.
   bool is_on_host() const;
+  bool has_several_memories() const { return devices.size() > 1 && !is_on_host(); }
   std::size_t largest_buffer() const;
   /// Tells the program's callback and standard error why a command failed.
   void report(const Failure& failure) const;

@@ -28,6 +28,9 @@ constexpr cl_device_fp_config kIeee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND
                                       CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 constexpr std::size_t kMebibyte = 1 << 20;
 
+// NVIDIA's queries that Khronos's headers lack.
+enum : cl_device_info { kNvidiaCopyEngines = 0x4007, kNvidiaPciBus, kNvidiaPciSlot, kNvidiaPciDomain };
+
 bool is_cuda(const DeviceInfo& info) { return info.capabilities().builds_cuda; }
 
 std::vector<std::string> extensions_of(const DeviceInfo& info) {
@@ -73,6 +76,9 @@ void answer_nvidia(const DeviceInfo& info, cl_device_info name, const Answer& an
     return found->second;
   };
   const std::string& capability = detail("compute_capability");
+  const auto pci_field = [&](std::size_t start) {
+    return std::stoi(info.pci_address.substr(start), nullptr, 16);
+  };
   switch (name) {
       // clang-format off
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return answer.as<cl_uint>(std::stoi(capability));
@@ -80,6 +86,10 @@ void answer_nvidia(const DeviceInfo& info, cl_device_info name, const Answer& an
     case CL_DEVICE_REGISTERS_PER_BLOCK_NV:      return answer.as<cl_uint>(std::stoi(detail("registers_per_group")));
     case CL_DEVICE_WARP_SIZE_NV:                return answer.as<cl_uint>(info.warp_width);
     case CL_DEVICE_GPU_OVERLAP_NV:              return answer.flag(detail("copy_engines") != "0");
+    case kNvidiaCopyEngines:                    return answer.as<cl_uint>(std::stoi(detail("copy_engines")));
+    case kNvidiaPciDomain:                      return answer.as<cl_uint>(pci_field(0));
+    case kNvidiaPciBus:                         return answer.as<cl_uint>(pci_field(info.pci_address.find(':') + 1));
+    case kNvidiaPciSlot:                        return answer.as<cl_uint>(pci_field(info.pci_address.rfind(':') + 1));
     case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV:      return answer.flag(detail("watchdog") == "yes");
     case CL_DEVICE_INTEGRATED_MEMORY_NV:        return answer.flag(detail("integrated") == "yes");
     default:                                    throw Failure{CL_INVALID_VALUE};

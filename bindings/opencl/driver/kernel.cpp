@@ -113,7 +113,6 @@ const Parameter& Kernel::parameter(cl_uint index) const {
 
 std::size_t Kernel::local_bytes_on(const Device& device) const {
   std::size_t bytes = on(device)->info().local_memory_bytes;
-  const std::scoped_lock lock(mutex);
   for (const Setting& setting : settings) bytes += std::min(setting.local_bytes, SIZE_MAX - bytes);
   return bytes;
 }
@@ -148,10 +147,10 @@ void api::clRetainKernel(cl_kernel kernel) { Kernel::retain(kernel); }
 void api::clReleaseKernel(cl_kernel kernel) { Kernel::release(kernel); }
 
 void api::clSetKernelArg(cl_kernel handle, cl_uint index, std::size_t size, const void* value) {
-  const auto kernel = Kernel::find(handle);
-  Kernel::Setting setting = setting_for(*kernel, kernel->parameter(index), size, value);
-  const std::scoped_lock lock(kernel->mutex);
-  kernel->settings[index] = std::move(setting);
+  Kernel& kernel = Kernel::borrow(handle);
+  Kernel::Setting setting = setting_for(kernel, kernel.parameter(index), size, value);
+  const std::scoped_lock lock(kernel.mutex);
+  kernel.settings[index] = std::move(setting);
 }
 
 }  // namespace polykern::icd

@@ -25,7 +25,7 @@ class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   /// The device that a query is about. Null stands for the only one.
   const Device& device_for_query(cl_device_id handle) const;
   const Parameter& parameter(cl_uint index) const;
-  /// Its own, and that of its arguments.
+  /// Its own, and that of its arguments. The caller holds `mutex`.
   std::size_t local_bytes_on(const Device& device) const;
 
   const std::shared_ptr<Program> program;

@@ -109,6 +109,7 @@ void api::clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device_handle,
   const Device& device = kernel->device_for_query(device_handle);
   const KernelInfo& built = kernel->on(device)->info();
   const Extents& required = kernel->declaration.required_group;
+  const std::scoped_lock lock(kernel->mutex);
   const Answer answer{room, value, size};
   switch (name) {
       // clang-format off

@@ -43,50 +43,52 @@ Argument argument_for(const Memory& memory, const Parameter& parameter) {
   return image({memory.bytes.slice(0, described.texel.element, std::move(shape)), access}, described.format);
 }
 
-/// A kernel with the arguments that it had when it was enqueued.
-struct Launch {
-  Launch(const Kernel& source, const Device& device, const Range& its_range)
-      : kernel(*source.on(device)), range(its_range) {
-    const std::scoped_lock lock(source.mutex);
-    arguments.reserve(source.settings.size());
-    for (const Kernel::Setting& setting : source.settings) {
-      if (const auto* plain = std::get_if<Argument>(&setting.value)) {
-        arguments.push_back(*plain);
-        continue;
-      }
-      const auto* named = std::get_if<std::weak_ptr<Memory>>(&setting.value);
-      const auto& memory = memories.emplace_back(named != nullptr ? named->lock() : nullptr);
-      if (!memory) throw Failure{CL_INVALID_KERNEL_ARGS, "an argument is not set, or has been released"};
-      require(memory->suits_alignment_of(device), CL_MISALIGNED_SUB_BUFFER_OFFSET);
-      arguments.push_back(argument_for(*memory, source.declaration.parameters[arguments.size()]));
-    }
-  }
-
-  pk::Event operator()() const { return kernel.launch(range, arguments); }
-
-  pk::Kernel kernel;
-  Range range;
-  std::vector<std::shared_ptr<Memory>> memories;
+/// The kernel's arguments as they are now. `held` gets their memory objects.
+std::vector<Argument> current_arguments(const Kernel& kernel, const Device& device,
+                                        std::vector<std::shared_ptr<Memory>>& held) {
   std::vector<Argument> arguments;
-};
+  arguments.reserve(kernel.declaration.parameters.size());
+  held.reserve(kernel.declaration.parameters.size());
+  const std::scoped_lock lock(kernel.mutex);
+  for (const Kernel::Setting& setting : kernel.settings) {
+    if (const auto* plain = std::get_if<Argument>(&setting.value)) {
+      arguments.push_back(*plain);
+      continue;
+    }
+    const auto* named = std::get_if<std::weak_ptr<Memory>>(&setting.value);
+    std::shared_ptr<Memory> memory = named != nullptr ? named->lock() : nullptr;
+    if (!memory) throw Failure{CL_INVALID_KERNEL_ARGS, "an argument is not set, or has been released"};
+    require(memory->suits_alignment_of(device), CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    arguments.push_back(argument_for(*memory, kernel.declaration.parameters[arguments.size()]));
+    held.push_back(std::move(memory));
+  }
+  if (kernel.local_bytes_on(device) > device.info.local_memory_bytes)
+    throw Failure{CL_OUT_OF_RESOURCES,
+                  "the kernel and its arguments need more local memory than the device has"};
+  return arguments;
+}
 
 void enqueue_launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_command_type type,
                     const Events& events, cl_uint axes, const std::size_t* offset, const std::size_t* global,
                     const std::size_t* local) {
-  const auto queue = Queue::find(queue_handle);
-  const auto kernel = Kernel::find(kernel_handle);
-  const Device& device = queue->device;
-  require(kernel->program->context == queue->context, CL_INVALID_CONTEXT);
-  require(kernel->on(device) != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
-  Range range = checked_range(*kernel, device, axes, offset, global, local);
-  range.timed = queue->is_timed(events);
-  Launch launch(*kernel, device, range);
-  if (kernel->local_bytes_on(device) > device.info.local_memory_bytes)
-    throw Failure{CL_OUT_OF_RESOURCES,
-                  "the kernel and its arguments need more local memory than the device has"};
+  Queue& queue = Queue::borrow(queue_handle);
+  const Kernel& kernel = Kernel::borrow(kernel_handle);
+  const Device& device = queue.device;
+  const pk::Kernel* const built = kernel.on(device);
+  require(kernel.program->context == queue.context, CL_INVALID_CONTEXT);
+  require(built != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
+  Range range = checked_range(kernel, device, axes, offset, global, local);
+  range.timed = queue.is_timed(events);
   const bool is_empty = std::count(range.global.data(), range.global.data() + axes, 0) != 0;
-  queue->enqueue(type, events,
-                 is_empty ? Work{} : Work{Work::Kind::launch, std::move(launch), kernel->may_print});
+  std::vector<std::shared_ptr<Memory>> held;
+  std::vector<Argument> arguments = current_arguments(kernel, device, held);
+  if (!is_empty && !kernel.may_print && queue.launch_directly(events, *built, range, arguments)) return;
+
+  auto launch = [range, memories = std::move(held), kept = *built, given = std::move(arguments)] {
+    return kept.launch(range, given);
+  };
+  queue.enqueue(type, events,
+                is_empty ? Work{} : Work{Work::Kind::launch, std::move(launch), kernel.may_print});
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ Memory::Memory(std::shared_ptr<Context> owner, cl_mem_flags given, const Box& bo
     in_place = own_host_memory_.empty() ? host_pointer : own_host_memory_.data();
     bytes = AnyArray::borrow(DType::opaque, {size}, {in_place, size});
   } else {
-    bytes = AnyArray(DType::opaque, {size});
+    bytes = AnyArray::uninitialized(DType::opaque, {size});
   }
   if (host != nullptr && host != in_place)
     write_box(first, *this, Layout::packed(box), static_cast<const std::byte*>(host), on_host, box);

@@ -81,8 +81,8 @@ void read_box(Device& device, std::byte* to, const Layout& to_layout, const Memo
               const Layout& from_layout, const Box& box) {
   if (from.in_place != nullptr) return copy_box(to, to_layout, from.in_place, from_layout, box);
   const bool is_packed = from_layout.is_contiguous(box);
-  const AnyArray packed =
-      is_packed ? run_of(from.bytes, from_layout, box) : AnyArray(DType::opaque, {bytes_in(box)});
+  const AnyArray packed = is_packed ? run_of(from.bytes, from_layout, box)
+                                    : AnyArray::uninitialized(DType::opaque, {bytes_in(box)});
   if (!is_packed) copy_on_device(device, packed, Layout::packed(box), from.bytes, from_layout, box);
   if (to_layout.is_contiguous(box)) return packed.copy_to({to + to_layout.offset, packed.size()});
   copy_box(to, to_layout, packed.clone().read_bytes().data(), Layout::packed(box), box);

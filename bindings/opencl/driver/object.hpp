@@ -44,6 +44,14 @@ class Object : public std::enable_shared_from_this<Derived> {
     return object;
   }
 
+  /// As `find`, for calls that are made for every launch. It relies on the program's own reference.
+  static Derived& borrow(Handle handle) {
+    const std::scoped_lock lock(living().mutex);
+    const auto found = living().objects.find(handle);
+    require(found != living().objects.end(), kInvalid);
+    return static_cast<Derived&>(*found->second);
+  }
+
   static void retain(Handle handle) {
     const std::shared_ptr<Derived> object = find(handle);
     const std::scoped_lock lock(living().mutex);

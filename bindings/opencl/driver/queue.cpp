@@ -45,16 +45,38 @@ void Queue::enqueue(cl_command_type type, const Events& events, Work work, bool 
     *events.result = std::make_shared<Event>(context, shared_from_this(), type, command)->publish();
 }
 
+bool Queue::launch_directly(const Events& events, const pk::Kernel& kernel, const Range& range,
+                            std::span<const Argument> arguments) {
+  if (events.count != 0 || events.awaited != nullptr || events.result != nullptr) return false;
+  if (!device.is_asynchronous() || !is_in_order() || context->has_several_memories()) return false;
+  try {
+    const std::scoped_lock lock(mutex_);
+    if (barrier_ && !barrier_->is_issued()) return false;
+    const std::scoped_lock in_stream(device.stream.mutex);
+    device.stream.last = kernel.launch(range, arguments);
+    ++device.stream.issued;
+    return has_direct_launches_ = true;
+  } catch (...) {
+    context->report(current_failure());
+    throw;
+  }
+}
+
+const std::shared_ptr<Command>& Queue::barrier() {
+  if (std::exchange(has_direct_launches_, false)) barrier_ = Command::end_of_stream(*this);
+  return barrier_;
+}
+
 void Queue::place(const std::shared_ptr<Command>& command, cl_command_type type,
                   std::vector<Command::Dependency>& dependencies) {
   const bool follows_all = dependencies.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER);
   const std::scoped_lock lock(mutex_);
-  if (barrier_) dependencies.push_back({barrier_, false});
+  if (const std::shared_ptr<Command>& last = barrier()) dependencies.push_back({last, false});
   if (follows_all) {
     for (std::shared_ptr<Command>& earlier : std::exchange(unordered_, {}))
       dependencies.push_back({std::move(earlier), false});
   }
-  if (type == CL_COMMAND_BARRIER || (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {
+  if (type == CL_COMMAND_BARRIER || is_in_order()) {
     barrier_ = command;
     return;
   }
@@ -66,10 +88,10 @@ void Queue::place(const std::shared_ptr<Command>& command, cl_command_type type,
 
 void Queue::finish() {
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<Command> barrier = barrier_;
+  const std::shared_ptr<Command> last = barrier();
   const std::vector<std::shared_ptr<Command>> unordered = unordered_;
   lock.unlock();
-  if (barrier) barrier->wait();
+  if (last) last->wait();
   for (const std::shared_ptr<Command>& command : unordered) command->wait();
   throw_noted_failure();
 }

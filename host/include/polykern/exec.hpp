@@ -12,6 +12,8 @@ struct ProgramJob {
   std::string device{};
   /// For finding that device. `threads` and `memory_limit` go to polykern's own driver.
   RuntimeOptions options{};
+  bool as_gpu =
+      false;  ///< `openmp` or `serial` says that it is a GPU, for a program that takes no other device.
 };
 
 struct ProgramExit {

@@ -59,8 +59,9 @@ Launcher::Launcher(const ProgramJob& job, const Monitor& monitor)
   if (drivers_.empty())
     monitor.notice(
         "no OpenCL driver is registered; `device` gives the program one of polykern's, such as openmp");
-  if (for_own_driver_.empty() && (job.options.threads != 0 || job.options.memory_limit != 0))
-    monitor.notice("`threads` and `memory_limit` were ignored: they are for cuda, openmp and serial");
+  if (for_own_driver_.empty() && (job.options.threads != 0 || job.options.memory_limit != 0 || job.as_gpu))
+    monitor.notice(
+        "`threads`, `memory_limit` and `as_gpu` are ignored: they are for cuda, openmp and serial");
 }
 
 void Launcher::choose_device() {
@@ -75,6 +76,7 @@ void Launcher::choose_device() {
   only_device_.clear();
   drivers_ = {existing_part(os::own_binary().parent_path() / kOwnDriverFile)};
   for_own_driver_ = {{"POLYKERN_ICD_DEVICE", device.info().id}};
+  if (job_.as_gpu) for_own_driver_["POLYKERN_ICD_AS_GPU"] = "1";
   if (job_.options.threads != 0)
     for_own_driver_["POLYKERN_ICD_THREADS"] = std::to_string(job_.options.threads);
   if (job_.options.memory_limit != 0)

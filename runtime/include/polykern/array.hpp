@@ -77,6 +77,8 @@ class POLYKERN_API AnyArray {
   AnyArray();
   /// An array of zeros. No memory is taken until it is first used.
   AnyArray(DType type, Shape shape);
+  /// As the constructor, but a device does not spend time on clearing it.
+  static AnyArray uninitialized(DType type, Shape shape);
   /// As Array::borrow, for a type that is known at run time.
   static AnyArray borrow(DType type, Shape shape, std::span<std::byte> memory) {
     return {type, size_of(type), std::move(shape), memory, true};

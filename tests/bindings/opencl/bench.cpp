@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr int kSamples = 15;
+constexpr int kSamples = 41;
 
 double median_seconds(const std::function<void()>& work) {
   std::vector<double> samples;
