@@ -41,6 +41,7 @@ polykern_tests(EVERY_DRIVER
   runtime/core/launch_test.cpp
   runtime/core/program_cache_test.cpp
   runtime/core/storage_test.cpp
+  runtime/core/transfers_test.cpp
   runtime/core/user_source_test.cpp)
 polykern_tests(
   host/services/measure_test.cpp
@@ -64,6 +65,7 @@ polykern_tests(
   tools/capture_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
+  tools/driver_test.cpp
   tools/faults_test.cpp
   tools/fractal_test.cpp
   tools/host_test.cpp

@@ -8,7 +8,7 @@ set_target_properties(polykern-command PROPERTIES OUTPUT_NAME polykern RUNTIME_O
 
 add_executable(polykern-worker worker/main.cpp)
 set_target_properties(polykern-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
-add_dependencies(polykern-command polykern-worker)
+add_dependencies(polykern-command polykern-worker polykern-icd)
 
 foreach(target polykern-command polykern-worker)
   polykern_configure(${target})

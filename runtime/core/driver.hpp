@@ -40,8 +40,7 @@ class Signal {
   /// Device time from the start of this command to the end of `last`, both complete. Empty where the driver's
   /// timestamps are invalid.
   virtual std::optional<double> seconds_until(const Signal& last) const = 0;
-  /// When it started, on the host's clock, once it is complete. Unless the driver can tell, when it was
-  /// queued.
+  /// When it started, on the host's clock, once it is complete.
   virtual double started_at() const { return queued_at; }
 
   double queued_at = 0;   ///< On the host's clock, against which the device's is checked.

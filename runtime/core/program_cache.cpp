@@ -81,6 +81,17 @@ std::optional<ProgramCache::Entry> ProgramCache::find_private(const std::string&
   return read(key, /*must_be_private=*/true);
 }
 
+std::filesystem::path ProgramCache::private_folder(const std::string& name) const {
+  if (folder_.empty()) return {};
+  const std::filesystem::path inner = std::filesystem::absolute(folder_ / name);
+  for (const std::filesystem::path& folder : {folder_, inner}) {
+    if (std::error_code ignored; std::filesystem::create_directories(folder, ignored))
+      os::make_private(folder);
+    if (!os::is_private(folder)) return {};
+  }
+  return os::is_writable_folder(inner) ? inner : std::filesystem::path();
+}
+
 void ProgramCache::store(const Entry& entry) const {
   if (folder_.empty()) return;
   try {

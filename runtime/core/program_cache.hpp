@@ -28,6 +28,8 @@ class ProgramCache {
   std::optional<Entry> find_private(const std::string& key) const;
   /// Why `find_private` finds nothing here, and what to do; empty if it may.
   std::string why_not_private() const;
+  /// Makes a folder within it that only the user can write to. Empty if there can be none.
+  std::filesystem::path private_folder(const std::string& name) const;
   void store(const Entry& entry) const;
   void evict(const std::string& key) const;
   /// The keys of the entries on disk, damaged ones too.

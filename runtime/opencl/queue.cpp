@@ -31,18 +31,27 @@ class Signal final : public core::Signal {
   bool done() override { return status() <= CL_COMPLETE && (!epilogue || epilogue->done()); }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-    event_.getProfilingInfo(CL_PROFILING_COMMAND_START, &start);
-    static_cast<const Signal&>(last).event_.getProfilingInfo(CL_PROFILING_COMMAND_END, &end);
+    const cl_ulong start = time_of(CL_PROFILING_COMMAND_START);
+    const cl_ulong end = static_cast<const Signal&>(last).time_of(CL_PROFILING_COMMAND_END);
     if (start == 0 || end <= start) return std::nullopt;
     return static_cast<double>(end - start) * 1e-9;
+  }
+
+  double started_at() const override {
+    const cl_ulong queued = time_of(CL_PROFILING_COMMAND_QUEUED);
+    const cl_ulong start = time_of(CL_PROFILING_COMMAND_START);
+    return queued_at + (queued != 0 && start > queued ? static_cast<double>(start - queued) * 1e-9 : 0);
   }
 
   /// Follows the copies out of images, which complete the launch but are not timed with it.
   std::shared_ptr<core::Signal> epilogue;
 
  private:
+  cl_ulong time_of(cl_profiling_info moment) const {
+    cl_ulong time = 0;
+    event_.getProfilingInfo(moment, &time);
+    return time;
+  }
   cl_int status() const { return query<CL_EVENT_COMMAND_EXECUTION_STATUS>(event_); }
 
   cl::Event event_;

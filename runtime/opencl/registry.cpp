@@ -25,20 +25,6 @@ std::string library_in(const fs::path& icd_file) {
   }
 }
 
-// Khronos's loader finds nothing in a folder whose name lacks a trailing slash.
-os::Variables variables_for(const std::vector<Registration>& drivers, const fs::path& folder) {
-  std::vector<std::string> filenames;
-  for (std::size_t index = 0; index < drivers.size(); ++index) {
-    if (drivers[index].in_filenames) {
-      filenames.push_back(drivers[index].library);
-    } else {
-      os::write_file(folder / fmt::format("{:02}.icd", index), drivers[index].library + '\n');
-    }
-  }
-  return {{"OCL_ICD_VENDORS", folder.string() + '/'},
-          {"OCL_ICD_FILENAMES", core::joined(filenames, std::string(1, os::kPathSeparator))}};
-}
-
 core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector<Registration>& drivers) {
   std::vector<std::string> libraries;
   for (const Registration& driver : drivers) libraries.push_back(driver.library);
@@ -100,6 +86,20 @@ std::vector<Registration> registrations() {
     if (file.extension() == ".icd") found.push_back({library_in(file), file});
   }
   return found;
+}
+
+// Khronos's loader finds nothing in a folder whose name lacks a trailing slash.
+os::Variables variables_for(const std::vector<Registration>& drivers, const fs::path& folder) {
+  std::vector<std::string> filenames;
+  for (std::size_t index = 0; index < drivers.size(); ++index) {
+    if (drivers[index].in_filenames) {
+      filenames.push_back(drivers[index].library);
+    } else {
+      os::write_file(folder / fmt::format("{:02}.icd", index), drivers[index].library + '\n');
+    }
+  }
+  return {{"OCL_ICD_VENDORS", folder.string() + '/'},
+          {"OCL_ICD_FILENAMES", core::joined(filenames, std::string(1, os::kPathSeparator))}};
 }
 
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library) {

@@ -5,6 +5,9 @@
 // The drivers that an ICD loader would start, and how to make it start only some.
 namespace polykern::opencl {
 
+/// polykern's own driver, which lies beside the library.
+constexpr const char* kOwnDriverFile = "libpolykern-icd.so";
+
 struct Registration {
   std::string library;
   std::filesystem::path icd_file;  ///< Empty if a variable names the library itself.
@@ -17,6 +20,9 @@ struct Registration {
 /// The folder of .icd files, or the one file or library, that the environment points the loader to.
 std::filesystem::path vendors_path();
 std::vector<Registration> registrations();
+
+/// Registers these drivers in `folder`, and returns what makes any loader start them and no others.
+os::Variables variables_for(const std::vector<Registration>& drivers, const std::filesystem::path& folder);
 
 /// The verdict on one driver by itself, whether or not it is registered.
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library);

@@ -18,3 +18,11 @@ for file in polykern.hpp polykern-config.cmake polykern.pc libpolykern.so copyri
   [[ -n $(find root -name "$file") ]] || fail "$file is not in the package"
 done
 run_main_job root/usr/bin/polykern
+
+# The main package has the driver, and only polykern-icd registers it.
+[[ ! -e root/etc ]] || fail "the main package registers the driver"
+[[ $(root/usr/bin/polykern exec -d serial -- clinfo --list) == *'(serial)'* ]] || fail "exec does not find the driver"
+dpkg-deb --extract polykern-icd_*.deb root
+libraries=$(dirname "$(find "$PWD/root" -name libpolykern-icd.so)")
+[[ $(OCL_ICD_VENDORS=root/etc/OpenCL/vendors/ LD_LIBRARY_PATH=$libraries clinfo --list) == *'(openmp)'* ]] ||
+  fail "polykern-icd does not register the driver"

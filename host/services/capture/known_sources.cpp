@@ -2,30 +2,29 @@
 
 #include <map>
 
-#include "runtime/core/program_cache.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern::services {
 
+namespace {
+
+constexpr const char* kKnownSourcesFolder = "captured-sources";
+
+}  // namespace
+
 KnownSources::KnownSources(const RuntimeOptions& options)
-    : folder_(options.cache_folder.value_or(core::ProgramCache::default_folder())) {
-  if (!folder_.empty()) folder_ = std::filesystem::absolute(folder_ / "captured-sources");
-}
+    : cache_(options.cache_folder.value_or(core::ProgramCache::default_folder())) {}
 
 std::filesystem::path KnownSources::prepare(const std::filesystem::path& otherwise) const {
-  if (folder_.empty()) return otherwise;
-  std::error_code ignored;
-  for (const std::filesystem::path& folder : {folder_.parent_path(), folder_}) {
-    if (std::filesystem::create_directories(folder, ignored)) os::make_private(folder);
-  }
-  return os::is_writable_folder(folder_) && os::is_private(folder_) ? folder_ : otherwise;
+  const std::filesystem::path folder = cache_.private_folder(kKnownSourcesFolder);
+  return folder.empty() ? otherwise : folder;
 }
 
 void KnownSources::trim(std::uintmax_t bytes) const {
-  if (folder_.empty()) return;
+  if (cache_.folder().empty()) return;
   std::error_code ignored;
   std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> newest_first;
-  for (const std::filesystem::path& file : os::entries_of(folder_))
+  for (const std::filesystem::path& file : os::entries_of(cache_.folder() / kKnownSourcesFolder))
     newest_first.emplace(std::filesystem::last_write_time(file, ignored), file);
   std::uintmax_t total = 0;
   for (const auto& [time, file] : newest_first) {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <polykern/runtime.hpp>
 
+#include "runtime/core/program_cache.hpp"
+
 namespace polykern::services {
 
 /// Where the recorder keeps the source of each binary that a program asks for, so that a later capture can
@@ -17,7 +19,7 @@ class KnownSources {
   void trim(std::uintmax_t bytes) const;
 
  private:
-  std::filesystem::path folder_;
+  core::ProgramCache cache_;
 };
 
 }  // namespace polykern::services

@@ -54,6 +54,10 @@ void check_driver(const opencl::Registration& driver, const core::DriverVerdict&
                   const std::vector<DeviceInfo>& devices, const std::string& loader_bytes,
                   Diagnosis& diagnosis) {
   if (!verdict.failure.empty() || !verdict.load_error.empty()) return;  // the runtime has named it
+  if (driver.library.ends_with(opencl::kOwnDriverFile)) {
+    diagnosis.remarks.push_back(fmt::format("driver {}: polykern's own, for other programs", driver.label()));
+    return;
+  }
   diagnosis.remarks.push_back(
       fmt::format("driver {}: {}", driver.label(),
                   verdict.devices.empty() ? "no device" : core::joined(verdict.devices)));

@@ -4,6 +4,7 @@
 
 #include "host/services/record/variables.hpp"
 #include "runtime/core/clock.hpp"
+#include "runtime/core/program_cache.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/registry.hpp"
 #include "runtime/os/installation.hpp"
@@ -12,8 +13,6 @@
 namespace polykern {
 namespace services {
 namespace {
-
-constexpr const char* kOwnDriverFile = "libpolykern-icd.so";
 
 std::string existing_part(const std::filesystem::path& file) {
   if (std::error_code unknown; std::filesystem::exists(file, unknown)) return std::filesystem::absolute(file);
@@ -74,13 +73,20 @@ void Launcher::choose_device() {
     return;
   }
   only_device_.clear();
-  drivers_ = {existing_part(os::own_binary().parent_path() / kOwnDriverFile)};
+  drivers_ = {existing_part(os::own_binary().parent_path() / opencl::kOwnDriverFile)};
   for_own_driver_ = {{"POLYKERN_ICD_DEVICE", device.info().id}};
   if (job_.as_gpu) for_own_driver_["POLYKERN_ICD_AS_GPU"] = "1";
   if (job_.options.threads != 0)
     for_own_driver_["POLYKERN_ICD_THREADS"] = std::to_string(job_.options.threads);
   if (job_.options.memory_limit != 0)
     for_own_driver_["POLYKERN_ICD_MEMORY_LIMIT"] = std::to_string(job_.options.memory_limit);
+}
+
+// It must outlast this process, which `exec` replaces, so it is in the cache where it can be.
+std::filesystem::path Launcher::vendors_folder_for(const std::string& library) const {
+  const core::ProgramCache cache(job_.options.cache_folder.value_or(core::ProgramCache::default_folder()));
+  const std::filesystem::path kept = cache.private_folder("vendors-" + core::digest(library));
+  return kept.empty() ? uncached_vendors_.emplace().path() : kept;
 }
 
 os::Variables Launcher::variables(bool records) const {
@@ -91,9 +97,7 @@ os::Variables Launcher::variables(bool records) const {
   const std::string library =
       needs_recorder ? existing_part(os::installed_file(recording::kRecorderFile)) : drivers_.front();
   os::Variables variables = for_own_driver_;
-  // ocl-icd takes a library in the first. Khronos's loader takes one in the second, and finds no folder in
-  // the first.
-  variables["OCL_ICD_VENDORS"] = variables["OCL_ICD_FILENAMES"] = library;
+  variables.merge(opencl::variables_for({{library}}, vendors_folder_for(library)));
   variables[recording::kDriversVariable] =
       needs_recorder ? core::joined(drivers_, std::string(1, os::kPathSeparator)) : "";
   variables[recording::kDeviceVariable] = only_device_;

@@ -3,6 +3,7 @@
 #include <polykern/exec.hpp>
 
 #include "runtime/os/foreground.hpp"
+#include "runtime/os/process.hpp"
 
 namespace polykern::services {
 
@@ -24,6 +25,7 @@ class Launcher {
 
  private:
   void choose_device();
+  std::filesystem::path vendors_folder_for(const std::string& library) const;
   os::Variables variables(bool records) const;
   [[noreturn]] void refuse_start(const std::system_error& error) const;
 
@@ -34,6 +36,7 @@ class Launcher {
   std::vector<std::string> drivers_;
   std::string only_device_;  // for the recorder
   os::Variables for_own_driver_;
+  mutable std::optional<os::ScratchFolder> uncached_vendors_;
 };
 
 /// Why nothing was recorded, if no process loaded the recorder.

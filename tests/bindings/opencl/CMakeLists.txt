@@ -18,6 +18,7 @@ add_dependencies(polykern-driver-tests polykern-icd)
 target_link_libraries(polykern-driver-tests PRIVATE doctest::doctest)
 target_compile_definitions(polykern-driver-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}"
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/test-vendors/polykern.icd CONTENT "$<TARGET_FILE:polykern-icd>\n")
 foreach(topic IN LISTS topics)
   add_test(NAME bindings/opencl/${topic} COMMAND polykern-driver-tests --source-file=*/${topic}_test.cpp)
   set_tests_properties(bindings/opencl/${topic} PROPERTIES TIMEOUT 600)

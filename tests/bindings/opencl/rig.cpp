@@ -46,8 +46,8 @@ cl::Event Rig::add(const cl::Buffer& buffer, int amount, const std::vector<cl::E
 
 std::vector<cl::Device> driver_devices() {
   static const bool is_prepared = [] {
-    for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"})
-      setenv(variable, POLYKERN_BINARY_DIR "/libpolykern-icd.so", 1);
+    setenv("OCL_ICD_VENDORS", POLYKERN_BINARY_DIR "/test-vendors/", 1);
+    unsetenv("OCL_ICD_FILENAMES");
     if (!std::filesystem::exists("/dev/nvidiactl"))
       setenv("POLYKERN_CUDA_LIBRARY", POLYKERN_BINARY_DIR "/fakes/polykern-fake-cuda.so", 1);
     return unsetenv("POLYKERN_ICD_DEVICE") == 0;
