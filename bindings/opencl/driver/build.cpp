@@ -68,7 +68,7 @@ void compile(Build& build, Device& device, const std::string& source, const Opti
 }
 
 void link(Build& build, Device& device, Binary binary) {
-  build.executable = device.engine.link(binary.units);
+  build.executable = std::make_shared<Executable>(device.engine.link(binary.units), binary.units);
   build.binary = {CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::move(binary.units)};
 }
 

@@ -72,43 +72,47 @@ Kernel::Setting setting_for(const Kernel& kernel, const Parameter& parameter, st
 }  // namespace
 
 Kernel::Kernel(std::shared_ptr<Program> owner, std::string its_name)
-    : program(std::move(owner)), name(std::move(its_name)) {
-  require(std::ranges::count(program->kernel_names(), name) != 0, CL_INVALID_KERNEL_NAME);
-  for (std::size_t index = 0; index < program->devices.size(); ++index) {
-    const auto build = program->build_on(index);
-    if (!build->executable) continue;
-    try {
-      const KernelDeclaration declared =
-          built_.emplace_back(program->devices[index], build->executable->kernel(name)).second.declaration();
-      if (built_.size() == 1) declaration = declared;
-      require(std::ranges::equal(declared.parameters, declaration.parameters, have_same_form),
-              CL_INVALID_KERNEL_DEFINITION);
-    } catch (const Error& error) {
-      program->context->report({CL_INVALID_KERNEL_DEFINITION, error.what()});
-      throw Failure{CL_INVALID_KERNEL_DEFINITION};
-    }
-    for (const ProgramUnit& unit : build->binary.units)
-      may_print |= unit.text.find("printf") != std::string::npos;
+    : program(std::move(owner)), name(std::move(its_name)), built_(find_on_each_device(*program, name)) {
+  for (const Built& built : built_) {
+    require(std::ranges::equal(built.entry->declaration.parameters, declaration().parameters, have_same_form),
+            CL_INVALID_KERNEL_DEFINITION);
+    may_print |= built.executable->may_print;
   }
-  settings.resize(declaration.parameters.size());
+  settings.resize(declaration().parameters.size());
   ++program->kernel_count;
 }
 
+std::vector<Kernel::Built> Kernel::find_on_each_device(const Program& program, const std::string& name) {
+  require(std::ranges::count(program.any_executable()->kernel_names, name) != 0, CL_INVALID_KERNEL_NAME);
+  std::vector<Built> found;
+  for (std::size_t index = 0; index < program.devices.size(); ++index) {
+    const std::shared_ptr<Executable> executable = program.build_on(index)->executable;
+    try {
+      if (executable) found.push_back({program.devices[index], executable, &executable->entry(name)});
+    } catch (const Error& error) {
+      program.context->report({CL_INVALID_KERNEL_DEFINITION, error.what()});
+      throw Failure{CL_INVALID_KERNEL_DEFINITION};
+    }
+  }
+  require(!found.empty(), CL_INVALID_PROGRAM_EXECUTABLE);  // another thread has begun a new build
+  return found;
+}
+
 const pk::Kernel* Kernel::on(const Device& device) const {
-  const auto found = std::ranges::find(built_, &device, &decltype(built_)::value_type::first);
-  return found != built_.end() ? &found->second : nullptr;
+  const auto found = std::ranges::find(built_, &device, &Built::device);
+  return found != built_.end() ? &found->entry->kernel : nullptr;
 }
 
 const Device& Kernel::device_for_query(cl_device_id handle) const {
   require(handle != nullptr || built_.size() == 1, CL_INVALID_DEVICE);
-  const Device& device = handle != nullptr ? *Device::find(handle) : *built_.front().first;
+  const Device& device = handle != nullptr ? *Device::find(handle) : *built_.front().device;
   require(on(device) != nullptr, CL_INVALID_DEVICE);
   return device;
 }
 
 const Parameter& Kernel::parameter(cl_uint index) const {
-  require(index < declaration.parameters.size(), CL_INVALID_ARG_INDEX);
-  return declaration.parameters[index];
+  require(index < declaration().parameters.size(), CL_INVALID_ARG_INDEX);
+  return declaration().parameters[index];
 }
 
 std::size_t Kernel::local_bytes_on(const Device& device) const {
@@ -125,7 +129,7 @@ cl_kernel api::clCreateKernel(cl_program handle, const char* name) {
 
 void api::clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* kernels, cl_uint* count) {
   const auto program = Program::find(handle);
-  const std::vector<std::string> names = program->kernel_names();
+  const std::vector<std::string> names = program->any_executable()->kernel_names;
   if (kernels != nullptr) {
     require(room >= names.size(), CL_INVALID_VALUE);
     std::vector<std::shared_ptr<Kernel>> made;  // all or none

@@ -24,20 +24,27 @@ class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   const pk::Kernel* on(const Device& device) const;
   /// The device that a query is about. Null stands for the only one.
   const Device& device_for_query(cl_device_id handle) const;
+  const KernelDeclaration& declaration() const { return built_.front().entry->declaration; }
   const Parameter& parameter(cl_uint index) const;
   /// Its own, and that of its arguments. The caller holds `mutex`.
   std::size_t local_bytes_on(const Device& device) const;
 
   const std::shared_ptr<Program> program;
   const std::string name;
-  KernelDeclaration declaration;
   bool may_print = false;
 
   mutable std::mutex mutex;
   std::vector<Setting> settings;
 
  private:
-  std::vector<std::pair<const Device*, pk::Kernel>> built_;
+  struct Built {
+    const Device* device;
+    std::shared_ptr<Executable> executable;
+    const Executable::Entry* entry;
+  };
+  static std::vector<Built> find_on_each_device(const Program& program, const std::string& name);
+
+  const std::vector<Built> built_;
 };
 
 }  // namespace polykern::icd

@@ -61,7 +61,7 @@ cl_kernel_arg_access_qualifier access_of(const Parameter& parameter) {
 }
 
 std::string attributes_of(const Kernel& kernel) {
-  std::vector<std::string> attributes = kernel.declaration.attributes;
+  std::vector<std::string> attributes = kernel.declaration().attributes;
   for (std::string& attribute : attributes) std::erase(attribute, ' ');
   return fmt::to_string(fmt::join(attributes, " "));
 }
@@ -75,7 +75,7 @@ void api::clGetKernelInfo(cl_kernel handle, cl_kernel_info name, std::size_t roo
   switch (name) {
       // clang-format off
     case CL_KERNEL_FUNCTION_NAME:   return answer.text(kernel->name);
-    case CL_KERNEL_NUM_ARGS:        return answer.as<cl_uint>(kernel->declaration.parameters.size());
+    case CL_KERNEL_NUM_ARGS:        return answer.as<cl_uint>(kernel->declaration().parameters.size());
     case CL_KERNEL_REFERENCE_COUNT: return answer.as<cl_uint>(kernel->reference_count());
     case CL_KERNEL_CONTEXT:         return answer.as<cl_context>(kernel->program->context->handle());
     case CL_KERNEL_PROGRAM:         return answer.as<cl_program>(kernel->program->handle());
@@ -108,7 +108,7 @@ void api::clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device_handle,
   const auto kernel = Kernel::find(handle);
   const Device& device = kernel->device_for_query(device_handle);
   const KernelInfo& built = kernel->on(device)->info();
-  const Extents& required = kernel->declaration.required_group;
+  const Extents& required = kernel->declaration().required_group;
   const std::scoped_lock lock(kernel->mutex);
   const Answer answer{room, value, size};
   switch (name) {

@@ -17,7 +17,7 @@ Range checked_range(const Kernel& kernel, const Device& device, cl_uint axes, co
   for (cl_uint axis = 0; axis < axes; ++axis)
     require(range.offset[axis] <= SIZE_MAX - range.global[axis], CL_INVALID_GLOBAL_OFFSET);
 
-  const Extents& required = kernel.declaration.required_group;
+  const Extents& required = kernel.declaration().required_group;
   if (local == nullptr && required.rank() == 0) return range;
   range.local = extents_of(local != nullptr ? local : required.data(), axes);
   require(required.rank() == 0 || std::equal(required.data(), required.data() + 3, range.local.data()),
@@ -47,8 +47,8 @@ Argument argument_for(const Memory& memory, const Parameter& parameter) {
 std::vector<Argument> current_arguments(const Kernel& kernel, const Device& device,
                                         std::vector<std::shared_ptr<Memory>>& held) {
   std::vector<Argument> arguments;
-  arguments.reserve(kernel.declaration.parameters.size());
-  held.reserve(kernel.declaration.parameters.size());
+  arguments.reserve(kernel.declaration().parameters.size());
+  held.reserve(kernel.declaration().parameters.size());
   const std::scoped_lock lock(kernel.mutex);
   for (const Kernel::Setting& setting : kernel.settings) {
     if (const auto* plain = std::get_if<Argument>(&setting.value)) {
@@ -59,7 +59,7 @@ std::vector<Argument> current_arguments(const Kernel& kernel, const Device& devi
     std::shared_ptr<Memory> memory = named != nullptr ? named->lock() : nullptr;
     if (!memory) throw Failure{CL_INVALID_KERNEL_ARGS, "an argument is not set, or has been released"};
     require(memory->suits_alignment_of(device), CL_MISALIGNED_SUB_BUFFER_OFFSET);
-    arguments.push_back(argument_for(*memory, kernel.declaration.parameters[arguments.size()]));
+    arguments.push_back(argument_for(*memory, kernel.declaration().parameters[arguments.size()]));
     held.push_back(std::move(memory));
   }
   if (kernel.local_bytes_on(device) > device.info.local_memory_bytes)

@@ -37,6 +37,19 @@ void answer_binaries(const Program& program, const Answer& answer) {
 
 }  // namespace
 
+Executable::Executable(pk::Program linked, const std::vector<ProgramUnit>& units)
+    : kernel_names(linked.kernel_names()),
+      may_print(std::ranges::any_of(
+          units, [](const ProgramUnit& unit) { return unit.text.find("printf") != std::string::npos; })),
+      program_(std::move(linked)) {}
+
+const Executable::Entry& Executable::entry(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = entries_.find(name); known != entries_.end()) return known->second;
+  const pk::Kernel kernel = program_.kernel(name);
+  return entries_.emplace(name, Entry{kernel, kernel.declaration()}).first->second;
+}
+
 std::size_t Program::index_of(cl_device_id device) const {
   const auto found = std::ranges::find(devices, device, &Device::handle);
   require(found != devices.end(), CL_INVALID_DEVICE);
@@ -91,9 +104,9 @@ bool Program::rebuild(const std::vector<std::size_t>& indices, const std::string
   return all_built;
 }
 
-std::vector<std::string> Program::kernel_names() const {
+std::shared_ptr<const Executable> Program::any_executable() const {
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    if (const auto build = build_on(index); build->executable) return build->executable->kernel_names();
+    if (const auto build = build_on(index); build->executable) return build->executable;
   }
   throw Failure{CL_INVALID_PROGRAM_EXECUTABLE};
 }
@@ -161,8 +174,8 @@ void api::clGetProgramInfo(cl_program handle, cl_program_info name, std::size_t 
     case CL_PROGRAM_IL:              return answer.nothing();
     case CL_PROGRAM_BINARY_SIZES:    return answer_binary_sizes(*program, answer);
     case CL_PROGRAM_BINARIES:        return answer_binaries(*program, answer);
-    case CL_PROGRAM_NUM_KERNELS:     return answer.as<std::size_t>(program->kernel_names().size());
-    case CL_PROGRAM_KERNEL_NAMES:    return answer.text(fmt::to_string(fmt::join(program->kernel_names(), ";")));
+    case CL_PROGRAM_NUM_KERNELS:     return answer.as<std::size_t>(program->any_executable()->kernel_names.size());
+    case CL_PROGRAM_KERNEL_NAMES:    return answer.text(fmt::to_string(fmt::join(program->any_executable()->kernel_names, ";")));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return answer.flag(false);
     default:                         throw Failure{CL_INVALID_VALUE};

@@ -5,13 +5,35 @@
 
 namespace polykern::icd {
 
+/// A linked program on one device.
+class Executable {
+ public:
+  struct Entry {
+    pk::Kernel kernel;
+    KernelDeclaration declaration;
+  };
+
+  Executable(pk::Program linked, const std::vector<ProgramUnit>& units);
+
+  /// Libraries make a kernel object for each launch, so this is worked out once. Throws the library's errors.
+  const Entry& entry(const std::string& name);
+
+  const std::vector<std::string> kernel_names;
+  const bool may_print;
+
+ private:
+  pk::Program program_;
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
 /// A program's state on one device.
 struct Build {
   cl_build_status status = CL_BUILD_NONE;
   std::string options{};
   std::string log{};
   Binary binary{};
-  std::optional<pk::Program> executable{};
+  std::shared_ptr<Executable> executable{};
 };
 
 class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
@@ -36,7 +58,7 @@ class Program : public Object<Program, cl_program, CL_INVALID_PROGRAM> {
                const std::function<void(Build&, Device&)>& step);
 
   /// Throws CL_INVALID_PROGRAM_EXECUTABLE if it has been built for no device.
-  std::vector<std::string> kernel_names() const;
+  std::shared_ptr<const Executable> any_executable() const;
 
   const std::shared_ptr<Context> context;
   const std::vector<Device*> devices;

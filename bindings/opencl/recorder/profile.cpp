@@ -14,7 +14,7 @@ cl_command_queue noted_queue(cl_command_queue queue, std::optional<Profiler::Pro
   if (queue == nullptr) return nullptr;
   profiler->add_queue(queue, std::move(asked));
   // Registered after the driver's own exit handlers, so it runs before them.
-  [[maybe_unused]] static const int registered = std::atexit([] { profiler->collect(); });
+  [[maybe_unused]] static const int registered = std::atexit([] { profiler->at_exit(); });
   return queue;
 }
 
@@ -139,7 +139,7 @@ cl_int timed_wait(std::uint32_t name, Wait wait) {
   const cl_int code = wait();
   record.returned = now();
   profiler->add_call(record);
-  profiler->collect();
+  profiler->after_wait(record.returned - record.called);
   return code;
 }
 
@@ -157,7 +157,10 @@ cl_int time_wait_for_events(cl_uint count, const cl_event* events) {
 }  // namespace
 
 void start_profile(const std::vector<cl_platform_id>& platforms, const char* folder) {
-  profiler = new Profiler(folder);
+  const auto is_thread_safe = [](cl_platform_id platform) {
+    return query_text(dispatch_of(platform)->clGetPlatformInfo, platform, CL_PLATFORM_NAME) != "Oclgrind";
+  };
+  profiler = new Profiler(folder, std::ranges::all_of(platforms, is_thread_safe));
   pthread_atfork([] { profiler->before_fork(); }, [] { profiler->after_fork(false); },
                  [] { profiler->after_fork(true); });
   cl_icd_dispatch hooks{};

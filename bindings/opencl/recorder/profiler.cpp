@@ -1,5 +1,10 @@
 #include "bindings/opencl/recorder/profiler.hpp"
 
+#include <pthread.h>
+
+#include <csignal>
+#include <thread>
+
 namespace polykern::recording {
 namespace {
 
@@ -8,6 +13,12 @@ constexpr std::size_t kMostIncoming = 128;
 // Often enough to follow the drift between the clocks.
 constexpr std::uint64_t kCommandsBetweenClockReadings = 64;
 constexpr std::size_t kMostIdleQueues = 16;
+constexpr std::chrono::milliseconds kReadingPeriod{1};
+constexpr std::chrono::milliseconds kLongestReadingPeriod{32};  // while the program launches nothing
+// In a run with more commands, the program's thread reads times only after a wait that dwarfs their cost.
+constexpr std::uint64_t kFewCommands = 1000;
+constexpr std::uint64_t kLongWaitNanoseconds = 20'000'000;
+constexpr std::uint64_t kPatienceNanoseconds = 100'000'000;
 
 }  // namespace
 
@@ -67,9 +78,52 @@ void Profiler::add_command(cl_command_queue queue, cl_event event, Record record
   if (kernel != nullptr) record.name = kernels_[kernel];
   const bool relates_clocks = known->second.commands++ % kCommandsBetweenClockReadings == 0;
   incoming_.push_back({queue, event, journal_.append(record), relates_clocks});
-  const bool is_due = record.blocks || incoming_.size() >= kMostIncoming;
+  commands_.store(commands_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (may_use_thread_ && !std::exchange(has_reader_, true)) start_reader();
+  const bool is_due = !may_use_thread_ && incoming_.size() >= kMostIncoming;
   lock.unlock();
   if (is_due) collect();
+  if (record.blocks) after_wait(record.returned - record.called);
+}
+
+void Profiler::start_reader() {
+  // It inherits this mask, so that signals go to the program's own threads.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([this] {
+    std::uint64_t seen = 0;
+    for (auto period = kReadingPeriod;;) {
+      std::this_thread::sleep_for(period);
+      collect();
+      const std::uint64_t count = commands_;
+      const bool is_idle = std::exchange(seen, count) == count;
+      period = is_idle ? std::min(2 * period, kLongestReadingPeriod) : kReadingPeriod;
+    }
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void Profiler::after_wait(std::uint64_t length) {
+  if (!may_use_thread_ || commands_ <= kFewCommands || length >= kLongWaitNanoseconds) collect();
+}
+
+void Profiler::at_exit() {
+  collect();
+  has_exited_ = true;
+  if (take_turn()) is_collecting_.clear();  // so the reader has left the driver
+}
+
+// The one who has the turn may be inside the driver, waiting for this very thread, so it is not awaited for
+// ever.
+bool Profiler::take_turn() {
+  for (const std::uint64_t deadline = now() + kPatienceNanoseconds;
+       is_collecting_.test_and_set(std::memory_order_acquire);) {
+    if (now() > deadline) return false;
+    std::this_thread::yield();
+  }
+  return true;
 }
 
 // False if the command has yet to end.
@@ -88,7 +142,12 @@ bool Profiler::read_times(const Unread& command) const {
 }
 
 void Profiler::collect() {
-  if (is_collecting_.test_and_set(std::memory_order_acquire)) return;
+  if (has_exited_ || !take_turn()) return;
+  if (!has_exited_) read_all();
+  is_collecting_.clear(std::memory_order_release);
+}
+
+void Profiler::read_all() {
   {
     const std::scoped_lock lock(mutex_);
     taken_.swap(incoming_);
@@ -101,15 +160,17 @@ void Profiler::collect() {
   }
   if (running_.size() > kMostIdleQueues)
     std::erase_if(running_, [](const auto& queue) { return queue.second.empty(); });
-  is_collecting_.clear(std::memory_order_release);
 }
 
 void Profiler::after_fork(bool in_child) {
   if (in_child) {
     journal_.leave_parents_files();
     incoming_.clear();
-    // If another thread was collecting, its lists may be half changed. The flag then stays set.
-    if (!is_collecting_.test()) running_.clear();
+    has_reader_ = false;
+    // A thread that is gone may have left these half changed, so they are abandoned, not cleared.
+    std::construct_at(&taken_);
+    std::construct_at(&running_);
+    is_collecting_.clear();
   }
   mutex_.unlock();
 }

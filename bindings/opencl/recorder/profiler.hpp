@@ -11,10 +11,11 @@
 namespace polykern::recording {
 
 /// What the hooks of `profile` share. A command costs one lock and two look-ups by handle. Its event is kept,
-/// and timestamps are read in batches.
+/// and another thread reads the timestamps, which on a GPU costs about as much as a launch.
 class Profiler {
  public:
-  explicit Profiler(const char* folder) : journal_(folder) {}
+  /// Without `may_use_thread`, the program's own threads read them in batches.
+  Profiler(const char* folder, bool may_use_thread) : journal_(folder), may_use_thread_(may_use_thread) {}
 
   Layer layer;
 
@@ -51,6 +52,10 @@ class Profiler {
 
   /// Reads the times of the commands that have ended, and releases their events.
   void collect();
+  /// The program has waited for so many nanoseconds. A crash now should lose no times, where that is cheap.
+  void after_wait(std::uint64_t length);
+  /// The last collection. The driver may be gone after it.
+  void at_exit();
 
   void before_fork() { mutex_.lock(); }
   void after_fork(bool in_child);
@@ -69,6 +74,9 @@ class Profiler {
   };
 
   bool read_times(const Unread& command) const;
+  void read_all();
+  bool take_turn();
+  void start_reader();
 
   std::mutex mutex_;
   Journal journal_;
@@ -79,6 +87,10 @@ class Profiler {
   std::unordered_map<std::string, unsigned> namesakes_;
   std::vector<Unread> incoming_;
   std::atomic<bool> hides_any_ = false;
+  std::atomic<std::uint64_t> commands_ = 0;
+  const bool may_use_thread_;
+  bool has_reader_ = false;
+  std::atomic<bool> has_exited_ = false;
 
   // Whoever sets the flag owns the rest, and uses them without the lock.
   std::atomic_flag is_collecting_;

@@ -53,9 +53,9 @@ TEST_CASE("uploads, copies, fills and kernels change a slice, and nothing around
 
 TEST_CASE("a mark and a timed launch tell when they were reached") {
   for (const Device& device : program_devices()) {
-    const Kernel idle = device.build("kernel void idle() {}").kernel("idle");
+    const Kernel idle = device.build("kernel void idle(int unused) {}").kernel("idle");
     const auto before = std::chrono::steady_clock::now();
-    const Event launch = idle.launch({.global = 1, .timed = true});
+    const Event launch = idle.launch({.global = 1, .timed = true}, 0);
     const Event mark = device.mark();
     const std::array times{before, launch.start_time(),
                            std::chrono::steady_clock::now() + std::chrono::milliseconds(1)};
