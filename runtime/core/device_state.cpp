@@ -115,7 +115,9 @@ double DeviceState::seconds_between(const Signal& first, const Position& last) {
 
 Activity DeviceState::activity() const {
   const std::scoped_lock lock(activity_mutex_);
-  return activity_;
+  Activity all = activity_;
+  all.launches = launches;
+  return all;
 }
 
 std::shared_ptr<BuiltProgram> DeviceState::kept_program(

@@ -58,6 +58,7 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
     change(activity_);
   }
 
+  std::atomic<std::uint64_t> launches{0};        ///< Counted apart, so that a launch takes no lock for it.
   std::atomic<std::uint64_t> programs_built{0};  ///< Compiled, or loaded from the cache.
 
   /// Programs that stay built for as long as the device lives.

@@ -162,7 +162,7 @@ Position launch(const KernelState& kernel, Range range, std::span<const Argument
     bindings.queued(position.signal && position.signal->marks_end ? position
                                                                   : Position{position.ticket, nullptr});
   }
-  device.count([](Activity& activity) { ++activity.launches; });
+  device.launches.fetch_add(1, std::memory_order_relaxed);
   if (watched) device.stopwatch().add(position);
   if (trace.enabled()) trace.add_kernel(device.info().id, entry.info.name, position.signal);
   if (device.context().options.guard_zones) {

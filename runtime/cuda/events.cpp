@@ -36,6 +36,11 @@ Events::Recorded Events::record(CUstream stream, bool is_timed) {
   return recorded;
 }
 
+bool Events::has_time(CUevent event) const {
+  float milliseconds = 0;
+  return context_->attempt(&Api::cuEventElapsedTime, &milliseconds, event, event) == CUDA_SUCCESS;
+}
+
 double Events::seconds_between(CUevent first, CUevent last) const {
   float milliseconds = 0;
   const CUresult code = context_->attempt(&Api::cuEventElapsedTime, &milliseconds, first, last);

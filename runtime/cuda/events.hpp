@@ -26,6 +26,9 @@ class Events {
   const Context& context() const { return *context_; }
   Recorded record(CUstream stream, bool is_timed);
 
+  /// Of a timed event: whether it is complete.
+  bool has_time(CUevent event) const;
+
   // For timed events that are complete.
   /// 0 if the driver cannot tell.
   double seconds_between(CUevent first, CUevent last) const;

@@ -36,6 +36,8 @@ class Signal final : public core::Signal {
     has_succeeded_ = true;
   }
   bool done() override {
+    // Asking for a time takes 0.1 us and no lock, and a query 1.4 us.
+    if (!has_succeeded_ && latest_is_timed() && events_->has_time(latest())) has_succeeded_ = true;
     const CUresult code =
         has_succeeded_ ? CUDA_SUCCESS : events_->context().attempt(&Api::cuEventQuery, latest());
     if (code == CUDA_SUCCESS) has_succeeded_ = true;
@@ -49,6 +51,7 @@ class Signal final : public core::Signal {
   double started_at() const override { return events_->host_time_of(earliest()); }
 
  private:
+  bool latest_is_timed() const { return !end_ || end_.get_deleter().is_timed; }
   CUevent earliest() const { return start_ ? start_.get() : end_.get(); }
   CUevent latest() const { return end_ ? end_.get() : start_.get(); }
 

@@ -83,6 +83,7 @@ std::optional<Failure> Command::run() noexcept {
         issue_to_stream();
       } else if (work_.run) {
         end_ = work_.run();
+        if (work_.prints) std::fflush(stdout);
       }
       if (is_timed_) times_.ended = nanoseconds_at();
       status = goes_to_stream() ? CL_SUBMITTED : CL_COMPLETE;
@@ -106,6 +107,7 @@ void Command::issue_to_stream() {
   if (work_.run && needs_marks) stream.last = device_->engine.mark();
   end_ = stream.last;
   place_in_stream_ = ++stream.issued;
+  if (work_.prints) stream.last_to_print = place_in_stream_;
 }
 
 Failure Command::report_failure() const {
@@ -124,7 +126,6 @@ void Command::advance(cl_int status) {
   {
     const std::scoped_lock lock(mutex_);
     if (status_ <= CL_COMPLETE || status >= status_) return;
-    if (status == CL_COMPLETE && work_.prints) std::fflush(stdout);
     status_ = status;
     for (Callback& callback : std::exchange(callbacks_, {}))
       (callback.status >= status ? due : callbacks_).push_back(std::move(callback));
@@ -166,6 +167,10 @@ cl_int Command::wait() {
   std::atomic<std::uint64_t>& retired = device_->stream.retired;
   try {
     if (retired < place_in_stream_) end_.wait();
+    if (retired < device_->stream.last_to_print) {
+      device_->engine.mark().wait();  // CUDA hands over what was printed only in a blocking wait
+      std::fflush(stdout);
+    }
     for (std::uint64_t known = retired;
          known < place_in_stream_ && !retired.compare_exchange_weak(known, place_in_stream_);) {
     }

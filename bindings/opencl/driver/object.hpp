@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -22,6 +23,7 @@ class Object : public std::enable_shared_from_this<Derived> {
   ~Object() {
     const std::scoped_lock lock(living().mutex);
     living().objects.erase(handle());
+    ++living().destructions;
   }
 
   Handle handle() const { return reinterpret_cast<Handle>(const_cast<const cl_icd_dispatch**>(&dispatch_)); }
@@ -46,10 +48,15 @@ class Object : public std::enable_shared_from_this<Derived> {
 
   /// As `find`, for calls that are made for every launch. It relies on the program's own reference.
   static Derived& borrow(Handle handle) {
-    const std::scoped_lock lock(living().mutex);
-    const auto found = living().objects.find(handle);
-    require(found != living().objects.end(), kInvalid);
-    return static_cast<Derived&>(*found->second);
+    // A thread's last answer holds until any object of this kind is destroyed.
+    thread_local std::pair<Object*, std::uint64_t> last{nullptr, UINT64_MAX};
+    if (last.second != living().destructions || last.first->handle() != handle) {
+      const std::scoped_lock lock(living().mutex);
+      const auto found = living().objects.find(handle);
+      require(found != living().objects.end(), kInvalid);
+      last = {found->second, living().destructions};
+    }
+    return static_cast<Derived&>(*last.first);
   }
 
   static void retain(Handle handle) {
@@ -76,6 +83,7 @@ class Object : public std::enable_shared_from_this<Derived> {
   struct Living {
     std::mutex mutex;
     std::unordered_map<Handle, Object*> objects;
+    std::atomic<std::uint64_t> destructions{0};
   };
   // Never destroyed: programs release objects in their own static destructors.
   static Living& living() {

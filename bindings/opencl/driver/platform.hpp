@@ -38,6 +38,7 @@ class Device : public Object<Device, cl_device_id, CL_INVALID_DEVICE> {
     std::mutex mutex;
     pk::Event last;
     std::uint64_t issued = 0;
+    std::atomic<std::uint64_t> last_to_print{0};
     std::atomic<std::uint64_t> retired{0};  ///< So many of those issued are known to be complete.
   } stream;
 };

@@ -52,6 +52,28 @@ TEST_CASE("a user event holds its queue back, with the arguments of that moment,
   });
 }
 
+TEST_CASE("launches with no event keep their place among other commands") {
+  on_every_rig([](const Rig& rig) {
+    const cl::Buffer slow = rig.buffer_of({0});
+    const cl::Buffer values = rig.buffer_of({0});
+    const cl::Kernel spin = with_arguments(rig.kernel("spin"), slow, 100'000);
+    const cl::Kernel add = with_arguments(rig.kernel("add"), values, 1);
+    const cl::CommandQueue other(rig.context, rig.device);
+    for (const int written : {10, 20, 30}) {
+      rig.queue.enqueueNDRangeKernel(spin, {}, 1);
+      rig.queue.enqueueWriteBuffer(values, CL_FALSE, 0, sizeof written, &written);
+      rig.queue.enqueueNDRangeKernel(add, {}, 1);
+      rig.queue.finish();
+      rig.queue.enqueueNDRangeKernel(add, {}, 1);
+      std::vector<cl::Event> marker(1);
+      rig.queue.enqueueMarkerWithWaitList(nullptr, marker.data());
+      int seen = 0;
+      other.enqueueReadBuffer(values, CL_TRUE, 0, sizeof seen, &seen, &marker);
+      CHECK(seen == written + 2);
+    }
+  });
+}
+
 TEST_CASE("a failure passes along wait lists, and the queue goes on") {
   on_every_rig([](const Rig& rig) {
     const cl::Buffer values = rig.buffer_of({0});

@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <thread>
+
 #include "tests/bindings/opencl/rig.hpp"
 
 namespace polykern::test {
@@ -183,6 +187,25 @@ TEST_CASE("a launch takes an offset, null and repeated buffers, an empty range, 
     rig.queue.enqueueNDRangeKernel(mix, 4, 2, 2);
     rig.queue.enqueueNDRangeKernel(clone, {}, 4, 2);
     CHECK(rig.contents(values) == Ints{11, 10, 13, 12, 9, 9});
+  });
+}
+
+TEST_CASE("what a kernel prints is out once a later command is seen to be complete") {
+  on_every_rig([](const Rig& rig) {
+    const cl::Program program = rig.built(R"(kernel void k(int n) { printf("got %d\n", n); })");
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+    std::fflush(stdout);
+    const int terminal = dup(STDOUT_FILENO);
+    dup2(fileno(file.get()), STDOUT_FILENO);
+    rig.queue.enqueueNDRangeKernel(with_arguments({program, "k"}, 42), {}, 1);
+    cl::Event later;
+    rig.queue.enqueueMarkerWithWaitList(nullptr, &later);
+    while (later.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) std::this_thread::yield();
+    dup2(terminal, STDOUT_FILENO);
+    close(terminal);
+    std::array<char, 16> printed{};
+    CHECK(pread(fileno(file.get()), printed.data(), printed.size() - 1, 0) == 7);
+    CHECK(std::string(printed.data()) == "got 42\n");
   });
 }
 
