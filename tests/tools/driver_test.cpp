@@ -1,10 +1,13 @@
 // polykern's OpenCL driver under real programs. tests/bindings/opencl has its API.
 #include "tests/support/errors.hpp"
+#include "tests/support/memory.hpp"
+#include "tests/support/skips.hpp"
 #include "tests/tools/client.hpp"
 
 namespace polykern::test {
 
 TEST_CASE("the driver answers every query, as a CPU or as a GPU") {
+  if (kSanitized) return skip("the tests have a sanitizer of their own, which clinfo lacks");
   const Desk desk;
   for (const Device& device : program_devices()) {
     if (device.info().backend == Backend::opencl) continue;
@@ -50,6 +53,7 @@ TEST_CASE("a driver is registered once, with or without a cache") {
 }
 
 TEST_CASE("polykern does not list its own driver's devices a second time") {
+  if (kSanitized) return skip("the tests have a sanitizer of their own, which clinfo lacks");
   const Environment registered{{"OCL_ICD_VENDORS", POLYKERN_BINARY_DIR "/test-vendors/"},
                                {"OCL_ICD_FILENAMES", ""}};
   check_mentions(run_program({"clinfo", "--list"}, ".", registered).output, {"(openmp)", "(serial)"});
