@@ -43,8 +43,15 @@ KernelJob job_of_flags(const Invocation& invocation, const std::vector<std::stri
   for (const auto& [name, format] : invocation.assignments("image", "PARAM=FORMAT")) job.image[name] = format;
   for (const auto& [name, path] : invocation.assignments("expect", "PARAM=FILE")) job.expect[name] = path;
   for (const auto& [name, method] : invocation.assignments("compare_by_sum", "PARAM=sum")) {
-    if (method != "sum") throw InputError(fmt::format("--compare-by takes {}=sum, not \"{}\"", name, method));
-    job.compare_by_sum.push_back(name);
+    const std::optional<DType> type = dtype_named(method);
+    if (method == "sum") {
+      job.compare_by_sum.push_back(name);
+    } else if (type && *type < DType::c64) {
+      job.compare_as[name] = *type;
+    } else {
+      throw InputError(
+          fmt::format("--compare-by takes {0}=sum or a type such as {0}=f32, not \"{1}\"", name, method));
+    }
   }
   return job;
 }
@@ -96,7 +103,9 @@ std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
        {"expect", "PARAM=FILE", "The right answer for an output", Kind::repeated},
        {"rtol", "X", "Relative tolerance for floats (default 1e-5; for f64, 1e-12)"},
        {"atol", "X", "Absolute tolerance (default: that much of the largest value)"},
-       {"compare_by_sum", "PARAM=sum", "Compare only the sum of an output whose order may vary",
+       {"compare_by_sum", "PARAM=sum",
+        "Compare only the sum of an output whose order may vary. With PARAM=f32 or the like, compare its "
+        "bytes as that type",
         Kind::repeated},
        {"steps", "N", "Launch this many times, with the data staying on the device"},
        {"swap", "PARAM,PARAM", "Exchange two arrays between steps", Kind::repeated},

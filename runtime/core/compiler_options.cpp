@@ -75,6 +75,14 @@ source::Defines macros_of(const BuildOptions& options, bool with_cuda_options) {
   return macros;
 }
 
+std::vector<std::string> undefined_macros(std::string_view text) {
+  std::vector<std::string> names;
+  for (const auto& [letter, value] : sorted_options(text).preprocessor) {
+    if (letter == 'U') names.push_back(value);
+  }
+  return names;
+}
+
 std::vector<std::string> other_options(std::string_view text) { return sorted_options(text).others; }
 
 std::vector<std::filesystem::path> include_folders_of(const BuildOptions& options, bool angled) {

@@ -10,6 +10,9 @@ namespace polykern::core {
 /// The macros that a build starts with: those of the option strings, then `defines`.
 source::Defines macros_of(const BuildOptions& options, bool with_cuda_options);
 
+/// The names after -U, which may be those of predefined macros.
+std::vector<std::string> undefined_macros(std::string_view text);
+
 /// The words of an option string, without -D, -U and -I.
 std::vector<std::string> other_options(std::string_view text);
 

@@ -91,6 +91,7 @@ class Module {
   virtual std::unique_ptr<Entry> entry(const std::string& name) const = 0;
   /// What `Driver::load` takes; empty if there is nothing worth keeping.
   virtual std::string binary() const = 0;
+  virtual std::size_t global_variable_bytes() const { return 0; }
   /// What the compiler said, if it was compiled rather than loaded.
   virtual std::string warnings() const { return {}; }
 };

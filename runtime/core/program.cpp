@@ -198,6 +198,8 @@ KernelDeclaration Kernel::declaration() const {
   return declared;
 }
 
+std::size_t Program::global_variable_bytes() const { return state_->program->global_variable_bytes(); }
+
 std::vector<std::string> Program::kernel_names() const { return state_->program->kernel_names(); }
 
 }  // namespace polykern

@@ -20,6 +20,7 @@ class BuiltProgram {
                std::vector<source::KernelSignature> signatures = {});
 
   std::vector<std::string> kernel_names() const;
+  std::size_t global_variable_bytes() const { return module_->global_variable_bytes(); }
   Entry& entry(const std::string& name);
   /// Null if it is not known.
   const source::KernelSignature* signature(std::string_view name) const;

@@ -69,6 +69,7 @@ class Module final : public core::Module {
   std::string binary() const override {
     return instrumentation_ == Instrumentation::none ? library_.serialized() : "";
   }
+  std::size_t global_variable_bytes() const override { return library_.global_variable_bytes; }
   std::string warnings() const override { return library_.warnings; }
 
  private:
@@ -88,7 +89,7 @@ class Module final : public core::Module {
 
 core::Specialization Entry::specialization_for(const Range& range,
                                                std::span<const Argument> arguments) const {
-  if (library->has_global_variables) return {};  // a second build would have its own
+  if (library->global_variable_bytes != 0) return {};  // a second build would have its own
   const bool has_wide_ids =
       range.global[0] > INT_MAX || core::offset_along(range, 0) > INT_MAX - range.global[0];
   const auto is_aliased = [&](const Argument& argument) { return core::is_also_output(argument, arguments); };

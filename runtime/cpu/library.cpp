@@ -15,7 +15,7 @@ namespace polykern::cpu {
 
 POLYKERN_JSON(KernelLibrary::Function, parameters, required_group, waits, local_bytes, frame_bytes,
               stack_bytes, refusal)
-POLYKERN_JSON(KernelLibrary, code, functions, has_global_variables, flushes_denormals)
+POLYKERN_JSON(KernelLibrary, code, functions, global_variable_bytes, flushes_denormals)
 
 namespace {
 
@@ -118,7 +118,7 @@ KernelLibrary compile_library(const core::BuildRequest& request, const Toolchain
   if (!log.empty()) core::log(LogLevel::info, "building {} for the host:\n{}", request.name, log);
 
   KernelLibrary library{.code = os::read_file(object),
-                        .has_global_variables = !translation.global_variables.empty(),
+                        .global_variable_bytes = translation.global_variable_bytes,
                         .flushes_denormals = translation.options.flushes_denormals,
                         .warnings = translation.warnings.append(log)};
   for (translate::Kernel& kernel : translation.kernels) {

@@ -21,7 +21,7 @@ struct KernelLibrary {
 
   std::string code;
   std::map<std::string, Function> functions;
-  bool has_global_variables = false;
+  std::size_t global_variable_bytes = 0;
   bool flushes_denormals = false;
   std::string warnings{};  ///< They are not stored.
 

@@ -50,7 +50,7 @@ class Module final : public core::Module {
                    .registers = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
                    .spilled_bytes = function.resources.spilled_bytes};
     entry->translated = entry->takes_offset = image_.translated;
-    entry->takes_any_format = image_.takes_any_format;
+    entry->takes_any_format = image_.global_variable_bytes != 0;
     if (const auto& group = function.required_group; group[0] != 0)
       entry->required_group = {group[0], group[1], group[2]};
     // Shared memory beyond 48 KiB is opt-in.
@@ -60,6 +60,7 @@ class Module final : public core::Module {
     return entry;
   }
 
+  std::size_t global_variable_bytes() const override { return image_.global_variable_bytes; }
   std::string binary() const override { return image_.serialized(); }
 
  private:

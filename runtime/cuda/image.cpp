@@ -9,7 +9,7 @@
 namespace polykern::cuda {
 namespace {
 
-constexpr std::string_view kImageFormat = "polykern image 2";
+constexpr std::string_view kImageFormat = "polykern image 3";
 
 // The one list of what is stored of a function, for writing and for reading.
 template <class Function, class Visit>
@@ -64,7 +64,7 @@ std::string Image::serialized() const {
   const auto write = [&](const auto& field) { bytes += fmt::format("{}", field) + '\0'; };
   write(kImageFormat);
   write(translated);
-  write(takes_any_format);
+  write(global_variable_bytes);
   write(functions.size());
   for (const auto& [name, function] : functions) {
     write(name);
@@ -79,7 +79,7 @@ Image Image::deserialized(std::string_view bytes) {
   Image image;
   std::size_t count = 0;
   reader.read(image.translated);
-  reader.read(image.takes_any_format);
+  reader.read(image.global_variable_bytes);
   reader.read(count);
   for (; count > 0; --count) {
     Function& function = image.functions[std::string(reader.text())];

@@ -103,7 +103,7 @@ Input opencl_input(const core::BuildRequest& request, int version) {
   }
   Input input{std::move(source.text),
               std::move(source.options),
-              {.translated = true, .takes_any_format = source.takes_any_format}};
+              {.translated = true, .global_variable_bytes = source.global_variable_bytes}};
   input.image.warnings = std::move(source.warnings);
   for (translate::Kernel& kernel : source.kernels) {
     input.image.functions[kernel.name] = {

@@ -24,7 +24,7 @@ struct Image {
   std::string code;
   std::map<std::string, Function> functions;  ///< A kernel that is not listed is `extern "C"`.
   bool translated = false;                    ///< It was OpenCL C.
-  bool takes_any_format = false;              ///< See TranslatedSource.
+  std::size_t global_variable_bytes = 0;      ///< See TranslatedSource.
   std::string warnings{};                     ///< The compiler's. They are not stored.
 
   std::vector<std::string> kernel_names() const;

@@ -82,6 +82,8 @@ source::Defines macros_for(const BuildOptions& given, const Target& target) {
       macros.emplace_back("__opencl_c_" + feature, "1");
   }
   std::ranges::copy(target.macros, std::back_inserter(macros));
+  for (const std::string& name : core::undefined_macros(given.opencl_options))
+    std::erase_if(macros, [&](const auto& macro) { return macro.first == name; });
   std::ranges::copy(core::macros_of(given, target.is_cuda), std::back_inserter(macros));
   return macros;
 }

@@ -63,6 +63,21 @@ std::string reach(const Definition& root, Definitions& needed) {
   return {};
 }
 
+/// Those that are needed, with each variable after those that its initializer names, perhaps in another unit.
+std::vector<const Definition*> in_order_of_use(const std::vector<const Definition*>& all,
+                                               Definitions needed) {
+  std::vector<const Definition*> ordered;
+  const auto add = [&](const auto& add_first, const Definition* definition) -> void {
+    if (needed.erase(definition) == 0) return;
+    if (!is_function(*definition)) {
+      for (const auto& use : definition->uses) add_first(add_first, use.first);
+    }
+    ordered.push_back(definition);
+  };
+  for (const Definition* definition : all) add(add, definition);
+  return ordered;
+}
+
 Needs needs_of(const Definition& function) {
   Definitions reached;
   reach(function, reached);
@@ -226,8 +241,7 @@ Program::Printed Program::print(const Target& target, const core::Specialization
   std::string variables;
   std::string functions;
   std::size_t constant_bytes = 0;
-  for (const Definition* definition : defined_) {
-    if (!needed.contains(definition)) continue;
+  for (const Definition* definition : in_order_of_use(defined_, needed)) {
     const Type& type = definition->type;
     if (is_function(*definition)) {
       const std::string head = directive_at(*definition->place) + function_head(*definition);
@@ -247,7 +261,10 @@ Program::Printed Program::print(const Target& target, const core::Specialization
         bytes_in(type) + std::max({alignment_of(type), definition->alignment, std::size_t{16}});
     const bool fits = is_constant && constant_bytes + bytes <= target.constant_bytes;
     constant_bytes += fits ? bytes : 0;
-    if (!is_constant) printed.translation.global_variables.push_back(definition->symbol);
+    if (!is_constant) {
+      printed.translation.global_variables.push_back(definition->symbol);
+      printed.translation.global_variable_bytes += bytes_in(type);
+    }
     variables += fmt::format(
         "{}{}{} {} = {};\n", directive_at(*definition->place), alignment_prefix(type, definition->alignment),
         fits ? "CL_CONSTANT" : "CL_GLOBAL", spelled(type, definition->symbol), *definition->text);

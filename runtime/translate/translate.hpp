@@ -81,6 +81,7 @@ struct Translation {
   /// The symbols of those that may be written. A second build would have its own, so a program with any is
   /// never specialized.
   std::vector<std::string> global_variables;
+  std::size_t global_variable_bytes = 0;
   CompilerOptions options;  ///< As the request and the source's pragmas leave them.
   std::string warnings;
 };

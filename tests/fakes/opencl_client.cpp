@@ -121,6 +121,32 @@ void steps() {
   print_sum(y);
 }
 
+// Each device gives other last bits and other padding, as real ones do.
+void layouts() {
+  const cl_program odd = built(from_source(R"(
+    #if defined __opencl_c_int64 && defined __FAST_RELAXED_MATH__ && __OPENCL_VERSION__ >= 200
+    #if defined __POLYKERN_HOST__ || defined __POLYKERN_CUDA__
+    #define NOISE 1
+    #else
+    #define NOISE 0
+    #endif
+    #define ONE as_float(0x3f800000 + NOISE)
+    typedef struct { char tag; float value; } Tagged;
+    kernel void padded(global float3* three, global Tagged* tagged, global uint* bits, float nan) {
+      *(global float4*)three = (float4)(1, 2, ONE, NOISE);
+      ((global char*)tagged)[1] = NOISE;
+      tagged->value = ONE;
+      *bits = as_uint(nan);
+    }
+    kernel void bytes(global uchar* y) { *(global float*)y = ONE; }
+    kernel void tag(global Tagged* tagged) { tagged->tag = NOISE; }
+    #endif)"),
+                               "-cl-std=CL3.0 -cl-fast-relaxed-math");
+  for (const cl_kernel each : {kernel(odd, "padded", buffer(), buffer(), buffer(), 0x7fc00123),
+                               kernel(odd, "bytes", buffer()), kernel(odd, "tag", buffer())})
+    check(clEnqueueTask(queue, each, 0, nullptr, nullptr));
+}
+
 void wasteful() {
   const cl_mem y = buffer(0, std::vector<float>(kCount));
   const cl_kernel bump = kernel(built(from_source(kSource)), "bump", y);
@@ -289,6 +315,7 @@ void forks() {
 int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> scenes{{"devices", show_devices},
                                                             {"steps", steps},
+                                                            {"layouts", layouts},
                                                             {"wasteful", wasteful},
                                                             {"times", asks_for_times},
                                                             {"arguments", every_argument},

@@ -103,6 +103,19 @@ TEST_CASE("a binary is traced to a source that any capture saw, and is otherwise
   check_fails(command("capture -o third", program), 0, {"kept was not saved", "clear the program's cache"});
 }
 
+TEST_CASE("a replay follows the device's macros, and compares fields, not padding") {
+  const Desk desk;
+  with_client(desk, "capture -o saved", "layouts");
+  const std::string compare = "compare -d openmp --seconds 0.001 saved/";
+  check_mentions(desk(compare + "001-padded").output, {"no answer differs\n"});
+  check_mentions(desk(compare + "002-bytes").errors,
+                 {"as floats the bytes of y agree", "--compare-by y=f32"});
+  CHECK(desk(compare + "002-bytes --compare-by y=f32").status == 0);
+  CHECK(desk(compare + "003-tag").status == 1);
+  desk.folder.write("broken.cl", "kernel void tag(global int* y) { mistake }");
+  check_mentions(desk(compare + "003-tag broken.cl").output, {"some launches did not run"});
+}
+
 TEST_CASE("a damaged capture is refused by the name of the file") {
   const Desk desk;
   with_client(desk, "capture -o whole", "steps");

@@ -109,17 +109,25 @@ ExitStatus compare_capture(Invocation& invocation) {
   };
   const Replay replay = compare(invocation.runtime().devices(invocation.selector("all")), launches,
                                 invocation.real("seconds", 0.5), invocation.monitor);
-  Table table{{"launch", "fastest", "differs on"}};
+  Table table{{"launch", "fastest", "differs on", "did not run on"}};
+  bool ran_everywhere = true;
   Json listed = Json::array();
-  for (const auto& [name, kernel, fastest, differs_on] : replay.launches) {
-    table.rows.push_back(
-        {name, fastest.empty() ? "-" : fastest, fmt::to_string(fmt::join(differs_on, ", "))});
-    listed.push_back({{"name", name}, {"kernel", kernel}, {"fastest", fastest}, {"differs_on", differs_on}});
+  for (const auto& [name, kernel, fastest, differs_on, failed_on] : replay.launches) {
+    table.rows.push_back({name, fastest.empty() ? "-" : fastest, fmt::to_string(fmt::join(differs_on, ", ")),
+                          fmt::to_string(fmt::join(failed_on, ", "))});
+    ran_everywhere &= failed_on.empty();
+    listed.push_back({{"name", name},
+                      {"kernel", kernel},
+                      {"fastest", fastest},
+                      {"differs_on", differs_on},
+                      {"failed_on", failed_on}});
   }
   const Replay::Launch* const first = replay.first_difference();
   console.print(to_text(table));
   console.print(first == nullptr
-                    ? "no answer differs\n"
+                    ? (ran_everywhere
+                           ? "no answer differs\n"
+                           : "no answer differs where one was given, but some launches did not run\n")
                     : fmt::format("the first kernel whose answer differs is {} ({}), on {}\n", first->kernel,
                                   first->name, fmt::join(first->differs_on, ", ")));
   console.add("launches", listed);

@@ -19,13 +19,14 @@ Layout Layout::moved_by(const Box& origin) const {
 std::size_t Layout::end_of(const Box& box) const { return moved_by({box[0], box[1] - 1, box[2] - 1}).offset; }
 
 // The rows of each rise, so one pass over both finds any two that meet.
-bool overlap(const Layout& first, const Layout& second, const Box& box) {
-  if (first.end_of(box) <= second.offset || second.end_of(box) <= first.offset) return false;
-  const std::size_t rows = box[1] * box[2];
-  for (std::size_t first_row = 0, second_row = 0; first_row < rows && second_row < rows;) {
-    const std::size_t one = first.offset_of_row(box, first_row);
-    const std::size_t other = second.offset_of_row(box, second_row);
-    if (one < other + box[0] && other < one + box[0]) return true;
+bool overlap(const Layout& first, const Box& first_box, const Layout& second, const Box& second_box) {
+  if (first.end_of(first_box) <= second.offset || second.end_of(second_box) <= first.offset) return false;
+  std::size_t first_row = 0;
+  std::size_t second_row = 0;
+  while (first_row < first_box[1] * first_box[2] && second_row < second_box[1] * second_box[2]) {
+    const std::size_t one = first.offset_of_row(first_box, first_row);
+    const std::size_t other = second.offset_of_row(second_box, second_row);
+    if (one < other + second_box[0] && other < one + first_box[0]) return true;
     ++(one < other ? first_row : second_row);
   }
   return false;

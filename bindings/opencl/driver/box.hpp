@@ -34,7 +34,7 @@ struct Layout {
 };
 
 /// Whether two boxes in one memory share a byte.
-bool overlap(const Layout& first, const Layout& second, const Box& box);
+bool overlap(const Layout& first, const Box& first_box, const Layout& second, const Box& second_box);
 
 void copy_box(std::byte* to, const Layout& to_layout, const std::byte* from, const Layout& from_layout,
               const Box& box);

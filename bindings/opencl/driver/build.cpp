@@ -1,6 +1,7 @@
 // Compiling, linking and building. Each is done when its call returns, and its callback has been called.
 #include <polykern/error.hpp>
 
+#include "options.hpp"
 #include "program.hpp"
 
 namespace polykern::icd {
@@ -9,58 +10,12 @@ namespace {
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 using Headers = std::map<std::string, std::string>;
 
-class Options {
- public:
-  explicit Options(const char* given) : text(given != nullptr ? given : "") {
-    bool is_quoted = false;
-    words_.emplace_back();
-    for (const char letter : text) {
-      is_quoted = is_quoted != (letter == '"');
-      if (is_quoted || static_cast<unsigned char>(letter) > ' ') {
-        words_.back() += letter;
-      } else {
-        words_.emplace_back();
-      }
-    }
-    std::erase(words_, "");
-  }
-
-  bool has(std::string_view word) const { return std::ranges::count(words_, word) != 0; }
-
-  /// Programs pass options for the vendor whose name they see, so what has the form of one gets only a
-  /// warning.
-  bool suit_compiler() const {
-    constexpr std::array kStarts{"-D", "-U", "-I", "-cl-", "-w", "-W", "-g", "-O", "-f", "-m", "-nv-"};
-    constexpr std::array kStandards{"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0",
-                                    "-cl-std=CL3.0"};
-    for (auto word = words_.begin(); word != words_.end(); ++word) {
-      if (std::ranges::none_of(kStarts, [&](const char* start) { return word->starts_with(start); }))
-        return false;
-      if (word->starts_with("-cl-std=") && std::ranges::count(kStandards, *word) == 0) return false;
-      const bool takes_next = *word == "-D" || *word == "-U" || *word == "-I";
-      if (takes_next && ++word == words_.end()) return false;
-    }
-    return true;
-  }
-
-  /// Those about arithmetic only permit, so they may go unused.
-  bool suit_linker() const {
-    const auto is_known = [](const std::string& word) {
-      return word == "-create-library" || word == "-enable-link-options" || word == "-g" ||
-             word.starts_with("-cl-");
-    };
-    return std::ranges::all_of(words_, is_known) && (has("-create-library") || !has("-enable-link-options"));
-  }
-
-  const std::string text;
-
- private:
-  std::vector<std::string> words_;
-};
-
 void compile(Build& build, Device& device, const std::string& source, const Options& options,
              const Headers& headers) {
-  ProgramUnit unit = device.engine.compile(source, "-D__OPENCL_VERSION__=300 " + options.text, headers);
+  // The macros must agree with what the device reports.
+  const std::string as_reported = device.has_concurrent_sub_groups() ? "" : " -Ucl_khr_subgroups";
+  ProgramUnit unit =
+      device.engine.compile(source, "-D__OPENCL_VERSION__=300" + as_reported + ' ' + options.text, headers);
   if (!options.has("-w")) build.log = unit.warnings;
   if (options.has("-Werror") && !build.log.empty())
     throw BuildError("error: with -Werror, a warning is an error");

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <polykern/error.hpp>
 
+#include "callbacks.hpp"
 #include "queue.hpp"
 
 namespace polykern::icd {
@@ -34,68 +35,70 @@ std::shared_ptr<Command> Command::end_of_stream(Queue& queue) {
 void Command::submit(std::vector<Dependency> dependencies, bool caller_will_wait) {
   dependencies_ = std::move(dependencies);
   bool would_block = takes_turns_ || (work_.kind != Work::Kind::marker && !goes_to_stream());
-  for (const Dependency& dependency : dependencies_) {
-    Command& earlier = *dependency.command;
-    if (!earlier.is_issued_) earlier.add_dependent(*this);
-    if (earlier.status_ > CL_COMPLETE && (!goes_to_stream() || earlier.device_ != device_))
-      would_block = true;
+  for (const auto& [earlier, passes_failure] : dependencies_) {
+    if (!earlier->is_issued_) earlier->add_dependent({shared_from_this(), passes_failure});
+    const cl_int status = earlier->status_;
+    if (status < 0 && passes_failure) fail_with_dependents(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    if (status > CL_COMPLETE && (!goes_to_stream() || earlier->device_ != device_)) would_block = true;
   }
   if (--unissued_ != 0) return;
   if (would_block && !caller_will_wait) return run_on_worker();
   if (const std::optional<Failure> failure = run()) throw Failure(*failure);
 }
 
-void Command::add_dependent(Command& later) {
+void Command::add_dependent(const Dependency& later) {
   const std::scoped_lock lock(mutex_);
   if (is_issued_) return;
-  dependents_.push_back(later.shared_from_this());
-  ++later.unissued_;
+  dependents_.push_back(later);
+  ++later.command->unissued_;
 }
 
 void Command::run_on_worker() {
-  device_->worker.post([command = shared_from_this()] { command->run(); });
+  const bool has_copy_engines = device_->is_asynchronous();
+  Worker& worker = has_copy_engines && work_.kind == Work::Kind::read    ? device_->reader
+                   : has_copy_engines && work_.kind == Work::Kind::write ? device_->writer
+                                                                         : device_->worker;
+  worker.post([command = shared_from_this()] { command->run(); });
 }
 
 bool Command::follows_in_stream(const Command& earlier) const {
   return goes_to_stream() && earlier.device_ == device_ && earlier.place_in_stream_ != 0;
 }
 
-// False if one in its wait list failed.
-bool Command::await_dependencies() {
-  bool may_run = true;
-  for (const auto& [earlier, passes_failure] : std::exchange(dependencies_, {})) {
-    const cl_int status = follows_in_stream(*earlier) ? earlier->status_.load() : earlier->wait();
-    if (status < 0 && passes_failure) may_run = false;
+void Command::await_dependencies(bool trusts_stream) {
+  for (const auto& [earlier, passes_failure] : dependencies_) {
+    if (!trusts_stream || !follows_in_stream(*earlier)) earlier->await_end();
+    if (earlier->status_ < 0 && passes_failure)
+      fail_with_dependents(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   }
-  return may_run;
 }
 
 std::optional<Failure> Command::run() noexcept {
   std::optional<Failure> failure;
-  cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   try {
-    if (await_dependencies()) {
-      if (is_timed_) times_.submitted = nanoseconds_at();
-      advance(goes_to_stream() ? CL_SUBMITTED : CL_RUNNING);
-      std::unique_lock turn(turns_mutex, std::defer_lock);
-      if (takes_turns_) turn.lock();
-      if (goes_to_stream()) {
-        issue_to_stream();
-      } else if (work_.run) {
-        end_ = work_.run();
-        if (work_.prints) std::fflush(stdout);
-      }
-      if (is_timed_) times_.ended = nanoseconds_at();
-      status = goes_to_stream() ? CL_SUBMITTED : CL_COMPLETE;
-    }
+    await_dependencies(true);
+    if (status_ > CL_COMPLETE) perform();
   } catch (...) {
     failure = report_failure();
-    status = failure->code;
+    fail_with_dependents(failure->code);
   }
+  if (status_ < 0) await_dependencies(false);  // it is not in the stream, and the next one follows it alone
+  dependencies_.clear();
   work_.run = nullptr;  // first, so that the program's release of a buffer after its wait is the last one
-  advance(status);
+  if (!goes_to_stream()) advance(CL_COMPLETE);
   mark_issued();
   return failure;
+}
+
+void Command::perform() {
+  if (is_timed_) times_.submitted = nanoseconds_at();
+  advance(goes_to_stream() ? CL_SUBMITTED : CL_RUNNING);
+  std::unique_lock turn(turns_mutex, std::defer_lock);
+  if (takes_turns_) turn.lock();
+  if (goes_to_stream()) return issue_to_stream();
+  if (work_.run) end_ = work_.run();
+  if (work_.prints) std::fflush(stdout);
+  if (is_timed_) times_.ended = nanoseconds_at();
 }
 
 void Command::issue_to_stream() {
@@ -121,39 +124,52 @@ Failure Command::report_failure() const {
 }
 
 // Statuses only fall, and stop at CL_COMPLETE or an error.
-void Command::advance(cl_int status) {
-  std::vector<Callback> due;
-  {
-    const std::scoped_lock lock(mutex_);
-    if (status_ <= CL_COMPLETE || status >= status_) return;
-    status_ = status;
-    for (Callback& callback : std::exchange(callbacks_, {}))
-      (callback.status >= status ? due : callbacks_).push_back(std::move(callback));
+bool Command::advance(cl_int status) {
+  const std::scoped_lock lock(mutex_);
+  if (status_ <= CL_COMPLETE || status >= status_) return false;
+  status_ = status;
+  std::ranges::stable_sort(callbacks_, {}, &Callback::status);
+  for (; !callbacks_.empty() && callbacks_.back().status >= status; callbacks_.pop_back())
+    call_back(
+        std::bind_front(std::move(callbacks_.back().call), status < 0 ? status : callbacks_.back().status));
+  if (status < 0) changed_.notify_all();
+  return true;
+}
+
+// They fail at once, but keep their places in their queues.
+void Command::fail_with_dependents(cl_int code) {
+  for (std::vector pending{shared_from_this()}; !pending.empty();
+       code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+    const std::shared_ptr<Command> command = std::move(pending.back());
+    pending.pop_back();
+    if (!command->advance(code)) continue;
+    const std::scoped_lock lock(command->mutex_);
+    for (const auto& [later, passes_failure] : command->dependents_) {
+      if (passes_failure) pending.push_back(later);
+    }
   }
-  std::ranges::stable_sort(due, std::greater(), &Callback::status);
-  for (const Callback& callback : due) callback.call(status < 0 ? status : callback.status);
 }
 
 void Command::mark_issued() {
   std::unique_lock lock(mutex_);
   is_issued_ = true;
-  const std::vector<std::shared_ptr<Command>> dependents = std::move(dependents_);
+  const std::vector<Dependency> dependents = std::move(dependents_);
   const bool needs_watching = !callbacks_.empty();
   lock.unlock();
-  issued_.notify_all();
+  changed_.notify_all();
   if (needs_watching) watch();
-  for (const std::shared_ptr<Command>& dependent : dependents) {
-    if (--dependent->unissued_ == 0) dependent->run_on_worker();
+  for (const Dependency& dependent : dependents) {
+    if (--dependent.command->unissued_ == 0) dependent.command->run_on_worker();
   }
 }
 
 void Command::watch() {
-  device_->watcher.post([command = shared_from_this()] { command->wait(); });
+  device_->watcher.post([command = shared_from_this()] { command->await_end(); });
 }
 
 bool Command::set_by_user(cl_int status) {
   if (is_set_by_user_.test_and_set()) return false;
-  advance(status);
+  status < 0 ? fail_with_dependents(status) : void(advance(status));
   mark_issued();
   return true;
 }
@@ -161,9 +177,18 @@ bool Command::set_by_user(cl_int status) {
 cl_int Command::wait() {
   if (!is_issued_) {
     std::unique_lock lock(mutex_);
-    issued_.wait(lock, [&] { return is_issued_.load(); });
+    changed_.wait(lock, [&] { return is_issued_ || status_ < 0; });
   }
-  if (status_ <= CL_COMPLETE) return status_;
+  if (is_issued_) await_end();
+  return status_;
+}
+
+void Command::await_end() {
+  if (!is_issued_) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return is_issued_.load(); });
+  }
+  if (status_ <= CL_COMPLETE) return;
   std::atomic<std::uint64_t>& retired = device_->stream.retired;
   try {
     if (retired < place_in_stream_) end_.wait();
@@ -178,7 +203,6 @@ cl_int Command::wait() {
   } catch (...) {
     advance(report_failure().code);
   }
-  return status_;
 }
 
 cl_int Command::status() {

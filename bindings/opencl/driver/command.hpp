@@ -11,7 +11,8 @@ class Queue;
 /// What a command does.
 struct Work {
   enum class Kind : std::uint8_t {
-    on_host,   ///< It is done when `run` returns, on any device.
+    read,      ///< To the host. It is done when `run` returns, on any device.
+    write,     ///< Likewise, from the host.
     transfer,  ///< A copy or fill within the device.
     launch,    ///< Its event has its times.
     marker,    ///< It has no `run`.
@@ -54,10 +55,12 @@ class Command : public std::enable_shared_from_this<Command> {
 
   /// CL_COMPLETE, or an error.
   cl_int wait();
+  /// Unlike `wait`, it does not return early for a failed command that is still behind others in its queue.
+  void await_end();
   cl_int status();
   bool is_issued() const { return is_issued_; }
   /// Without asking the device.
-  bool is_known_to_be_over() const { return status_ <= CL_COMPLETE; }
+  bool is_known_to_be_over() const { return is_issued_ && status_ <= CL_COMPLETE; }
   /// Calls it, with `status` or the error, once the command has got that far.
   void when(cl_int status, std::function<void(cl_int)> callback);
   /// Of a timed command that is complete.
@@ -69,15 +72,20 @@ class Command : public std::enable_shared_from_this<Command> {
     std::function<void(cl_int)> call;
   };
 
-  bool goes_to_stream() const { return device_->is_asynchronous() && work_.kind != Work::Kind::on_host; }
+  bool goes_to_stream() const {
+    return device_->is_asynchronous() && work_.kind != Work::Kind::read && work_.kind != Work::Kind::write;
+  }
   bool follows_in_stream(const Command& earlier) const;
   /// Returns its own failure, if it had one.
   std::optional<Failure> run() noexcept;
-  void add_dependent(Command& later);
+  void perform();
+  void add_dependent(const Dependency& later);
   void run_on_worker();
-  bool await_dependencies();
+  void await_dependencies(bool trusts_stream);
   void issue_to_stream();
-  void advance(cl_int status);
+  /// False if it is past that already.
+  bool advance(cl_int status);
+  void fail_with_dependents(cl_int code);
   void mark_issued();
   void watch();
   Failure report_failure() const;
@@ -96,10 +104,10 @@ class Command : public std::enable_shared_from_this<Command> {
   pk::Event end_;
 
   std::mutex mutex_;
-  std::condition_variable issued_;
+  std::condition_variable changed_;
   std::atomic<bool> is_issued_{false};
   std::atomic<cl_int> status_{CL_QUEUED};
-  std::vector<std::shared_ptr<Command>> dependents_;
+  std::vector<Dependency> dependents_;
   std::vector<Callback> callbacks_;
   std::atomic_flag is_set_by_user_;
   std::once_flag has_device_times_;

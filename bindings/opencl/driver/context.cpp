@@ -32,6 +32,13 @@ std::size_t Context::largest_buffer() const {
   return std::ranges::max(devices, {}, &Device::largest_buffer)->largest_buffer();
 }
 
+void Context::require_not_forked() const {
+  if (!Worker::were_lost_in_fork()) return;
+  report({CL_OUT_OF_RESOURCES,
+          "OpenCL cannot be used after a fork: exec a new process, or fork before the first command"});
+  throw Failure{CL_OUT_OF_RESOURCES};
+}
+
 void Context::report(const Failure& failure) const {
   complain(failure.reason);
   if (listener_ != nullptr) listener_(failure.reason.c_str(), nullptr, 0, user_data_);

@@ -17,6 +17,8 @@ class Context : public Object<Context, cl_context, CL_INVALID_CONTEXT> {
   bool is_on_host() const;
   bool has_several_memories() const { return devices.size() > 1 && !is_on_host(); }
   std::size_t largest_buffer() const;
+  /// Throws in a child after a fork, where a command would never run.
+  void require_not_forked() const;
   /// Tells the program's callback and standard error why a command failed.
   void report(const Failure& failure) const;
 

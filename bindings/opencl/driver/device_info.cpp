@@ -33,14 +33,11 @@ enum : cl_device_info { kNvidiaCopyEngines = 0x4007, kNvidiaPciBus, kNvidiaPciSl
 
 bool is_cuda(const DeviceInfo& info) { return info.capabilities().builds_cuda; }
 
-std::vector<std::string> extensions_of(const DeviceInfo& info) {
-  std::vector<std::string> names = info.extensions;
+std::vector<std::string> extensions_of(const Device& device) {
+  std::vector<std::string> names = device.info.extensions;
   names.emplace_back("cl_khr_icd");
-  if (is_cuda(info)) {
-    names.emplace_back("cl_nv_device_attribute_query");  // libraries choose their tuning by it
-  } else {
-    std::erase(names, "cl_khr_subgroups");  // it promises that sub-groups do not take turns
-  }
+  if (is_cuda(device.info)) names.emplace_back("cl_nv_device_attribute_query");  // libraries tune by it
+  if (!device.has_concurrent_sub_groups()) std::erase(names, "cl_khr_subgroups");
   return names;
 }
 
@@ -124,8 +121,8 @@ void api::clGetDeviceInfo(cl_device_id handle, cl_device_info name, std::size_t 
     case CL_DEVICE_OPENCL_C_VERSION:          return answer.text("OpenCL C 1.2 polykern");
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:     return answer.list(language_versions());
     case CL_DEVICE_OPENCL_C_FEATURES:         return answer.list(with_version(kLanguageFeatures, "__opencl_c_", kOpenClVersion));
-    case CL_DEVICE_EXTENSIONS:                return answer.text(fmt::to_string(fmt::join(extensions_of(info), " ")));
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION:   return answer.list(with_version(extensions_of(info), "", CL_MAKE_VERSION(1, 0, 0)));
+    case CL_DEVICE_EXTENSIONS:                return answer.text(fmt::to_string(fmt::join(extensions_of(device), " ")));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:   return answer.list(with_version(extensions_of(device), "", CL_MAKE_VERSION(1, 0, 0)));
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return answer.text("v0000-01-01-00");  // none
     case CL_DEVICE_REFERENCE_COUNT:           return answer.as<cl_uint>(1);
     case CL_DEVICE_AVAILABLE:
@@ -142,7 +139,7 @@ void api::clGetDeviceInfo(cl_device_id handle, cl_device_info name, std::size_t 
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:       return answer.as<std::size_t>(info.max_group_size);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return answer.as<std::size_t>(info.warp_width);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:        return answer.as<cl_uint>(info.max_group_size / info.warp_width);
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return answer.flag(is_cuda(info));
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return answer.flag(device.has_concurrent_sub_groups());
     case CL_DEVICE_EXECUTION_CAPABILITIES:    return answer.as<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:  return answer.as<cl_command_queue_properties>(kQueueProperties);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return answer.as<std::size_t>(is_cuda(info) ? 500 : 1);

@@ -1,6 +1,7 @@
 #include "event.hpp"
 
 #include "answer.hpp"
+#include "callbacks.hpp"
 
 namespace polykern::icd {
 
@@ -25,6 +26,7 @@ void api::clSetUserEventStatus(cl_event handle, cl_int status) {
   require(event->type == CL_COMMAND_USER, CL_INVALID_EVENT);
   require(status <= CL_COMPLETE, CL_INVALID_VALUE);
   require(event->command->set_by_user(status), CL_INVALID_OPERATION);
+  let_callbacks_finish();
 }
 
 void api::clRetainEvent(cl_event event) { Event::retain(event); }
@@ -32,8 +34,11 @@ void api::clReleaseEvent(cl_event event) { Event::release(event); }
 
 void api::clWaitForEvents(cl_uint count, const cl_event* handles) {
   bool all_complete = true;
-  for (const auto& event : Event::find_all(count, handles))
+  for (const auto& event : Event::find_all(count, handles)) {
+    event->context->require_not_forked();
     all_complete &= event->command->wait() == CL_COMPLETE;
+  }
+  let_callbacks_finish();
   require(all_complete, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 

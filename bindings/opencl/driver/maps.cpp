@@ -13,14 +13,17 @@ void* enqueue_map(Queue& queue, cl_command_type type, const Events& events, cl_b
   memory.require_host_access((flags & CL_MAP_READ) != 0, discards || (flags & CL_MAP_WRITE) != 0);
   std::byte* const mirror = memory.mirror();
   const Layout on_host = memory.mirror_layout.moved_by(origin);
+  const Memory::Mapping mapping{mirror + on_host.offset, region.layout, on_host, region.box,
+                                flags != CL_MAP_READ};
+  require(!mapping.writes || !memory.is_mapped_for_writing(region.layout, region.box), CL_INVALID_OPERATION);
   const auto read = [=, &device = queue.device] {
     if (!discards && mirror != region.memory->in_place)
       read_box(device, mirror, on_host, *region.memory, region.layout, region.box);
     return pk::Event();
   };
-  queue.enqueue(type, events, {Work::Kind::on_host, read}, is_blocking != CL_FALSE);
-  memory.add_mapping({mirror + on_host.offset, region.layout, on_host, region.box, flags != CL_MAP_READ});
-  return mirror + on_host.offset;
+  queue.enqueue(type, events, {Work::Kind::read, read}, is_blocking != CL_FALSE);
+  memory.add_mapping(mapping);
+  return mapping.pointer;
 }
 
 }  // namespace
@@ -63,7 +66,7 @@ void api::clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem object, void* 
   const bool copies = mapping.writes && memory->mirror() != memory->in_place;
   try {
     queue->enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, {count, awaited, event},
-                   copies ? Work{Work::Kind::on_host, write} : Work{});
+                   copies ? Work{Work::Kind::write, write} : Work{});
   } catch (...) {
     memory->add_mapping(mapping);
     throw;

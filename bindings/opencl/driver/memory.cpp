@@ -116,6 +116,13 @@ Memory::Mapping Memory::take_mapping(void* pointer) {
   return mapping;
 }
 
+bool Memory::is_mapped_for_writing(const Layout& layout, const Box& box) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(mappings_, [&](const Mapping& mapping) {
+    return mapping.writes && overlap(mapping.layout, mapping.box, layout, box);
+  });
+}
+
 cl_uint Memory::map_count() {
   const std::scoped_lock lock(mutex_);
   return static_cast<cl_uint>(mappings_.size());
@@ -149,6 +156,11 @@ cl_mem api::clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_creat
   const auto suits = [&](const Device* device) { return part->suits_alignment_of(*device); };
   require(std::ranges::any_of(whole->context->devices, suits), CL_MISALIGNED_SUB_BUFFER_OFFSET);
   return part->publish();
+}
+
+// No memory object is a pipe.
+void api::clGetPipeInfo(cl_mem, cl_pipe_info, std::size_t, void*, std::size_t*) {
+  throw Failure{CL_INVALID_MEM_OBJECT};
 }
 
 void api::clRetainMemObject(cl_mem memory) { Memory::retain(memory); }

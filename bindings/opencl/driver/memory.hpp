@@ -66,6 +66,7 @@ class Memory : public Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   void add_mapping(const Mapping& mapping);
   /// Throws CL_INVALID_VALUE if no map returned the pointer.
   Mapping take_mapping(void* pointer);
+  bool is_mapped_for_writing(const Layout& layout, const Box& box);
   cl_uint map_count();
 
   // In this order, so that the program hears of its end once its bytes are gone, and before its parent's.

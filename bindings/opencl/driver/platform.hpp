@@ -25,13 +25,17 @@ class Device : public Object<Device, cl_device_id, CL_INVALID_DEVICE> {
 
   /// Half of the memory, since a program may take this much at its word.
   std::size_t largest_buffer() const { return std::min(engine.largest_buffer(), info.memory_bytes / 2); }
+  /// Which cl_khr_subgroups promises. On the host they take turns.
+  bool has_concurrent_sub_groups() const { return !info.capabilities().runs_host_code; }
   bool is_asynchronous() const { return info.capabilities().is_asynchronous; }
 
   const pk::Device engine;
   const DeviceInfo& info;
   const cl_device_type type;
-  Worker worker;   ///< Runs the commands that must not hold their callers up.
-  Worker watcher;  ///< Waits for those that have callbacks.
+  Worker worker;  ///< Runs the commands that must not hold their callers up.
+  Worker reader;  ///< These two take a GPU's reads and writes from it, so that all three overlap.
+  Worker writer;
+  Worker watcher;  ///< Waits for the commands that have callbacks.
 
   /// The device's own queue, which is in order and serves all of the program's.
   struct Stream {

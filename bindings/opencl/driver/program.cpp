@@ -41,6 +41,7 @@ Executable::Executable(pk::Program linked, const std::vector<ProgramUnit>& units
     : kernel_names(linked.kernel_names()),
       may_print(std::ranges::any_of(
           units, [](const ProgramUnit& unit) { return unit.text.find("printf") != std::string::npos; })),
+      global_variable_bytes(linked.global_variable_bytes()),
       program_(std::move(linked)) {}
 
 const Executable::Entry& Executable::entry(const std::string& name) {
@@ -194,7 +195,7 @@ void api::clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_progr
     case CL_PROGRAM_BUILD_OPTIONS: return answer.text(build->options);
     case CL_PROGRAM_BUILD_LOG:     return answer.text(build->log);
     case CL_PROGRAM_BINARY_TYPE:   return answer.as<cl_program_binary_type>(build->binary.type);
-    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return answer.as<std::size_t>(0);  // not counted
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return answer.as<std::size_t>(build->executable ? build->executable->global_variable_bytes : 0);
     default:                       throw Failure{CL_INVALID_VALUE};
       // clang-format on
   }

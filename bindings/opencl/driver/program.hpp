@@ -20,6 +20,7 @@ class Executable {
 
   const std::vector<std::string> kernel_names;
   const bool may_print;
+  const std::size_t global_variable_bytes;
 
  private:
   pk::Program program_;

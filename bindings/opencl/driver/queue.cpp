@@ -1,6 +1,7 @@
 #include "queue.hpp"
 
 #include "answer.hpp"
+#include "callbacks.hpp"
 #include "event.hpp"
 
 namespace polykern::icd {
@@ -21,13 +22,7 @@ void Queue::enqueue(cl_command_type type, const Events& events, Work work, bool 
     require(event->context == context, CL_INVALID_CONTEXT);
     dependencies.push_back({event->command, true});
   }
-  if (Worker::were_lost_in_fork()) {
-    const Failure failure{
-        CL_OUT_OF_RESOURCES,
-        "OpenCL cannot be used after a fork: exec a new process, or fork before the first command"};
-    context->report(failure);
-    throw Failure(failure);
-  }
+  context->require_not_forked();
   const auto command = std::make_shared<Command>(*this, std::move(work), is_timed(events));
   place(command, type, dependencies);
   try {
@@ -38,6 +33,7 @@ void Queue::enqueue(cl_command_type type, const Events& events, Work work, bool 
   }
   if (is_blocking) {
     const cl_int status = command->wait();
+    let_callbacks_finish();
     throw_noted_failure();
     require(status == CL_COMPLETE, status);
   }
@@ -87,12 +83,14 @@ void Queue::place(const std::shared_ptr<Command>& command, cl_command_type type,
 }
 
 void Queue::finish() {
+  context->require_not_forked();
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Command> last = barrier();
   const std::vector<std::shared_ptr<Command>> unordered = unordered_;
   lock.unlock();
-  if (last) last->wait();
-  for (const std::shared_ptr<Command>& command : unordered) command->wait();
+  if (last) last->await_end();
+  for (const std::shared_ptr<Command>& command : unordered) command->await_end();
+  let_callbacks_finish();
   throw_noted_failure();
 }
 

@@ -15,7 +15,7 @@ void enqueue_read(Queue& queue, cl_command_type type, const Events& events, cl_b
   require(to != nullptr, CL_INVALID_VALUE);
   from.memory->require_host_access(true, false);
   queue.enqueue(type, events,
-                work_on(from.box, Work::Kind::on_host,
+                work_on(from.box, Work::Kind::read,
                         [=, &device = queue.device] {
                           read_box(device, static_cast<std::byte*>(to), to_layout, *from.memory, from.layout,
                                    from.box);
@@ -29,7 +29,7 @@ void enqueue_write(Queue& queue, cl_command_type type, const Events& events, cl_
   require(from != nullptr, CL_INVALID_VALUE);
   to.memory->require_host_access(false, true);
   queue.enqueue(type, events,
-                work_on(to.box, Work::Kind::on_host,
+                work_on(to.box, Work::Kind::write,
                         [=, &device = queue.device] {
                           write_box(device, *to.memory, to.layout, static_cast<const std::byte*>(from),
                                     from_layout, to.box);
@@ -43,8 +43,9 @@ void enqueue_copy(Queue& queue, cl_command_type type, const Events& events, cons
   const auto in_root = [](const Region& region) {
     return region.layout.moved_by({region.memory->offset_in_root(), 0, 0});
   };
-  require(&from.memory->root() != &to.memory->root() || !overlap(in_root(from), in_root(to), to.box),
-          CL_MEM_COPY_OVERLAP);
+  require(
+      &from.memory->root() != &to.memory->root() || !overlap(in_root(from), from.box, in_root(to), to.box),
+      CL_MEM_COPY_OVERLAP);
   queue.enqueue(type, events, work_on(to.box, Work::Kind::transfer, [=, &device = queue.device] {
                   return copy_box(device, *to.memory, to.layout, *from.memory, from.layout, to.box);
                 }));
@@ -84,7 +85,9 @@ Region packed_like(const Queue& queue, cl_mem buffer, std::size_t offset, const 
 }
 
 Layout layout_on_host(const Region& texels, std::size_t row_pitch, std::size_t slice_pitch) {
-  return texels.memory->image->layout_on_host(texels.box, row_pitch, slice_pitch, CL_INVALID_VALUE);
+  const Image& image = *texels.memory->image;
+  require(slice_pitch == 0 || image.rank() == 3 || image.is_array(), CL_INVALID_VALUE);
+  return image.layout_on_host(texels.box, row_pitch, slice_pitch, CL_INVALID_VALUE);
 }
 
 }  // namespace
@@ -272,7 +275,7 @@ void api::clEnqueueMigrateMemObjects(cl_command_queue handle, cl_uint memory_cou
   };
   const bool moves = flags == 0 && !queue->context->is_on_host();
   queue->enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS, {count, awaited, event},
-                 moves ? Work{Work::Kind::on_host, prefetch} : Work{});
+                 moves ? Work{Work::Kind::write, prefetch} : Work{});
 }
 
 }  // namespace polykern::icd

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 namespace polykern::icd {
@@ -28,6 +29,12 @@ void Worker::post(std::function<void()> task) {
 bool Worker::were_lost_in_fork() { return is_forked_child; }
 
 void Worker::serve() {
+  // Signals are for the program's own threads, but for those that a kernel's fault raises.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGTRAP})
+    sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   for (;;) {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return !tasks_.empty(); });

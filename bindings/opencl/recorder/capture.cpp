@@ -75,12 +75,16 @@ std::shared_ptr<Snapshot> claim(cl_command_queue queue, const Capturer::Kernel& 
                     .time = now(),
                     .device = trimmed(query_text(driver.clGetDeviceInfo, device, CL_DEVICE_NAME)),
                     .platform = trimmed(query_text(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
+                    .version = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_VERSION),
                     .extensions = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS),
                     .global = {global.begin(), global.end()},
                     .local = {local.begin(), local.end()},
                     .offset = {offset.begin(), offset.end()},
                     .program = kernel.program->seen,
                     .arguments = kernel.arguments};
+  for (const auto& feature :
+       query_list<cl_name_version>(driver.clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES))
+    launch.extensions.append(" ").append(feature.name);
   return std::make_shared<Snapshot>(queue, std::move(launch), folder);
 }
 

@@ -56,6 +56,7 @@ struct Replay {
     std::string kernel;
     std::string fastest{};                  ///< Of the devices that agree; empty if none does.
     std::vector<std::string> differs_on{};  ///< The devices that gave another answer.
+    std::vector<std::string> failed_on{};   ///< Those that gave none: it did not build there, or crashed.
   };
 
   std::vector<Launch> launches{};

@@ -33,6 +33,7 @@ struct KernelJob {
   std::map<std::string, std::filesystem::path> before{};
   Tolerance tolerance{};
   std::vector<std::string> compare_by_sum{};  ///< Outputs whose order may vary.
+  std::map<std::string, DType> compare_as{};  ///< Outputs whose bytes hold another type than their pointer's.
   std::filesystem::path diff_image{};         ///< A PNG to save of where an output differs, if one does.
   /// Finds writes past a buffer or to an input, and outputs that are never written. `run` on `serial` also
   /// finds the line and work-item of a bad access, and barriers that only some work-items reach.

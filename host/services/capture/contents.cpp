@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <polykern/error.hpp>
 
@@ -65,6 +66,10 @@ template <class T>
 std::string exact_text(T value) {
   if constexpr (std::is_integral_v<T>) {
     return std::to_string(value);
+  } else if (std::isnan(static_cast<float>(value))) {  // programs keep integers in these
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    return fmt::format("nan({:#x})", bits);
   } else if constexpr (std::is_same_v<T, Half>) {
     return exact_text(static_cast<float>(value));
   } else {

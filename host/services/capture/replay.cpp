@@ -21,6 +21,7 @@ Replay::Launch verdict_on_launch(const std::string& name, const std::string& ker
   const Result* fastest = nullptr;
   for (const Result& result : results) {
     if (result.status == Status::mismatch) verdict.differs_on.push_back(result.device);
+    if (!result.ok() && result.status != Status::mismatch) verdict.failed_on.push_back(result.device);
     if (result.ok() && (fastest == nullptr || result.kernel.median() < fastest->kernel.median()))
       fastest = &result;
   }

@@ -8,6 +8,7 @@
 #include "runtime/core/compiler_options.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
+#include "runtime/translate/translate.hpp"
 
 namespace polykern::services {
 namespace {
@@ -55,6 +56,31 @@ std::string between_own_macros(const SeenUnit& unit) {
   return text;
 }
 
+constexpr const char* kVersionMacro = "__OPENCL_VERSION__";
+
+// "OpenCL 3.0 ..." gives "300".
+std::string version_number(const recording::SeenLaunch& launch) {
+  constexpr std::size_t kMajor = std::string_view("OpenCL ").size();
+  return launch.version.size() > kMajor + 2
+             ? std::string{launch.version[kMajor], launch.version[kMajor + 2], '0'}
+             : "120";
+}
+
+// Those that the options decide are as for translated code. The rest are the device's.
+source::Defines predefined_on_device(const recording::SeenLaunch& launch, const std::string& options) {
+  source::Defines macros = translate::macros_for({.opencl_options = options}, {});
+  const bool has_features = translate::compiler_options(options).language_version >= 300;
+  std::erase_if(macros, [&](const auto& macro) {
+    return macro.first.starts_with("cl_") || macro.first == kVersionMacro ||
+           (has_features && macro.first.starts_with("__opencl_c_"));
+  });
+  macros.emplace_back(kVersionMacro, version_number(launch));
+  for (const std::string& name : core::words(launch.extensions)) {
+    if (has_features || !name.starts_with("__opencl_c_")) macros.emplace_back(name, "1");
+  }
+  return macros;
+}
+
 }  // namespace
 
 WholeSource::WholeSource(const recording::SeenLaunch& launch) {
@@ -73,8 +99,7 @@ WholeSource::WholeSource(const recording::SeenLaunch& launch) {
   }
   options = core::joined(words, " ");
 
-  source::Defines macros{{"__IMAGE_SUPPORT__", "1"}};
-  for (const std::string& extension : core::words(launch.extensions)) macros.emplace_back(extension, "1");
+  source::Defines macros = predefined_on_device(launch, options);
   macros.insert(macros.end(), defines.begin(), defines.end());
   text = files.size() == 1 && !core::contains(files[0].text, "include")
              ? files[0].text
@@ -87,6 +112,8 @@ WholeSource::WholeSource(const recording::SeenLaunch& launch) {
   if (found == kernels.end() || found->parameters.size() != launch.arguments.size())
     throw InputError("polykern cannot find its signature in the source");
   kernel = *found;
+  // So that every device takes the same branches.
+  if (core::contains(text, kVersionMacro)) defines.emplace_back(kVersionMacro, version_number(launch));
 }
 
 }  // namespace polykern::services

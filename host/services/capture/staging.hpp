@@ -77,7 +77,8 @@ struct SeenLaunch {
   std::string kernel;
   std::uint64_t number = 0;  ///< Among that kernel's launches, from 1.
   std::uint64_t time = 0;    ///< On the steady clock.
-  std::string device, platform, extensions;
+  std::string device, platform, version;
+  std::string extensions;  ///< And its features of OpenCL C, which are macros too.
   std::vector<std::size_t> global, local, offset;
   SeenProgram program;
   std::vector<SeenArgument> arguments;
@@ -85,8 +86,8 @@ struct SeenLaunch {
   bool is_over_limit = false;
   std::string failure;  ///< Why the arguments could not be read or written.
 };
-POLYKERN_JSON(SeenLaunch, kernel, number, time, device, platform, extensions, global, local, offset, program,
-              arguments, bytes, is_over_limit, failure)
+POLYKERN_JSON(SeenLaunch, kernel, number, time, device, platform, version, extensions, global, local, offset,
+              program, arguments, bytes, is_over_limit, failure)
 
 inline std::string to_cbor(const core::Json& json) {
   std::string bytes;

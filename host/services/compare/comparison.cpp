@@ -93,6 +93,11 @@ std::string describe(const Difference& found, const AnyArray& actual, std::strin
                      describe(found.first, actual), describe(found.worst, actual));
 }
 
+bool agree_as_floats(const AnyArray& actual, const AnyArray& expected, const Allowance& allowed) {
+  return difference(with_agreeing_fields_equal(actual, expected, layout_of(DType::f32), allowed), expected)
+             .count == 0;
+}
+
 void warn_if_blank(const Output& output, const Monitor& monitor) {
   core::visit_number_type(output.array.dtype(), "an output", [&]<class T>(T) {
     using Value = std::conditional_t<std::is_same_v<T, Half>, float, T>;
@@ -131,6 +136,7 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
     references.push_back({output.array.clone(), label});  // a run may reuse it
   for (const std::string& name : job_.compare_by_sum)
     references[index_of_output(outputs, name)].by_sum = true;
+  for (const auto& entry : job_.compare_as) index_of_output(outputs, entry.first);
   for (const auto& [name, file] : job_.expect) {
     const Output& output = outputs[index_of_output(outputs, name)];
     Reference& reference = references[&output - outputs.data()];
@@ -156,6 +162,14 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
   references_ = std::move(references);
 }
 
+// Your own job's structs must be equal. A recording has whatever its device left in their padding.
+ItemLayout Comparison::layout_for(const Output& output, bool is_recorded) const {
+  for (const std::string& name : {output.name, std::to_string(output.position)}) {
+    if (job_.compare_as.contains(name)) return layout_of(job_.compare_as.at(name));
+  }
+  return is_recorded ? output.layout : ItemLayout();
+}
+
 std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, const std::string& label,
                                             Result& result) {
   if (!references_) adopt(outputs, label);
@@ -166,14 +180,21 @@ std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, 
   std::vector<std::string> messages;
   for (const auto& [expected, origin, by_sum, before] : *references_) {
     const Output& output = outputs[differences.size()];
-    const AnyArray actual = by_sum ? sum_of(output.array) : output.array;
     const Allowance allowed{job_.tolerance, output.holds_fractions ? steps_allowed(job_.tolerance) : 0,
                             before};
+    const ItemLayout layout = layout_for(output, before.has_value());
+    const AnyArray actual =
+        by_sum ? sum_of(output.array) : with_agreeing_fields_equal(output.array, expected, layout, allowed);
     const Difference& found = differences.emplace_back(find_difference(actual, expected, allowed));
     if (found.count == 0) continue;
     diff_image_.add(output.name, actual, expected, allowed);
     messages.push_back(
         fmt::format("{}{} {}", by_sum ? "the sum of " : "", output.name, describe(found, actual, origin)));
+    if (before && size_of(actual.dtype()) == 1 && layout.bytes == 0 &&
+        agree_as_floats(actual, expected, allowed))
+      monitor_.notice(fmt::format(
+          "as floats the bytes of {0} agree; if that is what they are, give `compare_by_sum` {0}=f32",
+          output.name));
     result.differences.push_back({found, output.name, origin});
     result.status = Status::mismatch;
   }

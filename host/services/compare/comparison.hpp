@@ -3,6 +3,7 @@
 #include <polykern/kernel_job.hpp>
 
 #include "host/services/compare/diff_image.hpp"
+#include "host/services/compare/fields.hpp"
 
 namespace polykern::services {
 
@@ -12,6 +13,7 @@ struct Output {
   std::string file;              ///< Empty if it is not saved.
   std::string descr;             ///< See io::Output.
   bool holds_fractions = false;  ///< It is an image whose integers stand for fractions.
+  ItemLayout layout{};
   AnyArray array;
 };
 
@@ -39,6 +41,7 @@ class Comparison {
     std::optional<AnyArray> before{};
   };
 
+  ItemLayout layout_for(const Output& output, bool is_recorded) const;
   void adopt(const std::vector<Output>& outputs, const std::string& label);
 
   KernelJob job_;

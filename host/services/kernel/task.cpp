@@ -63,9 +63,10 @@ void find_unwritten(const Experiment& experiment, const Experiment::Run& first,
   }
 }
 
-void find_changed_inputs(const Experiment& experiment, const Experiment::Run& run,
+void find_changed_inputs(const Experiment& experiment, const Experiment::Run& run, const KernelJob& job,
                          std::vector<std::string>& notes) {
   for (const std::size_t slot : experiment.inputs_changed_by(run)) {
+    if (job.before.contains(std::to_string(slot + 1))) continue;  // a saved launch's output
     const std::string finding = fmt::format(
         "the kernel wrote to its input {}, and those values are not saved: give it as inout:FILE:OUTFILE",
         experiment.slots()[slot].parameter.name);
@@ -149,7 +150,7 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
   const Experiment::Run first = experiment.run();
   if (options.trace) runtime.write_trace(task.folder / "trace.json");
   if (job.check) {
-    find_changed_inputs(experiment, first, notes);
+    find_changed_inputs(experiment, first, job, notes);
     find_unwritten(experiment, first, notes);
   }
   std::vector<Output> outputs;
@@ -159,7 +160,7 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
     const bool holds_fractions = given.is_image() && given.format.normalized &&
                                  given.format.packing == ImageFormat::Packing::none &&
                                  core::is_integer(given.argument.dtype());
-    outputs.push_back({name, position, given.file, given.descr, holds_fractions});
+    outputs.push_back({name, position, given.file, given.descr, holds_fractions, layout_of(given.parameter)});
   }
 
   Result result = task.input.at("result");

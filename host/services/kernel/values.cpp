@@ -1,6 +1,8 @@
 #include "host/services/kernel/values.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <utility>
@@ -37,6 +39,19 @@ std::string first_unknown_name(std::string_view text, const source::Defines& nam
   return name == tokens.end() ? "" : name->text;
 }
 
+// "nan(0x7fc00123)" is the NaN with just those bits.
+template <class T>
+std::optional<T> nan_with_bits(std::string_view text) {
+  constexpr std::string_view kStart = "nan(0x";
+  if (!text.starts_with(kStart) || !text.ends_with(')')) return std::nullopt;
+  std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                     std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>
+      bits = 0;
+  std::from_chars(text.data() + kStart.size(), &text.back(), bits, 16);
+  const T value = std::bit_cast<T>(bits);
+  return std::isnan(static_cast<float>(value)) ? std::optional(value) : std::nullopt;
+}
+
 template <class T>
 T parse_number(std::string_view text, const source::Defines& names) {
   if constexpr (std::is_integral_v<T>) {
@@ -49,6 +64,7 @@ T parse_number(std::string_view text, const source::Defines& names) {
         text, +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max(),
         unknown.empty() ? "" : fmt::format("; `let` {0}=VALUE gives {0} one", unknown)));
   } else {
+    if (const std::optional<T> exact = nan_with_bits<T>(text)) return *exact;
     std::optional<double> value = io::number_from<double>(text);
     if (!value && text.ends_with('f')) value = io::number_from<double>(text.substr(0, text.size() - 1));
     if (!value) throw InputError(fmt::format("\"{}\" is not a number", text));

@@ -75,6 +75,8 @@ void Launcher::choose_device() {
   only_device_.clear();
   drivers_ = {existing_part(os::own_binary().parent_path() / opencl::kOwnDriverFile)};
   for_own_driver_ = {{"POLYKERN_ICD_DEVICE", device.info().id}};
+  if (job_.options.memory_limit != 0 && !device.info().capabilities().has_buffers)
+    monitor_.notice("`memory_limit` was ignored: it is for cuda");
   if (job_.as_gpu) for_own_driver_["POLYKERN_ICD_AS_GPU"] = "1";
   if (job_.options.threads != 0)
     for_own_driver_["POLYKERN_ICD_THREADS"] = std::to_string(job_.options.threads);

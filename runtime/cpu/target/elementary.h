@@ -244,7 +244,8 @@ CL_INLINE float atan_near_zero(float x) {
 CL_INLINE float atan(float x) {
   const float size = __builtin_fabsf(x);
   const float angle = atan_near_zero(size > 1 ? 1 / size : size);
-  return __builtin_copysignf(size > 1 ? float(kPi / 2) - angle : angle, x);
+  constexpr float kExcess = float(kPi / 2) - kPi / 2;
+  return __builtin_copysignf(size > 1 ? float(kPi / 2) - (angle + kExcess) : angle, x);
 }
 
 CL_INLINE float atan2(float y, float x) {

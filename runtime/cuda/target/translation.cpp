@@ -84,7 +84,7 @@ TranslatedSource translated(const core::BuildRequest& request) {
   translate::Translation translation = translate::translate(request, translation_target());
   TranslatedSource source{
       std::move(translation.text), nvrtc_options(translation.options, request.options.cuda_options),
-      std::move(translation.kernels), !translation.global_variables.empty(), std::move(translation.warnings)};
+      std::move(translation.kernels), translation.global_variable_bytes, std::move(translation.warnings)};
   source.text += "namespace program {\n";
   for (const translate::Kernel& kernel : source.kernels) {
     if (kernel.refusal.empty()) source.text += entry_point(kernel);

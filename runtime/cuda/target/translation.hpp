@@ -14,8 +14,8 @@ struct TranslatedSource {
   std::string text;
   std::vector<std::string> options;  ///< For NVRTC.
   std::vector<translate::Kernel> kernels;
-  /// A second build would have variables of its own, so this one must take images and samplers of any format.
-  bool takes_any_format = false;
+  /// With any, a second build would have its own, so this one must take images and samplers of any format.
+  std::size_t global_variable_bytes = 0;
   std::string warnings;
 };
 

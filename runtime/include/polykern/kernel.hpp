@@ -154,6 +154,8 @@ class POLYKERN_API Program {
   /// needs what the device lacks.
   Kernel kernel(std::string_view name) const;
   std::vector<std::string> kernel_names() const;
+  /// Of the program-scope variables that its kernels use; 0 unless it was translated.
+  std::size_t global_variable_bytes() const;
 
  private:
   friend struct core::Internals;

@@ -96,6 +96,56 @@ TEST_CASE("a failure passes along wait lists, and the queue goes on") {
   });
 }
 
+TEST_CASE("a failure does not wait for other dependencies, and the queue keeps its order") {
+  on_every_rig([](const Rig& rig) {
+    const cl::Buffer values = rig.buffer_of({0});
+    cl::UserEvent failing(rig.context);
+    cl::UserEvent pending(rig.context);
+    const cl::Event before = rig.add(values, 1, {pending});
+    const cl::Event doomed = rig.add(values, 10, {rig.add(values, 100, {pending, failing})});
+    const cl::Event after = rig.add(values, 1000);
+    failing.setStatus(-1);
+    CHECK(error_of([&] { doomed.wait(); }) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    CHECK(status_of(after) == CL_QUEUED);
+    pending.setStatus(CL_COMPLETE);
+    after.wait();
+    CHECK(status_of(before) == CL_COMPLETE);
+    CHECK(rig.contents(values) == Ints{1001});
+  });
+}
+
+TEST_CASE("a callback may want a lock that the waiter holds, and may block in the API") {
+  on_every_rig([](const Rig& rig) {
+    struct Shared {
+      Shared(Rig given) : rig(std::move(given)), values(rig.buffer_of({0})) {}
+      Rig rig;
+      cl::Buffer values;
+      std::mutex mutex;
+      std::promise<Ints> seen;
+    };
+    auto shared = std::make_shared<Shared>(rig);
+    std::future<Ints> seen = shared->seen.get_future();
+    std::unique_lock lock(shared->mutex);
+    cl::UserEvent gate(rig.context);
+    cl::Event event = rig.add(shared->values, 1, {gate});
+    event.setCallback(
+        CL_COMPLETE,
+        [](cl_event, cl_int, void* data) {
+          const std::unique_ptr<std::shared_ptr<Shared>> kept(static_cast<std::shared_ptr<Shared>*>(data));
+          Shared& state = **kept;
+          const std::scoped_lock held(state.mutex);
+          state.seen.set_value(state.rig.contents(state.values));
+        },
+        new std::shared_ptr(shared));
+    rig.add(shared->values, 1);
+    gate.setStatus(CL_COMPLETE);
+    event.wait();
+    rig.queue.finish();
+    lock.unlock();
+    CHECK(seen.get() == Ints{2});
+  });
+}
+
 TEST_CASE("callbacks come, and a status changes, though nobody waits") {
   on_every_rig([](const Rig& rig) {
     const cl::Buffer values = rig.buffer_of({0});

@@ -71,6 +71,11 @@ TEST_CASE("buffers and transfers") {
     CHECK_ERROR(CL_INVALID_OPERATION, queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof(int), host.data()));
     CHECK_ERROR(CL_INVALID_OPERATION, queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE, 0, 4));
     CHECK_ERROR(CL_INVALID_VALUE, queue.enqueueUnmapMemObject(buffer, host.data()));
+    const cl::Buffer open = rig.buffer_of(host);
+    void* const mapped = queue.enqueueMapBuffer(open, CL_TRUE, CL_MAP_WRITE, 8, 8);
+    CHECK_ERROR(CL_INVALID_OPERATION, queue.enqueueMapBuffer(open, CL_TRUE, CL_MAP_WRITE, 0, 12));
+    queue.enqueueUnmapMemObject(open, mapped);
+    CHECK(clGetPipeInfo(open(), CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr) == CL_INVALID_MEM_OBJECT);
     CHECK_ERROR(CL_MEM_COPY_OVERLAP, queue.enqueueCopyBuffer(buffer, buffer, 0, 4, 8));
     CHECK_ERROR(CL_INVALID_VALUE, queue.enqueueFillBuffer(buffer, 0, 2, 4));
     CHECK_ERROR(CL_INVALID_VALUE, queue.enqueueReadBufferRect(buffer, CL_TRUE, {0, 0, 0}, {0, 0, 0},
@@ -115,7 +120,8 @@ TEST_CASE("programs, kernels and launches") {
     cl::Kernel mix = rig.kernel("mix");
     const cl::Program program = mix.getInfo<CL_KERNEL_PROGRAM>();
     CHECK_ERROR(CL_INVALID_OPERATION, program.build(rig.device));
-    CHECK_ERROR(CL_INVALID_BUILD_OPTIONS, cl::Program(rig.context, "int x;").build(rig.device, "nonsense"));
+    for (const char* options : {"nonsense", "-fake", "-cl-invalid", "-cl-std=CL9.9", "-D"})
+      CHECK_ERROR(CL_INVALID_BUILD_OPTIONS, cl::Program(rig.context, "int x;").build(rig.device, options));
     CHECK_ERROR(CL_INVALID_KERNEL_NAME, cl::Kernel(program, "absent"));
     CHECK_ERROR(CL_INVALID_ARG_INDEX, mix.setArg(4, 0));
     CHECK_ERROR(CL_INVALID_ARG_SIZE, mix.setArg(3, cl_long{0}));

@@ -11,7 +11,7 @@ constexpr const char* kSharedHeader = R"(
 #pragma once
 typedef struct { int low; float4 wide; } Pair;
 inline int twice(int x) { return 2 * x; }
-extern constant int table[];
+extern constant int table[2];
 Pair grown(Pair pair, local int* tile);
 int low_of(const Pair* pair);
 )";
@@ -29,11 +29,12 @@ Pair grown(Pair pair, local int* tile) {
 constexpr const char* kMainUnit = R"(
 #include <pair/shared.h>
 static int own() { return SEED; }
+constant int* constant entries = &table[0];
 kernel void use(global int* to) {
   local int tile[2];
   const int i = get_global_id(0);
   const Pair pair = grown((Pair){twice(i)}, tile);
-  to[i] = low_of(&pair) + table[i] + own();
+  to[i] = low_of(&pair) + entries[i] + own();
 })";
 
 cl::Program compiled(const Rig& rig, const std::string& source, const char* options = "") {
@@ -209,11 +210,24 @@ TEST_CASE("what a kernel prints is out once a later command is seen to be comple
   });
 }
 
+TEST_CASE("a program's variables last from launch to launch, and are counted") {
+  on_every_rig([](const Rig& rig) {
+    const cl::Program program = rig.built(
+        "global int counts[5]; kernel void k(global int* to) { *to = ++counts[*to]; }", "-cl-std=CL3.0");
+    CHECK(result_of(rig, program, "k", 1) == Ints{1});
+    CHECK(result_of(rig, program, "k", 1) == Ints{2});
+    CHECK(program.getBuildInfo<CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE>(rig.device) == 20);
+  });
+}
+
 TEST_CASE("the features that a device lists are those that its compiler defines") {
   on_every_rig([](const Rig& rig) {
     std::string source;
     for (const cl_name_version& named : rig.device.getInfo<CL_DEVICE_OPENCL_C_FEATURES>())
       source += std::string("#ifndef ") + named.name + "\n#error\n#endif\n";
+    const bool is_listed =
+        rig.device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_subgroups") != std::string::npos;
+    source += std::string(is_listed ? "#ifndef" : "#ifdef") + " cl_khr_subgroups\n#error\n#endif\n";
     source += "#if defined __opencl_c_pipes || defined __opencl_c_device_enqueue\n#error\n#endif\n";
     source +=
         "kernel void k(global int* to) { to[get_global_id(0)] = work_group_reduce_add(1) + "
