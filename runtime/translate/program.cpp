@@ -78,6 +78,18 @@ std::vector<const Definition*> in_order_of_use(const std::vector<const Definitio
   return ordered;
 }
 
+/// The variables that another's initializer names. NVRTC takes a pointer in constant memory to be to global
+/// memory.
+Definitions named_by_initializers(const Definitions& needed) {
+  Definitions named;
+  for (const Definition* definition : needed) {
+    if (is_function(*definition) || definition->is_alias) continue;
+    for (const auto& [used, place] : definition->uses)
+      named.insert(used->is_alias ? used->uses.front().first : used);
+  }
+  return named;
+}
+
 Needs needs_of(const Definition& function) {
   Definitions reached;
   reach(function, reached);
@@ -241,6 +253,7 @@ Program::Printed Program::print(const Target& target, const core::Specialization
   std::string variables;
   std::string functions;
   std::size_t constant_bytes = 0;
+  const Definitions pointed_to = named_by_initializers(needed);
   for (const Definition* definition : in_order_of_use(defined_, needed)) {
     const Type& type = definition->type;
     if (is_function(*definition)) {
@@ -259,7 +272,8 @@ Program::Printed Program::print(const Target& target, const core::Specialization
         innermost(type).qualifiers.space == Space::constant || innermost(type).qualifiers.is_const;
     const std::size_t bytes =
         bytes_in(type) + std::max({alignment_of(type), definition->alignment, std::size_t{16}});
-    const bool fits = is_constant && constant_bytes + bytes <= target.constant_bytes;
+    const bool fits =
+        is_constant && !pointed_to.contains(definition) && constant_bytes + bytes <= target.constant_bytes;
     constant_bytes += fits ? bytes : 0;
     if (!is_constant) {
       printed.translation.global_variables.push_back(definition->symbol);

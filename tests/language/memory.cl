@@ -24,6 +24,8 @@ constant Record kFirst = {7, (float2)(1, 2), "ab"};
 constant int kLarge[] = {[LAST] = 4};
 #ifndef OCLGRIND  // which has no sums of pointers in constants
 constant int* constant kTables[] = {kLarge, kLarge + LAST};
+constant int kSmall[] = {5, 6};
+constant int* constant kSmallEnds[] = {kSmall, kSmall + 1};
 #endif
 
 int own_after_barrier(local int* restrict values) {
@@ -63,6 +65,7 @@ CLAIMS {
   barrier(CLK_GLOBAL_MEM_FENCE);
   IS(odd->v.x == 2 && odd->v.hi.x == 3 && odd->counts[1] == 1);
   IS(*kTables[ITEM % 2] == ITEM % 2 * 4);
+  IS(*kSmallEnds[ITEM % 2] == 5 + ITEM % 2);
 #endif
   SAME(as_int4(*(global LooseFloat4*)(own + 1)), vload4(0, own + 1));
   IS(kLarge[LAST - ITEM] == (ITEM == 0 ? 4 : 0));

@@ -12,6 +12,7 @@
 namespace {
 
 constexpr int kSamples = 41;
+constexpr int kLaunches = 2000;
 
 double median_seconds(const std::function<void()>& work) {
   std::vector<double> samples;
@@ -24,28 +25,60 @@ double median_seconds(const std::function<void()>& work) {
   return samples[kSamples / 2];
 }
 
+/// Launches that add up their numbers.
+struct Counter {
+  Counter(const cl::Context& context, cl_command_queue_properties properties)
+      : queue(context, properties),
+        kernel({context, "kernel void add(global int* total, int amount) { *total += amount; }", true},
+               "add"),
+        buffer(context, CL_MEM_COPY_HOST_PTR, sizeof total, &total) {
+    kernel.setArg(0, buffer);
+  }
+
+  void launch(int number, cl::Event* event) {
+    kernel.setArg(1, number);
+    queue.enqueueNDRangeKernel(kernel, {}, 1, 1, nullptr, event);
+  }
+
+  void time(const char* label, const std::function<void()>& launch_all) {
+    launch_all();
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof total, &total);
+    if (total != kLaunches * (kLaunches - 1) / 2) throw std::runtime_error("counting launches");
+    std::printf("%-36s %8.2f us\n", label, 1e6 * median_seconds(launch_all) / kLaunches);
+  }
+
+  int total = 0;
+  cl::CommandQueue queue;
+  cl::Kernel kernel;
+  cl::Buffer buffer;
+};
+
 void time_launches(const char* label, const cl::Context& context, cl_command_queue_properties properties,
                    bool has_event, bool waits) {
-  constexpr int kLaunches = 2000;
-  const cl::CommandQueue queue(context, properties);
-  cl::Kernel kernel({context, "kernel void add(global int* total, int amount) { *total += amount; }", true},
-                    "add");
-  int total = 0;
-  const cl::Buffer buffer(context, CL_MEM_COPY_HOST_PTR, sizeof total, &total);
-  kernel.setArg(0, buffer);
-  const auto launch_all = [&] {
+  Counter counter(context, properties);
+  counter.time(label, [&] {
     for (int launch = 0; launch < kLaunches; ++launch) {
       cl::Event event;
-      kernel.setArg(1, launch);
-      queue.enqueueNDRangeKernel(kernel, {}, 1, 1, nullptr, has_event ? &event : nullptr);
-      if (waits) queue.finish();
+      counter.launch(launch, has_event ? &event : nullptr);
+      if (waits) counter.queue.finish();
     }
-    queue.finish();
-  };
-  launch_all();
-  queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof total, &total);
-  if (total != kLaunches * (kLaunches - 1) / 2) throw std::runtime_error("launches were lost");
-  std::printf("%-36s %8.2f us\n", label, 1e6 * median_seconds(launch_all) / kLaunches);
+    counter.queue.finish();
+  });
+}
+
+// As a program that times its own kernels does.
+void time_read_launches(const cl::Context& context) {
+  Counter counter(context, CL_QUEUE_PROFILING_ENABLE);
+  counter.time("with one that is kept and read", [&] {
+    std::vector<cl::Event> events(kLaunches);
+    for (int launch = 0; launch < kLaunches; ++launch) counter.launch(launch, &events[launch]);
+    counter.queue.finish();
+    for (const cl::Event& event : events) {
+      if (event.getProfilingInfo<CL_PROFILING_COMMAND_END>() <
+          event.getProfilingInfo<CL_PROFILING_COMMAND_START>())
+        throw std::runtime_error("profiling");
+    }
+  });
 }
 
 template <class Real>
@@ -76,7 +109,7 @@ void time_gemm(const cl::Context& context, std::size_t size) {
     for (std::size_t k = 0; k < size; ++k)
       sum += 1.0 * a[index / size * size + k] * b[k * size + index % size];
     if (!(std::abs(sum - c[index]) <= 4.0 * size * std::numeric_limits<Real>::epsilon()))
-      throw std::runtime_error("gemm is wrong");
+      throw std::runtime_error("checking gemm");
   }
   std::printf("gemm of f%zu, %-23zu %8.1f GFLOP/s\n", 8 * sizeof(Real), size,
               2e-9 * std::pow(size, 3) / median_seconds(multiply));
@@ -90,6 +123,7 @@ int main(int count, char** words) try {
   time_launches("launch, back to back", context, 0, false, false);
   time_launches("with an event", context, 0, true, false);
   time_launches("with a profiling event", context, CL_QUEUE_PROFILING_ENABLE, true, false);
+  time_read_launches(context);
   time_launches("launch and wait", context, 0, false, true);
   for (int index = 1; index < count; ++index) {
     time_gemm<float>(context, std::stoul(words[index]));
