@@ -33,7 +33,7 @@ class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   const std::string name;
   bool may_print = false;
 
-  mutable std::mutex mutex;
+  mutable SpinLock mutex;
   std::vector<Setting> settings;
 
  private:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "api.hpp"
+#include "spin_lock.hpp"
 
 namespace polykern::icd {
 
@@ -81,7 +82,7 @@ class Object : public std::enable_shared_from_this<Derived> {
 
  private:
   struct Living {
-    std::mutex mutex;
+    SpinLock mutex;
     std::unordered_map<Handle, Object*> objects;
     std::atomic<std::uint64_t> destructions{0};
   };
