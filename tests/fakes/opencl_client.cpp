@@ -204,18 +204,21 @@ void images() {
                                nullptr, 0, nullptr, nullptr));
 }
 
-void includes() {
-  std::filesystem::create_directory("headers");
-  std::ofstream("headers/value.h") << "#define VALUE 7\n";
+void include_from(const std::filesystem::path& folder, const char* options) {
+  std::filesystem::create_directory(folder);
+  std::ofstream(folder / "value.h") << "#define VALUE 7\n";
   const cl_mem y = buffer();
   launch(kernel(
       built(from_source(
                 "#include \"value.h\"\nkernel void fill(global float* y) { y[get_global_id(0)] = VALUE; }"),
-            "-I headers"),
+            options),
       "fill", y));
-  std::filesystem::remove_all("headers");
+  std::filesystem::remove_all(folder);
   print_sum(y);
 }
+
+void includes() { include_from("headers", "-I headers"); }
+void includes_with_space() { include_from("my headers", "\"-Imy headers\""); }
 
 void linked() {
   const cl_program header = from_source("float part(void);");
@@ -275,35 +278,6 @@ void threads() {
   }
 }
 
-// For measuring the recorder by hand. The launches are held back until all are queued, so that the device's
-// threads do not compete with this one.
-void launch_cost() {
-  constexpr int kLaunches = 1000;
-  const cl_command_queue timed =
-      owned(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &code), clReleaseCommandQueue);
-  const cl_kernel bump = kernel(program, "bump", buffer());
-  const auto thread_microseconds = [] {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return 1e6 * static_cast<double>(time.tv_sec) + 1e-3 * static_cast<double>(time.tv_nsec);
-  };
-  std::vector<double> costs(201);
-  for (double& cost : costs) {
-    const cl_event gate = owned(clCreateUserEvent(context, &code), clReleaseEvent);
-    std::vector<cl_event> events(kLaunches);
-    check(clEnqueueBarrierWithWaitList(timed, 1, &gate, nullptr));
-    const double start = thread_microseconds();
-    for (cl_event& event : events)
-      check(clEnqueueNDRangeKernel(timed, bump, 1, nullptr, &kCount, &kCount, 0, nullptr, &event));
-    check(clSetUserEventStatus(gate, CL_COMPLETE));
-    check(clFinish(timed));
-    for (const cl_event event : events) check(clReleaseEvent(event));
-    cost = (thread_microseconds() - start) / kLaunches;
-  }
-  std::ranges::sort(costs);
-  std::cout << costs[costs.size() / 2] << " us of this thread's time for each launch\n";
-}
-
 void forks() {
   const pid_t child = fork();
   if (child == 0) _exit(0);
@@ -313,21 +287,12 @@ void forks() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void()>> scenes{{"devices", show_devices},
-                                                            {"steps", steps},
-                                                            {"layouts", layouts},
-                                                            {"wasteful", wasteful},
-                                                            {"times", asks_for_times},
-                                                            {"arguments", every_argument},
-                                                            {"images", images},
-                                                            {"includes", includes},
-                                                            {"linked", linked},
-                                                            {"cached", cached},
-                                                            {"gated", gated},
-                                                            {"threads", threads},
-                                                            {"fork", forks},
-                                                            {"launch-cost", launch_cost},
-                                                            {"kill", [] { raise(SIGKILL); }}};
+  const std::map<std::string, std::function<void()>> scenes{
+      {"devices", show_devices}, {"steps", steps},          {"layouts", layouts},
+      {"wasteful", wasteful},    {"times", asks_for_times}, {"arguments", every_argument},
+      {"images", images},        {"includes", includes},    {"spaced", includes_with_space},
+      {"linked", linked},        {"cached", cached},        {"gated", gated},
+      {"threads", threads},      {"fork", forks},           {"kill", [] { raise(SIGKILL); }}};
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
   context = owned(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code), clReleaseContext);

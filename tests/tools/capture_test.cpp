@@ -88,6 +88,12 @@ TEST_CASE("capture takes the launches that are asked for, and says why it lacks 
   CHECK(launches_in(desk.folder / "small") == Words{"001-bump"});
 }
 
+TEST_CASE("capture finds headers by the same reading of the options as a build") {
+  const Desk desk;
+  CHECK(with_client(desk, "capture -o saved", "spaced", "openmp").output == "1792\n");
+  check_mentions(contents_of(desk.folder / "saved/001-fill/kernel.cl"), {"#define VALUE 7"});
+}
+
 TEST_CASE("a binary is traced to a source that any capture saw, and is otherwise named") {
   const Desk desk;
   const auto command = [&](const std::string& line, const Words& more = {}) {

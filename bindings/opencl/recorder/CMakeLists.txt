@@ -1,5 +1,5 @@
 # A driver that stands in for the real ones, for `exec`, `profile` and `capture`. It is loaded into users' programs,
-# so it links nothing of polykern's. It shares only the headers that describe its files.
+# so it links nothing of polykern's. It shares only headers.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern-recorder MODULE ${sources})
 polykern_configure(polykern-recorder)

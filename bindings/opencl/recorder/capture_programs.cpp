@@ -1,9 +1,7 @@
 // The hooks of `capture` that follow a program from its source, or back to it.
-#include <iomanip>
-#include <sstream>
-
 #include "bindings/opencl/recorder/capturer.hpp"
 #include "bindings/opencl/recorder/files.hpp"
+#include "runtime/core/option_words.hpp"
 
 namespace polykern::recording {
 namespace {
@@ -27,15 +25,8 @@ void remember(cl_program program, SeenProgram seen, bool is_from_binary, std::ui
 
 std::vector<fs::path> search_path_of(const SeenUnit& unit) {
   std::vector<fs::path> folders{unit.folder};
-  std::istringstream words(unit.options);
-  while (words >> std::ws) {
-    std::string word;
-    if (words.peek() == '-' && words.get() && words.peek() == 'I' && words.get()) {
-      if (words >> std::quoted(word)) folders.push_back(unit.folder / fs::path(word));
-    } else {
-      words >> word;
-    }
-  }
+  for (const std::string& folder : core::included_folders(unit.options))
+    folders.push_back(unit.folder / fs::path(folder));
   return folders;
 }
 
