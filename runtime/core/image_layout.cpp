@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -39,38 +41,38 @@ OrderFacts facts_of(Order order) {
   return kOrders[index];
 }
 
-ChannelType packed_channel_type(DType type, Packing packing) {
-  const DType word = packing == Packing::rgb101010 ? DType::u32 : DType::u16;
-  if (type != word)
+// In the order of ChannelType.
+constexpr std::array<ChannelFacts, 15> kChannelTypes{{{DType::i8, true},
+                                                      {DType::i16, true},
+                                                      {DType::u8, true},
+                                                      {DType::u16, true},
+                                                      {DType::u16, true, Packing::rgb565},
+                                                      {DType::u16, true, Packing::rgb555},
+                                                      {DType::u32, true, Packing::rgb101010},
+                                                      {DType::i8},
+                                                      {DType::i16},
+                                                      {DType::i32},
+                                                      {DType::u8},
+                                                      {DType::u16},
+                                                      {DType::u32},
+                                                      {DType::f16},
+                                                      {DType::f32}}};
+constexpr auto kFirstChannelType = static_cast<std::size_t>(ChannelType::snorm8);
+
+ChannelType channel_type_of(DType type, const ImageFormat& format) {
+  const bool is_packed = format.packing != Packing::none;
+  const ChannelFacts wanted{type, is_packed || (format.normalized && is_integer(type)), format.packing};
+  if (const auto found = std::ranges::find(kChannelTypes, wanted); found != kChannelTypes.end())
+    return static_cast<ChannelType>(kFirstChannelType + (found - kChannelTypes.begin()));
+  if (is_packed) {
+    const DType word = format.packing == Packing::rgb101010 ? DType::u32 : DType::u16;
     throw InputError(
         fmt::format("an image with this packing holds {}, not {}", name_of(word), name_of(type)));
-  if (packing == Packing::rgb101010) return ChannelType::rgb101010;
-  return packing == Packing::rgb565 ? ChannelType::rgb565 : ChannelType::rgb555;
-}
-
-ChannelType plain_channel_type(DType type, bool normalized) {
-  switch (type) {
-    case DType::i8:
-      return normalized ? ChannelType::snorm8 : ChannelType::i8;
-    case DType::u8:
-      return normalized ? ChannelType::unorm8 : ChannelType::u8;
-    case DType::i16:
-      return normalized ? ChannelType::snorm16 : ChannelType::i16;
-    case DType::u16:
-      return normalized ? ChannelType::unorm16 : ChannelType::u16;
-    case DType::f16:
-      return ChannelType::f16;
-    case DType::f32:
-      return ChannelType::f32;
-    case DType::i32:
-    case DType::u32:
-      if (normalized)
-        throw InputError(fmt::format("an image of {} cannot be read or written as floats", name_of(type)));
-      return type == DType::i32 ? ChannelType::i32 : ChannelType::u32;
-    default:
-      throw InputError(
-          fmt::format("an image holds f16, f32 or integers of up to 32 bits, not {}", name_of(type)));
   }
+  if (type == DType::i32 || type == DType::u32)
+    throw InputError(fmt::format("an image of {} cannot be read or written as floats", name_of(type)));
+  throw InputError(
+      fmt::format("an image holds f16, f32 or integers of up to 32 bits, not {}", name_of(type)));
 }
 
 Order order_of(const ImageFormat& format, std::size_t channels) {
@@ -113,12 +115,16 @@ ImageLayout image_layout(const Argument& image) {
   const Order order = order_of(format, channels);
   if (image.array().size() == 0 || channels != (is_packed ? 1 : facts_of(order).channels))
     refuse_shape(format, shape);
-  ImageLayout layout{order,
-                     is_packed ? packed_channel_type(image.dtype(), format.packing)
-                               : plain_channel_type(image.dtype(), format.normalized),
-                     {1, 1, 1}};
+  ImageLayout layout{order, channel_type_of(image.dtype(), format), {1, 1, 1}};
   for (std::size_t axis = 0; axis < rank; ++axis) layout.extents.at(axis) = shape[rank - 1 - axis];
   return layout;
+}
+
+ChannelFacts channel_facts(ChannelType type) {
+  const std::size_t index = static_cast<std::size_t>(type) - kFirstChannelType;
+  if (index >= kChannelTypes.size())
+    throw InputError(fmt::format("{:#x} is no channel type of an image", static_cast<unsigned>(type)));
+  return kChannelTypes[index];
 }
 
 std::string_view order_name(Order order) { return facts_of(order).name; }

@@ -25,6 +25,18 @@ enum class ChannelType : std::uint16_t {
   f32
 };
 
+/// How an array and its ImageFormat express a channel type.
+struct ChannelFacts {
+  DType element;
+  bool normalized = false;
+  ImageFormat::Packing packing = ImageFormat::Packing::none;
+
+  bool operator==(const ChannelFacts&) const = default;
+};
+
+/// Throws InputError for a value that is no ChannelType.
+ChannelFacts channel_facts(ChannelType type);
+
 /// An image argument, as every back end sees it.
 struct ImageLayout {
   ImageFormat::Order order;  ///< Never `by_shape`.

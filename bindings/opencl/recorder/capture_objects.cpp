@@ -1,7 +1,6 @@
 // The hooks of `capture` that follow kernels' arguments, and the objects that those may be.
-#include <array>
-
 #include "bindings/opencl/recorder/capturer.hpp"
+#include "host/services/kernel/addressing_words.hpp"
 
 namespace polykern::recording {
 namespace {
@@ -25,7 +24,7 @@ cl_mem create_memory(Owner owner, Arguments... arguments) {
 
 template <auto kFunction, class... Arguments>
 cl_sampler create_sampler(cl_context context, Arguments... arguments) {
-  constexpr std::array kModes{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
+  using services::kAddressingWords;
   const cl_icd_dispatch& driver = capturer->layer.next(context);
   const cl_sampler sampler = (driver.*kFunction)(context, arguments...);
   if (sampler == nullptr) return nullptr;
@@ -34,7 +33,7 @@ cl_sampler create_sampler(cl_context context, Arguments... arguments) {
   };
   const cl_uint mode = info(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE;
   std::string modes = info(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR ? "linear," : "nearest,";
-  modes += kModes[mode < kModes.size() ? mode : 0];
+  modes += kAddressingWords[mode < kAddressingWords.size() ? mode : 0];
   if (info(CL_SAMPLER_NORMALIZED_COORDS) != CL_FALSE) modes += ",normalized";
   const std::scoped_lock lock(capturer->mutex);
   capturer->samplers[sampler] = modes;

@@ -16,33 +16,8 @@
 namespace polykern::services {
 namespace {
 
-struct ChannelFacts {
-  DType type;
-  std::string_view word;
-  bool is_packed = false;
-};
-
-ChannelFacts channels_in_image(const recording::SeenArgument& image) {
-  using enum DType;
-  // In the order of core::ChannelType.
-  constexpr std::array<ChannelFacts, 15> kTypes{{{i8, "normalized"},
-                                                 {i16, "normalized"},
-                                                 {u8, "normalized"},
-                                                 {u16, "normalized"},
-                                                 {u16, "rgb565", true},
-                                                 {u16, "rgb555", true},
-                                                 {u32, "rgb101010", true},
-                                                 {i8, "unnormalized"},
-                                                 {i16, "unnormalized"},
-                                                 {i32, "unnormalized"},
-                                                 {u8, "unnormalized"},
-                                                 {u16, "unnormalized"},
-                                                 {u32, "unnormalized"},
-                                                 {f16, "unnormalized"},
-                                                 {f32, "unnormalized"}}};
-  const std::size_t index = image.channel_type - static_cast<std::size_t>(core::ChannelType::snorm8);
-  if (index >= kTypes.size()) throw InputError(fmt::format("its channel type is {:#x}", image.channel_type));
-  return kTypes[index];
+core::ChannelFacts channels_in_image(const recording::SeenArgument& image) {
+  return core::channel_facts(static_cast<core::ChannelType>(image.channel_type));
 }
 
 AnyArray filled(DType type, Shape shape, std::string_view bytes) {
@@ -91,19 +66,24 @@ AnyArray as_array(std::string_view bytes, const source::Parameter& parameter) {
 }
 
 AnyArray as_image(std::string_view bytes, const recording::SeenArgument& image) {
-  const ChannelFacts facts = channels_in_image(image);
+  const core::ChannelFacts facts = channels_in_image(image);
   const std::size_t channels = core::channels_of(static_cast<ImageFormat::Order>(image.channel_order));
   Shape shape(image.region.rbegin(), image.region.rend());
-  if (!facts.is_packed && channels > 1) shape.push_back(channels);
-  std::size_t size = size_of(facts.type);
+  if (facts.packing == ImageFormat::Packing::none && channels > 1) shape.push_back(channels);
+  std::size_t size = size_of(facts.element);
   for (const std::size_t extent : shape) size *= extent;
   if (size != bytes.size()) throw InputError("its pixels are padded");
-  return filled(facts.type, shape, bytes);
+  return filled(facts.element, shape, bytes);
 }
 
 std::string format_words(const recording::SeenArgument& image) {
+  constexpr std::array kPackings{"", "rgb565", "rgb555", "rgb101010"};
+  const core::ChannelFacts facts = channels_in_image(image);
+  const char* const scale = facts.normalized ? "normalized" : "unnormalized";
   return fmt::format("{},{}", core::order_name(static_cast<ImageFormat::Order>(image.channel_order)),
-                     channels_in_image(image).word);
+                     facts.packing == ImageFormat::Packing::none
+                         ? scale
+                         : kPackings.at(static_cast<std::size_t>(facts.packing)));
 }
 
 std::string as_numbers(std::string_view bytes, const source::Parameter& parameter) {

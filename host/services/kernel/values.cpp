@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/io/number.hpp"
+#include "host/services/kernel/addressing_words.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/text.hpp"
@@ -200,7 +201,7 @@ Argument parse_value(std::string_view text, const source::Parameter& parameter,
 }
 
 Sampler parse_sampler(std::string_view text) {
-  const std::vector<std::string> modes{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
+  const std::vector<std::string> modes(kAddressingWords.begin(), kAddressingWords.end());
   Sampler sampler;
   for (const std::string& word : core::split(text, ',')) {
     if (const auto mode = std::ranges::find(modes, word); mode != modes.end()) {
