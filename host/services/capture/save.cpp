@@ -133,15 +133,16 @@ class LaunchWriter {
       return;
     }
     const bool is_image = seen.kind == SeenKind::image;
-    const auto typed = [&](Moment moment) {
-      const std::string bytes = contents(index, moment);
+    const auto typed = [&](std::string_view bytes) {
       return is_image ? as_image(bytes, seen) : as_array(bytes, parameter(index));
     };
     saved.kind = is_image ? "image" : "buffer";
     if (is_image) saved.value = format_words(seen);
-    saved.before = add_array(index, ".before", typed(Moment::before));
-    if (is_writable(index) && has_result())
-      saved.after = has_changed(index) ? add_array(index, ".after", typed(Moment::after)) : saved.before;
+    const std::string before = contents(index, Moment::before);
+    saved.before = add_array(index, ".before", typed(before));
+    if (!is_writable(index) || !has_result()) return;
+    const std::string after = contents(index, Moment::after);
+    saved.after = after != before ? add_array(index, ".after", typed(after)) : saved.before;
   }
 
   SavedArgument saved_argument(std::size_t index) {
