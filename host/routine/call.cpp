@@ -166,8 +166,7 @@ void Call::launch_list(const Kernel& kernel, const Range& range, std::span<Argum
 
 core::Position Call::State::mark() {
   core::DeviceState& queue = core::state_of(device);
-  if (!last_launch.signal || !last_launch.signal->marks_end)
-    last_launch = queue.queued(queue.driver().mark());
+  if (!last_launch.signal || !last_launch.signal->marks_end) last_launch = queue.mark();
   return last_launch;
 }
 

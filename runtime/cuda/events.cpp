@@ -36,15 +36,10 @@ Events::Recorded Events::record(CUstream stream, bool is_timed) {
   return recorded;
 }
 
-bool Events::has_time(CUevent event) const {
-  float milliseconds = 0;
-  return context_->attempt(&Api::cuEventElapsedTime, &milliseconds, event, event) == CUDA_SUCCESS;
-}
-
-double Events::seconds_between(CUevent first, CUevent last) const {
+std::optional<double> Events::seconds_between(CUevent first, CUevent last) const {
   float milliseconds = 0;
   const CUresult code = context_->attempt(&Api::cuEventElapsedTime, &milliseconds, first, last);
-  return code == CUDA_SUCCESS ? milliseconds * 1e-3 : 0;
+  return code == CUDA_SUCCESS ? std::optional(milliseconds * 1e-3) : std::nullopt;
 }
 
 // CUDA gives only the time between two events, so one is recorded on an idle stream and waited for.
@@ -55,7 +50,7 @@ double Events::host_time_of(CUevent event) {
     context_->call("cuEventSynchronize", &Api::cuEventSynchronize, anchor_.get());
     anchor_time_ = core::now();
   }
-  return anchor_time_ + seconds_between(anchor_.get(), event);
+  return anchor_time_ + seconds_between(anchor_.get(), event).value_or(0);
 }
 
 }  // namespace polykern::cuda

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "runtime/cuda/api.hpp"
@@ -26,13 +27,9 @@ class Events {
   const Context& context() const { return *context_; }
   Recorded record(CUstream stream, bool is_timed);
 
-  /// Of a timed event: whether it is complete.
-  bool has_time(CUevent event) const;
-
-  // For timed events that are complete.
-  /// 0 if the driver cannot tell.
-  double seconds_between(CUevent first, CUevent last) const;
-  /// Up to a few microseconds late, and never early.
+  /// For timed events. Empty until both are complete, or if the driver cannot tell.
+  std::optional<double> seconds_between(CUevent first, CUevent last) const;
+  /// Of a timed event that is complete: up to a few microseconds late, and never early.
   double host_time_of(CUevent event);
 
  private:

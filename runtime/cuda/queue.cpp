@@ -37,7 +37,8 @@ class Signal final : public core::Signal {
   }
   bool done() override {
     // Asking for a time takes 0.1 us and no lock, and a query 1.4 us.
-    if (!has_succeeded_ && latest_is_timed() && events_->has_time(latest())) has_succeeded_ = true;
+    if (!has_succeeded_ && latest_is_timed() && events_->seconds_between(latest(), latest()))
+      has_succeeded_ = true;
     const CUresult code =
         has_succeeded_ ? CUDA_SUCCESS : events_->context().attempt(&Api::cuEventQuery, latest());
     if (code == CUDA_SUCCESS) has_succeeded_ = true;
@@ -45,8 +46,9 @@ class Signal final : public core::Signal {
   }
 
   std::optional<double> seconds_until(const core::Signal& last) const override {
-    const double seconds = events_->seconds_between(earliest(), static_cast<const Signal&>(last).latest());
-    return seconds > 0 ? std::optional(seconds) : std::nullopt;
+    const std::optional<double> seconds =
+        events_->seconds_between(earliest(), static_cast<const Signal&>(last).latest());
+    return seconds > 0 ? seconds : std::nullopt;
   }
   double started_at() const override { return events_->host_time_of(earliest()); }
 

@@ -108,7 +108,7 @@ double run_peer(const Peer& peer, const PeerTask& task, const Device& device, bo
   if (back_to_back) run();
   const std::shared_ptr<core::Signal> start = driver.mark();
   run();
-  const core::Position end = state.queued(driver.mark());
+  const core::Position end = state.mark();
   bindings.queued(end);
   return state.seconds_between(*start, end);
 }
