@@ -81,6 +81,14 @@ void time_read_launches(const cl::Context& context) {
   });
 }
 
+void time_all_launches(const cl::Context& context) {
+  time_launches("launch, back to back", context, 0, false, false);
+  time_launches("with an event", context, 0, true, false);
+  time_launches("with a profiling event", context, CL_QUEUE_PROFILING_ENABLE, true, false);
+  time_read_launches(context);
+  time_launches("launch and wait", context, 0, false, true);
+}
+
 template <class Real>
 void time_gemm(const cl::Context& context, std::size_t size) {
   cl::CommandQueue queue(context);
@@ -117,14 +125,10 @@ void time_gemm(const cl::Context& context, std::size_t size) {
 
 }  // namespace
 
-/// The arguments are the sizes of gemm.
+/// The arguments are the sizes of gemm. With none, it times launches.
 int main(int count, char** words) try {
   const cl::Context context(CL_DEVICE_TYPE_ALL);
-  time_launches("launch, back to back", context, 0, false, false);
-  time_launches("with an event", context, 0, true, false);
-  time_launches("with a profiling event", context, CL_QUEUE_PROFILING_ENABLE, true, false);
-  time_read_launches(context);
-  time_launches("launch and wait", context, 0, false, true);
+  if (count == 1) time_all_launches(context);
   for (int index = 1; index < count; ++index) {
     time_gemm<float>(context, std::stoul(words[index]));
     time_gemm<double>(context, std::stoul(words[index]));
