@@ -39,8 +39,9 @@ Options::Options(const char* given) : text(given != nullptr ? given : "") {
   bool is_quoted = false;
   words_.emplace_back();
   for (const char letter : text) {
-    is_quoted = is_quoted != (letter == '"');
-    if (is_quoted || static_cast<unsigned char>(letter) > ' ') {
+    if (letter == '"') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || static_cast<unsigned char>(letter) > ' ') {
       words_.back() += letter;
     } else {
       words_.emplace_back();

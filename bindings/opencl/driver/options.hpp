@@ -18,7 +18,7 @@ class Options {
   const std::string text;
 
  private:
-  std::vector<std::string> words_;
+  std::vector<std::string> words_;  // without their quotes
 };
 
 }  // namespace polykern::icd
