@@ -19,7 +19,7 @@ constexpr int kFirstImplausible = 200;
 
 // The KiB of shared memory that a block can opt in to, by compute capability.
 const std::map<int, std::size_t>& known_architectures() {
-  static const std::map<int, std::size_t> known{
+  static const auto& known = *new std::map<int, std::size_t>{
       {30, 48},  {32, 48},   {35, 48},   {37, 48},   {50, 48},   {52, 48},  {53, 48},  {60, 48}, {61, 48},
       {62, 48},  {70, 96},   {72, 96},   {75, 64},   {80, 163},  {86, 99},  {87, 163}, {88, 99}, {89, 99},
       {90, 227}, {100, 227}, {101, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}};

@@ -228,13 +228,13 @@ std::optional<Builtin> collective_named(std::string_view name) {
 }
 
 const std::multimap<std::string, const Row*>& rows_by_name() {
-  static const auto rows = [] {
+  static const auto& rows = *new auto([] {
     std::multimap<std::string, const Row*> index;
     for (const Row& row : kRows) {
       for (std::string& name : core::words(row.names)) index.emplace(std::move(name), &row);
     }
     return index;
-  }();
+  }());
   return rows;
 }
 

@@ -17,7 +17,7 @@ class Cursor {
   source::NodeSpan rest() const { return rest_; }
   /// Past the end, a node that equals nothing.
   const source::Node& peek(std::size_t ahead = 0) const {
-    static const source::Node nothing{};
+    static const auto& nothing = *new source::Node();
     return ahead < rest_.size() ? rest_[ahead] : nothing;
   }
 

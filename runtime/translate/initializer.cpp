@@ -34,7 +34,7 @@ bool is_all_zero(const Initializer& initializer) {
 }
 
 const Initializer& part_of(const Initializer& initializer, std::size_t index) {
-  static const Initializer zero;
+  static const auto& zero = *new Initializer();
   const auto found = initializer.parts.find(index);
   return found == initializer.parts.end() ? zero : found->second;
 }

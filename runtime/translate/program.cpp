@@ -179,10 +179,10 @@ void Needs::add(const Needs& more) {
 }
 
 std::string local_symbol(std::string_view name) {
-  static const auto reserved = [] {
+  static const auto& reserved = *new auto([] {
     const std::vector<std::string> words = core::words(kReservedNames);
     return std::set<std::string, std::less<>>(words.begin(), words.end());
-  }();
+  }());
   // Generated names end in _cl and a number.
   const bool looks_generated = name.substr(0, name.find_last_not_of("0123456789") + 1).ends_with("_cl");
   const bool may_be_macro = std::ranges::any_of(std::array{"_", "CL_", "CU", "cuda", "NV"},

@@ -72,7 +72,8 @@ std::string entry_point(const translate::Kernel& kernel, bool may_overlap) {
 }  // namespace
 
 const translate::Target& translation_target() {
-  static const translate::Target host{
+  // Never destroyed, as no table of the translator is: a program may build while it exits.
+  static const auto& host = *new translate::Target{
       .name = "the host",
       .header = headers({"abi.h", "target.h", "elementary.h", "libm.h", "rounding.h", "items.h"}),
       .overloads = headers({"wide_vectors.h"}),

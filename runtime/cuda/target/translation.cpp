@@ -69,14 +69,14 @@ std::vector<std::string> nvrtc_options(const translate::CompilerOptions& wanted,
 }  // namespace
 
 const translate::Target& translation_target() {
-  static const translate::Target cuda{.name = "CUDA",
-                                      .header = std::string(target_files().front().text),
-                                      .macros = {{"__POLYKERN_CUDA__", "1"},
-                                                 {"FP_FAST_FMA", "1"},
-                                                 {"FP_FAST_FMAF", "1"},
-                                                 {"FP_FAST_FMA_HALF", "1"}},
-                                      .constant_bytes = kConstantBankBytes,
-                                      .is_cuda = true};
+  static const auto& cuda = *new translate::Target{.name = "CUDA",
+                                                   .header = std::string(target_files().front().text),
+                                                   .macros = {{"__POLYKERN_CUDA__", "1"},
+                                                              {"FP_FAST_FMA", "1"},
+                                                              {"FP_FAST_FMAF", "1"},
+                                                              {"FP_FAST_FMA_HALF", "1"}},
+                                                   .constant_bytes = kConstantBankBytes,
+                                                   .is_cuda = true};
   return cuda;
 }
 
