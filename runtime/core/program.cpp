@@ -192,8 +192,10 @@ KernelDeclaration Kernel::declaration() const {
   KernelDeclaration declared{.required_group = state_->entry->required_group,
                              .attributes = state_->signature->attributes};
   for (const source::Parameter& parameter : state_->signature->parameters) {
+    const bool is_pointer = parameter.kind <= source::ParameterKind::local;
     declared.parameters.push_back({parameter.name, parameter.type, parameter.kind,
-                                   core::access_through(parameter), parameter.bytes, parameter.image});
+                                   core::access_through(parameter), parameter.bytes, parameter.image,
+                                   is_pointer && parameter.access == source::Access::read_only});
   }
   return declared;
 }

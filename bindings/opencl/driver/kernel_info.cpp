@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "answer.hpp"
 #include "kernel.hpp"
 
@@ -12,7 +14,13 @@ struct TypeName {
   explicit TypeName(const Parameter& parameter) {
     constexpr std::array kOtherQualifiers{"global",    "local",      "constant",   "private",
                                           "read_only", "write_only", "read_write", "signed"};
-    const std::string& type = parameter.type;
+    // A pointer to arrays, "float(*)[4]", keeps its declarator.
+    const std::size_t bracket = parameter.type.find("(*");
+    const bool points_to_array = bracket != std::string::npos;
+    const std::string type = points_to_array ? parameter.type.substr(0, bracket) + '*' : parameter.type;
+    std::string declarator =
+        points_to_array ? "(*" + parameter.type.substr(parameter.type.find(')', bracket)) : "*";
+    std::erase(declarator, ' ');
     const bool is_pointer = parameter.kind <= Parameter::Kind::local;
     const std::size_t star = type.find_first_of("*[");
     std::vector<std::string> words;
@@ -30,12 +38,12 @@ struct TypeName {
         words.push_back(std::move(word));
       }
     }
-    if (parameter.kind == Parameter::Kind::constant_buffer) qualifiers |= CL_KERNEL_ARG_TYPE_CONST;
+    if (parameter.points_to_const) qualifiers |= CL_KERNEL_ARG_TYPE_CONST;
     const bool is_unsigned = std::erase(words, "unsigned") != 0;
     if (words.size() > 1) std::erase(words, "int");  // as in "long int"
     name = fmt::format("{}{}{}", is_unsigned ? "u" : "",
                        words.empty() ? "int" : fmt::to_string(fmt::join(words, " ")),
-                       star < type.size() ? "*" : "");
+                       star < type.size() ? declarator : "");
   }
 
   std::string name;
@@ -60,9 +68,21 @@ cl_kernel_arg_access_qualifier access_of(const Parameter& parameter) {
   return parameter.access == Access::in ? CL_KERNEL_ARG_ACCESS_READ_ONLY : CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 }
 
+// With spaces only between words, as in "vec_type_hint(unsigned int)".
+std::string compacted(std::string_view text) {
+  const auto is_in_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  std::string result;
+  for (std::size_t index = 0; index < text.size(); ++index) {
+    if (text[index] != ' ' || (!result.empty() && is_in_word(result.back()) && index + 1 < text.size() &&
+                               is_in_word(text[index + 1])))
+      result += text[index];
+  }
+  return result;
+}
+
 std::string attributes_of(const Kernel& kernel) {
   std::vector<std::string> attributes = kernel.declaration().attributes;
-  for (std::string& attribute : attributes) std::erase(attribute, ' ');
+  for (std::string& attribute : attributes) attribute = compacted(attribute);
   return fmt::to_string(fmt::join(attributes, " "));
 }
 

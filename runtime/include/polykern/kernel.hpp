@@ -92,9 +92,10 @@ struct KernelDeclaration {
     std::string name;
     std::string type;  ///< As written, after macros: "__global const real*".
     Kind kind = Kind::value;
-    Access access = Access::in;  ///< What an image is declared for, or what the code may do to a buffer.
-    std::size_t bytes = 0;       ///< Of the value, or of what the pointer points to; 0 if it is not known.
-    ImageFormat image{};         ///< The axes, the kind and, for a depth image, the order.
+    Access access = Access::in;    ///< What an image is declared for, or what the code may do to a buffer.
+    std::size_t bytes = 0;         ///< Of the value, or of what the pointer points to; 0 if it is not known.
+    ImageFormat image{};           ///< The axes, the kind and, for a depth image, the order.
+    bool points_to_const = false;  ///< Even through a typedef, or by being `constant`.
   };
 
   std::vector<Parameter> parameters;

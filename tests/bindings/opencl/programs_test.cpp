@@ -178,6 +178,21 @@ TEST_CASE("a kernel describes its arguments and attributes") {
   });
 }
 
+TEST_CASE("argument information sees through typedefs, and keeps a type's words apart") {
+  on_every_rig([](const Rig& rig) {
+    const cl::Program program(rig.context, R"(
+      typedef global const float* Input;
+      __attribute__((vec_type_hint(unsigned int)))
+      kernel void rows(Input from, global const float (*table)[4], const int count) {})");
+    program.build(rig.device, "-cl-kernel-arg-info");
+    const cl::Kernel kernel(program, "rows");
+    CHECK(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(0) == CL_KERNEL_ARG_TYPE_CONST);
+    CHECK(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(1) == "float(*)[4]");
+    CHECK(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(2) == CL_KERNEL_ARG_TYPE_NONE);
+    CHECK(kernel.getInfo<CL_KERNEL_ATTRIBUTES>() == "vec_type_hint(unsigned int)");
+  });
+}
+
 TEST_CASE("a launch takes an offset, null and repeated buffers, an empty range, and a clone") {
   on_every_rig([](const Rig& rig) {
     const cl::Buffer values = rig.buffer_of(counting_from(0, 6));
