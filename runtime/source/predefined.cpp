@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "runtime/core/text.hpp"
+#include "runtime/source/lines.hpp"
 
 namespace polykern::source {
 namespace {
@@ -144,6 +145,16 @@ std::string predefined_macros(Language language) {
       "SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT "
       "UNORM_INT24");
   return text;
+}
+
+Defines macros_left_to_compiler() {
+  Defines macros;
+  for (const LogicalLine& line : logical_lines(kOpenCl)) {
+    const std::string name(leading_identifier(line.code));
+    if (name.starts_with("CLK_") || name.starts_with("FP_") || core::contains(line.code, "__builtin"))
+      macros.emplace_back(name, name);
+  }
+  return macros;
 }
 
 }  // namespace polykern::source

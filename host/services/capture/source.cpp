@@ -1,13 +1,13 @@
 #include "host/services/capture/source.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <polykern/error.hpp>
 
 #include "runtime/core/compiler_options.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/user_source.hpp"
+#include "runtime/source/join.hpp"
+#include "runtime/source/predefined.hpp"
 #include "runtime/translate/translate.hpp"
 
 namespace polykern::services {
@@ -22,13 +22,10 @@ source::Defines macros_in(const SeenUnit& unit) {
 // The headers as the recorder found them. One that is named by a macro can only be looked for now.
 class SeenHeaders {
  public:
-  explicit SeenHeaders(const std::vector<SeenUnit>& units) : folders_{recording::kEmbeddedFolder} {
-    for (const SeenUnit& unit : units) {
-      texts_.insert(unit.headers.begin(), unit.headers.end());
-      for (const auto& folder : core::include_folders_of({.opencl_options = unit.options}, false))
-        folders_.push_back(unit.folder / folder);
-      folders_.emplace_back(unit.folder);
-    }
+  explicit SeenHeaders(const SeenUnit& unit) : folders_{recording::kEmbeddedFolder}, texts_(unit.headers) {
+    for (const auto& folder : core::include_folders_of({.opencl_options = unit.options}, false))
+      folders_.push_back(unit.folder / folder);
+    folders_.emplace_back(unit.folder);
   }
 
   std::optional<source::File> operator()(std::string_view name, std::string_view includer,
@@ -49,12 +46,6 @@ class SeenHeaders {
   std::vector<std::filesystem::path> folders_;
   std::map<std::string, std::string> texts_;
 };
-
-std::string between_own_macros(const SeenUnit& unit) {
-  std::string text = source::define_lines(macros_in(unit)) + unit.source + '\n';
-  for (const auto& [name, value] : macros_in(unit)) text += "#undef " + name.substr(0, name.find('(')) + '\n';
-  return text;
-}
 
 constexpr const char* kVersionMacro = "__OPENCL_VERSION__";
 
@@ -81,31 +72,47 @@ source::Defines predefined_on_device(const recording::SeenLaunch& launch, const 
   return macros;
 }
 
+source::Defines all_macros(const recording::SeenLaunch& launch, const SeenUnit& unit) {
+  source::Defines macros = predefined_on_device(launch, core::joined(core::other_options(unit.options), " "));
+  std::ranges::copy(macros_in(unit), std::back_inserter(macros));
+  return macros;
+}
+
+std::string with_includes(const SeenUnit& unit, const source::Defines& macros) {
+  if (!core::contains(unit.source, "include")) return unit.source;
+  return source::expand_includes({"source", unit.source}, SeenHeaders(unit), [&](std::string_view part) {
+    return source::preprocess(part, macros, Language::opencl);
+  });
+}
+
+// Each unit has macros of its own, so they are expanded before the units meet.
+std::string joined_source(const recording::SeenLaunch& launch) {
+  std::vector<source::Nodes> units;
+  for (const SeenUnit& unit : launch.program.units) {
+    source::Defines macros = source::macros_left_to_compiler();
+    std::ranges::copy(all_macros(launch, unit), std::back_inserter(macros));
+    units.push_back(
+        source::group_brackets(source::preprocess(with_includes(unit, macros), macros, Language::opencl)));
+  }
+  return source::join_units(std::move(units));
+}
+
 }  // namespace
 
 WholeSource::WholeSource(const recording::SeenLaunch& launch) {
   const std::vector<SeenUnit>& units = launch.program.units;
-  const bool shares_macros = std::ranges::all_of(
-      units, [&](const SeenUnit& unit) { return macros_in(unit) == macros_in(units[0]); });
-  if (shares_macros) defines = macros_in(units.at(0));
-  std::vector<source::File> files;
   std::vector<std::string> words;
   for (const SeenUnit& unit : units) {
-    files.push_back({units.size() == 1 ? "source" : fmt::format("source {}", files.size() + 1),
-                     shares_macros ? unit.source : between_own_macros(unit)});
     for (const std::string& word : core::other_options(unit.options)) {
       if (units.size() == 1 || std::ranges::count(words, word) == 0) words.push_back(word);
     }
   }
   options = core::joined(words, " ");
+  if (units.size() == 1) defines = macros_in(units[0]);
 
   source::Defines macros = predefined_on_device(launch, options);
   macros.insert(macros.end(), defines.begin(), defines.end());
-  text = files.size() == 1 && !core::contains(files[0].text, "include")
-             ? files[0].text
-             : source::expand_includes(files, SeenHeaders(units), [&](std::string_view part) {
-                 return source::preprocess(part, macros, Language::opencl);
-               });
+  text = units.size() == 1 ? with_includes(units[0], macros) : joined_source(launch);
   const std::vector<source::KernelSignature> kernels =
       source::parse_signatures(text, macros, Language::opencl);
   const auto found = std::ranges::find(kernels, launch.kernel, &source::KernelSignature::name);
