@@ -39,8 +39,9 @@ auto of_region(Sizes region, cl_mem image = nullptr) {
   };
 }
 
+// `from` is null if the bytes cannot be read now.
 void identify_upload(Record& record, const void* from, cl_mem to, std::array<std::size_t, 3> origin) {
-  record.contents = hash_of_bytes(from, record.bytes);
+  if (from != nullptr) record.contents = hash_of_bytes(from, record.bytes);
   record.destination = hash_of_bytes(origin.data(), sizeof origin, reinterpret_cast<std::uintptr_t>(to));
 }
 
@@ -50,7 +51,7 @@ cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::
   const auto describe = [&](Record& record) {
     record.bytes = bytes;
     // What it waits for may have yet to produce the bytes.
-    if (blocks || waits == 0) identify_upload(record, from, buffer, {offset});
+    identify_upload(record, blocks || waits == 0 ? from : nullptr, buffer, {offset});
   };
   return POLYKERN_TRANSFER(clEnqueueWriteBuffer, Activity::upload, blocks, describe, event, queue, buffer,
                            blocks, offset, bytes, from, waits, wait_list);
@@ -62,8 +63,8 @@ cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks, Sizes o
   const auto describe = [&](Record& record) {
     of_region(region, image)(record);
     const bool is_dense = (row_pitch == 0 || row_pitch == region[0] * pixel_bytes(image)) && slice_pitch == 0;
-    if (is_dense && (blocks || waits == 0))
-      identify_upload(record, from, image, {origin[0], origin[1], origin[2]});
+    identify_upload(record, is_dense && (blocks || waits == 0) ? from : nullptr, image,
+                    {origin[0], origin[1], origin[2]});
   };
   return POLYKERN_TRANSFER(clEnqueueWriteImage, Activity::upload, blocks, describe, event, queue, image,
                            blocks, origin, region, row_pitch, slice_pitch, from, waits, wait_list);

@@ -47,11 +47,12 @@ void Profiler::add_kernel(cl_kernel kernel) {
 }
 
 void Profiler::add_queue(cl_command_queue queue, std::optional<Properties> asked) {
-  const std::uint32_t device =
-      index_of(query<cl_device_id>(layer.next(queue).clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+  const auto get = layer.next(queue).clGetCommandQueueInfo;
+  const std::uint32_t device = index_of(query<cl_device_id>(get, queue, CL_QUEUE_DEVICE));
+  const auto flags = query<cl_command_queue_properties>(get, queue, CL_QUEUE_PROPERTIES);
   if (asked) hides_any_ = true;
   const std::scoped_lock lock(mutex_);
-  queues_[queue] = {device, std::move(asked)};
+  queues_[queue] = {device, (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0, std::move(asked)};
 }
 
 std::optional<Profiler::Properties> Profiler::hidden_profiling(cl_command_queue queue) {
@@ -77,13 +78,23 @@ void Profiler::add_command(cl_command_queue queue, cl_event event, Record record
   record.device = known->second.device;
   if (kernel != nullptr) record.name = kernels_[kernel];
   const bool relates_clocks = known->second.commands++ % kCommandsBetweenClockReadings == 0;
-  incoming_.push_back({queue, event, journal_.append(record), relates_clocks});
+  incoming_.push_back({queue, event, journal_.append(record), relates_clocks, known->second.is_in_order});
   commands_.store(commands_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (may_use_thread_ && !std::exchange(has_reader_, true)) start_reader();
   const bool is_due = !may_use_thread_ && incoming_.size() >= kMostIncoming;
+  const cl_event spent = spent_.empty() ? nullptr : spent_.back();
+  if (spent != nullptr) spent_.pop_back();
   lock.unlock();
+  if (spent != nullptr) layer.next(spent).clReleaseEvent(spent);
   if (is_due) collect();
   if (record.blocks) after_wait(record.returned - record.called);
+}
+
+template <class Work>
+void Profiler::in_turn(Work work) {
+  if (has_exited_ || !take_turn()) return;
+  if (!has_exited_) work();
+  is_collecting_.clear(std::memory_order_release);
 }
 
 void Profiler::start_reader() {
@@ -96,9 +107,12 @@ void Profiler::start_reader() {
     std::uint64_t seen = 0;
     for (auto period = kReadingPeriod;;) {
       std::this_thread::sleep_for(period);
-      collect();
       const std::uint64_t count = commands_;
       const bool is_idle = std::exchange(seen, count) == count;
+      in_turn([&] {
+        read_all(Search::up_to_first_running);
+        if (is_idle) release_spent();
+      });
       period = is_idle ? std::min(2 * period, kLongestReadingPeriod) : kReadingPeriod;
     }
   }).detach();
@@ -106,11 +120,11 @@ void Profiler::start_reader() {
 }
 
 void Profiler::after_wait(std::uint64_t length) {
-  if (!may_use_thread_ || commands_ <= kFewCommands || length >= kLongWaitNanoseconds) collect();
+  if (!may_use_thread_ || commands_ <= kFewCommands || length >= kLongWaitNanoseconds) collect(Search::all);
 }
 
 void Profiler::at_exit() {
-  collect();
+  collect(Search::all);
   has_exited_ = true;
   if (take_turn()) is_collecting_.clear();  // so the reader has left the driver
 }
@@ -141,31 +155,49 @@ bool Profiler::read_times(const Unread& command) const {
   return true;
 }
 
-void Profiler::collect() {
-  if (has_exited_ || !take_turn()) return;
-  if (!has_exited_) read_all();
-  is_collecting_.clear(std::memory_order_release);
+void Profiler::collect(Search search) {
+  in_turn([&] {
+    read_all(search);
+    release_spent();
+  });
 }
 
-void Profiler::read_all() {
+void Profiler::release_spent() {
+  std::unique_lock lock(mutex_);
+  const std::vector<cl_event> events = std::exchange(spent_, {});
+  lock.unlock();
+  for (const cl_event event : events) layer.next(event).clReleaseEvent(event);
+}
+
+void Profiler::read_all(Search search) {
   {
     const std::scoped_lock lock(mutex_);
     taken_.swap(incoming_);
   }
   for (const Unread& command : taken_) running_[command.queue].push_back(command);
   taken_.clear();
+  std::vector<cl_event> read;
+  const auto has_ended = [&](const Unread& command) {
+    if (!read_times(command)) return false;
+    read.push_back(command.event);
+    return true;
+  };
   for (auto& [queue, commands] : running_) {
-    for (; !commands.empty() && read_times(commands.front()); commands.pop_front())
-      layer.next(commands.front().event).clReleaseEvent(commands.front().event);
+    while (!commands.empty() && has_ended(commands.front())) commands.pop_front();
+    if (search == Search::all && !commands.empty() && !commands.front().is_in_order)
+      std::erase_if(commands, has_ended);
   }
   if (running_.size() > kMostIdleQueues)
     std::erase_if(running_, [](const auto& queue) { return queue.second.empty(); });
+  const std::scoped_lock lock(mutex_);
+  spent_.insert(spent_.end(), read.begin(), read.end());
 }
 
 void Profiler::after_fork(bool in_child) {
   if (in_child) {
     journal_.leave_parents_files();
     incoming_.clear();
+    spent_.clear();
     has_reader_ = false;
     // A thread that is gone may have left these half changed, so they are abandoned, not cleared.
     std::construct_at(&taken_);

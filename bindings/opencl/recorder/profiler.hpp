@@ -11,7 +11,8 @@
 namespace polykern::recording {
 
 /// What the hooks of `profile` share. A command costs one lock and two look-ups by handle. Its event is kept,
-/// and another thread reads the timestamps, which on a GPU costs about as much as a launch.
+/// and another thread reads the timestamps, which on a GPU costs about as much as a launch. Later commands
+/// release it: from that other thread, a release takes locks on which the program's thread then sleeps.
 class Profiler {
  public:
   /// Without `may_use_thread`, the program's own threads read them in batches.
@@ -50,8 +51,10 @@ class Profiler {
     return code;
   }
 
+  /// Which commands of an out-of-order queue to ask about. There may be very many.
+  enum class Search : std::uint8_t { up_to_first_running, all };
   /// Reads the times of the commands that have ended, and releases their events.
-  void collect();
+  void collect(Search search = Search::up_to_first_running);
   /// The program has waited for so many nanoseconds. A crash now should lose no times, where that is cheap.
   void after_wait(std::uint64_t length);
   /// The last collection. The driver may be gone after it.
@@ -63,6 +66,7 @@ class Profiler {
  private:
   struct Queue {
     std::uint32_t device;
+    bool is_in_order;
     std::optional<Properties> asked;
     std::uint64_t commands = 0;
   };
@@ -71,10 +75,14 @@ class Profiler {
     cl_event event;
     Record* record;
     bool relates_clocks;
+    bool is_in_order;
   };
 
   bool read_times(const Unread& command) const;
-  void read_all();
+  void read_all(Search search);
+  void release_spent();
+  template <class Work>
+  void in_turn(Work work);
   bool take_turn();
   void start_reader();
 
@@ -86,6 +94,7 @@ class Profiler {
   std::unordered_map<cl_device_id, std::uint32_t> devices_;
   std::unordered_map<std::string, unsigned> namesakes_;
   std::vector<Unread> incoming_;
+  std::vector<cl_event> spent_;  // read, and not yet released
   std::atomic<bool> hides_any_ = false;
   std::atomic<std::uint64_t> commands_ = 0;
   const bool may_use_thread_;

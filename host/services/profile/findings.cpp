@@ -45,12 +45,17 @@ void Habits::Cost::add(const RecordedCall& call) {
 void Habits::start_process() {
   last_sent_.clear();
   times_seen_.clear();
-  follows_launch_ = false;
+  follows_launch_ = follows_queued_download_ = false;
 }
 
 void Habits::add_upload(const RecordedCall& call) {
   const recording::Record& record = call.record;
-  if (record.contents == 0 || record.bytes < kLeastResentBytes) return;
+  // It was hashed when it was queued, perhaps before a download ahead of it produced its bytes.
+  const bool is_known = record.contents != 0 && (record.blocks || !follows_queued_download_);
+  if (!is_known || record.bytes < kLeastResentBytes) {
+    last_sent_.erase(record.destination);
+    return;
+  }
   if (std::exchange(last_sent_[record.destination], record.contents) == record.contents) {
     resent_[record.bytes].add(call);
   } else if (record.bytes >= kLeastCopiedBytes && ++times_seen_[record.contents] > kUsualCopies) {
@@ -66,6 +71,8 @@ void Habits::add(const RecordedCall& call) {
     rebuilt_[call.name].add(call);
   if ((call.is(upload) || call.is(download)) && record.bytes != 0 && record.bytes < kSmallTransferBytes)
     small_transfers_.add(call);
+  if (call.is(download)) follows_queued_download_ = true;
+  if (call.is(wait) || record.blocks) follows_queued_download_ = false;
   if (call.is(kernel)) ++launches_;
   if (call.is(kernel)) follows_launch_ = true;
   if ((call.is(wait) || record.blocks) && std::exchange(follows_launch_, false)) ++awaited_launches_;

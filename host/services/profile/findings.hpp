@@ -30,6 +30,7 @@ class Habits {
 
   std::unordered_map<std::uint64_t, std::uint64_t> last_sent_;   // contents, by destination
   std::unordered_map<std::uint64_t, std::uint64_t> times_seen_;  // by contents
+  bool follows_queued_download_ = false;
   bool follows_launch_ = false;
 
   std::map<std::uint64_t, Cost> resent_, copied_around_;  // by size
