@@ -221,14 +221,16 @@ void includes() { include_from("headers", "-I headers"); }
 void includes_with_space() { include_from("my headers", "\"-Imy headers\""); }
 
 void linked() {
-  const cl_program header = from_source("float part(void);");
+  const cl_program header = from_source("typedef struct { float scale; } Part;\nfloat part(Part);");
   const char* name = "part.h";
   const cl_program units[]{
+      from_source("#include \"part.h\"\n#define TEN 0\nstatic float scale(void) { return N; }\n"
+                  "kernel void joined(global float* y) { y[get_global_id(0)] = part((Part){1}) + scale(); }"),
       from_source(
-          "#include \"part.h\"\nkernel void joined(global float* y) { y[get_global_id(0)] = part() + N; }"),
-      from_source("float part(void) { return 10 * N; }")};
+          "#include \"part.h\"\n#ifndef TEN\n#define TEN 10\n#endif\nstatic float scale(void) { return N; }\n"
+          "float part(Part p) { return p.scale * TEN * scale() + isnan(INFINITY); }")};
   check(clCompileProgram(units[0], 0, nullptr, "-DN=1", 1, &header, &name, nullptr, nullptr));
-  check(clCompileProgram(units[1], 0, nullptr, "-DN=2", 0, nullptr, nullptr, nullptr, nullptr));
+  check(clCompileProgram(units[1], 0, nullptr, "-DN=2", 1, &header, &name, nullptr, nullptr));
   const cl_mem y = buffer();
   launch(kernel(
       owned(clLinkProgram(context, 0, nullptr, "", 2, units, nullptr, nullptr, &code), clReleaseProgram),
@@ -266,6 +268,73 @@ void gated() {
   print_sum(y);
 }
 
+// A user event is open, so `capture` cannot wait for the kernel.
+void asks_about_gated() {
+  const cl_command_queue timed =
+      owned(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &code), clReleaseCommandQueue);
+  const cl_event gate = owned(clCreateUserEvent(context, &code), clReleaseEvent);
+  cl_event event = nullptr;
+  const cl_program slow = built(from_source(
+      "kernel void slow(global float* y) { for (int i = 0; i < 1 << 24; ++i) y[i & 255] += 1; }"));
+  check(clEnqueueTask(timed, kernel(slow, "slow", buffer()), 1, &gate, &event));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clWaitForEvents(1, &event));
+  cl_command_type type = 0;
+  cl_ulong start = 0, end = 0;
+  check(clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr));
+  check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr));
+  check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr));
+  check(clReleaseEvent(event));
+  std::cout << (type == CL_COMMAND_READ_BUFFER ? "a read" : "a launch") << ' ' << end - start << std::endl;
+}
+
+void writes_read_only() {
+  const cl_mem y = buffer(CL_MEM_READ_ONLY);
+  launch(kernel(program, "bump", y));
+  print_sum(y);
+}
+
+void counts_groups() {
+  launch(kernel(
+      built(from_source("kernel void sized(global float* y) { y[get_global_id(0)] = get_local_size(0); }")),
+      "sized", buffer()));
+}
+
+// Each upload sends what the download ahead of it has yet to bring.
+void round_trips() {
+  std::vector<float> values(kCount);
+  const cl_mem y = buffer(), z = buffer();
+  const cl_kernel bump = kernel(program, "bump", y);
+  const cl_event gate = owned(clCreateUserEvent(context, &code), clReleaseEvent);
+  check(clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr));
+  for (int step = 0; step < 10; ++step) {
+    launch(bump);
+    check(clEnqueueReadBuffer(queue, y, CL_FALSE, 0, kBytes, values.data(), 0, nullptr, nullptr));
+    check(clEnqueueWriteBuffer(queue, z, CL_FALSE, 0, kBytes, values.data(), 0, nullptr, nullptr));
+  }
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  print_sum(z);
+}
+
+// The first launch never runs.
+void overtakes() {
+  const cl_command_queue unordered =
+      clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &code);
+  cl_event event = clCreateUserEvent(context, &code);
+  check(clEnqueueTask(unordered, kernel(program, "bump", buffer()), 1, &event, nullptr));
+  check(clEnqueueTask(unordered, kernel(program, "bump", buffer()), 0, nullptr, &event));
+  check(clWaitForEvents(1, &event));
+}
+
+// It is registered first, so it runs after the driver's own exit handlers.
+void builds_at_exit() {
+  const cl_program late =
+      built(from_source("kernel void late(global float* y) { y[get_global_id(0)] = fabs(-3.0f); }"));
+  const cl_mem y = buffer();
+  launch(kernel(late, "late", y));
+  print_sum(y);
+}
+
 void threads() {
   std::vector<std::jthread> running;
   for (int thread = 0; thread < 4; ++thread) {
@@ -287,12 +356,28 @@ void forks() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void()>> scenes{
-      {"devices", show_devices}, {"steps", steps},          {"layouts", layouts},
-      {"wasteful", wasteful},    {"times", asks_for_times}, {"arguments", every_argument},
-      {"images", images},        {"includes", includes},    {"spaced", includes_with_space},
-      {"linked", linked},        {"cached", cached},        {"gated", gated},
-      {"threads", threads},      {"fork", forks},           {"kill", [] { raise(SIGKILL); }}};
+  const std::map<std::string, std::function<void()>> scenes{{"devices", show_devices},
+                                                            {"steps", steps},
+                                                            {"layouts", layouts},
+                                                            {"wasteful", wasteful},
+                                                            {"times", asks_for_times},
+                                                            {"arguments", every_argument},
+                                                            {"images", images},
+                                                            {"includes", includes},
+                                                            {"spaced", includes_with_space},
+                                                            {"linked", linked},
+                                                            {"cached", cached},
+                                                            {"gated", gated},
+                                                            {"asks", asks_about_gated},
+                                                            {"read-only", writes_read_only},
+                                                            {"groups", counts_groups},
+                                                            {"round-trips", round_trips},
+                                                            {"overtakes", overtakes},
+                                                            {"exit", [] { std::exit(0); }},
+                                                            {"threads", threads},
+                                                            {"fork", forks},
+                                                            {"kill", [] { raise(SIGKILL); }}};
+  if (std::string_view(argv[argc - 1]) == "exit") std::atexit(builds_at_exit);
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
   context = owned(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code), clReleaseContext);

@@ -88,6 +88,33 @@ TEST_CASE("capture takes the launches that are asked for, and says why it lacks 
   CHECK(launches_in(desk.folder / "small") == Words{"001-bump"});
 }
 
+TEST_CASE("a launch that capture cannot wait for still gives the program its own type and time") {
+  const Desk desk;
+  const Outcome outcome = with_client(desk, "capture -o saved", "asks", "serial");
+  REQUIRE(outcome.output.starts_with("a launch "));
+  // No core makes 16 million additions to memory in 20 us, and a read of 1 KiB takes far less.
+  CHECK(std::stoull(core::words(outcome.output).back()) > 20'000);
+  CHECK(desk.saved<float>("saved/001-slow/1-y.after.npy").at(1) == 1 + 65536);
+}
+
+TEST_CASE("capture saves what a kernel wrote to a read-only buffer") {
+  const Desk desk;
+  with_client(desk, "capture -o saved", "read-only", "openmp");
+  CHECK(desk.saved<float>("saved/001-bump/1-y.after.npy").at(9) == 11);
+  check_fails(with_client(desk, "capture -o small --size-limit 1536", "read-only", "openmp"), 0,
+              {"bump was not saved", "read-only buffer"});
+}
+
+TEST_CASE("compare says when a difference may come from the work-groups that each device chose") {
+  const Desk desk;
+  with_client(desk, "capture -o saved", "groups", "openmp");
+  desk.folder.write(
+      "other.cl", "kernel void sized(global float* y) { y[get_global_id(0)] = -1.0f * get_local_size(0); }");
+  const std::string compare = "compare -d openmp --seconds 0.001 saved other.cl";
+  check_fails(desk(compare), 1, {"each device chose its own", "--local"});
+  CHECK(!core::contains(desk(compare + " --local 8").errors, "chose"));
+}
+
 TEST_CASE("capture finds headers by the same reading of the options as a build") {
   const Desk desk;
   CHECK(with_client(desk, "capture -o saved", "spaced", "openmp").output == "1792\n");
@@ -150,6 +177,8 @@ TEST_CASE("a damaged capture is refused by the name of the file") {
   const std::string index = "001-scale/launch.json";
   check_refused(index, "not a name", replacing("\"kernel.cl\"", "\"../../k.cl\""));
   check_refused(index, "has the value", replacing("\"0.1\"", "\"in:x.txt\""));
+  check_refused(index, "negative", replacing("256", "-1"));
+  check_refused(index, "no argument uses 2-y.after.npy", replacing("\"after\"", "\"aftes\""));
   check_refused(index, "global", replacing("\"global\": ", "\"gone\": "));
 }
 

@@ -37,6 +37,14 @@ TEST_CASE("a second run of a program builds nothing") {
   }
 }
 
+TEST_CASE("a program may build and launch on the host while it exits") {
+  const Desk desk;
+  const Outcome outcome = run_polykern({"exec", "-d", "openmp", "--", kClient, "steps", "exit"},
+                                       desk.folder.path(), {{"POLYKERN_CACHE_DIR", desk.folder / "cache"}});
+  CHECK(outcome.output == "4800\n768\n");
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("a driver is registered once, with or without a cache") {
   // Newer loaders read both variables, and would list the platform twice.
   const Desk desk;

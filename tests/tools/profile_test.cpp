@@ -90,6 +90,22 @@ TEST_CASE("a profile tells what stands out, in each kind of file") {
   }
 }
 
+TEST_CASE("an upload is not called unchanged when a queued download makes its bytes") {
+  const Desk desk;
+  const Outcome outcome = with_client(desk, "profile", "round-trips", "openmp");
+  CHECK(outcome.output == "37760\n");
+  check_mentions(outcome.errors, {"clEnqueueWriteBuffer"});
+  CHECK(!core::contains(outcome.errors, "unchanged"));
+}
+
+TEST_CASE("a launch that overtakes one that never runs has its time") {
+  const Desk desk;
+  with_client(desk, "profile -o p.json", "overtakes", "openmp");
+  const JsonValue bump = profile_row(json_in(desk.folder / "p.json")["profile"], "kernels", "bump");
+  CHECK(bump["calls"].number() == 2);
+  CHECK(bump["timed_calls"].number() == 1);
+}
+
 TEST_CASE("a profile has every thread and process, and what came before a kill") {
   const Desk desk;
   const Outcome outcome =

@@ -90,10 +90,7 @@ std::shared_ptr<Snapshot> claim(cl_command_queue queue, const Capturer::Kernel& 
 
 // Whether waiting for a command now cannot hold up what it waits for. Other queues are flushed to that end.
 bool can_wait_for(Events wait_list) {
-  {
-    const std::scoped_lock lock(capturer->mutex);
-    if (!capturer->open_user_events.empty()) return false;
-  }
+  if (has_open_user_events()) return false;
   for (const cl_event event : wait_list) {
     const cl_icd_dispatch& driver = capturer->layer.next(event);
     if (const auto queue = query<cl_command_queue>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))
@@ -118,7 +115,8 @@ cl_int launch_between_reads(const std::shared_ptr<Snapshot>& snapshot, Events wa
     snapshot->extend(launched);
     snapshot->read(Moment::after, {});
     // If the reads are left to run, whatever waits for the kernel must wait for them too.
-    if (wanted != nullptr) driver.clRetainEvent(*wanted = waits ? launched : snapshot->last());
+    if (wanted != nullptr && waits) driver.clRetainEvent(*wanted = launched);
+    if (wanted != nullptr && !waits) *wanted = stand_in_for(launched, snapshot->last());
     driver.clReleaseEvent(launched);
   }
   waits ? snapshot->save() : defer(snapshot);
@@ -205,6 +203,7 @@ void start_capture(const std::vector<cl_platform_id>& platforms, const char* fol
   hooks.clWaitForEvents = wait_and_save;
   add_object_hooks(hooks);
   add_program_hooks(hooks);
+  add_event_hooks(hooks);
   for (const cl_platform_id platform : platforms) capturer->layer.install(platform, hooks);
 }
 

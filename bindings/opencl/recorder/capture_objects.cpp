@@ -90,20 +90,6 @@ cl_int set_shared_argument(cl_kernel kernel, cl_uint index, const void* pointer)
   return code;
 }
 
-cl_event open_user_event(cl_context context, cl_int* error) {
-  const cl_event event = capturer->layer.next(context).clCreateUserEvent(context, error);
-  const std::scoped_lock lock(capturer->mutex);
-  if (event != nullptr) capturer->open_user_events.insert(event);
-  return event;
-}
-
-cl_int close_user_event(cl_event event, cl_int status) {
-  const cl_int code = capturer->layer.next(event).clSetUserEventStatus(event, status);
-  const std::scoped_lock lock(capturer->mutex);
-  if (code == CL_SUCCESS) capturer->open_user_events.erase(event);
-  return code;
-}
-
 }  // namespace
 
 void add_object_hooks(cl_icd_dispatch& hooks) {
@@ -122,8 +108,6 @@ void add_object_hooks(cl_icd_dispatch& hooks) {
   hooks.clCloneKernel = clone_with_arguments;
   hooks.clSetKernelArg = set_argument;
   hooks.clSetKernelArgSVMPointer = set_shared_argument;
-  hooks.clCreateUserEvent = open_user_event;
-  hooks.clSetUserEventStatus = close_user_event;
 }
 
 }  // namespace polykern::recording

@@ -39,6 +39,7 @@ struct Capturer {
   std::set<cl_event> open_user_events;
   std::map<std::pair<std::string, std::uint64_t>, std::uint64_t> launches;  ///< By name and program.
   std::vector<std::shared_ptr<Snapshot>> deferred;
+  std::map<cl_event, cl_event> launch_behind;  ///< By stand-in. It has a reference to both.
 };
 
 /// Set before any hook is installed, and never freed.
@@ -46,6 +47,12 @@ inline Capturer* capturer = nullptr;
 
 void add_object_hooks(cl_icd_dispatch& hooks);
 void add_program_hooks(cl_icd_dispatch& hooks);
+void add_event_hooks(cl_icd_dispatch& hooks);
+
+/// Whether a command might wait for a user event that the program has yet to set.
+bool has_open_user_events();
+/// Gives the program a reference to `later`, which answers its queries as the launch's own event would.
+cl_event stand_in_for(cl_event launched, cl_event later);
 /// Never null.
 std::shared_ptr<const Capturer::Program> known_program(cl_program program);
 

@@ -132,7 +132,6 @@ void Snapshot::read(Moment moment, Events wait_list) {
   for (std::size_t index = 0; index < memory_.size() && launch_.failure.empty(); ++index) {
     const SeenArgument& argument = launch_.arguments[index];
     if (memory_[index] == nullptr || argument.stored_as != index) continue;
-    if (moment == Moment::after && !argument.is_writable) continue;
     unsaved_.push_back({moment, index, std::unique_ptr<char[]>(new (std::nothrow) char[argument.size])});
     char* const into = unsaved_.back().bytes.get();
     const cl_int code = into == nullptr ? CL_OUT_OF_HOST_MEMORY : enqueue_read(index, into, wait_list);
@@ -146,18 +145,36 @@ bool Snapshot::has_ended() const {
          query<cl_int>(driver_.clGetEventInfo, last_, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
 }
 
+// Writing to a CL_MEM_READ_ONLY buffer is undefined, but works on most drivers, so programs do it.
+bool Snapshot::needs_saving(const Contents& contents) {
+  const SeenArgument& argument = launch_.arguments[contents.argument];
+  if (argument.is_writable) return true;
+  const std::uint64_t hash = hash_of_bytes(contents.bytes.get(), argument.size);
+  const bool is_unchanged = std::exchange(read_only_hashes_[contents.argument], hash) == hash;
+  if (contents.moment == Moment::before) return true;
+  if (is_unchanged) return false;
+  if (!add_within(capturer->folder / kBudgetFile, static_cast<std::int64_t>(argument.size),
+                  capturer->request.size_limit))
+    fail("it writes to a read-only buffer, whose result would pass --size-limit");
+  return true;
+}
+
 void Snapshot::save() {
   // A kernel that fails is worth keeping, with what it was given.
   const bool has_failed = last_ != nullptr && driver_.clWaitForEvents(1, &last_) != CL_SUCCESS;
   if (has_failed && std::ranges::count(unmarked_, Moment::before) != 0)
     fail("it failed, or a command that it waited for did");
+  const auto is_sound = [&] { return !has_failed && !is_discarded_ && launch_.failure.empty(); };
   const auto write = [&](const std::filesystem::path& file, std::string_view bytes) {
-    if (has_failed || is_discarded_ || !launch_.failure.empty()) return;
+    if (!is_sound()) return;
     if (const std::error_code error = write_whole(folder_ / file, bytes))
       fail("its arguments cannot be written to " + capturer->folder.string() + ": " + error.message());
   };
-  for (const auto& [moment, index, bytes] : unsaved_)
-    write(argument_file(moment, index), {bytes.get(), bytes ? launch_.arguments[index].size : 0});
+  for (const Contents& contents : unsaved_) {
+    if (is_sound() && needs_saving(contents))
+      write(argument_file(contents.moment, contents.argument),
+            {contents.bytes.get(), launch_.arguments[contents.argument].size});
+  }
   for (const Moment moment : unmarked_) write(marker_file(moment), "");
   unsaved_.clear();
   unmarked_.clear();

@@ -45,13 +45,15 @@ class Snapshot {
 
   void describe(std::size_t index, cl_mem memory);
   cl_int enqueue_read(std::size_t index, void* into, Events wait_list);
+  bool needs_saving(const Contents& contents);
   void fail(const std::string& reason);
 
   const cl_icd_dispatch& driver_;
   cl_command_queue queue_;
   SeenLaunch launch_;
   std::filesystem::path folder_;
-  std::vector<cl_mem> memory_;  // by argument
+  std::vector<cl_mem> memory_;                             // by argument
+  std::map<std::size_t, std::uint64_t> read_only_hashes_;  // likewise
   std::vector<Contents> unsaved_;
   std::vector<Moment> unmarked_;
   cl_event last_ = nullptr;

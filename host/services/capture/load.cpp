@@ -61,6 +61,10 @@ class LaunchReader {
     if (axes < 1 || axes > 3 || (!index_.local.empty() && index_.local.size() != axes) ||
         (!index_.offset.empty() && index_.offset.size() != axes))
       refuse_damaged(file_, "its global, local and offset need the same one to three axes");
+    for (const auto* sizes : {&index_.global, &index_.local, &index_.offset}) {
+      if (std::ranges::any_of(*sizes, [](std::uint64_t size) { return size > INT64_MAX; }))
+        refuse_damaged(file_, "its range has a negative number");
+    }
     const auto text_of = [](const auto& sizes) { return fmt::to_string(fmt::join(sizes, ",")); };
     const bool has_offset =
         std::ranges::any_of(index_.offset, [](std::uint64_t start) { return start != 0; });
@@ -73,6 +77,7 @@ class LaunchReader {
     job.defaults = {"local"};
     for (const auto& [name, value] : index_.defines) job.defaults.push_back(name);
     for (const SavedArgument& argument : index_.arguments) add(argument, job);
+    require_all_files_used();
     return {file_.parent_path(), std::move(job)};
   }
 
@@ -85,6 +90,17 @@ class LaunchReader {
     if (core::digest(os::read_file(file)) != digest->second)
       refuse_damaged(file, fmt::format("it does not match its digest in {}", kLaunchIndex));
     return file;
+  }
+
+  // Otherwise a lost `after` would pass as a launch with nothing to check.
+  void require_all_files_used() const {
+    std::map<std::string, std::string> unused = index_.digests;
+    unused.erase(index_.source);
+    for (const SavedArgument& argument : index_.arguments) {
+      unused.erase(argument.before);
+      unused.erase(argument.after);
+    }
+    if (!unused.empty()) refuse_damaged(file_, "no argument uses " + unused.begin()->first);
   }
 
   void add(const SavedArgument& argument, KernelJob& job) const {

@@ -2,6 +2,8 @@
 
 #include "host/services/bench/cases.hpp"
 #include "host/services/capture/index.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/os/files.hpp"
 
 namespace polykern {
 namespace {
@@ -29,6 +31,13 @@ Replay::Launch verdict_on_launch(const std::string& name, const std::string& ker
   return verdict;
 }
 
+bool may_depend_on_chosen_groups(const KernelJob& job) {
+  if (!job.local.empty()) return false;
+  const std::string text = os::read_file(job.file);
+  return std::ranges::any_of(std::array{"get_local_", "get_group_id", "get_num_groups"},
+                             [&](const char* query) { return core::contains(text, query); });
+}
+
 }  // namespace
 
 Replay compare(const std::vector<Device>& devices, const std::vector<SavedLaunch>& launches, double seconds,
@@ -53,6 +62,10 @@ Replay compare(const std::vector<Device>& devices, const std::vector<SavedLaunch
       if (result.ok() && !launch.job.before.empty()) result.verification = "against the recorded result";
     }
     replay.launches.push_back(verdict_on_launch(name, launch.job.kernel, found.results));
+    if (!replay.launches.back().differs_on.empty() && may_depend_on_chosen_groups(launch.job)) {
+      for_launch.notice(
+          "the program gave no work-group size, so each device chose its own: set one with --local");
+    }
     if (monitor.on_results) monitor.on_results(found.results);
     std::ranges::move(found.results, std::back_inserter(replay.results.results));
     if (!found.diff_image.empty()) replay.results.diff_image = found.diff_image;

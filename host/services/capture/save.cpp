@@ -82,8 +82,9 @@ class LaunchWriter {
 
   std::string contents(std::size_t index, Moment moment) const {
     const SeenArgument& seen = launch_.arguments[index];
-    const bool was_read = moment == Moment::before || (seen.is_writable && has_result());
-    return os::read_file(staged_ / argument_file(was_read ? moment : Moment::before, seen.stored_as));
+    const bool is_stored =
+        has_result() && std::filesystem::exists(staged_ / argument_file(moment, seen.stored_as));
+    return os::read_file(staged_ / argument_file(is_stored ? moment : Moment::before, seen.stored_as));
   }
 
   bool has_changed(std::size_t index) const {
