@@ -80,6 +80,7 @@ polykern_tests(
   tools/usage_test.cpp
   tools/vendors_test.cpp
   tools/workloads_test.cpp)
+find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
 add_subdirectory(bindings/opencl)
 add_subdirectory(fakes)
 add_subdirectory(fuzz)

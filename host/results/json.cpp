@@ -225,8 +225,7 @@ Results load_results(const std::filesystem::path& path) {
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{} is not a whole results file: {}", path.string(), error.what()));
   }
-  throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
-                               path.string(), json.at("schema").dump(), kSchema));
+  core::refuse_schema(path.string(), json.at("schema"), kSchema);
 }
 
 }  // namespace polykern

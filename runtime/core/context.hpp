@@ -12,7 +12,7 @@ namespace polykern::core {
 struct Context {
   explicit Context(const RuntimeOptions& chosen)
       : options(chosen),
-        cache(chosen.cache_folder.value_or(ProgramCache::default_folder())),
+        cache(ProgramCache::of(chosen)),
         tuning(chosen.tuning_file.value_or(UserTuning::default_file())),
         trace(chosen.trace) {}
 

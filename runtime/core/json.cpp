@@ -36,4 +36,9 @@ Json parse_json(std::string_view text, std::string_view origin) {
   }
 }
 
+void refuse_schema(std::string_view origin, const Json& schema, std::uint64_t newest) {
+  throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern", origin,
+                               schema.dump(), newest));
+}
+
 }  // namespace polykern::core

@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 std::string json_text(Json json);
 /// Throws InputError, naming `origin`.
 Json parse_json(std::string_view text, std::string_view origin);
+/// Throws the InputError for a file from a later release.
+[[noreturn]] void refuse_schema(std::string_view origin, const Json& schema, std::uint64_t newest);
 
 template <class T>
 void read_if_present(const Json& object, const char* key, T& value) {

@@ -29,7 +29,7 @@ double probe_seconds() {
 }
 
 std::filesystem::path folder_of_verdicts(const RuntimeOptions& options) {
-  const std::filesystem::path cache = options.cache_folder.value_or(ProgramCache::default_folder());
+  const std::filesystem::path cache = ProgramCache::of(options).folder();
   return cache.empty() ? cache : cache / "drivers";
 }
 

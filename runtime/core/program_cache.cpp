@@ -24,11 +24,15 @@ std::string_view take_line(std::string_view& bytes) {
   return line;
 }
 
-}  // namespace
-
-std::filesystem::path ProgramCache::default_folder() {
+std::filesystem::path default_cache_folder() {
   const std::string chosen = os::environment("POLYKERN_CACHE_DIR");
   return chosen.empty() ? os::cache_folder() : std::filesystem::path(chosen);
+}
+
+}  // namespace
+
+ProgramCache ProgramCache::of(const RuntimeOptions& options) {
+  return ProgramCache(options.cache_folder.value_or(default_cache_folder()));
 }
 
 std::string ProgramCache::encode(const Entry& entry) {

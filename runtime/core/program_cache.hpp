@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <polykern/runtime.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,8 @@ class ProgramCache {
     std::string binary;
   };
 
-  static std::filesystem::path default_folder();
+  /// The one that they name, or the default one.
+  static ProgramCache of(const RuntimeOptions& options);
   /// With an empty path, nothing is kept.
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 

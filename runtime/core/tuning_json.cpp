@@ -33,10 +33,7 @@ DeviceMatch match_from(const Json& parent, const char* key, std::string_view ori
 void check_schema(const Json& schema, std::string_view origin) {
   if (!schema.is_number_unsigned() || schema == 0)
     throw InputError(fmt::format("{} is damaged: its schema is not a whole number from 1", origin));
-  if (schema.get<std::uint64_t>() > kSchema) {
-    throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
-                                 origin, schema.dump(), kSchema));
-  }
+  if (schema.get<std::uint64_t>() > kSchema) refuse_schema(origin, schema, kSchema);
 }
 
 // Reads the list under `key` of a versioned document, an item at a time.

@@ -1,6 +1,6 @@
 // The hooks of `capture` that follow kernels' arguments, and the objects that those may be.
 #include "bindings/opencl/recorder/capturer.hpp"
-#include "host/services/kernel/addressing_words.hpp"
+#include "host/services/kernel/argument_words.hpp"
 
 namespace polykern::recording {
 namespace {
@@ -40,22 +40,19 @@ cl_sampler create_sampler(cl_context context, Arguments... arguments) {
   return sampler;
 }
 
-cl_kernel create_blank_kernel(cl_program program, const char* name, cl_int* error) {
-  const cl_kernel kernel = capturer->layer.next(program).clCreateKernel(program, name, error);
+void forget_kernel(cl_kernel kernel) {
   const std::scoped_lock lock(capturer->mutex);
   capturer->kernels.erase(kernel);
+}
+
+cl_kernel create_blank_kernel(cl_program program, const char* name, cl_int* error) {
+  const cl_kernel kernel = capturer->layer.next(program).clCreateKernel(program, name, error);
+  forget_kernel(kernel);
   return kernel;
 }
 
 cl_int create_blank_kernels(cl_program program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
-  cl_uint made = 0;
-  if (count == nullptr && kernels != nullptr) count = &made;
-  const cl_int code =
-      capturer->layer.next(program).clCreateKernelsInProgram(program, capacity, kernels, count);
-  if (code != CL_SUCCESS || kernels == nullptr) return code;
-  const std::scoped_lock lock(capturer->mutex);
-  for (cl_uint index = 0; index < *count; ++index) capturer->kernels.erase(kernels[index]);
-  return code;
+  return create_kernels(capturer->layer, program, capacity, kernels, count, forget_kernel);
 }
 
 cl_kernel clone_with_arguments(cl_kernel original, cl_int* error) {

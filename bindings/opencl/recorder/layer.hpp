@@ -2,6 +2,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -62,6 +63,17 @@ template <class Function, class Handle>
 std::string query_text(Function function, Handle handle, cl_uint name) {
   const std::vector<char> text = query_list<char>(function, handle, name);
   return text.empty() ? "" : std::string(text.data(), strnlen(text.data(), text.size()));
+}
+
+/// Forwards clCreateKernelsInProgram, and calls `on_kernel` with each that it made.
+template <class OnKernel>
+cl_int create_kernels(const Layer& layer, cl_program program, cl_uint capacity, cl_kernel* kernels,
+                      cl_uint* count, OnKernel on_kernel) {
+  cl_uint made = 0;
+  if (count == nullptr && kernels != nullptr) count = &made;
+  const cl_int code = layer.next(program).clCreateKernelsInProgram(program, capacity, kernels, count);
+  if (code == CL_SUCCESS && kernels != nullptr) std::for_each_n(kernels, *count, on_kernel);
+  return code;
 }
 
 /// Without the spaces that drivers pad names with.

@@ -101,13 +101,8 @@ cl_kernel create_named_kernel(cl_program program, const char* name, cl_int* erro
 }
 
 cl_int create_named_kernels(cl_program program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
-  cl_uint made = 0;
-  if (count == nullptr && kernels != nullptr) count = &made;
-  const cl_int code =
-      profiler->layer.next(program).clCreateKernelsInProgram(program, capacity, kernels, count);
-  if (code == CL_SUCCESS && kernels != nullptr)
-    std::for_each_n(kernels, *count, [](cl_kernel kernel) { profiler->add_kernel(kernel); });
-  return code;
+  return create_kernels(profiler->layer, program, capacity, kernels, count,
+                        [](cl_kernel kernel) { profiler->add_kernel(kernel); });
 }
 
 cl_kernel clone_named_kernel(cl_kernel original, cl_int* error) {

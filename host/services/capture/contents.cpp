@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <polykern/error.hpp>
 
 #include "host/io/number.hpp"
+#include "host/services/kernel/argument_words.hpp"
 #include "runtime/core/image_layout.hpp"
+#include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
 
@@ -70,20 +71,18 @@ AnyArray as_image(std::string_view bytes, const recording::SeenArgument& image) 
   const std::size_t channels = core::channels_of(static_cast<ImageFormat::Order>(image.channel_order));
   Shape shape(image.region.rbegin(), image.region.rend());
   if (facts.packing == ImageFormat::Packing::none && channels > 1) shape.push_back(channels);
-  std::size_t size = size_of(facts.element);
-  for (const std::size_t extent : shape) size *= extent;
-  if (size != bytes.size()) throw InputError("its pixels are padded");
+  if (core::checked_bytes(shape, size_of(facts.element)) != bytes.size())
+    throw InputError("its pixels are padded");
   return filled(facts.element, shape, bytes);
 }
 
 std::string format_words(const recording::SeenArgument& image) {
-  constexpr std::array kPackings{"", "rgb565", "rgb555", "rgb101010"};
   const core::ChannelFacts facts = channels_in_image(image);
   const char* const scale = facts.normalized ? "normalized" : "unnormalized";
   return fmt::format("{},{}", core::order_name(static_cast<ImageFormat::Order>(image.channel_order)),
                      facts.packing == ImageFormat::Packing::none
                          ? scale
-                         : kPackings.at(static_cast<std::size_t>(facts.packing)));
+                         : kPackingWords.at(static_cast<std::size_t>(facts.packing) - 1));
 }
 
 std::string as_numbers(std::string_view bytes, const source::Parameter& parameter) {

@@ -12,8 +12,7 @@ constexpr const char* kKnownSourcesFolder = "captured-sources";
 
 }  // namespace
 
-KnownSources::KnownSources(const RuntimeOptions& options)
-    : cache_(options.cache_folder.value_or(core::ProgramCache::default_folder())) {}
+KnownSources::KnownSources(const RuntimeOptions& options) : cache_(core::ProgramCache::of(options)) {}
 
 std::filesystem::path KnownSources::prepare(const std::filesystem::path& otherwise) const {
   const std::filesystem::path folder = cache_.private_folder(kKnownSourcesFolder);

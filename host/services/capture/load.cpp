@@ -41,8 +41,7 @@ auto read_index(const std::filesystem::path& file, Read read) {
   } catch (const core::Json::exception& error) {
     refuse_damaged(file, error.what());
   }
-  throw InputError(fmt::format("{} has schema {}, and this polykern reads up to {}: upgrade polykern",
-                               file.string(), json.at("schema").dump(), kCaptureSchema));
+  core::refuse_schema(file.string(), json.at("schema"), kCaptureSchema);
 }
 
 class LaunchReader {

@@ -136,7 +136,7 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
     references.push_back({output.array.clone(), label});  // a run may reuse it
   for (const std::string& name : job_.compare_by_sum)
     references[index_of_output(outputs, name)].by_sum = true;
-  for (const auto& entry : job_.compare_as) index_of_output(outputs, entry.first);
+  for (const auto& [name, type] : job_.compare_as) references[index_of_output(outputs, name)].as_type = type;
   for (const auto& [name, file] : job_.expect) {
     const Output& output = outputs[index_of_output(outputs, name)];
     Reference& reference = references[&output - outputs.data()];
@@ -162,14 +162,6 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
   references_ = std::move(references);
 }
 
-// Your own job's structs must be equal. A recording has whatever its device left in their padding.
-ItemLayout Comparison::layout_for(const Output& output, bool is_recorded) const {
-  for (const std::string& name : {output.name, std::to_string(output.position)}) {
-    if (job_.compare_as.contains(name)) return layout_of(job_.compare_as.at(name));
-  }
-  return is_recorded ? output.layout : ItemLayout();
-}
-
 std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, const std::string& label,
                                             Result& result) {
   if (!references_) adopt(outputs, label);
@@ -178,11 +170,12 @@ std::vector<Difference> Comparison::examine(const std::vector<Output>& outputs, 
                                  label, references_->size()));
   std::vector<Difference> differences;
   std::vector<std::string> messages;
-  for (const auto& [expected, origin, by_sum, before] : *references_) {
+  for (const auto& [expected, origin, by_sum, before, as_type] : *references_) {
     const Output& output = outputs[differences.size()];
     const Allowance allowed{job_.tolerance, output.holds_fractions ? steps_allowed(job_.tolerance) : 0,
                             before};
-    const ItemLayout layout = layout_for(output, before.has_value());
+    // Your own job's structs must be equal. A recording has whatever its device left in their padding.
+    const ItemLayout layout = as_type ? layout_of(*as_type) : before ? output.layout : ItemLayout();
     const AnyArray actual =
         by_sum ? sum_of(output.array) : with_agreeing_fields_equal(output.array, expected, layout, allowed);
     const Difference& found = differences.emplace_back(find_difference(actual, expected, allowed));

@@ -39,9 +39,9 @@ class Comparison {
     std::string origin;
     bool by_sum = false;
     std::optional<AnyArray> before{};
+    std::optional<DType> as_type{};
   };
 
-  ItemLayout layout_for(const Output& output, bool is_recorded) const;
   void adopt(const std::vector<Output>& outputs, const std::string& label);
 
   KernelJob job_;

@@ -6,16 +6,9 @@
 #include "runtime/os/files.hpp"
 
 namespace polykern {
-namespace {
-
-core::ProgramCache cache_of(const RuntimeOptions& options) {
-  return core::ProgramCache(options.cache_folder.value_or(core::ProgramCache::default_folder()));
-}
-
-}  // namespace
 
 ProgramListing list_cache(const RuntimeOptions& options) {
-  const core::ProgramCache cache = cache_of(options);
+  const core::ProgramCache cache = core::ProgramCache::of(options);
   ProgramListing listing{cache.folder()};
   for (const std::string& key : cache.keys()) {
     const auto entry = cache.find(key).value_or(core::ProgramCache::Entry{key, "(damaged)", {}});
@@ -25,7 +18,7 @@ ProgramListing list_cache(const RuntimeOptions& options) {
 }
 
 ProgramListing clear_cache(const RuntimeOptions& options) {
-  const core::ProgramCache cache = cache_of(options);
+  const core::ProgramCache cache = core::ProgramCache::of(options);
   ProgramListing listing = list_cache(options);
   for (const ProgramListing::Entry& entry : listing.entries) cache.evict(entry.key);
   services::KnownSources(options).trim(0);
@@ -38,7 +31,7 @@ ProgramListing clear_cache(const RuntimeOptions& options) {
 
 void services::check_cache(const RuntimeOptions& options, Diagnosis& diagnosis) {
   if (options.cache_folder == "") return;
-  const std::filesystem::path folder = cache_of(options).folder();
+  const std::filesystem::path folder = core::ProgramCache::of(options).folder();
   try {
     if (folder.empty()) throw InputError("HOME is not set");
     std::error_code ignored;

@@ -7,6 +7,7 @@
 #include <polykern/error.hpp>
 #include <set>
 
+#include "host/services/kernel/argument_words.hpp"
 #include "runtime/core/image_layout.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/source/kernels.hpp"
@@ -98,7 +99,7 @@ bool has_integer_access(source::NodeSpan nodes) {
 }  // namespace
 
 ImageFormat with_format_words(ImageFormat format, std::string_view words) {
-  const std::vector<std::string> packings{"rgb565", "rgb555", "rgb101010"};
+  const std::vector<std::string> packings(kPackingWords.begin(), kPackingWords.end());
   std::vector<std::string> orders;
   for (auto order = static_cast<int>(Order::r); order <= static_cast<int>(Order::depth); ++order)
     orders.emplace_back(core::order_name(static_cast<Order>(order)));

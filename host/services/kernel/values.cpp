@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "host/io/number.hpp"
-#include "host/services/kernel/addressing_words.hpp"
+#include "host/services/kernel/argument_words.hpp"
 #include "host/workloads/random.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/text.hpp"

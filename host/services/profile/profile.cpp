@@ -108,7 +108,7 @@ Profile profile(const ProgramJob& job, const Monitor& monitor) {
   services::summarize(services::recorded_processes(journals.path()), trace, found);
   if (trace.enabled()) found.trace = trace.to_json();
   if (found.processes == 0) {
-    found.notes.push_back(services::never_used_opencl(job));
+    found.notes.push_back(job.words.front() + " made no OpenCL call, or none through an OpenCL loader");
   } else if (found.kernels.empty()) {
     found.notes.push_back(job.words.front() + " used OpenCL, but launched no kernel");
   }

@@ -86,7 +86,7 @@ void Launcher::choose_device() {
 
 // It must outlast this process, which `exec` replaces, so it is in the cache where it can be.
 std::filesystem::path Launcher::vendors_folder_for(const std::string& library) const {
-  const core::ProgramCache cache(job_.options.cache_folder.value_or(core::ProgramCache::default_folder()));
+  const core::ProgramCache cache = core::ProgramCache::of(job_.options);
   const std::filesystem::path kept = cache.private_folder("vendors-" + core::digest(library));
   return kept.empty() ? uncached_vendors_.emplace().path() : kept;
 }
@@ -135,10 +135,6 @@ ProgramExit Launcher::record(const char* variable, const std::filesystem::path& 
   } catch (const std::system_error& error) {
     refuse_start(error);
   }
-}
-
-std::string never_used_opencl(const ProgramJob& job) {
-  return fmt::format("{} made no OpenCL call, or none through an OpenCL loader", job.words.front());
 }
 
 }  // namespace services

@@ -39,7 +39,4 @@ class Launcher {
   mutable std::optional<os::ScratchFolder> uncached_vendors_;
 };
 
-/// Why nothing was recorded, if no process loaded the recorder.
-std::string never_used_opencl(const ProgramJob& job);
-
 }  // namespace polykern::services

@@ -1,5 +1,4 @@
 # The driver is tested as programs meet it: through the system's loader, with none of the library's headers.
-find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
 function(polykern_opencl_client name)
   polykern_configure(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
