@@ -36,27 +36,35 @@ void defer(std::shared_ptr<Snapshot> snapshot) {
   capturer->deferred.push_back(std::move(snapshot));
 }
 
-Capturer::Kernel state_of(cl_kernel kernel) {
+Capturer::Identity identity_of(cl_kernel kernel) {
   std::unique_lock lock(capturer->mutex);
-  Capturer::Kernel state = capturer->kernels[kernel];
+  Capturer::Identity identity = capturer->kernels[kernel].identity;
   lock.unlock();
-  if (state.program != nullptr) return state;
+  if (identity.program != nullptr) return identity;
   const auto get = capturer->layer.next(kernel).clGetKernelInfo;
-  state.name = query_text(get, kernel, CL_KERNEL_FUNCTION_NAME);
-  state.program = known_program(query<cl_program>(get, kernel, CL_KERNEL_PROGRAM));
-  state.arguments.resize(query<cl_uint>(get, kernel, CL_KERNEL_NUM_ARGS));
+  identity = {query_text(get, kernel, CL_KERNEL_FUNCTION_NAME),
+              known_program(query<cl_program>(get, kernel, CL_KERNEL_PROGRAM))};
   lock.lock();
-  return capturer->kernels[kernel] = state;
+  return capturer->kernels[kernel].identity = identity;
 }
 
-std::uint64_t count_launch(const Capturer::Kernel& kernel, int change) {
+// One for each parameter, whether or not it has been set.
+std::vector<SeenArgument> arguments_of(cl_kernel kernel) {
+  std::unique_lock lock(capturer->mutex);
+  std::vector<SeenArgument> arguments = capturer->kernels[kernel].arguments;
+  lock.unlock();
+  arguments.resize(query<cl_uint>(capturer->layer.next(kernel).clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  return arguments;
+}
+
+std::uint64_t count_launch(const Capturer::Identity& kernel, int change) {
   const std::scoped_lock lock(capturer->mutex);
   return capturer->launches[{kernel.name, kernel.program->hash}] += change;
 }
 
 // Null unless the launch is wanted, and no other process has taken it.
-std::shared_ptr<Snapshot> claim(cl_command_queue queue, const Capturer::Kernel& kernel, std::uint64_t number,
-                                Axes offset, Axes global, Axes local) {
+std::shared_ptr<Snapshot> claim(cl_command_queue queue, cl_kernel handle, const Capturer::Identity& kernel,
+                                std::uint64_t number, Axes offset, Axes global, Axes local) {
   const Request& request = capturer->request;
   if (number == 1)
     write_whole(capturer->folder / kLaunchedFolder / std::to_string(hash_of(kernel.name)), kernel.name);
@@ -81,7 +89,7 @@ std::shared_ptr<Snapshot> claim(cl_command_queue queue, const Capturer::Kernel& 
                     .local = {local.begin(), local.end()},
                     .offset = {offset.begin(), offset.end()},
                     .program = kernel.program->seen,
-                    .arguments = kernel.arguments};
+                    .arguments = arguments_of(handle)};
   for (const auto& feature :
        query_list<cl_name_version>(driver.clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES))
     launch.extensions.append(" ").append(feature.name);
@@ -127,9 +135,9 @@ template <class Enqueue>
 cl_int consider_launch(cl_command_queue queue, cl_kernel handle, Axes offset, Axes global, Axes local,
                        Events wait_list, cl_event* event, Enqueue enqueue) {
   save_deferred();
-  const Capturer::Kernel kernel = state_of(handle);
+  const Capturer::Identity kernel = identity_of(handle);
   const std::shared_ptr<Snapshot> snapshot =
-      claim(queue, kernel, count_launch(kernel, 1), offset, global, local);
+      claim(queue, handle, kernel, count_launch(kernel, 1), offset, global, local);
   const cl_int code = snapshot && snapshot->begin()
                           ? launch_between_reads(snapshot, wait_list, event, enqueue)
                           : enqueue(wait_list, event);

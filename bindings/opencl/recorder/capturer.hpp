@@ -20,11 +20,13 @@ struct Capturer {
     std::uint64_t hash = 0;       ///< Equal for equal sources and options, in any process.
     bool is_from_binary = false;  ///< Even if that was traced to its source.
   };
-  struct Kernel {
-    std::vector<SeenArgument> arguments{};
-    // These two are found at its first launch.
+  struct Identity {
     std::string name{};
     std::shared_ptr<const Program> program{};
+  };
+  struct Kernel {
+    std::vector<SeenArgument> arguments{};
+    Identity identity{};  ///< It is found at the first launch.
   };
 
   Layer layer;
