@@ -1,0 +1,90 @@
+// The complex functions that the standard library lacks, or defines otherwise than the array API standard and
+// NumPy do. kernels_cl/arrays/complex.h has the devices' versions.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <numbers>
+
+namespace polykern::arrays::definition {
+
+// Unlike operator*, it does not recover infinities from NaNs.
+template <typename R>
+std::complex<R> multiply(std::complex<R> a, std::complex<R> b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+// Smith's method, rounded as in NumPy.
+template <typename R>
+std::complex<R> divide(std::complex<R> a, std::complex<R> b) {
+  if (std::abs(b.real()) >= std::abs(b.imag())) {
+    if (b.real() == 0) return {a.real() / std::abs(b.real()), a.imag() / std::abs(b.real())};
+    const R ratio = b.imag() / b.real(), scale = 1 / (b.real() + b.imag() * ratio);
+    return {(a.real() + a.imag() * ratio) * scale, (a.imag() - a.real() * ratio) * scale};
+  }
+  const R ratio = b.real() / b.imag(), scale = 1 / (b.imag() + b.real() * ratio);
+  return {(a.real() * ratio + a.imag()) * scale, (a.imag() * ratio - a.real()) * scale};
+}
+
+template <typename R>
+std::complex<R> sign(std::complex<R> z) {
+  constexpr R nan = std::numeric_limits<R>::quiet_NaN();
+  const R x = z.real(), y = z.imag();
+  if (std::isnan(x) || std::isnan(y) || (std::isinf(x) && std::isinf(y))) return {nan, nan};
+  if (x == 0 && y == 0) return {};
+  if (std::isinf(x)) return {std::copysign(R{1}, x), 0 * y};
+  if (std::isinf(y)) return {0 * x, std::copysign(R{1}, y)};
+  // |z| itself may overflow or be subnormal.
+  const std::complex<R> scaled = z / std::fmax(std::abs(x), std::abs(y));
+  return scaled / std::hypot(scaled.real(), scaled.imag());
+}
+
+template <typename R>
+std::complex<R> expm1(std::complex<R> z) {
+  const R x = z.real(), y = z.imag();
+  if (y == 0) return {x == 0 ? 0 : std::expm1(x), y};
+  if (!(std::abs(x) < 1)) return std::exp(z) - R{1};
+  const R sine = std::sin(y / 2);
+  return {std::fma(std::expm1(x), std::cos(y), -2 * sine * sine), std::exp(x) * std::sin(y)};
+}
+
+template <typename R>
+std::complex<R> log1p(std::complex<R> z) {
+  const R x = z.real(), y = z.imag();
+  if (!(std::abs(x) < 0.5 && std::abs(y) < 0.5)) return std::log(std::complex<R>{1 + x, y});
+  return {std::log1p(std::fma(y, y, std::fma(x, x, 2 * x))) / 2, std::atan2(y, 1 + x)};
+}
+
+template <typename R>
+std::complex<R> log2(std::complex<R> z) {
+  return std::log(z) * std::numbers::log2e_v<R>;
+}
+
+// For n > 0. It never multiplies by 1 + 0i, which would turn an infinite part into a NaN.
+template <typename R>
+std::complex<R> whole_power(std::complex<R> z, int n) {
+  for (; n % 2 == 0; n /= 2) z = definition::multiply(z, z);
+  std::complex<R> product = z;
+  for (n /= 2; n != 0; n /= 2) {
+    z = definition::multiply(z, z);
+    if (n % 2 != 0) product = definition::multiply(product, z);
+  }
+  return product;
+}
+
+template <typename R>
+std::complex<R> pow(std::complex<R> a, std::complex<R> b) {
+  if (b == R{0}) return 1;
+  if (a == R{0} && b.real() > 0) return {};
+  if (b.imag() != 0 || std::abs(b.real()) > 100 || b.real() != std::trunc(b.real()))
+    return std::exp(definition::multiply(b, std::log(a)));
+  const int n = static_cast<int>(std::abs(b.real()));
+  const std::complex<R> power = whole_power(a, n);
+  if (b.real() > 0) return power;
+  // Inverting last is the more accurate, unless the power is out of range.
+  if (std::isnormal(std::abs(power.real()) + std::abs(power.imag()))) return definition::divide<R>(1, power);
+  return whole_power(definition::divide<R>(1, a), n);
+}
+
+}  // namespace polykern::arrays::definition
