@@ -274,9 +274,10 @@ NpyHeader read_npy_header(SeekableSource& file) {
 }
 
 std::string format_npy_header(DType type, const Shape& shape) {
-  return format_npy_header(fmt::format("'{}{}'", size_of(type) == 1 ? '|' : kNativeOrder,
-                                       kCodes.at(static_cast<std::size_t>(type))),
-                           shape);
+  return format_npy_header(
+      fmt::format("'{}{}'", size_of(type) == 1 ? '|' : kNativeOrder,
+                  type == DType::boolean ? "b1" : kCodes.at(static_cast<std::size_t>(type))),
+      shape);
 }
 
 std::string format_npy_header(std::string_view descr, const Shape& shape) {

@@ -9,8 +9,7 @@ namespace {
 
 using core::is_complex;
 using core::is_integer;
-
-bool is_signed_integer(DType type) { return name_of(type).starts_with('i'); }
+using core::is_signed_integer;
 
 // Bytes in the narrowest real type that numpy trusts with the values.
 std::size_t real_bytes(DType type) {
@@ -35,6 +34,7 @@ DType promote(DType first, DType second) {
   if (first == DType::opaque || second == DType::opaque) {
     throw InputError("elements that are not numbers have no common type");
   }
+  if (first == DType::boolean || second == DType::boolean) return first == DType::boolean ? second : first;
   if (is_integer(first) && is_integer(second)) return promote_integers(first, second);
   const std::size_t bytes = std::max(real_bytes(first), real_bytes(second));
   if (is_complex(first) || is_complex(second)) return bytes == 8 ? DType::c128 : DType::c64;

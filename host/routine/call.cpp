@@ -61,7 +61,8 @@ std::size_t Call::parameter(const std::string& name) const {
 }
 
 routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string_view file,
-                                                         const std::string& name, const Defines& defines) {
+                                                         const std::string& name, const Defines& defines,
+                                                         const Prologue& prologue) {
   const std::string& path = routine.kernel_path(device.info(), file);
   const bool native_cuda = language_of({path}) == Language::cuda;
   std::map<std::string, std::string> macros;
@@ -70,6 +71,7 @@ routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string
   const std::optional<DType> type = piece.job.type;
   std::string key = fmt::format("{} {} {}", routine.id, file, type ? name_of(*type) : "");
   for (const auto& [macro, value] : macros) key.append("\n").append(macro).append("=").append(value);
+  key.append(1, '\0').append(prologue.key);
 
   const std::shared_ptr<core::DeviceState>& owner = Internals::state(device);
   const double start = core::now();
@@ -78,7 +80,8 @@ routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string
     for (auto& standard : standard_defines(device.info(), type, native_cuda))
       macros.insert(std::move(standard));
     try {
-      return routine.build(device, path, {macros.begin(), macros.end()});
+      return routine.build(device, path, {macros.begin(), macros.end()},
+                           prologue.text ? prologue.text() : "");
     } catch (const BuildError& error) {
       throw BuildError(fmt::format("variant {}: {}", to_text(candidate.configuration), error.what()));
     }
@@ -91,12 +94,14 @@ routines::Candidate::KeptKernel Call::State::find_kernel(Call& call, std::string
   return {found.program.get(), found.entry, found.signature, native_cuda};
 }
 
-Kernel Call::kernel(std::string_view file, const std::string& name, const Defines& defines) {
+Kernel Call::kernel(std::string_view file, const std::string& name, const Defines& defines,
+                    const Prologue& prologue) {
   routines::MemoKey key;
-  key << file << name;
+  key << file << name << defines.size();
   for (const auto& [macro, value] : defines) key << macro << value;
-  const routines::Candidate::KeptKernel kept =
-      state_.candidate.kernels.get(key, [&] { return state_.find_kernel(*this, file, name, defines); });
+  key.append(prologue.key);
+  const routines::Candidate::KeptKernel kept = state_.candidate.kernels.get(
+      key, [&] { return state_.find_kernel(*this, file, name, defines, prologue); });
   if (std::string& source = state_.report.source; state_.options.report != nullptr && source != "cuda")
     source = routines::kernel_source(info(), kept.native_cuda);
   // The kernel holds the device, which holds the program.

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "host/routine/state.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
@@ -37,9 +38,10 @@ Defines standard_defines(const DeviceInfo& device, std::optional<DType> type, bo
                   {"NATIVE_CUDA", flag(native_cuda)},
                   {"ON_CUDA", flag(device.capabilities().builds_cuda)}};
   if (!type || *type == DType::opaque) return defines;
-  defines.insert(defines.end(), {{"T", kTypes.at(static_cast<std::size_t>(*type))},
+  const DType stored = core::stored_as(*type);
+  defines.insert(defines.end(), {{"T", kTypes.at(static_cast<std::size_t>(stored))},
                                  {"T_BYTES", std::to_string(size_of(*type))},
-                                 {"T_IS_FLOAT", flag(*type >= DType::f16)}});
+                                 {"T_IS_FLOAT", flag(stored >= DType::f16)}});
   return defines;
 }
 
@@ -71,11 +73,17 @@ const std::string& Routine::State::kernel_path(const DeviceInfo& device, std::st
 }
 
 std::shared_ptr<core::BuiltProgram> Routine::State::build(const Device& device, const std::string& path,
-                                                          Defines defines) const {
+                                                          Defines defines,
+                                                          const std::string& prologue) const {
   BuildOptions options{.defines = std::move(defines),
                        .include_folders = files.embedded.empty() ? files.folders : Files().folders,
                        .language = language_of({path})};
-  if (files.embedded.empty()) return core::Internals::state(device.build_file(path, options))->program;
+  if (files.embedded.empty()) {
+    const Program program = prologue.empty()
+                                ? device.build_file(path, options)
+                                : device.build(fmt::format("{}\n#include \"{}\"\n", prologue, path), options);
+    return core::Internals::state(program)->program;
+  }
 
   const auto find_include = [&](std::string_view requested, std::string_view includer, bool /*angled*/) {
     std::optional<std::string> found =
@@ -83,8 +91,10 @@ std::shared_ptr<core::BuiltProgram> Routine::State::build(const Device& device, 
     if (!core::find_embedded(files.embedded, *found)) found = find(std::string(requested));
     return found ? std::optional(source::File{*found, text_of(*found)}) : std::nullopt;
   };
+  std::vector<source::File> roots{{path, text_of(path)}};
+  if (!prologue.empty()) roots.insert(roots.begin(), {"generated", prologue});
   core::BuildRequest request{.name = path,
-                             .text = source::expand_includes({path, text_of(path)}, find_include),
+                             .text = source::expand_includes(roots, find_include),
                              .options = std::move(options),
                              .exact_arithmetic = true};
   request.architecture_specific = core::contains(request.text, "#define NEEDS_SPECIFIC_ARCHITECTURE");

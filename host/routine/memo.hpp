@@ -25,6 +25,8 @@ class MemoKey {
     *next = '\0';
     return *this;
   }
+  /// Any bytes, with no mark of where they end.
+  void append(std::string_view bytes) { bytes_.append(bytes); }
   std::string_view view() const { return {bytes_.data(), bytes_.size()}; }
 
  private:

@@ -44,8 +44,8 @@ struct Routine::State : RoutineOptions {
   std::string text_of(const std::string& path) const;
   /// The path of FILE.cl or FILE.cu, whichever the device builds.
   const std::string& kernel_path(const DeviceInfo& device, std::string_view file);
-  std::shared_ptr<core::BuiltProgram> build(const Device& device, const std::string& path,
-                                            Defines defines) const;
+  std::shared_ptr<core::BuiltProgram> build(const Device& device, const std::string& path, Defines defines,
+                                            const std::string& prologue) const;
 
   std::vector<core::TuningEntry> tuned;
   /// Part of the key of its built programs, since two routines may have one name.
@@ -60,7 +60,7 @@ struct Call::State {
   core::Position mark();
   void check_launches(std::size_t count);
   routines::Candidate::KeptKernel find_kernel(Call& call, std::string_view file, const std::string& name,
-                                              const Defines& defines);
+                                              const Defines& defines, const Prologue& prologue);
 
   Routine::State& routine;
   const Device& device;

@@ -5,11 +5,17 @@
 
 namespace polykern {
 
+constexpr std::uint64_t kSplitMixStep = 0x9e3779b97f4a7c15;
+constexpr std::uint64_t kSplitMixFactors[] = {0xbf58476d1ce4e5b9, 0x94d049bb133111eb};
+constexpr std::uint64_t splitmix_start(std::uint64_t seed) {
+  return kSplitMixStep + seed * 0xd1342543de82ef95;
+}
+
 /// SplitMix64 of a seed and an index: the same everywhere, and in any order.
 constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
-  std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15 + seed * 0xd1342543de82ef95;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  std::uint64_t bits = index * kSplitMixStep + splitmix_start(seed);
+  bits = (bits ^ (bits >> 30)) * kSplitMixFactors[0];
+  bits = (bits ^ (bits >> 27)) * kSplitMixFactors[1];
   return bits ^ (bits >> 31);
 }
 

@@ -6,14 +6,6 @@
 // A loop that is fully unrolled, so that the arrays it indexes stay in registers.
 #define FOR_EACH(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 
-// A pack is one 16-byte vector load or store.
-#define PACK (16 / T_BYTES)
-#if T_BYTES == 4
-typedef JOIN(T, 4) pack;
-#else
-typedef JOIN(T, 2) pack;
-#endif
-
 #if NATIVE_CUDA
 
 #define GLOBAL
@@ -60,6 +52,16 @@ INLINE void store_half(ushort* to, float value) { asm("cvt.rn.f16.f32 %0, %1;" :
 
 #endif
 
+#ifdef T
+
+// A pack is one 16-byte vector load or store.
+#define PACK (16 / T_BYTES)
+#if T_BYTES == 4
+typedef JOIN(T, 4) pack;
+#else
+typedef JOIN(T, 2) pack;
+#endif
+
 INLINE void unpack(T* to, const pack from) {
   to[0] = from.x;
   to[1] = from.y;
@@ -79,3 +81,5 @@ INLINE pack packed(const T* from) {
 #endif
   return to;
 }
+
+#endif

@@ -1,5 +1,5 @@
 // What every built-in kernel may rely on, in OpenCL C and in CUDA. The host defines:
-//   T, T_BYTES, T_IS_FLOAT  the job's element type
+//   T, T_BYTES, T_IS_FLOAT  the job's element type, if it has one
 //   VECTOR_BYTES            a CPU's native vector; 16 elsewhere
 //   DEVICE_IS_CPU           1 or 0
 //   NVIDIA_SM               such as 90, through either API; 0 on other devices
@@ -20,6 +20,8 @@ typedef unsigned long ulong;
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
+#ifdef T
+
 // Elements of T in VECTOR_BYTES, as a literal, so that it can be joined to a name.
 #if VECTOR_BYTES / T_BYTES >= 16
 #define LANES 16
@@ -35,4 +37,6 @@ typedef unsigned long ulong;
 typedef JOIN(T, LANES) vector;
 #define load_vector JOIN(vload, LANES)
 #define store_vector JOIN(vstore, LANES)
+#endif
+
 #endif

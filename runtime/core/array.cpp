@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/storage.hpp"
 
@@ -86,7 +87,7 @@ AnyArray AnyArray::slice(std::size_t first_byte, DType type, Shape shape) const 
 }
 
 void AnyArray::require_type(DType type, std::size_t element_bytes) const {
-  if (type == dtype_ && element_bytes == element_bytes_) return;
+  if (type == core::stored_as(dtype_) && element_bytes == element_bytes_) return;
   throw InputError(
       fmt::format("an array of {} cannot be used as {}: convert it first", name_of(dtype_), name_of(type)));
 }
@@ -99,6 +100,14 @@ void AnyArray::require_size(std::size_t count) const {
 namespace core {
 
 bool Internals::is_whole(const AnyArray& array) { return array.size_bytes() == array.storage_->bytes(); }
+
+AnyArray Internals::whole(const AnyArray& array) {
+  AnyArray all = array;
+  all.size_ = array.storage_->bytes() / array.element_bytes_;
+  all.shape_.assign(1, all.size_);
+  all.first_byte_ = 0;
+  return all;
+}
 
 Access Internals::storage_access(const AnyArray& array, Access access) {
   return access == Access::out && !is_whole(array) ? Access::inout : access;

@@ -60,7 +60,12 @@ AnyArray AnyArray::converted(DType type) const {
                             [&]<class To>(To) { convert_elements = convert_all<To, From>; });
   });
   AnyArray result(type, shape_);
-  const std::size_t stop = convert_elements(read_bytes().data(), result.write_bytes().data(), size_);
+  const HostView<std::byte> bytes = result.write_bytes();
+  std::size_t stop = convert_elements(read_bytes().data(), bytes.data(), size_);
+  if (type == DType::boolean)
+    stop =
+        std::find_if(bytes.begin(), bytes.begin() + stop, [](std::byte one) { return one > std::byte{1}; }) -
+        bytes.begin();
   if (stop != size_) {
     throw InputError(fmt::format("element {} of this {} array has no exact value in {}", stop,
                                  name_of(dtype_), name_of(type)));

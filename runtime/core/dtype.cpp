@@ -11,7 +11,7 @@ struct TypeFacts {
 };
 
 // In the order of DType.
-constexpr std::array<TypeFacts, 14> kTypes{{{"i8", 1},
+constexpr std::array<TypeFacts, 15> kTypes{{{"i8", 1},
                                             {"u8", 1},
                                             {"i16", 2},
                                             {"u16", 2},
@@ -24,7 +24,8 @@ constexpr std::array<TypeFacts, 14> kTypes{{{"i8", 1},
                                             {"f64", 8},
                                             {"c64", 8},
                                             {"c128", 16},
-                                            {"opaque", 1}}};
+                                            {"opaque", 1},
+                                            {"bool", 1}}};
 
 constexpr std::uint16_t kHalfSign = 0x8000;
 constexpr std::uint16_t kHalfInfinity = 0x7c00;
@@ -58,8 +59,9 @@ std::string_view name_of(DType type) { return kTypes.at(static_cast<std::size_t>
 std::size_t size_of(DType type) { return kTypes.at(static_cast<std::size_t>(type)).bytes; }
 
 std::optional<DType> dtype_named(std::string_view name) {
-  for (std::size_t index = 0; index < static_cast<std::size_t>(DType::opaque); ++index) {
-    if (kTypes[index].name == name) return static_cast<DType>(index);
+  for (std::size_t index = 0; index < kTypes.size(); ++index) {
+    const auto type = static_cast<DType>(index);
+    if (kTypes[index].name == name && type != DType::opaque) return type;
   }
   return std::nullopt;
 }

@@ -21,7 +21,7 @@ std::string describe(const Extents& extents) {
 bool same_representation(DType given, DType wanted) {
   const auto is_compound = [](DType type) { return is_complex(type) || type == DType::opaque; };
   if (given == wanted || is_compound(given) || is_compound(wanted)) return true;
-  return is_integer(given) && is_integer(wanted) && size_of(given) == size_of(wanted);
+  return is_integer(stored_as(given)) && is_integer(wanted) && size_of(given) == size_of(wanted);
 }
 
 std::string objection_to_image(const Argument& argument, const source::Parameter& parameter) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <type_traits>
 
+#include "runtime/core/dtype.hpp"
+
 namespace polykern::core {
 
 /// Calls `action(T{})` with the one of `Types` that `type` names. If none does, throws InputError saying
@@ -19,12 +21,12 @@ void visit_type(DType type, std::string_view what, Action&& action) {
   throw InputError(fmt::format("{} takes {}, not {}", what, names, name_of(type)));
 }
 
-/// As `visit_type`, over every type but `opaque`.
+/// As `visit_type`, over every type but `opaque`. A boolean is a u8.
 template <class Action>
 void visit_number_type(DType type, std::string_view what, Action&& action) {
   visit_type<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
              std::int64_t, std::uint64_t, Half, float, double, std::complex<float>, std::complex<double>>(
-      type, what, action);
+      stored_as(type), what, action);
 }
 
 }  // namespace polykern::core

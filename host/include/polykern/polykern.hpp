@@ -1,13 +1,16 @@
 #pragma once
 
+#include <polykern/algorithms.hpp>
 #include <polykern/bench.hpp>
 #include <polykern/build.hpp>
 #include <polykern/capture.hpp>
 #include <polykern/cluster.hpp>
 #include <polykern/compare.hpp>
 #include <polykern/doctor.hpp>
+#include <polykern/elementwise.hpp>
 #include <polykern/error.hpp>
 #include <polykern/exec.hpp>
+#include <polykern/expression.hpp>
 #include <polykern/fractal.hpp>
 #include <polykern/io.hpp>
 #include <polykern/kernel_job.hpp>

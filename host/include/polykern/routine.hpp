@@ -89,6 +89,13 @@ POLYKERN_API std::string to_text(const Configuration& configuration);
 
 using Defines = decltype(BuildOptions::defines);
 
+/// Source that a routine generates, to go before a kernel's file. `text` is called only when `key`, which may
+/// be any bytes that determine the text, is new to the device.
+struct Prologue {
+  std::string_view key{};
+  std::function<std::string()> text{};
+};
+
 /// One variant at work on one piece on one device: it builds, launches and times.
 ///
 /// Get every kernel before the first launch. Until then, an UnsupportedError falls back to the next variant.
@@ -107,7 +114,8 @@ class POLYKERN_API Call {
 
   /// A kernel of FILE.cl, or on CUDA of FILE.cu if that exists. The variant's parameters are macros in it,
   /// and `defines` may add to them or replace them. Each program is built once for a device.
-  Kernel kernel(std::string_view file, const std::string& name, const Defines& defines = {});
+  Kernel kernel(std::string_view file, const std::string& name, const Defines& defines = {},
+                const Prologue& prologue = {});
   /// The largest power of two up to `wanted` that the kernel allows as a one-dimensional work-group size.
   std::size_t group_size(const Kernel& kernel, std::size_t wanted) const;
   /// Throws UnsupportedError, naming the limit, unless the device can run such a work-group. Ask before

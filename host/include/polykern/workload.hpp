@@ -91,6 +91,8 @@ struct Workload {
   /// For `sweep`: given the caller's settings, draws the others of one case, such as `size`. It must return
   /// the same names each time. Those that are whole numbers, or several joined by x, are the case's extents.
   std::function<Settings(const Settings&, const Draw&)> draw{};
+  /// Lists of values, each a case, for settings that the caller leaves out. A sweep ignores them.
+  Settings usual_cases{};
 };
 
 POLYKERN_API const std::vector<Workload>& builtin_workloads();

@@ -54,9 +54,10 @@ std::vector<CasePlan> plan_cases(std::span<const Workload> workloads, const Sett
     const std::string& size = for_gpu && !workload.gpu_size.empty() ? workload.gpu_size : workload.cpu_size;
     if (!size.empty()) sweep[0].settings.set("size", {size});
     const auto widen = [&](const std::string& name) {
-      if (!settings.has(name)) return;
+      const Settings& chosen = settings.has(name) ? settings : workload.usual_cases;
+      if (!chosen.has(name)) return;
       for (const CasePlan& narrower : std::exchange(sweep, {})) {
-        for (const std::string& value : settings.list(name))
+        for (const std::string& value : chosen.list(name))
           sweep.emplace_back(narrower).settings.set(name, {value});
       }
     };

@@ -62,7 +62,9 @@ class Sweeper {
       if (options.settings.list(name).size() > 1)
         throw InputError(fmt::format("a sweep has one score, so `{}` takes one value", name));
     }
-    given_ = plans.front().settings;
+    for (const auto& [name, values] : plans.front().settings.all()) {
+      if (options.settings.has(name) || !workload.usual_cases.has(name)) given_.set(name, values);
+    }
     const Settings drawn = workload.draw(given_, {});
     for (const auto& [name, values] : drawn.all()) {
       if (options.settings.has(name))

@@ -82,10 +82,7 @@ Difference services::find_difference(const AnyArray& actual, const AnyArray& exp
                                  name_of(expected.dtype()), core::describe(expected.shape())));
   }
   const DType type = actual.dtype();
-  const DType part = type == DType::c64      ? DType::f32
-                     : type == DType::c128   ? DType::f64
-                     : type == DType::opaque ? DType::u8
-                                             : type;
+  const DType part = type == DType::opaque ? DType::u8 : core::part_of(type);
   Difference found;
   core::visit_number_type(part, "a comparison", [&]<class T>(T) {
     if constexpr (dtype_of<T> < DType::c64)

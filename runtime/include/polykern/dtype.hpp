@@ -20,8 +20,25 @@ struct POLYKERN_API Half {
   explicit operator float() const;
 };
 
-/// The element type of an array. `opaque` is any other trivially copyable type, such as a struct.
-enum class DType : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, c64, c128, opaque };
+/// The element type of an array. `opaque` is any other trivially copyable type, such as a struct. A
+/// `boolean`, which comparisons give, is a byte that holds 0 or 1: a kernel or an Array may take it as u8.
+enum class DType : std::uint8_t {
+  i8,
+  u8,
+  i16,
+  u16,
+  i32,
+  u32,
+  i64,
+  u64,
+  f16,
+  f32,
+  f64,
+  c64,
+  c128,
+  opaque,
+  boolean
+};
 
 /// "f32", "c128" and so on.
 POLYKERN_API std::string_view name_of(DType type);

@@ -87,4 +87,17 @@ std::complex<R> pow(std::complex<R> a, std::complex<R> b) {
   return whole_power(definition::divide<R>(1, a), n);
 }
 
+// At infinity the standard gives the zero the sign of y, where C gives it that of sin 2y.
+template <typename R>
+std::complex<R> tanh(std::complex<R> z) {
+  if (!std::isinf(z.real())) return std::tanh(z);
+  return {std::copysign(R{1}, z.real()), std::copysign(R{0}, z.imag())};
+}
+
+template <typename R>
+std::complex<R> tan(std::complex<R> z) {
+  const std::complex<R> turned = definition::tanh(std::complex<R>(-z.imag(), z.real()));
+  return {turned.imag(), -turned.real()};
+}
+
 }  // namespace polykern::arrays::definition

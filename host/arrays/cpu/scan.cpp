@@ -1,0 +1,151 @@
+// Scans on the host. A task is one split of a band of columns. With several splits, a first pass finds their
+// totals, from which each learns what to start with.
+#include <cstring>
+
+#include "host/arrays/cpu/folds.hpp"
+#include "runtime/core/visit.hpp"
+#include "runtime/cpu/parallel.hpp"
+
+namespace polykern::arrays {
+namespace {
+
+template <class T, Fold kFold>
+class Scan {
+ public:
+  Scan(const HostProgram& host, const Folding& folding, std::byte* result)
+      : host_(host),
+        folding_(folding),
+        result_(result),
+        span_(ceil_div(folding.terms, scan_splits(folding, kBlock))),
+        splits_(ceil_div(folding.terms, span_)),
+        carries_(splits_ == 1 ? 0 : folding.outer * splits_ * folding.inner, kIdentity),
+        restarts_(carries_.size()) {}
+
+  void run() {
+    if (splits_ > 1) {
+      pass(false);
+      carry_totals();
+    }
+    pass(true);
+  }
+
+ private:
+  // Only -0 leaves every real as it is.
+  static constexpr T kIdentity = kFold == Fold::product ? T{1} : std::is_integral_v<T> ? T{0} : -T{0};
+
+  static T joined(T a, T b) {
+    return definition::Body<operation_row(kFold == Fold::sum ? "add" : "multiply",
+                                          dtype_of<T>)>::template of<T>(a, b);
+  }
+
+  // Turns each split's total into that of the splits before it.
+  void carry_totals() {
+    const std::size_t inner = folding_.inner;
+    for (std::size_t column = 0; column < folding_.outer * inner; ++column) {
+      T carry = kIdentity;
+      for (std::size_t split = 0; split < splits_; ++split) {
+        const std::size_t place = (column / inner * splits_ + split) * inner + column % inner;
+        const T total = std::exchange(carries_[place], carry);
+        carry = restarts_[place] != 0 ? total : joined(carry, total);
+      }
+    }
+  }
+
+  // A few terms at a time are scanned apart from the carry, so that the next need not wait for them.
+  static void scan_row(T* to, const T* terms, const std::int32_t* restarts, std::size_t count, T& carry,
+                       std::uint8_t& has_restarted) {
+    constexpr std::size_t kRun = 8;
+    T before = carry;
+    T outer = kIdentity;
+    for (std::size_t first = 0; first < count; first += kRun) {
+      T total = kIdentity;
+      T base = joined(before, outer);
+      for (std::size_t i = first; i < std::min(first + kRun, count); ++i) {
+        if (restarts != nullptr && restarts[i] != 0) {
+          before = outer = base = total = kIdentity;
+          has_restarted = 1;
+        }
+        total = joined(total, terms[i]);
+        to[i] = joined(base, total);
+      }
+      outer = joined(outer, total);
+    }
+    carry = joined(before, outer);
+  }
+
+  void write(std::size_t first, const T* values, std::size_t count) const {
+    const DType type = host_.program.result(0).type;
+    if (const Loop narrow = host_.loops.narrow(type))
+      return narrow(result_ + first * size_of(type), values, nullptr, nullptr, count);
+    std::memcpy(result_ + first * sizeof(T), values, count * sizeof(T));
+  }
+
+  void pass(bool writes) {
+    const std::size_t inner = folding_.inner;
+    const std::size_t bands = ceil_div(inner, kBlock);
+    const std::size_t block_terms = std::max<std::size_t>(kBlock / inner, 1);
+    cpu::share_loop(folding_.outer * splits_ * bands, {.parallel = is_worth_sharing(host_.program)},
+                    [&](cpu::Turns& turns) {
+                      Interpreter interpreter(host_);
+                      std::vector<T> totals(kBlock);
+                      std::vector<T> carries(std::min(inner, kBlock));
+                      turns.for_each([&](std::size_t task) {
+                        const std::size_t column = task % bands * kBlock;
+                        const std::size_t width = std::min(kBlock, inner - column);
+                        const std::size_t place = task / bands * inner + column;
+                        const std::size_t first = task / bands % splits_ * span_;
+                        const std::size_t stop = std::min(first + span_, folding_.terms);
+                        std::uint8_t has_restarted = 0;
+                        for (std::size_t lane = 0; lane < width; ++lane)
+                          carries[lane] = splits_ == 1 ? kIdentity : carries_[place + lane];
+                        for (std::size_t term = first; term < stop; term += block_terms) {
+                          const std::size_t start =
+                              (task / bands / splits_ * folding_.terms + term) * inner + column;
+                          const std::size_t count = std::min(block_terms, stop - term) * width;
+                          interpreter.evaluate(start, count);
+                          const auto* const terms = reinterpret_cast<const T*>(interpreter.result(0));
+                          if (inner == 1) {
+                            const std::byte* const restarts =
+                                host_.program.result_count == 2 ? interpreter.result(1) : nullptr;
+                            scan_row(totals.data(), terms, reinterpret_cast<const std::int32_t*>(restarts),
+                                     count, carries[0], has_restarted);
+                          }
+                          for (std::size_t row = 0; inner > 1 && row < count; row += width) {
+#pragma omp simd
+                            for (std::size_t lane = 0; lane < width; ++lane)
+                              totals[row + lane] = carries[lane] = joined(carries[lane], terms[row + lane]);
+                          }
+                          if (writes) write(start, totals.data(), count);
+                        }
+                        if (writes) return;
+                        std::copy_n(carries.begin(), width, &carries_[place]);
+                        restarts_[place] = has_restarted;
+                      });
+                    });
+  }
+
+  const HostProgram& host_;
+  const Folding& folding_;
+  std::byte* result_;
+  std::size_t span_;
+  std::size_t splits_;
+  std::vector<T> carries_;  // for each split of each column
+  std::vector<std::uint8_t> restarts_;
+};
+
+}  // namespace
+
+void scan_on_host(const HostProgram& host, const Folding& folding, std::byte* result) {
+  // Signed integers wrap round as unsigned ones do.
+  const DType type = register_type(host.program.result(0).type);
+  core::visit_type<std::uint32_t, std::uint64_t, float, double, std::complex<float>, std::complex<double>>(
+      type == DType::i32   ? DType::u32
+      : type == DType::i64 ? DType::u64
+                           : type,
+      "a scan", [&]<class T>(T) {
+        folding.fold == Fold::sum ? Scan<T, Fold::sum>(host, folding, result).run()
+                                  : Scan<T, Fold::product>(host, folding, result).run();
+      });
+}
+
+}  // namespace polykern::arrays

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <climits>
+#include <complex>
+#include <concepts>
+#include <optional>
+#include <polykern/call.hpp>
+#include <polykern/device.hpp>
+
+// Array expressions, their views, and how to evaluate them; see docs/arrays.md. Names, types and special
+// values are those of the Python array API standard. A negative axis or index counts from the end.
+namespace polykern {
+namespace arrays {
+struct Node;
+}
+
+/// A C++ number. As in Python it has a kind but no width, and takes the type of the array that it meets.
+struct Number {
+  enum class Kind : std::uint8_t { boolean, integer, real, complex };
+
+  template <std::integral T>
+  Number(T number)
+      : kind(std::same_as<T, bool> ? Kind::boolean : Kind::integer),
+        bits(static_cast<std::uint64_t>(number)),
+        value(static_cast<double>(number)) {}
+  template <std::floating_point T>
+  Number(T number) : kind(Kind::real), value(static_cast<double>(number)) {}
+  template <class T>
+  Number(std::complex<T> number) : kind(Kind::complex), value(number) {}
+
+  Kind kind;
+  std::uint64_t bits = 0;  ///< An integer exactly, in two's complement; `value` has its sign.
+  std::complex<double> value;
+};
+
+// In a namespace of its own, so that no variable called `end` is reported for shadowing it.
+inline namespace bounds {
+/// Leaves out a slice's bound, so that it runs to that end of the axis.
+inline constexpr std::optional<std::int64_t> end;
+}  // namespace bounds
+
+/// What to take along an axis: `3`, `{1, -1}`, `{0, end, 2}`, `{}` for all of it, `newaxis` or `ellipsis`.
+struct Index {
+  enum class Kind : std::uint8_t { slice, element, newaxis, ellipsis };
+
+  constexpr Index() = default;
+  template <std::integral T>
+  constexpr Index(T element) : kind(Kind::element), start(saturated(element)) {}
+  /// As in Python, bounds past the axis are cut short.
+  constexpr Index(std::optional<std::int64_t> from, std::optional<std::int64_t> to, std::int64_t by = 1)
+      : start(from), stop(to), step(by) {}
+  constexpr explicit Index(Kind special) : kind(special) {}
+
+  Kind kind = Kind::slice;
+  std::optional<std::int64_t> start{};
+  std::optional<std::int64_t> stop{};
+  std::int64_t step = 1;
+
+ private:
+  template <class T>
+  static constexpr std::int64_t saturated(T element) {
+    return element > 0 && static_cast<std::int64_t>(element) < 0 ? INT64_MAX
+                                                                 : static_cast<std::int64_t>(element);
+  }
+};
+inline constexpr Index newaxis(Index::Kind::newaxis);
+inline constexpr Index ellipsis(Index::Kind::ellipsis);
+
+/// Elements of an array at any strides. The offset and the strides count elements.
+struct View {
+  AnyArray array;
+  Shape shape;
+  std::vector<std::int64_t> strides;
+  std::int64_t offset = 0;
+};
+
+/// A computation on arrays that has not run yet. Making one checks shapes and types; `evaluate` and `assign`
+/// read the arrays, as they are then. It never changes, so threads may share it.
+class POLYKERN_API Expression {
+ public:
+  Expression(const AnyArray& array);
+  /// An Array<bool> has the type u8, but here it is boolean.
+  Expression(const Array<bool>& array);
+  Expression(const Number& number);
+  template <class T>
+    requires(!std::same_as<T, Number> && std::convertible_to<T, Number>)
+  Expression(T number) : Expression(Number(number)) {}
+  /// Throws InputError if it reaches outside its array.
+  explicit Expression(const View& view);
+  explicit Expression(std::shared_ptr<const arrays::Node> node) : node_(std::move(node)) {}
+  // With no move, none is ever empty.
+  Expression(const Expression&) = default;
+  Expression& operator=(const Expression&) = default;
+
+  DType dtype() const;
+  const Shape& shape() const;
+  std::size_t size() const;
+  /// Where its elements lie, if it is only a view of an array.
+  std::optional<View> view() const;
+
+  /// With its last two axes swapped.
+  Expression t() const;
+  /// As `slice`, for the first one, two or three axes.
+  Expression operator[](const Index& first) const;
+  Expression operator()(const Index& first, const Index& second) const;
+  Expression operator()(const Index& first, const Index& second, const Index& third) const;
+
+  const std::shared_ptr<const arrays::Node>& node() const { return node_; }
+
+ private:
+  std::shared_ptr<const arrays::Node> node_;
+};
+
+/// A new dense array of the expression's elements, which stays on the device.
+POLYKERN_API AnyArray evaluate(const Device& device, const Expression& source,
+                               const CallOptions& options = {});
+/// Writes `source`, broadcast, to an array or a view of one, as if it were evaluated first. Its type must
+/// promote to the target's. After an InputError the target is as it was.
+POLYKERN_API void assign(const Device& device, const Expression& target, const Expression& source,
+                         const CallOptions& options = {});
+
+/// The type of a result of both. Throws InputError for u64 with a signed integer, which no type holds.
+POLYKERN_API DType result_type(DType first, DType second);
+/// Throws InputError, naming both, if they do not broadcast.
+POLYKERN_API Shape broadcast_shapes(const Shape& first, const Shape& second);
+
+// Creation. These take no memory: each element is computed where it is used.
+
+/// By default of the value's kind: bool, i64, f64 or c128.
+POLYKERN_API Expression full(const Shape& shape, const Number& value, std::optional<DType> type = {});
+POLYKERN_API Expression arange(const Number& stop);
+/// By default i64 if all three are integers, else f64.
+POLYKERN_API Expression arange(const Number& start, const Number& stop, const Number& step = 1,
+                               std::optional<DType> type = {});
+POLYKERN_API Expression linspace(const Number& start, const Number& stop, std::size_t count,
+                                 std::optional<DType> type = {}, bool endpoint = true);
+/// Ones on a diagonal, which is above the main one if positive.
+POLYKERN_API Expression eye(std::size_t rows, std::size_t columns, std::int64_t diagonal = 0,
+                            DType type = DType::f64);
+/// In [0, 1). An element depends only on the seed and its place in row-major order, not on the device.
+POLYKERN_API Expression random_uniform(const Shape& shape, std::uint64_t seed, DType type = DType::f32);
+/// With mean 0 and variance 1, and repeatable in the same way.
+POLYKERN_API Expression random_normal(const Shape& shape, std::uint64_t seed, DType type = DType::f32);
+
+// Views, of an array or of any expression. They copy nothing.
+
+/// As x[...] in Python. Axes that are left over are taken whole.
+POLYKERN_API Expression slice(const Expression& x, const std::vector<Index>& indices);
+POLYKERN_API Expression permute_dims(const Expression& x, const std::vector<int>& axes);
+POLYKERN_API Expression moveaxis(const Expression& x, int from, int to);
+/// One extent may be -1, for whatever is left. The result is a `view` only if strides can describe it.
+POLYKERN_API Expression reshape(const Expression& x, const std::vector<std::int64_t>& shape);
+template <std::same_as<Shape> S>
+Expression reshape(const Expression& x, const S& shape) {
+  return reshape(x, std::vector<std::int64_t>(shape.begin(), shape.end()));
+}
+POLYKERN_API Expression broadcast_to(const Expression& x, const Shape& shape);
+POLYKERN_API Expression expand_dims(const Expression& x, const std::vector<int>& axes);
+POLYKERN_API Expression squeeze(const Expression& x, const std::vector<int>& axes);
+/// As the only item in a list of axes, it stands for all of them.
+inline constexpr int every_axis = INT_MIN;
+POLYKERN_API Expression flip(const Expression& x, const std::vector<int>& axes = {every_axis});
+POLYKERN_API std::vector<Expression> unstack(const Expression& x, int axis = 0);
+/// With `cartesian`, the first two axes are swapped, as for "xy" in Python.
+POLYKERN_API std::vector<Expression> meshgrid(const std::vector<Expression>& vectors, bool cartesian = true);
+
+}  // namespace polykern

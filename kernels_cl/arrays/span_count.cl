@@ -1,0 +1,12 @@
+// Counts how often each bin occurs in a work-item's span, in a table of its own.
+#include "arrays/spans.h"
+
+__kernel void count(GLOBAL long* tables, ulong bins, ulong span, OPERAND_PARAMETERS) {
+  GATHER_OPERANDS;
+  GLOBAL long* const table = tables + get_global_id(0) * (bins + 1);
+  for (ulong bin = 0; bin <= bins; ++bin) table[bin] = 0;
+  const ulong start = get_global_id(0) * span;
+  FOR_RESULTS (start, min(span, operands->numbers.count - start)) {
+    for (uint lane = 0; lane < size; ++lane) ++table[min((ulong)results.first[lane], bins)];
+  }
+}
