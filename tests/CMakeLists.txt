@@ -30,6 +30,7 @@ function(polykern_tests)
 endfunction()
 
 polykern_tests(EVERY_DRIVER
+  host/arrays/engines_test.cpp
   host/compare_test.cpp
   host/workloads/fractal_test.cpp
   host/workloads/knn_test.cpp
@@ -44,6 +45,9 @@ polykern_tests(EVERY_DRIVER
   runtime/core/transfers_test.cpp
   runtime/core/user_source_test.cpp)
 polykern_tests(
+  host/arrays/algorithms_test.cpp
+  host/arrays/elementwise_test.cpp
+  host/arrays/views_test.cpp
   host/services/measure_test.cpp
   host/services/openacc_test.cpp
   host/services/services_test.cpp

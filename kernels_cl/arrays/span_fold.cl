@@ -111,17 +111,18 @@ __kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, int wri
         carries[column] = joined(carries[column], totals[band.total + column - behind * box.inner]);
     }
     if (box.inner == 1) {
-      // Each pack is scanned apart from the carry, so that the next need not wait for it.
-      Total carry = carries[0];
+      // Each pack is scanned apart, so that the next need not wait for it. So is the split, for less rounding.
+      Total in_split = no_terms();
       FOR_RESULTS (band.start, band.terms) {
+        const Total before = joined(carries[0], in_split);
         Total in_pack = no_terms();
         for (uint lane = 0; lane < size; ++lane) {
           in_pack = joined(in_pack, term_of(&results, lane));
-          if (writes) result[band.start + done + lane] = as_output(joined(carry, in_pack).value);
+          if (writes) result[band.start + done + lane] = as_output(joined(before, in_pack).value);
         }
-        carry = joined(carry, in_pack);
+        in_split = joined(in_split, in_pack);
       }
-      carries[0] = carry;
+      carries[0] = in_split;
     } else {
       for (uint term = 0; term < band.terms; ++term) {
         const ulong start = band.start + term * box.inner;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <polykern/algorithms.hpp>
 #include <polykern/error.hpp>
 #include <polykern/sort.hpp>
 #include <polykern/workload.hpp>
@@ -84,6 +85,14 @@ class DryDriver final : public core::Driver {
 // Each workload's usual size, and the settings that reach its other kernels and tuned values, in f32 and f64.
 std::vector<Settings> settings_for(const Workload& workload) {
   static const std::map<std::string, std::vector<Settings>> others{
+      {"arrays",
+       {{{"size", "64"}, {"work", "fused"}},
+        {{"size", "64"}, {"work", "transposed"}},
+        {{"size", "64"}, {"work", "argmin"}},
+        {{"size", "64"}, {"work", "column-sums"}},
+        {{"size", "64"}, {"work", "scan"}},
+        {{"size", "64"}, {"work", "select"}},
+        {{"size", "64"}, {"work", "bincount"}}}},
       {"fractal",
        {{{"size", "64"}, {"name", "julia-sine"}},
         {{"size", "64"}, {"name", "julia-rational"}},
@@ -147,6 +156,7 @@ std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
   }
   Array<std::uint8_t> keys({100000});
   sort_into(device, keys, keys);  // one pass in place, which copies the keys first
+  evaluate(device, argsort(AnyArray(DType::f32, {2, 100})));
   return built;
 }
 

@@ -109,7 +109,7 @@ class Cases {
           by(6, [](auto& x, auto& y, std::size_t i) { return x[i] * y[i] + std::sin(double{x[i]}) * 2; }));
     }
     return assigning(
-        c, [=] { return a + Expression(b).t(); },
+        c, [=] { return a + b.t(); },
         by(0, [rows = rows_, columns = columns_](auto& x, auto& y, std::size_t i) {
           return x[i] + y[i % columns * rows + i / columns];
         }));

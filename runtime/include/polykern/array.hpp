@@ -12,6 +12,8 @@
 namespace polykern {
 
 class Device;
+class Expression;
+struct Index;
 /// Nothing in this namespace is public.
 namespace core {
 class Storage;
@@ -112,6 +114,24 @@ class POLYKERN_API AnyArray {
   /// The same array with its type known at compile time. Throws InputError if T is not its type.
   template <class T>
   Array<T> as() const;
+
+  /// Views, as those of an Expression. They are templates so that only their callers need expression.hpp.
+  template <class E = Expression>
+  E t() const {
+    return E(*this).t();
+  }
+  template <class E = Expression>
+  E operator[](const Index& first) const {
+    return E(*this)[first];
+  }
+  template <class E = Expression>
+  E operator()(const Index& first, const Index& second) const {
+    return E(*this)(first, second);
+  }
+  template <class E = Expression>
+  E operator()(const Index& first, const Index& second, const Index& third) const {
+    return E(*this)(first, second, third);
+  }
 
  private:
   template <class T>
