@@ -32,9 +32,10 @@ std::size_t length_for(Evaluation& evaluation, const Expression& x, std::size_t 
 AnyArray plain_counts(Evaluation& evaluation, const Expression& x, std::size_t least_length) {
   const Expression bin = astype(x, DType::i64);
   const std::size_t guess = std::max(least_length, kLocalBins);
-  const AnyArray table = evaluation.dense(counts_of(evaluation, bin, guess));
+  const Array<std::int64_t> table = reply<std::int64_t>(guess + 1);
+  evaluation.fill(table, counts_of(evaluation, bin, guess));
   evaluation.call().wait();
-  const HostView<const std::int64_t> counts = table.as<std::int64_t>().read();
+  const HostView<const std::int64_t> counts = table.read();
   if (counts[guess] == 0) {
     std::size_t length = guess;
     while (length > least_length && counts[length - 1] == 0) --length;

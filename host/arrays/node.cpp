@@ -61,7 +61,7 @@ Expression view_of(const AnyArray& array, DType type, const Shape& shape, Layout
                .type = type,
                .shape = shape,
                .source = {core::Internals::whole(array)},
-               .layout = layout});
+               .layout = std::move(layout)});
 }
 
 Expression checked_view(const View& view) {
@@ -219,11 +219,9 @@ std::size_t Expression::size() const { return arrays::count_of(node_->shape); }
 
 std::optional<View> Expression::view() const {
   if (node_->kind != arrays::Kind::view || !node_->source.array) return std::nullopt;
-  const arrays::Strides& strides = node_->layout.strides;
-  return View{*node_->source.array,
-              shape(),
-              {strides.rend() - std::ssize(shape()), strides.rend()},
-              node_->layout.offset};
+  View view{node_->source.array->reshaped({node_->source.array->size()}), shape(), {}, node_->layout.offset};
+  for (std::size_t axis = shape().size(); axis-- > 0;) view.strides.push_back(node_->layout.strides[axis]);
+  return view;
 }
 
 Shape broadcast_shapes(const Shape& first, const Shape& second) {

@@ -5,6 +5,7 @@
 #include <polykern/algorithms.hpp>
 
 #include "host/arrays/operations.hpp"
+#include "host/arrays/per_axis.hpp"
 
 // The tree behind an Expression. Views are applied to its leaves at once, so that all of it is elementwise.
 // What cannot be fused, such as a reduction, is a Stage, whose result is a leaf like any array.
@@ -12,11 +13,10 @@ namespace polykern::arrays {
 
 class Evaluation;
 
-constexpr std::size_t kMostAxes = 32;
 constexpr std::size_t kMostOperands = 8;
 
 /// In elements, last axis first, and 0 for an axis of one element or none. Broadcasting then changes nothing.
-using Strides = std::array<std::int64_t, kMostAxes>;
+using Strides = PerAxis<std::int64_t>;
 
 struct Layout {
   std::int64_t offset = 0;
@@ -37,7 +37,7 @@ struct Stage {
 
 /// What a leaf reads: all the storage of an array, or a stage's result.
 struct Source {
-  std::optional<AnyArray> array{};
+  std::optional<AnyArray> array{};  ///< From Internals::whole, so it has no shape.
   std::shared_ptr<const Stage> stage{};
 };
 

@@ -31,35 +31,6 @@ class Lowering {
     return step;
   }
 
- private:
-  using Shared = std::pair<const Node*, std::uint16_t>;
-
-  std::uint16_t add(const Step& step) {
-    program_.steps.push_back(step);
-    return static_cast<std::uint16_t>(program_.steps.size() - 1);
-  }
-
-  std::uint16_t array_of(const Source& source) {
-    return index_in(program_.arrays, evaluation_.array_of(source),
-                    [](const AnyArray& one, const AnyArray& other) {
-                      return same_array(one, other) && one.dtype() == other.dtype();
-                    });
-  }
-
-  // Equal views are loaded once.
-  std::uint16_t add_walk(const Node& node) {
-    const Walk walk{node.kind == Kind::view ? array_of(node.source) : Walk::kNoArray, node.type, node.layout};
-    const std::uint16_t item = index_in(program_.walks, walk);
-    const auto found = std::ranges::find_if(
-        program_.steps, [&](const Step& step) { return step.kind == Kind::view && step.item == item; });
-    if (found != program_.steps.end()) return static_cast<std::uint16_t>(found - program_.steps.begin());
-    return add({.kind = Kind::view, .type = node.type, .item = item});
-  }
-
-  std::uint16_t add_cast(std::uint16_t operand, DType type) {
-    return add({Kind::cast, type, register_type(program_.steps[operand].type), 1, 0, {operand}});
-  }
-
   std::uint16_t add_steps(const Node& node) {
     if (node.kind == Kind::view || node.kind == Kind::position) return add_walk(node);
     if (node.kind == Kind::checked) {
@@ -96,6 +67,35 @@ class Lowering {
     return add(step);
   }
 
+ private:
+  using Shared = std::pair<const Node*, std::uint16_t>;
+
+  std::uint16_t add(const Step& step) {
+    program_.steps.push_back(step);
+    return static_cast<std::uint16_t>(program_.steps.size() - 1);
+  }
+
+  std::uint16_t array_of(const Source& source) {
+    return index_in(program_.arrays, evaluation_.array_of(source),
+                    [](const AnyArray& one, const AnyArray& other) {
+                      return same_array(one, other) && one.dtype() == other.dtype();
+                    });
+  }
+
+  // Equal views are loaded once.
+  std::uint16_t add_walk(const Node& node) {
+    const Walk walk{node.kind == Kind::view ? array_of(node.source) : Walk::kNoArray, node.type, node.layout};
+    const std::uint16_t item = index_in(program_.walks, walk);
+    const auto found = std::ranges::find_if(
+        program_.steps, [&](const Step& step) { return step.kind == Kind::view && step.item == item; });
+    if (found != program_.steps.end()) return static_cast<std::uint16_t>(found - program_.steps.begin());
+    return add({.kind = Kind::view, .type = node.type, .item = item});
+  }
+
+  std::uint16_t add_cast(std::uint16_t operand, DType type) {
+    return add({Kind::cast, type, register_type(program_.steps[operand].type), 1, 0, {operand}});
+  }
+
   Evaluation& evaluation_;
   Program& program_;
   std::vector<Shared> shared_;
@@ -112,6 +112,7 @@ std::pair<std::int64_t, std::int64_t> reach_of(const Layout& layout, const Progr
 }
 
 void swap_axes(Program& program, std::size_t first, std::size_t second) {
+  if (first == second) return;
   std::swap(program.extents[first], program.extents[second]);
   for (Walk& walk : program.walks) std::swap(walk.layout.strides[first], walk.layout.strides[second]);
 }
@@ -120,14 +121,16 @@ void swap_axes(Program& program, std::size_t first, std::size_t second) {
 
 Program lower(Evaluation& evaluation, std::initializer_list<const Expression*> results, const Shape& shape) {
   Program program{.count = count_of(shape), .rank = shape.size()};
-  std::copy(shape.rbegin(), shape.rend(), program.extents.begin());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    program.extents[axis] = shape[shape.size() - 1 - axis];
   const Node& root = *(*results.begin())->node();
   program.steps.reserve(root.nodes);
   program.walks.reserve(root.leaves + 1);
   program.arrays.reserve(root.leaves);
   Lowering lowering(evaluation, program);
   for (const Expression* result : results)
-    program.results.at(program.result_count++) = lowering.step_of(*result);
+    program.results.at(program.result_count++) =
+        results.size() == 1 ? lowering.add_steps(root) : lowering.step_of(*result);
   return program;
 }
 

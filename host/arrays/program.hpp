@@ -39,7 +39,7 @@ struct Program {
 
   std::size_t count = 0;
   std::size_t rank = 0;
-  std::array<std::size_t, kMostAxes> extents{};  ///< Last axis first, as strides are.
+  PerAxis<std::size_t> extents{};  ///< Last axis first, as strides are.
   std::vector<Step> steps;
   std::vector<Walk> walks;
   std::vector<AnyArray> arrays;

@@ -30,6 +30,19 @@ INLINE Total scan_warp(Total mine, uint width) {
   return mine;
 }
 
+// As `scan_crew`, of the totals in each warp's last lane. It does not wait for `room` to be free.
+INLINE Total scan_warps(Total of_warp, uint size, Total* whole, LOCAL Total* room) {
+  const uint own = item_index() / WARP;
+  if (item_index() % WARP == WARP - 1) room[own] = of_warp;
+  group_barrier();
+  Total before = *whole = no_terms();
+  for (uint turn = 0, warp = own & -(size / WARP); turn < size / WARP; ++turn, ++warp) {
+    if (warp == own) before = *whole;
+    *whole = joined(*whole, room[warp]);
+  }
+  return before;
+}
+
 #endif
 
 // The total of `size` work-items that are `spacing` apart, for the first of them.
@@ -61,15 +74,7 @@ INLINE Total scan_crew(Total mine, uint size, Total* whole, LOCAL Total* room) {
     return before;
   }
   group_barrier();
-  if (item % WARP == WARP - 1) room[item / WARP] = inclusive;
-  group_barrier();
-  Total running = no_terms();
-  for (uint warp = 0; warp < size / WARP; ++warp) {
-    if (warp == member / WARP) before = joined(running, before);
-    running = joined(running, room[(item - member) / WARP + warp]);
-  }
-  *whole = running;
-  return before;
+  return joined(scan_warps(inclusive, size, whole, room), before);
 #else
   group_barrier();
   room[item] = mine;

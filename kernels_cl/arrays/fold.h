@@ -56,6 +56,17 @@ INLINE Total joined(Total earlier, Total later) {
 #endif
 }
 
+// The same, more cheaply, where `later` has the later place.
+INLINE Total appended(Total earlier, Total later) {
+#if FINDS_PLACE
+  const bool later_wins = COMBINED(later.value, earlier.value) |
+                          ((later.value != later.value) & (earlier.value == earlier.value));
+  return total_of(later_wins ? later.value : earlier.value, later_wins ? later.place : earlier.place);
+#else
+  return joined(earlier, later);
+#endif
+}
+
 // The elements are taken as the shape (outer, terms, inner), and the terms in `splits` runs of `span`.
 typedef struct {
   ulong outer;

@@ -36,10 +36,7 @@ KERNEL(GROUP, 1) map(GLOBAL Output* target, OPERAND_PARAMETERS) {
     FOR_EACH (lane, LANES)
       if (item_index() + lane * GROUP < left) store_lane(target, &results, lane, operands, points[lane]);
   } else if (TARGET_STRIDE == CONTIGUOUS) {
-    union {
-      OUTPUT_PACK whole;
-      Output lanes[LANES];
-    } pack;
+    OutputPack pack;
     FOR_EACH (lane, LANES) pack.lanes[lane] = as_output(results.first[lane]);
     *(GLOBAL OUTPUT_PACK*)(target + offset_at(operands, TARGET, CONTIGUOUS, points[0])) = pack.whole;
   } else {
@@ -52,11 +49,11 @@ KERNEL(GROUP, 1) map(GLOBAL Output* target, OPERAND_PARAMETERS) {
 
 #if RANK > 1 && RESULTS == 1
 
-#define TILE_HEIGHT (GROUP / TILE_WIDTH * ITEM_ROWS)
+#define TILE_HEIGHT (GROUP / TILE_COLUMNS * ITEM_ROWS)
 
 // A transposed input is read along axis 1, into local memory that is padded against bank conflicts.
 #define DECLARE_TILE(walk, array, t, stride, Pack) \
-  LOCAL_ARRAY(stored_##t, tile##walk, stride == TRANSPOSED ? TILE_WIDTH * (TILE_HEIGHT + 1) : 1);
+  LOCAL_ARRAY(stored_##t, tile##walk, stride == TRANSPOSED ? TILE_COLUMNS * (TILE_HEIGHT + 1) : 1);
 #define LOAD_TILE(walk, array, t, stride, Pack)                                                     \
   if (stride == TRANSPOSED) {                                                                       \
     stored_##t loaded[ITEM_ROWS];                                                                   \
@@ -93,15 +90,15 @@ KERNEL(GROUP, 1) map_tiles(GLOBAL Output* target, uint across, uint down, OPERAN
   const Axis rows = operands->numbers.axes[1];
   const uint band = group_index() / across;
   Point corner = point_at(operands, RANK == 2 ? 0 : band / down * rows.extent * columns.extent);
-  corner.along[0] = (ulong)(group_index() % across) * TILE_WIDTH;
+  corner.along[0] = (ulong)(group_index() % across) * TILE_COLUMNS;
   corner.along[1] = (ulong)(RANK == 2 ? band : band % down) * TILE_HEIGHT;
-  const uint width = min(columns.extent - corner.along[0], (ulong)TILE_WIDTH);
+  const uint width = min(columns.extent - corner.along[0], (ulong)TILE_COLUMNS);
   const uint height = min(rows.extent - corner.along[1], (ulong)TILE_HEIGHT);
   FOR_WALKS(LOAD_TILE)
   if (STAGES_TILES) group_barrier();
 
-  const uint x = item_index() % TILE_WIDTH;
-  const uint y = item_index() / TILE_WIDTH * ITEM_ROWS;
+  const uint x = item_index() % TILE_COLUMNS;
+  const uint y = item_index() / TILE_COLUMNS * ITEM_ROWS;
   if (x >= width) return;
   Point top = corner;
   top.along[0] += x;

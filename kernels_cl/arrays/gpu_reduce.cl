@@ -36,7 +36,7 @@ reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, 
     const uint place = (member + (turn << crew_bits)) * LANES;
     evaluate_pack(&results, operands, start + place);
     Total of_pack = total_of(results.first[0], place);
-    FOR_EACH (lane, LANES - 1) of_pack = joined(of_pack, total_of(results.first[lane + 1], place + lane + 1));
+    FOR_EACH (lane, LANES - 1) of_pack = appended(of_pack, total_of(results.first[lane + 1], place + lane + 1));
     total = joined(total, of_pack);
   }
   const uint single_turns = (count - packs * LANES + crew - 1 - member) >> crew_bits;

@@ -4,6 +4,11 @@
 
 #include "arrays/expression.h"
 
+typedef union {
+  OUTPUT_PACK whole;
+  Output lanes[LANES];
+} OutputPack;
+
 // Needs `is_aligned`, and an index that is a multiple of LANES.
 INLINE void evaluate_pack(Results* results, const Operands* operands, ulong index) {
   Inputs inputs;

@@ -104,7 +104,7 @@ bool Internals::is_whole(const AnyArray& array) { return array.size_bytes() == a
 AnyArray Internals::whole(const AnyArray& array) {
   AnyArray all = array;
   all.size_ = array.storage_->bytes() / array.element_bytes_;
-  all.shape_.assign(1, all.size_);
+  all.shape_.clear();
   all.first_byte_ = 0;
   return all;
 }

@@ -26,7 +26,7 @@ std::size_t number_words(const Program& program) {
 }
 
 void choose_for_groups(Shaping& shaping, const Call& call, const Program& program, const Form& form) {
-  std::size_t widest = form.folding == nullptr ? size_of(form.output) : 1;
+  std::size_t widest = form.folding == nullptr || form.scans ? size_of(form.output) : 1;
   for (const Walk& walk : program.walks) {
     if (walk.array != Walk::kNoArray) widest = std::max(widest, size_of(walk.type));
   }
@@ -34,12 +34,24 @@ void choose_for_groups(Shaping& shaping, const Call& call, const Program& progra
   const bool is_long = program.steps.size() > 24;
   shaping.lanes =
       std::min<std::size_t>(kPackBytes / widest, is_long || program.arrays.empty() ? 4 : kPackBytes);
-  shaping.unroll = is_long ? 1 : call.parameter("UNROLL_PACKS");
-  shaping.item_rows = is_long || widest > 8 ? 2 : call.parameter("TILE_ROWS");
-  if (form.scans)
-    shaping.item_terms = is_long ? 3 : call.parameter("SCAN_BYTES") / total_bytes(program, *form.folding) | 1;
+  if (form.scans) {
+    const std::size_t total = total_bytes(program, *form.folding);
+    shaping.item_terms = is_long ? 3 : 60 / total | 1;
+    shaping.item_packs =
+        is_long || !shaping.uses_warps
+            ? 2
+            : std::max<std::size_t>(call.parameter("SCAN_BYTES") / (total * shaping.lanes), 1);
+  } else if (form.folding != nullptr) {
+    shaping.unroll = is_long ? 1 : 4;
+  }
   if (!form.writes_view || program.rank == 1) return;
-  const std::size_t tile = call.parameter("GROUP") * shaping.item_rows + call.parameter("TILE_WIDTH");
+  // A transposed input wants a tile that is long both ways. Otherwise only the rows' ragged ends cost.
+  const bool transposes = has_transposed_input(program);
+  shaping.tile_columns = transposes ? 32 : std::min(call.parameter("TILE_WIDTH"), shaping.group);
+  shaping.item_rows = is_long || widest > 8 ? 2
+                      : transposes          ? 8
+                                            : std::max<std::size_t>(call.parameter("TILE_ROWS"), 1);
+  const std::size_t tile = shaping.group * shaping.item_rows + shaping.tile_columns;
   std::size_t staged_bytes = 0;
   for (std::size_t index = 0; index < program.walks.size(); ++index) {
     const Walk& walk = program.walks[index];
@@ -48,9 +60,9 @@ void choose_for_groups(Shaping& shaping, const Call& call, const Program& progra
   }
 }
 
-Shaping shaping_of(const Call& call, const Program& program, const Form& form) {
+Shaping shaping_of(const Call& call, const Program& program, const Form& form, std::size_t group) {
   Shaping shaping{
-      .uses_groups = form.file.starts_with("arrays/gpu"),
+      .group = group,
       .uses_warps = call.variant() == "warp"sv,
       .has_numbers_in_memory = 8 * (program.arrays.size() + number_words(program)) > kOperandBytes};
   shaping.strides.reserve(program.walks.size());
@@ -60,7 +72,7 @@ Shaping shaping_of(const Call& call, const Program& program, const Form& form) {
                               : stride == 1 ? Stride::contiguous
                                             : Stride::strided);
   }
-  if (shaping.uses_groups) {
+  if (shaping.group != 0) {
     choose_for_groups(shaping, call, program, form);
   } else {
     const bool is_plain = call.variant() == "plain"sv;
@@ -100,14 +112,14 @@ std::size_t total_bytes(const Program& program, const Folding& folding) {
   return folding.finds_place() || program.result_count == 2 ? 2 * value : value;
 }
 
-Launcher::Launcher(Call& call, const Program& program, const Form& form)
+Launcher::Launcher(Call& call, const Program& program, const Form& form, std::size_t group)
     : call_(call),
       program_(program),
       form_(form),
-      shaping_(shaping_of(call, program, form)),
+      shaping_(shaping_of(call, program, form, group)),
       is_aligned_(has_aligned_packs(program, form, shaping_)) {
   require_types(call, program);
-  if (shaping_.uses_groups) call.require_group(call.parameter("GROUP"), kLocalBytes);
+  if (shaping_.group != 0) call.require_group(shaping_.group, kLocalBytes);
 }
 
 Kernel Launcher::kernel(const std::string& name) const {
@@ -127,7 +139,7 @@ Kernel Launcher::kernel(const std::string& name) const {
   for (const auto& function : program_.functions) key << function->digest;
   const Kernel kernel = call_.kernel(form_.file, name, {},
                                      {key.view(), [this] { return source_of(program_, form_, shaping_); }});
-  if (shaping_.uses_groups) call_.require_group(kernel, call_.parameter("GROUP"));
+  if (shaping_.group != 0) call_.require_group(kernel, shaping_.group);
   return kernel;
 }
 

@@ -18,13 +18,15 @@ enum class Stride : std::uint8_t { broadcast, contiguous, strided, transposed };
 
 /// The choices that go into a program's source. None depends on a size.
 struct Shaping {
-  bool uses_groups;
+  std::size_t group;  ///< Work-items that cooperate; 0 if each walks a span alone.
   bool uses_warps;
   bool has_numbers_in_memory;
-  std::size_t lanes;       ///< Elements that a work-item evaluates together.
-  std::size_t unroll;      ///< Of a loop that evaluates packs.
+  std::size_t lanes;   ///< Elements that a work-item evaluates together.
+  std::size_t unroll;  ///< Of a loop that evaluates packs.
+  std::size_t tile_columns;
   std::size_t item_rows;   ///< Of a tile, for each work-item.
   std::size_t item_terms;  ///< Of a scan's tile, for each work-item.
+  std::size_t item_packs;  ///< The same, for a tile that looks back.
   std::size_t band;        ///< Columns that one span's work-item folds together.
   std::vector<Stride> strides;
 };
@@ -51,7 +53,7 @@ struct Box {
 class Launcher {
  public:
   /// Throws UnsupportedError if the device lacks a type, or the variant's work-groups.
-  Launcher(Call& call, const Program& program, const Form& form);
+  Launcher(Call& call, const Program& program, const Form& form, std::size_t group = 0);
 
   const Shaping& shaping() const { return shaping_; }
   /// Whether packs of lanes from a multiple of their size on are aligned in every array, and stay in a row.

@@ -198,11 +198,13 @@ class Writer {
     define("TARGET", form_.writes_view ? program_.walks.size() - 1 : 0);
     define("TARGET_STRIDE", name_of(form_.writes_view ? shaping_.strides.back() : Stride::strided));
     define("STAGES_TILES", std::ranges::count(shaping_.strides, Stride::transposed) != 0);
-    define("LOADS_PACKS", shaping_.uses_groups);
+    define("LOADS_PACKS", shaping_.group != 0);
     define("USES_WARPS", shaping_.uses_warps);
     define("NUMBERS_IN_MEMORY", shaping_.has_numbers_in_memory);
     define("LANES", shaping_.lanes);
     define("UNROLL", shaping_.unroll);
+    define("TILE_COLUMNS", shaping_.tile_columns);
+    define("ITEM_PACKS", shaping_.item_packs);
     define("ITEM_ROWS", shaping_.item_rows);
     define("ITEM_TERMS", shaping_.item_terms);
     define("BAND", shaping_.band);
