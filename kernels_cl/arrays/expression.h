@@ -135,7 +135,8 @@ INLINE void load_pack(Inputs* inputs, const Operands* operands, Point point){FOR
   FOR_EACH (lane, LANES)          \
     if (lane < lanes) name[lane] = expression;
 // A CPU's math library has vector functions, but its compiler does not call them by itself.
-#if DEVICE_IS_CPU && !LOADS_PACKS && LANES % 16 == 0
+#if !LOADS_PACKS && LANES % 16 == 0
+#include "arrays/cpu_math.h"
 #define VECTOR_STEP(t, name, call) \
   value_##t name[LANES];           \
   FOR_EACH (lane, LANES / 16) vstore16(call, lane, name);

@@ -6,7 +6,6 @@ __kernel void count(GLOBAL long* tables, ulong bins, ulong span, OPERAND_PARAMET
   GLOBAL long* const table = tables + get_global_id(0) * (bins + 1);
   for (ulong bin = 0; bin <= bins; ++bin) table[bin] = 0;
   const ulong start = get_global_id(0) * span;
-  FOR_RESULTS (start, min(span, operands->numbers.count - start)) {
-    for (uint lane = 0; lane < size; ++lane) ++table[min((ulong)results.first[lane], bins)];
-  }
+  const ulong length = min(span, operands->numbers.count - start);
+  FOR_RESULTS(start, length, { FOR_LANES (lane) ++table[min((ulong)results.first[lane], bins)]; })
 }

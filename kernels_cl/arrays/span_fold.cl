@@ -38,17 +38,25 @@ INLINE Band band_of(ulong task, Box box) {
     SET_TOTAL(index, both);                               \
   }
 
+// Neighbours are paired, so that each comparison is of an earlier term with a later.
+INLINE Total fold_short_row(const Operands* operands, Band band) {
+  Total total = no_terms();
+  FOR_RESULTS(band.start, band.terms, {
+    Total tree[2 * LANES];
+    FOR_EACH (lane, LANES) tree[lane] = total_of(results.first[lane], done + lane);
+    FOR_EACH (pair, LANES - 1) tree[LANES + pair] = appended(tree[2 * pair], tree[2 * pair + 1]);
+    total = joined(total, tree[2 * LANES - 2]);
+  })
+  return total;
+}
+
 INLINE Total fold_row(const Operands* operands, Band band) {
+  // Spare lanes repeat the first, which cannot change a place.
+  if (FINDS_PLACE && band.terms <= 2 * LANES) return fold_short_row(operands, band);
   Value values[LANES];
   uint places[LANES];
   FOR_EACH (lane, LANES) SET_TOTAL(lane, no_terms());
-  FOR_RESULTS (band.start, band.terms) {
-    if (size == LANES) {
-      FOR_EACH (lane, LANES) JOIN_AT(lane, total_of(results.first[lane], done + lane))
-    } else {
-      for (uint lane = 0; lane < size; ++lane) JOIN_AT(lane, total_of(results.first[lane], done + lane))
-    }
-  }
+  FOR_RESULTS(band.start, band.terms, { FOR_LANES (lane) JOIN_AT(lane, total_of(results.first[lane], done + lane)) })
 #pragma unroll
   for (uint half_size = LANES / 2; half_size != 0; half_size /= 2)
     FOR_EACH (lane, half_size) JOIN_AT(lane, TOTAL_AT(lane + half_size))
@@ -67,13 +75,7 @@ __kernel void reduce(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART 
     } else {
       for (uint column = 0; column < band.width; ++column) SET_TOTAL(column, no_terms());
       for (uint term = 0; term < band.terms; ++term) {
-        FOR_RESULTS (band.start + term * box.inner, band.width) {
-          if (size == LANES) {
-            FOR_EACH (lane, LANES) JOIN_AT(done + lane, total_of(results.first[lane], term))
-          } else {
-            for (uint lane = 0; lane < size; ++lane) JOIN_AT(done + lane, total_of(results.first[lane], term))
-          }
-        }
+        FOR_RESULTS(band.start + term * box.inner, band.width, { FOR_LANES (lane) JOIN_AT(done + lane, total_of(results.first[lane], term)) })
       }
     }
     for (uint column = 0; column < band.width; ++column) {
@@ -113,25 +115,25 @@ __kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, int wri
     if (box.inner == 1) {
       // Each pack is scanned apart, so that the next need not wait for it. So is the split, for less rounding.
       Total in_split = no_terms();
-      FOR_RESULTS (band.start, band.terms) {
+      FOR_RESULTS(band.start, band.terms, {
         const Total before = joined(carries[0], in_split);
         Total in_pack = no_terms();
-        for (uint lane = 0; lane < size; ++lane) {
+        FOR_LANES (lane) {
           in_pack = joined(in_pack, term_of(&results, lane));
           if (writes) result[band.start + done + lane] = as_output(joined(before, in_pack).value);
         }
         in_split = joined(in_split, in_pack);
-      }
+      })
       carries[0] = in_split;
     } else {
       for (uint term = 0; term < band.terms; ++term) {
         const ulong start = band.start + term * box.inner;
-        FOR_RESULTS (start, band.width) {
-          for (uint lane = 0; lane < size; ++lane) {
-            carries[done + lane] = joined(carries[done + lane], term_of(&results, lane));
-            if (writes) result[start + done + lane] = as_output(carries[done + lane].value);
+        FOR_RESULTS(start, band.width, {
+          FOR_LANES (lane) carries[done + lane] = joined(carries[done + lane], term_of(&results, lane));
+          if (writes) {
+            FOR_LANES (lane) result[start + done + lane] = as_output(carries[done + lane].value);
           }
-        }
+        })
       }
     }
     for (uint column = 0; !writes && column < band.width; ++column) totals[band.total + column] = carries[column];

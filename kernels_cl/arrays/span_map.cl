@@ -19,31 +19,43 @@ typedef struct {
 #define stream_line(line, to)
 #endif
 
+// At least a pack of one row. Returns how many it wrote.
+INLINE ulong map_row(GLOBAL Output* to, const Operands* operands, Point point, ulong count, bool streams) {
+  ulong done = 0;
+  while (done + LANES <= count) {
+    Results results;
+    evaluate_pack(&results, operands, point);
+    union {
+      Output lanes[LANES];
+      uint16 lines[STREAMS ? LANES * sizeof(Output) / LINE : 1];
+    } pack;
+    FOR_EACH (lane, LANES) pack.lanes[lane] = as_output(results.first[lane]);
+    // Non-temporal stores take whole cache lines, so the second pack overlaps the first to start on one.
+    const uint to_line = STREAMS && streams ? -(size_t)(to + done) % LINE / sizeof(Output) : 0;
+    if (STREAMS && streams && to_line == 0) {
+      FOR_EACH (line, sizeof pack / LINE) stream_line(pack.lines[line], (GLOBAL uint16*)(to + done) + line);
+    } else {
+      FOR_EACH (lane, LANES) to[done + lane] = pack.lanes[lane];
+    }
+    done += to_line == 0 ? LANES : to_line;
+    point.along[0] += to_line == 0 ? LANES : to_line;
+  }
+  return done;
+}
+
 INLINE void map_span(GLOBAL Output* target, const Operands* operands, ulong start, ulong count, bool streams) {
   Point point = point_at(operands, start);
-  for (uint size; count != 0; count -= size) {
-    Point place = point;
-    size = min(count, (ulong)LANES);
-    GLOBAL Output* const to = target + (TARGET_STRIDE == CONTIGUOUS ? offset_at(operands, TARGET, CONTIGUOUS, place) : 0);
-    const bool is_run = TARGET_STRIDE == CONTIGUOUS && starts_pack(place, operands, size);
-    // Non-temporal stores take whole cache lines, so a run first goes as far as the next.
-    const uint to_line = STREAMS && streams && is_run ? -(size_t)to % LINE / sizeof(Output) : 0;
-    if (to_line != 0) size = to_line;
-    Results results;
-    evaluate_next(&results, operands, &point, size);
-    if (is_run && to_line == 0) {
-      union {
-        Output lanes[LANES];
-        uint16 lines[STREAMS ? LANES * sizeof(Output) / LINE : 1];
-      } pack;
-      FOR_EACH (lane, LANES) pack.lanes[lane] = as_output(results.first[lane]);
-      if (STREAMS && streams) {
-        FOR_EACH (line, sizeof pack / LINE) stream_line(pack.lines[line], (GLOBAL uint16*)to + line);
-      } else {
-        FOR_EACH (lane, LANES) to[lane] = pack.lanes[lane];
-      }
+  for (ulong size; count != 0; count -= size) {
+    const ulong packs = TARGET_STRIDE == CONTIGUOUS ? packs_ahead(point, operands, count) : 0;
+    if (packs != 0) {
+      size = map_row(target + offset_at(operands, TARGET, CONTIGUOUS, point), operands, point, packs * LANES, streams);
+      advance(&point, operands, size);
       continue;
     }
+    size = min(count, (ulong)LANES);
+    Point place = point;
+    Results results;
+    evaluate_ragged(&results, operands, &point, size);
     for (uint lane = 0; lane < size; ++lane) {
 #if RESULTS == 2
       if (results.second[lane] >= 0) target[results.second[lane]] = as_output(results.first[lane]);

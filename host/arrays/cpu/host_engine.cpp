@@ -65,8 +65,11 @@ void map_tiles(const HostProgram& host, std::byte* target, bool streams) {
               (task / tiling.across() / tiling.down() * tiling.height + top) * tiling.width + left;
           const std::size_t width = std::min(tiling.tile_width, tiling.width - left);
           const std::size_t height = std::min(tiling.tile_height, tiling.height - top);
-          for (std::size_t x = 0; tiling.tile_height == 1 && x < width; x += kBlock) {
-            interpreter.evaluate(corner + x, std::min(kBlock, width - x));
+          // Streamed blocks end on cache lines, since a part of one has to be read before it is written.
+          const std::size_t past_line = streams ? interpreter.past_cache_line(target, corner) : 0;
+          for (std::size_t x = 0, stop = kBlock - past_line; tiling.tile_height == 1 && x < width;
+               x = stop, stop += kBlock) {
+            interpreter.evaluate(corner + x, std::min(stop, width) - x);
             interpreter.store(target, streams);
           }
           for (std::size_t y = 0, rows = kBlock / width; tiling.tile_height > 1 && y < height; y += rows) {

@@ -76,6 +76,12 @@ HostProgram::HostProgram(const Call& call, const Program& lowered)
     core::Internals::storage(array).require_access(Access::in);
     arrays.push_back(array.read_bytes());
   }
+  leaders.resize(arrays.size());
+  for (const Walk& walk : program.walks) {
+    if (walk.array != Walk::kNoArray &&
+        (leaders[walk.array] == nullptr || leaders[walk.array]->layout.offset < walk.layout.offset))
+      leaders[walk.array] = &walk;
+  }
   const std::vector<Step>& steps = program.steps;
   std::size_t widest = 0;
   std::vector<std::size_t> last_uses(steps.size());
@@ -125,14 +131,13 @@ void Interpreter::evaluate(std::size_t first, std::size_t count) {
   const Program& program = host_.program;
   count_ = count;
   patches_.clear();
-  if (program.rank == 1) patches_.push_back({first, std::exchange(count, 0), 1});
   for (const std::size_t row = program.extents[0]; count != 0;) {
-    const std::size_t column = first % row;
-    const Patch patch =
-        column != 0 || count < row
-            ? Patch{first, std::min(count, row - column), 1}
-            : Patch{first, row, std::min(count / row, program.extents[1] - first / row % program.extents[1])};
-    patches_.push_back(patch);
+    Patch& patch = patches_.emplace_back(Patch{point_at(first), row, 1});
+    if (patch.corner[0] != 0 || count <= row) {
+      patch.width = std::min(count, row - patch.corner[0]);
+    } else {
+      patch.height = std::min(count / row, program.extents[1] - patch.corner[1]);
+    }
     first += patch.width * patch.height;
     count -= patch.width * patch.height;
   }
@@ -141,16 +146,24 @@ void Interpreter::evaluate(std::size_t first, std::size_t count) {
 
 void Interpreter::evaluate_tile(std::size_t first, std::size_t width, std::size_t height) {
   count_ = width * height;
-  patches_.assign(1, {first, width, height});
+  patches_.assign(1, {point_at(first), width, height});
   run_steps();
 }
 
-std::int64_t Interpreter::offset_of(const Walk& walk, std::size_t index) const {
+PerAxis<std::size_t> Interpreter::point_at(std::size_t index) const {
   const Program& program = host_.program;
-  std::int64_t offset = walk.layout.offset;
+  PerAxis<std::size_t> point;
   for (std::size_t axis = 0; axis + 1 < program.rank; index /= program.extents[axis++])
-    offset += static_cast<std::int64_t>(index % program.extents[axis]) * walk.layout.strides[axis];
-  return offset + static_cast<std::int64_t>(index) * walk.layout.strides[program.rank - 1];
+    point[axis] = index % program.extents[axis];
+  point[program.rank - 1] = index;
+  return point;
+}
+
+std::int64_t Interpreter::offset_of(const Walk& walk, const PerAxis<std::size_t>& point) const {
+  std::int64_t offset = walk.layout.offset;
+  for (std::size_t axis = 0; axis < host_.program.rank; ++axis)
+    offset += static_cast<std::int64_t>(point[axis]) * walk.layout.strides[axis];
+  return offset;
 }
 
 // As the elements are stored. Contiguous ones are left where they are.
@@ -160,7 +173,7 @@ const std::byte* Interpreter::load(const Walk& walk, std::byte* to) const {
   const std::int64_t down = walk.layout.strides[1];
   std::byte* next = to;
   for (const Patch& patch : patches_) {
-    const std::int64_t offset = offset_of(walk, patch.first);
+    const std::int64_t offset = offset_of(walk, patch.corner);
     const auto width = static_cast<std::int64_t>(patch.width);
     if (walk.array == Walk::kNoArray) {
       for (std::int64_t y = 0; y < static_cast<std::int64_t>(patch.height); ++y) {
@@ -171,7 +184,7 @@ const std::byte* Interpreter::load(const Walk& walk, std::byte* to) const {
     } else {
       const std::byte* const from = host_.arrays[walk.array].data() + offset * bytes;
       if (patches_.size() == 1 && across == 1 && (patch.height == 1 || down == width)) {
-        prefetch_next(from, count_ * bytes);
+        if (host_.leaders[walk.array] == &walk) prefetch_next(from, count_ * bytes);
         return from;
       }
       copy_rows({next, 1, width}, {from, across, down}, patch.width, patch.height, bytes);
@@ -245,12 +258,18 @@ const std::byte* Interpreter::stored_result() {
   return spare_;
 }
 
+std::size_t Interpreter::past_cache_line(const std::byte* array, std::size_t index) const {
+  const Walk& walk = host_.program.walks.back();
+  return reinterpret_cast<std::uintptr_t>(array + offset_of(walk, point_at(index)) * size_of(walk.type)) %
+         64 / size_of(walk.type);
+}
+
 void Interpreter::store(std::byte* array, bool streams) {
   const Walk& walk = host_.program.walks.back();
   const auto bytes = static_cast<std::int64_t>(size_of(walk.type));
   const std::byte* from = stored_result();
   for (const Patch& patch : patches_) {
-    const Rows<std::byte> to{array + offset_of(walk, patch.first) * bytes, walk.layout.strides[0],
+    const Rows<std::byte> to{array + offset_of(walk, patch.corner) * bytes, walk.layout.strides[0],
                              walk.layout.strides[1]};
     const auto width = static_cast<std::int64_t>(patch.width);
     const bool is_run = to.across == 1 && (patch.height == 1 || to.down == width);

@@ -8,7 +8,7 @@
 namespace polykern::arrays {
 
 /// The most elements that are evaluated together. A few blocks fit a core's first-level cache.
-constexpr std::size_t kBlock = 512;
+constexpr std::size_t kBlock = 1024;
 constexpr std::size_t kWidestElement = 16;
 
 /// Room for values of any type, on a cache line.
@@ -54,7 +54,8 @@ struct HostProgram {
   const Loops& loops;
   bool is_plain;  ///< It uses only the definitions.
   std::vector<HostView<const std::byte>> arrays;
-  std::vector<std::size_t> places;  ///< Steps whose values are not needed at the same time share one.
+  std::vector<const Walk*> leaders;  ///< For each array, the walk that reaches its memory first.
+  std::vector<std::size_t> places;   ///< Steps whose values are not needed at the same time share one.
   std::size_t block_bytes;
   std::size_t total_bytes = 0;
 };
@@ -74,17 +75,20 @@ class Interpreter {
   const std::byte* stored_result();
   /// Writes that along the program's last walk.
   void store(std::byte* array, bool streams);
+  /// How many elements of that array lie before this one in its cache line.
+  std::size_t past_cache_line(const std::byte* array, std::size_t index) const;
 
  private:
   // A rectangle of the first two axes.
   struct Patch {
-    std::size_t first;
+    PerAxis<std::size_t> corner;
     std::size_t width;
     std::size_t height;
   };
 
   void run_steps();
-  std::int64_t offset_of(const Walk& walk, std::size_t index) const;
+  PerAxis<std::size_t> point_at(std::size_t index) const;
+  std::int64_t offset_of(const Walk& walk, const PerAxis<std::size_t>& point) const;
   const std::byte* load(const Walk& walk, std::byte* to) const;
   const std::byte* widened(DType type, const std::byte* stored, std::byte* to) const;
   const std::byte* run(const Step& step, std::byte* to);

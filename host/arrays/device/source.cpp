@@ -160,8 +160,13 @@ class Writer {
   std::string statement_of(const Step& step, std::size_t index) {
     if (step.kind != Kind::operation || kOperations[step.item].built_in.empty())
       return fmt::format("STEP({}, v{}, {})", name_of(step.type), index, value_of(step));
-    return fmt::format("VECTOR_STEP({}, v{}, {}({}))", name_of(step.type), index,
-                       kOperations[step.item].built_in, operands_of(step, "ARGUMENT(v{})"));
+    std::string function(kOperations[step.item].built_in);
+    // kernels_cl/arrays/cpu_math.h has these.
+    if (shaping_.group == 0 && shaping_.lanes > 1 && register_type(step.type) == DType::f32 &&
+        (function == "sin" || function == "cos"))
+      function = fmt::format("vector_{}_f32", function);
+    return fmt::format("VECTOR_STEP({}, v{}, {}({}))", name_of(step.type), index, function,
+                       operands_of(step, "ARGUMENT(v{})"));
   }
 
   void define_operands() {
