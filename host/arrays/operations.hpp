@@ -47,6 +47,9 @@ struct Operation {
   Gives gives;
   std::string_view body;
   std::string_view built_in{};  ///< In place of a body.
+  /// Whether it is more than one plain expression, and so slow to compile many times.
+  bool is_costly =
+      !body.empty() && (body.find(';') + 1 != body.size() || body.find("Z(") != body.npos || name == "pow");
 };
 
 inline constexpr Operation kOperations[] = {

@@ -26,12 +26,18 @@ INLINE float16 shifted_sine(float16 x, const float halves) {
   return as_float16(as_uint16(halves == 0 ? select(sine, x, x == 0) : sine) ^ as_uint16(rounded) << 31);
 }
 
-// An element's result must not depend on its neighbours, so the library's replaces only single lanes.
-#define DEFINE_SHIFTED_SINE(name, halves)                              \
-  INLINE float16 vector_##name##_f32(float16 x) {                      \
-    const int16 is_large = !(fabs(x) <= LARGEST_REDUCED);              \
-    const float16 result = shifted_sine(x, halves);                    \
-    return any(is_large) ? select(result, name(x), is_large) : result; \
+// The library's function replaces single lanes, so that a result does not depend on its neighbours.
+#define DEFINE_SHIFTED_SINE(name, halves)                                                   \
+  INLINE float16 vector_##name##_f32(float16 x) {                                           \
+    const float16 result = shifted_sine(x, halves);                                         \
+    if (all(fabs(x) <= LARGEST_REDUCED)) return result;                                     \
+    float operands[16], results[16];                                                        \
+    vstore16(x, 0, operands);                                                               \
+    vstore16(result, 0, results);                                                           \
+    _Pragma("unroll 1") for (uint lane = 0; lane < 16; ++lane) {                            \
+      if (!(fabs(operands[lane]) <= LARGEST_REDUCED)) results[lane] = name(operands[lane]); \
+    }                                                                                       \
+    return vload16(0, results);                                                             \
   }
 DEFINE_SHIFTED_SINE(sin, 0)
 DEFINE_SHIFTED_SINE(cos, 1)

@@ -130,10 +130,19 @@ INLINE void load_lane(Inputs* inputs, uint lane, const Operands* operands, Point
 // LANES elements of one row.
 INLINE void load_pack(Inputs* inputs, const Operands* operands, Point point){FOR_WALKS(LOAD_PACK)}
 
+// A CPU's compiler would take minutes over a copy of a long expression for each lane and each caller.
+#if IS_LONG && !LOADS_PACKS
+#define COMPUTE static __attribute__((noinline))
+#define FOR_COMPUTED(lane) _Pragma("unroll 1") for (uint lane = 0; lane < LANES; ++lane)
+#else
+#define COMPUTE INLINE
+#define FOR_COMPUTED(lane) \
+  FOR_EACH (lane, LANES)   \
+    if (lane < lanes)
+#endif
 #define STEP(t, name, expression) \
   value_##t name[LANES];          \
-  FOR_EACH (lane, LANES)          \
-    if (lane < lanes) name[lane] = expression;
+  FOR_COMPUTED (lane) name[lane] = expression;
 // A CPU's math library has vector functions, but its compiler does not call them by itself.
 #if !LOADS_PACKS && LANES % 16 == 0
 #include "arrays/cpu_math.h"
@@ -150,10 +159,9 @@ INLINE void load_pack(Inputs* inputs, const Operands* operands, Point point){FOR
 #define GATHER(array, t, offset, last) widened_##t(operands->array[min((ulong)(offset), (ulong)(last))])
 
 // The first `lanes` results, where that is a constant.
-INLINE void compute(Results* results, const uint lanes, const Inputs* inputs, const Operands* operands) {
+COMPUTE void compute(Results* results, const uint lanes, const Inputs* inputs, const Operands* operands) {
   STEPS
-  FOR_EACH (lane, LANES) {
-    if (lane >= lanes) continue;
+  FOR_COMPUTED (lane) {
     results->first[lane] = FIRST[lane];
     results->second[lane] = SECOND[lane];
   }

@@ -77,7 +77,9 @@ void vectorized(void* to, const void* a, const void*, const void*, std::size_t c
     if (size < lanes) from = static_cast<const T*>(std::memcpy(operands, from, size * sizeof(T)));
     const auto x = hn::LoadU(tag, from);
     const auto is_inside = hn::And(hn::Ge(x, hn::Set(tag, least)), hn::Le(x, hn::Set(tag, greatest)));
-    const auto y = Function::of_vector(tag, hn::IfThenElse(is_inside, x, hn::Set(tag, T{1})));
+    auto y = Function::of_vector(tag, hn::IfThenElse(is_inside, x, hn::Set(tag, T{1})));
+    // Highway's sin and expm1 lose the sign of a zero.
+    y = hn::IfThenElse(hn::And(hn::Eq(x, hn::Zero(tag)), hn::Eq(y, hn::Zero(tag))), x, y);
     if (HWY_LIKELY(size == lanes && hn::AllTrue(tag, is_inside))) {
       hn::StoreU(y, tag, static_cast<T*>(to) + i);
       continue;

@@ -25,13 +25,23 @@ std::size_t number_words(const Program& program) {
          std::max<std::size_t>(program.scalars.size(), 1);
 }
 
+bool is_long(const Program& program) {
+  constexpr std::size_t kMostSteps = 32;
+  // One that loops, branches or calls counts as many.
+  const auto is_costly = [](const Step& step) {
+    return step.kind == Kind::operation ? kOperations[step.item].is_costly
+                                        : step.kind == Kind::function || step.kind == Kind::search_left ||
+                                              step.kind == Kind::search_right;
+  };
+  return program.steps.size() + kMostSteps / 2 * std::ranges::count_if(program.steps, is_costly) > kMostSteps;
+}
+
 void choose_for_groups(Shaping& shaping, const Call& call, const Program& program, const Form& form) {
   std::size_t widest = form.folding == nullptr || form.scans ? size_of(form.output) : 1;
   for (const Walk& walk : program.walks) {
     if (walk.array != Walk::kNoArray) widest = std::max(widest, size_of(walk.type));
   }
-  // A long expression is bound by its arithmetic, and each copy of it takes time to compile.
-  const bool is_long = program.steps.size() > 24;
+  const bool is_long = shaping.is_long;
   shaping.lanes =
       std::min<std::size_t>(kPackBytes / widest, is_long || program.arrays.empty() ? 4 : kPackBytes);
   if (form.scans) {
@@ -64,7 +74,8 @@ Shaping shaping_of(const Call& call, const Program& program, const Form& form, s
   Shaping shaping{
       .group = group,
       .uses_warps = call.variant() == "warp"sv,
-      .has_numbers_in_memory = 8 * (program.arrays.size() + number_words(program)) > kOperandBytes};
+      .has_numbers_in_memory = 8 * (program.arrays.size() + number_words(program)) > kOperandBytes,
+      .is_long = is_long(program)};
   shaping.strides.reserve(program.walks.size());
   for (const Walk& walk : program.walks) {
     const std::int64_t stride = walk.layout.strides[0];

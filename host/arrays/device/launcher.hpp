@@ -21,6 +21,7 @@ struct Shaping {
   std::size_t group;  ///< Work-items that cooperate; 0 if each walks a span alone.
   bool uses_warps;
   bool has_numbers_in_memory;
+  bool is_long;        ///< It is bound by its arithmetic, and each copy of it takes time to compile.
   std::size_t lanes;   ///< Elements that a work-item evaluates together.
   std::size_t unroll;  ///< Of a loop that evaluates packs.
   std::size_t tile_columns;

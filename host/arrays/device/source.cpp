@@ -206,6 +206,7 @@ class Writer {
     define("LOADS_PACKS", shaping_.group != 0);
     define("USES_WARPS", shaping_.uses_warps);
     define("NUMBERS_IN_MEMORY", shaping_.has_numbers_in_memory);
+    define("IS_LONG", shaping_.is_long);
     define("LANES", shaping_.lanes);
     define("UNROLL", shaping_.unroll);
     define("TILE_COLUMNS", shaping_.tile_columns);

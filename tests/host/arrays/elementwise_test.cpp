@@ -257,6 +257,8 @@ void check_operations(const AnyArray& actual, const AnyArray& expected,
   const double tolerance = part == f16 ? 0x1p-10 : 16 * (part == f32 ? 0x1p-23 : 0x1p-52);
   const double least = part == f16 ? 0x1p-24 : part == f32 ? 0x1p-147 : 0x1p-1072;
   const Numbers got = numbers_in(actual), wanted = numbers_in(expected);
+  std::map<std::string, int> faults;
+  std::string first_faults;
   for (std::size_t i = 0; i < got.size(); ++i) {
     const std::string& name = names[i / (got.size() / names.size())];
     const double other = core::is_complex(type) ? wanted[i ^ 1] : 0;
@@ -269,9 +271,11 @@ void check_operations(const AnyArray& actual, const AnyArray& expected,
     // Beside an infinity or a NaN, the standard leaves some signs open.
     const bool sign_is_open =
         core::is_complex(type) && std::isnan(other) && std::abs(got[i]) == std::abs(wanted[i]);
-    CHECK_MESSAGE((is_same_number(got[i], wanted[i]) || is_close || sign_is_open), name, " at ",
-                  i % (got.size() / names.size()), " is ", got[i], ", not ", wanted[i]);
+    if (!is_same_number(got[i], wanted[i]) && !is_close && !sign_is_open && ++faults[name] <= 4)
+      first_faults +=
+          fmt::format("{} at {} is {}, not {}\n", name, i % (got.size() / names.size()), got[i], wanted[i]);
   }
+  CHECK_MESSAGE(faults.empty(), first_faults);
 }
 
 TEST_CASE("every operation agrees with its definition in every type") {
@@ -308,7 +312,7 @@ TEST_CASE("every cast agrees with its definition") {
   }
 }
 
-TEST_CASE("Highway's functions stay within four roundings of the definitions") {
+TEST_CASE("vector functions stay within four roundings of the definitions") {
   const Device openmp = guarded_runtime().device("openmp");
   for (const DType type : {f32, f64}) {
     const Expression u = random_uniform({20000}, 1, type) * 2 - 1;
