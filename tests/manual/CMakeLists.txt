@@ -6,5 +6,5 @@ function(polykern_manual_tests device)
   endforeach()
 endfunction()
 
-polykern_manual_tests(openmp files fractals host life linear-algebra neighbours sort transform)
+polykern_manual_tests(openmp arrays files fractals host life linear-algebra neighbours sort transform)
 polykern_manual_tests(opencl build own-kernels)
