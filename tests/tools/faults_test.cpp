@@ -21,6 +21,8 @@ void check_every_workload(const FakeMachine& machine, std::pair<std::string, std
                                    "opencl:0", "--seconds",   "0.001",
                                    "--json",   "--size",      is_count ? sizes.first : sizes.second};
     words.insert(words.end(), more.begin(), more.end());
+    // Each of its kinds of work builds a program, and they meet limits alike.
+    if (workload.name == "arrays") words.insert(words.end(), {"--work", "column-sums"});
     const Outcome outcome = machine.run(words);
     if (outcome.status == 2 && !more.empty()) continue;  // it has no such option or variant
     REQUIRE_MESSAGE((outcome.status == 0 || outcome.status == 3), outcome.errors, outcome.output);

@@ -42,8 +42,11 @@ void choose_for_groups(Shaping& shaping, const Call& call, const Program& progra
     if (walk.array != Walk::kNoArray) widest = std::max(widest, size_of(walk.type));
   }
   const bool is_long = shaping.is_long;
+  const bool is_very_long = program.steps.size() > 100;
   shaping.lanes =
-      std::min<std::size_t>(kPackBytes / widest, is_long || program.arrays.empty() ? 4 : kPackBytes);
+      std::min<std::size_t>(kPackBytes / widest, is_very_long                        ? 1
+                                                 : is_long || program.arrays.empty() ? 4
+                                                                                     : kPackBytes);
   if (form.scans) {
     const std::size_t total = total_bytes(program, *form.folding);
     shaping.item_terms = is_long ? 3 : 60 / total | 1;
@@ -58,9 +61,10 @@ void choose_for_groups(Shaping& shaping, const Call& call, const Program& progra
   // A transposed input wants a tile that is long both ways. Otherwise only the rows' ragged ends cost.
   const bool transposes = has_transposed_input(program);
   shaping.tile_columns = transposes ? 32 : std::min(call.parameter("TILE_WIDTH"), shaping.group);
-  shaping.item_rows = is_long || widest > 8 ? 2
-                      : transposes          ? 8
-                                            : std::max<std::size_t>(call.parameter("TILE_ROWS"), 1);
+  shaping.item_rows = is_very_long            ? 1
+                      : is_long || widest > 8 ? 2
+                      : transposes            ? 8
+                                              : std::max<std::size_t>(call.parameter("TILE_ROWS"), 1);
   const std::size_t tile = shaping.group * shaping.item_rows + shaping.tile_columns;
   std::size_t staged_bytes = 0;
   for (std::size_t index = 0; index < program.walks.size(); ++index) {

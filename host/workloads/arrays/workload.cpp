@@ -20,10 +20,13 @@ constexpr std::size_t kBins = 256;
 
 const std::vector<std::string>& work_names() {
   static const auto& names =
-      *new std::vector<std::string>{"small",  "fused", "transposed", "column-sums", "row-sums",
-                                    "argmin", "scan",  "select",     "bincount",    "stencil"};
+      *new std::vector<std::string>{"small",  "reused", "fused",  "transposed", "column-sums", "row-sums",
+                                    "argmin", "scan",   "select", "bincount",   "stencil"};
   return names;
 }
+
+// These measure the cost of a call, whatever the size.
+bool is_small(std::string_view work) { return work == "small" || work == "reused"; }
 
 // Uniform in [0, 1).
 template <class T>
@@ -61,10 +64,10 @@ class Cases {
 
   Case make(std::string_view work) {
     if (work == "bincount") return counts();
-    const Array<T> a = input(work == "small"    ? Shape{kSmallCount}
+    const Array<T> a = input(is_small(work)     ? Shape{kSmallCount}
                              : work == "argmin" ? Shape{ceil_div(rows_ * columns_, kShortRow), kShortRow}
                                                 : Shape{rows_, columns_});
-    if (work == "small" || work == "fused" || work == "transposed") return of_two(work, a);
+    if (is_small(work) || work == "fused" || work == "transposed") return of_two(work, a);
     if (work == "column-sums" || work == "row-sums") return sums(a, work == "row-sums");
     return work == "argmin"   ? places(a)
            : work == "scan"   ? running_sums(a)
@@ -79,13 +82,13 @@ class Cases {
     return array;
   }
 
-  // The expression is made anew in every call, as a program would.
-  template <class Make, class Verify>
+  // Each call makes its expression anew, as a program would, and its target too unless that is an Expression.
+  template <class Target = AnyArray, class Make, class Verify>
   Case assigning(const AnyArray& result, Make make, Verify verify) {
     case_.outputs = {result};
     case_.work.bytes = static_cast<double>(result.size_bytes());
-    case_.run = [=](const Team& team, const CallOptions& options) {
-      assign(team.members().front(), result, make(), options);
+    case_.run = [=, target = Target(result)](const Team& team, const CallOptions& options) {
+      assign(team.members().front(), target, make(), options);
     };
     case_.verify = [=] { return verify(result); };
     return case_;
@@ -100,9 +103,10 @@ class Cases {
       };
     };
     const Array<T> c(a.shape());
-    if (work == "small")
-      return assigning(
-          c, [=] { return a + b; }, by(0, [](auto& x, auto& y, std::size_t i) { return x[i] + y[i]; }));
+    const auto verify_sum = by(0, [](auto& x, auto& y, std::size_t i) { return x[i] + y[i]; });
+    if (work == "small") return assigning(c, [=] { return a + b; }, verify_sum);
+    if (work == "reused") return assigning<Expression>(c, [kept = a + b] { return kept; }, verify_sum);
+
     if (work == "fused") {
       return assigning(
           c, [=] { return a * b + sin(a) * 2; },
@@ -223,11 +227,11 @@ Case make_case(const Settings& settings) {
     throw InputError(fmt::format("`size` is N or ROWSxCOLUMNS, above 0, not \"{}\"", settings.text("size")));
   const std::size_t rows = extents.front();
   const std::size_t columns = extents.back();
-  if (work != "small")
+  if (!is_small(work))
     core::require_host_memory(core::checked_bytes({3, rows, columns}, size_of(type)), "arrays");
   Case one =
       type == DType::f32 ? Cases<float>(rows, columns).make(work) : Cases<double>(rows, columns).make(work);
-  const Field size = work == "small"   ? Field("size", kSmallCount)
+  const Field size = is_small(work)    ? Field("size", kSmallCount)
                      : rows == columns ? Field("size", rows)
                                        : Field("size", fmt::format("{}x{}", rows, columns));
   one.parameters = {{"work", work}, size, {"precision", name_of(type)}};
@@ -242,7 +246,7 @@ Case make_case(const Settings& settings) {
 
 Settings draw_case(const Settings& settings, const Draw& draw) {
   PairedDraw paired(settings, draw);
-  paired.choose("work", {work_names().begin() + 1, work_names().end()});
+  paired.choose("work", {work_names().begin() + 2, work_names().end()});
   paired.choose("precision", {"f32", "f32", "f64"});
   const double most = draw.for_gpu ? 1e8 : 2e7;
   return paired.with_extents({{"size", 3, 1e6}, {"size", 3, 1e6}}, {draw.for_gpu ? 4e6 : 1e5, most},

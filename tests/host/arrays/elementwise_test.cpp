@@ -246,8 +246,8 @@ Expression every_operation(DType type, std::vector<std::string>& names) {
 }
 
 // Functions of the math library may be a few roundings apart, of the modulus if they are complex.
-void check_operations(const AnyArray& actual, const AnyArray& expected,
-                      const std::vector<std::string>& names) {
+void check_operations(const AnyArray& actual, const AnyArray& expected, const std::vector<std::string>& names,
+                      const Numbers& operand_is_nan) {
   const DType type = actual.dtype();
   if (!core::is_real(core::part_of(type))) {
     CHECK(std::ranges::equal(actual.read_bytes(), expected.read_bytes()));
@@ -268,9 +268,11 @@ void check_operations(const AnyArray& actual, const AnyArray& expected,
             .find(' ' + name + ' ') != std::string_view::npos;
     const bool is_close = !is_exact && std::abs(got[i] - wanted[i]) <= tolerance * scale + least &&
                           std::isfinite(wanted[i]) && (wanted[i] != 0 || got[i] != 0 || name == "pow");
-    // Beside an infinity or a NaN, the standard leaves some signs open.
-    const bool sign_is_open =
-        core::is_complex(type) && std::isnan(other) && std::abs(got[i]) == std::abs(wanted[i]);
+    // Beside a NaN, the standard leaves the sign of a zero or an infinity open.
+    const bool is_beside_nan =
+        std::isnan(other) || operand_is_nan[i / 2 / operand_is_nan.size() % operand_is_nan.size()] != 0;
+    const bool sign_is_open = core::is_complex(type) && is_beside_nan && !std::isnormal(wanted[i]) &&
+                              std::abs(got[i]) == std::abs(wanted[i]);
     if (!is_same_number(got[i], wanted[i]) && !is_close && !sign_is_open && ++faults[name] <= 4)
       first_faults +=
           fmt::format("{} at {} is {}, not {}\n", name, i % (got.size() / names.size()), got[i], wanted[i]);
@@ -278,17 +280,29 @@ void check_operations(const AnyArray& actual, const AnyArray& expected,
   CHECK_MESSAGE(faults.empty(), first_faults);
 }
 
-TEST_CASE("every operation agrees with its definition in every type") {
-  for (const DType type : kEveryType) {
+void check_every_operation(std::span<const DType> types) {
+  for (const DType type : types) {
     INFO(std::string(name_of(type)));
     std::vector<std::string> names;
     const Expression all = every_operation(type, names);
     const AnyArray expected = evaluate(reference_device(), all);
-    on_every_device([&](const Device& device) { check_operations(evaluate(device, all), expected, names); });
-    on_every_instruction_set(
-        [&] { check_operations(evaluate(guarded_runtime().device("openmp"), all), expected, names); });
+    const Numbers is_nan = numbers_in(isnan(edge_values(type)));
+    on_every_device(
+        [&](const Device& device) { check_operations(evaluate(device, all), expected, names, is_nan); });
+    on_every_instruction_set([&] {
+      check_operations(evaluate(guarded_runtime().device("openmp"), all), expected, names, is_nan);
+    });
   }
 }
+
+TEST_CASE("every operation of integers agrees with its definition") {
+  check_every_operation(std::span(kEveryType).first(9));
+}
+TEST_CASE("every operation of reals agrees with its definition") {
+  check_every_operation(std::array{f16, f32, f64});
+}
+TEST_CASE("every operation of c64 agrees with its definition") { check_every_operation(std::array{c64}); }
+TEST_CASE("every operation of c128 agrees with its definition") { check_every_operation(std::array{c128}); }
 
 TEST_CASE("every cast agrees with its definition") {
   // Each result's bits are folded into one u64, so that all are one kernel.

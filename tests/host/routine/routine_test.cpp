@@ -73,6 +73,23 @@ struct Window {
 Device fresh_device(const RuntimeOptions& options = {}) {
   return Runtime(options).device(kernel_devices().front().info().id);
 }
+
+TEST_CASE("a prologue goes before the kernel's file, and is generated once for each key") {
+  const TemporaryFolder files;
+  files.write("put.cl", "kernel void put(global int* to) { *to = value(); }");
+  const Routine routine({.name = "put", .files = folder(files.path())});
+  const Device device = fresh_device();
+  int generated = 0;
+  for (const std::string value : {"3", "4", "3"}) {
+    const Array<int> result({1});
+    const Prologue prologue{value, [&] { return ++generated, "int value() {\n  return " + value + ";\n}"; }};
+    routine.run(device, {}, {}, [&](Call& call, const Piece&) {
+      call.launch(call.kernel("put", "put", {}, prologue), {1}, out(result));
+    });
+    CHECK(result.read()[0] == std::stoi(value));
+  }
+  CHECK(generated == 2);
+}
 Device small_device() { return fresh_device({.memory_limit = 64 << 10, .zero_copy = false}); }
 Team two_devices() { return Team({fresh_device(), fresh_device()}); }
 void do_nothing(Call&, const Piece&) {}
