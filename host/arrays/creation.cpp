@@ -35,6 +35,11 @@ Expression integer_range(const Number& start, const Number& stop, const Number& 
   return astype(astype(values, exact), type);
 }
 
+// The real type that a range of that type is computed in.
+DType range_type(DType type) {
+  return register_type(core::part_of(type)) == DType::f32 ? DType::f32 : DType::f64;
+}
+
 void require_real(DType type) {
   if (!core::is_real(type))
     throw InputError(fmt::format("random numbers are f16, f32 or f64, not {}", name_of(type)));
@@ -101,8 +106,7 @@ Expression arange(const Number& start, const Number& stop, const Number& step, s
                                  stop.value.real(), step.value.real()));
   }
   const DType wanted = type.value_or(DType::f64);
-  const DType computed =
-      wanted == DType::f16 || core::part_of(wanted) == DType::f32 ? DType::f32 : DType::f64;
+  const DType computed = arrays::range_type(wanted);
   return astype(
       astype(arrays::counting_to(static_cast<std::size_t>(std::max(count, 0.0))), computed) * step + start,
       wanted);
@@ -118,11 +122,10 @@ Expression linspace(const Number& start, const Number& stop, std::size_t count, 
                                linspace(start.value.imag(), stop.value.imag(), count, part, endpoint)),
                   wanted);
   }
-  const DType computed =
-      wanted == DType::f16 || core::part_of(wanted) == DType::f32 ? DType::f32 : DType::f64;
+  const DType computed = arrays::range_type(wanted);
   const std::size_t steps = std::max<std::size_t>(endpoint && count != 0 ? count - 1 : count, 1);
-  const double step =
-      stop.value.real() / static_cast<double>(steps) - start.value.real() / static_cast<double>(steps);
+  // Halving is exact, and keeps the distance from overflowing.
+  const double step = (stop.value.real() / 2 - start.value.real() / 2) / static_cast<double>(steps) * 2;
   // Each half counts from its own end, so that both ends are exact.
   const Expression index = arrays::counting_to(count);
   const Expression is_early = index <= steps / 2;

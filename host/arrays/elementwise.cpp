@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "host/arrays/node.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -33,6 +35,21 @@ std::optional<Expression> comparison_out_of_range(std::string_view name, std::sp
   return std::nullopt;
 }
 
+// For integers, the nearest of their own type that is within the bound, so that none passes through a real.
+Expression bound_for(const Expression& bound, DType type, bool is_least) {
+  if (!core::is_integer(type)) return bound;
+  const std::optional<Number>& number = bound.node()->number;
+  if (!number)
+    return core::is_real(bound.dtype()) ? astype(is_least ? ceil(bound) : floor(bound), type) : bound;
+  if (holds(type, *number) || number->kind == Number::Kind::complex) return bound;
+  const double whole = is_least ? std::ceil(number->value.real()) : std::floor(number->value.real());
+  if (std::isnan(whole)) throw InputError(fmt::format("{} cannot be clipped to NaN", name_of(type)));
+  const bool is_signed = core::is_signed_integer(type);
+  const int digits = 8 * static_cast<int>(size_of(type)) - (is_signed ? 1 : 0);
+  if (whole >= std::ldexp(1, digits)) return UINT64_MAX >> (64 - digits);
+  return scalar(std::max(whole, is_signed ? -std::ldexp(1, digits) : 0), type);
+}
+
 Expression triangle(const Expression& x, std::string_view comparison, std::int64_t diagonal) {
   const std::size_t rank = x.shape().size();
   if (rank < 2) throw InputError("a triangle needs a matrix, not the shape " + core::describe(x.shape()));
@@ -59,12 +76,10 @@ Expression elementwise(std::string_view name, std::span<const Expression> operan
   const std::span rows(first, std::find_if(first, std::end(kOperations),
                                            [&](const Operation& row) { return row.name != name; }));
   const DType type = operand_type(rows, operands);
-  if (type == DType::f16 && name == "nextafter") return elementwise("_nextafter_f16", operands);
   if (first->gives == Gives::boolean && operands.size() == 2) {
     if (const auto constant = comparison_out_of_range(name, operands, type)) return *constant;
   }
-  const Operation& row =
-      *std::ranges::find_if(rows, [&](const Operation& one) { return (one.kinds & kind_of(type)) != 0; });
+  const Operation& row = *std::ranges::find_if(rows, [&](const Operation& one) { return one.takes(type); });
   Node node{.kind = Kind::operation,
             .type = type_given(row.gives, type),
             .row = static_cast<std::uint16_t>(&row - kOperations)};
@@ -96,15 +111,9 @@ Expression where(const Expression& condition, const Expression& if_true, const E
 
 Expression clip(const Expression& x, const std::optional<Expression>& least,
                 const std::optional<Expression>& greatest) {
-  // A number past the type's range, on its own side, clips nothing.
-  const auto binds = [&](const std::optional<Expression>& bound, double side) {
-    if (!bound) return false;
-    const std::optional<Number>& number = bound->node()->number;
-    return !number || number->kind != Number::Kind::integer || !core::is_integer(x.dtype()) ||
-           arrays::holds(x.dtype(), *number) || number->value.real() * side < 0;
-  };
-  const Expression raised = binds(least, -1) ? maximum(x, *least) : x;
-  return astype(binds(greatest, 1) ? minimum(raised, *greatest) : raised, x.dtype());
+  const Expression raised = least ? maximum(x, arrays::bound_for(*least, x.dtype(), true)) : x;
+  return astype(greatest ? minimum(raised, arrays::bound_for(*greatest, x.dtype(), false)) : raised,
+                x.dtype());
 }
 
 Expression tril(const Expression& x, std::int64_t diagonal) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <polykern/routine.hpp>
 
 #include "host/arrays/program.hpp"
@@ -97,8 +98,14 @@ inline std::size_t scan_splits(const Folding& folding, std::size_t band) {
   constexpr std::size_t kLeastElements = 65536;
   const std::size_t for_32_bits = ceil_div(folding.terms, std::size_t{1} << 30);
   if (folding.outer * ceil_div(folding.inner, band) >= kEnoughTasks) return for_32_bits;
-  return std::max(for_32_bits, std::min({kMostSplits, folding.terms / 16,
+  return std::max(for_32_bits, std::min({kMostSplits, static_cast<std::size_t>(std::sqrt(folding.terms)),
                                          folding.terms * std::min(folding.inner, band) / kLeastElements}));
+}
+
+/// The terms that such a scan adds up before it adds them to the rest, when it takes `step` at a time.
+inline std::uint32_t scan_period(std::size_t terms, std::size_t step) {
+  return static_cast<std::uint32_t>(
+      step * std::max(16.0, std::ceil(std::sqrt(static_cast<double>(terms) / static_cast<double>(step)))));
 }
 
 inline bool has_transposed_input(const Program& program) {

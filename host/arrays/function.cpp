@@ -77,6 +77,10 @@ ElementwiseFunction::State read_function(std::string_view text, std::string_view
         fmt::format("{} must have from 1 to {} parameters to be elementwise", state.name, kMostOperands));
   for (const NodeSpan parameter : list)
     state.parameters.push_back(element_type(types, parameter, state.name));
+  // A macro of such a name would rename a vector's components too.
+  std::erase_if(state.names, [](const std::string& name) {
+    return name.size() <= 4 && name.find_first_not_of("xyzw") == name.npos;
+  });
   std::ranges::sort(state.names);
   state.names.erase(std::unique(state.names.begin(), state.names.end()), state.names.end());
   state.digest = core::digest(state.name + '\n' + state.source);

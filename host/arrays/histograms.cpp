@@ -90,6 +90,10 @@ Expression histogram(const Expression& x, std::size_t bins, double low, double h
   using namespace arrays;
   if (core::is_complex(x.dtype()))
     throw InputError(fmt::format("{} has no order, so no histogram", name_of(x.dtype())));
+  if (bins == 0 || !(low < high) || !std::isfinite(high - low))
+    throw InputError(fmt::format(
+        "a histogram needs at least one bin over a finite range that ascends, not {} bins from {} to {}",
+        bins, low, high));
   const DType type = core::is_real(x.dtype()) ? register_type(x.dtype()) : DType::f64;
   const bool is_wide = type == DType::f64;
   const double epsilon =
@@ -97,7 +101,7 @@ Expression histogram(const Expression& x, std::size_t bins, double low, double h
   const double most = is_wide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
   const double largest = std::max(std::abs(low), std::abs(high));
   const double scale = static_cast<double>(bins) / (high - low);
-  if (!(scale > 0 && scale < most && largest < most / 2 && 8 * epsilon * largest * scale < 1))
+  if (!(scale < most && largest < most / 2 && 8 * epsilon * largest * scale < 1))
     throw InputError(
         fmt::format("{} cannot tell {} bins apart between {} and {}", name_of(type), bins, low, high));
   // Scaling finds the bin or its neighbour, and the edges decide.

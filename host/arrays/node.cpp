@@ -19,9 +19,13 @@ constexpr std::size_t kMostNodes = 512;
 // Evaluating a tree and destroying it both recurse.
 constexpr std::size_t kMostDepth = 2000;
 
+std::size_t own_leaves(const Node& node) {
+  return node.kind >= Kind::view && node.kind <= Kind::search_right ? 1 : 0;
+}
+
 void add_up_operands(Node& node) {
   node.nodes = node.depth = 1;
-  node.leaves = node.kind >= Kind::view && node.kind <= Kind::search_right ? 1 : 0;
+  node.leaves = own_leaves(node);
   const auto descend = [&](const Expression& inner) {
     node.depth = std::max(node.depth, inner.node()->depth + 1);
   };
@@ -44,7 +48,7 @@ void count_nodes(Node& node) {
   node.nodes = node.leaves = 0;
   for_each_node(Expression({std::shared_ptr<void>(), &node}), false, [&](const Node& inner) {
     ++node.nodes;
-    node.leaves += inner.kind >= Kind::view && inner.kind <= Kind::search_right ? 1 : 0;
+    node.leaves += own_leaves(inner);
   });
 }
 

@@ -14,6 +14,7 @@ enum Kinds : unsigned {
   kUnsigned = 4,
   kReal = 8,
   kComplex = 16,
+  kHalf = 32,  ///< For a row that f16 takes in place of that for reals.
   kIntegers = kSigned | kUnsigned,
   kNumbers = kIntegers | kReal | kComplex,
   kOrdered = kBoolean | kIntegers | kReal
@@ -50,6 +51,10 @@ struct Operation {
   /// Whether it is more than one plain expression, and so slow to compile many times.
   bool is_costly =
       !body.empty() && (body.find(';') + 1 != body.size() || body.find("Z(") != body.npos || name == "pow");
+
+  constexpr bool takes(DType type) const {
+    return (kinds & (kind_of(type) | (type == DType::f16 ? kHalf : 0U))) != 0;
+  }
 };
 
 inline constexpr Operation kOperations[] = {
@@ -65,8 +70,7 @@ inline constexpr Operation kOperations[] = {
 /// The index of the row for operands of that type; past the end if there is none.
 constexpr std::uint16_t operation_row(std::string_view name, DType type) {
   std::uint16_t row = 0;
-  while (row < std::size(kOperations) &&
-         (kOperations[row].name != name || (kOperations[row].kinds & kind_of(type)) == 0))
+  while (row < std::size(kOperations) && (kOperations[row].name != name || !kOperations[row].takes(type)))
     ++row;
   return row;
 }

@@ -1,4 +1,5 @@
-// Every elementwise operation. A name's rows are adjacent, and each covers some kinds of type.
+// Every elementwise operation. A name's rows are adjacent, and each covers some kinds of type. The first
+// that fits is used.
 //
 //   OPERATION(name, operands, kinds, result, body)
 //     The body is compiled as both C++ and OpenCL C. `a` and `b` have the type T, which is at least 32 bits
@@ -112,6 +113,13 @@ OPERATION(isinf, 1, kComplex, boolean, return isinf(RE(a)) || isinf(IM(a));)
 OPERATION(isfinite, 1, kBoolean | kIntegers, boolean, return 1;)
 OPERATION(isfinite, 1, kReal, boolean, return fabs(a) < INFINITY;)
 OPERATION(isfinite, 1, kComplex, boolean, return isfinite(RE(a)) && isfinite(IM(a));)
+// The next f16. The next f32 lies in the binade of the step, and has the sign that a zero should get.
+OPERATION(nextafter, 2, kHalf, same,
+          if (!(a < b || a > b)) return a == b ? b : a + b;
+          if (isinf(a)) return copysign((T)65504, a);
+          const T next = nextafter(a, b);
+          const T step = fmax(ldexp((T)1, ilogb(fabs(next) + (T)0x1p-60F) - 10), (T)0x1p-24F);
+          return copysign(b > a ? a + step : a - step, a == 0 ? b : a);)
 OPERATION(nextafter, 2, kReal, same, return a == b ? b : nextafter(a, b);)
 
 OPERATION(real, 1, kOrdered, same, return a;)
@@ -166,15 +174,5 @@ BUILT_IN(acosh, 1, acosh)
 OPERATION(acosh, 1, kComplex, same, return Z(acosh)(a);)
 BUILT_IN(atanh, 1, atanh)
 OPERATION(atanh, 1, kComplex, same, return Z(atanh)(a);)
-
-// The rest are the library's own.
-
-// The next f16. The next f32 lies in the binade of the step, and has the sign that a zero should get.
-OPERATION(_nextafter_f16, 2, kReal, same,
-          if (!(a < b || a > b)) return a == b ? b : a + b;
-          if (isinf(a)) return copysign((T)65504, a);
-          const T next = nextafter(a, b);
-          const T step = fmax(ldexp((T)1, ilogb(fabs(next) + (T)0x1p-60F) - 10), (T)0x1p-24F);
-          return copysign(b > a ? a + step : a - step, a == 0 ? b : a);)
 
 // clang-format on

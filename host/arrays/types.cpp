@@ -14,6 +14,7 @@ namespace {
 DType default_type(const Number& number) {
   constexpr std::array kTypes{DType::boolean, DType::i64, DType::f64, DType::c128};
   const bool needs_all_bits = number.value.real() > 0 && static_cast<std::int64_t>(number.bits) < 0;
+  if (number.is_single) return number.kind == Number::Kind::real ? DType::f32 : DType::c64;
   return needs_all_bits ? DType::u64 : kTypes.at(static_cast<std::size_t>(number.kind));
 }
 
@@ -82,8 +83,14 @@ DType common_type(std::span<const Expression> operands) {
   for (const Expression& x : operands) {
     if (!x.node()->number) type = type ? result_type(*type, x.dtype()) : x.dtype();
   }
+  if (!type && !operands.empty()) {
+    const auto breadth = [](const Expression& x) {
+      return std::pair(x.node()->number.value().kind, x.dtype());
+    };
+    type = std::ranges::max_element(operands, {}, breadth)->dtype();
+  }
   for (const Expression& x : operands) {
-    if (x.node()->number) type = type ? result_type(*type, type_beside(x, *type)) : x.dtype();
+    if (x.node()->number) type = result_type(*type, type_beside(x, *type));
   }
   return type.value_or(DType::f64);
 }

@@ -1,5 +1,5 @@
-// Sines and cosines of vectors of floats. PoCL's reduce every argument as if it could be huge, which takes
-// five times as long as all the rest of a typical expression.
+// Functions of vectors of floats for a CPU. PoCL's sine and cosine reduce every argument as if it could be
+// huge, which takes longer than all the rest of a typical expression.
 #pragma once
 
 // Adding this rounds to a whole number, which the sum's low bits then hold.
@@ -41,3 +41,8 @@ INLINE float16 shifted_sine(float16 x, const float halves) {
   }
 DEFINE_SHIFTED_SINE(sin, 0)
 DEFINE_SHIFTED_SINE(cos, 1)
+
+// As in host/arrays/operations.inc.
+INLINE float16 vector_pow_f32(float16 a, float16 b) {
+  return all(b == 2) ? a * a : select(pow(a, b), a * a, b == 2);
+}

@@ -1,11 +1,11 @@
-// Evaluates a generated expression at any of its elements, LANES of them at a time.
+// Evaluates a generated expression at any of its elements, LANES of them at a time. Extents, strides and
+// scalars are arguments, so one build serves every size.
 //
 // host/arrays/device/source.cpp defines:
-//   RANK               the axes that are left after merging, of which axis 0 is the fastest
-//   FOR_ARRAYS(X)      X(name, type) for each array that is read
-//   FOR_WALKS(X)       X(index, array, type, stride, Pack) for each view that is read; Pack is as wide as
-//   LANES STEPS              the expression, which leaves its results in FIRST and SECOND
-// Extents, strides and scalars are arguments, so one build serves every size.
+// - RANK: the axes that are left after merging. Axis 0 is the fastest.
+// - FOR_ARRAYS(X): X(name, type) for each array that is read.
+// - FOR_WALKS(X): X(index, array, type, stride, Pack) for each view that is read. A Pack holds LANES.
+// - STEPS: the expression, which leaves its results in FIRST and SECOND.
 #pragma once
 
 // What is known of a walk's stride along axis 0. A transposed one is contiguous along axis 1.

@@ -102,41 +102,50 @@ __kernel void finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box,
 
 #else
 
-__kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, int writes, ulong tasks, ulong batch, OPERAND_PARAMETERS) {
+// A running total is the sum of an old part and a recent one, which joins the old every `period` terms. A term
+// is then never added to a total that is so much larger that it would be lost.
+__kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint period, int writes, ulong tasks, ulong batch, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   FOR_TASKS (tasks, batch) {
     const Band band = band_of(task, box);
-    Total carries[BAND];
+    Total old[BAND];
+    Total recent[BAND];
     for (uint column = 0; column < band.width; ++column) {
-      carries[column] = no_terms();
+      old[column] = recent[column] = no_terms();
       for (uint behind = writes ? band.split : 0; behind != 0; --behind)
-        carries[column] = joined(carries[column], totals[band.total + column - behind * box.inner]);
+        old[column] = joined(old[column], totals[band.total + column - behind * box.inner]);
     }
-    if (box.inner == 1) {
-      // Each pack is scanned apart, so that the next need not wait for it. So is the split, for less rounding.
-      Total in_split = no_terms();
-      FOR_RESULTS(band.start, band.terms, {
-        const Total before = joined(carries[0], in_split);
-        Total in_pack = no_terms();
-        FOR_LANES (lane) {
-          in_pack = joined(in_pack, term_of(&results, lane));
-          if (writes) result[band.start + done + lane] = as_output(joined(before, in_pack).value);
-        }
-        in_split = joined(in_split, in_pack);
-      })
-      carries[0] = in_split;
-    } else {
-      for (uint term = 0; term < band.terms; ++term) {
+    for (uint first = 0; first < band.terms; first += period) {
+      const uint terms = min(period, band.terms - first);
+      if (box.inner == 1) {
+        // Each pack is scanned apart, so that the next need not wait for it.
+        Total of_packs = no_terms();
+        FOR_RESULTS(band.start + first, terms, {
+          const Total before = joined(old[0], of_packs);
+          Total in_pack = no_terms();
+          FOR_LANES (lane) {
+            in_pack = joined(in_pack, term_of(&results, lane));
+            if (writes) result[band.start + first + done + lane] = as_output(joined(before, in_pack).value);
+          }
+          of_packs = joined(of_packs, in_pack);
+        })
+        recent[0] = of_packs;
+      }
+      for (uint term = first; box.inner > 1 && term < first + terms; ++term) {
         const ulong start = band.start + term * box.inner;
         FOR_RESULTS(start, band.width, {
-          FOR_LANES (lane) carries[done + lane] = joined(carries[done + lane], term_of(&results, lane));
+          FOR_LANES (lane) recent[done + lane] = joined(recent[done + lane], term_of(&results, lane));
           if (writes) {
-            FOR_LANES (lane) result[start + done + lane] = as_output(carries[done + lane].value);
+            FOR_LANES (lane) result[start + done + lane] = as_output(joined(old[done + lane], recent[done + lane]).value);
           }
         })
       }
+      for (uint column = 0; column < band.width; ++column) {
+        old[column] = joined(old[column], recent[column]);
+        recent[column] = no_terms();
+      }
     }
-    for (uint column = 0; !writes && column < band.width; ++column) totals[band.total + column] = carries[column];
+    for (uint column = 0; !writes && column < band.width; ++column) totals[band.total + column] = old[column];
   }
 }
 

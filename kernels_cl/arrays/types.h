@@ -35,14 +35,20 @@ INLINE uchar narrowed_bool(int value) { return (uchar)value; }
 
 typedef ushort stored_f16;
 typedef float value_f16;
-INLINE float widened_f16(ushort stored) { return half_in(stored, 0); }
 #define DEFINE_ROUNDING(name, Real)            \
   INLINE ushort name(Real value) {             \
     ushort stored;                             \
     vstore_half_rte(value, 0, (half*)&stored); \
     return stored;                             \
   }
+#if DEVICE_IS_CPU
+#include "arrays/halves.h"
+#define widened_f16 float_of_half
+#define narrowed_f16 half_of_float
+#else
+INLINE float widened_f16(ushort stored) { return half_in(stored, 0); }
 DEFINE_ROUNDING(narrowed_f16, float)
+#endif
 #if USES_F64
 DEFINE_ROUNDING(f16_of_double, double)
 #endif

@@ -102,11 +102,7 @@ namespace core {
 bool Internals::is_whole(const AnyArray& array) { return array.size_bytes() == array.storage_->bytes(); }
 
 AnyArray Internals::whole(const AnyArray& array) {
-  AnyArray all = array;
-  all.size_ = array.storage_->bytes() / array.element_bytes_;
-  all.shape_.clear();
-  all.first_byte_ = 0;
-  return all;
+  return {array, array.storage_->bytes() / array.element_bytes_};
 }
 
 Access Internals::storage_access(const AnyArray& array, Access access) {

@@ -13,7 +13,8 @@ struct Internals {
   static std::size_t first_byte(const AnyArray& array) { return array.first_byte_; }
   /// False for a slice that leaves some of its storage out.
   static bool is_whole(const AnyArray& array);
-  /// All of its storage, as one axis of its type.
+  /// All of its storage, as elements of its type. It has a size but no shape, so copying it allocates
+  /// nothing.
   static AnyArray whole(const AnyArray& array);
   /// What an access to the array means for its storage: writing a slice must keep the rest.
   static Access storage_access(const AnyArray& array, Access access);

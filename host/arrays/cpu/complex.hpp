@@ -2,17 +2,26 @@
 // NumPy do. kernels_cl/arrays/complex.h has the devices' versions.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <complex>
+#include <cstdint>
 #include <limits>
 #include <numbers>
 
 namespace polykern::arrays::definition {
 
+// g++ 12 fuses products into a sum beside a difference, though contraction is off. This hides the difference.
+template <typename R>
+R negated(R x) {
+  using Bits = std::conditional_t<sizeof(R) == 8, std::uint64_t, std::uint32_t>;
+  return std::bit_cast<R>(std::bit_cast<Bits>(x) ^ std::bit_cast<Bits>(-R{0}));
+}
+
 // Unlike operator*, it does not recover infinities from NaNs.
 template <typename R>
 std::complex<R> multiply(std::complex<R> a, std::complex<R> b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+  return {a.real() * b.real() + negated(a.imag()) * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
 // Smith's method, rounded as in NumPy.
@@ -21,10 +30,10 @@ std::complex<R> divide(std::complex<R> a, std::complex<R> b) {
   if (std::abs(b.real()) >= std::abs(b.imag())) {
     if (b.real() == 0) return {a.real() / std::abs(b.real()), a.imag() / std::abs(b.real())};
     const R ratio = b.imag() / b.real(), scale = 1 / (b.real() + b.imag() * ratio);
-    return {(a.real() + a.imag() * ratio) * scale, (a.imag() - a.real() * ratio) * scale};
+    return {(a.real() + a.imag() * ratio) * scale, (a.imag() + negated(a.real()) * ratio) * scale};
   }
   const R ratio = b.real() / b.imag(), scale = 1 / (b.imag() + b.real() * ratio);
-  return {(a.real() * ratio + a.imag()) * scale, (a.imag() * ratio - a.real()) * scale};
+  return {(a.real() * ratio + a.imag()) * scale, (a.imag() * ratio + negated(a.real())) * scale};
 }
 
 template <typename R>

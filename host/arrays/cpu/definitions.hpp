@@ -48,28 +48,13 @@ constexpr T kGreatest = std::numeric_limits<T>::max();
 template <class T>
 constexpr T kLeastNormal = std::numeric_limits<T>::min();
 
-// Half's own conversions branch, and are not inlined.
-inline float float_of_half(std::uint16_t half) {
-  const std::uint32_t magnitude = half & 0x7fffU;
-  const std::uint32_t finite = std::bit_cast<std::uint32_t>(
-      magnitude < 0x400 ? static_cast<float>(static_cast<std::int32_t>(magnitude)) * 0x1p-24F
-                        : std::bit_cast<float>((magnitude << 13) + (112U << 23)));
-  return std::bit_cast<float>((half & 0x8000U) << 16 |
-                              (magnitude >= 0x7c00 ? 0x7f800000U | magnitude << 13 : finite));
-}
-
-inline std::uint16_t half_of_float(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(value);
-  const std::uint32_t magnitude = bits & 0x7fffffffU;
-  // Adding a half leaves a subnormal's rounded bits at the bottom of the sum's.
-  const std::uint32_t subnormal =
-      std::bit_cast<std::uint32_t>(fabs(value) + 0.5F) - std::bit_cast<std::uint32_t>(0.5F);
-  const std::uint32_t normal = (magnitude - (112U << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-  const std::uint32_t rounded = magnitude > 0x7f800000U  ? 0x7e00
-                                : magnitude < 113U << 23 ? subnormal
-                                                         : std::min(normal, 0x7c00U);
-  return static_cast<std::uint16_t>((bits >> 16 & 0x8000U) | rounded);
-}
+using ushort = std::uint16_t;
+using uint = std::uint32_t;
+inline uint as_uint(float value) { return std::bit_cast<uint>(value); }
+inline float as_float(uint bits) { return std::bit_cast<float>(bits); }
+#define INLINE inline
+#include "kernels_cl/arrays/halves.h"
+#undef INLINE
 
 template <DType kType>
 Value<kType> widened(Stored<kType> stored) {

@@ -136,7 +136,8 @@ constexpr bool is_register_type(DType type) { return type != DType::opaque && ty
 template <std::size_t kRow>
 constexpr ByType<Loop> loops_of_row() {
   return by_type<Loop>([]<DType kType>() -> Loop {
-    constexpr unsigned kKinds = kind_of(kType) | (kType == DType::i32 ? kBoolean : 0U);
+    constexpr unsigned kKinds =
+        kind_of(kType) | (kType == DType::i32 ? kBoolean : 0U) | (kType == DType::f32 ? kHalf : 0U);
     if constexpr (is_register_type(kType) && (kOperations[kRow].kinds & kKinds) != 0)
       return operation<kRow, kType>;
     return nullptr;

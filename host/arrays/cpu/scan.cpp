@@ -51,26 +51,40 @@ class Scan {
     }
   }
 
-  // A few terms at a time are scanned apart from the carry, so that the next need not wait for them.
-  static void scan_row(T* to, const T* terms, const std::int32_t* restarts, std::size_t count, T& carry,
-                       std::uint8_t& has_restarted) {
+  // A few terms at a time are scanned apart, so that the next need not wait for them. True if it restarted.
+  static bool scan_row(T* to, const T* terms, const std::int32_t* restarts, std::size_t count, T& old,
+                       T& recent) {
     constexpr std::size_t kRun = 8;
-    T before = carry;
-    T outer = kIdentity;
+    bool has_restarted = false;
+    T before = joined(old, recent);
+    T of_runs = kIdentity;
     for (std::size_t first = 0; first < count; first += kRun) {
       T total = kIdentity;
-      T base = joined(before, outer);
+      T base = joined(before, of_runs);
       for (std::size_t i = first; i < std::min(first + kRun, count); ++i) {
         if (restarts != nullptr && restarts[i] != 0) {
-          before = outer = base = total = kIdentity;
-          has_restarted = 1;
+          before = of_runs = base = total = kIdentity;
+          has_restarted = true;
         }
         total = joined(total, terms[i]);
         to[i] = joined(base, total);
       }
-      outer = joined(outer, total);
+      of_runs = joined(of_runs, total);
     }
-    carry = joined(before, outer);
+    if (has_restarted) old = recent = kIdentity;
+    recent = joined(recent, of_runs);
+    return has_restarted;
+  }
+
+  static void scan_columns(T* to, const T* terms, std::size_t count, std::size_t width, const T* old,
+                           T* recent) {
+    for (std::size_t row = 0; row < count; row += width) {
+#pragma omp simd
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        recent[lane] = joined(recent[lane], terms[row + lane]);
+        to[row + lane] = joined(old[lane], recent[lane]);
+      }
+    }
   }
 
   void write(std::size_t first, const T* values, std::size_t count) const {
@@ -80,45 +94,51 @@ class Scan {
     std::memcpy(result_ + first * sizeof(T), values, count * sizeof(T));
   }
 
+  // A running total is the sum of an old part and a recent one, which joins the old every `period` terms. A
+  // term is then never added to a total that is so much larger that it would be lost.
   void pass(bool writes) {
     const std::size_t inner = folding_.inner;
     const std::size_t bands = ceil_div(inner, kBlock);
     const std::size_t block_terms = std::max<std::size_t>(kBlock / inner, 1);
+    const std::size_t period = scan_period(span_, inner == 1 ? kBlock : 1);
     cpu::share_loop(folding_.outer * splits_ * bands, {.parallel = is_worth_sharing(host_.program)},
                     [&](cpu::Turns& turns) {
                       Interpreter interpreter(host_);
                       std::vector<T> totals(kBlock);
-                      std::vector<T> carries(std::min(inner, kBlock));
+                      std::vector<T> old(std::min(inner, kBlock));
+                      std::vector<T> recent(old.size(), kIdentity);
                       turns.for_each([&](std::size_t task) {
                         const std::size_t column = task % bands * kBlock;
                         const std::size_t width = std::min(kBlock, inner - column);
                         const std::size_t place = task / bands * inner + column;
                         const std::size_t first = task / bands % splits_ * span_;
                         const std::size_t stop = std::min(first + span_, folding_.terms);
-                        std::uint8_t has_restarted = 0;
+                        const std::size_t corner = task / bands / splits_ * folding_.terms * inner + column;
+                        bool has_restarted = false;
                         for (std::size_t lane = 0; lane < width; ++lane)
-                          carries[lane] = splits_ == 1 ? kIdentity : carries_[place + lane];
-                        for (std::size_t term = first; term < stop; term += block_terms) {
-                          const std::size_t start =
-                              (task / bands / splits_ * folding_.terms + term) * inner + column;
-                          const std::size_t count = std::min(block_terms, stop - term) * width;
-                          interpreter.evaluate(start, count);
-                          const auto* const terms = reinterpret_cast<const T*>(interpreter.result(0));
-                          if (inner == 1) {
-                            const std::byte* const restarts =
-                                host_.program.result_count == 2 ? interpreter.result(1) : nullptr;
-                            scan_row(totals.data(), terms, reinterpret_cast<const std::int32_t*>(restarts),
-                                     count, carries[0], has_restarted);
+                          old[lane] = splits_ == 1 ? kIdentity : carries_[place + lane];
+                        for (std::size_t term = first; term < stop;) {
+                          for (const std::size_t period_end = std::min(term + period, stop);
+                               term < period_end; term = std::min(term + block_terms, period_end)) {
+                            const std::size_t count = std::min(block_terms, period_end - term) * width;
+                            interpreter.evaluate(corner + term * inner, count);
+                            const auto* const terms = reinterpret_cast<const T*>(interpreter.result(0));
+                            if (inner == 1) {
+                              const std::byte* const restarts =
+                                  host_.program.result_count == 2 ? interpreter.result(1) : nullptr;
+                              has_restarted |= scan_row(totals.data(), terms,
+                                                        reinterpret_cast<const std::int32_t*>(restarts),
+                                                        count, old[0], recent[0]);
+                            } else {
+                              scan_columns(totals.data(), terms, count, width, old.data(), recent.data());
+                            }
+                            if (writes) write(corner + term * inner, totals.data(), count);
                           }
-                          for (std::size_t row = 0; inner > 1 && row < count; row += width) {
-#pragma omp simd
-                            for (std::size_t lane = 0; lane < width; ++lane)
-                              totals[row + lane] = carries[lane] = joined(carries[lane], terms[row + lane]);
-                          }
-                          if (writes) write(start, totals.data(), count);
+                          for (std::size_t lane = 0; lane < width; ++lane)
+                            old[lane] = joined(old[lane], std::exchange(recent[lane], kIdentity));
                         }
                         if (writes) return;
-                        std::copy_n(carries.begin(), width, &carries_[place]);
+                        std::copy_n(old.begin(), width, &carries_[place]);
                         restarts_[place] = has_restarted;
                       });
                     });

@@ -26,14 +26,16 @@ std::size_t number_words(const Program& program) {
 }
 
 bool is_long(const Program& program) {
-  constexpr std::size_t kMostSteps = 32;
+  constexpr std::size_t kMostSteps = 40;
   // One that loops, branches or calls counts as many.
   const auto is_costly = [](const Step& step) {
     return step.kind == Kind::operation ? kOperations[step.item].is_costly
                                         : step.kind == Kind::function || step.kind == Kind::search_left ||
                                               step.kind == Kind::search_right;
   };
-  return program.steps.size() + kMostSteps / 2 * std::ranges::count_if(program.steps, is_costly) > kMostSteps;
+  return program.steps.size() - std::ranges::count(program.steps, Kind::scalar, &Step::kind) +
+             kMostSteps / 2 * std::ranges::count_if(program.steps, is_costly) >
+         kMostSteps;
 }
 
 void choose_for_groups(Shaping& shaping, const Call& call, const Program& program, const Form& form) {
@@ -92,7 +94,7 @@ Shaping shaping_of(const Call& call, const Program& program, const Form& form, s
   } else {
     const bool is_plain = call.variant() == "plain"sv;
     shaping.lanes = is_plain ? 1 : 16;
-    shaping.band = is_plain ? 1 : 4096;
+    shaping.band = is_plain ? 1 : form.scans ? 1024 : 4096;
   }
   return shaping;
 }

@@ -150,21 +150,31 @@ class Writer {
       case Kind::where:
         return fmt::format("v{}[lane] ? v{}[lane] : v{}[lane]", step.operands[0], step.operands[1],
                            step.operands[2]);
-      case Kind::function:
-        return fmt::format("user{}_{}({})", step.item, program_.functions[step.item]->name, operands);
+      case Kind::function: {
+        const ElementwiseFunction::State& function = *program_.functions[step.item];
+        const bool is_renamed = std::ranges::count(function.names, function.name) != 0;
+        return fmt::format("{}{}({})", is_renamed ? fmt::format("user{}_", step.item) : "", function.name,
+                           operands);
+      }
       default:
         return fmt::format("widened_{}(inputs->input{}[lane])", type, step.item);
     }
   }
 
+  // The function that computes a step on vectors, if there is one: kernels_cl/arrays/cpu_math.h's, or
+  // OpenCL's.
+  std::string vector_function(const Step& step) const {
+    if (step.kind != Kind::operation) return {};
+    const Operation& operation = kOperations[step.item];
+    const bool is_own = operation.name == "sin" || operation.name == "cos" || operation.name == "pow";
+    if (is_own && shaping_.group == 0 && shaping_.lanes > 1 && register_type(step.type) == DType::f32)
+      return fmt::format("vector_{}_f32", operation.name);
+    return std::string(operation.built_in);
+  }
+
   std::string statement_of(const Step& step, std::size_t index) {
-    if (step.kind != Kind::operation || kOperations[step.item].built_in.empty())
-      return fmt::format("STEP({}, v{}, {})", name_of(step.type), index, value_of(step));
-    std::string function(kOperations[step.item].built_in);
-    // kernels_cl/arrays/cpu_math.h has these.
-    if (shaping_.group == 0 && shaping_.lanes > 1 && register_type(step.type) == DType::f32 &&
-        (function == "sin" || function == "cos"))
-      function = fmt::format("vector_{}_f32", function);
+    const std::string function = vector_function(step);
+    if (function.empty()) return fmt::format("STEP({}, v{}, {})", name_of(step.type), index, value_of(step));
     return fmt::format("VECTOR_STEP({}, v{}, {}({}))", name_of(step.type), index, function,
                        operands_of(step, "ARGUMENT(v{})"));
   }

@@ -78,10 +78,12 @@ class SpanEngine final : public Engine {
     const Kernel kernel = launcher.kernel("scan");
     const Batches batches = bands_of(call, kernel, box, shaping);
     const AnyArray totals = launcher.totals_for(box);
+    const std::uint32_t period = scan_period(box.span, folding.inner == 1 ? shaping.lanes : 1);
     if (box.splits > 1)
-      launcher.launch(kernel, batches.range, null_pointer(), out(totals), box, 0, batches.tasks,
+      launcher.launch(kernel, batches.range, null_pointer(), out(totals), box, period, 0, batches.tasks,
                       batches.batch);
-    launcher.launch(kernel, batches.range, out(result), in(totals), box, 1, batches.tasks, batches.batch);
+    launcher.launch(kernel, batches.range, out(result), in(totals), box, period, 1, batches.tasks,
+                    batches.batch);
   }
 
   AnyArray compact(Call& call, const Program& program,

@@ -14,7 +14,8 @@ namespace arrays {
 struct Node;
 }
 
-/// A C++ number. As in Python it has a kind but no width, and takes the type of the array that it meets.
+/// A C++ number. As in Python, it takes the type of an array of its kind that it meets. Otherwise an integer
+/// is i64, and a real f32 or f64 as it is in C++.
 struct Number {
   enum class Kind : std::uint8_t { boolean, integer, real, complex };
 
@@ -24,20 +25,35 @@ struct Number {
         bits(static_cast<std::uint64_t>(number)),
         value(static_cast<double>(number)) {}
   template <std::floating_point T>
-  Number(T number) : kind(Kind::real), value(static_cast<double>(number)) {}
+  Number(T number)
+      : kind(Kind::real), is_single(std::same_as<T, float>), value(static_cast<double>(number)) {}
+  Number(Half number) : Number(static_cast<float>(number)) {}
   template <class T>
-  Number(std::complex<T> number) : kind(Kind::complex), value(number) {}
+  Number(std::complex<T> number) : kind(Kind::complex), is_single(std::same_as<T, float>), value(number) {}
 
   Kind kind;
+  bool is_single = false;
   std::uint64_t bits = 0;  ///< An integer exactly, in two's complement; `value` has its sign.
   std::complex<double> value;
 };
 
-// In a namespace of its own, so that no variable called `end` is reported for shadowing it.
-inline namespace bounds {
-/// Leaves out a slice's bound, so that it runs to that end of the axis.
-inline constexpr std::optional<std::int64_t> end;
-}  // namespace bounds
+/// An index, or a slice's bound, which `end` leaves out so that the slice runs to that end of the axis.
+struct Bound {
+  struct LeftOut {};
+
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  constexpr Bound(T index)
+      : value(index > 0 && static_cast<std::int64_t>(index) < 0 ? INT64_MAX
+                                                                : static_cast<std::int64_t>(index)) {}
+  template <std::same_as<std::optional<std::int64_t>> T>
+  constexpr Bound(T index) : value(index) {}
+  constexpr Bound(void (*)(LeftOut)) {}
+
+  std::optional<std::int64_t> value{};
+};
+/// A function, because an object of this name would hide std::end from those who use the whole namespace.
+inline void end(Bound::LeftOut) {}
 
 /// What to take along an axis: `3`, `{1, -1}`, `{0, end, 2}`, `{}` for all of it, `newaxis` or `ellipsis`.
 struct Index {
@@ -45,23 +61,15 @@ struct Index {
 
   constexpr Index() = default;
   template <std::integral T>
-  constexpr Index(T element) : kind(Kind::element), start(saturated(element)) {}
+  constexpr Index(T element) : kind(Kind::element), start(Bound(element).value) {}
   /// As in Python, bounds past the axis are cut short.
-  constexpr Index(std::optional<std::int64_t> from, std::optional<std::int64_t> to, std::int64_t by = 1)
-      : start(from), stop(to), step(by) {}
+  constexpr Index(Bound from, Bound to, std::int64_t by = 1) : start(from.value), stop(to.value), step(by) {}
   constexpr explicit Index(Kind special) : kind(special) {}
 
   Kind kind = Kind::slice;
   std::optional<std::int64_t> start{};
   std::optional<std::int64_t> stop{};
   std::int64_t step = 1;
-
- private:
-  template <class T>
-  static constexpr std::int64_t saturated(T element) {
-    return element > 0 && static_cast<std::int64_t>(element) < 0 ? INT64_MAX
-                                                                 : static_cast<std::int64_t>(element);
-  }
 };
 inline constexpr Index newaxis(Index::Kind::newaxis);
 inline constexpr Index ellipsis(Index::Kind::ellipsis);
@@ -90,7 +98,8 @@ class POLYKERN_API Expression {
   explicit Expression(std::shared_ptr<const arrays::Node> node) : node_(std::move(node)) {}
   // With no move, none is ever empty.
   Expression(const Expression&) = default;
-  Expression& operator=(const Expression&) = default;
+  /// Not for a temporary, since `a[0] = 1` would change nothing: use `assign`.
+  Expression& operator=(const Expression&) & = default;
 
   DType dtype() const;
   const Shape& shape() const;
@@ -126,7 +135,7 @@ POLYKERN_API Shape broadcast_shapes(const Shape& first, const Shape& second);
 
 // Creation. These take no memory: each element is computed where it is used.
 
-/// By default of the value's kind: bool, i64, f64 or c128.
+/// By default of the type that the value has alone.
 POLYKERN_API Expression full(const Shape& shape, const Number& value, std::optional<DType> type = {});
 POLYKERN_API Expression arange(const Number& stop);
 /// By default i64 if all three are integers, else f64.
@@ -148,7 +157,8 @@ POLYKERN_API Expression random_normal(const Shape& shape, std::uint64_t seed, DT
 POLYKERN_API Expression slice(const Expression& x, const std::vector<Index>& indices);
 POLYKERN_API Expression permute_dims(const Expression& x, const std::vector<int>& axes);
 POLYKERN_API Expression moveaxis(const Expression& x, int from, int to);
-/// One extent may be -1, for whatever is left. The result is a `view` only if strides can describe it.
+/// One extent may be -1, for whatever is left; give unsigned ones as a Shape.
+/// The result is a `view` only if strides can describe it.
 POLYKERN_API Expression reshape(const Expression& x, const std::vector<std::int64_t>& shape);
 template <std::same_as<Shape> S>
 Expression reshape(const Expression& x, const S& shape) {

@@ -155,7 +155,6 @@ class Cases {
   }
 
   Case stencil(const Array<T>& a) {
-    if (std::min(rows_, columns_) < 3) throw InputError("a stencil needs a `size` of at least 3");
     const Expression u = a;
     const auto average = [=] {
       return 0.2 * (u({1, -1}, {1, -1}) + u({0, -2}, {1, -1}) + u({2, end}, {1, -1}) + u({1, -1}, {0, -2}) +
@@ -223,8 +222,9 @@ Case make_case(const Settings& settings) {
   const std::string& work = work_names()[settings.choice("work", work_names())];
   const DType type = settings.precision().value_or(DType::f32);
   const std::vector<std::size_t> extents = settings.extents("size");
-  if (extents.empty() || extents.size() > 2 || std::ranges::count(extents, 0) != 0)
-    throw InputError(fmt::format("`size` is N or ROWSxCOLUMNS, above 0, not \"{}\"", settings.text("size")));
+  if (extents.empty() || extents.size() > 2 || std::ranges::min(extents) < 3)
+    throw InputError(
+        fmt::format("`size` is N or ROWSxCOLUMNS, each at least 3, not \"{}\"", settings.text("size")));
   const std::size_t rows = extents.front();
   const std::size_t columns = extents.back();
   if (!is_small(work))

@@ -139,6 +139,8 @@ class POLYKERN_API AnyArray {
   friend struct core::Internals;
   AnyArray(DType type, std::size_t element_bytes, Shape shape);
   AnyArray(DType type, std::size_t element_bytes, Shape shape, std::span<std::byte> borrowed, bool writable);
+  AnyArray(const AnyArray& like, std::size_t size)
+      : dtype_(like.dtype_), element_bytes_(like.element_bytes_), size_(size), storage_(like.storage_) {}
   void require_type(DType type, std::size_t element_bytes) const;
   void require_size(std::size_t count) const;
 
@@ -189,6 +191,24 @@ class Array : public AnyArray {
   HostView<T> write() const { return write_bytes().template as<T>(); }
   Array clone() const { return Array(AnyArray::clone()); }
   Array reshaped(Shape shape) const { return Array(AnyArray::reshaped(std::move(shape))); }
+
+  /// As AnyArray's, which would take an Array<bool> for u8.
+  template <class E = Expression>
+  E t() const {
+    return E(*this).t();
+  }
+  template <class E = Expression>
+  E operator[](const Index& first) const {
+    return E(*this)[first];
+  }
+  template <class E = Expression>
+  E operator()(const Index& first, const Index& second) const {
+    return E(*this)(first, second);
+  }
+  template <class E = Expression>
+  E operator()(const Index& first, const Index& second, const Index& third) const {
+    return E(*this)(first, second, third);
+  }
 
  private:
   friend class AnyArray;

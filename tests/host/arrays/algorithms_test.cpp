@@ -207,6 +207,7 @@ TEST_CASE("histograms") {
     check_refuses<InputError>([&] { bincount(device, array_of({1, -3}, DType::i32)); }, {"-3"});
   });
   const Device& device = reference_device();
+  check_values(histogram(arange(1, 12), 11, 1, 12), {11}, Numbers(11, 1));
   check_values(histogram(x, array_of(edges)), {30}, expected);
   check_values(bincount(device, array_of({3, 1, 3}, DType::u8),
                         {.least_length = 5, .weights = array_of({0.5, 2, 0.25})}),

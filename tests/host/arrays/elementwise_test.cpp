@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <polykern/io.hpp>
 
 #include "host/arrays/operations.hpp"
@@ -159,7 +160,10 @@ TEST_CASE("types promote as the standard says, and a number takes its array's") 
   }
   CHECK((of(u8) + 1).dtype() == u8);
   CHECK((2.5 * of(f16)).dtype() == f16);
-  CHECK((of(i8) * 2.5F).dtype() == f64);
+  CHECK((of(i8) * 2.5).dtype() == f64);
+  CHECK((of(u8) / 255.0F).dtype() == f32);
+  CHECK(where(of(boolean), 1.0F, 0).dtype() == f32);
+  CHECK(where(of(boolean), 1.0F, 0.5).dtype() == f64);
   CHECK((of(f32) * std::complex(0.0, 1.0)).dtype() == c64);
   CHECK((of(boolean) + 1).dtype() == i64);
   CHECK(where(of(boolean), of(f32), 0).dtype() == f32);
@@ -169,7 +173,9 @@ TEST_CASE("types promote as the standard says, and a number takes its array's") 
   check_numbers(numbers_in(bytes < 300), {1, 1});
   check_numbers(numbers_in(-1 >= bytes), {0, 0});
   check_numbers(numbers_in(clip(bytes, -5, 100)), {0, 100});
-  check_numbers(numbers_in(clip(bytes, 3, {})), {3, 255});
+  check_numbers(numbers_in(clip(bytes, 2.5, {})), {3, 255});
+  const Expression odd = full({}, (std::int64_t{1} << 53) + 1);
+  check_numbers(numbers_in(clip(odd, -kInfinity, kInfinity) - odd), {0});
   check_refuses<InputError>([&] { of(u8) + 300; }, {"300", "u8"});
   check_refuses<InputError>([&] { of(u64) + of(i8); }, {"u64", "i8"});
   check_refuses<InputError>([&] { of(boolean) + of(boolean); }, {"add", "bool"});
@@ -189,12 +195,13 @@ TEST_CASE("booleans are bytes to the rest of the library") {
   CHECK(mask.as<bool>().read()[1]);
   CHECK(mask.as<std::uint8_t>().read()[0] == 0);
   check_numbers(numbers_in(~Array<bool>({2})), {1, 1});
+  check_numbers(numbers_in(~Array<bool>({2})[0]), {1});
   check_numbers(numbers_in(sum(array_of({255, 1, 0}, u8).slice(0, boolean, {3}))), {2});
   check_refuses<InputError>([&] { array_of({1, 2}, boolean); }, {"element 1", "bool"});
   const TemporaryFolder folder;
   save(folder / "mask.npy", mask);
   check_mentions(contents_of(folder / "mask.npy"), {"'|b1'"});
-  check_numbers(numbers_in(load(folder / "mask.npy")), {0, 1});
+  check_numbers(numbers_in(~load(folder / "mask.npy", {.type = boolean})), {1, 0});
 }
 
 // Values at the edges of a type, and ordinary ones.
@@ -233,8 +240,7 @@ Expression every_operation(DType type, std::vector<std::string>& names) {
   const std::array<Expression, 2> operands{reshape(values, {-1, 1}), values};
   std::vector<Expression> results;
   for (const arrays::Operation& row : arrays::kOperations) {
-    const bool applies = (row.kinds & arrays::kind_of(type)) != 0 && !row.name.starts_with('_');
-    if (!applies) continue;
+    if (!row.takes(type) || std::ranges::count(names, row.name) != 0) continue;
     const Expression result = elementwise(row.name, std::span(operands).first(row.operands));
     results.push_back(astype(row.gives == arrays::Gives::complex ? imag(result) : result, type));
     names.emplace_back(row.name);
@@ -304,6 +310,17 @@ TEST_CASE("every operation of reals agrees with its definition") {
 TEST_CASE("every operation of c64 agrees with its definition") { check_every_operation(std::array{c64}); }
 TEST_CASE("every operation of c128 agrees with its definition") { check_every_operation(std::array{c128}); }
 
+TEST_CASE("complex products and quotients are not fused") {
+  for (const DType type : {c64, c128}) {
+    const AnyArray z = random_array(type, {100}, 1);
+    check_numbers(numbers_in(abs(imag(z * conj(z)))), Numbers(100));
+    const Expression both = z * flip(z) / roll(z, 1);
+    const Numbers expected = numbers_in(both);
+    on_every_device([&](const Device& device) { check_numbers(numbers_in(both, device), expected); });
+    on_every_instruction_set([&] { check_numbers(numbers_in(both), expected); });
+  }
+}
+
 TEST_CASE("every cast agrees with its definition") {
   // Each result's bits are folded into one u64, so that all are one kernel.
   const auto fingerprint = [](const Expression& x) {
@@ -331,12 +348,12 @@ TEST_CASE("vector functions stay within four roundings of the definitions") {
   for (const DType type : {f32, f64}) {
     const Expression u = random_uniform({20000}, 1, type) * 2 - 1;
     const AnyArray x = evaluate(openmp, concat({u, u * 100, u * 40000, exp(u * 80), -exp(u * 80)}));
-    for (const char* name : {"exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "asin", "acos",
-                             "atan", "sinh", "tanh"}) {
-      INFO(std::string(name), " in ", std::string(name_of(type)));
+    for (const std::string name : {"sin", "cos", "exp", "expm1", "log", "log1p", "log2", "log10", "asin",
+                                   "acos", "atan", "sinh", "tanh"}) {
+      INFO(name, " in ", std::string(name_of(type)));
       const Numbers wanted = numbers_in(elementwise(name, {x}));
-      on_every_instruction_set([&] {
-        const Numbers got = numbers_in(elementwise(name, {x}), openmp);
+      const auto check_on = [&](const Device& device) {
+        const Numbers got = numbers_in(elementwise(name, {x}), device);
         double worst = 0;
         for (std::size_t i = 0; i < got.size(); ++i) {
           const double error = std::abs(got[i] - wanted[i]) /
@@ -345,7 +362,10 @@ TEST_CASE("vector functions stay within four roundings of the definitions") {
             worst = std::isnan(error) ? kInfinity : std::max(worst, error);
         }
         CHECK(worst / (type == f32 ? 0x1p-23 : 0x1p-52) <= 4);
-      });
+      };
+      on_every_instruction_set([&] { check_on(openmp); });
+      // Those that OpenCL on a CPU has versions of its own for.
+      if (type == f32 && (name == "sin" || name == "cos")) on_every_device(check_on);
     }
   }
 }
@@ -396,7 +416,7 @@ TEST_CASE("a user's function fuses with the rest, whatever names it uses") {
     static Value compute(Value x) { return x * LANES; }  // the kernel has all of these names too
     Value joined(Value x, unsigned char step, bool negate) { return (negate ? -1 : 1) * (compute(x) + step); })");
   const ElementwiseFunction turn(
-      "static float compute(float x) { return -x; }\r\nfloat2 turn(float2 z) { return (float2)(compute(z.y), "
+      "static float compute(float x) { return -x; }\r\nfloat2 x(float2 z) { return (float2)(compute(z.y), "
       "z.x); }");
   const AnyArray x = array_of({1, 2, 3});
   on_every_device([&](const Device& device) {
@@ -422,6 +442,8 @@ TEST_CASE("ranges and identity matrices") {
   check_numbers(numbers_in(linspace(0.1, 0.7, 4)[{0, end, 3}]), {0.1, 0.7});
   check_numbers(numbers_in(linspace(0, 1, 4, f32, false)), {0, 0.25, 0.5, 0.75});
   check_numbers(numbers_in(linspace(2, 3, 1)), {2});
+  check_numbers(numbers_in(linspace(1, 13, 13)), numbers_in(arange(1, 14)));
+  check_numbers(numbers_in(linspace(-0x1p1023, 0x1p1023, 3)), {-0x1p1023, 0, 0x1p1023});
   check_numbers(numbers_in(linspace(0, std::complex(2.0, -4.0), 3)), {0, 0, 1, -2, 2, -4});
   check_numbers(numbers_in(eye(2, 3, 1)), {0, 1, 0, 0, 0, 1});
   check_numbers(numbers_in(tril(full({2, 3}, 7))), {7, 0, 0, 7, 7, 0});

@@ -1,7 +1,5 @@
 // Each of an engine's loops on every variant, at sizes round its tiles and splits, against loops written
 // here. The elements are small whole numbers, so that every order of additions gives the same sum.
-#include <map>
-
 #include "tests/host/arrays/support.hpp"
 
 namespace polykern::test {
@@ -181,6 +179,17 @@ TEST_CASE("rows are sorted stably, and the last value for an index is scattered"
     for (std::size_t i = 0; i < indices.size(); ++i)
       expected[static_cast<std::size_t>(indices[i] + 3000) % 3000] = values[i];
     check_numbers(numbers_in(target), expected);
+  });
+}
+
+TEST_CASE("a long scan does not drift, however many columns share the work") {
+  if (skip_on_simulator()) return;
+  on_every_arrays_variant([&](const Device& device, const CallOptions& options) {
+    for (const Shape& box : {Shape{4, 1 << 18, 2}, {4, 1 << 20, 1}}) {
+      const AnyArray tenths = array_of(Numbers(size_of_shape(box), 0.1), DType::f32, box);
+      CHECK(numbers_in(cumulative_sum(tenths, {.axis = 1}), device, options).back() ==
+            doctest::Approx(0.1 * box[1]).epsilon(2e-5));
+    }
   });
 }
 

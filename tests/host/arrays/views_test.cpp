@@ -35,7 +35,7 @@ void slice_at_random(Modelled& x, Dice& dice, std::size_t axis) {
   const std::int64_t step = std::array{1, 1, 2, 3, -1, -2}[dice.below(6)];
   const auto bound = [&] {
     return dice.chance(0.6)
-               ? end
+               ? std::nullopt
                : std::optional(static_cast<std::int64_t>(dice.below(2 * extent + 5)) - extent - 2);
   };
   const std::optional<std::int64_t> start = bound(), stop = bound();
@@ -255,6 +255,11 @@ TEST_CASE("views say where their elements are, and bad ones are refused") {
   CHECK_FALSE(reshape(a.t(), {-1}).view());
   CHECK(a[{INT64_MIN, INT64_MAX, INT64_MAX}].shape()[0] == 1);
   CHECK(a[{end, end, INT64_MIN}].shape()[0] == 1);
+  CHECK(a[{0, SIZE_MAX}].shape()[0] == 2);
+  static_assert(!std::is_assignable_v<Expression, int>, "a[0] = 1 would change nothing");
+  static_assert(!std::is_constructible_v<Index, int, double>);
+  const Shape extents{1};
+  CHECK(end(extents) == extents.end());
   CHECK(squeeze(a[{0, 1}], {0}).shape() == Shape{3, 4});
   CHECK(unstack(a, -1).size() == 4);
   check_numbers(numbers_in(meshgrid({arange(2), arange(3)})[0]), {0, 1, 0, 1, 0, 1});
