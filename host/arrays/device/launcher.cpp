@@ -25,10 +25,11 @@ std::size_t number_words(const Program& program) {
          std::max<std::size_t>(program.scalars.size(), 1);
 }
 
-bool is_long(const Program& program) {
+bool is_long(const Program& program, bool walks_spans) {
   constexpr std::size_t kMostSteps = 40;
   // One that loops, branches or calls counts as many.
-  const auto is_costly = [](const Step& step) {
+  const auto is_costly = [&](const Step& step) {
+    if (walks_spans && step.type == DType::f16) return true;
     return step.kind == Kind::operation ? kOperations[step.item].is_costly
                                         : step.kind == Kind::function || step.kind == Kind::search_left ||
                                               step.kind == Kind::search_right;
@@ -81,7 +82,7 @@ Shaping shaping_of(const Call& call, const Program& program, const Form& form, s
       .group = group,
       .uses_warps = call.variant() == "warp"sv,
       .has_numbers_in_memory = 8 * (program.arrays.size() + number_words(program)) > kOperandBytes,
-      .is_long = is_long(program)};
+      .is_long = is_long(program, group == 0)};
   shaping.strides.reserve(program.walks.size());
   for (const Walk& walk : program.walks) {
     const std::int64_t stride = walk.layout.strides[0];
