@@ -1,5 +1,6 @@
 // Keeps the elements where a mask is true, in order. `count_kept` counts them in each work-group's span, from
-// which the host sizes the result. `compact` then gathers each tile's in local memory, and writes them as a run.
+// which the host sizes the result. `compact` then gathers each tile's in local memory, and writes them as a
+// run.
 #include "arrays/packs.h"
 
 // A tile has four packs for each work-item, and a total four counts of 16 bits, so that one scan places all.
@@ -14,14 +15,17 @@ INLINE Total joined(Total earlier, Total later) { return earlier + later; }
 INLINE ulong evaluate_tile(Results* results, const Operands* operands, ulong corner) {
   const uint size = min(operands->numbers.count - corner, (ulong)TILE);
   if (operands->numbers.is_aligned && size == TILE) {
-    FOR_EACH (pack, PACKS) evaluate_lanes(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES, true);
+    FOR_EACH (pack, PACKS)
+      evaluate_lanes(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES, true);
   } else {
-    FOR_EACH (pack, PACKS) evaluate_lanes(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES, false);
+    FOR_EACH (pack, PACKS)
+      evaluate_lanes(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES, false);
   }
   ulong kept = 0;
   FOR_EACH (pack, PACKS) {
     uint bits = 0;
-    FOR_EACH (lane, LANES) bits |= (results[pack].second[lane] & ((pack * GROUP + item_index()) * LANES + lane < size)) << lane;
+    FOR_EACH (lane, LANES)
+      bits |= (results[pack].second[lane] & ((pack * GROUP + item_index()) * LANES + lane < size)) << lane;
     kept |= (ulong)bits << 16 * pack;
   }
   return kept;

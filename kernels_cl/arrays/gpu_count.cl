@@ -30,13 +30,15 @@ KERNEL(GROUP, 1) count(GLOBAL uint* table, ulong bins, ulong span, OPERAND_PARAM
   ulong corner = group_index() * span;
   for (; operands->numbers.is_aligned && corner + TILE <= stop; corner += TILE) {
     Results results[PACKS];
-    FOR_EACH (pack, PACKS) evaluate_pack(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES);
+    FOR_EACH (pack, PACKS)
+      evaluate_pack(results + pack, operands, corner + (pack * GROUP + item_index()) * LANES);
     FOR_EACH (pack, PACKS)
       FOR_EACH (lane, LANES) tally(table, own, bins, results[pack].first[lane]);
   }
   for (; corner < stop; corner += GROUP * PACKS) {
     Results results[PACKS];
-    FOR_EACH (turn, PACKS) evaluate_one(results + turn, operands, min(corner + turn * GROUP + item_index(), stop - 1));
+    FOR_EACH (turn, PACKS)
+      evaluate_one(results + turn, operands, min(corner + turn * GROUP + item_index(), stop - 1));
     FOR_EACH (turn, PACKS)
       if (corner + turn * GROUP + item_index() < stop) tally(table, own, bins, results[turn].first[0]);
   }

@@ -2,7 +2,8 @@
 // is coalesced, and that every load of a work-item is in flight before its first store.
 #include "arrays/packs.h"
 
-INLINE void store_lane(GLOBAL Output* target, const Results* results, uint lane, const Operands* operands, Point point) {
+INLINE void store_lane(GLOBAL Output* target, const Results* results, uint lane, const Operands* operands,
+                       Point point) {
 #if RESULTS == 2
   if (results->second[lane] >= 0) target[results->second[lane]] = as_output(results->first[lane]);
 #else
@@ -54,31 +55,33 @@ KERNEL(GROUP, 1) map(GLOBAL Output* target, OPERAND_PARAMETERS) {
 // A transposed input is read along axis 1, into local memory that is padded against bank conflicts.
 #define DECLARE_TILE(walk, array, t, stride, Pack) \
   LOCAL_ARRAY(stored_##t, tile##walk, stride == TRANSPOSED ? TILE_COLUMNS * (TILE_HEIGHT + 1) : 1);
-#define LOAD_TILE(walk, array, t, stride, Pack)                                                     \
-  if (stride == TRANSPOSED) {                                                                       \
-    stored_##t loaded[ITEM_ROWS];                                                                   \
-    FOR_EACH (turn, ITEM_ROWS) {                                                                    \
-      Point point = corner;                                                                         \
-      point.along[0] += min((item_index() + turn * GROUP) / TILE_HEIGHT, width - 1);                \
-      point.along[1] += min((item_index() + turn * GROUP) % TILE_HEIGHT, height - 1);               \
-      loaded[turn] = READ(array, t, offset_at(operands, walk, stride, point));                      \
-    }                                                                                               \
-    FOR_EACH (turn, ITEM_ROWS) {                                                                    \
-      const uint place = item_index() + turn * GROUP;                                               \
-      tile##walk[place + place / TILE_HEIGHT] = loaded[turn];                                       \
-    }                                                                                               \
+#define LOAD_TILE(walk, array, t, stride, Pack)                                       \
+  if (stride == TRANSPOSED) {                                                         \
+    stored_##t loaded[ITEM_ROWS];                                                     \
+    FOR_EACH (turn, ITEM_ROWS) {                                                      \
+      Point point = corner;                                                           \
+      point.along[0] += min((item_index() + turn * GROUP) / TILE_HEIGHT, width - 1);  \
+      point.along[1] += min((item_index() + turn * GROUP) % TILE_HEIGHT, height - 1); \
+      loaded[turn] = READ(array, t, offset_at(operands, walk, stride, point));        \
+    }                                                                                 \
+    FOR_EACH (turn, ITEM_ROWS) {                                                      \
+      const uint place = item_index() + turn * GROUP;                                 \
+      tile##walk[place + place / TILE_HEIGHT] = loaded[turn];                         \
+    }                                                                                 \
   }
-#define FIND_COLUMN(walk, array, t, stride, Pack) const long top##walk = offset_at(operands, walk, stride, top);
-#define LOAD_FROM_COLUMN(walk, array, t, stride, Pack)                                \
-  inputs.input##walk[0] = stride == TRANSPOSED ? tile##walk[x * (TILE_HEIGHT + 1) + y + row] \
-                                               : READ(array, t, top##walk + row * operands->numbers.walks[walk].strides[1]);
-#define EVALUATE_ROW(output)                   \
-  {                                            \
-    Inputs inputs;                             \
-    Results results;                           \
-    FOR_WALKS(LOAD_FROM_COLUMN)                \
-    compute(&results, 1, &inputs, operands);   \
-    output = as_output(results.first[0]);      \
+#define FIND_COLUMN(walk, array, t, stride, Pack) \
+  const long top##walk = offset_at(operands, walk, stride, top);
+#define LOAD_FROM_COLUMN(walk, array, t, stride, Pack)                      \
+  inputs.input##walk[0] = stride == TRANSPOSED                              \
+                              ? tile##walk[x * (TILE_HEIGHT + 1) + y + row] \
+                              : READ(array, t, top##walk + row * operands->numbers.walks[walk].strides[1]);
+#define EVALUATE_ROW(output)                 \
+  {                                          \
+    Inputs inputs;                           \
+    Results results;                         \
+    FOR_WALKS(LOAD_FROM_COLUMN)              \
+    compute(&results, 1, &inputs, operands); \
+    output = as_output(results.first[0]);    \
   }
 
 // A work-group takes a tile of the first two axes, and a work-item a few rows of one column. That needs no

@@ -1,11 +1,12 @@
-// Reduces the middle axis of (outer, terms, inner). A crew shares the terms of one split. If there are several
-// splits, `finish` folds their totals, so the order of the additions is the same in every run.
+// Reduces the middle axis of (outer, terms, inner). A crew shares the terms of one split. If there are
+// several splits, `finish` folds their totals, so the order of the additions is the same in every run.
 #include "arrays/fold.h"
 #include "arrays/packs.h"
 
 #include "arrays/crew.h"
 
-INLINE void deliver(Total total, GLOBAL Output* result, GLOBAL Total* totals, ulong index, Box box, PART divisor) {
+INLINE void deliver(Total total, GLOBAL Output* result, GLOBAL Total* totals, ulong index, Box box,
+                    PART divisor) {
   if (box.splits == 1) {
     result[index] = finished(total, totals, 0, box, divisor);
   } else {
@@ -15,7 +16,8 @@ INLINE void deliver(Total total, GLOBAL Output* result, GLOBAL Total* totals, ul
 
 // For an `inner` of 1: a crew's members are neighbours, and read packs of terms.
 KERNEL(GROUP, 1)
-reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits, OPERAND_PARAMETERS) {
+reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits,
+            OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Total, room, GROUP);
   const uint crew = 1 << crew_bits;
@@ -36,7 +38,8 @@ reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, 
     const uint place = (member + (turn << crew_bits)) * LANES;
     evaluate_pack(&results, operands, start + place);
     Total of_pack = total_of(results.first[0], place);
-    FOR_EACH (lane, LANES - 1) of_pack = appended(of_pack, total_of(results.first[lane + 1], place + lane + 1));
+    FOR_EACH (lane, LANES - 1)
+      of_pack = appended(of_pack, total_of(results.first[lane + 1], place + lane + 1));
     total = joined(total, of_pack);
   }
   const uint single_turns = (count - packs * LANES + crew - 1 - member) >> crew_bits;
@@ -50,7 +53,8 @@ reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, 
   if (has_task && member == 0) deliver(total, result, totals, task, box, divisor);
 }
 
-// A work-group is `across` neighbouring columns of `lanes` each, times a crew, times as many tasks as are left.
+// A work-group is `across` neighbouring columns of `lanes` each, times a crew, times as many tasks as are
+// left.
 typedef struct {
   uint member;
   ulong column;
@@ -68,7 +72,8 @@ INLINE Seat seat_of(uint across_bits, uint crew_bits, uint lanes, ulong inner) {
 
 // Otherwise a work-item has a pack of columns, or one.
 KERNEL(GROUP, 1)
-reduce_columns(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits, uint across_bits, OPERAND_PARAMETERS) {
+reduce_columns(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits,
+               uint across_bits, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Total, room, GROUP);
   const uint lanes = operands->numbers.is_aligned ? LANES : 1;
@@ -102,13 +107,15 @@ reduce_columns(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART diviso
 #pragma unroll 1
   for (uint done = 0; done < lanes; ++done) {
     const Total total = fold_crew(columns[0], 1 << crew_bits, 1 << across_bits, room);
-    if (has_task && seat.member == 0) deliver(total, result, totals, seat.task * box.inner + seat.column + done, box, divisor);
+    if (has_task && seat.member == 0)
+      deliver(total, result, totals, seat.task * box.inner + seat.column + done, box, divisor);
     FOR_EACH (lane, LANES - 1) columns[lane] = columns[lane + 1];
   }
 }
 
 KERNEL(GROUP, 1)
-finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box, PART divisor, uint crew_bits, uint across_bits) {
+finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box, PART divisor, uint crew_bits,
+       uint across_bits) {
   LOCAL_ARRAY(Total, room, GROUP);
   const Seat seat = seat_of(across_bits, crew_bits, 1, box.inner);
   const bool has_task = seat.task < box.outer && seat.column < box.inner;
@@ -117,5 +124,6 @@ finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box, PART divisor,
   for (uint split = seat.member; has_task && split < box.splits; split += 1 << crew_bits)
     total = joined(total, total_of(mine[split * box.inner].value, split));
   total = fold_crew(total, 1 << crew_bits, 1 << across_bits, room);
-  if (has_task && seat.member == 0) result[seat.task * box.inner + seat.column] = finished(total, mine, box.inner, box, divisor);
+  if (has_task && seat.member == 0)
+    result[seat.task * box.inner + seat.column] = finished(total, mine, box.inner, box, divisor);
 }

@@ -69,7 +69,8 @@ scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint crew_bits, int w
 // busy only if many terms are in flight meanwhile, so they stay in registers: each warp holds ITEM_PACKS runs
 // of packs. `board` has the next ticket, and then `posts_per_row` posts for each row.
 KERNEL(GROUP, 1)
-scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, uint posts_per_row, OPERAND_PARAMETERS) {
+scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, uint posts_per_row,
+          OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Total, room, GROUP / WARP);
   LOCAL_ARRAY(Total, of_levels, 7);
@@ -84,9 +85,11 @@ scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, u
 
   Results results[ITEM_PACKS];
   if (is_packed) {
-    FOR_EACH (pack, ITEM_PACKS) evaluate_lanes(results + pack, operands, row * terms + first + pack * WARP * LANES, true);
+    FOR_EACH (pack, ITEM_PACKS)
+      evaluate_lanes(results + pack, operands, row * terms + first + pack * WARP * LANES, true);
   } else {
-    FOR_EACH (pack, ITEM_PACKS) evaluate_lanes(results + pack, operands, row * terms + first + pack * WARP * LANES, false);
+    FOR_EACH (pack, ITEM_PACKS)
+      evaluate_lanes(results + pack, operands, row * terms + first + pack * WARP * LANES, false);
   }
   Total totals[ITEM_PACKS][LANES];
   Total of_warp = no_terms();
@@ -101,7 +104,9 @@ scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, u
   }
   Total of_tile;
   const Total in_tile = scan_warps(of_warp, GROUP, &of_tile, room);
-  const Total before = joined(look_back(board + 1 + (ulong)row * posts_per_row * POST_WORDS, tile, tiles, of_tile, of_levels), in_tile);
+  const Total before =
+      joined(look_back(board + 1 + (ulong)row * posts_per_row * POST_WORDS, tile, tiles, of_tile, of_levels),
+             in_tile);
 
   GLOBAL Output* const to = result + row * terms + first;
   FOR_EACH (pack, ITEM_PACKS) {
@@ -109,7 +114,8 @@ scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, u
     FOR_EACH (lane, LANES) outputs.lanes[lane] = as_output(joined(before, totals[pack][lane]).value);
     if (is_packed) *(GLOBAL OUTPUT_PACK*)(to + pack * WARP * LANES) = outputs.whole;
     FOR_EACH (lane, LANES)
-      if (!is_packed && first + pack * WARP * LANES + lane < terms) to[pack * WARP * LANES + lane] = outputs.lanes[lane];
+      if (!is_packed && first + pack * WARP * LANES + lane < terms)
+        to[pack * WARP * LANES + lane] = outputs.lanes[lane];
   }
 }
 

@@ -2,7 +2,8 @@
 // two, and a work-group takes as many as fill SHORT_ROW. Ties go by index, which makes the sort stable.
 #include "arrays/packs.h"
 
-KERNEL(GROUP, 1) sort_rows(GLOBAL long* order, ulong rows, uint length, uint padded_bits, OPERAND_PARAMETERS) {
+KERNEL(GROUP, 1)
+sort_rows(GLOBAL long* order, ulong rows, uint length, uint padded_bits, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Value, keys, SHORT_ROW);
   LOCAL_ARRAY(ushort, indices, SHORT_ROW);

@@ -16,7 +16,11 @@ __kernel void count_kept(GLOBAL ulong* counts, GLOBAL ulong* for_host, ulong spa
 }
 
 // Every element is written, and one that is not kept is overwritten: a branch would be mispredicted.
-#define KEEP(lane) { result[written] = as_output(results.first[lane]); written += results.second[lane]; }
+#define KEEP(lane)                                    \
+  {                                                   \
+    result[written] = as_output(results.first[lane]); \
+    written += results.second[lane];                  \
+  }
 
 __kernel void compact(GLOBAL Output* result, GLOBAL const ulong* counts, ulong span, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;

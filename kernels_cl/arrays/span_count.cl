@@ -7,5 +7,7 @@ __kernel void count(GLOBAL long* tables, ulong bins, ulong span, OPERAND_PARAMET
   for (ulong bin = 0; bin <= bins; ++bin) table[bin] = 0;
   const ulong start = get_global_id(0) * span;
   const ulong length = min(span, operands->numbers.count - start);
-  FOR_RESULTS(start, length, { FOR_LANES (lane) ++table[min((ulong)results.first[lane], bins)]; })
+  FOR_RESULTS(start, length, {
+    FOR_LANES (lane) ++table[min((ulong)results.first[lane], bins)];
+  })
 }

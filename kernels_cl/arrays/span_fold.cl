@@ -17,8 +17,9 @@ INLINE Band band_of(ulong task, Box box) {
   const ulong column = (task - run * across) * BAND;
   const ulong slab = box.splits == 1 ? run : run / box.splits;
   const uint split = run - slab * box.splits;
-  const Band band = {(slab * box.terms + split * box.span) * box.inner + column, run * box.inner + column, split,
-                     (uint)min(box.span, box.terms - split * box.span), (uint)min(box.inner - column, (ulong)BAND)};
+  const Band band = {(slab * box.terms + split * box.span) * box.inner + column, run * box.inner + column,
+                     split, (uint)min(box.span, box.terms - split * box.span),
+                     (uint)min(box.inner - column, (ulong)BAND)};
   return band;
 }
 
@@ -32,10 +33,10 @@ INLINE Band band_of(ulong task, Box box) {
 #define TOTAL_AT(index) total_of(values[index], 0)
 #define SET_TOTAL(index, total) values[index] = (total).value
 #endif
-#define JOIN_AT(index, term)                              \
-  {                                                       \
-    const Total both = joined(TOTAL_AT(index), term);     \
-    SET_TOTAL(index, both);                               \
+#define JOIN_AT(index, term)                          \
+  {                                                   \
+    const Total both = joined(TOTAL_AT(index), term); \
+    SET_TOTAL(index, both);                           \
   }
 
 // Neighbours are paired, so that each comparison is of an earlier term with a later.
@@ -56,14 +57,16 @@ INLINE Total fold_row(const Operands* operands, Band band) {
   Value values[LANES];
   uint places[LANES];
   FOR_EACH (lane, LANES) SET_TOTAL(lane, no_terms());
-  FOR_RESULTS(band.start, band.terms, { FOR_LANES (lane) JOIN_AT(lane, total_of(results.first[lane], done + lane)) })
+  FOR_RESULTS(band.start, band.terms,
+              {FOR_LANES (lane) JOIN_AT(lane, total_of(results.first[lane], done + lane))})
 #pragma unroll
   for (uint half_size = LANES / 2; half_size != 0; half_size /= 2)
     FOR_EACH (lane, half_size) JOIN_AT(lane, TOTAL_AT(lane + half_size))
   return TOTAL_AT(0);
 }
 
-__kernel void reduce(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, ulong tasks, ulong batch, OPERAND_PARAMETERS) {
+__kernel void reduce(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, ulong tasks,
+                     ulong batch, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   FOR_TASKS (tasks, batch) {
     const Band band = band_of(task, box);
@@ -75,7 +78,8 @@ __kernel void reduce(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART 
     } else {
       for (uint column = 0; column < band.width; ++column) SET_TOTAL(column, no_terms());
       for (uint term = 0; term < band.terms; ++term) {
-        FOR_RESULTS(band.start + term * box.inner, band.width, { FOR_LANES (lane) JOIN_AT(done + lane, total_of(results.first[lane], term)) })
+        FOR_RESULTS(band.start + term * box.inner, band.width,
+                    {FOR_LANES (lane) JOIN_AT(done + lane, total_of(results.first[lane], term))})
       }
     }
     for (uint column = 0; column < band.width; ++column) {
@@ -86,7 +90,8 @@ __kernel void reduce(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART 
 }
 
 // In runs of 64 splits, which keeps the rounding of a long sum small.
-__kernel void finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box, PART divisor, ulong tasks, ulong batch) {
+__kernel void finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box, PART divisor, ulong tasks,
+                     ulong batch) {
   FOR_TASKS (tasks, batch) {
     GLOBAL const Total* const mine = totals + task / box.inner * box.splits * box.inner + task % box.inner;
     Total total = no_terms();
@@ -102,9 +107,10 @@ __kernel void finish(GLOBAL Output* result, GLOBAL const Total* totals, Box box,
 
 #else
 
-// A running total is the sum of an old part and a recent one, which joins the old every `period` terms. A term
-// is then never added to a total that is so much larger that it would be lost.
-__kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint period, int writes, ulong tasks, ulong batch, OPERAND_PARAMETERS) {
+// A running total is the sum of an old part and a recent one, which joins the old every `period` terms. A
+// term is then never added to a total that is so much larger that it would be lost.
+__kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint period, int writes, ulong tasks,
+                   ulong batch, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   FOR_TASKS (tasks, batch) {
     const Band band = band_of(task, box);
@@ -136,7 +142,8 @@ __kernel void scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint pe
         FOR_RESULTS(start, band.width, {
           FOR_LANES (lane) recent[done + lane] = joined(recent[done + lane], term_of(&results, lane));
           if (writes) {
-            FOR_LANES (lane) result[start + done + lane] = as_output(joined(old[done + lane], recent[done + lane]).value);
+            FOR_LANES (lane)
+              result[start + done + lane] = as_output(joined(old[done + lane], recent[done + lane]).value);
           }
         })
       }

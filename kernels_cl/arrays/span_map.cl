@@ -1,5 +1,5 @@
-// Writes an expression to a view, or scatters it. A task is a span of elements, or for transposed inputs a tile
-// whose cache lines are all used before they are evicted.
+// Writes an expression to a view, or scatters it. A task is a span of elements, or for transposed inputs a
+// tile whose cache lines are all used before they are evicted.
 #include "arrays/spans.h"
 
 // As in host/arrays/engine.hpp.
@@ -43,12 +43,14 @@ INLINE ulong map_row(GLOBAL Output* to, const Operands* operands, Point point, u
   return done;
 }
 
-INLINE void map_span(GLOBAL Output* target, const Operands* operands, ulong start, ulong count, bool streams) {
+INLINE void map_span(GLOBAL Output* target, const Operands* operands, ulong start, ulong count,
+                     bool streams) {
   Point point = point_at(operands, start);
   for (ulong size; count != 0; count -= size) {
     const ulong packs = TARGET_STRIDE == CONTIGUOUS ? packs_ahead(point, operands, count) : 0;
     if (packs != 0) {
-      size = map_row(target + offset_at(operands, TARGET, CONTIGUOUS, point), operands, point, packs * LANES, streams);
+      size = map_row(target + offset_at(operands, TARGET, CONTIGUOUS, point), operands, point, packs * LANES,
+                     streams);
       advance(&point, operands, size);
       continue;
     }
@@ -67,7 +69,8 @@ INLINE void map_span(GLOBAL Output* target, const Operands* operands, ulong star
   }
 }
 
-__kernel void map(GLOBAL Output* target, Tiling tiling, ulong tasks, ulong batch, int streams, OPERAND_PARAMETERS) {
+__kernel void map(GLOBAL Output* target, Tiling tiling, ulong tasks, ulong batch, int streams,
+                  OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   const ulong across = (tiling.width + tiling.tile_width - 1) / tiling.tile_width;
   const ulong down = (tiling.height + tiling.tile_height - 1) / tiling.tile_height;
@@ -76,6 +79,7 @@ __kernel void map(GLOBAL Output* target, Tiling tiling, ulong tasks, ulong batch
     const ulong top = task / across % down * tiling.tile_height;
     const ulong plane = task / across / down * tiling.height;
     for (ulong row = top; row < min(top + tiling.tile_height, tiling.height); ++row)
-      map_span(target, operands, (plane + row) * tiling.width + left, min(tiling.tile_width, tiling.width - left), streams);
+      map_span(target, operands, (plane + row) * tiling.width + left,
+               min(tiling.tile_width, tiling.width - left), streams);
   }
 }

@@ -31,13 +31,6 @@ void search(std::int64_t* places, const T* keys, std::size_t length, const std::
   }
 }
 
-// Arithmetic on one block would otherwise leave the memory idle until the next block's loads.
-void prefetch_next(const std::byte* block, std::size_t bytes) {
-  for (std::size_t line = 0; line < bytes; line += 64)
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(block) + bytes + line),
-                       0, 2);
-}
-
 }  // namespace
 
 void copy_rows(Rows<std::byte> to, Rows<const std::byte> from, std::size_t width, std::size_t height,
@@ -167,7 +160,7 @@ std::int64_t Interpreter::offset_of(const Walk& walk, const PerAxis<std::size_t>
 }
 
 // As the elements are stored. Contiguous ones are left where they are.
-const std::byte* Interpreter::load(const Walk& walk, std::byte* to) const {
+const std::byte* Interpreter::load(const Walk& walk, std::byte* to) {
   const auto bytes = static_cast<std::int64_t>(size_of(walk.type));
   const std::int64_t across = walk.layout.strides[0];
   const std::int64_t down = walk.layout.strides[1];
@@ -184,7 +177,10 @@ const std::byte* Interpreter::load(const Walk& walk, std::byte* to) const {
     } else {
       const std::byte* const from = host_.arrays[walk.array].data() + offset * bytes;
       if (patches_.size() == 1 && across == 1 && (patch.height == 1 || down == width)) {
-        if (host_.leaders[walk.array] == &walk) prefetch_next(from, count_ * bytes);
+        if (host_.leaders[walk.array] != &walk) return from;
+        ahead_[walk.array % ahead_.size()] = from + count_ * bytes;
+
+        for (std::size_t line = 0; line < count_ * bytes; line += 64) prefetch(from + count_ * bytes, line);
         return from;
       }
       copy_rows({next, 1, width}, {from, across, down}, patch.width, patch.height, bytes);
@@ -209,7 +205,7 @@ const std::byte* Interpreter::run(const Step& step, std::byte* to) {
   switch (step.kind) {
     case Kind::operation:
       (host_.is_plain ? loops.operations : loops.vectorized)[step.item](register_type(step.from))(
-          to, a, b, nullptr, count_);
+          to, a, step.operand_count == 2 ? b : ahead_[0], ahead_[1], count_);
       return to;
     case Kind::view:
       return widened(step.type, load(host_.program.walks[step.item], stored), to);

@@ -89,7 +89,7 @@ class Interpreter {
   void run_steps();
   PerAxis<std::size_t> point_at(std::size_t index) const;
   std::int64_t offset_of(const Walk& walk, const PerAxis<std::size_t>& point) const;
-  const std::byte* load(const Walk& walk, std::byte* to) const;
+  const std::byte* load(const Walk& walk, std::byte* to);
   const std::byte* widened(DType type, const std::byte* stored, std::byte* to) const;
   const std::byte* run(const Step& step, std::byte* to);
 
@@ -98,6 +98,7 @@ class Interpreter {
   std::byte* spare_;  // for elements as they are stored
   std::vector<const std::byte*> values_;
   std::vector<Patch> patches_;
+  std::array<const std::byte*, 2> ahead_{spare_, spare_};  // inputs of the next block
   std::size_t count_ = 0;
 };
 

@@ -65,7 +65,7 @@ void contest(void* best, std::int64_t* places, const void* candidates, const std
 // An element's result must not depend on its neighbours, so the definition replaces single lanes that are out
 // of the function's range, and a ragged end is padded to a vector.
 template <class Function, class T>
-void vectorized(void* to, const void* a, const void*, const void*, std::size_t count) {
+void vectorized(void* to, const void* a, const void* ahead, const void* also_ahead, std::size_t count) {
   const hn::ScalableTag<T> tag;
   const std::size_t lanes = hn::Lanes(tag);
   const auto [least, greatest] = Function::template range<T>();
@@ -73,6 +73,8 @@ void vectorized(void* to, const void* a, const void*, const void*, std::size_t c
   HWY_ALIGN T results[hn::MaxLanes(tag)];
   for (std::size_t i = 0; i < count; i += lanes) {
     const std::size_t size = std::min(lanes, count - i);
+    prefetch(ahead, i * sizeof(T));
+    prefetch(also_ahead, i * sizeof(T));
     const T* from = static_cast<const T*>(a) + i;
     if (size < lanes) from = static_cast<const T*>(std::memcpy(operands, from, size * sizeof(T)));
     const auto x = hn::LoadU(tag, from);

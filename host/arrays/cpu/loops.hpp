@@ -12,6 +12,11 @@ using Loop = void (*)(void* to, const void* a, const void* b, const void* c, std
 using Contest = void (*)(void* best, std::int64_t* places, const void* candidates,
                          const std::int64_t* candidate_places, std::int64_t shift, std::size_t count);
 
+/// Into the second-level cache. The address need not be valid.
+inline void prefetch(const void* start, std::size_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(start) + offset), 0, 2);
+}
+
 /// Something for each DType; null where it does not apply.
 template <class Item>
 struct ByType : std::array<Item, definition::kTypeCount> {
@@ -21,6 +26,7 @@ struct ByType : std::array<Item, definition::kTypeCount> {
 /// The loops for one instruction set.
 struct Loops {
   /// By row and register type. `vectorized` has Highway's functions, which round differently.
+  /// They are slow enough to leave the memory idle, so they prefetch from `b` and `c` as they go.
   std::array<ByType<Loop>, std::size(kOperations)> operations;
   std::array<ByType<Loop>, std::size(kOperations)> vectorized;
   ByType<ByType<Loop>> casts;  ///< By register type, and then by any type.

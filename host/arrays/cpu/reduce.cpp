@@ -11,7 +11,7 @@ namespace {
 // Blocks that are added in a row, which bounds the rounding of a long sum.
 constexpr std::size_t kLongestRun = 256;
 // Columns that are folded together: enough for the hardware's prefetcher, few enough for the cache.
-constexpr std::size_t kWidestBand = 4096;
+constexpr std::size_t kWidestBand = 16384;
 // Rows up to this long are folded many at a time.
 constexpr std::size_t kShortTerms = 64;
 

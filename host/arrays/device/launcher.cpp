@@ -95,7 +95,7 @@ Shaping shaping_of(const Call& call, const Program& program, const Form& form, s
   } else {
     const bool is_plain = call.variant() == "plain"sv;
     shaping.lanes = is_plain ? 1 : 16;
-    shaping.band = is_plain ? 1 : form.scans ? 1024 : 4096;
+    shaping.band = is_plain ? 1 : form.scans ? 1024 : 8192;
   }
   return shaping;
 }
