@@ -1,6 +1,5 @@
 // Keeps the elements where a mask is true, in order. `count_kept` counts them in each work-group's span, from
-// which the host sizes the result. `compact` then gathers each tile's in local memory, and writes them as a
-// run.
+// which the host sizes the result. `compact` then writes each tile's as one run, through local memory.
 #include "arrays/packs.h"
 
 // A tile has four packs for each work-item, and a total four counts of 16 bits, so that one scan places all.

@@ -87,7 +87,7 @@ Value<kTo> cast(From a) {
     constexpr To kLeast = std::numeric_limits<To>::min();
     const bool is_inside = a > static_cast<From>(kLeast) && a < static_cast<From>(kGreatest<To>);
     const auto truncated = static_cast<Value<kTo>>(is_inside ? a : 0);
-    return is_inside || a != a ? truncated : a > 0 ? kGreatest<To> : kLeast;
+    return is_inside || isnan(a) ? truncated : a > 0 ? kGreatest<To> : kLeast;
   } else {
     return static_cast<To>(a);
   }

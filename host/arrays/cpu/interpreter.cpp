@@ -179,7 +179,6 @@ const std::byte* Interpreter::load(const Walk& walk, std::byte* to) {
       if (patches_.size() == 1 && across == 1 && (patch.height == 1 || down == width)) {
         if (host_.leaders[walk.array] != &walk) return from;
         ahead_[walk.array % ahead_.size()] = from + count_ * bytes;
-
         for (std::size_t line = 0; line < count_ * bytes; line += 64) prefetch(from + count_ * bytes, line);
         return from;
       }

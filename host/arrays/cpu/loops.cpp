@@ -53,9 +53,11 @@ void contest(void* best, std::int64_t* places, const void* candidates, const std
     const T holder = static_cast<T*>(best)[i];
     const T candidate = static_cast<const T*>(candidates)[i];
     const std::int64_t place = candidate_places[i] + shift;
-    const bool is_level = (candidate == holder) | ((candidate != candidate) & (holder != holder));
-    const bool is_better = (kLeastWins ? candidate < holder : candidate > holder) |
-                           ((candidate != candidate) & (holder == holder));
+    const bool holder_is_nan = isnan(holder);
+    const bool candidate_is_nan = isnan(candidate);
+    const bool is_level = (candidate == holder) | (candidate_is_nan & holder_is_nan);
+    const bool is_better =
+        (kLeastWins ? candidate < holder : candidate > holder) | (candidate_is_nan & !holder_is_nan);
     const bool wins = is_better | (is_level & (place < places[i]));
     static_cast<T*>(best)[i] = wins ? candidate : holder;
     places[i] = wins ? place : places[i];

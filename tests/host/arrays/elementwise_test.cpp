@@ -179,7 +179,7 @@ TEST_CASE("types promote as the standard says, and a number takes its array's") 
   check_refuses<InputError>([&] { of(u8) + 300; }, {"300", "u8"});
   check_refuses<InputError>([&] { of(u64) + of(i8); }, {"u64", "i8"});
   check_refuses<InputError>([&] { of(boolean) + of(boolean); }, {"add", "bool"});
-  check_refuses<InputError>([&] { of(c64) < of(c64); }, {"less", "c64"});
+  check_refuses<InputError>([&] { return of(c64) < of(f32); }, {"less", "c64"});
   check_refuses<InputError>([&] { of(f32) & of(f32); }, {"bitwise_and", "f32"});
   check_refuses<InputError>([&] { astype(of(c64), f32); }, {"imaginary"});
   check_refuses<InputError>([&] { elementwise("banana", {of(f32)}); }, {"banana"});

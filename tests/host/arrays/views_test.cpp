@@ -58,8 +58,7 @@ constexpr std::size_t kViewKinds = 11;
 
 void view_at_random(Modelled& x, Dice& dice, std::size_t kinds) {
   const Expression old = x.expression;
-  const Shape before = old.shape();
-  Shape shape = before;
+  Shape shape = old.shape();
   const std::size_t kind = shape.empty() ? 4 : dice.below(kinds);
   const std::size_t axis = shape.empty() ? 0 : dice.below(shape.size());
   const auto along = static_cast<int>(axis);
@@ -203,7 +202,7 @@ Expression random_expression(Dice& dice, const Shape& shape, int depth) {
                              ? Expression(3)
                              : random_expression(dice, shape, static_cast<int>(dice.below(depth)));
     try {
-      if (dice.chance(0.15)) return where(y == y, x, 0);
+      if (dice.chance(0.15)) return where(isnan(y), 0, x);
       if (dice.chance(0.15)) return astype(x, kEveryType[dice.below(kEveryType.size())]);
       return elementwise(kNames[dice.below(kNames.size())], {x, y});
     } catch (const InputError&) {
@@ -226,7 +225,7 @@ TEST_CASE("random expressions, shapes, strides and types agree with serial") {
       return is_ordered ? astype(astype(x, DType::i8), x.dtype() == DType::f16       ? DType::f32
                                                        : x.dtype() == DType::boolean ? DType::u8
                                                                                      : x.dtype())
-                        : astype(x == x, x.dtype());
+                        : astype(isfinite(x), x.dtype());
     };
     if (round % 6 == 1) x = sum(terms(), along);
     if (round % 6 == 2 && !shape.empty()) x = cumulative_sum(terms(), {.axis = along.axes[0]});
