@@ -13,10 +13,11 @@ namespace {
 class Module final : public core::Module {
  public:
   Module(std::shared_ptr<const Context> context, CUmodule loaded, Image image,
-         std::size_t shared_memory_bytes)
+         std::size_t shared_memory_bytes, bool has_idle_kernel)
       : context_(std::move(context)),
         image_(std::move(image)),
         shared_memory_bytes_(shared_memory_bytes),
+        has_idle_kernel_(has_idle_kernel),
         handle_(loaded, {context_}) {}
 
   std::vector<std::string> kernel_names() const override { return image_.kernel_names(); }
@@ -31,9 +32,10 @@ class Module final : public core::Module {
                                             function.symbol.c_str());
     if (code == CUDA_ERROR_NOT_FOUND) return nullptr;
     context_->check(code, "cuModuleGetFunction");
-    if (context_->attempt(&Api::cuModuleGetFunction, &entry->idle, handle_.get(), kIdleKernel) !=
-        CUDA_SUCCESS)
-      entry->idle = nullptr;
+    // compute-sanitizer reports a lookup that fails as an error.
+    if (has_idle_kernel_)
+      context_->call("cuModuleGetFunction", &Api::cuModuleGetFunction, &entry->idle, handle_.get(),
+                     kIdleKernel);
 
     const auto ask = [&](CUfunction_attribute attribute) {
       int value = 0;
@@ -67,6 +69,7 @@ class Module final : public core::Module {
   std::shared_ptr<const Context> context_;
   Image image_;
   std::size_t shared_memory_bytes_;
+  bool has_idle_kernel_;
   ModuleHandle handle_;
 };
 
@@ -91,18 +94,19 @@ std::optional<std::string> Driver::check_unit(const core::BuildRequest& request)
 }
 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
-  return load(compile_image(request, card()));
+  return load(request, compile_image(request, card()));
 }
 
-std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& /*request*/, std::string_view binary) {
-  return load(Image::deserialized(binary));
+std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, std::string_view binary) {
+  return load(request, Image::deserialized(binary));
 }
 
-std::unique_ptr<core::Module> Driver::load(Image image) const {
+std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, Image image) const {
   CUmodule module = nullptr;
   const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image.code.c_str());
   if (code == CUDA_SUCCESS)
-    return std::make_unique<Module>(context_, module, std::move(image), info_.local_memory_bytes);
+    return std::make_unique<Module>(context_, module, std::move(image), info_.local_memory_bytes,
+                                    gets_idle_kernel(request));
   const bool is_refused = code == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || code == CUDA_ERROR_INVALID_PTX ||
                           code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_NO_BINARY_FOR_GPU;
   if (!is_refused) context_->check(code, "cuModuleLoadData");

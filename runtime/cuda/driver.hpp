@@ -58,7 +58,7 @@ class Driver final : public core::Driver {
   void enqueue(CUfunction function, const std::array<std::size_t, 3>& grid, const Extents& group,
                std::size_t shared_bytes, void** parameters);
   Card card() const { return {info_.architecture, driver_version()}; }
-  std::unique_ptr<core::Module> load(Image image) const;
+  std::unique_ptr<core::Module> load(const core::BuildRequest& request, Image image) const;
 
   DeviceInfo info_;
   std::shared_ptr<const Context> context_;

@@ -177,7 +177,7 @@ Image compile_image(const core::BuildRequest& request, const Card& card) {
   const int version = toolchain.nvrtc->version;
   Input input = request.options.language == Language::opencl ? opencl_input(request, version)
                                                              : cuda_input(request, version);
-  if (request.describes_parameters)
+  if (gets_idle_kernel(request))
     input.text += fmt::format("\nextern \"C\" __global__ void {}() {{}}\n", kIdleKernel);
   for (;; toolchain.makes_ptx = true) {
     if (std::optional<Image> image = compile_with(request, input, toolchain)) return std::move(*image);

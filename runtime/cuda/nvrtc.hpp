@@ -34,6 +34,7 @@ struct Image {
 
 /// An empty kernel that a user's program gets too; see Driver::launch.
 constexpr const char* kIdleKernel = "polykern_idle";
+inline bool gets_idle_kernel(const core::BuildRequest& request) { return request.describes_parameters; }
 
 /// A digest of the headers that are handed to NVRTC.
 std::string headers_digest();
