@@ -64,7 +64,8 @@ INLINE void scatter_block(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL l
       if (indexed) copy_queue(sorted_indices + head, index_queues[digit]);
       continue;
     }
-    for (ulong at = firsts[digit]; at <= place; ++at) {  // earlier slots belong to another block
+    // Earlier slots belong to another block. With <=, Intel's CPU runtime may overrun the end.
+    for (ulong at = firsts[digit]; at < place + 1; ++at) {
       sorted[at] = queues[digit][at % QUEUE];
       if (indexed) sorted_indices[at] = index_queues[digit][at % QUEUE];
     }

@@ -10,9 +10,9 @@ struct Batches {
   Batches(const Call& call, const Kernel& kernel, std::size_t task_count, std::size_t task_size)
       : tasks(task_count) {
     constexpr std::size_t kElementsPerTurn = 32768;
-    const bool is_cpu = call.info().type == DeviceType::cpu;
-    batch = is_cpu ? ceil_div(kElementsPerTurn, task_size) : 1;
-    const std::size_t group = is_cpu ? 1 : call.group_size(kernel, 64);
+    const bool takes_turns = call.info().type == DeviceType::cpu && !core::is_llvmpipe(call.info());
+    batch = takes_turns ? ceil_div(kElementsPerTurn, task_size) : 1;
+    const std::size_t group = takes_turns ? 1 : call.group_size(kernel, 64);
     range = {.global = round_up(ceil_div(tasks, batch), group), .local = group};
     require_short_loops(call, batch * task_size);
   }
@@ -24,9 +24,7 @@ struct Batches {
 
 // Elements for each work-item where there should be few of those, each with a count or a table of its own.
 std::size_t long_span(const Call& call, std::size_t count, std::size_t least) {
-  const std::size_t span = std::max(least, ceil_div(count, 8 * std::max(call.info().compute_units, 1U)));
-  require_short_loops(call, span);
-  return span;
+  return std::min(count, std::max(least, ceil_div(count, 8 * std::max(call.info().compute_units, 1U))));
 }
 
 class SpanEngine final : public Engine {
@@ -90,12 +88,14 @@ class SpanEngine final : public Engine {
                    const std::function<AnyArray(std::size_t)>& allocate) const override {
     const Launcher launcher(call, program, {"arrays/span_compact", program.result(0).type});
     const std::size_t span = long_span(call, program.count, 4096);
+    require_short_loops(call, span);
     return compact_spans(call, launcher, ceil_div(program.count, span), span, 1, allocate);
   }
 
   AnyArray count(Call& call, const Program& program, std::size_t bins) const override {
     const Launcher launcher(call, program, {"arrays/span_count", DType::i64});
     const std::uint64_t span = long_span(call, program.count, 4 * bins);
+    require_short_loops(call, span + bins);
     AnyArray tables = temporary(DType::i64, {ceil_div(program.count, span), bins + 1});
     launcher.launch(launcher.kernel("count"), {.global = tables.shape()[0], .local = 1}, out(tables),
                     std::uint64_t{bins}, span);
