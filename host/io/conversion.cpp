@@ -19,10 +19,10 @@ std::size_t count_infinite(const AnyArray& array) {
 }
 
 std::size_t infinities_in(const AnyArray& array) {
-  const DType type = array.dtype();
-  if (type == DType::f16) return count_infinite<Half>(array);
-  if (type == DType::f32 || type == DType::c64) return count_infinite<float>(array);
-  return type == DType::f64 || type == DType::c128 ? count_infinite<double>(array) : 0;
+  const DType part = core::part_of(array.dtype());
+  if (part == DType::f16) return count_infinite<Half>(array);
+  if (part == DType::f32) return count_infinite<float>(array);
+  return part == DType::f64 ? count_infinite<double>(array) : 0;
 }
 
 }  // namespace

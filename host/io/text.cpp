@@ -110,7 +110,7 @@ bool is_written_whole(std::string_view cell) {
 
 // Identifiers and time stamps in nanoseconds are whole numbers whose last digits matter.
 bool rounds_whole_number(std::string_view cell, DType type, const std::byte* element) {
-  const bool is_double = type == DType::f64 || type == DType::c128;
+  const bool is_double = core::part_of(type) == DType::f64;
   const std::size_t digits_that_always_fit = is_double ? 15 : type == DType::f16 ? 3 : 7;
   if (cell.size() <= digits_that_always_fit || core::is_integer(type)) return false;
   cell.remove_prefix(std::min(cell.find_first_not_of("-0"), cell.size()));

@@ -72,7 +72,7 @@ struct Type {
   bool is_array() const { return is(Kind::array); }
   /// A scalar or a vector of them, as is `is_real`.
   bool is_integer() const { return core::is_integer(element); }
-  bool is_real() const { return element >= DType::f16 && element <= DType::f64; }
+  bool is_real() const { return core::is_real(element); }
   bool is_arithmetic() const { return is_integer() || is_real(); }
   bool is_signed() const;
   /// Whether C++ sees a class, which cannot be copied while it is volatile.

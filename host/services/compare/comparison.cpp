@@ -73,8 +73,8 @@ double steps_allowed(const Tolerance& tolerance) {
 // With the digits that tell the values of its type apart.
 std::string number_text(long double value, DType type) {
   if (core::is_integer(type)) return fmt::format("{:.0f}", value);
-  return type == DType::f64 || type == DType::c128 ? fmt::format("{}", static_cast<double>(value))
-                                                   : fmt::format("{}", static_cast<float>(value));
+  return core::part_of(type) == DType::f64 ? fmt::format("{}", static_cast<double>(value))
+                                           : fmt::format("{}", static_cast<float>(value));
 }
 
 std::string describe(const Difference::Element& element, const AnyArray& array) {

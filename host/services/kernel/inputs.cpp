@@ -11,6 +11,7 @@
 #include "host/io/raw.hpp"
 #include "host/services/kernel/images.hpp"
 #include "host/services/kernel/values.hpp"
+#include "runtime/core/dtype.hpp"
 #include "runtime/core/image_layout.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
@@ -26,8 +27,7 @@ struct Wanted {
 
 void require_type(DType given, const source::Parameter& parameter) {
   const DType wanted = parameter.element;
-  const bool as_pairs =
-      (given == DType::c64 && wanted == DType::f32) || (given == DType::c128 && wanted == DType::f64);
+  const bool as_pairs = core::is_complex(given) && core::part_of(given) == wanted;
   if (given != wanted && wanted != DType::opaque && !(as_pairs && parameter.lanes == 2))
     throw InputError(fmt::format("it needs {}, not {}", name_of(wanted), name_of(given)));
 }

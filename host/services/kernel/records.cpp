@@ -14,7 +14,7 @@ std::size_t end_of(const io::RecordField& field) { return field.offset + field.c
 
 // Integers may differ in signedness, and a complex number is two reals.
 bool stores_alike(DType given, DType wanted) {
-  if (core::is_complex(given)) given = given == DType::c64 ? DType::f32 : DType::f64;
+  given = core::part_of(given);
   return size_of(given) == size_of(wanted) && core::is_integer(given) == core::is_integer(wanted);
 }
 
