@@ -18,6 +18,8 @@ class Scan {
         result_(result),
         span_(ceil_div(folding.terms, scan_splits(folding, kBlock))),
         splits_(ceil_div(folding.terms, span_)),
+        bands_(ceil_div(folding.inner, kBlock)),
+        period_(scan_period(span_, folding.inner == 1 ? kBlock : 1)),
         carries_(splits_ == 1 ? 0 : folding.outer * splits_ * folding.inner, kIdentity),
         restarts_(carries_.size()) {}
 
@@ -94,54 +96,66 @@ class Scan {
     std::memcpy(result_ + first * sizeof(T), values, count * sizeof(T));
   }
 
-  // A running total is the sum of an old part and a recent one, which joins the old every `period` terms. A
-  // term is then never added to a total that is so much larger that it would be lost.
-  void pass(bool writes) {
+  // What one thread scans with. A running total is the sum of an old part and a recent one, which joins the
+  // old after each period. A term is then never added to a total that is so much larger that it would be
+  // lost.
+  struct Worker {
+    Worker(const HostProgram& host, std::size_t width)
+        : interpreter(host), totals(kBlock), old(width), recent(width, kIdentity) {}
+
+    Interpreter interpreter;
+    std::vector<T> totals;
+    std::vector<T> old;
+    std::vector<T> recent;
+  };
+
+  // Leaves its running totals in the worker's. True if it restarted.
+  bool scan_block(Worker& worker, std::size_t start, std::size_t count, std::size_t width) const {
+    worker.interpreter.evaluate(start, count);
+    const auto* const terms = reinterpret_cast<const T*>(worker.interpreter.result(0));
+    if (folding_.inner > 1) {
+      scan_columns(worker.totals.data(), terms, count, width, worker.old.data(), worker.recent.data());
+      return false;
+    }
+    const std::byte* const restarts =
+        host_.program.result_count == 2 ? worker.interpreter.result(1) : nullptr;
+    return scan_row(worker.totals.data(), terms, reinterpret_cast<const std::int32_t*>(restarts), count,
+                    worker.old[0], worker.recent[0]);
+  }
+
+  void scan_task(Worker& worker, std::size_t task, bool writes) {
     const std::size_t inner = folding_.inner;
-    const std::size_t bands = ceil_div(inner, kBlock);
     const std::size_t block_terms = std::max<std::size_t>(kBlock / inner, 1);
-    const std::size_t period = scan_period(span_, inner == 1 ? kBlock : 1);
-    cpu::share_loop(folding_.outer * splits_ * bands, {.parallel = is_worth_sharing(host_.program)},
-                    [&](cpu::Turns& turns) {
-                      Interpreter interpreter(host_);
-                      std::vector<T> totals(kBlock);
-                      std::vector<T> old(std::min(inner, kBlock));
-                      std::vector<T> recent(old.size(), kIdentity);
-                      turns.for_each([&](std::size_t task) {
-                        const std::size_t column = task % bands * kBlock;
-                        const std::size_t width = std::min(kBlock, inner - column);
-                        const std::size_t place = task / bands * inner + column;
-                        const std::size_t first = task / bands % splits_ * span_;
-                        const std::size_t stop = std::min(first + span_, folding_.terms);
-                        const std::size_t corner = task / bands / splits_ * folding_.terms * inner + column;
-                        bool has_restarted = false;
-                        for (std::size_t lane = 0; lane < width; ++lane)
-                          old[lane] = splits_ == 1 ? kIdentity : carries_[place + lane];
-                        for (std::size_t term = first; term < stop;) {
-                          for (const std::size_t period_end = std::min(term + period, stop);
-                               term < period_end; term = std::min(term + block_terms, period_end)) {
-                            const std::size_t count = std::min(block_terms, period_end - term) * width;
-                            interpreter.evaluate(corner + term * inner, count);
-                            const auto* const terms = reinterpret_cast<const T*>(interpreter.result(0));
-                            if (inner == 1) {
-                              const std::byte* const restarts =
-                                  host_.program.result_count == 2 ? interpreter.result(1) : nullptr;
-                              has_restarted |= scan_row(totals.data(), terms,
-                                                        reinterpret_cast<const std::int32_t*>(restarts),
-                                                        count, old[0], recent[0]);
-                            } else {
-                              scan_columns(totals.data(), terms, count, width, old.data(), recent.data());
-                            }
-                            if (writes) write(corner + term * inner, totals.data(), count);
-                          }
-                          for (std::size_t lane = 0; lane < width; ++lane)
-                            old[lane] = joined(old[lane], std::exchange(recent[lane], kIdentity));
-                        }
-                        if (writes) return;
-                        std::copy_n(old.begin(), width, &carries_[place]);
-                        restarts_[place] = has_restarted;
-                      });
-                    });
+    const std::size_t column = task % bands_ * kBlock;
+    const std::size_t width = std::min(kBlock, inner - column);
+    const std::size_t place = task / bands_ * inner + column;
+    const std::size_t first = task / bands_ % splits_ * span_;
+    const std::size_t stop = std::min(first + span_, folding_.terms);
+    const std::size_t corner = task / bands_ / splits_ * folding_.terms * inner + column;
+    bool has_restarted = false;
+    for (std::size_t lane = 0; lane < width; ++lane)
+      worker.old[lane] = splits_ == 1 ? kIdentity : carries_[place + lane];
+    for (std::size_t period_start = first; period_start < stop; period_start += period_) {
+      const std::size_t period_end = std::min(period_start + period_, stop);
+      for (std::size_t term = period_start; term < period_end; term += block_terms) {
+        const std::size_t count = std::min(block_terms, period_end - term) * width;
+        has_restarted |= scan_block(worker, corner + term * inner, count, width);
+        if (writes) write(corner + term * inner, worker.totals.data(), count);
+      }
+      for (std::size_t lane = 0; lane < width; ++lane)
+        worker.old[lane] = joined(worker.old[lane], std::exchange(worker.recent[lane], kIdentity));
+    }
+    if (writes) return;
+    std::copy_n(worker.old.begin(), width, &carries_[place]);
+    restarts_[place] = has_restarted;
+  }
+
+  void pass(bool writes) {
+    const cpu::Loop loop{.parallel = is_worth_sharing(host_.program)};
+    cpu::share_loop(folding_.outer * splits_ * bands_, loop, [&](cpu::Turns& turns) {
+      Worker worker(host_, std::min(folding_.inner, kBlock));
+      turns.for_each([&](std::size_t task) { scan_task(worker, task, writes); });
+    });
   }
 
   const HostProgram& host_;
@@ -149,6 +163,8 @@ class Scan {
   std::byte* result_;
   std::size_t span_;
   std::size_t splits_;
+  std::size_t bands_;
+  std::size_t period_;
   std::vector<T> carries_;  // for each split of each column
   std::vector<std::uint8_t> restarts_;
 };
