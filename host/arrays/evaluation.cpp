@@ -22,9 +22,7 @@ bool can_run_into(const Expression& source, const Expression& target) {
 }  // namespace
 
 bool is_whole_source(const Expression& x) {
-  const Source& source = x.node()->source;
-  return is_dense_view(x) && x.node()->layout.offset == 0 &&
-         x.size() == (source.array ? source.array->size() : count_of(source.stage->shape));
+  return is_dense_view(x) && x.node()->layout.offset == 0 && x.size() == x.node()->source.size();
 }
 
 bool reads(const Expression& x, const AnyArray& array) {

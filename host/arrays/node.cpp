@@ -52,6 +52,15 @@ void count_nodes(Node& node) {
   });
 }
 
+Expression make_counted(Node&& node) {
+  require_rank(node.shape);
+  core::checked_bytes(node.shape, size_of(node.type));
+  if (node.depth > kMostDepth)
+    throw InputError(
+        fmt::format("an expression may nest {} operations: evaluate a part of it first", kMostDepth));
+  return Expression(std::make_shared<const Node>(std::move(node)));
+}
+
 Expression view_of(const AnyArray& array, DType type, const Shape& shape, Layout layout) {
   if (type == DType::opaque) throw InputError("an expression needs numbers, and this array holds records");
   const std::size_t first_byte = core::Internals::first_byte(array);
@@ -91,6 +100,8 @@ Expression checked_view(const View& view) {
 
 }  // namespace
 
+std::size_t Source::size() const { return array ? array->size() : count_of(stage->shape); }
+
 Layout dense_layout(const Shape& shape) {
   require_rank(shape);
   Layout layout;
@@ -104,13 +115,8 @@ Layout dense_layout(const Shape& shape) {
 }
 
 Expression make(Node&& node) {
-  require_rank(node.shape);
-  core::checked_bytes(node.shape, size_of(node.type));
   count_nodes(node);
-  if (node.depth > kMostDepth)
-    throw InputError(
-        fmt::format("an expression may nest {} operations: evaluate a part of it first", kMostDepth));
-  return Expression(std::make_shared<const Node>(std::move(node)));
+  return make_counted(std::move(node));
 }
 
 Expression make_elementwise(Node&& node) {
@@ -123,7 +129,7 @@ Expression make_elementwise(Node&& node) {
         *std::ranges::max_element(node.operands, {}, [](const Expression& x) { return x.node()->nodes; });
     largest = staged(largest);
   }
-  return make(std::move(node));
+  return make_counted(std::move(node));
 }
 
 Expression make_stage(Stage stage) {

@@ -37,6 +37,8 @@ struct Stage {
 
 /// What a leaf reads: all the storage of an array, or a stage's result.
 struct Source {
+  std::size_t size() const;
+
   std::optional<AnyArray> array{};  ///< From Internals::whole, so it has no shape.
   std::shared_ptr<const Stage> stage{};
 };

@@ -81,7 +81,8 @@ Expression reduced(const Expression& x, const ReduceOptions& options, Folding fo
 Expression extreme(const Expression& x, const ReduceOptions& options, Fold fold) {
   if (core::is_complex(x.dtype()))
     throw InputError(fmt::format("{} has no order, so no least or greatest element", name_of(x.dtype())));
-  return reduced(x, options, {fold}, fold >= Fold::place_of_least ? DType::i64 : x.dtype(), std::nullopt);
+  const Folding folding{fold};
+  return reduced(x, options, folding, folding.finds_place() ? DType::i64 : x.dtype(), std::nullopt);
 }
 
 Expression as_terms(const Expression& x, std::optional<DType> type) {

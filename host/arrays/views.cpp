@@ -135,11 +135,10 @@ Expression relaid(const Node& leaf, const Shape& shape, Layout layout) {
 
 Expression leaf_at(const Node& leaf, const Shape& shape, const Expression& offsets) {
   if (leaf.kind == Kind::position) return broadcast_to(offsets, shape);
-  const std::size_t size = leaf.source.array ? leaf.source.array->size() : count_of(leaf.source.stage->shape);
   return make({.kind = Kind::gather,
                .type = leaf.type,
                .shape = shape,
-               .operands = {offsets, scalar(std::max<std::size_t>(size, 1) - 1, DType::i64)},
+               .operands = {offsets, scalar(std::max<std::size_t>(leaf.source.size(), 1) - 1, DType::i64)},
                .source = leaf.source});
 }
 
