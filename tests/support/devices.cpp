@@ -46,6 +46,11 @@ std::vector<Device> program_devices(const Runtime& runtime) {
 
 bool small_only() { return !os::environment("POLYKERN_TEST_SMALL").empty(); }
 
+std::uint64_t test_seed(std::uint64_t usual) {
+  const std::string seed = os::environment("POLYKERN_TEST_SEED");
+  return seed.empty() ? usual : std::stoull(seed);
+}
+
 bool skip_on_simulator() {
   if (small_only()) skip("too long for a simulator");
   return small_only();

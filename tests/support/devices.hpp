@@ -21,6 +21,8 @@ std::vector<Device> program_devices(const Runtime& runtime = guarded_runtime());
 
 /// Whether POLYKERN_TEST_SMALL is set, for simulators: leave out whatever takes more than a moment.
 bool small_only();
+/// For generated cases: POLYKERN_TEST_SEED, or else `usual`.
+std::uint64_t test_seed(std::uint64_t usual = 1);
 /// The same for a whole test, which is then counted as skipped.
 bool skip_on_simulator();
 

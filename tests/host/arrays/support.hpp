@@ -10,7 +10,6 @@
 #include "host/workloads/draw.hpp"
 #include "runtime/core/dtype.hpp"
 #include "runtime/core/sizes.hpp"
-#include "runtime/os/system.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -28,11 +27,6 @@ constexpr std::array kEveryType{DType::boolean, DType::i8,  DType::u8,  DType::i
 inline const Device& reference_device() {
   static const Device device = guarded_runtime().device("serial");
   return device;
-}
-
-inline std::uint64_t test_seed() {
-  const std::string seed = os::environment("POLYKERN_TEST_SEED");
-  return seed.empty() ? 1 : std::stoull(seed);
 }
 
 inline std::size_t size_of_shape(const Shape& shape) { return core::checked_bytes(shape, 1); }

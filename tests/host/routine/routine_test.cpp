@@ -73,6 +73,9 @@ struct Window {
 Device fresh_device(const RuntimeOptions& options = {}) {
   return Runtime(options).device(kernel_devices().front().info().id);
 }
+Device small_device() { return fresh_device({.memory_limit = 64 << 10, .zero_copy = false}); }
+Team two_devices() { return Team({fresh_device(), fresh_device()}); }
+void do_nothing(Call&, const Piece&) {}
 
 TEST_CASE("a prologue goes before the kernel's file, and is generated once for each key") {
   const TemporaryFolder files;
@@ -90,9 +93,6 @@ TEST_CASE("a prologue goes before the kernel's file, and is generated once for e
   }
   CHECK(generated == 2);
 }
-Device small_device() { return fresh_device({.memory_limit = 64 << 10, .zero_copy = false}); }
-Team two_devices() { return Team({fresh_device(), fresh_device()}); }
-void do_nothing(Call&, const Piece&) {}
 
 TEST_CASE("halos are clipped or wrapped, in one piece, streamed and on a team") {
   const Window window;

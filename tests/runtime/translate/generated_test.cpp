@@ -8,7 +8,6 @@
 #include <map>
 
 #include "runtime/core/emulators.hpp"
-#include "runtime/os/system.hpp"
 #include "runtime/translate/builtin_table.hpp"
 #include "tests/runtime/translate/generator.hpp"
 #include "tests/support/devices.hpp"
@@ -156,8 +155,7 @@ void check_against_pocl(std::vector<Case> (*generate)(Random&)) {
     return device.info().backend != Backend::openmp && device.info().backend != Backend::cuda;
   });
   if (targets.empty()) return skip("with no CUDA device, and without openmp");
-  const std::string chosen = os::environment("POLYKERN_TEST_SEED");
-  const std::uint64_t seed = chosen.empty() ? 12 : std::stoull(chosen);
+  const std::uint64_t seed = test_seed(12);
   Random random(seed);
   const std::vector<Case> cases = generate(random);
   for (std::size_t first = 0; first < cases.size(); first += kCasesInProgram) {
