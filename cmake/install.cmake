@@ -2,8 +2,8 @@
 include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 
-install(TARGETS polykern EXPORT polykern)
-install(DIRECTORY runtime/include/ host/include/ TYPE INCLUDE)
+install(TARGETS polykern polykern-c EXPORT polykern)
+install(DIRECTORY runtime/include/ host/include/ bindings/c/include/ TYPE INCLUDE)
 install(FILES tools/completion.bash RENAME polykern DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/polykern)

@@ -10,3 +10,9 @@ target_link_options(polykern PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIS
 # Options structs grow, so a minor version keeps source code working but needs a recompilation.
 set_target_properties(polykern PROPERTIES
   LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(SKBUILD)
+  # A wheel holds no links, so the library has one name there. The name keeps it apart from an installed one.
+  set_target_properties(polykern PROPERTIES OUTPUT_NAME polykern-python)
+  set_property(TARGET polykern PROPERTY VERSION)
+  set_property(TARGET polykern PROPERTY SOVERSION)
+endif()

@@ -18,3 +18,11 @@ polykern_example(low_pass)
 add_executable(example-routine EXCLUDE_FROM_ALL routine/blur.cpp)
 target_link_libraries(example-routine PRIVATE polykern::polykern)
 target_compile_definitions(example-routine PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/routine/kernels")
+
+# It fails, rather than the configuration, without a JDK and JNA. A JVM has no sanitizer's run time.
+if(NOT POLYKERN_SANITIZE)
+  find_file(POLYKERN_JNA_JAR jna.jar PATHS /usr/share/java)
+  add_test(NAME examples/java COMMAND java -cp ${POLYKERN_JNA_JAR} -Djna.library.path=${PROJECT_BINARY_DIR}
+    ${CMAKE_CURRENT_SOURCE_DIR}/java/Example.java)
+  set_tests_properties(examples/java PROPERTIES ENVIRONMENT POLYKERN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+endif()

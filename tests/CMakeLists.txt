@@ -85,6 +85,7 @@ polykern_tests(
   tools/vendors_test.cpp
   tools/workloads_test.cpp)
 find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
+add_subdirectory(bindings/c)
 add_subdirectory(bindings/opencl)
 add_subdirectory(fakes)
 add_subdirectory(fuzz)
@@ -113,6 +114,9 @@ target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
 add_test(NAME host/routine/scheduler-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
+if(POLYKERN_PYTHON)
+  add_subdirectory(python)
+endif()
 add_subdirectory(manual)
 add_subdirectory(release)
 foreach(name completion debian installed layers skips)

@@ -28,7 +28,7 @@ Expression integer_range(const Number& start, const Number& stop, const Number& 
       last < 0 ? Number(static_cast<std::int64_t>(last)) : Number(static_cast<std::uint64_t>(last));
   const DType exact = core::is_integer(type) ? type : DType::i64;
   if (count != 0 && !(holds(exact, start) && holds(exact, end)))
-    throw InputError(
+    throw OverflowError(
         fmt::format("a range from {} to {} does not fit in {}", exact_integer(start), last, name_of(exact)));
   const Expression values =
       astype(counting_to(static_cast<std::size_t>(count)), DType::u64) * step.bits + start.bits;
@@ -42,7 +42,7 @@ DType range_type(DType type) {
 
 void require_real(DType type) {
   if (!core::is_real(type))
-    throw InputError(fmt::format("random numbers are f16, f32 or f64, not {}", name_of(type)));
+    throw TypeError(fmt::format("random numbers are f16, f32 or f64, not {}", name_of(type)));
 }
 
 // `random_bits` of host/workloads/random.hpp.
@@ -96,7 +96,7 @@ Expression arange(const Number& stop) { return arange(0, stop); }
 
 Expression arange(const Number& start, const Number& stop, const Number& step, std::optional<DType> type) {
   const Number::Kind kind = std::max({start.kind, stop.kind, step.kind});
-  if (kind == Number::Kind::complex) throw InputError("a range cannot be of complex numbers");
+  if (kind == Number::Kind::complex) throw TypeError("a range cannot be of complex numbers");
   if (step.value == 0.0) throw InputError("a range's step cannot be 0");
   if (kind <= Number::Kind::integer)
     return arrays::integer_range(start, stop, step, type.value_or(DType::i64));

@@ -17,8 +17,8 @@ DType operand_type(std::span<const Operation> rows, std::span<const Expression> 
   const DType type = common_type(operands);
   if ((kinds & kind_of(type)) != 0) return type;
   if (core::is_integer(type) && (kinds & kReal) != 0) return DType::f64;
-  throw InputError(fmt::format("{} is not defined for {}{}", rows[0].name, name_of(type),
-                               type == DType::boolean ? ": convert it to a number first" : ""));
+  throw TypeError(fmt::format("{} is not defined for {}{}", rows[0].name, name_of(type),
+                              type == DType::boolean ? ": convert it to a number first" : ""));
 }
 
 // Integers compare with any integer, such as a u8 with 300. One out of their range is past all of them.
@@ -93,10 +93,10 @@ Expression astype(const Expression& x, DType type) {
   const std::optional<Number>& number = x.node()->number;
   if (number && (number->kind != Number::Kind::real || !core::is_integer(type))) return scalar(*number, type);
   if (x.dtype() == type) return x;
-  if (type == DType::opaque) throw InputError("an expression needs a number type, not opaque");
+  if (type == DType::opaque) throw TypeError("an expression needs a number type, not opaque");
   if (core::is_complex(x.dtype()) && !core::is_complex(type) && type != DType::boolean) {
-    throw InputError(fmt::format("{} as {} would lose the imaginary part: take real() or abs() first",
-                                 name_of(x.dtype()), name_of(type)));
+    throw TypeError(fmt::format("{} as {} would lose the imaginary part: take real() or abs() first",
+                                name_of(x.dtype()), name_of(type)));
   }
   return make_elementwise({.kind = Kind::cast, .type = type, .operands = {x}});
 }

@@ -27,9 +27,7 @@ bool is_whole_source(const Expression& x) {
 
 bool reads(const Expression& x, const AnyArray& array) {
   bool found = false;
-  for_each_node(x, true, [&](const Node& node) {
-    found = found || (node.source.array && overlap(*node.source.array, array));
-  });
+  x.for_each_array([&](const AnyArray& read) { found = found || overlap(read, array); });
   return found;
 }
 
@@ -173,8 +171,8 @@ void require_writable(const Expression& target) {
 Expression converted_for(const Expression& source, DType type, const Shape& shape) {
   require_broadcast(source.shape(), shape);
   if (const DType given = type_beside(source, type); result_type(given, type) != type) {
-    throw InputError(fmt::format("an array of {} cannot hold every {}: convert the values with astype",
-                                 name_of(type), name_of(given)));
+    throw TypeError(fmt::format("an array of {} cannot hold every {}: convert the values with astype",
+                                name_of(type), name_of(given)));
   }
   return astype(source, type);
 }

@@ -95,8 +95,8 @@ ElementwiseFunction::ElementwiseFunction(std::string_view source, std::string_vi
 
 Expression ElementwiseFunction::apply(std::span<const Expression> operands) const {
   if (operands.size() != state_->parameters.size())
-    throw InputError(fmt::format("{} has {} parameters, and is given {}", state_->name,
-                                 state_->parameters.size(), operands.size()));
+    throw TypeError(fmt::format("{} has {} parameters, and is given {}", state_->name,
+                                state_->parameters.size(), operands.size()));
   arrays::Node node{.kind = arrays::Kind::function, .type = state_->result, .function = state_};
   for (const Expression& operand : operands)
     node.operands.push_back(astype(operand, state_->parameters[node.operands.size()]));

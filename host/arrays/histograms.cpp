@@ -69,7 +69,7 @@ Expression histogram_stage(const Expression& bin, const Expression& edges, bool 
 
 AnyArray bincount(const Device& device, const Expression& x, const BincountOptions& options) {
   if (!core::is_integer(core::stored_as(x.dtype())))
-    throw InputError(fmt::format("bincount counts integers, not {}", name_of(x.dtype())));
+    throw TypeError(fmt::format("bincount counts integers, not {}", name_of(x.dtype())));
   core::checked_bytes({options.least_length}, sizeof(std::int64_t));
   AnyArray result;
   arrays::with_evaluation(device, options.call, [&](arrays::Evaluation& evaluation) {
@@ -89,7 +89,7 @@ Expression histogram(const Expression& x, const Expression& edges) {
 Expression histogram(const Expression& x, std::size_t bins, double low, double high) {
   using namespace arrays;
   if (core::is_complex(x.dtype()))
-    throw InputError(fmt::format("{} has no order, so no histogram", name_of(x.dtype())));
+    throw TypeError(fmt::format("{} has no order, so no histogram", name_of(x.dtype())));
   if (bins == 0 || !(low < high) || !std::isfinite(high - low))
     throw InputError(fmt::format(
         "a histogram needs at least one bin over a finite range that ascends, not {} bins from {} to {}",

@@ -49,8 +49,8 @@ std::vector<AxisIndex> own_axes(std::size_t rank) {
 // The user's indices, as i64 from the start of the axis.
 Expression from_start(const Expression& indices, std::size_t extent) {
   if (!core::is_integer(indices.dtype())) {
-    throw InputError(fmt::format("indices must be integers, not {}{}", name_of(indices.dtype()),
-                                 indices.dtype() == DType::boolean ? ": for a mask, use select" : ""));
+    throw TypeError(fmt::format("indices must be integers, not {}{}", name_of(indices.dtype()),
+                                indices.dtype() == DType::boolean ? ": for a mask, use select" : ""));
   }
   const Expression wide = astype(indices, DType::i64);
   return core::is_signed_integer(indices.dtype()) ? where(wide < 0, wide + extent, wide) : wide;
@@ -151,7 +151,7 @@ Expression gather(const Expression& x, const std::vector<Expression>& indices) {
   using namespace arrays;
   const Shape& old = x.shape();
   if (indices.size() > old.size())
-    throw InputError(
+    throw IndexError(
         fmt::format("{} indices are too many for the shape {}", indices.size(), core::describe(old)));
   Shape shape;
   std::vector<AxisIndex> all;
@@ -176,7 +176,7 @@ void scatter(const Device& device, const Expression& target, const Expression& i
   const Shape& shape = target.shape();
   const std::size_t axis = checked_axis(options.axis, shape.size());
   if (options.adds && target.dtype() == DType::boolean)
-    throw InputError("scatter cannot add to an array of bool");
+    throw TypeError("scatter cannot add to an array of bool");
   Shape as_vector(shape.size(), 1);
   as_vector[axis] = indices.size();
   const Expression places =
@@ -195,12 +195,48 @@ void scatter(const Device& device, const Expression& target, const Expression& i
   });
 }
 
+void assign_at(const Device& device, const Expression& target, const std::vector<Expression>& indices,
+               const Expression& values, const CallOptions& options) {
+  using namespace arrays;
+  require_writable(target);
+  const Shape& shape = target.shape();
+  const Shape given = gather(target, indices).shape();
+  const Expression typed = broadcast_to(converted_for(values, target.dtype(), given), given);
+  const std::size_t rest = shape.size() - indices.size();
+  const Shape of_indices(given.begin(), given.end() - static_cast<std::ptrdiff_t>(rest));
+  Shape written{count_of(of_indices)};
+  written.insert(written.end(), shape.end() - static_cast<std::ptrdiff_t>(rest), shape.end());
+
+  // Each element's place among the indexed axes, sorted as for `scatter`.
+  Expression keys = full(of_indices, 0);
+  for (std::size_t axis = 0; axis < indices.size(); ++axis)
+    keys = keys * shape[axis] + from_start(indices[axis], shape[axis]);
+  keys = astype(flattened(keys), target.size() <= UINT32_MAX ? DType::u32 : DType::i64);
+  const Expression order = argsort(keys);
+  const Expression sorted = staged(taken_along(keys, order, 0));
+  std::vector<AxisIndex> places;
+  for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+    const std::size_t later = count_of(std::span(shape).first(indices.size()).subspan(axis + 1));
+    places.emplace_back(padded(floor_divide(astype(sorted, DType::i64), later) % shape[axis], rest));
+  }
+  for (std::size_t axis = 1; axis <= rest; ++axis) places.emplace_back(axis);
+  const Expression offsets = offsets_in(target.node()->layout, written, places);
+
+  with_evaluation(device, options, [&](Evaluation& evaluation) {
+    for (std::size_t axis = 0; axis < indices.size(); ++axis)
+      evaluation.require(std::make_shared<const IndexCheck>(IndexCheck{indices[axis], axis, shape[axis]}));
+    evaluation.scatter(target.node()->source.array.value(),
+                       where(padded(ends_run(sorted), rest), offsets, -1),
+                       taken_along(reshape(typed, written), padded(order, rest), 0));
+  });
+}
+
 AnyArray select(const Device& device, const Expression& x, const Expression& mask,
                 const CallOptions& options) {
   const Shape& leading = mask.shape();
   const auto [past_mask, rest] = std::ranges::mismatch(leading, x.shape());
   if (past_mask != leading.end()) {
-    throw InputError(fmt::format("a mask of shape {} does not match the leading axes of the shape {}",
+    throw IndexError(fmt::format("a mask of shape {} does not match the leading axes of the shape {}",
                                  core::describe(leading), core::describe(x.shape())));
   }
   Shape shape(rest, x.shape().end());

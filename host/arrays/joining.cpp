@@ -106,7 +106,7 @@ AnyArray repeat(const Device& device, const Expression& x, const Expression& cou
   const Expression source = axis ? x : arrays::flattened(x);
   const std::size_t along = arrays::checked_axis(axis.value_or(0), source.shape().size());
   if (!core::is_integer(counts.dtype()))
-    throw InputError(fmt::format("counts must be integers, not {}", name_of(counts.dtype())));
+    throw TypeError(fmt::format("counts must be integers, not {}", name_of(counts.dtype())));
   const Expression each = broadcast_to(astype(counts, DType::i64), {source.shape()[along]});
   const Expression ends = cumulative_sum(each);
   AnyArray result;

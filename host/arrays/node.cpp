@@ -62,7 +62,7 @@ Expression make_counted(Node&& node) {
 }
 
 Expression view_of(const AnyArray& array, DType type, const Shape& shape, Layout layout) {
-  if (type == DType::opaque) throw InputError("an expression needs numbers, and this array holds records");
+  if (type == DType::opaque) throw TypeError("an expression needs numbers, and this array holds records");
   const std::size_t first_byte = core::Internals::first_byte(array);
   if (first_byte % size_of(type) != 0) {
     throw InputError(
@@ -188,14 +188,14 @@ void require_broadcast(const Shape& from, const Shape& to) {
 }
 
 void refuse_index(std::string_view index, std::size_t axis, std::size_t extent) {
-  throw InputError(
+  throw IndexError(
       fmt::format("the index {} is out of range for axis {}, whose extent is {}", index, axis, extent));
 }
 
 std::size_t checked_axis(int axis, std::size_t rank) {
   const auto axes = static_cast<int>(rank);
   if (axis < -axes || axis >= axes)
-    throw InputError(fmt::format("there is no axis {} among {} {}", axis, rank, rank == 1 ? "axis" : "axes"));
+    throw IndexError(fmt::format("there is no axis {} among {} {}", axis, rank, rank == 1 ? "axis" : "axes"));
   return axis < 0 ? axis + axes : axis;
 }
 
@@ -232,6 +232,17 @@ std::optional<View> Expression::view() const {
   View view{node_->source.array->reshaped({node_->source.array->size()}), shape(), {}, node_->layout.offset};
   for (std::size_t axis = shape().size(); axis-- > 0;) view.strides.push_back(node_->layout.strides[axis]);
   return view;
+}
+
+void Expression::for_each_array(const std::function<void(const AnyArray&)>& visit) const {
+  const auto visit_source = [&](const arrays::Node& node) {
+    if (node.source.array) visit(*node.source.array);
+  };
+  // A shallow tree is not worth the set that keeps a shared node from being walked twice.
+  constexpr std::size_t kShallow = 3;
+  if (node_->depth > kShallow || node_->source.stage) return arrays::for_each_node(*this, true, visit_source);
+  visit_source(*node_);
+  for (const Expression& operand : node_->operands) operand.for_each_array(visit);
 }
 
 Shape broadcast_shapes(const Shape& first, const Shape& second) {

@@ -62,8 +62,7 @@ Expression matmul(const Expression& a, const Expression& b) {
   using namespace arrays;
   if (a.shape().empty() || b.shape().empty()) refuse_product(a, b, "each needs at least one axis");
   const DType type = result_type(a.dtype(), b.dtype());
-  if (type == DType::boolean)
-    throw InputError("matmul is not defined for bool: convert it to a number first");
+  if (type == DType::boolean) throw TypeError("matmul is not defined for bool: convert it to a number first");
   const Expression left = astype(a.shape().size() == 1 ? expand_dims(a, {0}) : a, type);
   const Expression right = astype(b.shape().size() == 1 ? expand_dims(b, {1}) : b, type);
   const std::size_t columns = left.shape().back();

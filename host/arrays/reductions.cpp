@@ -80,14 +80,13 @@ Expression reduced(const Expression& x, const ReduceOptions& options, Folding fo
 
 Expression extreme(const Expression& x, const ReduceOptions& options, Fold fold) {
   if (core::is_complex(x.dtype()))
-    throw InputError(fmt::format("{} has no order, so no least or greatest element", name_of(x.dtype())));
+    throw TypeError(fmt::format("{} has no order, so no least or greatest element", name_of(x.dtype())));
   const Folding folding{fold};
   return reduced(x, options, folding, folding.finds_place() ? DType::i64 : x.dtype(), std::nullopt);
 }
 
 Expression as_terms(const Expression& x, std::optional<DType> type) {
-  if (type == DType::boolean)
-    throw InputError("a sum or a product cannot have the type bool: use any or all");
+  if (type == DType::boolean) throw TypeError("a sum or a product cannot have the type bool: use any or all");
   return astype(x, type.value_or(total_type(x.dtype())));
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 void require_order(DType type) {
   if (core::is_complex(type))
-    throw InputError(fmt::format("{} has no order to sort or search by", name_of(type)));
+    throw TypeError(fmt::format("{} has no order to sort or search by", name_of(type)));
 }
 
 // Either result may be left out.

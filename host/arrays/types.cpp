@@ -29,7 +29,7 @@ std::uint64_t integer_bits(const Number& number, DType type) {
   const std::string text = number.kind == Number::Kind::real ? fmt::format("{}", value)
                            : value < 0 ? std::to_string(static_cast<std::int64_t>(number.bits))
                                        : std::to_string(number.bits);
-  throw InputError(
+  throw OverflowError(
       fmt::format("{} does not fit in {}: convert the array to a wider type", text, name_of(type)));
 }
 
@@ -39,7 +39,7 @@ std::array<std::uint64_t, 2> register_bits(const Number& number, DType type) {
   if (type == DType::boolean) {
     put(std::int32_t{number.value != 0.0});
   } else if (number.kind == Number::Kind::complex && !core::is_complex(type)) {
-    throw InputError(fmt::format("a complex number does not fit in {}", name_of(type)));
+    throw TypeError(fmt::format("a complex number does not fit in {}", name_of(type)));
   } else if (core::is_integer(type)) {
     bits[0] = integer_bits(number, type);
   } else if (core::part_of(type) == DType::f64) {
@@ -62,7 +62,7 @@ bool holds(DType type, const Number& number) {
 }
 
 Expression scalar(const Number& number, DType type) {
-  if (type == DType::opaque) throw InputError("an expression needs a number type, not opaque");
+  if (type == DType::opaque) throw TypeError("an expression needs a number type, not opaque");
   return make({.kind = Kind::scalar, .type = type, .bits = register_bits(number, type)});
 }
 
@@ -107,7 +107,7 @@ DType result_type(DType first, DType second) {
   if (first == second && first != DType::opaque) return first;
   const DType type = io::promote(first, second);
   if (core::is_integer(first) && core::is_integer(second) && !core::is_integer(type)) {
-    throw InputError(
+    throw TypeError(
         fmt::format("no type holds both {} and {}: convert one of them", name_of(first), name_of(second)));
   }
   return type;

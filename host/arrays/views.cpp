@@ -155,9 +155,9 @@ Expression slice(const Expression& x, const std::vector<Index>& indices) {
   const std::size_t used =
       std::ranges::count_if(indices, [](const Index& index) { return index.kind <= Index::Kind::element; });
   if (used > shape.size())
-    throw InputError(fmt::format("{} indices are too many for the shape {}", used, core::describe(shape)));
+    throw IndexError(fmt::format("{} indices are too many for the shape {}", used, core::describe(shape)));
   if (std::ranges::count(indices, Index::Kind::ellipsis, &Index::kind) > 1)
-    throw InputError("a slice may have only one ellipsis");
+    throw IndexError("a slice may have only one ellipsis");
   std::vector<arrays::ViewAxis> axes;
   std::vector<std::int64_t> starts;
   const auto take_whole = [&](std::size_t count) {

@@ -210,8 +210,9 @@ void rethrow_with_name(const std::string& name) {
     const std::string_view what = error.what();
     if (what.starts_with(name + ' ') || what.starts_with(name + ':')) throw;
     for (const auto rename :
-         {rename_if<InputError>, rename_if<UnsupportedError>, rename_if<BuildError>,
-          rename_if<OutOfMemoryError>, rename_if<DeviceError>, rename_if<CheckError>, rename_if<Cancelled>})
+         {rename_if<TypeError>, rename_if<IndexError>, rename_if<OverflowError>, rename_if<InputError>,
+          rename_if<UnsupportedError>, rename_if<BuildError>, rename_if<OutOfMemoryError>,
+          rename_if<DeviceError>, rename_if<CheckError>, rename_if<Cancelled>})
       rename(name, error);
     std::throw_with_nested(Error(fmt::format("{}: {}", name, what)));
   } catch (const std::bad_alloc&) {

@@ -88,7 +88,7 @@ AnyArray AnyArray::slice(std::size_t first_byte, DType type, Shape shape) const 
 
 void AnyArray::require_type(DType type, std::size_t element_bytes) const {
   if (type == core::stored_as(dtype_) && element_bytes == element_bytes_) return;
-  throw InputError(
+  throw TypeError(
       fmt::format("an array of {} cannot be used as {}: convert it first", name_of(dtype_), name_of(type)));
 }
 
@@ -105,6 +105,12 @@ AnyArray Internals::whole(const AnyArray& array) {
   return {array, array.storage_->bytes() / array.element_bytes_};
 }
 
+AnyArray Internals::vector_in(std::shared_ptr<Storage> storage, DType type) {
+  AnyArray array(type, {storage->bytes() / size_of(type)});
+  array.storage_ = std::move(storage);
+  return array;
+}
+
 Access Internals::storage_access(const AnyArray& array, Access access) {
   return access == Access::out && !is_whole(array) ? Access::inout : access;
 }
@@ -115,11 +121,11 @@ HostView<std::byte> Internals::view(const AnyArray& array, Access access) {
 
 bool Internals::overlap(const AnyArray& first, const AnyArray& second) {
   if (first.size_ == 0 || second.size_ == 0) return false;
-  const std::uintptr_t first_start = first.storage_->borrowed_address() + first.first_byte_;
-  const std::uintptr_t second_start = second.storage_->borrowed_address() + second.first_byte_;
-  const bool both_borrow =
-      first.storage_->borrowed_address() != 0 && second.storage_->borrowed_address() != 0;
-  return (first.storage_ == second.storage_ || both_borrow) &&
+  const std::uintptr_t first_start = first.storage_->outside_address() + first.first_byte_;
+  const std::uintptr_t second_start = second.storage_->outside_address() + second.first_byte_;
+  const bool both_are_outside =
+      first.storage_->outside_address() != 0 && second.storage_->outside_address() != 0;
+  return (first.storage_ == second.storage_ || both_are_outside) &&
          first_start < second_start + second.size_bytes() && second_start < first_start + first.size_bytes();
 }
 

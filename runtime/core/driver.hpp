@@ -118,6 +118,19 @@ struct BoundArgument {
   Memory* memory;
 };
 
+/// A device whose pointers and streams mean the same to every library in the process.
+class AddressSpace {
+ public:
+  virtual std::unique_ptr<Memory> memory_at(std::byte* address) = 0;
+  /// Makes the compute queue and a stream wait for each other. Null is the default stream.
+  virtual void join(void* stream) = 0;
+  /// Waits for every library's streams.
+  virtual void finish_all() = 0;
+
+ protected:
+  ~AddressSpace() = default;
+};
+
 /// One open device: an in-order compute queue, and upload and download queues. Every call is thread-safe.
 class Driver {
  public:
@@ -165,6 +178,8 @@ class Driver {
   virtual void finish() = 0;
   /// Lets other code queue work: `use` gets the cl_command_queue, or the CUstream with its context current.
   virtual void with_native_queue(const std::function<void(void*)>& use) = 0;
+  /// For memory that other libraries address too; null if the driver has no addresses.
+  virtual AddressSpace* address_space() { return nullptr; }
   /// The baseline for launch overhead: launches one work-item of a kernel with one buffer argument `count`
   /// times through the vendor's API alone, and waits.
   virtual void launch_bare(Entry& entry, Memory& argument, std::size_t count) = 0;

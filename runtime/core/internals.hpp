@@ -19,7 +19,7 @@ struct Internals {
   /// What an access to the array means for its storage: writing a slice must keep the rest.
   static Access storage_access(const AnyArray& array, Access access);
   static HostView<std::byte> view(const AnyArray& array, Access access);
-  /// Whether they share bytes, of one storage or of borrowed memory.
+  /// Whether they share bytes, of one storage or of borrowed or shared memory.
   static bool overlap(const AnyArray& first, const AnyArray& second);
   static const std::shared_ptr<Signal>& signal(const Event& event) { return event.signal_; }
   static std::uint64_t ticket(const Event& event) { return event.ticket_; }
@@ -55,6 +55,8 @@ struct Internals {
             {const_cast<std::byte*>(memory.data()), memory.size()},
             writable};
   }
+  /// A vector of as many whole elements as the storage holds.
+  static AnyArray vector_in(std::shared_ptr<Storage> storage, DType type);
   template <class T>
   static HostView<T> host_view(std::shared_ptr<void> guard, std::span<T> elements) {
     return {std::move(guard), elements};

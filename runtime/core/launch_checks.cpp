@@ -174,7 +174,7 @@ void check_arguments(const KernelState& kernel, std::span<const Argument> argume
                                  : kernel.entry->parameter_count.value_or(arguments.size());
   if (arguments.size() != wanted) {
     const bool too_few = arguments.size() < wanted;
-    throw InputError(
+    throw TypeError(
         fmt::format("{} takes {} arguments, not {}{}", name, wanted, arguments.size(),
                     too_few ? ": " + describe_argument(kernel, arguments.size()) + " is missing" : ""));
   }
@@ -182,8 +182,8 @@ void check_arguments(const KernelState& kernel, std::span<const Argument> argume
   for (std::size_t index = 0; index < wanted; ++index) {
     const source::Parameter& parameter = kernel.signature->parameters[index];
     if (const std::string why = objection(arguments[index], parameter); !why.empty()) {
-      throw InputError(fmt::format("{} of {} is a {}, and {}", describe_argument(kernel, index), name,
-                                   parameter.type, why));
+      throw TypeError(fmt::format("{} of {} is a {}, and {}", describe_argument(kernel, index), name,
+                                  parameter.type, why));
     }
   }
 }

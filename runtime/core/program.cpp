@@ -195,7 +195,8 @@ KernelDeclaration Kernel::declaration() const {
     const bool is_pointer = parameter.kind <= source::ParameterKind::local;
     declared.parameters.push_back({parameter.name, parameter.type, parameter.kind,
                                    core::access_through(parameter), parameter.bytes, parameter.image,
-                                   is_pointer && parameter.access == source::Access::read_only});
+                                   is_pointer && parameter.access == source::Access::read_only,
+                                   parameter.element, static_cast<std::size_t>(parameter.lanes)});
   }
   return declared;
 }

@@ -154,7 +154,7 @@ bool Storage::evict_if_idle(DeviceState& device) {
   if (making_room_for == this) return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   Copy* copy = lock ? copy_on(device) : nullptr;
-  if (copy == nullptr || copy->bindings != 0) return false;
+  if (copy == nullptr || copy->bindings != 0 || shared_on_ == &device) return false;
   if (copy->current) bring_to_host();
   release(*copy);
   copies_.remove_if([&](const Copy& other) { return &other == copy; });
@@ -269,8 +269,9 @@ void Storage::refuse_conflict(Access access) const {
 }
 
 void Storage::release(Copy& copy) {
-  // Host memory must outlive the kernels that use it. Device memory just carries its last use into the pool.
-  const Position last_use = copy.block.in_host_memory ? copy.block.last_use : Position();
+  // Memory that is given back must outlive the kernels that use it. Ours carries its last use into the pool.
+  const bool is_given_back = copy.block.in_host_memory || (copy.block.foreign && owner_);
+  const Position last_use = is_given_back ? copy.block.last_use : Position();
   copy.device->allocator().release(*this, std::move(copy.block));
   copy.device->wait(last_use);
 }

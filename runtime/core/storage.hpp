@@ -1,10 +1,11 @@
 #pragma once
 
 #include <any>
+#include <atomic>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <polykern/argument.hpp>
+#include <polykern/interop.hpp>
 
 #include "runtime/core/allocator.hpp"
 #include "runtime/core/staging.hpp"
@@ -21,11 +22,15 @@ class Storage : public std::enable_shared_from_this<Storage> {
  public:
   explicit Storage(std::size_t bytes) : bytes_(bytes) {}
   Storage(std::span<std::byte> borrowed, bool writable);
+  explicit Storage(const SharedMemory& imported);
   ~Storage();
 
   std::size_t bytes() const { return bytes_; }
-  /// 0 unless it borrows.
-  std::uintptr_t borrowed_address() const { return reinterpret_cast<std::uintptr_t>(borrowed_); }
+  /// Where other code, and so other arrays, may reach its bytes: 0 unless they are borrowed or shared.
+  std::uintptr_t outside_address() const {
+    const std::byte* const shared = shared_address_;
+    return reinterpret_cast<std::uintptr_t>(shared != nullptr ? shared : borrowed_);
+  }
 
   /// Brings the host's copy up to date. Conflicting launches throw while the view lives.
   HostView<std::byte> view(Access access);
@@ -47,6 +52,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// Makes a buffer that the caller filled the only current copy. Results return to it on destruction.
   void take_foreign(DeviceState& device, std::unique_ptr<Memory> memory);
+
+  // Defined in sharing.cpp; see export_memory and synchronize_shared.
+  SharedMemory share(const std::optional<Device>& device);
+  void synchronize_shared();
 
   /// Frees a device's copy, first saving it if it is the only current one. False if it is in use.
   bool evict_if_idle(DeviceState& device);
@@ -86,6 +95,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void make_only_current(const Copy* copy);
   void refuse_conflict(Access access) const;
   void release(Copy& copy);
+  void return_to_shared_copy();
+  void end_share() noexcept;
 
   const std::size_t bytes_;
   const std::byte* const borrowed_ = nullptr;
@@ -104,6 +115,12 @@ class Storage : public std::enable_shared_from_this<Storage> {
   int writers_ = 0;
   std::list<Copy> copies_;
   std::any summary_;
+
+  // Between calls, a copy that another library shares is the only current one.
+  std::atomic<std::byte*> shared_address_{nullptr};
+  const DeviceState* shared_on_ = nullptr;  // null for the host
+  int shares_ = 0;
+  std::shared_ptr<void> owner_;  // of imported memory
 };
 
 }  // namespace polykern::core

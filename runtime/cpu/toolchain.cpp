@@ -16,7 +16,7 @@ namespace {
 [[noreturn]] void refuse_toolchain(std::string_view why) {
   throw UnsupportedError(fmt::format(
       "kernels on openmp and serial need a C++ compiler, and {}: install g++ (sudo apt install g++) "
-      "or clang, or name one in CXX",
+      "or clang, name one in CXX, or use an OpenCL or CUDA device",
       why));
 }
 

@@ -22,7 +22,7 @@ class Entry : public core::Entry {
 };
 
 /// One CUDA device. Defined in memory.cpp, compiler.cpp and queue.cpp.
-class Driver final : public core::Driver {
+class Driver final : public core::Driver, public core::AddressSpace {
  public:
   Driver(CUdevice device, DeviceInfo info);
 
@@ -52,6 +52,11 @@ class Driver final : public core::Driver {
   void finish() override;
   void with_native_queue(const std::function<void(void*)>& use) override;
   void launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) override;
+
+  core::AddressSpace* address_space() override { return this; }
+  std::unique_ptr<core::Memory> memory_at(std::byte* address) override;
+  void join(void* stream) override;
+  void finish_all() override;
 
  private:
   StreamHandle make_stream() const;

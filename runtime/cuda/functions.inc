@@ -1,6 +1,7 @@
 // Every function of the CUDA driver that the runtime calls. cuda.h turns some names into their _v2.
 POLYKERN_CU(cuCtxPopCurrent)
 POLYKERN_CU(cuCtxPushCurrent)
+POLYKERN_CU(cuCtxSynchronize)
 POLYKERN_CU(cuDeviceGet)
 POLYKERN_CU(cuDeviceGetAttribute)
 POLYKERN_CU(cuDeviceGetCount)
@@ -36,3 +37,4 @@ POLYKERN_CU(cuModuleUnload)
 POLYKERN_CU(cuStreamCreate)
 POLYKERN_CU(cuStreamDestroy)
 POLYKERN_CU(cuStreamSynchronize)
+POLYKERN_CU(cuStreamWaitEvent)

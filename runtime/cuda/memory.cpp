@@ -5,7 +5,7 @@ namespace {
 
 class Buffer final : public core::Memory {
  public:
-  /// With no `owner` it is part of another buffer.
+  /// With no `owner` it is part of another buffer, or another library's.
   Buffer(CUdeviceptr address, std::shared_ptr<const Context> owner)
       : address_(address), owner_(std::move(owner)) {}
   ~Buffer() override {
@@ -37,6 +37,10 @@ std::unique_ptr<core::Memory> Driver::allocate(std::size_t bytes) {
 
 std::unique_ptr<core::Memory> Driver::slice(core::Memory& whole, std::size_t offset, std::size_t /*bytes*/) {
   return std::make_unique<Buffer>(address_of(whole) + offset, nullptr);
+}
+
+std::unique_ptr<core::Memory> Driver::memory_at(std::byte* address) {
+  return std::make_unique<Buffer>(reinterpret_cast<CUdeviceptr>(address), nullptr);
 }
 
 std::unique_ptr<core::PinnedMemory> Driver::allocate_pinned(std::size_t bytes) {

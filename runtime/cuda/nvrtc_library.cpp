@@ -94,7 +94,8 @@ Toolchain toolchain_for(const Card& card) {
   if (fallback) return *fallback;
   if (oldest == INT_MAX) {
     throw UnsupportedError(
-        fmt::format("CUDA kernels need NVRTC ({}): install NVIDIA's toolkit, or use the card through OpenCL",
+        fmt::format("CUDA kernels need NVRTC ({}): install NVIDIA's toolkit or its nvidia-cuda-nvrtc wheel, "
+                    "or use the card through OpenCL",
                     nvrtc_error()));
   }
   throw UnsupportedError(fmt::format(

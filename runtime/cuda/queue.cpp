@@ -216,6 +216,17 @@ void Driver::with_native_queue(const std::function<void(void*)>& use) {
   use(compute_.get());
 }
 
+void Driver::join(void* stream) {
+  const auto order = [&](CUstream first, CUstream then) {
+    context_->call("cuStreamWaitEvent", &Api::cuStreamWaitEvent, then,
+                   events_->record(first, /*is_timed=*/false).get(), 0U);
+  };
+  order(static_cast<CUstream>(stream), compute_.get());
+  order(compute_.get(), static_cast<CUstream>(stream));
+}
+
+void Driver::finish_all() { context_->call("a queued command", &Api::cuCtxSynchronize); }
+
 void Driver::launch_bare(core::Entry& entry, core::Memory& argument, std::size_t count) {
   const Context::Current current(*context_);
   CUdeviceptr address = address_of(argument);

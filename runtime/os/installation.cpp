@@ -1,5 +1,7 @@
 #include "runtime/os/installation.hpp"
 
+#include <array>
+
 #include "runtime/os/files.hpp"
 
 namespace polykern::os {
@@ -8,11 +10,21 @@ Library open_opencl_loader() { return Library{"libOpenCL.so.1", "libOpenCL.so"};
 
 std::vector<std::string> nvrtc_libraries() {
   // Every release from 11.2 to 11.8 is libnvrtc.so.11.2.
-  std::vector<std::string> names{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so",
-                                 "/usr/local/cuda/lib64/libnvrtc.so"};
+  const std::array versions{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
+  std::vector<std::string> names;
+  // In a Python environment this library is in polykern/lib, and NVIDIA's wheels are in nvidia/*/lib.
+  const std::filesystem::path wheels = (own_binary().parent_path() / "../../nvidia").lexically_normal();
+  for (const char* version : versions) {
+    for (const std::filesystem::path& wheel : entries_of(wheels)) {
+      if (std::error_code ignored; std::filesystem::exists(wheel / "lib" / version, ignored))
+        names.push_back(wheel / "lib" / version);
+    }
+  }
+  names.insert(names.end(), versions.begin(), versions.end());
+  names.insert(names.end(), {"libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so"});
   // Toolkits are installed side by side, and the loader is told of only one.
   const std::vector<std::filesystem::path> folders = entries_of("/usr/local");
-  for (const char* version : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}) {
+  for (const char* version : versions) {
     for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
       if (folder->filename().string().starts_with("cuda-")) names.push_back(*folder / "lib64" / version);
     }

@@ -11,7 +11,7 @@ namespace polykern::os {
 Library open_opencl_loader();
 
 constexpr const char* kCudaDriverLibrary = "libcuda.so.1";
-/// The names and paths under which NVRTC may be installed, newest first.
+/// The names and paths under which NVRTC may be installed, in the order to try them.
 std::vector<std::string> nvrtc_libraries();
 
 /// Where OpenCL drivers are registered, unless the environment says otherwise.

@@ -6,6 +6,7 @@
 #include <map>
 #include <polykern/error.hpp>
 
+#include "runtime/source/image_use.hpp"
 #include "runtime/source/kernels.hpp"
 #include "runtime/source/pointer_use.hpp"
 #include "runtime/source/types.hpp"
@@ -146,8 +147,11 @@ class KernelFinder {
     TypeTable types = types_;
     if (is_template) bind(template_arguments(declaration, 1), types);
     for (const NodeSpan parameter : function->parameters) {
-      kernel.parameters.push_back(parse_parameter(parameter, types, language_));
-      note_use(kernel.parameters.back(), parameter, declaration.back(), tracker_);
+      Parameter& parsed = kernel.parameters.emplace_back(parse_parameter(parameter, types, language_));
+      note_use(parsed, parameter, declaration.back(), tracker_);
+      if (parsed.kind != ParameterKind::image) continue;
+      if (!images_) images_.emplace(file_);
+      parsed.image.normalized = images_->reads_as_floats(kernel.name, kernel.parameters.size() - 1);
     }
     if (language_ == Language::opencl) kernel.local_bytes = local_bytes_in(declaration.back(), types);
     kernels_.push_back(std::move(kernel));
@@ -185,6 +189,7 @@ class KernelFinder {
   Language language_;
   TypeTable types_;
   PointerTracker tracker_;
+  std::optional<ImageTracker> images_;
   std::vector<NodeSpan> arguments_;
   std::map<std::string, std::optional<std::array<std::size_t, 3>>> group_sizes_;
   std::vector<KernelSignature> kernels_;

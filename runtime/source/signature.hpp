@@ -35,7 +35,7 @@ struct Parameter {
   int lanes = 1;
   std::size_t bytes = 0;        // of the value, or of one pointed-to item with all its lanes; 0 when unknown
   std::vector<Field> fields{};  // of a struct, where they are known
-  ImageFormat image{};          // of an image: the axes, the kind and, for a depth image, the order
+  ImageFormat image{};          // of an image; see KernelDeclaration
   // What the kernel's code does through a pointer, whatever its declaration allows.
   bool may_read = true;
   bool may_write = true;

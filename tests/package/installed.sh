@@ -32,9 +32,12 @@ read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags -
 c++ -std=c++20 user/program_1.cpp "${flags[@]}" -o by-pkg-config
 [[ $(LD_LIBRARY_PATH=${library%/*} ./by-pkg-config) == 54 ]] || fail "the program built by pkg-config is wrong"
 
+cc -std=c99 "$source/tests/bindings/c/interface_test.c" -Iprefix/include -L"${library%/*}" -lpolykern-c -lm -o from-c
+LD_LIBRARY_PATH=${library%/*} ./from-c || fail "the installed C interface does not work"
+
 if grep -rlIF -e "$source" -e "$1" prefix; then fail "those files name the source or build folder"; fi
 if find prefix -name '*sharp*' | grep .; then fail "the GPL peer was installed"; fi
-if grep -rhE '^#include' prefix/include | grep -vE '<(polykern/[a-z_]+\.hpp|[a-z_]+)>'; then
+if grep -rhE '^#include' prefix/include | grep -vE '<(polykern/[a-z_]+\.hpp|[a-z_]+|std(def|int)\.h)>'; then
   fail "the public headers need more than the standard library"
 fi
 nm -DC --defined-only "$library" | cut -d' ' -f3- | sed -E 's/^(typeinfo( name)?|vtable) for //' >exports

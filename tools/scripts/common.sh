@@ -5,8 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libhwy-dev
   libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libpng-dev libxxhash-dev)
 # The peers and MPI are optional in a build, but the tests cover them.
-TEST_PACKAGES=(doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
-  clang-15 rocm-device-libs dpkg-dev file jq gdb gcc-12-offload-nvptx)
+TEST_PACKAGES=(ccache doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
+  clang-15 rocm-device-libs dpkg-dev file jq gdb gcc-12-offload-nvptx default-jdk-headless libjna-java)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -24,6 +24,14 @@ install_packages() {
   echo "Installing ${missing[*]}"
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# An environment with what builds, tests and lints the Python package.
+PYTHON_TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/polykern-python
+install_python_tools() {
+  install_packages python3-dev python3-venv
+  [[ -x $PYTHON_TOOLS/bin/pip ]] || python3 -m venv "$PYTHON_TOOLS"
+  "$PYTHON_TOOLS/bin/pip" install --quiet --disable-pip-version-check --requirement tests/python/requirements.txt
 }
 
 # Configures a build folder with the given options, keeping the generator of one that exists.

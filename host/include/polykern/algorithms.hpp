@@ -59,6 +59,12 @@ struct ScatterOptions {
 POLYKERN_API void scatter(const Device& device, const Expression& target, const Expression& indices,
                           const Expression& values, const ScatterOptions& options = {});
 
+/// As x[i, j, ...] = values in Python: writes the elements of a view that `gather` would read. The last value
+/// for an element stays.
+POLYKERN_API void assign_at(const Device& device, const Expression& target,
+                            const std::vector<Expression>& indices, const Expression& values,
+                            const CallOptions& options = {});
+
 /// As x[mask] in Python: the mask has the shape of x's leading axes, which become one.
 POLYKERN_API AnyArray select(const Device& device, const Expression& x, const Expression& mask,
                              const CallOptions& options = {});

@@ -106,6 +106,8 @@ class POLYKERN_API Expression {
   std::size_t size() const;
   /// Where its elements lie, if it is only a view of an array.
   std::optional<View> view() const;
+  /// Calls `visit`, at least once, with each array that it reads. That is all of the array, with no shape.
+  void for_each_array(const std::function<void(const AnyArray&)>& visit) const;
 
   /// With its last two axes swapped.
   Expression t() const;

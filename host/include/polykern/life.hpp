@@ -5,6 +5,7 @@
 #include <optional>
 #include <polykern/call.hpp>
 #include <polykern/device.hpp>
+#include <polykern/expression.hpp>
 #include <string>
 
 namespace polykern {
@@ -39,6 +40,11 @@ class POLYKERN_API LifeBoard {
   std::size_t width_;
   Array<std::uint32_t> words_;
 };
+
+/// The board of a matrix, whose cells are alive where it is not zero.
+POLYKERN_API LifeBoard life_board(const Device& device, const Expression& cells);
+/// A board as booleans, in shape (height, width).
+POLYKERN_API Expression life_cells(const LifeBoard& board);
 
 struct LifeOptions {
   LifeRule rule{};

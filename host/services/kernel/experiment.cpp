@@ -43,16 +43,10 @@ std::vector<std::string> twin_arguments(const KernelJob& job, const source::Defi
   return texts;
 }
 
-std::vector<ImageFormat> image_formats(const KernelFile& file, const source::KernelSignature& kernel,
+std::vector<ImageFormat> image_formats(const source::KernelSignature& kernel,
                                        const std::map<std::string, std::string>& words) {
   std::vector<ImageFormat> formats;
-  source::Nodes nodes;
-  for (const source::Parameter& parameter : kernel.parameters) {
-    ImageFormat& format = formats.emplace_back(parameter.image);
-    if (parameter.kind != source::ParameterKind::image) continue;
-    if (nodes.empty()) nodes = source::group_brackets(file.text.tokens());
-    format.normalized = reads_as_floats(nodes, kernel.name, formats.size() - 1);
-  }
+  for (const source::Parameter& parameter : kernel.parameters) formats.push_back(parameter.image);
   for (const auto& [name, text] : words) {
     const std::size_t index = index_of(kernel, name);
     if (kernel.parameters[index].kind != source::ParameterKind::image)
@@ -91,8 +85,7 @@ Experiment::Experiment(Device device, const KernelJob& job, bool twin,
   if (!job.offset.empty()) range_.offset = parse_named("offset", job.offset, names, parse_offset);
   if (file.text.request().options.language == Language::cuda)
     range_.shared_bytes = parse_named("cuda_shared", job.cuda_shared, names, parse_size);
-  const std::vector<ImageFormat> formats =
-      image_formats(file, signature, twin ? decltype(job.image)() : job.image);
+  const std::vector<ImageFormat> formats = image_formats(signature, twin ? decltype(job.image)() : job.image);
   slots_ = bind_arguments(signature, twin ? twin_arguments(job, names, range_.shared_bytes) : job.arguments,
                           {names, job.seed, on_notice, formats});
 

@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <polykern/error.hpp>
-#include <set>
 
 #include "host/services/kernel/argument_words.hpp"
 #include "runtime/core/image_layout.hpp"
 #include "runtime/core/text.hpp"
-#include "runtime/source/kernels.hpp"
 
 namespace polykern::services {
 namespace {
@@ -37,63 +34,6 @@ AnyArray with_same_bytes(const AnyArray& array, DType type, Shape shape) {
   AnyArray result(type, std::move(shape));
   std::ranges::copy(array.read_bytes(), result.write_bytes().begin());
   return result;
-}
-
-// Follows an image through the calls that it is passed to.
-class ImageTracker {
- public:
-  explicit ImageTracker(source::NodeSpan file) {
-    for (const source::NodeSpan declaration : source::split_statements(file)) {
-      const std::optional<source::Function> function = source::as_function(declaration, Language::opencl);
-      if (function && function->has_body)
-        functions_.emplace(function->name->text, std::pair(function->parameters, &declaration.back()));
-    }
-  }
-
-  // Nothing if the function neither reads nor writes its parameter.
-  std::optional<bool> takes_floats(const std::string& function, std::size_t parameter, int depth = 0) {
-    constexpr int kDeepestCall = 32;
-    for (const std::string_view verb : {"read_image", "write_image"}) {
-      const std::string suffix = function.starts_with(verb) ? function.substr(verb.size()) : "";
-      if (suffix == "f" || suffix == "h") return true;
-      if (suffix == "i" || suffix == "ui") return false;
-    }
-    const auto found = functions_.find(function);
-    if (found == functions_.end() || depth > kDeepestCall || !seen_.emplace(function, parameter).second)
-      return std::nullopt;
-    const auto& [parameters, body] = found->second;
-    if (parameter >= parameters.size() || parameters[parameter].empty()) return std::nullopt;
-    return first_use(body->children, parameters[parameter].back().text, depth);
-  }
-
- private:
-  static bool is_just(source::NodeSpan nodes, const std::string& name) {
-    return nodes.size() == 1 && (nodes[0] == name || (nodes[0] == "(" && is_just(nodes[0].children, name)));
-  }
-
-  std::optional<bool> first_use(source::NodeSpan nodes, const std::string& image, int depth) {
-    std::optional<bool> use;
-    for (std::size_t at = 0; at < nodes.size() && !use; ++at) {
-      if (at != 0 && nodes[at] == "(" && nodes[at - 1].is_identifier()) {
-        const std::vector<source::NodeSpan> arguments = source::split_list(nodes[at].children);
-        for (std::size_t index = 0; index < arguments.size() && !use; ++index) {
-          if (is_just(arguments[index], image)) use = takes_floats(nodes[at - 1].text, index, depth + 1);
-        }
-      }
-      if (!use) use = first_use(nodes[at].children, image, depth);
-    }
-    return use;
-  }
-
-  std::map<std::string, std::pair<std::vector<source::NodeSpan>, const source::Node*>> functions_;
-  std::set<std::pair<std::string, std::size_t>> seen_;
-};
-
-bool has_integer_access(source::NodeSpan nodes) {
-  return std::ranges::any_of(nodes, [](const source::Node& node) {
-    return node.is_any({"read_imagei", "read_imageui", "write_imagei", "write_imageui"}) ||
-           has_integer_access(node.children);
-  });
 }
 
 }  // namespace
@@ -139,11 +79,6 @@ AnyArray unpacked_pixels(const AnyArray& pixels) {
   Shape shape = pixels.shape();
   shape.push_back(4);
   return with_same_bytes(pixels, DType::u8, shape);
-}
-
-bool reads_as_floats(source::NodeSpan file, const std::string& kernel, std::size_t parameter) {
-  const std::optional<bool> use = ImageTracker(file).takes_floats(kernel, parameter);
-  return use ? *use : !has_integer_access(file);
 }
 
 }  // namespace polykern::services

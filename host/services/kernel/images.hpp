@@ -2,8 +2,6 @@
 
 #include <polykern/argument.hpp>
 
-#include "runtime/source/syntax.hpp"
-
 // Arguments that are images or pictures.
 namespace polykern::services {
 
@@ -18,9 +16,5 @@ AnyArray as_picture(const AnyArray& array, const ImageFormat& format);
 /// u8 of shape (..., 4) as a 32-bit integer for each pixel, with the same bytes, and back.
 AnyArray packed_pixels(const AnyArray& channels, DType type);
 AnyArray unpacked_pixels(const AnyArray& pixels);
-
-/// Whether the kernel takes that image's elements as floats. The first read_image or write_image call on it
-/// decides, in the kernel or in a function that it is passed to.
-bool reads_as_floats(source::NodeSpan file, const std::string& kernel, std::size_t parameter);
 
 }  // namespace polykern::services

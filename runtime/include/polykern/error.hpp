@@ -17,6 +17,24 @@ class POLYKERN_API InputError : public Error {
   using Error::Error;
 };
 
+/// An array or an argument has a type that cannot be used there.
+class POLYKERN_API TypeError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// An index or an axis is out of range, or does not suit the array's shape.
+class POLYKERN_API IndexError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// A number does not fit the type that it must take.
+class POLYKERN_API OverflowError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// The device is missing, or cannot do what was asked.
 class POLYKERN_API UnsupportedError : public Error {
  public:

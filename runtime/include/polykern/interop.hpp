@@ -27,4 +27,25 @@ struct NativeHandles {
 POLYKERN_API Event with_native(const Device& device, const std::vector<Argument>& arrays,
                                const std::function<void(const NativeHandles&)>& enqueue);
 
+/// Memory that polykern and another array library both read and write, as through DLPack.
+struct SharedMemory {
+  std::optional<Device> device{};  ///< A CUDA device, or none for the host.
+  std::byte* address = nullptr;
+  std::size_t bytes = 0;
+  bool writable = true;
+  std::shared_ptr<void> owner{};  ///< The memory lasts as long as this does.
+};
+
+/// A vector over another library's memory, which starts at a multiple of the device's `alignment_bytes`. The
+/// owner is released once the array's last handle is gone, and its kernels have ended.
+POLYKERN_API AnyArray import_memory(const SharedMemory& memory, DType type);
+/// Moves an array to the host or a CUDA device, and pins it there until the result's owner is released.
+POLYKERN_API SharedMemory export_memory(const AnyArray& array, const std::optional<Device>& device = {});
+/// Call it before and after work on an imported or exported array, so that each library sees what the other
+/// wrote. On the host it waits; on CUDA it joins the default stream. For any other array it does nothing.
+POLYKERN_API void synchronize_shared(const AnyArray& array);
+/// Whatever is queued next on a CUDA device, or on this CUstream of its primary context, follows all that is
+/// queued on both. The host does not wait.
+POLYKERN_API void join_stream(const Device& device, void* stream);
+
 }  // namespace polykern

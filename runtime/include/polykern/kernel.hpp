@@ -92,10 +92,12 @@ struct KernelDeclaration {
     std::string name;
     std::string type;  ///< As written, after macros: "__global const real*".
     Kind kind = Kind::value;
-    Access access = Access::in;    ///< What an image is declared for, or what the code may do to a buffer.
-    std::size_t bytes = 0;         ///< Of the value, or of what the pointer points to; 0 if it is not known.
-    ImageFormat image{};           ///< The axes, the kind and, for a depth image, the order.
-    bool points_to_const = false;  ///< Even through a typedef, or by being `constant`.
+    Access access = Access::in;  ///< What an image is declared for, or what the code may do to a buffer.
+    std::size_t bytes = 0;       ///< Of the value, or of what the pointer points to; 0 if it is not known.
+    ImageFormat image{};  ///< The axes, the kind, a depth image's order, and whether it is read as floats.
+    bool points_to_const = false;   ///< Even through a typedef, or by being `constant`.
+    DType element = DType::opaque;  ///< Of the value, or of what the pointer points to: f32 for a float4.
+    std::size_t lanes = 1;
   };
 
   std::vector<Parameter> parameters;

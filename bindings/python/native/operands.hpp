@@ -1,0 +1,76 @@
+#pragma once
+
+#include <polykern/interop.hpp>
+
+#include "array.hpp"
+#include "threads.hpp"
+
+namespace polykern::python {
+
+/// Runs work without the GIL, in step with any other library that shares the memory of these operands.
+template <class Work>
+void with_shared_memory(std::span<const Expression> operands, const Work& work) {
+  const auto synchronize = [&] {
+    for (const Expression& operand : operands) operand.for_each_array(synchronize_shared);
+  };
+  const WithoutGil released;
+  synchronize();
+  work();
+  synchronize();
+}
+
+/// The view as a dense array, if it is one whose first byte has this alignment.
+std::optional<AnyArray> dense_array_of(const Expression& view, std::size_t alignment = 1);
+std::size_t alignment_for(std::span<const Device> devices);
+/// A view as a dense array that every member's kernels can take: itself, or else a copy.
+AnyArray dense_for(const Team& team, const Expression& view);
+
+/// The operands of one call from Python, and the device that it runs on.
+class Operands {
+ public:
+  /// On the device of its arrays, which must agree, or else the default one.
+  Operands() { expressions_.reserve(4); }
+  enum class Arrays { must_be_there, may_be_anywhere };
+  explicit Operands(nb::handle device, Arrays arrays = Arrays::must_be_there);
+
+  /// An Array, a number, or anything else that `asarray` takes. The second throws TypeError for the rest.
+  std::optional<Expression> try_read(nb::handle object);
+  Expression read(nb::handle object);
+  std::vector<Expression> read_each(nb::handle objects);
+  std::optional<Expression> read_optional(nb::handle object);
+  /// An Array that the call needs in memory, to read or to write.
+  Expression stored(const ArrayState& array, Access access = Access::in);
+  const std::vector<Expression>& all() const { return expressions_; }
+
+  const DeviceObject& device();
+  /// Calls `work(device)` without the GIL.
+  template <class Work>
+  void run(const Work& work) {
+    const Device& on = *device();
+    with_shared_memory(expressions_, [&] { work(on); });
+  }
+  /// The same, for work that returns an AnyArray, or a vector of them.
+  template <class Work>
+  nb::object result_of(const Work& work) {
+    std::optional<decltype(work(*device()))> result;
+    run([&](const Device& on) { result = work(on); });
+    return to_python(*result);
+  }
+
+  nb::object evaluated(const Expression& result, const CallOptions& options = {});
+  /// As `evaluated`, but within `fuse` it is deferred.
+  nb::object fusible(const Expression& result);
+
+ private:
+  void note_device_of(const ArrayState& array);
+  nb::object to_python(const AnyArray& array);
+  nb::object to_python(const std::vector<AnyArray>& arrays);
+
+  std::vector<Expression> expressions_;
+  std::optional<DeviceObject> device_;
+  Arrays arrays_ = Arrays::must_be_there;
+  bool has_huge_integer_ = false;
+  bool has_integer_array_ = false;
+};
+
+}  // namespace polykern::python

@@ -1,0 +1,70 @@
+"""An installed package, with no compiler on the path and no OpenCL loader.
+
+With --bundled it is the repaired wheel, which must bring its own libraries, beside NVIDIA's NVRTC 11.8 wheel.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+os.environ["POLYKERN_OPENCL_LIBRARY"] = os.environ["POLYKERN_CUDA_LIBRARY"] = "/no/such/library.so"
+
+import numpy as np  # noqa: E402
+
+import polykern as pk  # noqa: E402
+
+package = Path(pk.__file__).parent
+assert (
+    package.is_relative_to(sys.prefix)
+    and (package / "py.typed").exists()
+    and (package / "_core.pyi").exists()
+)
+assert pk.device().id == "openmp"
+
+values = np.random.default_rng(1).random((50, 50))
+x = pk.asarray(values)
+np.testing.assert_allclose(pk.fuse(lambda u: pk.exp(-u.T) @ u)(x), np.exp(-values.T) @ values)
+assert int(pk.max(pk.fractal(width=8, height=8, iterations=9))) == 9
+assert pk.life(np.ones((2, 2)), 5, edges="dead").tolist() == [[True] * 2] * 2
+assert pk.knn(x, x, 1).indices[:, 0].tolist() == list(range(50))
+assert pk.sht(3).analysis(pk.ones(pk.sht(3).grid_shape)).shape == (1, 10)
+assert [tried.works for tried in pk.doctor("openmp").devices] == [True]
+
+SOURCE = "kernel void one(global int* x) { *x = 1; }"
+try:
+    pk.device().build(SOURCE)
+except pk.UnsupportedError as error:
+    assert all(word in str(error) for word in ("C++ compiler", "OpenCL", "CUDA")), error
+else:
+    raise AssertionError("a kernel was built with no compiler")
+
+assert subprocess.check_output(["polykern", "--version"], text=True).split()[-1] == pk.__version__
+subprocess.check_call(["polykern", "fractal", "--size", "16x16", "-o", "picture.png", "--quiet"])
+
+if "--bundled" in sys.argv:
+    on_every_system = (
+        "ld-linux",
+        "libc.",
+        "libm.",
+        "libdl.",
+        "librt.",
+        "libpthread.",
+        "libstdc++.",
+        "libgcc_s.",
+        "libz.",
+    )
+    for binary in [*package.glob("*.so"), package / "bin/polykern", package / "lib/polykern/polykern-worker"]:
+        for line in subprocess.check_output(["/usr/bin/ldd", binary], text=True).splitlines():
+            name, arrow, place = line.strip().partition(" => ")
+            assert not arrow or name.startswith(on_every_system) or place.startswith(sys.prefix), line
+
+    Path("one.cl").write_text(SOURCE)
+    built = subprocess.run(
+        ["polykern", "build", "one.cl", "--for", "sm_80", "--json"], capture_output=True, text=True
+    )
+    if "built without CUDA" in built.stderr:
+        print("skipped NVRTC: built without CUDA")
+    else:
+        assert json.loads(built.stdout)["compiler"] == "NVRTC 11.8", built
