@@ -5,7 +5,7 @@
 #include <array>
 #include <polykern/error.hpp>
 
-#include "runtime/os/pages.hpp"
+#include "runtime/core/spare_pages.hpp"
 
 namespace polykern::core {
 
@@ -29,6 +29,7 @@ void require_same_bytes(std::size_t to, std::size_t from) {
 void require_host_memory(std::size_t bytes, std::string_view what) {
   if (bytes < 64 * kMiB) return;  // too small to be worth querying the system
   if (const std::uint64_t available = os::available_memory(); bytes > available) {
+    if (free_spare_pages()) return require_host_memory(bytes, what);
     throw OutOfMemoryError(fmt::format("{} needs {} of memory, and this machine has {} available", what,
                                        describe_bytes(bytes), describe_bytes(available)));
   }

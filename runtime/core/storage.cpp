@@ -8,6 +8,7 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/spare_pages.hpp"
 
 namespace polykern::core {
 namespace {
@@ -37,13 +38,15 @@ Storage::~Storage() {
   } catch (const Error& error) {
     log(LogLevel::warning, "results did not reach borrowed memory: {}", error.what());
   }
+  bool is_idle = true;
   for (Copy& copy : copies_) {
     try {
       release(copy);
     } catch (const Error&) {
-      // The device is lost, and its memory with it.
+      is_idle = false;  // the device is lost, and its memory with it
     }
   }
+  if (is_idle && !starts_as_zeros_ && pages_.data() != nullptr) keep_spare_pages(std::move(pages_), bytes_);
 }
 
 HostView<std::byte> Storage::view(Access access) {
@@ -205,8 +208,11 @@ Storage::Copy& Storage::ensure_copy(DeviceState& device) {
 
 void Storage::ensure_host_memory() {
   if (host_ != nullptr) return;
-  require_host_memory(bytes_, "an array");
-  pages_ = os::Pages(bytes_);
+  if (!starts_as_zeros_) pages_ = take_spare_pages(bytes_);
+  if (pages_.data() == nullptr) {
+    require_host_memory(bytes_, "an array");
+    pages_ = os::Pages(bytes_);
+  }
   host_ = pages_.data();
   host_current_ = blank_;
 }

@@ -68,7 +68,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// Scratch space that the host seldom reads: it comes from the device's pool, even with unified memory.
   void mark_scratch() { scratch_ = true; }
-  /// While it is blank, a device's copy may hold anything.
+  /// While it is blank, any copy may hold anything.
   void mark_uninitialized() { starts_as_zeros_ = false; }
   /// A small result that one kernel writes and only the host reads: it goes straight to host memory, where
   /// the device can write there. That saves a download, which costs as much as a short kernel.

@@ -19,8 +19,6 @@ namespace polykern::os {
 namespace {
 
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
-// Below this the heap is quicker than a system call and its page faults.
-constexpr std::size_t kSmallestMapping = std::size_t{256} << 10;
 
 }  // namespace
 

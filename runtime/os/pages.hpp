@@ -7,6 +7,8 @@
 namespace polykern::os {
 
 constexpr std::size_t kPageBytes = 4096;
+/// Below this the heap is quicker than a system call and its page faults.
+constexpr std::size_t kSmallestMapping = std::size_t{256} << 10;
 
 /// Page-aligned memory that starts as zeros.
 class Pages {

@@ -32,8 +32,9 @@ read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags -
 c++ -std=c++20 user/program_1.cpp "${flags[@]}" -o by-pkg-config
 [[ $(LD_LIBRARY_PATH=${library%/*} ./by-pkg-config) == 54 ]] || fail "the program built by pkg-config is wrong"
 
-cc -std=c99 "$source/tests/bindings/c/interface_test.c" -Iprefix/include -L"${library%/*}" -lpolykern-c -lm -o from-c
-LD_LIBRARY_PATH=${library%/*} ./from-c || fail "the installed C interface does not work"
+sed -n '/^```c$/,/^```$/{/^```/!p}' "$source/docs/c.md" >from_c.c
+cc -std=c99 from_c.c -Iprefix/include -L"${library%/*}" -lpolykern-c -o from-c
+[[ $(LD_LIBRARY_PATH=${library%/*} ./from-c) == 22 ]] || fail "the manual's C program is wrong"
 
 if grep -rlIF -e "$source" -e "$1" prefix; then fail "those files name the source or build folder"; fi
 if find prefix -name '*sharp*' | grep .; then fail "the GPL peer was installed"; fi

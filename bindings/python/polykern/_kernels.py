@@ -244,10 +244,19 @@ class Kernel:
         `divided`.
         """
         sizes = global_size, local_size, offset
-        if (shared := self._shared) is None:
+        if self._shared is None:
             return self._native.launch(self._members[0], arguments, self._convert, sizes, shared_bytes, timed)
         if timed:
             raise InputError("a team's launch has no one device to time it")
+        return self._launch_on_team(self._shared, arguments, sizes, divided)
+
+    def _launch_on_team(
+        self,
+        shared: _core.SharedKernel,
+        arguments: tuple[Any, ...],
+        sizes: tuple[Any, Any, Any],
+        divided: Sequence[str],
+    ) -> Event:
         parameters = self.parameters or ()
         parts = {
             choice(name, [parameter.name for parameter in parameters], "a divided parameter")

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <polykern/interop.hpp>
 #include <polykern/polykern.hpp>
 #include <thread>
 
@@ -162,6 +163,41 @@ TEST_CASE("sixteen threads share a device, a kernel and an input") {
       CHECK(right.load() == 16 * rounds);
     }
   }
+}
+
+TEST_CASE("imported and exported host memory is current after synchronize_shared") {
+  for (const Device& device : devices()) {
+    CAPTURE(device.info().id);
+    auto values = std::make_shared<std::array<int, 4>>();
+    const std::weak_ptr<void> alive = values;
+    int* const theirs = values->data();
+    std::optional<AnyArray> imported = import_memory(
+        {{}, reinterpret_cast<std::byte*>(theirs), 4 * sizeof(int), true, std::move(values)}, DType::i32);
+    const AnyArray own(DType::i32, {4});
+    const SharedMemory exported = export_memory(own.slice(sizeof(int), DType::i32, {3}));
+    for (int step = 1; step <= 2; ++step) {
+      theirs[1] = step;
+      for (const AnyArray& array : {*imported, own}) synchronize_shared(array);
+      assign(device, own, own + *imported);
+      for (const AnyArray& array : {*imported, own}) synchronize_shared(array);
+    }
+    CHECK(*reinterpret_cast<const int*>(exported.address) == 3);
+    CHECK(overlap(own, import_memory(exported, DType::i32)));
+    CHECK(!alive.expired());
+    imported.reset();
+    CHECK(alive.expired());
+    if (device.info().backend != Backend::cuda)
+      check_refuses<UnsupportedError>([&] { export_memory(own, device); }, {"only CUDA"});
+  }
+}
+
+TEST_CASE("a freed result's host memory serves the next result, and never an array of zeros") {
+  const Shape shape{(1 << 20) + 1};
+  std::ranges::fill(AnyArray::uninitialized(DType::u8, shape).write_bytes(), std::byte{7});
+  CHECK(Array<std::uint8_t>(shape).read()[9] == 0);
+  const AnyArray next = AnyArray::uninitialized(DType::u8, shape);
+  CHECK(next.read_bytes()[9] == std::byte{7});
+  CHECK(AnyArray::uninitialized(DType::u8, shape).read_bytes().data() != next.read_bytes().data());
 }
 
 TEST_CASE("arrays refuse sizes and conversions that lose something") {
