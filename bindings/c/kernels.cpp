@@ -17,6 +17,8 @@ namespace {
 
 using Parameter = KernelDeclaration::Parameter;
 
+constexpr std::size_t kMostValueBytes = 4096;  // what CUDA allows all of a kernel's arguments
+
 template <class Make>
 pk_status set_argument(pk_kernel* kernel, std::size_t index, const Make& make) {
   return guarded([&] {
@@ -70,6 +72,12 @@ pk_status pk_kernel_set_array(pk_kernel* kernel, size_t index, pk_array* array) 
 
 pk_status pk_kernel_set_value(pk_kernel* kernel, size_t index, const void* value, size_t bytes) {
   return set_argument(kernel, index, [&](const Parameter& parameter) {
+    // Before the bytes are read, since a wrong size may reach past the caller's.
+    if (const std::size_t wanted = parameter.bytes; wanted != 0 ? bytes != wanted : bytes > kMostValueBytes) {
+      throw InputError("the parameter " + parameter.name + " needs " +
+                       (wanted != 0 ? std::to_string(wanted) : "at most " + std::to_string(kMostValueBytes)) +
+                       " bytes, not " + std::to_string(bytes));
+    }
     return Argument({static_cast<const std::byte*>(required(value, "the value")), bytes}, parameter.element);
   });
 }

@@ -81,7 +81,8 @@ def test_numpy_arrays_pass_for_ours(device):
 
 def test_writing_narrows_within_a_kind_and_refuses_the_rest(one_device):
     x = pk.zeros(2, dtype=pk.float32)
-    x[:] = np.array([0.1, 2])
+    x[:] = np.array([[0.1, 5]])
+    x[[1]] = np.array([[2.0]])
     x += pk.asarray([1.0, 1.0])
     assert_array_equal(x, np.float32([1.1, 3]), strict=True)
     counts = pk.zeros(2, dtype=pk.uint8)
@@ -114,6 +115,12 @@ def test_writing_narrows_within_a_kind_and_refuses_the_rest(one_device):
         (lambda x: x + x.to_device("serial"), ValueError, "an array is on serial"),
         (lambda x: bool(x), TypeError, "not one number"),
         (lambda x: hash(x), TypeError, "unhashable"),
+        (lambda x: x.__iadd__(None), TypeError, "not NoneType"),
+        (lambda x: pk.where(x, x, None), TypeError, "not NoneType"),
+        (lambda x: pk.full(3, None), TypeError, "not NoneType"),
+        (lambda x: pk.life(x, rule=None), TypeError, "rule must be a str"),
+        (lambda x: pk.bench(["add"]), TypeError, "name must be a str"),
+        (lambda x: pk.Device("openmp"), TypeError, r"polykern.device\('openmp'\)"),
         (lambda x: pk.Array(), TypeError, "asarray"),
         (lambda x: pk.device("no such card"), pk.Error, "no such card"),
     ],

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -59,6 +60,18 @@ def test_overlap_is_seen_through_numpy(cpu):
     x = pk.arange(100000)
     x[1:] = np.asarray(x)[:-1]
     assert_array_equal(x[1:], np.arange(99999))
+
+
+def test_threads_write_interleaved_views(cpu):
+    values = np.zeros((50, 2))
+
+    def count_up(column):
+        for _ in range(200):
+            column += 1
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(count_up, map(pk.asarray, values.T)))
+    assert np.all(values == 200)
 
 
 def test_a_workload_does_not_remember_what_numpy_has_changed(cpu):

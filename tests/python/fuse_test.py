@@ -144,7 +144,47 @@ def test_it_looks_like_its_function():
 
 def test_your_own_elementwise_function(device):
     soft_clip = pk.elementwise("float soft_clip(float x, float edge) { return edge * tanh(x / edge); }")
+    soft_clip = pickle.loads(pickle.dumps(soft_clip))
     values = np.linspace(-9, 9, 50, dtype="f4")
     assert_allclose(pk.fuse(lambda x: soft_clip(x, 4) + 9)(values), 4 * np.tanh(values / 4) + 9, rtol=1e-5)
     with pytest.raises(TypeError, match="2 parameters"):
         soft_clip(values)
+
+
+def test_after_an_exception_nothing_is_left_deferred(one_device):
+    kept = []
+
+    @pk.fuse
+    def fails(x, values):
+        kept.extend([x[pk.asarray([99])], values * 2])
+        raise KeyError
+
+    x, values = pk.ones(3), np.ones(3)
+    with pytest.raises(KeyError):
+        fails(x, values)
+    values[:] = x[:] = 50
+    assert kept[1].tolist() == [2, 2, 2]
+    with pytest.raises(IndexError, match="99"):
+        kept[0] + 1
+
+
+def test_a_numpy_argument_that_must_be_copied_is_only_read(device):
+    column = np.ones(3, [("tag", "u1"), ("value", "f8")])["value"]
+    for values in (column, np.ones(3, ">f8")):
+        assert pk.fuse(lambda x: x + 1)(values).tolist() == [2, 2, 2]
+        with pytest.raises(ValueError, match="read-only"):
+            pk.fuse(lambda x: x.__iadd__(1))(values)
+
+
+def test_a_long_loop_is_stored_as_it_goes(one_device):
+    @pk.fuse
+    def iterate(values, turns, reduces):
+        u = values * 1
+        for _ in range(turns):
+            u = u + (pk.min(u * 0 + 1) if reduces else 1)
+        first[:] = np.nan  # only a chain that had not been stored would read it again
+        return u
+
+    for turns, reduces in [(3000, False), (20, True)]:
+        first = np.zeros(2)
+        assert iterate(first, turns, reduces).tolist() == [turns] * 2

@@ -70,6 +70,8 @@ def test_numbers_are_converted_by_the_signature(program):
     assert out.tolist() == [-128, 65535, 1, 2**63 - 1, 3, 4, 6, 5]
     numbers(out, np.int64(1), pk.asarray(2), 3, 4, np.float64(5), 6, Look(7, 8), None, global_size=1)
     assert out.tolist() == [1, 2, 3, 4, 5, 12, 56, -1]
+    numbers(out, 0, 0, 0, 0, 0, 0, looks[0], looks[::-1], global_size=1)
+    assert int(out[7]) == 3
     assert [one.kind for one in numbers.parameters] == ["buffer", *["value"] * 7, "buffer"]
 
 
@@ -183,3 +185,17 @@ def test_cuda_source(cuda):
     x = pk.zeros(4, dtype=pk.int16)
     fill(x, 9, global_size=4, shared_bytes=16)
     assert x.tolist() == [9] * 4
+
+
+def test_outputs_in_one_numpy_array(device):
+    source = """kernel void both(global float* a, global float* b) {
+      a[get_global_id(0)] += 1; b[get_global_id(0) + 2] += 2; }"""
+    both = device.build(source).kernel("both")
+    values = np.zeros((4, 2), "f4")
+    both(values[:, 0], values[:, 1], global_size=2)
+    assert values.T.tolist() == [[1, 1, 0, 0], [0, 0, 2, 2]]
+    both(values, values, global_size=2)
+    assert values.ravel().tolist() == [2, 1, 3, 2, 0, 2, 0, 2]
+    for first, second in [(values, values[1:]), (column := pk.asarray(values)[:, 0], column)]:
+        with pytest.raises(ValueError, match="overlap"):
+            both(first, second, global_size=1)

@@ -76,11 +76,28 @@ def test_ctrl_c_ends_a_wait_and_other_threads_run_meanwhile(device):
     assert run(SPIN + textwrap.dedent(script), device) == ["stopped"] * 3
 
 
-def test_a_call_releases_the_gil_and_a_daemon_may_be_in_one_at_exit(device):
+def test_a_call_releases_the_gil(device):
+    # With no forced switches, the main thread runs again only when the other gives up the GIL.
     script = """
         def work():
             while True:
-                (x + 1).tolist()
+                x + 1
+        x = pk.ones(10)
+        sys.setswitchinterval(1000)
+        threading.Thread(target=work, daemon=True).start()
+        print('done')
+    """
+    assert run(script, device) == ["done"]
+
+
+@pytest.mark.parametrize(
+    "work", ["(x + 1).tolist()", "pk.fuse(lambda: time.sleep(0.001))()", "x[:1] + np.ones((99999, 9))[:, 0]"]
+)
+def test_a_daemon_may_be_at_work_at_exit(device, work):
+    script = f"""
+        def work():
+            while True:
+                {work}
                 turns.release()
         x, turns = pk.ones(100000), threading.Semaphore(0)
         for _ in range(2):
@@ -91,6 +108,22 @@ def test_a_call_releases_the_gil_and_a_daemon_may_be_in_one_at_exit(device):
         print('done')
     """
     assert run(script, device) == ["done"]
+
+
+def test_an_exit_handler_may_wait_for_a_daemon():
+    script = """
+import atexit, threading
+def finish():
+    go.set()
+    worker.join()
+atexit.register(finish)
+import polykern as pk
+go = threading.Event()
+work = lambda: go.wait() and print(pk.sum(pk.ones(3, device='openmp')))
+worker = threading.Thread(target=work, daemon=True)
+worker.start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120) == "3.0\n"
 
 
 def test_threads_share_arrays(device):

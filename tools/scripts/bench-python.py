@@ -84,16 +84,10 @@ def cupy_on_gpu(cupy: Any, inputs: list[Any]) -> Library:
     return Library("CuPy", calls, cupy.cuda.Device().synchronize, cupy.asnumpy)
 
 
-def pyopencl_on(device: pk.Device, cl: Any, inputs: list[Any]) -> Library:
+def pyopencl_on(same: Any, cl: Any, inputs: list[Any]) -> Library:
     """Its arrays have no broadcasting, strided arithmetic or sums along an axis."""
     arrays, math, tools = (
         importlib.import_module(f"pyopencl.{part}") for part in ("array", "clmath", "tools")
-    )
-    same = next(
-        one
-        for platform in cl.get_platforms()
-        for one in platform.get_devices()
-        if one.name.strip() == device.name
     )
     queue = cl.CommandQueue(cl.Context([same]))
     pool = tools.MemoryPool(tools.ImmediateAllocator(queue))
@@ -124,11 +118,15 @@ def peers_of(devices: list[pk.Device], inputs: list[Any]) -> list[Library]:
     if "cupy" in found and on_cuda:
         peers.append(cupy_on_gpu(found["cupy"], inputs))
     if "pyopencl" in found:
-        peers += [
-            pyopencl_on(device, found["pyopencl"], inputs)
-            for device in devices
-            if device.info.backend == "opencl"
+        # It brings a loader of its own, which may find other drivers than ours does.
+        cl, names = found["pyopencl"], [device.name for device in devices if device.info.backend == "opencl"]
+        same = [
+            one
+            for platform in cl.get_platforms()
+            for one in platform.get_devices()
+            if one.name.strip() in names
         ]
+        peers += [pyopencl_on(one, cl, inputs) for one in same[:1]]
     return peers
 
 

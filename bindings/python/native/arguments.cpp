@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <polykern/routine.hpp>
+
 namespace polykern::python {
 
 LaunchArguments::LaunchArguments(Operands& operands, const std::string& kernel,
@@ -12,10 +14,20 @@ LaunchArguments::LaunchArguments(Operands& operands, const std::string& kernel,
     throw TypeError(fmt::format("{} takes {} arguments, not {}", kernel, parameters->size(), given.size()));
   arguments_.reserve(given.size());
   arrays_.reserve(given.size());
+  std::vector<std::pair<nb::handle, nb::handle>> converted;
   for (const nb::handle object : given) {
     const std::size_t index = arguments_.size();
     const Parameter* const parameter = parameters == nullptr ? nullptr : &(*parameters)[index];
-    if (!try_add(object, parameter) && !try_add(convert(index, object), parameter))
+    if (try_add(object, parameter)) continue;
+    // A numpy array that is given twice must be one array on the device too.
+    const auto earlier =
+        std::ranges::find_if(converted, [&](const auto& one) { return one.first.is(object); });
+    nb::handle result = operands.keep(call_python(convert, nb::make_tuple(index, object)));
+    if (ArrayState::of(result) != nullptr && !object.is_none()) {
+      if (earlier != converted.end()) result = earlier->second;
+      converted.emplace_back(object, result);
+    }
+    if (!try_add(result, parameter))
       throw TypeError(
           fmt::format("argument {} of {} cannot be a {}", index + 1, kernel, nb::inst_name(object).c_str()));
   }
@@ -45,6 +57,7 @@ void LaunchArguments::add_array(const ArrayState& array, const Parameter* parame
   const Access access = parameter != nullptr && parameter->access == Access::in ? Access::in : Access::inout;
   ArrayArgument& added =
       arrays_.emplace_back(ArrayArgument{arguments_.size(), operands_.stored(array, access), access});
+  added.has_gaps = access != Access::in && array.has_foreign_gaps();
   arguments_.push_back(local(0));  // until `bind`
   if (parameter != nullptr && parameter->kind == Parameter::Kind::image) added.image = parameter->image;
   if (image == nullptr) return;
@@ -100,18 +113,39 @@ Argument LaunchArguments::scalar_for(const Number& number, const Parameter& para
 std::span<const Argument> LaunchArguments::bind(std::span<const Device> devices) {
   const std::size_t alignment = alignment_for(devices);
   for (ArrayArgument& array : arrays_) {
-    std::optional<AnyArray> dense = dense_array_of(array.view, alignment);
+    std::optional<AnyArray> dense = array.has_gaps ? std::nullopt : dense_array_of(array.view, alignment);
     array.is_copied = !dense;
     Argument argument(dense ? std::move(*dense) : evaluate(devices.front(), array.view), array.access);
     arguments_[array.index] = array.image ? image(std::move(argument), *array.image) : std::move(argument);
+    for (const ArrayArgument& earlier : std::span(arrays_.data(), &array)) {
+      if (!would_clash(earlier, array)) continue;
+      throw InputError(
+          fmt::format("{} may write arguments {} and {}, which overlap: pass one dense array for both",
+                      kernel_, earlier.index + 1, array.index + 1));
+    }
   }
   return arguments_;
 }
 
+// Two outputs in one memory see each other's writes only if the kernel gets one buffer for both.
+bool LaunchArguments::would_clash(const ArrayArgument& first, const ArrayArgument& second) {
+  if (first.access == Access::in || second.access == Access::in || !may_share_memory(first.view, second.view))
+    return false;
+  const View one = first.view.view().value();
+  const View other = second.view.view().value();
+  if (same_array(one.array, other.array)) {
+    if (!first.is_copied && !second.is_copied) return false;
+    if (one.offset == other.offset) return first.view.size() != 0 && second.view.size() != 0;
+  }
+  const std::optional<AnyArray> dense = dense_array_of(first.view);
+  const std::optional<AnyArray> other_dense = dense_array_of(second.view);
+  return dense && other_dense && overlap(*dense, *other_dense);
+}
+
 void LaunchArguments::write_back(const Device& device) const {
   for (const ArrayArgument& array : arrays_) {
-    if (array.is_copied && array.access != Access::in)
-      assign(device, array.view, arguments_[array.index].array());
+    if (!array.is_copied || array.access == Access::in) continue;
+    assign(array.has_gaps ? host_device() : device, array.view, arguments_[array.index].array());
   }
 }
 

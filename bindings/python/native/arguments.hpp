@@ -33,11 +33,13 @@ class LaunchArguments {
     Expression view;
     Access access;
     std::optional<ImageFormat> image{};
+    bool has_gaps = false;
     bool is_copied = false;
   };
 
   bool try_add(nb::handle object, const Parameter* parameter);
   void add_array(const ArrayState& array, const Parameter* parameter, const ImageArgument* image);
+  static bool would_clash(const ArrayArgument& first, const ArrayArgument& second);
   Argument scalar_for(const Number& number, const Parameter& parameter) const;
 
   Operands& operands_;

@@ -1,52 +1,23 @@
 #include "array.hpp"
 
-#include <polykern/routine.hpp>
-
-#include "operands.hpp"
+#include "threads.hpp"
 
 namespace polykern::python {
-namespace {
-
-thread_local int fuse_depth = 0;
-thread_local std::vector<std::weak_ptr<Deferred>> deferred_results;
-
-bool share_memory(const Expression& first, const Expression& second) {
-  bool found = false;
-  first.for_each_array([&](const AnyArray& one) {
-    second.for_each_array([&](const AnyArray& other) { found = found || overlap(one, other); });
-  });
-  return found;
-}
-
-}  // namespace
-
-void Deferred::compute() {
-  if (!formula) return;
-  const Expression source = *formula;  // another thread may finish first
-  with_shared_memory({&source, 1}, [&] { assign(device, target, source); });
-  formula.reset();
-}
 
 ArrayState::~ArrayState() {
-  // Host memory that a queued kernel uses is freed only when that ends.
-  if (!device_ || !device_->object().is_valid() || !(*device_)->info().unified_memory) return;
+  if (!device_ || !device_->object().is_valid()) return;
+  // Memory that goes back to the host or to another library is freed only when its kernels have ended.
+  const DeviceInfo& info = (*device_)->info();
+  if (owner_ != Owner::cuda_library && !(info.unified_memory && info.capabilities().is_asynchronous)) return;
   std::shared_ptr<const void> node = stored_->node();
   stored_.reset();
-  if ((*device_)->info().capabilities().is_asynchronous) release_without_gil(std::move(node));
+  release_without_gil(std::move(node));
 }
 
 ArrayState* ArrayState::of(nb::handle object) {
-  const bool is_array =
-      PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(package.array_type.ptr()));
-  return is_array && nb::inst_ready(object) ? nb::inst_ptr<ArrayState>(object) : nullptr;
-}
-
-ArrayState ArrayState::deferring(const Expression& formula, const DeviceObject& device) {
-  const Expression target = AnyArray::uninitialized(formula.dtype(), formula.shape());
-  ArrayState array(target, device);
-  array.deferred_ = std::make_shared<Deferred>(Deferred{*device, target, formula});
-  deferred_results.push_back(array.deferred_);
-  return array;
+  auto* const type = reinterpret_cast<PyTypeObject*>(package.array_type.ptr());
+  return PyObject_TypeCheck(object.ptr(), type) && nb::inst_ready(object) ? nb::inst_ptr<ArrayState>(object)
+                                                                          : nullptr;
 }
 
 nb::object ArrayState::to_python() && {
@@ -56,8 +27,11 @@ nb::object ArrayState::to_python() && {
   return object;
 }
 
-const Expression& ArrayState::elements() const {
-  return !is_deferred() ? *stored_ : view_of_formula_ ? *view_of_formula_ : *deferred_->formula;
+const Expression& ArrayState::elements(Chain& chain) const {
+  if (deferred_) deferred_->compute_if_costly();
+  if (!is_deferred()) return *stored_;
+  chain.join(deferred_->chain());
+  return formula();
 }
 
 const Expression& ArrayState::stored() const {
@@ -65,50 +39,26 @@ const Expression& ArrayState::stored() const {
   return *stored_;
 }
 
+bool ArrayState::has_foreign_gaps() const {
+  return owner_ == Owner::host_library && size() < stored_->view().value().array.size();
+}
+
 std::optional<ArrayState> ArrayState::viewed(const std::function<Expression(const Expression&)>& view) const {
-  ArrayState result(view(*stored_), device_);
+  ArrayState result(view(*stored_), device_, owner_);
   if (!result.stored_->view()) return std::nullopt;
   if (is_deferred()) {
     result.deferred_ = deferred_;
-    result.view_of_formula_ = view(elements());
+    result.view_of_formula_ = view(formula());
   }
   return result;
 }
 
-bool ArrayState::try_redefine(const Expression& formula) {
+bool ArrayState::try_redefine(const Expression& formula, const Chain& operands) {
   if (!is_deferred() || view_of_formula_ || deferred_.use_count() != 1 || formula.shape() != shape() ||
       formula.dtype() != dtype())
     return false;
-  deferred_->formula = formula;
+  deferred_->redefine(formula, operands);
   return true;
-}
-
-bool is_fusing() { return fuse_depth != 0; }
-
-nb::object call_fused(const nb::callable& function, const nb::tuple& arguments, const nb::dict& keywords) {
-  const std::size_t first = deferred_results.size();
-  ++fuse_depth;
-  nb::object result = nb::steal(PyObject_Call(function.ptr(), arguments.ptr(), keywords.ptr()));
-  --fuse_depth;
-  // What an exception's frames hold stays deferred, and on the list.
-  if (!result.is_valid()) throw nb::python_error();
-  if (is_fusing()) return result;
-  for (std::size_t index = first; index < deferred_results.size(); ++index) {
-    if (const std::shared_ptr<Deferred> alive = deferred_results[index].lock()) alive->compute();
-  }
-  std::erase_if(deferred_results, [](const std::weak_ptr<Deferred>& listed) {
-    const std::shared_ptr<Deferred> alive = listed.lock();
-    return !alive || !alive->formula;
-  });
-  return result;
-}
-
-void compute_readers_of(const Expression& target) {
-  // By index, since dropping an array can run Python code that defers more.
-  for (std::size_t index = 0; index < deferred_results.size(); ++index) {
-    const std::shared_ptr<Deferred> alive = deferred_results[index].lock();
-    if (alive && alive->formula && share_memory(*alive->formula, target)) alive->compute();
-  }
 }
 
 }  // namespace polykern::python

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "casters.hpp"
+#include "fusion.hpp"
 
 namespace polykern::python {
 
@@ -19,57 +20,50 @@ class DeviceObject {
   const Device* device_;
 };
 
-/// A result that `fuse` has put off. Its array takes no memory until it is computed.
-struct Deferred {
-  Device device;
-  Expression target;
-  std::optional<Expression> formula;  ///< Empty once the target holds it.
-
-  void compute();
-};
+/// Whose memory an array is in.
+enum class Owner : std::uint8_t { polykern, host_library, cuda_library };
 
 /// What a Python array holds: a view of an AnyArray, and the device that works on it.
 class ArrayState {
  public:
   /// An operand over numpy's memory has no device, and goes wherever the others are.
-  ArrayState(const Expression& stored, std::optional<DeviceObject> device)
-      : stored_(stored), device_(std::move(device)) {}
+  ArrayState(const Expression& stored, std::optional<DeviceObject> device, Owner owner = Owner::polykern)
+      : stored_(stored), device_(std::move(device)), owner_(owner) {}
+  ArrayState(std::shared_ptr<Deferred> deferred, const DeviceObject& device)
+      : stored_(deferred->target()), device_(device), deferred_(std::move(deferred)) {}
   ArrayState(ArrayState&&) = default;
   ~ArrayState();
 
   /// Null if the object is not a Python Array.
   static ArrayState* of(nb::handle object);
-  /// Within `fuse`, an array that is computed only if it is needed in memory or outlives the function.
-  static ArrayState deferring(const Expression& formula, const DeviceObject& device);
   nb::object to_python() &&;
 
   const std::optional<DeviceObject>& device() const { return device_; }
   DType dtype() const { return stored_->dtype(); }
   const Shape& shape() const { return stored_->shape(); }
-  /// How to compute its elements, if they are deferred, or else where they are.
-  const Expression& elements() const;
+  std::size_t size() const { return stored_->size(); }
+  /// How to compute its elements, if they are deferred, or else where they are. It joins `chain`.
+  const Expression& elements(Chain& chain) const;
   /// Where its elements are, once it has computed them.
   const Expression& stored() const;
+  /// Whether it leaves out some of another library's host memory that lies among its elements. A device would
+  /// copy that back too, over whatever has been written there meanwhile.
+  bool has_foreign_gaps() const;
 
   /// The same view of where the elements are and of how to compute them. Nothing if strides cannot give it.
   std::optional<ArrayState> viewed(const std::function<Expression(const Expression&)>& view) const;
   /// Gives a deferred array other elements, unless a view could tell that from writing them.
-  bool try_redefine(const Expression& formula);
+  bool try_redefine(const Expression& formula, const Chain& operands);
 
  private:
-  bool is_deferred() const { return deferred_ && deferred_->formula; }
+  bool is_deferred() const { return deferred_ && deferred_->formula() != nullptr; }
+  const Expression& formula() const { return view_of_formula_ ? *view_of_formula_ : *deferred_->formula(); }
 
   std::optional<Expression> stored_;  // empty only during destruction
   std::optional<DeviceObject> device_;
+  Owner owner_ = Owner::polykern;
   std::shared_ptr<Deferred> deferred_;
   std::optional<Expression> view_of_formula_;
 };
-
-/// Whether this thread is within `fuse`.
-bool is_fusing();
-/// Calls a Python function with elementwise results deferred, and then computes those that are still alive.
-nb::object call_fused(const nb::callable& function, const nb::tuple& arguments, const nb::dict& keywords);
-/// Computes this thread's deferred results that read an array, since it is about to change.
-void compute_readers_of(const Expression& target);
 
 }  // namespace polykern::python

@@ -65,11 +65,11 @@ nb::object import_array(nb::handle source, nb::handle device) {
       device.is_none() ? std::nullopt : std::optional(DeviceObject(device));
   const int place = tensor.device_type();
   if (place == nb::device::cpu::value || place == nb::device::cuda_host::value)
-    return ArrayState(imported(tensor, writable, {}), on).to_python();
+    return ArrayState(imported(tensor, writable, {}), on, Owner::host_library).to_python();
   if (!on || (*on)->info().id != fmt::format("cuda:{}", tensor.device_id()) ||
       (place != nb::device::cuda::value && place != nb::device::cuda_managed::value))
     throw nb::buffer_error("the DLPack capsule is not on the device that __dlpack_device__ named");
-  return ArrayState(imported(tensor, writable, **on), on).to_python();
+  return ArrayState(imported(tensor, writable, **on), on, Owner::cuda_library).to_python();
 }
 
 // An object with __dlpack__, over the array's memory on the host or on the CUDA device of that number.
@@ -91,9 +91,9 @@ nb::object export_array(const ArrayState& array, std::optional<int> cuda,
   bool writable = memory.writable;
   std::vector<std::int64_t> strides = view.strides;
   for (std::size_t axis = strides.size(); axis-- > 0;) {
-    writable &= view.shape[axis] <= 1 || strides[axis] != 0 || array.elements().size() == 0;
+    writable &= view.shape[axis] <= 1 || strides[axis] != 0 || array.size() == 0;
     // The library gives these axes a stride of 0, by which consumers would not see that it is dense.
-    if (view.shape[axis] <= 1 || array.elements().size() == 0)
+    if (view.shape[axis] <= 1 || array.size() == 0)
       strides[axis] = axis + 1 == strides.size()
                           ? 1
                           : strides[axis + 1] * static_cast<std::int64_t>(view.shape[axis + 1]);
@@ -135,7 +135,7 @@ void download(const ArrayState& source, const nb::ndarray<nb::c_contig, nb::devi
 }  // namespace
 
 void bind_exchange(nb::module_& core) {
-  core.def("import_array", import_array, nb::arg(), nb::arg().none());
+  core.def("import_array", import_array);
   core.def("export_array", export_array);
   core.def("upload", upload);
   core.def("download", download);

@@ -123,21 +123,6 @@ Expression ordered(const Expression& x, int axis, bool descending) {
   return order(x, {axis, descending});
 }
 
-// As in numpy, a wider type of the same kind is narrowed. The library refuses any other change.
-Expression narrowed_for(const Expression& values, DType type) {
-  const auto kind_of = [](DType one) {
-    return one == DType::boolean ? 0 : one <= DType::u64 ? 1 : one <= DType::f64 ? 2 : 3;
-  };
-  return kind_of(values.dtype()) <= kind_of(type) ? astype(values, type) : values;
-}
-
-void write(Operands& operands, const ArrayState& array, const std::function<Expression()>& values) {
-  const Expression target = operands.stored(array, Access::inout);
-  const Expression source =
-      narrowed_for(values(), target.dtype());  // read once the target's readers have run
-  operands.run([&](const Device& device) { assign(device, target, source); });
-}
-
 void bind_array_class(nb::module_& core) {
   nb::class_<ArrayState>(core, "Array", nb::is_weak_referenceable())
       .def_prop_ro("dtype", &ArrayState::dtype, "The type of its elements.")
@@ -146,8 +131,7 @@ void bind_array_class(nb::module_& core) {
           "Its extents, slowest first.")
       .def_prop_ro(
           "ndim", [](const ArrayState& x) { return x.shape().size(); }, "The number of its axes.")
-      .def_prop_ro(
-          "size", [](const ArrayState& x) { return x.elements().size(); }, "The number of its elements.")
+      .def_prop_ro("size", &ArrayState::size, "The number of its elements.")
       .def_prop_ro(
           "device",
           [](const ArrayState& x) { return nb::borrow(x.device() ? x.device()->object() : nb::none()); },
@@ -195,22 +179,19 @@ void bind_views(nb::module_& core) {
 
 void bind_elementwise(nb::module_& core) {
   // Operators return NotImplemented for what they cannot take, so that Python asks the other operand.
-  core.def(
-      "operate",
-      [](std::string_view name, nb::handle left, nb::handle right) {
-        Operands operands;
-        if (!operands.try_read(left) || !operands.try_read(right)) return nb::borrow(Py_NotImplemented);
-        return operands.fusible(elementwise(name, operands.all()));
-      },
-      nb::arg(), nb::arg().none(), nb::arg().none());
+  core.def("operate", [](std::string_view name, nb::handle left, nb::handle right) {
+    Operands operands;
+    if (!operands.try_read(left) || !operands.try_read(right)) return nb::borrow(Py_NotImplemented);
+    return operands.fusible(elementwise(name, operands.all()));
+  });
   core.def("elementwise", [](std::string_view name, const nb::tuple& given) {
     Operands operands;
     return operands.fusible(elementwise(name, operands.read_each(given)));
   });
-  core.def("clip", [](nb::handle x, const nb::tuple& bounds) {
+  core.def("clip", [](nb::handle x, nb::handle least, nb::handle greatest) {
     Operands operands;
     return operands.fusible(
-        clip(operands.read(x), operands.read_optional(bounds[0]), operands.read_optional(bounds[1])));
+        clip(operands.read(x), operands.read_optional(least), operands.read_optional(greatest)));
   });
   def_fusible(core, "astype", astype);
   def_fusible(core, "where", where);
@@ -223,35 +204,6 @@ void bind_elementwise(nb::module_& core) {
         Operands operands;
         return operands.fusible(function.apply(operands.read_each(given)));
       });
-}
-
-void bind_writes(nb::module_& core) {
-  core.def("assign", [](const ArrayState& target, nb::handle values) {
-    Operands operands;
-    write(operands, target, [&] { return operands.read(values); });
-  });
-  core.def("update", [](std::string_view name, nb::handle target, nb::handle other) {
-    ArrayState& array = nb::cast<ArrayState&>(target);
-    Operands operands;
-    const auto updated = [&] { return elementwise(name, {operands.read(target), operands.read(other)}); };
-    if (!is_fusing() || !array.try_redefine(narrowed_for(updated(), array.dtype())))
-      write(operands, array, updated);
-  });
-  core.def("assign_where", [](nb::handle target, nb::handle mask, nb::handle values) {
-    const auto& array = nb::cast<const ArrayState&>(target);
-    Operands operands;
-    write(operands, array, [&] {
-      return where(operands.read(mask), narrowed_for(operands.read(values), array.dtype()),
-                   operands.read(target));
-    });
-  });
-  core.def("assign_at", [](const ArrayState& array, nb::handle indices, nb::handle values) {
-    Operands operands;
-    const Expression target = operands.stored(array, Access::inout);
-    const std::vector<Expression> places = operands.read_each(indices);
-    const Expression source = narrowed_for(operands.read(values), target.dtype());
-    operands.run([&](const Device& device) { assign_at(device, target, places, source); });
-  });
 }
 
 void bind_algorithms(nb::module_& core) {
@@ -270,7 +222,7 @@ void bind_algorithms(nb::module_& core) {
   def_staged(core, "cumulative_sum", scanned<cumulative_sum>);
   def_staged(core, "cumulative_prod", scanned<cumulative_prod>);
   def_staged(core, "vecdot", vecdot);
-  def_staged(core, "isin", isin);
+  def_stoppable(core, "isin", isin);
   def_staged(core, "concat", concat);
   def_staged(core, "stack", stack);
   def_staged<const Expression&, const Expression&>(core, "histogram", histogram);
@@ -304,10 +256,14 @@ void bind_data_dependent(nb::module_& core) {
   def_immediate(
       core, "select", +[](const Device& on, Operand x, Operand mask) { return select(on, x, mask); });
   def_immediate(core, "nonzero", +[](const Device& on, Operand x) { return nonzero(on, x); });
-  def_immediate(core, "unique_values", +[](const Device& on, Operand x) { return unique_values(on, x); });
+  using Stop = const std::stop_source&;
   def_immediate(
-      core, "unique_all", +[](const Device& on, Operand x) {
-        const auto [values, indices, inverse_indices, counts] = unique_all(on, x);
+      core, "unique_values", +[](const Device& on, Stop stop, Operand x) {
+        return unique_values(on, x, {.stop = stop.get_token()});
+      });
+  def_immediate(
+      core, "unique_all", +[](const Device& on, Stop stop, Operand x) {
+        const auto [values, indices, inverse_indices, counts] = unique_all(on, x, {.stop = stop.get_token()});
         return std::vector{values, indices, inverse_indices, counts};
       });
   def_immediate(
@@ -324,8 +280,8 @@ void bind_data_dependent(nb::module_& core) {
 }  // namespace
 
 void bind_arrays(nb::module_& core) {
-  for (const auto bind : {bind_array_class, bind_creation, bind_views, bind_elementwise, bind_writes,
-                          bind_algorithms, bind_data_dependent})
+  for (const auto bind :
+       {bind_array_class, bind_creation, bind_views, bind_elementwise, bind_algorithms, bind_data_dependent})
     bind(core);
 }
 

@@ -20,6 +20,7 @@ struct KernelObject {
 struct EventObject {
   Device device;
   Event event;
+  bool is_timed = false;
 };
 
 KernelObject kernel_in(const Program& program, std::string_view name) {
@@ -71,9 +72,9 @@ Range range_of(const nb::tuple& sizes) {
 }
 
 EventObject launch(const KernelObject& kernel, nb::handle device, const nb::tuple& given, nb::handle convert,
-                   const nb::tuple& sizes, std::size_t shared_bytes, bool timed) {
+                   const nb::tuple& sizes, nb::handle shared_bytes, bool timed) {
   Range range = range_of(sizes);
-  range.shared_bytes = shared_bytes;
+  range.shared_bytes = extent_of(shared_bytes, "shared_bytes");
   range.timed = timed;
   Operands operands(device);
   LaunchArguments arguments(operands, kernel.kernel.info().name, kernel.parameters(), given, convert);
@@ -82,7 +83,7 @@ EventObject launch(const KernelObject& kernel, nb::handle device, const nb::tupl
     event = kernel.kernel.launch(range, arguments.bind({&on, 1}));
     arguments.write_back(on);
   });
-  return {*operands.device(), std::move(event)};
+  return {*operands.device(), std::move(event), timed};
 }
 
 // `model` is the same kernel on the first member, whose signature converts the arguments.
@@ -172,6 +173,7 @@ void bind_kernels(nb::module_& core) {
       .def(
           "seconds",
           [](const EventObject& end) {
+            if (!end.is_timed) throw InputError("this launch was not timed: give it timed=True");
             wait_for(end.device, end.event);
             return without_gil([&] { return end.event.seconds(); });
           },

@@ -38,8 +38,8 @@ void bind_module(nb::module_& core) {
     package = {array_type.release(), as_operand.release(), default_device.release(), dtypes.release(),
                errors.release()};
   });
-  for (const auto bind :
-       {bind_threads, bind_devices, bind_arrays, bind_exchange, bind_kernels, bind_workloads, bind_services})
+  for (const auto bind : {bind_threads, bind_devices, bind_arrays, bind_writes, bind_exchange, bind_kernels,
+                          bind_workloads, bind_services})
     bind(core);
 }
 

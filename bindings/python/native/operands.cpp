@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <polykern/routine.hpp>
+
 namespace polykern::python {
 
 std::optional<Number> number_of(nb::handle object) {
@@ -17,6 +19,14 @@ std::optional<Number> number_of(nb::handle object) {
   return Number(value);
 }
 
+bool may_share_memory(const Expression& first, const Expression& second) {
+  bool found = false;
+  first.for_each_array([&](const AnyArray& one) {
+    second.for_each_array([&](const AnyArray& other) { found = found || overlap(one, other); });
+  });
+  return found;
+}
+
 std::optional<AnyArray> dense_array_of(const Expression& view, std::size_t alignment) {
   if (view.size() == 0) return AnyArray(view.dtype(), view.shape());
   std::optional<View> layout = view.view();
@@ -29,6 +39,11 @@ std::optional<AnyArray> dense_array_of(const Expression& view, std::size_t align
   const std::size_t first_byte = layout->offset * size_of(view.dtype());
   if (first_byte % alignment != 0) return std::nullopt;
   return layout->array.slice(first_byte, view.dtype(), std::move(layout->shape));
+}
+
+const Device& host_device() {
+  static const auto& serial = *new Device(Runtime().device("serial"));  // never destroyed: daemons may use it
+  return serial;
 }
 
 std::size_t alignment_for(std::span<const Device> devices) {
@@ -51,13 +66,13 @@ std::optional<Expression> Operands::try_read(nb::handle object) {
   if (const ArrayState* const array = ArrayState::of(object)) {
     note_device_of(*array);
     has_integer_array_ |= array->dtype() <= DType::u64 || array->dtype() == DType::boolean;
-    return expressions_.emplace_back(array->elements());
+    return expressions_.emplace_back(array->elements(chain_));
   }
   if (const std::optional<Number> number = number_of(object)) {
     has_huge_integer_ |= number->kind == Number::Kind::real && PyLong_Check(object.ptr());
     return expressions_.emplace_back(*number);
   }
-  const nb::object converted = package.as_operand(object);
+  const nb::handle converted = keep(call_python(package.as_operand, nb::make_tuple(object)));
   return converted.is_none() ? std::nullopt : try_read(converted);
 }
 
@@ -96,7 +111,7 @@ void Operands::note_device_of(const ArrayState& array) {
 
 const DeviceObject& Operands::device() {
   if (has_huge_integer_ && has_integer_array_) throw OverflowError("an integer does not fit in 64 bits");
-  if (!device_) device_.emplace(package.default_device());
+  if (!device_) device_.emplace(call_python(package.default_device, nb::tuple()));
   return *device_;
 }
 
@@ -107,7 +122,8 @@ nb::object Operands::evaluated(const Expression& result, const CallOptions& opti
 }
 
 nb::object Operands::fusible(const Expression& result) {
-  return is_fusing() ? ArrayState::deferring(result, device()).to_python() : evaluated(result);
+  if (!is_fusing()) return evaluated(result);
+  return ArrayState(Deferred::make(*device(), result, chain_), device()).to_python();
 }
 
 nb::object Operands::to_python(const AnyArray& array) { return ArrayState(array, device_).to_python(); }

@@ -19,8 +19,12 @@ void with_shared_memory(std::span<const Expression> operands, const Work& work) 
   synchronize();
 }
 
+/// Whether any of their arrays overlap, if not in the elements that they use.
+bool may_share_memory(const Expression& first, const Expression& second);
 /// The view as a dense array, if it is one whose first byte has this alignment.
 std::optional<AnyArray> dense_array_of(const Expression& view, std::size_t alignment = 1);
+/// For writing only some elements of another library's memory; see ArrayState::has_foreign_gaps.
+const Device& host_device();
 std::size_t alignment_for(std::span<const Device> devices);
 /// A view as a dense array that every member's kernels can take: itself, or else a copy.
 AnyArray dense_for(const Team& team, const Expression& view);
@@ -40,13 +44,17 @@ class Operands {
   std::optional<Expression> read_optional(nb::handle object);
   /// An Array that the call needs in memory, to read or to write.
   Expression stored(const ArrayState& array, Access access = Access::in);
+  /// Keeps an Array that was made for this call until its end, so that the Array frees its memory.
+  nb::handle keep(nb::object converted) { return converted_.emplace_back(std::move(converted)); }
   const std::vector<Expression>& all() const { return expressions_; }
+  const Chain& chain() const { return chain_; }
 
   const DeviceObject& device();
   /// Calls `work(device)` without the GIL.
   template <class Work>
   void run(const Work& work) {
     const Device& on = *device();
+    if (chain_.length != 0) note_kernel_ended();
     with_shared_memory(expressions_, [&] { work(on); });
   }
   /// The same, for work that returns an AnyArray, or a vector of them.
@@ -66,7 +74,9 @@ class Operands {
   nb::object to_python(const AnyArray& array);
   nb::object to_python(const std::vector<AnyArray>& arrays);
 
+  std::vector<nb::object> converted_;
   std::vector<Expression> expressions_;
+  Chain chain_;
   std::optional<DeviceObject> device_;
   Arrays arrays_ = Arrays::must_be_there;
   bool has_huge_integer_ = false;

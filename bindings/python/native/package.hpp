@@ -4,6 +4,10 @@
 
 #include <string_view>
 
+/// A parameter that takes any object takes None too, so that the error for it is ours.
+template <>
+struct nanobind::detail::has_arg_defaults<nanobind::handle> : std::true_type {};
+
 // polykern._core is the private half of the Python package. The typed and documented half is in ../polykern.
 namespace polykern::python {
 
@@ -32,5 +36,6 @@ void bind_kernels(nb::module_& core);
 void bind_services(nb::module_& core);
 void bind_threads(nb::module_& core);
 void bind_workloads(nb::module_& core);
+void bind_writes(nb::module_& core);
 
 }  // namespace polykern::python

@@ -49,7 +49,8 @@ std::vector<AnyArray> outputs_of(const nb::callable& work, std::size_t index, co
   try {
     Operands operands;
     std::vector<AnyArray> outputs;
-    const std::vector<Expression> results = operands.read_each(work(index));
+    const nb::object returned = call_python(work, nb::make_tuple(index));
+    const std::vector<Expression> results = operands.read_each(returned);
     with_shared_memory(results, [&] {
       for (const Expression& result : results) outputs.push_back(dense_for(device, result));
     });

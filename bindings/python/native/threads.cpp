@@ -13,21 +13,14 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 std::atomic<int> threads_in_library{0};
-std::atomic<std::thread::id> exiting_thread{};
 bool is_torn_fork = false;
 
-// Python ends a daemon thread that asks for the GIL during exit, which would unwind through C++ and abort.
-void park_if_exiting() {
-  const std::thread::id exiting = exiting_thread;
-  if (exiting == std::thread::id() || exiting == std::this_thread::get_id()) return;
-  --threads_in_library;
+[[noreturn]] void park() {
   for (;;) std::this_thread::sleep_for(1h);
 }
 
-// Drivers' exit handlers must not meet a call in progress.
+// Once the interpreter is gone no call can start, and drivers' exit handlers must not meet one in progress.
 void drain_before_exit() {
-  const nb::gil_scoped_release released;
-  exiting_thread = std::this_thread::get_id();
   for (const auto deadline = Clock::now() + 10s; threads_in_library != 0 && Clock::now() < deadline;)
     std::this_thread::sleep_for(1ms);
 }
@@ -46,13 +39,26 @@ WithoutGil::WithoutGil() {
   require_no_torn_fork();
   ++threads_in_library;
   thread_ = PyEval_SaveThread();
-  park_if_exiting();
 }
 
 WithoutGil::~WithoutGil() {
-  park_if_exiting();
-  PyEval_RestoreThread(thread_);
   --threads_in_library;
+  try {
+    PyEval_RestoreThread(thread_);
+  } catch (...) {
+    park();
+  }
+}
+
+nb::object call_python(nb::handle function, const nb::tuple& arguments, nb::handle keywords) {
+  PyObject* result = nullptr;
+  try {
+    result = PyObject_Call(function.ptr(), arguments.ptr(), keywords.ptr());
+  } catch (...) {
+    park();
+  }
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
 }
 
 void release_without_gil(std::shared_ptr<const void> held) noexcept {
@@ -88,7 +94,7 @@ void bind_threads(nb::module_& core) {
   nb::class_<std::stop_source>(core, "Stop").def(nb::init<>()).def("request", [](std::stop_source& stop) {
     stop.request_stop();
   });
-  core.def("drain_before_exit", drain_before_exit);
+  Py_AtExit(drain_before_exit);
   core.def("note_fork", [] { is_torn_fork = threads_in_library.exchange(0) != 0 || is_torn_fork; });
 }
 

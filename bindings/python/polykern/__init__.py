@@ -3,7 +3,6 @@
 This namespace follows the Python array API standard, 2025.12. No driver starts until a device is asked for.
 """
 
-import atexit as _atexit
 import os as _os
 from math import e as e
 from math import inf as inf
@@ -34,5 +33,4 @@ __array_api_version__ = "2025.12"
 newaxis = None
 
 _core.install(_array.Array, _exchange.as_operand, _devices.default_device, _dtypes.BY_NUMBER, _errors)
-_atexit.register(_core.drain_before_exit)
 _os.register_at_fork(after_in_child=_core.note_fork)

@@ -1,11 +1,13 @@
 """Checks of plain arguments, so that a wrong one is named rather than refused by the native half."""
 
 import operator
+import os
 from collections.abc import Iterable, Sequence
-from typing import SupportsIndex, TypeAlias
+from typing import SupportsFloat, SupportsIndex, TypeAlias, TypeVar, cast
 
 from ._errors import InputError, InputIndexError, InputOverflowError, InputTypeError
 
+Item = TypeVar("Item")
 Integers: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 
@@ -52,3 +54,24 @@ def choice(value: str, choices: Sequence[str], name: str) -> int:
     if value not in choices:
         raise InputError(f"{name} is one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices.index(value)
+
+
+def real(value: SupportsFloat, name: str) -> float:
+    if not isinstance(value, SupportsFloat):
+        raise InputTypeError(f"{name} must be a number, not {type(value).__name__}")
+    return float(value)
+
+
+def optional_real(value: SupportsFloat | None, name: str) -> float | None:
+    return None if value is None else real(value, name)
+
+
+def text(value: str, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputTypeError(f"{name} must be a str, not {type(value).__name__}")
+    return value
+
+
+def listed(values: Iterable[Item]) -> list[Item]:
+    """One text or path stands for a list of one."""
+    return [cast(Item, values)] if isinstance(values, str | os.PathLike) else list(values)

@@ -12,7 +12,7 @@ from ._array import Array
 from ._devices import Device, DeviceLike, device_or_default
 from ._dtypes import DType, DTypeLike, dtype_of, optional_dtype
 from ._errors import InputError
-from ._exchange import Operand, asarray
+from ._exchange import Operand, asarray, together
 from ._inspection import default_dtypes
 
 __all__ = [
@@ -58,7 +58,11 @@ def empty(shape: Integers, *, dtype: DTypeLike | None = None, device: DeviceLike
 
 
 def full(
-    shape: Integers, fill_value: complex, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+    shape: Integers,
+    fill_value: complex | Array,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Array:
     """An array of one value, by default of its kind."""
     if dtype is None and isinstance(fill_value, Array | np.generic):
@@ -85,7 +89,12 @@ def empty_like(x: Operand, /, *, dtype: DTypeLike | None = None, device: DeviceL
 
 
 def full_like(
-    x: Operand, /, fill_value: complex, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+    x: Operand,
+    /,
+    fill_value: complex | Array,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Array:
     """As `full`, with x's shape, and by default its type and device."""
     shape, options = _like(x, dtype, device)
@@ -103,10 +112,10 @@ def ones_like(x: Operand, /, *, dtype: DTypeLike | None = None, device: DeviceLi
 
 
 def arange(
-    start: float,
+    start: float | Array,
     /,
-    stop: float | None = None,
-    step: float = 1,
+    stop: float | Array | None = None,
+    step: float | Array = 1,
     *,
     dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
@@ -118,8 +127,8 @@ def arange(
 
 
 def linspace(
-    start: complex,
-    stop: complex,
+    start: complex | Array,
+    stop: complex | Array,
     /,
     num: int,
     *,
@@ -128,9 +137,9 @@ def linspace(
     endpoint: bool = True,
 ) -> Array:
     """`num` evenly spaced numbers."""
-    start, stop = _number(start), _number(stop)
-    chosen, wanted = _resolve(device, dtype, start, stop, 0.0)
-    return _core.linspace(chosen, start, stop, count(num, "num"), wanted, bool(endpoint))
+    first, last = _number(start), _number(stop)
+    chosen, wanted = _resolve(device, dtype, first, last, 0.0)
+    return _core.linspace(chosen, first, last, count(num, "num"), wanted, bool(endpoint))
 
 
 def eye(
@@ -166,7 +175,7 @@ def random_normal(
 
 def meshgrid(*arrays: Operand, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
     """Each vector, repeated along the axes of the others. With "xy" the first two axes are swapped."""
-    vectors = [asarray(array) for array in arrays]
+    vectors = together(arrays)
     if any(vector.ndim != 1 for vector in vectors):
         raise InputError("meshgrid takes vectors")
     axes = list(range(len(vectors)))

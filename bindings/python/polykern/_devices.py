@@ -73,7 +73,7 @@ class _Builder:
         *,
         defines: Mapping[str, object] | None = None,
         include_folders: Sequence[FilePath] = (),
-        options: str = "",
+        options: str | Sequence[str] = "",
         language: Literal["opencl", "cuda"] = "opencl",
         instantiations: Sequence[str] = (),
     ) -> Program:
@@ -97,7 +97,7 @@ class _Builder:
         *files: FilePath,
         defines: Mapping[str, object] | None = None,
         include_folders: Sequence[FilePath] = (),
-        options: str = "",
+        options: str | Sequence[str] = "",
         instantiations: Sequence[str] = (),
     ) -> Program:
         """As `build`, for files that are one program, in order. A name that ends in .cu is CUDA."""
@@ -118,6 +118,11 @@ class _Builder:
 
 class Device(_core.Device, _Builder):
     """One CPU or GPU, through one back end. Get it from `device` or `devices`."""
+
+    def __init__(self, native: _core.Device, /) -> None:
+        if not isinstance(native, _core.Device):
+            raise InputTypeError(f"a Device comes from polykern.device({native!r})")
+        super().__init__(native)
 
     @cached_property
     def info(self) -> DeviceInfo:

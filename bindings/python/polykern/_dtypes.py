@@ -13,6 +13,7 @@ from . import _core
 from ._errors import InputError, InputTypeError
 
 __all__ = [
+    "DType",
     "bool", "can_cast", "complex64", "complex128", "finfo", "float16", "float32", "float64", "iinfo", "int8",
     "int16", "int32", "int64", "isdtype", "result_type", "uint8", "uint16", "uint32", "uint64",
 ]  # fmt: skip
@@ -80,7 +81,12 @@ def result_type(*arrays_and_dtypes: _core.Array | DTypeLike | complex) -> DType:
     dtypes = [_dtype_in(given) for given in arrays_and_dtypes if not isinstance(given, int | float | complex)]
     if not dtypes:
         raise InputError("result_type needs an array or a dtype")
-    numbers = [given for given in arrays_and_dtypes if isinstance(given, int | float | complex)]
+    # numpy.float64 is a float too, and counts as one.
+    numbers = [
+        given.item() if isinstance(given, np.generic) else given
+        for given in arrays_and_dtypes
+        if isinstance(given, int | float | complex)
+    ]
     return dtype_of(np.result_type(reduce(_core.result_type, dtypes), *numbers))
 
 

@@ -109,7 +109,7 @@ subtract = _binary("subtract", "x1 - x2")
 
 def clip(x: Operand, /, min: Operand | None = None, max: Operand | None = None) -> Array:
     """Each element, held between the bounds, in x's type."""
-    return _core.clip(x, (min, max))
+    return _core.clip(x, min, max)
 
 
 def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:

@@ -7,9 +7,10 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from . import _core
+from ._arguments import text
 from ._array import Array
 from ._devices import device_among
-from ._exchange import Operand, borrow
+from ._exchange import Operand, borrow, is_shareable
 
 __all__ = ["elementwise", "fuse"]
 
@@ -30,6 +31,9 @@ def fuse(function: Callable[Parameters, Result], /) -> Callable[Parameters, Resu
         def adopted(given: Any) -> Any:
             if type(given) is not np.ndarray or given.dtype.kind not in "biufc":
                 return given
+            if not is_shareable(given):
+                given = np.array(given, given.dtype.newbyteorder("="))
+                given.flags.writeable = False  # or a write to this copy would be lost
             return borrow(given, device_among([*arguments, *keywords.values()]))
 
         named = {name: adopted(given) for name, given in keywords.items()}
@@ -38,14 +42,18 @@ def fuse(function: Callable[Parameters, Result], /) -> Callable[Parameters, Resu
     return fused
 
 
-def elementwise(source: str, /, name: str = "") -> Callable[..., Array]:
+class elementwise:
     """Your own function of elements, in OpenCL C: the one called `name` in the source, or else its last.
 
     It takes up to eight numbers and returns one. Its operands broadcast, and it fuses as any other does.
     """
-    function = _core.ElementwiseFunction(source, name)
 
-    def apply(*operands: Operand) -> Array:
-        return function.apply(operands)
+    def __init__(self, source: str, /, name: str = "") -> None:
+        self._definition = text(source, "the source"), text(name, "name")
+        self._native = _core.ElementwiseFunction(*self._definition)
 
-    return apply
+    def __call__(self, *operands: Operand) -> Array:
+        return self._native.apply(operands)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return elementwise, self._definition

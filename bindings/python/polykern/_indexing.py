@@ -128,9 +128,12 @@ def write(x: Array, key: tuple[Any, ...], values: Operand) -> None:
         _require_fit(mask, view.shape)
         return _core.assign_where(view, _core.expand_dims(mask, list(range(mask.ndim, view.ndim))), values)
     indices = _integers_of(selection)
-    if isinstance(values, _core.Array):
+    if not isinstance(values, int | float | complex):
+        values = asarray(values)
         of_indices = np.broadcast_shapes(*(index.shape for index in indices))
         rest = view.shape[len(indices) :]
+        while values.ndim > len(rest) + len(of_indices) and values.shape[0] == 1:
+            values = values[0]
         spread = _core.broadcast_to(values, [*rest[:place], *of_indices, *rest[place:]])
         values = _swap_blocks(spread, place, len(of_indices))
     _core.assign_at(view, indices, values)

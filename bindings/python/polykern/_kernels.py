@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arguments import choice, count
+from ._arguments import choice, count, listed, text
 from ._array import Array
 from ._core import Event
 from ._devices import Device, FilePath
@@ -58,7 +58,7 @@ def image(array: Operand, /, *, order: str | None = None, normalized: bool | Non
     8- and 16-bit integers are `normalized` to fractions if the kernel calls read_imagef or write_imagef on
     them.
     """
-    pixels = array if isinstance(array, Array) else _memory_of(array, "an image", may_write=False)
+    pixels = array if isinstance(array, Array) else _memory_of(array, "this is an image", may_write=True)
     packing = _PACKINGS.index(order) if order in _PACKINGS else 0
     channels = 0 if not order or packing else _CL_R + choice(order, _ORDERS, "order")
     return _core.image(pixels, None if normalized is None else bool(normalized), channels, packing)
@@ -78,12 +78,12 @@ class Parameter(NamedTuple):
 
 def _memory_of(given: Any, described: str, may_write: bool) -> Array:
     if isinstance(given, np.ndarray):
-        if given.dtype.names and given.flags.c_contiguous:
-            given = given.reshape(-1).view(np.uint8).reshape(*given.shape, given.itemsize)
+        if given.dtype.names:
+            given = given[..., None].view(np.uint8)
         if not may_write or is_shareable(given):
             return borrow(given, None)
         raise InputError(
-            f"{described}, which the kernel may write, so its array must be aligned and in native byte order"
+            f"{described}, which a kernel may write, so its array must be aligned and in native byte order"
         )
     array = (
         None
@@ -138,20 +138,20 @@ class Recipe:
     files: Sequence[FilePath]
     defines: Mapping[str, object] | None
     include_folders: Sequence[FilePath]
-    options: str
+    options: str | Sequence[str]
     language: str
     instantiations: Sequence[str]
 
     def build_options(self) -> _core.BuildOptions:
         is_cuda = bool(choice(self.language, ("opencl", "cuda"), "language"))
-        defines = [(name, macro_text(value)) for name, value in (self.defines or {}).items()]
+        defines = [
+            (text(name, "a macro's name"), macro_text(value)) for name, value in (self.defines or {}).items()
+        ]
+        folders = [os.fspath(folder) for folder in listed(self.include_folders)]
+        options = " ".join(listed(self.options))
+        templates = [text(name, "an instantiation") for name in listed(self.instantiations)]
         return _core.BuildOptions(
-            defines,
-            list(self.include_folders),
-            "" if is_cuda else self.options,
-            self.options if is_cuda else "",
-            is_cuda,
-            list(self.instantiations),
+            defines, folders, "" if is_cuda else options, options if is_cuda else "", is_cuda, templates
         )
 
     @contextmanager
@@ -207,7 +207,7 @@ class Kernel:
         self.name = name
         self._program = program
         self._members = program._members
-        self._native = program._native.kernel(name)
+        self._native = program._native.kernel(text(name, "a kernel's name"))
         declared = self._native.parameters()
         self.parameters = None if declared is None else tuple(Parameter(*fields) for fields in declared)
         """None if only the device's compiler could read the source."""
@@ -233,7 +233,7 @@ class Kernel:
         timed: bool = False,
         divided: Sequence[str] = (),
     ) -> Event:
-        """Queues the kernel, and returns. It waits only if it is given host memory, such as a numpy array.
+        """Queues the kernel, and returns. It waits only if it is given another library's array.
 
         Numbers are converted by the signature. A pointer or an image takes any array or view, or None; a
         vector, a sequence; a struct, a numpy record. See also `local`, `sampler` and `image`.
@@ -245,7 +245,9 @@ class Kernel:
         """
         sizes = global_size, local_size, offset
         if self._shared is None:
-            return self._native.launch(self._members[0], arguments, self._convert, sizes, shared_bytes, timed)
+            return self._native.launch(
+                self._members[0], arguments, self._convert, sizes, shared_bytes, bool(timed)
+            )
         if timed:
             raise InputError("a team's launch has no one device to time it")
         return self._launch_on_team(self._shared, arguments, sizes, divided)

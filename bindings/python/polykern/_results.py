@@ -74,7 +74,7 @@ class Results(_Tabular):
         """Writes .json, which `polykern report` and `diff` read, or .csv, .md, or .html with charts."""
         with tempfile.NamedTemporaryFile(suffix=".json") as file:
             Path(file.name).write_text(json.dumps(self.data), encoding="utf-8")
-            _core.report(path, file.name)
+            _core.report(Path(path), file.name)
 
     def _table(self) -> tuple[list[str], list[list[str]], list[str]]:
         rows, notes = [], []

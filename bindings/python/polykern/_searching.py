@@ -60,7 +60,9 @@ def searchsorted(
 
 def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:
     """Whether each element of x1 equals any of x2, or with `invert` none."""
-    found = _core.isin(x1, x2)
+    found = interruptibly(
+        lambda stop: _core.isin(stop, x1, x2), getattr(x1, "size", 0) + getattr(x2, "size", 0)
+    )
     return ~found if invert else found
 
 
@@ -85,12 +87,14 @@ def take_along_axis(x: Operand, indices: Operand, /, *, axis: int = -1) -> Array
 
 def unique_values(x: Operand, /) -> Array:
     """The distinct elements, ascending. Each NaN counts as one of its own."""
-    return _core.unique_values(x)
+    keys = asarray(x)
+    return interruptibly(lambda stop: _core.unique_values(stop, keys), keys.size)
 
 
 def unique_all(x: Operand, /) -> UniqueAll:
     """The distinct elements, where each first stands, each element's place among them, and their counts."""
-    return UniqueAll(*_core.unique_all(x))
+    keys = asarray(x)
+    return UniqueAll(*interruptibly(lambda stop: _core.unique_all(stop, keys), keys.size))
 
 
 def unique_counts(x: Operand, /) -> UniqueCounts:

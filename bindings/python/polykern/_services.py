@@ -13,9 +13,10 @@ from typing import Any, Literal, TypeAlias, overload
 import numpy as np
 
 from . import _core
+from ._arguments import optional_real, real, text
 from ._array import Array
 from ._devices import RUNTIME, Device, DeviceLike, FilePath, Team, TeamLike, device, team, using
-from ._errors import InputError
+from ._errors import InputError, InputTypeError
 from ._exchange import Operand, asarray, borrow
 from ._interrupt import interruptibly
 from ._kernels import Program, Recipe, macro_text
@@ -40,7 +41,7 @@ class KernelJob:
     language: Literal["opencl", "cuda"] = "opencl"
     kernel: str = ""  # which one, if there are several
     global_size: Size
-    local_size: Size = ""
+    local_size: Size | None = None
     arguments: Sequence[Any] = ()
     defines: Mapping[str, object] = field(default_factory=dict)
     options: str = ""
@@ -48,12 +49,12 @@ class KernelJob:
     atol: float | None = None
 
 
-def _listed(value: object) -> str:
+def _setting_text(value: object) -> str:
     return ",".join(map(macro_text, value)) if isinstance(value, list | tuple | range) else macro_text(value)
 
 
 def _settings(given: Mapping[str, object]) -> list[tuple[str, str]]:
-    return [(name, _listed(value)) for name, value in given.items()]
+    return [(name, _setting_text(value)) for name, value in given.items()]
 
 
 def _devices_of(given: Devices) -> list[Device]:
@@ -83,6 +84,10 @@ def _native_job(
     """A worker reads its arrays from files."""
     if (job.file is None) == (not job.source):
         raise InputError("a KernelJob has either a file or source")
+    if any(isinstance(given, _core.Argument | _core.Image) for given in job.arguments):
+        raise InputTypeError(
+            'a KernelJob takes local memory and samplers as text: "local:1024" or "sampler:linear"'
+        )
     language = "cuda" if str(job.file).lower().endswith(".cu") else job.language
 
     def recipe(defines: Mapping[str, object]) -> Recipe:
@@ -91,7 +96,7 @@ def _native_job(
         )
 
     with recipe({}).as_files() as (file,), tempfile.TemporaryDirectory(prefix="polykern-") as folder:
-        arguments = [_listed(given) for given in job.arguments if not _is_array(given)]
+        arguments = [_setting_text(given) for given in job.arguments if not _is_array(given)]
         if len(arguments) != len(job.arguments):
             builder = next((one for one in devices if language in ("opencl", one.info.backend)), devices[0])
             written = _written_parameters(job, recipe({**job.defines, **trying}), builder)
@@ -104,13 +109,13 @@ def _native_job(
                     )
         yield _core.KernelJob(
             file,
-            job.kernel,
-            _listed(job.global_size),
-            _listed(job.local_size),
+            text(job.kernel, "kernel"),
+            _setting_text(job.global_size),
+            "" if job.local_size is None else _setting_text(job.local_size),
             arguments,
             recipe(job.defines).build_options(),
-            job.rtol,
-            job.atol,
+            optional_real(job.rtol, "rtol"),
+            optional_real(job.atol, "atol"),
         )
 
 
@@ -138,10 +143,12 @@ def bench(
         else map(team, [devices] if isinstance(devices, Team | Device) else devices)
     )
     members = [one.members for one in teams]
-    text, notices = interruptibly(
-        lambda stop: _core.bench(stop, members, workloads, _settings(settings), variant, seconds, peers)
+    names = [text(name, "a workload's name") for name in workloads]
+    variant, seconds = text(variant, "variant"), real(seconds, "seconds")
+    found, notices = interruptibly(
+        lambda stop: _core.bench(stop, members, names, _settings(settings), variant, seconds, bool(peers))
     )
-    return Results(json.loads(text), notices)
+    return Results(json.loads(found), notices)
 
 
 @overload
@@ -173,13 +180,14 @@ def compare(
     answer is the array or the tuple of arrays that it returns, or else its array arguments. That is checked
     against `expected`, or else against the first device that runs.
     """
-    chosen = _devices_of(devices)
+    chosen, seconds = _devices_of(devices), real(seconds, "seconds")
+    rtol, atol = optional_real(rtol, "rtol"), optional_real(atol, "atol")
     if isinstance(work, KernelJob):
         if arguments or expected is not None or rtol is not None or atol is not None:
             raise InputError("a KernelJob holds its own arguments and tolerances")
         with _native_job(work, chosen, {}) as job:
-            text, notices = interruptibly(lambda stop: _core.compare_job(stop, chosen, job, seconds))
-        return Results(json.loads(text), notices)
+            found, notices = interruptibly(lambda stop: _core.compare_job(stop, chosen, job, seconds))
+        return Results(json.loads(found), notices)
     on_host = [np.asarray(given) if isinstance(given, Array) else given for given in arguments]
 
     def outputs_on(index: int) -> Sequence[Operand]:
@@ -218,20 +226,27 @@ def tune(
     chosen = (
         [one for one in RUNTIME.devices() if one.id != "serial"] if devices is None else _devices_of(devices)
     )
+    seconds = real(seconds, "seconds")
     if isinstance(work, KernelJob):
-        defines = [(name, listed.split(",")) for name, listed in _settings(values)]
+        defines = [(name, tried.split(",")) for name, tried in _settings(values)]
         with _native_job(work, chosen, {name: tried[0] for name, tried in defines}) as job:
             searches, notices = interruptibly(
                 lambda stop: _core.tune_job(stop, chosen, job, defines, seconds)
             )
     else:
         searches, notices = interruptibly(
-            lambda stop: _core.tune_workload(stop, chosen, work, _settings(values), seconds)
+            lambda stop: _core.tune_workload(
+                stop, chosen, text(work, "work that is no KernelJob"), _settings(values), seconds
+            )
         )
     return Tunings([json.loads(search) for search in searches], notices)
 
 
-def doctor(devices: str = "all", *, timeout: float = 30) -> Diagnosis:
+def doctor(devices: Devices = "all", *, timeout: float = 30) -> Diagnosis:
     """Finds out why a device is missing or does not work. It tries each driver in another process."""
-    tried, problems, remarks = interruptibly(lambda stop: _core.doctor(stop, devices, timeout))
+    # Text is left to the other process, since listing the devices here would load their drivers.
+    selectors = devices if isinstance(devices, str) else ",".join(one.id for one in _devices_of(devices))
+    tried, problems, remarks = interruptibly(
+        lambda stop: _core.doctor(stop, selectors, real(timeout, "timeout"))
+    )
     return Diagnosis([TriedDevice(*row) for row in tried], [Problem(*row) for row in problems], remarks)

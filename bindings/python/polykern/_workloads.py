@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import choice, count
+from ._arguments import choice, count, text
 from ._array import Array
 from ._devices import Device, DeviceLike, FilePath, TeamLike, device_among, device_or_default, team
 from ._dtypes import DTypeLike, dtype_of, float64, optional_dtype
@@ -42,7 +42,7 @@ def _view(
     if count(iterations, "iterations") >= 2**32:
         raise InputOverflowError("iterations does not fit in 32 bits")
     return _core.FractalView(
-        name,
+        text(name, "a fractal's name"),
         count(width, "width"),
         count(height, "height"),
         iterations,
@@ -92,7 +92,11 @@ def save_fractal(
 ) -> None:
     """As `fractal`, written band by band to a .png picture or as .npy counts."""
     view = _view(name, width, height, iterations, center, span, c, precision)
-    interruptibly(lambda stop: _core.save_fractal(stop, _members(device), path, view, palette))
+    interruptibly(
+        lambda stop: _core.save_fractal(
+            stop, _members(device), os.fspath(path), view, text(palette, "palette")
+        )
+    )
 
 
 def life(
@@ -107,7 +111,9 @@ def life(
     """What a board becomes, as booleans. It is a matrix whose cells are alive where it is not zero."""
     steps, has_dead_edges = count(generations, "generations"), bool(choice(edges, ("torus", "dead"), "edges"))
     return interruptibly(
-        lambda stop: _core.life(stop, _members(device, cells), cells, steps, rule, has_dead_edges)
+        lambda stop: _core.life(
+            stop, _members(device, cells), cells, steps, text(rule, "rule"), has_dead_edges
+        )
     )
 
 

@@ -56,8 +56,7 @@ static void test_kernel(const pk_device* device) {
   OK(pk_kernel_set_local(kernel, 2, 8));
   FAILS(pk_kernel_set_local(kernel, 4, 8), PK_INPUT_ERROR, "4 parameters");
   FAILS(pk_kernel_launch(kernel, 1, &global, &group), PK_INPUT_ERROR, "by of reverse has not been set");
-  OK(pk_kernel_set_value(kernel, 3, &by, 2));
-  FAILS(pk_kernel_launch(kernel, 1, &global, &group), PK_INPUT_ERROR, "needs 4 bytes");
+  FAILS(pk_kernel_set_value(kernel, 3, &by, 1 << 28), PK_INPUT_ERROR, "needs 4 bytes");
   OK(pk_kernel_set_value(kernel, 3, &by, sizeof by));
   FAILS(pk_kernel_launch(kernel, 4, &global, &group), PK_INPUT_ERROR, "1 to 3 axes");
   OK(pk_kernel_launch(kernel, 1, &global, &group));
