@@ -91,7 +91,7 @@ class Results(_Tabular):
             rows.append([case, row["device"], variant, *times, rate, limit, row["status"]])
             notes += [f"{row['device']}: {note}" for note in [*row["notes"], row.get("message")] if note]
         headings = ["case", "device", "variant", ">kernel", ">call", ">total", ">rate", ">limit", "status"]
-        return headings, rows, notes + self.notices
+        return headings, rows, list(dict.fromkeys(notes + self.notices))
 
 
 class Trial(NamedTuple):
