@@ -52,7 +52,7 @@ Storage::~Storage() {
 HostView<std::byte> Storage::view(Access access) {
   const std::scoped_lock lock(mutex_);
   const bool writes = access != Access::in;
-  if (writes && !writable_) throw InputError("an array over read-only memory cannot be written");
+  if (writes && !writable_) throw InputError("an array over const or read-only memory cannot be written");
   if (access == Access::out) {
     ensure_host_memory();
   } else {
@@ -271,7 +271,7 @@ void Storage::refuse_conflict(Access access) const {
   if (writers_ != 0) throw InputError("an array is used on a device while a view from write() is alive");
   if (access == Access::in) return;
   if (readers_ != 0) throw InputError("an array is written on a device while a view from read() is alive");
-  if (!writable_) throw InputError("an array over read-only memory cannot be written");
+  if (!writable_) throw InputError("an array over const or read-only memory cannot be written");
 }
 
 void Storage::release(Copy& copy) {
