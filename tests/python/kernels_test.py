@@ -114,6 +114,8 @@ def test_local_memory_and_ranges(program):
     with pytest.raises(TypeError, match=r"needs local\(bytes\)"):
         reverse(x, 16, global_size=8)
     for sizes, message in [
+        ({}, "needs the keyword global_size"),
+        ({"global_size": 8, "group": 4}, "not group"),
         ({"global_size": -1}, "negative"),
         ({"global_size": ()}, "axes"),
         ({"global_size": 8, "local_size": 3}, "divide"),

@@ -186,10 +186,11 @@ def test_many_small_operations_hold_nothing(device):
                 np.asarray(fused(x + values)), float(x[0])
             gc.collect()
             return mallinfo().used + 16 * sys.getallocatedblocks()
-        before = held_after(500)
-        print(held_after(5000) - before)
+        print(*np.diff([held_after(2000) for _ in range(5)]))
     """
-    assert int(run(script, device)[0]) < 5000 * 16
+    # A driver's pools grow in steps, for a while. A leak shows in every period.
+    growths = [int(growth) for growth in run(script, device)]
+    assert min(growths) < 2000 * 16, growths
 
 
 def test_the_command():

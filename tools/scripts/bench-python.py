@@ -151,12 +151,20 @@ def batch_seconds(call: Call, wait: Call, calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
+def calls_in_batch(call: Call, wait: Call) -> int:
+    calls = 1
+    for _ in range(3):  # the wait weighs less in each estimate
+        calls = max(1, round(0.01 / batch_seconds(call, wait, calls)))
+    return calls
+
+
 def seconds_in_turns(libraries: list[Library], work: str) -> dict[str, float]:
+    """The median of batches of 10 ms, as in `polykern bench`."""
     able = [library for library in libraries if work in library.calls]
-    counts = [max(1, round(0.05 / batch_seconds(one.calls[work], one.wait, 4))) for one in able]
+    counts = [calls_in_batch(one.calls[work], one.wait) for one in able]
     rounds = [
         [batch_seconds(one.calls[work], one.wait, count) for one, count in zip(able, counts, strict=True)]
-        for _ in range(9)
+        for _ in range(25)
     ]
     return {
         one.name: statistics.median(times) for one, times in zip(able, zip(*rounds, strict=True), strict=True)

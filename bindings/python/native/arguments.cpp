@@ -8,7 +8,7 @@ namespace polykern::python {
 
 LaunchArguments::LaunchArguments(Operands& operands, const std::string& kernel,
                                  const std::vector<Parameter>* parameters, const nb::tuple& given,
-                                 nb::handle convert)
+                                 nb::handle converter)
     : operands_(operands), kernel_(kernel) {
   if (parameters != nullptr && parameters->size() != given.size())
     throw TypeError(fmt::format("{} takes {} arguments, not {}", kernel, parameters->size(), given.size()));
@@ -22,7 +22,7 @@ LaunchArguments::LaunchArguments(Operands& operands, const std::string& kernel,
     // A numpy array that is given twice must be one array on the device too.
     const auto earlier =
         std::ranges::find_if(converted, [&](const auto& one) { return one.first.is(object); });
-    nb::handle result = operands.keep(call_python(convert, nb::make_tuple(index, object)));
+    nb::handle result = operands.keep(call_python(converter.attr("_convert"), nb::make_tuple(index, object)));
     if (ArrayState::of(result) != nullptr && !object.is_none()) {
       if (earlier != converted.end()) result = earlier->second;
       converted.emplace_back(object, result);
@@ -58,6 +58,7 @@ void LaunchArguments::add_array(const ArrayState& array, const Parameter* parame
   ArrayArgument& added =
       arrays_.emplace_back(ArrayArgument{arguments_.size(), operands_.stored(array, access), access});
   added.has_gaps = access != Access::in && array.has_foreign_gaps();
+  added.whole = array.whole();
   arguments_.push_back(local(0));  // until `bind`
   if (parameter != nullptr && parameter->kind == Parameter::Kind::image) added.image = parameter->image;
   if (image == nullptr) return;
@@ -113,7 +114,9 @@ Argument LaunchArguments::scalar_for(const Number& number, const Parameter& para
 std::span<const Argument> LaunchArguments::bind(std::span<const Device> devices) {
   const std::size_t alignment = alignment_for(devices);
   for (ArrayArgument& array : arrays_) {
-    std::optional<AnyArray> dense = array.has_gaps ? std::nullopt : dense_array_of(array.view, alignment);
+    std::optional<AnyArray> dense = array.whole != nullptr ? *array.whole
+                                    : array.has_gaps       ? std::nullopt
+                                                           : dense_array_of(array.view, alignment);
     array.is_copied = !dense;
     Argument argument(dense ? std::move(*dense) : evaluate(devices.front(), array.view), array.access);
     arguments_[array.index] = array.image ? image(std::move(argument), *array.image) : std::move(argument);

@@ -17,10 +17,10 @@ struct ImageArgument {
 /// The arguments of one launch, converted by the kernel's signature.
 class LaunchArguments {
  public:
-  /// With no `parameters`, the signature is unknown. `convert(index, object)` gives an Array, a number, an
-  /// ImageArgument or an Argument for any other object.
+  /// With no `parameters`, the signature is unknown. `converter._convert(index, object)` gives an Array, a
+  /// number, an ImageArgument or an Argument for any other object.
   LaunchArguments(Operands& operands, const std::string& kernel, const std::vector<Parameter>* parameters,
-                  const nb::tuple& given, nb::handle convert);
+                  const nb::tuple& given, nb::handle converter);
 
   /// Call both without the GIL. The first copies any view that a kernel cannot take as it is, and the second
   /// copies those that were written back.
@@ -33,6 +33,7 @@ class LaunchArguments {
     Expression view;
     Access access;
     std::optional<ImageFormat> image{};
+    const AnyArray* whole = nullptr;
     bool has_gaps = false;
     bool is_copied = false;
   };

@@ -11,6 +11,7 @@ ArrayState::~ArrayState() {
   if (owner_ != Owner::cuda_library && !(info.unified_memory && info.capabilities().is_asynchronous)) return;
   std::shared_ptr<const void> node = stored_->node();
   stored_.reset();
+  whole_.reset();
   release_without_gil(std::move(node));
 }
 

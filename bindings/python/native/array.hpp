@@ -29,6 +29,8 @@ class ArrayState {
   /// An operand over numpy's memory has no device, and goes wherever the others are.
   ArrayState(const Expression& stored, std::optional<DeviceObject> device, Owner owner = Owner::polykern)
       : stored_(stored), device_(std::move(device)), owner_(owner) {}
+  ArrayState(AnyArray whole, const Expression& stored, const DeviceObject& device)
+      : stored_(stored), whole_(std::move(whole)), device_(device) {}
   ArrayState(std::shared_ptr<Deferred> deferred, const DeviceObject& device)
       : stored_(deferred->target()), device_(device), deferred_(std::move(deferred)) {}
   ArrayState(ArrayState&&) = default;
@@ -46,6 +48,8 @@ class ArrayState {
   const Expression& elements(Chain& chain) const;
   /// Where its elements are, once it has computed them.
   const Expression& stored() const;
+  /// The array that it is, if it was made as one. A launch then has no layout to work out.
+  const AnyArray* whole() const { return whole_ ? &*whole_ : nullptr; }
   /// Whether it leaves out some of another library's host memory that lies among its elements. A device would
   /// copy that back too, over whatever has been written there meanwhile.
   bool has_foreign_gaps() const;
@@ -60,6 +64,7 @@ class ArrayState {
   const Expression& formula() const { return view_of_formula_ ? *view_of_formula_ : *deferred_->formula(); }
 
   std::optional<Expression> stored_;  // empty only during destruction
+  std::optional<AnyArray> whole_;
   std::optional<DeviceObject> device_;
   Owner owner_ = Owner::polykern;
   std::shared_ptr<Deferred> deferred_;

@@ -2,6 +2,7 @@
 #include <polykern/algorithms.hpp>
 
 #include "operands.hpp"
+#include "operators.hpp"
 
 namespace polykern::python {
 namespace {
@@ -124,7 +125,7 @@ Expression ordered(const Expression& x, int axis, bool descending) {
 }
 
 void bind_array_class(nb::module_& core) {
-  nb::class_<ArrayState>(core, "Array", nb::is_weak_referenceable())
+  nb::class_<ArrayState>(core, "Array", nb::is_weak_referenceable(), nb::type_slots(operator_slots()))
       .def_prop_ro("dtype", &ArrayState::dtype, "The type of its elements.")
       .def_prop_ro(
           "shape", [](const ArrayState& x) { return nb::tuple(nb::cast(x.shape())); },
@@ -143,7 +144,8 @@ void bind_array_class(nb::module_& core) {
 
 void bind_creation(nb::module_& core) {
   core.def("empty", [](nb::handle device, const Shape& shape, DType type) {
-    return ArrayState(AnyArray::uninitialized(type, shape), DeviceObject(device)).to_python();
+    const AnyArray array = AnyArray::uninitialized(type, shape);
+    return ArrayState(array, array, DeviceObject(device)).to_python();
   });
   def_creation(core, "full", full);
   def_creation<const Number&, const Number&, const Number&, Type>(core, "arange", arange);
@@ -178,12 +180,7 @@ void bind_views(nb::module_& core) {
 }
 
 void bind_elementwise(nb::module_& core) {
-  // Operators return NotImplemented for what they cannot take, so that Python asks the other operand.
-  core.def("operate", [](std::string_view name, nb::handle left, nb::handle right) {
-    Operands operands;
-    if (!operands.try_read(left) || !operands.try_read(right)) return nb::borrow(Py_NotImplemented);
-    return operands.fusible(elementwise(name, operands.all()));
-  });
+  core.def("operate", operate);
   core.def("elementwise", [](std::string_view name, const nb::tuple& given) {
     Operands operands;
     return operands.fusible(elementwise(name, operands.read_each(given)));

@@ -2,6 +2,7 @@
 #include <polykern/shared_kernel.hpp>
 
 #include "arguments.hpp"
+#include "errors.hpp"
 
 namespace polykern::python {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 using Paths = std::vector<std::filesystem::path>;
 
 struct KernelObject {
+  DeviceObject device;
   Kernel kernel;
   std::optional<KernelDeclaration> declaration;
 
@@ -23,14 +25,13 @@ struct EventObject {
   bool is_timed = false;
 };
 
-KernelObject kernel_in(const Program& program, std::string_view name) {
-  KernelObject found{program.kernel(name)};
+void make_kernel(KernelObject* made, nb::handle device, const Program& program, std::string_view name) {
+  new (made) KernelObject{DeviceObject(device), without_gil([&] { return program.kernel(name); })};
   try {
-    found.declaration = found.kernel.declaration();
+    made->declaration = made->kernel.declaration();
   } catch (const UnsupportedError&) {
     // Only the driver could read its source, so its arguments must bring their own types.
   }
-  return found;
 }
 
 nb::object describe_parameters(const KernelObject& kernel) {
@@ -64,45 +65,64 @@ Extents extents_of(nb::handle given, const char* name) {
                              : Extents(along(0), along(1), along(2));
 }
 
-// From the global size, the local size and the offset.
-Range range_of(const nb::tuple& sizes) {
-  return {.global = extents_of(sizes[0], "global_size"),
-          .local = extents_of(sizes[1], "local_size"),
-          .offset = extents_of(sizes[2], "offset")};
+Range range_of(const nb::dict& keywords) {
+  Range range;
+  for (const auto [key, value] : keywords) {
+    const auto name = nb::cast<std::string_view>(key);
+    if (name == "global_size") {
+      range.global = extents_of(value, "global_size");
+    } else if (name == "local_size") {
+      range.local = extents_of(value, "local_size");
+    } else if (name == "offset") {
+      range.offset = extents_of(value, "offset");
+    } else if (name == "shared_bytes") {
+      range.shared_bytes = extent_of(value, "shared_bytes");
+    } else if (name == "timed") {
+      range.timed = static_cast<bool>(nb::bool_(value));
+    } else if (name != "divided") {  // which only a team needs
+      throw TypeError("a launch takes global_size, local_size, offset, shared_bytes and timed, not " +
+                      std::string(name));
+    }
+  }
+  if (range.global.rank() == 0) throw TypeError("a launch needs the keyword global_size");
+  return range;
 }
 
-EventObject launch(const KernelObject& kernel, nb::handle device, const nb::tuple& given, nb::handle convert,
-                   const nb::tuple& sizes, nb::handle shared_bytes, bool timed) {
-  Range range = range_of(sizes);
-  range.shared_bytes = extent_of(shared_bytes, "shared_bytes");
-  range.timed = timed;
-  Operands operands(device);
-  LaunchArguments arguments(operands, kernel.kernel.info().name, kernel.parameters(), given, convert);
-  Event event;
-  operands.run([&](const Device& on) {
-    event = kernel.kernel.launch(range, arguments.bind({&on, 1}));
-    arguments.write_back(on);
+// A slot, since a launch costs little more than its call.
+PyObject* launch(PyObject* self, PyObject* given, PyObject* keywords) {
+  return in_slot([&] {
+    const auto& kernel = nb::cast<const KernelObject&>(nb::handle(self));
+    const Range range = range_of(keywords == nullptr ? nb::dict() : nb::borrow<nb::dict>(keywords));
+    Operands operands(kernel.device);
+    LaunchArguments arguments(operands, kernel.kernel.info().name, kernel.parameters(),
+                              nb::borrow<nb::tuple>(given), self);
+    Event event;
+    operands.run([&](const Device& on) {
+      event = kernel.kernel.launch(range, arguments.bind({&on, 1}));
+      arguments.write_back(on);
+    });
+    return nb::cast(EventObject{*kernel.device, std::move(event), range.timed});
   });
-  return {*operands.device(), std::move(event), timed};
 }
 
 // `model` is the same kernel on the first member, whose signature converts the arguments.
-EventObject launch_shared(const SharedKernel& kernel, const std::stop_source& stop, const KernelObject& model,
-                          nb::handle members, const nb::tuple& given, nb::handle convert,
-                          const nb::tuple& sizes, const std::vector<std::size_t>& divided) {
-  const Range range = range_of(sizes);
-  const auto devices = nb::cast<std::vector<Device>>(members);
-  Operands operands(members[0], Operands::Arrays::may_be_anywhere);
-  LaunchArguments arguments(operands, model.kernel.info().name, model.parameters(), given, convert);
-  operands.run([&](const Device& first) {
-    kernel.launch(range, arguments.bind(devices), divided, {.stop = stop.get_token()});
-    arguments.write_back(first);
+EventObject launch_shared(const SharedKernel& kernel, const std::stop_source& stop, nb::handle model,
+                          const std::vector<Device>& members, const nb::tuple& given,
+                          const nb::dict& keywords, const std::vector<std::size_t>& divided) {
+  const auto& first = nb::cast<const KernelObject&>(model);
+  const Range range = range_of(keywords);
+  if (range.timed) throw InputError("a team's launch has no one device to time it");
+  Operands operands(first.device, Operands::Arrays::may_be_anywhere);
+  LaunchArguments arguments(operands, first.kernel.info().name, first.parameters(), given, model);
+  operands.run([&](const Device& device) {
+    kernel.launch(range, arguments.bind(members), divided, {.stop = stop.get_token()});
+    arguments.write_back(device);
   });
-  return {devices.front(), {}};
+  return {*first.device, {}};
 }
 
 void bind_arguments(nb::module_& core) {
-  nb::class_<Argument>(core, "Argument");
+  const nb::class_<Argument> opaque_argument(core, "Argument");
   core.def("local", local);
   core.def("value", [](const nb::bytes& bytes, std::optional<DType> type) {
     return Argument({static_cast<const std::byte*>(bytes.data()), bytes.size()},
@@ -111,7 +131,7 @@ void bind_arguments(nb::module_& core) {
   core.def("sampler", [](std::uint8_t addressing, bool linear, bool normalized_coordinates) {
     return Argument(Sampler{Sampler::Addressing{addressing}, linear, normalized_coordinates});
   });
-  nb::class_<ImageArgument>(core, "Image");
+  const nb::class_<ImageArgument> opaque_image(core, "Image");
   core.def("image",
            [](nb::object array, std::optional<bool> normalized, std::uint16_t order, std::uint8_t packing) {
              return ImageArgument{std::move(array), normalized, ImageFormat::Order{order},
@@ -135,9 +155,7 @@ void bind_kernels(nb::module_& core) {
                                    is_cuda ? Language::cuda : Language::opencl,
                                    std::move(instantiations)};
       });
-  nb::class_<Program>(core, "Program")
-      .def("kernel", kernel_in, Unlocked())
-      .def("kernel_names", &Program::kernel_names, Unlocked());
+  nb::class_<Program>(core, "Program").def("kernel_names", &Program::kernel_names, Unlocked());
   core.def(
       "build",
       [](const Device& device, std::string_view source, const BuildOptions& options) {
@@ -151,10 +169,13 @@ void bind_kernels(nb::module_& core) {
       },
       Unlocked());
 
-  nb::class_<KernelObject>(core, "Kernel")
-      .def("parameters", describe_parameters)
-      .def("max_group_size", [](const KernelObject& kernel) { return kernel.kernel.info().max_group_size; })
-      .def("launch", launch);
+  static const PyType_Slot call_slots[] = {{Py_tp_call, reinterpret_cast<void*>(launch)}, {0, nullptr}};
+  nb::class_<KernelObject>(core, "Kernel", nb::type_slots(call_slots))
+      .def("__init__", make_kernel)
+      .def_prop_ro(
+          "max_group_size", [](const KernelObject& kernel) { return kernel.kernel.info().max_group_size; },
+          "The most work-items that a work-group of it may have.");
+  core.def("parameters_of", describe_parameters);
   nb::class_<SharedKernel>(core, "SharedKernel").def("launch", launch_shared);
   core.def(
       "shared_kernel",

@@ -57,7 +57,7 @@ AnyArray dense_for(const Team& team, const Expression& view) {
   return dense ? *dense : evaluate(team.members().front(), view);
 }
 
-Operands::Operands(nb::handle device, Arrays arrays) : Operands() {
+Operands::Operands(const DeviceObject& device, Arrays arrays) : Operands() {
   device_.emplace(device);
   arrays_ = arrays;
 }
@@ -116,9 +116,10 @@ const DeviceObject& Operands::device() {
 }
 
 nb::object Operands::evaluated(const Expression& result, const CallOptions& options) {
-  const Expression target = AnyArray::uninitialized(result.dtype(), result.shape());
+  AnyArray array = AnyArray::uninitialized(result.dtype(), result.shape());
+  const Expression target = array;
   run([&](const Device& on) { assign(on, target, result, options); });
-  return ArrayState(target, device_).to_python();
+  return ArrayState(std::move(array), target, device()).to_python();
 }
 
 nb::object Operands::fusible(const Expression& result) {
@@ -126,7 +127,9 @@ nb::object Operands::fusible(const Expression& result) {
   return ArrayState(Deferred::make(*device(), result, chain_), device()).to_python();
 }
 
-nb::object Operands::to_python(const AnyArray& array) { return ArrayState(array, device_).to_python(); }
+nb::object Operands::to_python(const AnyArray& array) {
+  return ArrayState(array, array, device()).to_python();
+}
 
 nb::object Operands::to_python(const std::vector<AnyArray>& arrays) {
   nb::list list;

@@ -35,7 +35,9 @@ class Operands {
   /// On the device of its arrays, which must agree, or else the default one.
   Operands() { expressions_.reserve(4); }
   enum class Arrays { must_be_there, may_be_anywhere };
-  explicit Operands(nb::handle device, Arrays arrays = Arrays::must_be_there);
+  explicit Operands(const DeviceObject& device, Arrays arrays = Arrays::must_be_there);
+  explicit Operands(nb::handle device, Arrays arrays = Arrays::must_be_there)
+      : Operands(DeviceObject(device), arrays) {}
 
   /// An Array, a number, or anything else that `asarray` takes. The second throws TypeError for the rest.
   std::optional<Expression> try_read(nb::handle object);

@@ -2,6 +2,7 @@
 #include <polykern/algorithms.hpp>
 
 #include "operands.hpp"
+#include "operators.hpp"
 
 namespace polykern::python {
 namespace {
@@ -35,14 +36,6 @@ void assign_values(const ArrayState& target, nb::handle values) {
   });
 }
 
-void update(std::string_view operation, nb::handle target, nb::handle other) {
-  auto& array = nb::cast<ArrayState&>(target);
-  Operands operands;
-  const auto updated = [&] { return elementwise(operation, {operands.read(target), operands.read(other)}); };
-  if (!is_fusing() || !array.try_redefine(narrowed_for(updated(), array.dtype()), operands.chain()))
-    write(operands, array, updated);
-}
-
 void assign_where(nb::handle target, nb::handle mask, nb::handle values) {
   const auto& array = nb::cast<const ArrayState&>(target);
   Operands operands;
@@ -64,9 +57,16 @@ void assign_at_indices(const ArrayState& array, nb::handle indices, nb::handle v
 
 }  // namespace
 
+void update(std::string_view name, nb::handle target, nb::handle other) {
+  auto& array = nb::cast<ArrayState&>(target);
+  Operands operands;
+  const auto updated = [&] { return elementwise(name, {operands.read(target), operands.read(other)}); };
+  if (!is_fusing() || !array.try_redefine(narrowed_for(updated(), array.dtype()), operands.chain()))
+    write(operands, array, updated);
+}
+
 void bind_writes(nb::module_& core) {
   core.def("assign", assign_values);
-  core.def("update", update);
   core.def("assign_where", assign_where);
   core.def("assign_at", assign_at_indices);
 }

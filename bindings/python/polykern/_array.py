@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, Self
 
@@ -32,28 +32,6 @@ _OPERATOR_UFUNCS |= {
         equal not_equal less less_equal greater greater_equal""".split()
 }
 
-_operate = _core.operate
-
-
-def _unary(name: str) -> Callable[[Array], Array]:
-    return lambda self, /: _core.elementwise(name, (self,))
-
-
-def _binary(name: str) -> Callable[[Array, Operand], Array]:
-    return lambda self, other, /: _operate(name, self, other)
-
-
-def _reflected(name: str) -> Callable[[Array, Operand], Array]:
-    return lambda self, other, /: _operate(name, other, self)
-
-
-def _in_place(name: str) -> Callable[[Array, Operand], Array]:
-    def update(self: Array, other: Operand, /) -> Array:
-        _core.update(name, self, other)
-        return self
-
-    return update
-
 
 class Array(_core.Array):
     """An array on one device, as the array API standard defines it. `asarray` and `zeros` make one.
@@ -67,25 +45,6 @@ class Array(_core.Array):
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
         raise InputTypeError("an Array is made by asarray, zeros or another function")
-
-    __neg__, __pos__, __abs__, __invert__ = map(_unary, ["negative", "positive", "abs", "bitwise_invert"])
-    __add__, __radd__, __iadd__ = _binary("add"), _reflected("add"), _in_place("add")
-    __sub__, __rsub__, __isub__ = _binary("subtract"), _reflected("subtract"), _in_place("subtract")
-    __mul__, __rmul__, __imul__ = _binary("multiply"), _reflected("multiply"), _in_place("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _binary("divide"), _reflected("divide"), _in_place("divide")
-    __floordiv__, __rfloordiv__ = _binary("floor_divide"), _reflected("floor_divide")
-    __ifloordiv__ = _in_place("floor_divide")
-    __mod__, __rmod__, __imod__ = _binary("remainder"), _reflected("remainder"), _in_place("remainder")
-    __pow__, __rpow__, __ipow__ = _binary("pow"), _reflected("pow"), _in_place("pow")
-    __and__, __rand__, __iand__ = _binary("bitwise_and"), _reflected("bitwise_and"), _in_place("bitwise_and")
-    __or__, __ror__, __ior__ = _binary("bitwise_or"), _reflected("bitwise_or"), _in_place("bitwise_or")
-    __xor__, __rxor__, __ixor__ = _binary("bitwise_xor"), _reflected("bitwise_xor"), _in_place("bitwise_xor")
-    __lshift__, __rlshift__ = _binary("bitwise_left_shift"), _reflected("bitwise_left_shift")
-    __rshift__, __rrshift__ = _binary("bitwise_right_shift"), _reflected("bitwise_right_shift")
-    __ilshift__, __irshift__ = _in_place("bitwise_left_shift"), _in_place("bitwise_right_shift")
-    __lt__, __le__ = _binary("less"), _binary("less_equal")
-    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
-    __eq__, __ne__ = _binary("equal"), _binary("not_equal")  # type: ignore[assignment]
 
     def __matmul__(self, other: Operand, /) -> Array:
         return matmul(self, other)
@@ -211,7 +170,7 @@ class Array(_core.Array):
             if ufunc is np.matmul:
                 return matmul(*inputs)
             if ufunc.__name__ in _OPERATOR_UFUNCS:
-                return _operate(_OPERATOR_UFUNCS[ufunc.__name__], *inputs)
+                return _core.operate(_OPERATOR_UFUNCS[ufunc.__name__], *inputs)
         # numpy would write to a copy of an array on a GPU.
         if any(
             isinstance(target, Array) for target in (inputs[:1] if method == "at" else options.get("out", ()))

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from . import _array, _devices
 from ._devices import FilePath
 from ._dtypes import DType
+from ._exchange import Operand
 
 _Result = TypeVar("_Result")
 _Array: TypeAlias = _array.Array
 _Axes: TypeAlias = Sequence[int]
 _Members: TypeAlias = Sequence[Device]
 _Pairs: TypeAlias = Sequence[tuple[str, str]]
-_Convert: TypeAlias = Callable[[int, Any], object]
+_Extents: TypeAlias = int | tuple[int, ...] | list[int]
 
 version: str
 
@@ -61,6 +62,18 @@ class Array:
     def size(self) -> int: ...
     @property
     def device(self) -> _devices.Device: ...
+    def __neg__(self) -> _Array: ...
+    def __add__(self, other: Operand, /) -> _Array: ...
+    def __eq__(self, other: object, /) -> _Array: ...  # type: ignore[override]
+    def __ne__(self, other: object, /) -> _Array: ...  # type: ignore[override]
+    __pos__ = __abs__ = __invert__ = __neg__
+    __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = __add__
+    __and__ = __or__ = __xor__ = __lshift__ = __rshift__ = __radd__ = __add__
+    __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = __add__
+    __rand__ = __ror__ = __rxor__ = __rlshift__ = __rrshift__ = __iadd__ = __add__
+    __isub__ = __imul__ = __itruediv__ = __ifloordiv__ = __imod__ = __ipow__ = __add__
+    __iand__ = __ior__ = __ixor__ = __ilshift__ = __irshift__ = __lt__ = __add__
+    __le__ = __gt__ = __ge__ = __add__
 
 class ElementwiseFunction:
     def __init__(self, source: str, name: str, /) -> None: ...
@@ -97,7 +110,6 @@ def where(condition: object, if_true: object, if_false: object, /) -> _Array: ..
 def tril(x: object, diagonal: int, /) -> _Array: ...
 def triu(x: object, diagonal: int, /) -> _Array: ...
 def assign(target: Array, values: object, /) -> None: ...
-def update(name: str, target: Array, other: object, /) -> None: ...
 def assign_where(target: Array, mask: Array, values: object, /) -> None: ...
 def assign_at(target: Array, indices: Sequence[Array], values: object, /) -> None: ...
 def sum(x: Array, axes: _Axes | None, keepdims: bool, dtype: DType | None, /) -> _Array: ...
@@ -163,17 +175,18 @@ class Event:
     def seconds(self) -> float: ...
 
 class Kernel:
-    def parameters(self) -> list[tuple[Any, ...]] | None: ...
+    def __init__(self, device: Device, program: Program, name: str, /) -> None: ...
+    @property
     def max_group_size(self) -> int: ...
-    def launch(
+    def __call__(
         self,
-        device: Device,
-        arguments: tuple[Any, ...],
-        convert: _Convert,
-        sizes: tuple[Any, Any, Any],
-        shared_bytes: int,
-        timed: bool,
-        /,
+        *arguments: Any,
+        global_size: _Extents,
+        local_size: _Extents | None = None,
+        offset: _Extents | None = None,
+        shared_bytes: int = 0,
+        timed: bool = False,
+        divided: Sequence[str] = (),
     ) -> Event: ...
 
 class SharedKernel:
@@ -183,16 +196,15 @@ class SharedKernel:
         model: Kernel,
         members: _Members,
         arguments: tuple[Any, ...],
-        convert: _Convert,
-        sizes: tuple[Any, Any, Any],
+        sizes: dict[str, Any],
         divided: Sequence[int],
         /,
     ) -> Event: ...
 
 class Program:
-    def kernel(self, name: str, /) -> Kernel: ...
     def kernel_names(self) -> list[str]: ...
 
+def parameters_of(kernel: Kernel, /) -> list[tuple[Any, ...]] | None: ...
 def local(nbytes: int, /) -> Argument: ...
 def value(data: bytes, dtype: DType | None, /) -> Argument: ...
 def sampler(addressing: int, linear: bool, normalized_coordinates: bool, /) -> Argument: ...

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from ._exchange import Operand, as_operand, borrow, is_shareable
 from ._interrupt import interruptibly
 
 __all__ = ["Event", "Kernel", "Parameter", "Program", "image", "local", "sampler"]
-
-Extents: TypeAlias = int | tuple[int, ...] | list[int]
 
 _ADDRESSING = ("none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat")
 _PACKINGS = ("", "rgb565", "rgb555", "rgb101010")
@@ -191,7 +189,7 @@ class Program:
 
     def kernel(self, name: str, /) -> Kernel:
         """One of its kernels."""
-        return Kernel(self, name)
+        return Kernel(self, name) if len(self._members) == 1 else _TeamKernel(self, name)
 
     def __repr__(self) -> str:
         return f"<polykern.Program of {', '.join(self.kernel_names) or 'no kernels'}>"
@@ -200,76 +198,26 @@ class Program:
         return Program, (self._members, self._recipe)
 
 
-class Kernel:
-    """A kernel of a Program. Call it to launch it."""
+class Kernel(_core.Kernel):
+    """A kernel of a Program. Calling it queues a launch, and returns an Event:
+
+        kernel(*arguments, global_size, local_size=None, offset=None, shared_bytes=0, timed=False)
+
+    Numbers are converted by the signature. A pointer or an image takes any array or view, or None; a vector,
+    a sequence; a struct, a numpy record. See also `local`, `sampler` and `image`. The call waits only if it
+    is given another library's array.
+
+    Sizes are in work-items, fastest axis first. `shared_bytes` is a CUDA kernel's dynamic shared memory, and
+    `timed` enables `Event.seconds`.
+    """
 
     def __init__(self, program: Program, name: str) -> None:
+        super().__init__(program._members[0], program._native, text(name, "a kernel's name"))
         self.name = name
         self._program = program
-        self._members = program._members
-        self._native = program._native.kernel(text(name, "a kernel's name"))
-        declared = self._native.parameters()
+        declared = _core.parameters_of(self)
         self.parameters = None if declared is None else tuple(Parameter(*fields) for fields in declared)
         """None if only the device's compiler could read the source."""
-        self._shared = None
-        if len(self._members) > 1:
-            with program._recipe.as_files() as files:
-                self._shared = _core.shared_kernel(
-                    self._members, files, name, program._recipe.build_options()
-                )
-
-    @property
-    def max_group_size(self) -> int:
-        """The most work-items that a work-group of it may have."""
-        return self._native.max_group_size()
-
-    def __call__(
-        self,
-        *arguments: Any,
-        global_size: Extents,
-        local_size: Extents | None = None,
-        offset: Extents | None = None,
-        shared_bytes: int = 0,
-        timed: bool = False,
-        divided: Sequence[str] = (),
-    ) -> Event:
-        """Queues the kernel, and returns. It waits only if it is given another library's array.
-
-        Numbers are converted by the signature. A pointer or an image takes any array or view, or None; a
-        vector, a sequence; a struct, a numpy record. See also `local`, `sampler` and `image`.
-
-        Sizes are in work-items, fastest axis first. `shared_bytes` is a CUDA kernel's dynamic shared memory,
-        and `timed` enables `Event.seconds`. A team splits the last axis, needs `local_size`, and waits. Each
-        index of that axis owns an equal part of the arrays that are written, and of any others named in
-        `divided`.
-        """
-        sizes = global_size, local_size, offset
-        if self._shared is None:
-            return self._native.launch(
-                self._members[0], arguments, self._convert, sizes, shared_bytes, bool(timed)
-            )
-        if timed:
-            raise InputError("a team's launch has no one device to time it")
-        return self._launch_on_team(self._shared, arguments, sizes, divided)
-
-    def _launch_on_team(
-        self,
-        shared: _core.SharedKernel,
-        arguments: tuple[Any, ...],
-        sizes: tuple[Any, Any, Any],
-        divided: Sequence[str],
-    ) -> Event:
-        parameters = self.parameters or ()
-        parts = {
-            choice(name, [parameter.name for parameter in parameters], "a divided parameter")
-            for name in divided
-        }
-        parts |= {index for index, parameter in enumerate(parameters) if parameter.is_written}
-        return interruptibly(
-            lambda stop: shared.launch(
-                stop, self._native, self._members, arguments, self._convert, sizes, sorted(parts)
-            )
-        )
 
     def _convert(self, index: int, given: Any) -> object:
         """For the native half, which takes only arrays and plain numbers itself."""
@@ -311,4 +259,26 @@ class Kernel:
         return f"<polykern.Kernel {self.name}({declared})>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kernel, (self._program, self.name)
+        return type(self), (self._program, self.name)
+
+
+class _TeamKernel(Kernel):
+    """A kernel that a team shares. A call splits the last axis, needs `local_size`, and waits.
+
+    Each index of that axis owns an equal part of the arrays that are written, and of those named in
+    `divided`.
+    """
+
+    def __init__(self, program: Program, name: str) -> None:
+        super().__init__(program, name)
+        with program._recipe.as_files() as files:
+            self._shared = _core.shared_kernel(program._members, files, name, program._recipe.build_options())
+
+    def __call__(self, *arguments: Any, divided: Sequence[str] = (), **sizes: Any) -> Event:
+        names = [parameter.name for parameter in self.parameters or ()]
+        parts = {choice(name, names, "a divided parameter") for name in listed(divided)}
+        parts |= {index for index, parameter in enumerate(self.parameters or ()) if parameter.is_written}
+        members = self._program._members
+        return interruptibly(
+            lambda stop: self._shared.launch(stop, self, members, arguments, sizes, sorted(parts))
+        )
