@@ -23,6 +23,8 @@ target_include_directories(polykern_internal PUBLIC . runtime/include host/inclu
 target_link_libraries(polykern_internal PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 # A short loop that straddles a cache line can run at half speed, so timings would depend on the link order.
 target_compile_options(polykern_internal PRIVATE -falign-loops=32)
+# Nobody replaces the library's functions, so its calls to them may be inlined, as clang does anyway.
+target_compile_options(polykern_internal PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 # clang sums long doubles across threads through libatomic.
 target_link_libraries(polykern_internal PUBLIC $<$<CXX_COMPILER_ID:Clang>:atomic>)
 

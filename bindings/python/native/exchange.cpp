@@ -28,6 +28,16 @@ DType type_of(nb::dlpack::dtype given) {
                   given.code == static_cast<int>(Code::Bfloat) ? ", bfloat16: convert it first" : ""));
 }
 
+// The same owner, among `live_exchanges` while it lasts.
+std::shared_ptr<void> counted(std::shared_ptr<void> owner) {
+  ++live_exchanges;
+  void* const held = owner.get();
+  return {held, [owner = std::move(owner)](void*) mutable {
+            owner.reset();
+            --live_exchanges;
+          }};
+}
+
 // `cuda` is the device that the tensor is on, unless that is the host.
 Expression imported(const nb::ndarray<nb::ro>& tensor, bool writable, const std::optional<Device>& cuda) {
   const DType type = type_of(tensor.dtype());
@@ -48,7 +58,7 @@ Expression imported(const nb::ndarray<nb::ro>& tensor, bool writable, const std:
   if (cuda) view.offset += lowest % static_cast<std::int64_t>(cuda->info().alignment_bytes) / bytes;
   const SharedMemory memory{cuda, first - view.offset * bytes,
                             static_cast<std::size_t>((view.offset + last + 1) * bytes), writable,
-                            std::make_shared<nb::ndarray<nb::ro>>(tensor)};
+                            counted(std::make_shared<nb::ndarray<nb::ro>>(tensor))};
   view.array = without_gil([&] { return import_memory(memory, type); });
   return Expression(view);
 }
@@ -82,6 +92,7 @@ nb::object export_array(const ArrayState& array, std::optional<int> cuda,
   const SharedMemory memory = without_gil([&] {
     SharedMemory shared = export_memory(view.array, cuda ? std::optional(device) : std::nullopt);
     if (stream) join_stream(device, reinterpret_cast<void*>(*stream));
+    shared.owner = counted(std::move(shared.owner));
     return shared;
   });
   const nb::capsule owner(new auto(memory.owner), [](void* held) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <polykern/interop.hpp>
 
 #include "array.hpp"
@@ -7,10 +8,15 @@
 
 namespace polykern::python {
 
+/// How many imports and exports are alive. Mostly none is, and a small call need not look through its
+/// operands.
+inline std::atomic<std::size_t> live_exchanges{0};
+
 /// Runs work without the GIL, in step with any other library that shares the memory of these operands.
 template <class Work>
 void with_shared_memory(std::span<const Expression> operands, const Work& work) {
   const auto synchronize = [&] {
+    if (live_exchanges == 0) return;
     for (const Expression& operand : operands) operand.for_each_array(synchronize_shared);
   };
   const WithoutGil released;
