@@ -144,6 +144,8 @@ def verify(libraries: list[Library], inputs: list[Any]) -> None:
 
 
 def batch_seconds(call: Call, wait: Call, calls: int) -> float:
+    call()  # the card changes contexts when the turn passes to another library
+    wait()
     start = time.perf_counter()
     for _ in range(calls):
         call()
