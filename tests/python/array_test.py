@@ -146,6 +146,12 @@ def test_pickling(device):
     assert float(x[0, 0]) == 1
 
 
+def test_a_stored_pickle_still_opens():
+    stored = b"cpolykern._array\n_unpickle\n(cnumpy\narange\n(I3\ntRVserial\ntR."
+    array = pickle.loads(stored)
+    assert (array.device.id, array.tolist()) == ("serial", [0, 1, 2])
+
+
 def test_a_pickle_opens_where_its_device_is_missing(one_device):
     stored = pickle.dumps(pk.arange(3, device="openmp")).replace(b"openmp", b"cuda:9")
     with pytest.warns(RuntimeWarning, match="cuda:9"):
