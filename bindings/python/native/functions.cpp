@@ -29,18 +29,13 @@ std::optional<Index> basic_index(nb::handle item) {
   return Index(PyNumber_AsSsize_t(item.ptr(), nullptr));
 }
 
-// A view, or where strides cannot give one, a copy.
-nb::object view_or_copy(nb::handle x, const std::function<Expression(const Expression&)>& view) {
-  if (std::optional<ArrayState> result = nb::cast<const ArrayState&>(x).viewed(view))
-    return std::move(*result).to_python();
-  Operands operands;
-  return operands.fusible(view(operands.read(x)));
-}
-
+/// A view that strides can always give, which is any but a reshape.
 template <class... Options>
 void def_view(nb::module_& core, const char* name, Expression (*view)(const Expression&, Options...)) {
-  core.def(name, [view](nb::handle x, Options... options) {
-    return view_or_copy(x, [&](const Expression& elements) { return view(elements, options...); });
+  core.def(name, [view](const ArrayState& x, Options... options) {
+    return x.viewed([&](const Expression& elements) { return view(elements, options...); })
+        .value()
+        .to_python();
   });
 }
 
@@ -153,17 +148,24 @@ void bind_creation(nb::module_& core) {
   def_creation(core, "eye", eye);
   def_creation(core, "random_uniform", random_uniform);
   def_creation(core, "random_normal", random_normal);
+  core.def("meshgrid", [](nb::handle vectors, bool cartesian) {
+    Operands operands;
+    nb::list grids;
+    for (const Expression& grid : meshgrid(operands.read_each(vectors), cartesian))
+      grids.append(operands.fusible(grid));
+    return nb::tuple(grids);
+  });
 }
 
 void bind_views(nb::module_& core) {
-  core.def("slice", [](nb::handle x, const nb::tuple& key) -> nb::object {
+  core.def("slice", [](const ArrayState& x, const nb::tuple& key) -> nb::object {
     std::vector<Index> indices;
     for (const nb::handle item : key) {
       const std::optional<Index> index = basic_index(item);
       if (!index) return nb::none();
       indices.push_back(*index);
     }
-    return view_or_copy(x, [&](const Expression& elements) { return slice(elements, indices); });
+    return x.viewed([&](const Expression& elements) { return slice(elements, indices); }).value().to_python();
   });
   core.def("reshape_in_place", [](const ArrayState& x, const std::vector<std::int64_t>& shape) {
     std::optional<ArrayState> view =

@@ -155,6 +155,7 @@ void bind_kernels(nb::module_& core) {
                                    is_cuda ? Language::cuda : Language::opencl,
                                    std::move(instantiations)};
       });
+  core.def("are_cuda", [](const Paths& files) { return language_of(files) == Language::cuda; });
   nb::class_<Program>(core, "Program").def("kernel_names", &Program::kernel_names, Unlocked());
   core.def(
       "build",

@@ -11,7 +11,6 @@ from ._arguments import Integers, choice, count, integer, shape_of
 from ._array import Array
 from ._devices import Device, DeviceLike, device_or_default
 from ._dtypes import DType, DTypeLike, dtype_of, optional_dtype
-from ._errors import InputError
 from ._exchange import Operand, asarray, together
 from ._inspection import default_dtypes
 
@@ -175,18 +174,7 @@ def random_normal(
 
 def meshgrid(*arrays: Operand, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
     """Each vector, repeated along the axes of the others. With "xy" the first two axes are swapped."""
-    vectors = together(arrays)
-    if any(vector.ndim != 1 for vector in vectors):
-        raise InputError("meshgrid takes vectors")
-    axes = list(range(len(vectors)))
-    if choice(indexing, ("ij", "xy"), "indexing"):
-        axes[:2] = axes[1::-1]
-    shape = [vectors[axis].size for axis in axes]
-    columns = [
-        _core.expand_dims(vector, [other for other in axes if other != axis])
-        for vector, axis in zip(vectors, axes, strict=True)
-    ]
-    return tuple(asarray(_core.broadcast_to(column, shape), copy=True) for column in columns)
+    return _core.meshgrid(together(arrays), bool(choice(indexing, ("ij", "xy"), "indexing")))
 
 
 def tril(x: Operand, /, *, k: int = 0) -> Array:

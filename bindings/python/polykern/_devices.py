@@ -105,7 +105,7 @@ class _Builder:
 
         if not files:
             raise InputError("build_file needs a file")
-        language = "cuda" if any(os.fspath(file).lower().endswith(".cu") for file in files) else "opencl"
+        language = "cuda" if _core.are_cuda([os.fspath(file) for file in files]) else "opencl"
         return Program(
             self.members, Recipe("", files, defines, include_folders, options, language, instantiations)
         )

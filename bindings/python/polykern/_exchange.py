@@ -109,10 +109,9 @@ def _placed(shared: Array, device: Device, dtype: DType | None, copy: bool | Non
 
 
 def _upload(values: NDArray[Any], device: Device, dtype: DType | None) -> Array:
-    operand = borrow(_compacted(values), None)
-    if dtype is not None and dtype != operand.dtype:
-        operand = _core.astype(borrow(_compacted(values), _devices.device("openmp")), dtype)
-    return _core.upload(device, operand)
+    if dtype is None or dtype == dtype_of(values.dtype):
+        return _core.upload(device, borrow(_compacted(values), None))
+    return _core.upload(device, _core.astype(borrow(_compacted(values), _devices.device("openmp")), dtype))
 
 
 def asarray(

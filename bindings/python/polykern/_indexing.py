@@ -88,18 +88,18 @@ def _require_fit(mask: Array, extents: tuple[int, ...]) -> None:
         )
 
 
-def _integers_of(selection: _Selection) -> list[Array]:
+def _integers_of(selection: _Selection) -> tuple[list[Array], tuple[int, ...]]:
+    """An array of integers for each indexed axis, and the shape that they broadcast to."""
     indices: list[Array] = []
     for array in selection.arrays:
         if _is_mask(array):
             _require_fit(array, selection.view.shape[len(indices) :])
         indices += _core.nonzero(array) if _is_mask(array) else [array]
     try:
-        np.broadcast_shapes(*(index.shape for index in indices))
+        return indices, np.broadcast_shapes(*(index.shape for index in indices))
     except ValueError:
         shapes = " and ".join(str(index.shape) for index in indices)
         raise InputIndexError(f"indices of shapes {shapes} do not broadcast together") from None
-    return indices
 
 
 def _swap_blocks(x: Array, first: int, second: int) -> Array:
@@ -114,8 +114,8 @@ def read(x: Array, key: tuple[Any, ...]) -> Array:
         return view
     if len(arrays) == 1 and _is_mask(arrays[0]):
         return _swap_blocks(_core.select(view, arrays[0]), 1, place)
-    indices = _integers_of(selection)
-    return _swap_blocks(_core.gather(view, indices), max(index.ndim for index in indices), place)
+    indices, of_indices = _integers_of(selection)
+    return _swap_blocks(_core.gather(view, indices), len(of_indices), place)
 
 
 def write(x: Array, key: tuple[Any, ...], values: Operand) -> None:
@@ -127,10 +127,9 @@ def write(x: Array, key: tuple[Any, ...], values: Operand) -> None:
     if len(arrays) == 1 and _is_mask(mask := arrays[0]) and getattr(values, "ndim", 0) == 0:
         _require_fit(mask, view.shape)
         return _core.assign_where(view, _core.expand_dims(mask, list(range(mask.ndim, view.ndim))), values)
-    indices = _integers_of(selection)
+    indices, of_indices = _integers_of(selection)
     if not isinstance(values, int | float | complex):
         values = asarray(values)
-        of_indices = np.broadcast_shapes(*(index.shape for index in indices))
         rest = view.shape[len(indices) :]
         while values.ndim > len(rest) + len(of_indices) and values.shape[0] == 1:
             values = values[0]

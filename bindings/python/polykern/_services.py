@@ -88,7 +88,7 @@ def _native_job(
         raise InputTypeError(
             'a KernelJob takes local memory and samplers as text: "local:1024" or "sampler:linear"'
         )
-    language = "cuda" if str(job.file).lower().endswith(".cu") else job.language
+    language = "cuda" if _core.are_cuda([str(job.file)]) else job.language
 
     def recipe(defines: Mapping[str, object]) -> Recipe:
         return Recipe(
