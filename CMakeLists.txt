@@ -32,7 +32,8 @@ polykern_embed(polykern::cuda nvrtc_headers kernels_cuda/system/*)
 polykern_embed(polykern::cuda target_files runtime/cuda/target/target.cuh)
 polykern_embed(polykern::cpu host_target_files runtime/cpu/target/*.h)
 polykern_embed(polykern::translate prelude_files runtime/translate/prelude/*)
-polykern_embed(polykern workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json)
+polykern_embed(polykern workload_files kernels_cl/* kernels_cuda/*.cu kernels_cuda/*.h host/workloads/*.json
+  host/workloads/*.flam3)
 polykern_embed(polykern::services page_files host/services/report/*.css)
 
 add_subdirectory(runtime)

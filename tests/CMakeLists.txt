@@ -32,7 +32,8 @@ endfunction()
 polykern_tests(EVERY_DRIVER
   host/arrays/engines_test.cpp
   host/compare_test.cpp
-  host/workloads/fractal_test.cpp
+  host/fractals/fractal_kinds_test.cpp
+  host/fractals/fractal_test.cpp
   host/workloads/knn_test.cpp
   host/workloads/life_test.cpp
   host/workloads/matmul_test.cpp
@@ -48,6 +49,13 @@ polykern_tests(
   host/arrays/algorithms_test.cpp
   host/arrays/elementwise_test.cpp
   host/arrays/views_test.cpp
+  host/fractals/flame_files_test.cpp
+  host/fractals/flame_test.cpp
+  host/fractals/formula_test.cpp
+  host/fractals/fractal_formulas_test.cpp
+  host/fractals/fractal_pictures_test.cpp
+  host/fractals/solid_test.cpp
+  host/fractals/zoom_test.cpp
   host/services/measure_test.cpp
   host/services/openacc_test.cpp
   host/services/services_test.cpp
@@ -56,7 +64,6 @@ polykern_tests(
   host/routine/routine_test.cpp
   host/routine/scheduler_test.cpp
   host/routine/shared_kernel_test.cpp
-  host/workloads/fractal_formulas_test.cpp
   host/workloads/matmul_cpu_test.cpp
   host/workloads/matmul_hopper_test.cpp
   host/workloads/matmul_plan_test.cpp

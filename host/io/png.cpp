@@ -63,12 +63,17 @@ struct Block {
   std::size_t raw_bytes = 0;
 };
 
-// Each row starts with its filter, 0 for none: pictures drawn from a palette repeat pixels exactly.
-Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes,
+// Each row starts with its filter: 0 for none, or 1 for differences from the left.
+Block compress_rows(std::size_t first, std::size_t count, std::size_t row_bytes, std::size_t filter_distance,
                     const PngWriter::RowPainter& paint) {
   std::vector<std::uint8_t> raw(count * (1 + row_bytes));
-  for (std::size_t row = 0; row < count; ++row)
-    paint(first + row, std::span(raw).subspan(row * (1 + row_bytes) + 1, row_bytes));
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::span bytes = std::span(raw).subspan(row * (1 + row_bytes) + 1, row_bytes);
+    paint(first + row, bytes);
+    if (filter_distance == 0) continue;
+    raw[row * (1 + row_bytes)] = 1;
+    for (std::size_t at = row_bytes; at-- > filter_distance;) bytes[at] -= bytes[at - filter_distance];
+  }
   return {chunk("IDAT", deflate_apart(raw)), adler32_z(1, raw.data(), raw.size()), raw.size()};
 }
 
@@ -90,14 +95,20 @@ void check_png_size(const std::filesystem::path& path, std::size_t width, std::s
 }
 
 PngWriter::PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height,
-                     PngPixels pixels)
-    : row_bytes_(checked_row_bytes(path, width, height, pixels)), rows_left_(height), file_(path) {
+                     PngPixels pixels, const std::map<std::string, std::string>& texts)
+    : row_bytes_(checked_row_bytes(path, width, height, pixels)),
+      filter_distance_(pixels.is_continuous ? ceil_div(pixels.channels * pixels.bits, 8) : 0),
+      rows_left_(height),
+      file_(path) {
   constexpr std::array<char, 4> kColourTypes{0, 4, 2, 6};
   // Bit depth and colour type; then deflate, the standard filters and no interlacing.
   const std::string layout{static_cast<char>(pixels.bits), kColourTypes.at(pixels.channels - 1), 0, 0, 0};
   file_.write("\x89PNG\r\n\x1a\n" +
-              chunk("IHDR", big_endian(width).append(big_endian(height)).append(layout)) +
-              chunk("IDAT", kZlibHeader));
+              chunk("IHDR", big_endian(width).append(big_endian(height)).append(layout)));
+  // The zeros end the keyword, and say that there is no compression, language or translation.
+  for (const auto& [keyword, text] : texts)
+    file_.write(chunk("iTXt", std::string(keyword).append(5, '\0').append(text)));
+  file_.write(chunk("IDAT", kZlibHeader));
 }
 
 void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
@@ -108,7 +119,8 @@ void PngWriter::write_rows(std::size_t count, const RowPainter& paint) {
   std::mutex mutex;
   cpu::parallel_for(waiting.size(), {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
     const std::size_t first = index * block_rows;
-    Block compressed = compress_rows(first, std::min(block_rows, count - first), row_bytes_, paint);
+    Block compressed =
+        compress_rows(first, std::min(block_rows, count - first), row_bytes_, filter_distance_, paint);
     const std::scoped_lock lock(mutex);
     waiting[index] = std::move(compressed);
     for (; written < waiting.size() && waiting[written]; ++written) {

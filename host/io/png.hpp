@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <span>
 
 #include "runtime/os/files.hpp"
@@ -14,6 +15,9 @@ constexpr std::size_t kLongestPngSide = std::size_t{1} << 28;
 struct PngPixels {
   std::size_t channels;  ///< Grey, grey and alpha, RGB or RGBA.
   std::size_t bits;      ///< Of each. Sixteen are big-endian, and of single bits the leftmost is the highest.
+
+  /// Stores differences between neighbours, which suits gradients. Flat colours pack better without.
+  bool is_continuous = false;
 
   static const PngPixels rgb8;
   static const PngPixels grey1;
@@ -33,13 +37,16 @@ class PngWriter {
   /// Fills every byte of one row, given its index within the band. It is called from many threads at once.
   using RowPainter = std::function<void(std::size_t row, std::span<std::uint8_t> bytes)>;
 
-  PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height, PngPixels pixels);
+  /// `texts` are UTF-8, by keyword.
+  PngWriter(const std::filesystem::path& path, std::size_t width, std::size_t height, PngPixels pixels,
+            const std::map<std::string, std::string>& texts = {});
 
   void write_rows(std::size_t count, const RowPainter& paint);
   void commit();
 
  private:
   std::size_t row_bytes_;
+  std::size_t filter_distance_;  // to the byte that each is stored as a difference from; 0 for none
   std::size_t rows_left_;
   std::uint32_t adler_ = 1;  // zlib's checksum of the rows so far
   os::AtomicFile file_;

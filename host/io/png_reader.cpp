@@ -19,9 +19,9 @@ constexpr std::size_t kBestDeflateRatio = 1032;
 
 class PngDecoder {
  public:
-  explicit PngDecoder(const std::filesystem::path& path)
+  PngDecoder(const std::filesystem::path& path, std::string bytes)
       : path_(path),
-        bytes_(os::read_file(path)),
+        bytes_(std::move(bytes)),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, const char*) {})),
         info_(png_create_info_struct(png_)) {}
   PngDecoder(const PngDecoder&) = delete;
@@ -29,13 +29,7 @@ class PngDecoder {
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
   AnyArray decode() {
-    if (info_ == nullptr) throw OutOfMemoryError("there is too little memory to read a PNG");
-    if (!bytes_.starts_with("\x89PNG")) refuse("it is not a PNG, whatever its name says");
-    guarded([&] {
-      png_set_read_fn(png_, this, on_read);
-      png_set_user_limits(png_, kLongestPngSide, kLongestPngSide);
-      png_read_info(png_, info_);
-    });
+    read_header();
     const std::size_t width = png_get_image_width(png_, info_);
     const std::size_t height = png_get_image_height(png_, info_);
     if (height * png_get_rowbytes(png_, info_) / kBestDeflateRatio > bytes_.size())
@@ -62,7 +56,27 @@ class PngDecoder {
     return samples;
   }
 
+  std::optional<std::string> text(std::string_view keyword) {
+    read_header();
+    png_textp texts = nullptr;
+    const int count = png_get_text(png_, info_, &texts, nullptr);
+    for (const png_text& text : std::span(texts, count)) {
+      if (text.key == keyword) return text.text;
+    }
+    return std::nullopt;
+  }
+
  private:
+  void read_header() {
+    if (info_ == nullptr) throw OutOfMemoryError("there is too little memory to read a PNG");
+    if (!bytes_.starts_with("\x89PNG")) refuse("it is not a PNG, whatever its name says");
+    guarded([&] {
+      png_set_read_fn(png_, this, on_read);
+      png_set_user_limits(png_, kLongestPngSide, kLongestPngSide);
+      png_read_info(png_, info_);
+    });
+  }
+
   // libpng leaves by longjmp on an error, so `calls` must own nothing that has a destructor.
   void guarded(const std::function<void()>& calls) {
     if (setjmp(png_jmpbuf(png_)) != 0) refuse("the PNG is damaged: " + error_);
@@ -95,6 +109,17 @@ class PngDecoder {
 
 }  // namespace
 
-AnyArray decode_png(const std::filesystem::path& path) { return PngDecoder(path).decode(); }
+AnyArray decode_png(const std::filesystem::path& path) {
+  return PngDecoder(path, os::read_file(path)).decode();
+}
+
+std::optional<std::string> text_in_png(const std::filesystem::path& path, std::string_view keyword) {
+  constexpr std::size_t kLongestHeader = 8 * core::kMiB;  // a poster's pixels need not be read
+  os::InputFile file(path);
+  std::string start(file.size() == 0 ? kLongestHeader : std::min<std::size_t>(file.size(), kLongestHeader),
+                    '\0');
+  start.resize(file.read(std::as_writable_bytes(std::span(start))));
+  return PngDecoder(path, std::move(start)).text(keyword);
+}
 
 }  // namespace polykern::io

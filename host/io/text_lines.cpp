@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <polykern/array.hpp>
 #include <polykern/error.hpp>
 
 #include "host/io/inflate.hpp"
@@ -18,6 +19,17 @@ const std::filesystem::path& unless_pipe(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::string read_text(const std::filesystem::path& path, std::size_t limit) {
+  LineReader reader(path);
+  std::string text;
+  for (std::string line; reader.next(line, limit - text.size());) {
+    if (text.append(line).append("\n").size() > limit)
+      throw InputError(fmt::format("{} is longer than {}, the limit for such a file", path.string(),
+                                   describe_bytes(limit)));
+  }
+  return text;
+}
+
 void fail_at_line(const std::filesystem::path& path, std::size_t line, std::string_view cause) {
   throw InputError(fmt::format("{}:{}: {}", path.string(), line, cause));
 }
@@ -25,7 +37,7 @@ void fail_at_line(const std::filesystem::path& path, std::size_t line, std::stri
 LineReader::LineReader(const std::filesystem::path& path)
     : file_(open_unpacked(unless_pipe(path))), decoder_(path.string()) {}
 
-bool LineReader::next(std::string& line) {
+bool LineReader::next(std::string& line, std::size_t longest) {
   line.clear();
   if (!has_more()) return false;
   ++line_number_;
@@ -35,7 +47,7 @@ bool LineReader::next(std::string& line) {
         std::find_if(start, buffer_.end(), [](char c) { return c == '\n' || c == '\r' || c == '\0'; });
     line.append(start, end);
     position_ = static_cast<std::size_t>(end - buffer_.begin());
-  } while (position_ == buffer_.size() && has_more());
+  } while (position_ == buffer_.size() && line.size() <= longest && has_more());
 
   if (position_ < buffer_.size()) {
     const char terminator = buffer_[position_++];

@@ -1,5 +1,9 @@
 // The built-in workloads, by folder, in the order in which `bench` runs them.
 WORKLOAD(fractal)
+WORKLOAD(formula)
+WORKLOAD(zoom)
+WORKLOAD(flame)
+WORKLOAD(solid)
 WORKLOAD(vector)
 WORKLOAD(arrays)
 WORKLOAD(matmul)

@@ -22,6 +22,25 @@
 typedef VECTOR_OF(T) real;
 typedef VECTOR_OF(T_BITS) bits;
 
+// What a comparison gives: in a vector, all ones in a lane for true.
+#if IS_DOUBLE
+typedef VECTOR_OF(long) mask;
+#else
+typedef VECTOR_OF(int) mask;
+#endif
+
+#ifdef ON_VECTORS
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, but every call is inlined
+#endif
+#define any_of(lanes) any(lanes)
+__constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#else
+#define any_of(lane) (lane)
+#endif
+
+#define GLOBAL __global
+
 INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
 INLINE bits to_bits(real x) { return JOIN(as_, VECTOR_OF(T_BITS))(x); }
 INLINE real from_bits(bits x) { return JOIN(as_, VECTOR_OF(T))(x); }

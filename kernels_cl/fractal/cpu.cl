@@ -1,27 +1,17 @@
 // For CPUs, whose compilers do not vectorise divergent loops. A work-item takes a tile LANES wide and CHAINS
 // high: a vector for each row, so that one row's step hides the latency of another's. Lanes that have escaped
 // run on with their counts frozen, and the exit test runs every BATCH steps.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, but every call here is inlined
-#endif
 #define ON_VECTORS
 #include "arithmetic.h"
 #include "formulas.h"
 #include "view.h"
 
-// All ones in a lane for true, as comparisons give.
-#if IS_DOUBLE
-typedef VECTOR_OF(long) mask;
-#else
-typedef VECTOR_OF(int) mask;
-#endif
 typedef VECTOR_OF(uint) tally;
-
-__constant T kLaneNumbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 typedef struct {
   Complex z;
   Complex c;
+  Complex last;
   mask going;
   mask count;
 } Orbits;
@@ -30,8 +20,8 @@ INLINE Orbits start(Complex point, Complex parameter, uint iterations) {
   // isnan is always false. With a constant 0, LLVM extends i1 vectors, which Oclgrind gets wrong.
   const mask known =
       FRACTAL == kMandelbrot ? (outside_cardioid(point) < 0) | (outside_disc(point) < 0) : isnan(point.re);
-  const Orbits orbits = {first_z(FRACTAL, point), added_c(FRACTAL, point, parameter), ~known,
-                         known & (mask)iterations};
+  const Complex z = first_z(FRACTAL, point);
+  const Orbits orbits = {z, added_c(FRACTAL, point, parameter), z, ~known, known & (mask)iterations};
   return orbits;
 }
 
@@ -40,6 +30,10 @@ INLINE void step_all(Orbits* tile) {
   for (int chain = 0; chain < CHAINS; ++chain) {
     tile[chain].going &= reach(FRACTAL, tile[chain].z) < limit(FRACTAL);
     tile[chain].count -= tile[chain].going;
+#if KEEPS_LAST
+    tile[chain].last.re = select(tile[chain].last.re, tile[chain].z.re, tile[chain].going);
+    tile[chain].last.im = select(tile[chain].last.im, tile[chain].z.im, tile[chain].going);
+#endif
     tile[chain].z = advance(FRACTAL, tile[chain].z, tile[chain].c);
   }
 }
@@ -61,7 +55,17 @@ INLINE void store(tally counts, __global uint* line, uint room) {
   for (uint lane = 0; lane < room; ++lane) line[lane] = lanes[lane];
 }
 
-__kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
+INLINE void store_last(Complex last, __global T* line, uint room) {
+  T re[LANES], im[LANES];
+  store_vector(last.re, 0, re);
+  store_vector(last.im, 0, im);
+  for (uint lane = 0; lane < min(room, (uint)LANES); ++lane) {
+    line[2 * lane] = re[lane];
+    line[2 * lane + 1] = im[lane];
+  }
+}
+
+__kernel void fractal(__global uint* counts, __global T* lasts, VIEW_PARAMETERS) {
   const uint left = get_global_id(0) * LANES;
   const uint first_row = get_global_id(1) * CHAINS;
   if (left >= width || first_row >= rows) return;
@@ -83,8 +87,9 @@ __kernel void fractal(__global uint* counts, VIEW_PARAMETERS) {
 #pragma unroll
   for (int chain = 0; chain < CHAINS; ++chain) {
     const uint row = first_row + chain;
-    if (row < rows)
-      store(VECTOR_OF(convert_uint)(tile[chain].count), counts + offset + (ulong)row * width + left,
-            width - left);
+    if (row >= rows) continue;
+    const ulong at = offset + (ulong)row * width + left;
+    store(VECTOR_OF(convert_uint)(tile[chain].count), counts + at, width - left);
+    if (KEEPS_LAST) store_last(tile[chain].last, lasts + 2 * at, width - left);
   }
 }

@@ -9,10 +9,26 @@
 //   CONSTANT(x)           a literal as a real
 //   BY_PRECISION(s, d)    one of two literals as a real
 //   IS_DOUBLE, INLINE
-#include "functions.h"
+//   OWN_FORMULA           for a user's formula only: definitions of formula_start, formula_step,
+//   formula_limit
+#include "elementary.h"
 
-// In the order of polykern::Fractal.
-enum { kMandelbrot, kJulia, kJuliaRabbit, kJuliaSine, kJuliaRational, kJuliaReciprocal };
+// In the order of polykern::Fractal, and then the two forms of a user's formula.
+enum {
+  kMandelbrot,
+  kJulia,
+  kJuliaRabbit,
+  kJuliaSine,
+  kJuliaRational,
+  kJuliaReciprocal,
+  kFormula,
+  kJuliaFormula
+};
+
+#ifdef OWN_FORMULA
+#include "complex_functions.h"
+OWN_FORMULA
+#endif
 
 // One coordinate of a pixel. Rows take a negative spacing, since they run downwards.
 INLINE real coordinate(real index, real middle_index, real spacing, real centre) {
@@ -20,32 +36,39 @@ INLINE real coordinate(real index, real middle_index, real spacing, real centre)
 }
 
 INLINE Complex first_z(int fractal, Complex point) {
+#ifdef OWN_FORMULA
+  if (fractal == kFormula) return formula_start(point);
+#endif
   return fractal == kMandelbrot ? complex_of(CONSTANT(0.0), CONSTANT(0.0)) : point;
 }
 
 INLINE Complex added_c(int fractal, Complex point, Complex parameter) {
-  return fractal == kMandelbrot ? point : parameter;
+  return fractal == kMandelbrot || fractal == kFormula ? point : parameter;
 }
 
 // An orbit continues while this measure of z is below the escape limit.
 INLINE real reach(int fractal, Complex z) { return fractal == kJuliaSine ? z.im * z.im : squared_norm(z); }
 
 INLINE real limit(int fractal) {
+#ifdef OWN_FORMULA
+  if (fractal >= kFormula) return formula_limit();
+#endif
   return fractal == kMandelbrot ? CONSTANT(4.0) : fractal == kJuliaSine ? CONSTANT(50.0) : CONSTANT(100.0);
 }
 
 INLINE Complex advance(int fractal, Complex z, Complex c) {
-  if (fractal <= kJuliaRabbit) {
-    return complex_of(fused(z.re, z.re, fused(-z.im, z.im, c.re)), fused(z.re + z.re, z.im, c.im));
-  }
+#ifdef OWN_FORMULA
+  if (fractal >= kFormula) return formula_step(z, c);
+#endif
+  if (fractal <= kJuliaRabbit) return square_plus(z, c);
   if (fractal == kJuliaSine) return product(c, sine(z));
 
-  const Complex square = product(z, z);
-  if (fractal == kJuliaRational) return product_plus(c, inverse(product(square, z)), square);
+  const Complex z2 = product(z, z);
+  if (fractal == kJuliaRational) return product_plus(c, inverse(product(z2, z)), z2);
 
-  const Complex high = product_plus(complex_of(CONSTANT(0.15), CONSTANT(0.15)), square,
-                                    complex_of(CONSTANT(1.0), CONSTANT(0.0)));
-  return inverse(product(product_plus(high, square, complex_of(CONSTANT(-3.0), CONSTANT(3.0))), z));
+  const Complex high =
+      product_plus(complex_of(CONSTANT(0.15), CONSTANT(0.15)), z2, complex_of(CONSTANT(1.0), CONSTANT(0.0)));
+  return inverse(product(product_plus(high, z2, complex_of(CONSTANT(-3.0), CONSTANT(3.0))), z));
 }
 
 // Two shortcuts follow. Neither changes a count, and the serial reference takes neither.

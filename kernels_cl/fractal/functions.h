@@ -22,13 +22,17 @@ INLINE Complex product_plus(Complex a, Complex b, Complex c) {
   return complex_of(fused(a.re, b.re, fused(-a.im, b.im, c.re)), fused(a.re, b.im, fused(a.im, b.re, c.im)));
 }
 
+INLINE Complex square_plus(Complex z, Complex c) {
+  return complex_of(fused(z.re, z.re, fused(-z.im, z.im, c.re)), fused(z.re + z.re, z.im, c.im));
+}
+
 // Cubes the relative error of a guess at 1 / x.
 INLINE real refine_reciprocal(real x, real guess) {
   const real error = fused(-x, guess, CONSTANT(1.0));
   return fused(guess, fused(error, error, error), guess);
 }
 
-// 1 / x for positive x, within an ulp; NaN for 0. Negating the exponent gives a guess good to 5%.
+// 1 / x, within an ulp; NaN for 0. Negating the exponent gives a guess good to 5%.
 INLINE real reciprocal(real x) {
   const real guess = from_bits(to_bits(BY_PRECISION(0x1.e6238ep+126, 0x1.e623822fc16e6p+1022)) - to_bits(x));
   const real close = refine_reciprocal(x, refine_reciprocal(x, guess));

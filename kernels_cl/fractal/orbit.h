@@ -1,12 +1,25 @@
-// Counts one pixel's iterations, on scalars. The host's serial reference also uses `count_plainly`.
+// Follows one pixel's orbit, on scalars. The host's serial reference also uses `plain_orbit`.
 
-// Steps z on from `count`, testing before every step, and returns the new count.
-INLINE uint step_with_tests(int fractal, Complex* z, Complex c, uint count, uint most) {
-  for (; count < most && reach(fractal, *z) < limit(fractal); ++count) *z = advance(fractal, *z, c);
-  return count;
+typedef struct {
+  uint count;
+  Complex last;  // the last z within the limit; the first z if none was
+} Orbit;
+
+INLINE Orbit orbit_of(uint count, Complex last) {
+  const Orbit orbit = {count, last};
+  return orbit;
 }
 
-INLINE uint count_plainly(int fractal, Complex point, Complex parameter, uint iterations) {
-  Complex z = first_z(fractal, point);
-  return step_with_tests(fractal, &z, added_c(fractal, point, parameter), 0, iterations);
+// Goes on from z, testing before every step.
+INLINE Orbit step_with_tests(int fractal, Complex z, Complex c, Orbit orbit, uint most) {
+  for (; orbit.count < most && reach(fractal, z) < limit(fractal); ++orbit.count) {
+    orbit.last = z;
+    z = advance(fractal, z, c);
+  }
+  return orbit;
+}
+
+INLINE Orbit plain_orbit(int fractal, Complex point, Complex parameter, uint iterations) {
+  const Complex z = first_z(fractal, point);
+  return step_with_tests(fractal, z, added_c(fractal, point, parameter), orbit_of(0, z), iterations);
 }

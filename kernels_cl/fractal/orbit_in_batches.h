@@ -4,18 +4,21 @@
 // together. The other fractals' steps cost far more than their tests, and their orbits can re-enter.
 #include "orbit.h"
 
-INLINE uint count_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
+INLINE Orbit orbit_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
   if (fractal > kJuliaRabbit || iterations < LEAD_IN)
-    return count_plainly(fractal, point, parameter, iterations);
+    return plain_orbit(fractal, point, parameter, iterations);
 
   const Complex c = added_c(fractal, point, parameter);
   Complex z = first_z(fractal, point);
+  Complex last = z;
 #pragma unroll
   for (uint count = 0; count < LEAD_IN; ++count) {
-    if (!(reach(fractal, z) < limit(fractal))) return count;
+    if (!(reach(fractal, z) < limit(fractal))) return orbit_of(count, last);
+    last = z;
     z = advance(fractal, z, c);
   }
-  if (fractal == kMandelbrot && (outside_cardioid(c) < 0 || outside_disc(c) < 0)) return iterations;
+  if (fractal == kMandelbrot && (outside_cardioid(c) < 0 || outside_disc(c) < 0))
+    return orbit_of(iterations, last);
 
   uint count = LEAD_IN;
   if (squared_norm(c) < no_return_bound(fractal)) {
@@ -27,5 +30,5 @@ INLINE uint count_in_batches(int fractal, Complex point, Complex parameter, uint
       z = ahead;
     }
   }
-  return step_with_tests(fractal, &z, c, count, iterations);
+  return step_with_tests(fractal, z, c, orbit_of(count, last), iterations);
 }

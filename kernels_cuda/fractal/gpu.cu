@@ -25,15 +25,17 @@ INLINE double from_bits(ulong x) { return __longlong_as_double(x); }
 #include "fractal/view.h"
 
 extern "C" __global__ void __launch_bounds__(GROUP_X* GROUP_Y)
-    fractal(uint* __restrict__ counts, VIEW_PARAMETERS) {
+    fractal(uint* __restrict__ counts, Complex* __restrict__ lasts, VIEW_PARAMETERS) {
   const uint left = blockIdx.x * (GROUP_X * PIXELS) + threadIdx.x;
   const uint row = blockIdx.y * blockDim.y + threadIdx.y;
   if (row >= rows) return;
-  uint* line = counts + offset + static_cast<ulong>(row) * width;
+  const ulong line = offset + static_cast<ulong>(row) * width;
   const real y = coordinate(static_cast<real>(top + row), middle_row, -spacing, centre_im);
   const uint end = min(width, left + GROUP_X * PIXELS);
   for (uint column = left; column < end; column += GROUP_X) {
     const Complex point{coordinate(static_cast<real>(column), middle_column, spacing, centre_re), y};
-    line[column] = count_in_batches(FRACTAL, point, {c_re, c_im}, iterations);
+    const Orbit orbit = orbit_in_batches(FRACTAL, point, {c_re, c_im}, iterations);
+    counts[line + column] = orbit.count;
+    if (KEEPS_LAST) lasts[line + column] = orbit.last;
   }
 }

@@ -19,7 +19,7 @@ void count_orbits(std::uint32_t* counts, const T* plane, int width, int height, 
       const T x = F::coordinate(T(column), T(width) / 2, plane[0], plane[1]);
       const T y = F::coordinate(T(row), T(height) / 2, -plane[0], plane[2]);
       counts[long{row} * width + column] =
-          F::count_plainly(kFractal, F::complex_of(x, y), F::complex_of(plane[3], plane[4]), iterations);
+          F::plain_orbit(kFractal, F::complex_of(x, y), F::complex_of(plane[3], plane[4]), iterations).count;
     }
   }
 }

@@ -40,6 +40,9 @@ std::vector<std::string> compiler_flags(const translate::CompilerOptions& option
     case Instrumentation::none:
       // A call stops the loop over work-items from being vectorized.
       flags += toolchain.is_clang() ? " -O3 -s -mllvm -inline-threshold=1000" : " -O3 -s -finline-limit=2000";
+      // g++ ignores `#pragma unroll`, and by default leaves a private array of a few vectors in memory.
+      if (!toolchain.is_clang())
+        flags += " --param=max-completely-peeled-insns=1000 --param=sra-max-scalarization-size-Ospeed=1024";
       break;
     case Instrumentation::debugger:
       flags += " -O0 -g";

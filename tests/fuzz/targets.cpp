@@ -13,6 +13,12 @@
 #include "host/io/records.hpp"
 #include "host/services/kernel/arguments.hpp"
 #include "host/services/kernel/values.hpp"
+#include "host/workloads/drawing/palette.hpp"
+#include "host/workloads/flame/flam3.hpp"
+#include "host/workloads/flame/flame.hpp"
+#include "host/workloads/formula/formula.hpp"
+#include "host/workloads/fractal/scene.hpp"
+#include "host/workloads/zoom/locations.hpp"
 #include "runtime/core/json.hpp"
 #include "runtime/core/kernel_tuning.hpp"
 #include "runtime/core/program_cache.hpp"
@@ -175,12 +181,31 @@ void json(std::string_view bytes) {
   require_round_trip([&] { return core::json_text(core::parse_json(written, "out.json")) == written; });
 }
 
+void formula(std::string_view bytes) {
+  workloads::formula::Formula({{"formula", std::string(bytes)}}, false);
+}
+
+void palette(std::string_view bytes) { workloads::drawing::read_palette(folder().write("in.map", bytes)); }
+
+void location(std::string_view bytes) {
+  const char* name = core::contains(bytes, "=") ? "in.f3.toml" : "in.kfr";
+  workloads::fractal::scene_of(workloads::zoom::read_location(folder().write(name, bytes), {}, {}));
+}
+
+void flame(std::string_view bytes) {
+  const std::string genome = workloads::flame::read_genome(folder().write("in.flam3", bytes), "", true, {});
+  require_round_trip([&] { return !workloads::flame::parse_genome(genome).transforms.empty(); });
+  workloads::flame::drawing_of({{"name", "flame"}, {"genome", genome}});
+}
+
 }  // namespace
 
 bool feed(std::string_view target, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"argument", argument}, {"cache", cache}, {"json", json},         {"kernel", kernel}, {"life", life},
-      {"npy", npy},           {"png", png},     {"selector", selector}, {"text", text}};
+      {"argument", argument}, {"flame", flame}, {"formula", formula}, {"location", location},
+      {"palette", palette},   {"cache", cache}, {"json", json},       {"kernel", kernel},
+      {"life", life},         {"npy", npy},     {"png", png},         {"selector", selector},
+      {"text", text}};
   return accepted([&] { targets.at(target)(bytes); });
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <polykern/algorithms.hpp>
 #include <polykern/error.hpp>
+#include <polykern/fractal.hpp>
 #include <polykern/sort.hpp>
 #include <polykern/workload.hpp>
 
@@ -93,8 +94,11 @@ std::vector<Settings> settings_for(const Workload& workload) {
         {{"size", "64"}, {"work", "scan"}},
         {{"size", "64"}, {"work", "select"}},
         {{"size", "64"}, {"work", "bincount"}}}},
+      {"flame", {{{"size", "64"}, {"system", "lorenz"}}, {{"size", "64"}, {"system", "buddhabrot"}}}},
+      {"solid", {{{"size", "64"}, {"shape", "mandelbulb"}}}},
       {"fractal",
-       {{{"size", "64"}, {"name", "julia-sine"}},
+       {{{"size", "64"}, {"samples", "1"}},
+        {{"size", "64"}, {"name", "julia-sine"}},
         {{"size", "64"}, {"name", "julia-rational"}},
         {{"size", "64"}, {"name", "julia-reciprocal"}}}},
       {"knn",
@@ -154,6 +158,7 @@ std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
       }
     }
   }
+  fractal_picture(device, {{"size", "64"}});
   Array<std::uint8_t> keys({100000});
   sort_into(device, keys, keys);  // one pass in place, which copies the keys first
   evaluate(device, argsort(AnyArray(DType::f32, {2, 100})));

@@ -23,6 +23,18 @@ def test_fractal(where, tmp_path):
         pk.fractal("none")
 
 
+def test_fractals_by_settings(where, tmp_path):
+    view = {"size": (33, 20), "iterations": 40, "center": -0.5 + 0.25j, "span": 3}
+    built_in = pk.fractal(width=33, height=20, iterations=40, center=-0.5 + 0.25j, span=3, device=where)
+    assert_array_equal(pk.fractal_counts(**view, smooth=False, device=where), built_in)
+    picture = pk.fractal_picture("julia", **view, smooth=True, bits=16, device=where)
+    assert (picture.shape, picture.dtype) == ((20, 33, 3), pk.uint16)
+    pk.draw_fractal(tmp_path / "a.png", "julia", **view, smooth=True, bits=16, device="serial")
+    assert_array_equal(pk.fractal_picture(from_=tmp_path / "a.png", device=where), picture)
+    with pytest.raises(ValueError, match="colour"):
+        pk.fractal_picture(colour="red")
+
+
 @pytest.mark.parametrize("edges", ["torus", "dead"])
 def test_life(where, edges):
     start = cells = np.random.default_rng(1).random((19, 70)) < 0.4

@@ -65,6 +65,8 @@ TEST_CASE("ranks give what one process gives, at sizes that do not divide") {
   save_integers(folder / "queries.npy", {4, 11});
   folder.write("glider.rle", "x = 3, y = 3\nbob$2bo$3o!");
   check_like_one_process({"fractal", "julia", "--size", "101x67"}, "f.npy", folder, {1, 2, 3});
+  check_like_one_process({"fractal", "--center", "0,1", "--span", "1e-30", "--smooth", "--size", "41x27"},
+                         "f.npy", folder, {2});
   check_like_one_process({"life", "--size", "70x211", "--generations", "31"}, "l.npy", folder, {1, 2, 3});
   check_like_one_process({"life", "glider.rle", "--size", "9x7", "--generations", "9", "--edges", "dead"},
                          "l.rle", folder);

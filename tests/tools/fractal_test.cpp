@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <polykern/io.hpp>
 
+#include "host/io/png_reader.hpp"
+#include "host/workloads/drawing/recipe.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -52,6 +54,83 @@ TEST_CASE("polykern fractal refuses bad flags and leaves the old picture") {
     check_fails(run(folder, fmt::format("fractal {} -o a.png", flags)), 2, {cause});
   check_fails(run(folder, "fractal julia --size 2^24 -o huge.npy"), 2, {"disk"});
   CHECK(contents_of(folder / "a.png") == "old");
+}
+
+TEST_CASE("a picture's settings draw it again, with no other file") {
+  const TemporaryFolder folder;
+  folder.write("my.map", "0 0 90\n255 200 0\n");
+  folder.write("my.flam3", flame_xml(R"(swirl="0.8")"));
+  for (const char* flags : {"julia-sine --c 1,0.2 --smooth --samples 2 --bits 16 --palette my.map",
+                            "--formula z^3+c --bailout 3 --julia --c 0.4,0",
+                            "--center 0,1 --span 1e-400 --iterations 2000 --distance",
+                            "flame my.flam3 --seed 5 --quality 3", "mandelbulb --power 5"}) {
+    CAPTURE(flags);
+    REQUIRE(run(folder, fmt::format("fractal {} --size 9 --size 40x30 -d serial -o a.png", flags)).status ==
+            0);
+    const TemporaryFolder elsewhere;
+    elsewhere.write("a.png", contents_of(folder / "a.png"));
+    CHECK(run(elsewhere, "fractal --from a.png -d serial -o b.png").status == 0);
+    CHECK(contents_of(elsewhere / "b.png") == contents_of(folder / "a.png"));
+    CHECK(run(elsewhere, "fractal --from a.png --size 8x5 -d serial -o a.png").status == 0);
+    CHECK(io::decode_png(elsewhere / "a.png").shape() == Shape{5, 8, 3});
+  }
+  PngFile{1, 8, PNG_COLOR_TYPE_GRAY, {{0}}}.save(folder / "other.png");
+  check_fails(run(folder, "fractal --from other.png"), 2, {"other.png", "no settings"});
+}
+
+TEST_CASE("flags that do not apply are refused, but such settings of a picture are dropped") {
+  const TemporaryFolder folder;
+  check_fails(run(folder, "fractal fern --formula z"), 2, {"--formula", "fern"});
+  check_fails(run(folder, "fractal --samples 2 -o a.npy"), 2, {"--samples", ".png"});
+  check_fails(run(folder, "fractal lorenz -o a.npy"), 2, {"no counts"});
+  check_fails(run(folder, "fractal flame -o a.png"), 2, {"needs a file"});
+  check_fails(run(folder, "fractal --frames 3 -o a.npy"), 2, {"--frames", ".png"});
+  REQUIRE(run(folder, "fractal --size 8 --samples 2 --smooth -d serial -o a.png").status == 0);
+  REQUIRE(run(folder, "fractal --from a.png -d serial -o a.npy").status == 0);
+  CHECK(load(folder / "a.npy").dtype() == DType::f32);
+  REQUIRE(run(folder, "fractal --from a.png --smooth=false -d serial -o a.npy").status == 0);
+  CHECK(load(folder / "a.npy").dtype() == DType::u32);
+}
+
+TEST_CASE("a zoom's frames shrink evenly, and a rerun draws only those that are missing or differ") {
+  const TemporaryFolder folder;
+  const std::string zoom =
+      "fractal --center 0,1 --span 4e-40 --size 24x16 --smooth --frames 5 -d serial --json -o z.png";
+  REQUIRE(run(folder, zoom).status == 0);
+  const auto span_of = [&](const char* name) {
+    return workloads::drawing::read_recipe(folder / name).real("span");
+  };
+  CHECK(span_of("z-00000.png") == 4);
+  CHECK(span_of("z-00003.png") / 4e-30 == doctest::Approx(1));
+  CHECK(span_of("z-00004.png") == 4e-40);
+
+  const std::string third = contents_of(folder / "z-00003.png");
+  std::filesystem::remove(folder / "z-00003.png");
+  folder.write("z-00001.png", "something else");
+  CHECK(run(folder, zoom).json()["pictures_kept"].number() == 3);
+  CHECK(contents_of(folder / "z-00003.png") == third);
+  CHECK(run(folder, zoom).json()["pictures_kept"].number() == 5);
+  CHECK(run(folder, zoom + " --palette ember").json()["pictures_kept"].number() == 0);
+}
+
+TEST_CASE("every flame of a file can be drawn at once") {
+  const TemporaryFolder folder;
+  folder.write("two.flam3", "<flames>" + flame_xml(R"(swirl="1")") + flame_xml(R"(disc="1")") + "</flames>");
+  REQUIRE(run(folder, "fractal flame two.flam3 --flame all --quality 2 -d serial -o f.png").status == 0);
+  REQUIRE(run(folder, "fractal flame two.flam3 --flame 1 --quality 2 -d serial -o second.png").status == 0);
+  CHECK(contents_of(folder / "f-00001.png") == contents_of(folder / "second.png"));
+  CHECK(read_png(folder / "f-00000.png").rgb != read_png(folder / "second.png").rgb);
+}
+
+TEST_CASE("every kind of fractal is drawn on openmp with no compiler") {
+  const TemporaryFolder folder;
+  for (const char* what : {"--formula=z^3+c", "--span=1e-30", "fern", "mandelbulb"}) {
+    const Outcome outcome =
+        run_polykern({"fractal", what, "--size", "16", "--verify", "-d", "openmp", "-o", "a.png"},
+                     folder.path(), {{"CXX", folder / "none"}, {"POLYKERN_CACHE_DIR", folder / "cache"}});
+    CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+    check_mentions(outcome.errors + outcome.output, {"fell back", "verified"});
+  }
 }
 
 TEST_CASE("polykern bench verifies and times a fractal") {

@@ -28,6 +28,21 @@ nb::object draw(const std::stop_source& stop, nb::handle members, const FractalV
       [&](const Device&) -> AnyArray { return fractal(call.team, view, call.options); });
 }
 
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+
+Settings settings_from(const NamedTexts& texts) {
+  Settings settings;
+  for (const auto& [name, value] : texts) settings.set(name, {value});
+  return settings;
+}
+
+template <auto kDraw>
+nb::object draw_by_settings(const std::stop_source& stop, nb::handle members, const NamedTexts& texts) {
+  TeamCall call(stop, members);
+  return call.operands.result_of(
+      [&](const Device&) -> AnyArray { return kDraw(call.team, settings_from(texts), call.options); });
+}
+
 nb::object play(const std::stop_source& stop, nb::handle members, nb::handle board, std::uint64_t generations,
                 std::string_view rule, bool has_dead_edges) {
   TeamCall call(stop, members);
@@ -101,6 +116,15 @@ void bind_workloads(nb::module_& core) {
       [](const std::stop_source& stop, std::vector<Device> members, const std::filesystem::path& path,
          const FractalView& view, std::string_view palette) {
         save_fractal(Team(std::move(members)), path, view, palette, {.stop = stop.get_token()});
+      },
+      Unlocked());
+  core.def("fractal_picture", draw_by_settings<fractal_picture>);
+  core.def("fractal_counts", draw_by_settings<fractal_counts>);
+  core.def(
+      "draw_fractal",
+      [](const std::stop_source& stop, std::vector<Device> members, const std::filesystem::path& path,
+         const NamedTexts& texts) {
+        draw_fractal(Team(std::move(members)), path, settings_from(texts), {.stop = stop.get_token()});
       },
       Unlocked());
   core.def("life", play);

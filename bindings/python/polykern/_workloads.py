@@ -18,8 +18,8 @@ from ._exchange import Operand
 from ._interrupt import interruptibly
 
 __all__ = [
-    "LifePattern", "Neighbours", "Transform", "fractal", "gemm", "knn", "life", "load_life", "save_fractal",
-    "sht",
+    "LifePattern", "Neighbours", "Transform", "draw_fractal", "fractal", "fractal_counts", "fractal_picture",
+    "gemm", "knn", "life", "load_life", "save_fractal", "sht",
 ]  # fmt: skip
 
 Edges = Literal["torus", "dead"]
@@ -96,6 +96,50 @@ def save_fractal(
         lambda stop: _core.save_fractal(
             stop, _members(device), os.fspath(path), view, text(palette, "palette")
         )
+    )
+
+
+def _setting(name: str, value: object) -> str:
+    if isinstance(value, (tuple, list)):
+        return ("x" if name == "size" else ",").join(_setting(name, part) for part in value)
+    if isinstance(value, complex):
+        return f"{value.real},{value.imag}"
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _settings(name: str | None, settings: dict[str, object]) -> list[tuple[str, str]]:
+    given = {"name": name} | settings
+    return [
+        (key.removesuffix("_"), _setting(key, value)) for key, value in given.items() if value is not None
+    ]
+
+
+def fractal_picture(
+    name: str | None = None, /, *, device: TeamLike | None = None, **settings: object
+) -> Array:
+    """Any fractal as sRGB of shape (height, width, 3): uint8, or uint16 with `bits=16`.
+
+    The settings are the flags of `polykern fractal`, such as `size=(1920, 1080)`, `smooth=True`, `file=path` and
+    `from_=path`. Give a deep zoom's `center` and `span` as strings.
+    """
+    return interruptibly(
+        lambda stop: _core.fractal_picture(stop, _members(device), _settings(name, settings))
+    )
+
+
+def fractal_counts(
+    name: str | None = None, /, *, device: TeamLike | None = None, **settings: object
+) -> Array:
+    """As `fractal_picture`, but the counts, of shape (height, width): uint32, or float32 with `smooth=True`."""
+    return interruptibly(lambda stop: _core.fractal_counts(stop, _members(device), _settings(name, settings)))
+
+
+def draw_fractal(
+    path: FilePath, name: str | None = None, /, *, device: TeamLike | None = None, **settings: object
+) -> None:
+    """As `fractal_picture`, written band by band to a .png that keeps its settings, or as .npy counts."""
+    interruptibly(
+        lambda stop: _core.draw_fractal(stop, _members(device), os.fspath(path), _settings(name, settings))
     )
 
 

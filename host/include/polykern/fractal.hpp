@@ -6,6 +6,7 @@
 #include <optional>
 #include <polykern/call.hpp>
 #include <polykern/device.hpp>
+#include <polykern/settings.hpp>
 #include <string_view>
 
 namespace polykern {
@@ -27,7 +28,8 @@ struct FractalView {
   double span = 4;
   /// A Julia set's parameter, if not its usual one.
   std::optional<std::complex<double>> c{};
-  /// f32 or f64. If left out, f32 unless that cannot tell neighbouring pixels apart.
+  /// f32 or f64. If left out, f32 unless that cannot tell neighbouring pixels apart. Past f64, the
+  /// Mandelbrot set is a deep zoom, about the shortest decimals that spell `center`.
   std::optional<DType> precision{};
 };
 
@@ -38,8 +40,22 @@ POLYKERN_API void fractal_into(const Team& team, const Array<std::uint32_t>& cou
                                const CallOptions& options = {});
 
 /// Writes a picture (`.png`) or the counts (any format of `save`). PNG and `.npy` are written band by band,
-/// so memory does not limit their size. The palettes are "dusk" (the default), "ember", "grey" and "classic".
+/// so memory does not limit their size. The palettes are "dusk" (the default), "ember", "grey" and "classic",
+/// or a file of colours.
 POLYKERN_API void save_fractal(const Team& team, const std::filesystem::path& path, const FractalView& view,
                                std::string_view palette = {}, const CallOptions& options = {});
+
+// These draw every kind of fractal, from the settings of the command `fractal`, which docs/fractals.md
+// describes: {{"name", "mandelbulb"}, {"size", "1920x1080"}, {"samples", "2"}}.
+
+/// sRGB in shape (height, width, 3), as u8, or u16 by the setting `bits`.
+POLYKERN_API AnyArray fractal_picture(const Team& team, const Settings& settings,
+                                      const CallOptions& options = {});
+/// In shape (height, width), as u32, or f32 by the setting `smooth`.
+POLYKERN_API AnyArray fractal_counts(const Team& team, const Settings& settings,
+                                     const CallOptions& options = {});
+/// Writes one or the other, as `save_fractal` does. A PNG keeps its settings, for the setting `from`.
+POLYKERN_API void draw_fractal(const Team& team, const std::filesystem::path& path, const Settings& settings,
+                               const CallOptions& options = {});
 
 }  // namespace polykern

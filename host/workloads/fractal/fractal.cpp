@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "host/workloads/formula/formula.hpp"
 #include "host/workloads/fractal/backends.hpp"
+#include "host/workloads/zoom/zoom.hpp"
 #include "runtime/core/sizes.hpp"
 
 namespace polykern {
@@ -15,23 +17,50 @@ constexpr std::size_t kPieceGrainRows = 16;
 
 }  // namespace
 
-void workloads::fractal::count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
-                                    const CallOptions& options) {
+namespace workloads::fractal {
+
+const Routine& routine_for(const Scene& scene) {
+  return scene.reference ? builtin_routine("zoom") : scene.formula ? builtin_routine("formula") : routine();
+}
+
+std::vector<std::string> traits_for(const Scene& scene) {
+  if (scene.reference || scene.formula) return {};
+  return {std::string(name_of(scene.fractal))};
+}
+
+Job counting_job(const Scene& scene, Rows rows, std::size_t samples) {
   // As if no orbit escaped: a launch sized by a lower estimate could trigger a watchdog.
-  const double steps = static_cast<double>(counts.size()) * (scene.iterations + 1.0);
-  const Job job{.type = scene.precision,
-                .traits = {std::string(name_of(scene.fractal))},
-                .operations = steps * kOperationsPerStep.at(static_cast<std::size_t>(scene.fractal)),
-                .units = rows.count,
-                .grain = kPieceGrainRows,
-                .operands = {out(counts, scene.width)}};
-  routine().run(team, job, options, [&](Call& call, const Piece& piece) {
-    if (!scene.precision_note.empty()) call.note(scene.precision_note);
+  const double steps = static_cast<double>(rows.count * samples) * scene.width * (scene.iterations + 1.0);
+  const double each = scene.formula ? scene.formula->operations
+                                    : kOperationsPerStep.at(static_cast<std::size_t>(scene.fractal));
+  return {.type = scene.precision,
+          .traits = traits_for(scene),
+          .operations = steps * each,
+          .units = rows.count,
+          .grain = ceil_div(kPieceGrainRows, samples)};
+}
+
+void count_piece(Call& call, const Scene& scene, Rows rows, const EndArrays& ends) {
+  if (!scene.precision_note.empty()) call.note(scene.precision_note);
+  // On the host, "cpu" is a kernel too, and so is a formula's "plain".
+  const bool is_kernel = call.variant() == "cpu" || (scene.formula && call.variant() == "plain");
+  const bool is_host_code = call.info().capabilities().runs_host_code && !is_kernel;
+  (is_host_code ? run_on_host : scene.reference ? zoom::launch : launch)(call, scene, rows, ends);
+}
+
+void count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
+                const CallOptions& options) {
+  if (scene.reference) scene.reference->prepare(options.stop);
+  Job job = counting_job(scene, rows);
+  job.operands = {out(counts, scene.width)};
+  routine_for(scene).run(team, job, options, [&](Call& call, const Piece& piece) {
     const Rows part{static_cast<std::uint32_t>(rows.top + piece.begin),
                     static_cast<std::uint32_t>(piece.size())};
-    (call.info().runs_kernels() ? launch : run_on_host)(call, scene, part, piece[0]);
+    count_piece(call, scene, part, {piece[0]});
   });
 }
+
+}  // namespace workloads::fractal
 
 void fractal_into(const Team& team, const Array<std::uint32_t>& counts, const FractalView& view,
                   const CallOptions& options) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/workloads/drawing/launching.hpp"
+#include "host/workloads/formula/formula.hpp"
 #include "host/workloads/fractal/backends.hpp"
 #include "runtime/core/emulators.hpp"
 #include "runtime/core/visit.hpp"
@@ -9,34 +11,13 @@
 namespace polykern::workloads::fractal {
 namespace {
 
-std::size_t positive(const Call& call, const std::string& name) {
-  constexpr std::size_t kLargest = 4096;  // keeps a kernel's column numbers within 32 bits
-  const std::size_t value = call.parameter(name);
-  if (value >= 1 && value <= kLargest) return value;
-  throw UnsupportedError(fmt::format("the parameter {} must be from 1 to {}, not {}", name, kLargest, value));
-}
+using drawing::positive;
 
 // The pixels that one work-item does, across and down.
 Extents item_pixels(const Call& call, const Scene& scene) {
   if (call.variant() != "plain") positive(call, "BATCH");
   if (call.variant() != "cpu") return {positive(call, "PIXELS"), 1};
   return {cpu_vector_bytes(call.info()) / size_of(scene.precision), positive(call, "CHAINS")};
-}
-
-// A work-group shrinks to what the device allows, except that "gpu" is compiled for its width.
-Extents fitted_group(Call& call, const Kernel& kernel, const Extents& wanted) {
-  const auto& extents = call.info().max_group_extents;
-  const std::size_t across = std::min({wanted[0], extents[0], kernel.info().max_group_size});
-  if (call.variant() == "gpu" && across != wanted[0]) {
-    throw UnsupportedError(fmt::format("the variant gpu needs work-groups {} wide, and {} allows {}",
-                                       wanted[0], call.info().id, across));
-  }
-  const Extents group{across, std::min({wanted[1], extents[1], kernel.info().max_group_size / across})};
-  if (group != wanted) {
-    call.note(fmt::format("{} cannot run work-groups of {}x{}, so they are {}x{}", call.info().id, wanted[0],
-                          wanted[1], group[0], group[1]));
-  }
-  return group;
 }
 
 void check_device(Call& call, const Scene& scene, std::size_t pixels_in_turn) {
@@ -57,34 +38,43 @@ void check_device(Call& call, const Scene& scene, std::size_t pixels_in_turn) {
 
 }  // namespace
 
-void launch(Call& call, const Scene& scene, Rows rows, const AnyArray& counts) {
+Kernel kernel_for(Call& call, const Scene& scene, const std::string& file, const std::string& name,
+                  Defines defines) {
+  defines.emplace_back("FRACTAL", std::to_string(scene.kernel_number()));
+  if (!scene.formula) return call.kernel("fractal/" + file, name, defines);
+  const std::string& source = scene.formula->source;
+  return call.kernel("fractal/" + file, name, defines, {source, [&] { return source; }});
+}
+
+std::vector<Argument> view_arguments(const Scene& scene, Rows rows, std::size_t offset) {
+  std::vector<Argument> arguments{std::uint64_t{offset}, scene.width, rows.top, rows.count, scene.iterations};
+  core::visit_type<float, double>(scene.precision, "a fractal", [&]<class T>(T) {
+    const Plane<T> plane(scene);
+    arguments.insert(arguments.end(),
+                     {plane.middle_column, plane.middle_row, plane.spacing, plane.centre.real(),
+                      plane.centre.imag(), plane.c.real(), plane.c.imag()});
+  });
+  return arguments;
+}
+
+void launch(Call& call, const Scene& scene, Rows rows, const EndArrays& ends) {
   const Extents item = item_pixels(call, scene);
   const Extents wanted{positive(call, "GROUP_X"), positive(call, "GROUP_Y")};
   if (call.variant() == "gpu") call.require_group(wanted[0]);
   check_device(call, scene, call.variant() == "cpu" ? 1 : item[0]);
-  const Kernel kernel = call.kernel(call.variant(), "fractal",
-                                    {{"FRACTAL", std::to_string(static_cast<int>(scene.fractal))},
-                                     {"VECTOR_BYTES", std::to_string(cpu_vector_bytes(call.info()))}});
-  const Extents group = fitted_group(call, kernel, wanted);
+  const Kernel kernel = kernel_for(call, scene, call.variant(), "fractal",
+                                   {{"KEEPS_LAST", ends.lasts ? "1" : "0"},
+                                    {"VECTOR_BYTES", std::to_string(cpu_vector_bytes(call.info()))}});
+  const Extents group = drawing::fitted_group(call, kernel, wanted);
 
-  const auto launch_rows = [&](std::size_t first, std::size_t count) {
+  drawing::launch_in_rows(call, rows, group[1] * item[1], [&](Rows part) {
     const Range range{.global = {round_up(ceil_div(scene.width, item[0]), group[0]),
-                                 round_up(ceil_div(count, item[1]), group[1])},
+                                 round_up(ceil_div(part.count, item[1]), group[1])},
                       .local = group};
-    core::visit_type<float, double>(scene.precision, "a fractal", [&]<class T>(T) {
-      const Plane<T> plane(scene);
-      call.launch(kernel, range, out(counts), std::uint64_t{first * scene.width}, scene.width,
-                  static_cast<std::uint32_t>(rows.top + first), static_cast<std::uint32_t>(count),
-                  scene.iterations, plane.middle_column, plane.middle_row, plane.spacing, plane.centre.real(),
-                  plane.centre.imag(), plane.c.real(), plane.c.imag());
-    });
-  };
-  constexpr std::size_t kMostGroupsDown = 65535;  // CUDA's limit, and some OpenCL drivers'
-  const std::size_t group_rows = group[1] * item[1];
-  call.in_steps(rows.count, group_rows, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin; first < end; first += kMostGroupsDown * group_rows) {
-      launch_rows(first, std::min(kMostGroupsDown * group_rows, end - first));
-    }
+    std::vector<Argument> arguments =
+        view_arguments(scene, part, std::size_t{part.top - rows.top} * scene.width);
+    arguments.insert(arguments.begin(), {out(ends.counts), ends.lasts ? out(*ends.lasts) : null_pointer()});
+    call.launch_list(kernel, range, arguments);
   });
 }
 

@@ -1,13 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <polykern/fractal.hpp>
 #include <string>
 #include <vector>
 
+#include "host/workloads/drawing/drawing.hpp"
+
+namespace polykern::workloads::formula {
+struct Formula;
+}
+namespace polykern::workloads::zoom {
+class Reference;
+}
+
 namespace polykern::workloads::fractal {
 
-/// A checked `FractalView`, with nothing left to choose.
+using drawing::Rows;
+
+/// A checked view, with nothing left to choose: a grid of points whose orbits are to be counted.
 struct Scene {
   Fractal fractal;
   DType precision;
@@ -16,28 +28,43 @@ struct Scene {
   std::uint32_t iterations;
   std::complex<double> centre;
   std::complex<double> c;
+  double middle_column;  ///< Where the centre lies.
+  double middle_row;
   double spacing;
+  int spacing_exponent = 0;    ///< A deep zoom's spacing is times 2 to this.
   std::string precision_note;  ///< What the user should know about the precision, if anything.
+  std::shared_ptr<const formula::Formula> formula;   ///< If given, it replaces `fractal`.
+  std::shared_ptr<const zoom::Reference> reference;  ///< Given for a deep zoom.
+
+  /// Its place in the enumeration of kernels_cl/fractal/formulas.h.
+  int kernel_number() const;
 };
 
-/// Throws InputError for a view that makes no sense.
+/// How a picture's pixels are sampled.
+struct Grid {
+  std::uint32_t samples = 1;  ///< Across a pixel, and down it.
+  std::uint32_t apron = 0;    ///< More samples on every side.
+  /// Changes to a more precise method before rounding shows, and not only once pixels merge.
+  bool is_fine = false;
+};
+
+/// Each throws InputError for a view that makes no sense.
 Scene scene_of(const FractalView& view);
+Scene scene_of(const Settings& settings, Grid grid = {});
+Settings settings_of(const FractalView& view);
+
+/// The same view in about 16 points across, whatever its size.
+Scene thumbnail_of(const Scene& scene);
 
 std::vector<std::string> fractal_names();
-
-/// Whole rows of the image: the piece into which the work divides.
-struct Rows {
-  std::uint32_t top;
-  std::uint32_t count;
-};
 
 /// A scene's numbers as every device is given them, rounded once.
 template <class T>
 struct Plane {
   explicit Plane(const Scene& scene)
-      : middle_column(static_cast<T>(scene.width / 2.0)),
-        middle_row(static_cast<T>(scene.height / 2.0)),
-        spacing(static_cast<T>(scene.spacing)),
+      : middle_column(static_cast<T>(scene.middle_column)),
+        middle_row(static_cast<T>(scene.middle_row)),
+        spacing(static_cast<T>(std::ldexp(scene.spacing, scene.spacing_exponent))),
         centre(scene.centre),
         c(scene.c) {}
 
@@ -48,10 +75,20 @@ struct Plane {
   std::complex<T> c;
 };
 
-/// Fills `counts` with those rows, on the calling thread.
-using RowCounter = void (*)(const Scene& scene, Rows rows, std::uint32_t* counts);
+/// Where orbits ended, in host memory.
+struct Ends {
+  Ends(std::uint32_t* orbit_counts, void* last_values = nullptr) : counts(orbit_counts), lasts(last_values) {}
 
-/// The definition, a pixel at a time.
+  std::uint32_t* counts;
+  /// If given, each orbit's last z within the limit, in the scene's precision; for a deep zoom, its first
+  /// beyond.
+  void* lasts;
+};
+
+/// Fills `ends` with those rows, on the calling thread.
+using RowCounter = void (*)(const Scene& scene, Rows rows, Ends ends);
+
+/// The definition, a pixel at a time. For a deep zoom, it is perturbation.
 RowCounter plain_counter(const Scene& scene);
 
 /// In the widest vectors this CPU has. It is fastest on a multiple of `kTileRows` rows.

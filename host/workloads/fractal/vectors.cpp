@@ -69,7 +69,7 @@ struct VectorFormulas {
 #undef INLINE
 };
 
-template <class T, int kFractal>
+template <class T, int kFractal, bool kKeepsLast>
 struct Tiles {
   using F = VectorFormulas<T>;
   using Real = typename F::real;
@@ -83,6 +83,7 @@ struct Tiles {
   struct Orbits {
     Complex z;
     Complex c;
+    Complex last;
     Mask going;
     Count count;
   };
@@ -94,6 +95,7 @@ struct Tiles {
       known = hn::Or(F::outside_cardioid(point) < Real::of(0), F::outside_disc(point) < Real::of(0));
     return {F::first_z(kFractal, point),
             F::added_c(kFractal, point, parameter),
+            F::first_z(kFractal, point),
             hn::Not(known),
             {hn::IfThenElseZero(hn::RebindMask(Count::kTag, known), Count::of(iterations).lanes)}};
   }
@@ -105,6 +107,10 @@ struct Tiles {
     for (Orbits& orbits : tile) {
       orbits.going = hn::And(orbits.going, F::reach(kFractal, orbits.z) < F::limit(kFractal));
       orbits.count = orbits.count - F::to_bits({hn::VecFromMask(Real::kTag, orbits.going)});  // true is -1
+      if (kKeepsLast) {
+        orbits.last = {{hn::IfThenElse(orbits.going, orbits.z.re.lanes, orbits.last.re.lanes)},
+                       {hn::IfThenElse(orbits.going, orbits.z.im.lanes, orbits.last.im.lanes)}};
+      }
       orbits.z = F::advance(kFractal, orbits.z, orbits.c);
       any = hn::Or(any, orbits.going);
     }
@@ -129,7 +135,13 @@ struct Tiles {
     }
   }
 
-  static void count(const Scene& scene, Rows rows, std::uint32_t* counts) {
+  static HWY_INLINE void store_last(Complex last, T* line, std::size_t room) {
+    T pairs[2 * Real::kLanes];
+    hn::StoreInterleaved2(last.re.lanes, last.im.lanes, Real::kTag, pairs);
+    std::copy_n(pairs, 2 * std::min(room, Real::kLanes), line);
+  }
+
+  static void count(const Scene& scene, Rows rows, Ends ends) {
     const Plane<T> plane(scene);
     const Complex parameter{Real::of(plane.c.real()), Real::of(plane.c.imag())};
     const Real lane_numbers{hn::Iota(Real::kTag, 0)};
@@ -149,18 +161,28 @@ struct Tiles {
         iterate(tile, scene.iterations);
 #pragma GCC unroll 4
         for (std::uint32_t row = 0; row < kTileRows; ++row) {
-          if (first + row < rows.count)
-            store(tile[row].count, counts + std::size_t{first + row} * scene.width + left,
-                  scene.width - left);
+          if (first + row >= rows.count) continue;
+          const std::size_t at = std::size_t{first + row} * scene.width + left;
+          store(tile[row].count, ends.counts + at, scene.width - left);
+          if (kKeepsLast)
+            store_last(tile[row].last, static_cast<T*>(ends.lasts) + 2 * at, scene.width - left);
         }
       }
     }
   }
 };
 
+template <class T, int kFractal>
+struct AnyTiles {
+  static void count(const Scene& scene, Rows rows, Ends ends) {
+    (ends.lasts == nullptr ? Tiles<T, kFractal, false>::count : Tiles<T, kFractal, true>::count)(scene, rows,
+                                                                                                 ends);
+  }
+};
+
 }  // namespace
 
-RowCounter target_counter(const Scene& scene) { return counter_of<Tiles>(scene); }
+RowCounter target_counter(const Scene& scene) { return counter_of<AnyTiles>(scene); }
 
 }  // namespace polykern::workloads::fractal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

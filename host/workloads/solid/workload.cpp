@@ -1,0 +1,26 @@
+#include "host/workloads/builtin.hpp"
+#include "host/workloads/solid/solid.hpp"
+
+namespace polykern::workloads::solid {
+namespace {
+
+Case make_case(const Settings& settings) {
+  const std::string shape = shape_names()[settings.choice("shape", shape_names())];
+  const drawing::Drawing image = drawing_of({{"name", shape}, {"size", settings.text("size")}});
+  constexpr double kSerialSecondsPerPixel = 4e-6;
+  return drawing::case_of(image, {{"shape", shape}, drawing::size_field(image)}, {shape, "f32"},
+                          kSerialSecondsPerPixel * image.width * image.height);
+}
+
+}  // namespace
+
+void add_to(std::vector<Workload>& all) {
+  all.push_back({"solid",
+                 builtin_routine("solid"),
+                 {{"shape", "", "quaternion-julia or mandelbulb"}},
+                 "320x180",
+                 "1920x1080",
+                 make_case});
+}
+
+}  // namespace polykern::workloads::solid
