@@ -25,7 +25,10 @@ INLINE real excess_by_crossing(int fractal, Complex z, Complex c) {
 // steps before its count. `degree` is 0 unless |z| grows as a power.
 INLINE float excess_of(int fractal, uint count, uint iterations, Complex z, uint lag, Complex c,
                        real degree) {
-  if (count >= iterations || (count == 0 && degree == 0)) return 0;
+  if (count >= iterations) return 0;
+  // An orbit that starts outside has no crossing. This meets the counts next to it.
+  if (count == 0 && degree == 0)
+    return reach(fractal, z) < CONSTANT(1e30) ? (float)(limit(fractal) * reciprocal(reach(fractal, z))) : 0;
   const real from_z =
       degree > 0 ? excess_by_potential(fractal, z, c, degree) : excess_by_crossing(fractal, z, c);
   const real excess = count == 0 ? from_z : from_z - (real)lag;

@@ -35,7 +35,8 @@ TEST_CASE("a continuous count is the textbook's, and has no jumps") {
 
   for (const char* line :
        {"center=0.8 span=1", "formula=z^3+c center=0.9 span=0.9",
-        "formula=exp(z)*c bailout=50 center=1.5 span=2", "name=julia center=2,0.5 span=2"}) {
+        "formula=exp(z)*c bailout=50 center=1.5 span=2",
+        "formula=z*cos(z)*c julia=yes c=3 center=2,1 span=1.2", "name=julia center=2,0.5 span=2"}) {
     CAPTURE(line);
     const std::vector<float> smooth = drawn<float>(fmt::format("size=2000x1 smooth=yes {}", line));
     const std::vector<std::uint32_t> whole = drawn<std::uint32_t>(fmt::format("size=2000x1 {}", line));
