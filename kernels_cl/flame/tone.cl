@@ -7,9 +7,9 @@
   if (item >= end) return
 
 __kernel void collect(ulong first, ulong end, __global Glow* totals, __global const ulong* bins,
-                      __global const uint* carries, uint adds) {
+                      __global const uint* carries) {
   ITEM_OR_RETURN(bin);
-  collect_bin(totals, bin, bins, carries, adds);
+  collect_bin(totals, bin, bins, carries);
 }
 
 __kernel void scale(ulong first, ulong end, __global Glow* glows, __global uchar* levels,

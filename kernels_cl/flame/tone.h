@@ -44,11 +44,11 @@ INLINE Glow no_glow(void) {
   return none;
 }
 
-INLINE void collect_bin(GLOBAL Glow* totals, ulong bin, GLOBAL const ulong* bins, GLOBAL const uint* carries,
-                        uint adds) {
+INLINE void collect_bin(GLOBAL Glow* totals, ulong bin, GLOBAL const ulong* bins,
+                        GLOBAL const uint* carries) {
   const Glow own = {(float)total_of(bins, carries, bin, 0), (float)total_of(bins, carries, bin, 1),
                     (float)total_of(bins, carries, bin, 2), (float)total_of(bins, carries, bin, 3)};
-  totals[bin] = adds ? add_glow(totals[bin], own, 1) : own;
+  totals[bin] = own;
 }
 
 // The hits in a pixel's area around a bin.

@@ -19,9 +19,13 @@ typedef struct {
   // Times 2^exponent. That is 0 unless the point is tiny, and z is then so small that a plain step may take
   // it for the point itself.
   Complex z;
-  double small_norm;  // if |delta|^2 is less, a skip holds from here, or delta needs its exponent
+  // If |delta|^2 is less, a skip holds from here, or delta needs its exponent. It is infinite for a point on
+  // the brink, where |Z| is so near 2 that f64 cannot see which side z is on. Orbits near c = -2 stay there
+  // long.
+  double small_norm;
+  double slack;  // on the brink, 4 - |Z|^2, times 2^slack_exponent
+  int slack_exponent;
   int exponent;
-  int padding;
 } Point;
 
 // A skip over kShortestSkip << level steps, from step 1 + kShortestSkip * block of the reference. They form a
@@ -41,14 +45,18 @@ typedef struct {
   double middle_column;
   double middle_row;
   double spacing;  // times 2^spacing_exponent
+                   // Of |z|^2: 4, or where counts are to be made continuous, a little more. That changes no
+                   // continuous count, and
+  // leaves a z that f64 can take further.
+  double limit;
   int spacing_exponent;
   uint iterations;
   uint length;  // the number of the reference's last step
   uint width;
 } DeepView;
 
-// Just over 4: near c = -2, f64 cannot see which side of 2 an orbit is on.
-INLINE double deep_limit(void) { return 4 + 0x1p-30; }
+// Of |Z|^2, either side of 4.
+INLINE double brink_width(void) { return 0x1p-20; }
 
 typedef struct {
   uint count;
@@ -93,10 +101,20 @@ INLINE DeepOrbit new_orbit(void) {
   return orbit;
 }
 
+INLINE bool is_within_limit(DeepOrbit orbit, DeepView view, GLOBAL const Point* reference) {
+  const Point point = reference[orbit.at];
+  if (view.limit != 4 || point.small_norm <= 4) return squared_norm(orbit.z) < view.limit;
+  // |Z + delta|^2 - 4 = 2 Z . delta + |delta|^2 - slack
+  const Wide delta = orbit.delta;
+  const Wide along = normalised(fused(point.z.re, delta.re, point.z.im * delta.im), 0, delta.exponent + 1);
+  const Wide across = wide_of(squared_norm(complex_of(delta.re, delta.im)), 0, 2 * delta.exponent);
+  return wide_sum(wide_sum(along, normalised(-point.slack, 0, point.slack_exponent)), across).re < 0;
+}
+
 // Skips, and steps with exponents, while delta is small. Returns true if plain steps are next, and false if
 // the orbit has ended: its z is then its first value past the limit.
 INLINE bool step_while_small(DeepOrbit* orbit, Wide dc, TABLE_PARAMETERS) {
-  while (orbit->count < view.iterations && squared_norm(orbit->z) < deep_limit()) {
+  while (orbit->count < view.iterations && is_within_limit(*orbit, view, reference)) {
     if (!skip_ahead(orbit, dc, view, skips)) {
       if (orbit->delta.exponent >= kLeastPlainExponent) return true;
       Wide twice = wide_point(reference + orbit->at);
@@ -127,7 +145,7 @@ INLINE bool review_step(DeepOrbit* orbit, Complex* delta, Point* point, DeepView
     point->z = complex_of(0, 0);
     point->small_norm = power_of_two(2 * kLeastPlainExponent);
   }
-  return orbit->count < view.iterations && z_norm < deep_limit() && delta_norm >= point->small_norm;
+  return orbit->count < view.iterations && z_norm < view.limit && delta_norm >= point->small_norm;
 }
 
 INLINE DeepOrbit deep_orbit(uint column, uint row, TABLE_PARAMETERS) {

@@ -27,7 +27,7 @@ expect "sm_90 sm_90a" build k.cl --for sm_9
 expect "--emit" build --em
 expect "grey" fractal --palette g
 expect "sum min max" reduce ""
-expect "saxpy sort sht" bench life s
+expect "solid saxpy sort sht" bench life s
 # Nothing, so that bash offers files.
 expect "" reduce sum ""
 expect "" fractal -o ""

@@ -16,7 +16,7 @@ void check_every_workload(const FakeMachine& machine, std::pair<std::string, std
                           std::string_view limit, const std::vector<std::string>& more = {}) {
   for (const Workload& workload : builtin_workloads()) {
     INFO(workload.name);
-    const bool is_count = Settings{{"size", workload.gpu_size}}.count("size") > 100'000;
+    const bool is_count = Settings{{"size", workload.gpu_size}}.extents("size").front() > 100'000;
     std::vector<std::string> words{"bench",    workload.name, "-d",
                                    "opencl:0", "--seconds",   "0.001",
                                    "--json",   "--size",      is_count ? sizes.first : sizes.second};

@@ -120,6 +120,12 @@ TEST_CASE("every flame of a file can be drawn at once") {
   REQUIRE(run(folder, "fractal flame two.flam3 --flame 1 --quality 2 -d serial -o second.png").status == 0);
   CHECK(contents_of(folder / "f-00001.png") == contents_of(folder / "second.png"));
   CHECK(read_png(folder / "f-00000.png").rgb != read_png(folder / "second.png").rgb);
+
+  folder.write("pack.flame", flame_xml(R"(wedge="1")") + flame_xml(R"(disc="1")", R"(cam_pitch="1")"));
+  check_fails(run(folder, "fractal flame pack.flame --flame all --quality 2 -d serial -o p.png"), 2,
+              {"1 of the 2", "pack.flame:4", "wedge", "cam_pitch"});
+  CHECK(read_png(folder / "p-00001.png").rgb == read_png(folder / "second.png").rgb);
+  check_fails(run(folder, "fractal pack.flame"), 2, {"fractal flame pack.flame"});
 }
 
 TEST_CASE("every kind of fractal is drawn on openmp with no compiler") {

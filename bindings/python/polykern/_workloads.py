@@ -102,7 +102,7 @@ def save_fractal(
 def _setting(name: str, value: object) -> str:
     if isinstance(value, (tuple, list)):
         return ("x" if name == "size" else ",").join(_setting(name, part) for part in value)
-    if isinstance(value, complex):
+    if isinstance(value, (complex, np.complexfloating)):
         return f"{value.real},{value.imag}"
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 

@@ -11,6 +11,7 @@
 #include "host/workloads/drawing/request.hpp"
 #include "host/workloads/flame/flam3.hpp"
 #include "host/workloads/zoom/decimal.hpp"
+#include "runtime/core/text.hpp"
 
 namespace polykern::workloads::drawing {
 namespace {
@@ -68,31 +69,43 @@ void draw_series(FileJob& job, const std::string& setting, std::size_t count,
     throw InputError(
         fmt::format("`{}` writes numbered pictures; give `output` a name such as frame.png", setting));
   if (job.cluster != nullptr) throw InputError(fmt::format("`{}` does not work with `mpi`", setting));
-  const Fields fields =
-      drawing_of(recipe_of(count - 1), Product::picture).fields;  // which checks the settings
+  Fields fields;
+  std::vector<std::string> refusals;
   std::size_t kept = 0;
   job.compute({}, [&](const Team& team, const CallOptions& options) {
     const double share = 1 / static_cast<double>(count);
-    options.report->device = team.id();
+    *options.report = {.device = team.id(), .variant = "none"};
     for (std::size_t number = 0; number < count; ++number) {
       if (job.stop.stop_requested()) throw Cancelled("fractal was stopped");
-      const Settings recipe = recipe_of(number);
+      std::optional<Drawing> drawing;
+      try {
+        drawing = drawing_of(recipe_of(number), Product::picture);
+      } catch (const InputError& error) {
+        refusals.emplace_back(error.what());  // one flame of a pack need not stop the others
+        continue;
+      }
+      fields = drawing->fields;
       const std::filesystem::path path = numbered(job.text("output"), number);
-      if (is_drawn(path, recipe)) {
+      if (is_drawn(path, drawing->recipe)) {
         ++kept;
         continue;
       }
-      const Drawing drawing = drawing_of(recipe, Product::picture);
       Report report;
-      write_bands(path, drawing, [&](const BandSink& sink) {
-        draw_and_verify(job, team, drawing,
+      write_bands(path, *drawing, [&](const BandSink& sink) {
+        draw_and_verify(job, team, *drawing,
                         part_of(options, static_cast<double>(number) * share, share, report), sink);
       });
       accumulate(*options.report, report);
     }
   });
   if (kept != 0)
-    job.notice(fmt::format("{} of the {} pictures had been drawn already, and were kept", kept, count));
+    job.notice(fmt::format("{} of the {} pictures had been drawn already, and were kept{}", kept, count,
+                           job.has("verify") ? " unchecked" : ""));
+  if (const std::size_t refused = refusals.size(); refused != 0) {
+    refusals.erase(std::ranges::unique(refusals).begin(), refusals.end());
+    throw InputError(fmt::format("{} of the {} pictures could not be drawn:\n{}", refused, count,
+                                 core::joined(refusals, "\n")));
+  }
   job.add(fields);
   job.add({{"pictures", count}, {"pictures_kept", kept}});
 }
@@ -107,6 +120,7 @@ void draw_zoom(FileJob& job, const Monitor& monitor) {
   const zoom::Decimal last("span", recipe.text("span", "4"));
   first.require_positive();
   last.require_positive();
+  drawing_of(recipe, Product::picture);  // refuses a last frame that is past the limits, before any is drawn
   draw_series(job, "frames", frames, [&](std::size_t frame) {
     Settings one = recipe;
     if (frame + 1 < frames)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <polykern/error.hpp>
@@ -13,6 +14,9 @@
 
 namespace polykern::workloads::drawing {
 namespace {
+
+constexpr std::string_view kForms =
+    "a palette is a Fractint .map, a GIMP .gpl, or lines of #rrggbb or of three numbers from 0 to 255";
 
 std::vector<std::string> cells_of(std::string_view line) {
   std::string spaced(line);
@@ -38,6 +42,14 @@ std::vector<double> leading_numbers(const std::vector<std::string>& cells) {
     numbers.push_back(*number);
   }
   return numbers;
+}
+
+// A damaged first colour must not pass for a title.
+bool resembles_colour(const std::vector<std::string>& cells) {
+  if (cells.size() == 3) return io::number_from<double>(cells[1]) && io::number_from<double>(cells[2]);
+  return cells.size() == 1 && cells[0].size() <= 9 &&
+         std::ranges::count_if(cells[0], [](unsigned char letter) { return std::isxdigit(letter); }) >=
+             std::max<std::ptrdiff_t>(std::ssize(cells[0]) - 2, 3);
 }
 
 }  // namespace
@@ -69,21 +81,20 @@ std::vector<Colour> read_palette(const std::filesystem::path& path) {
     const bool is_comment = line.starts_with(';') || line.starts_with("//") ||
                             (cells[0].starts_with('#') && (has_names || cells[0] == "#"));
     const std::vector<double> numbers = leading_numbers(cells);
-    const bool is_title = colours.empty() && numbers.empty();
+    const bool is_title = colours.empty() && numbers.empty() && !resembles_colour(cells);
     if (!listed.empty() || is_comment || is_title) continue;
 
     const auto is_level = [](double level) { return level >= 0 && level <= 255; };
     if (numbers.size() < 3 || (numbers.size() > 3 && !has_names) ||
         !std::all_of(numbers.begin(), numbers.begin() + 3, is_level)) {
-      io::fail_at_line(
-          path, number,
-          fmt::format("a colour is #rrggbb, or three numbers from 0 to 255, not \"{:.60}\"", line));
+      io::fail_at_line(path, number, fmt::format("\"{:.60}\" is not a colour; {}", line, kForms));
     }
     has_fractions = has_fractions || core::contains(cells[0] + cells[1] + cells[2], ".");
     colours.push_back({numbers[0], numbers[1], numbers[2]});
   }
-  if (colours.empty() || colours.size() > kMostColours) {
-    throw InputError(fmt::format("{}: a palette has from 1 to {} colours, and this has {}", path.string(),
+  if (colours.empty()) throw InputError(fmt::format("{} has no colours; {}", path.string(), kForms));
+  if (colours.size() > kMostColours) {
+    throw InputError(fmt::format("{}: a palette has up to {} colours, and this has {}", path.string(),
                                  kMostColours, colours.size()));
   }
 

@@ -71,7 +71,7 @@ std::vector<Choice> choices() {
       {{"distance", "", "Shade by the distance to the set, which shows its filaments", toggle},
        kEscapePicture},
       {{"offset", "N",
-        "Taken from counts before colouring; auto, the default when deep, is the least in view"},
+        "Taken from counts before colouring; auto, the default when deep, follows the least in view"},
        kEscapePicture},
       {{"samples", "N", "Average N x N samples for each pixel (default 1)"}, kPicture},
       {{"palette", "NAME",
@@ -92,6 +92,11 @@ std::vector<Choice> choices() {
       {precision_setting(), kEscape}};
 }
 
+void refuse_flame_file(const std::filesystem::path& path) {
+  if (io::extension_of(path).starts_with(".flam"))
+    throw InputError("a flame is drawn by: fractal flame " + path.string());
+}
+
 Uses use_of(const Settings& settings, Product product) {
   const std::string name = settings.word("name", "mandelbrot");
   const auto is_among = [&](const std::vector<std::string>& names) {
@@ -102,6 +107,7 @@ Uses use_of(const Settings& settings, Product product) {
   if (is_among(flame::system_names()))
     return name == "flame" ? kFlameFile : has_length ? kCountedPoints : kOtherPoints;
   if (is_among(solid::shape_names())) return name == "mandelbulb" ? kBulb : kQuaternions;
+  refuse_flame_file(settings.text("name"));
   throw InputError(fmt::format("there is no fractal \"{}\"; use one of {}", settings.text("name"),
                                core::joined(every_name())));
 }
@@ -109,6 +115,7 @@ Uses use_of(const Settings& settings, Product product) {
 Settings inherited(const Settings& given, const Monitor& monitor) {
   if (!given.has("from")) return {};
   const std::filesystem::path path = given.text("from");
+  refuse_flame_file(path);
   io::require_extension("read settings from", path, {".png", ".kfr", ".toml"});
   return io::is_png(path) ? read_recipe(path) : zoom::read_location(path, given, monitor);
 }

@@ -23,8 +23,7 @@ std::size_t bins_in_reach(const Plan& plan) {
   return std::size_t{2 * plan.tone.reach + 1} * (2 * plan.tone.reach + 1);
 }
 
-void launch_stages(Call& call, const Plan& plan, const std::vector<Histogram>& histograms,
-                   const AnyArray& picture) {
+void launch_stages(Call& call, const Plan& plan, const Histogram& histogram, const AnyArray& picture) {
   const Kernels::Tone& tone = plan.tone;
   require_short_loops(call, 4 * bins_in_reach(plan));
   const bool has_tiles = call.info().type == DeviceType::cpu && !core::is_llvmpipe(call.info());
@@ -37,10 +36,7 @@ void launch_stages(Call& call, const Plan& plan, const std::vector<Histogram>& h
   };
 
   const Buffers buffers(plan);
-  for (const Histogram& histogram : histograms) {
-    const std::uint32_t adds = &histogram == histograms.data() ? 0 : 1;
-    launch("collect", plan.bins(), out(buffers.totals), in(histogram.bins), in(histogram.carries), adds);
-  }
+  launch("collect", plan.bins(), out(buffers.totals), in(histogram.bins), in(histogram.carries));
   launch("scale", plan.bins(), out(buffers.glows), out(buffers.levels), in(buffers.totals), tone);
   const std::size_t across = ceil_div(tone.columns, tile[0]);
   call.in_steps(across * ceil_div(tone.rows, tile[1]), across, [&](std::uint64_t begin, std::uint64_t end) {
@@ -58,7 +54,7 @@ double developing_operations(const Plan& plan) {
   return static_cast<double>(plan.bins()) * (100 + 10 * static_cast<double>(bins_in_reach(plan)));
 }
 
-void develop_on_host(const Plan& plan, const std::vector<Histogram>& histograms, const AnyArray& picture,
+void develop_on_host(const Plan& plan, const Histogram& histogram, const AnyArray& picture,
                      const std::function<void()>& check_stop) {
   const Kernels::Tone& tone = plan.tone;
   const auto for_each = [&](std::size_t columns, std::size_t rows, const auto& body) {
@@ -72,14 +68,11 @@ void develop_on_host(const Plan& plan, const std::vector<Histogram>& histograms,
   const auto totals = overwrite<Glow>(buffers.totals);
   const auto glows = overwrite<Glow>(buffers.glows);
   const auto levels = overwrite<std::uint8_t>(buffers.levels);
-  for (const Histogram& histogram : histograms) {
-    const auto bins = histogram.bins.read();
-    const auto carries = histogram.carries.read();
-    for_each(tone.columns, tone.rows, [&](std::uint32_t column, std::uint64_t row) {
-      Kernels::collect_bin(totals.data(), row * tone.columns + column, bins.data(), carries.data(),
-                           &histogram == histograms.data() ? 0 : 1);
-    });
-  }
+  const auto bins = histogram.bins.read();
+  const auto carries = histogram.carries.read();
+  for_each(tone.columns, tone.rows, [&](std::uint32_t column, std::uint64_t row) {
+    Kernels::collect_bin(totals.data(), row * tone.columns + column, bins.data(), carries.data());
+  });
   for_each(tone.columns, tone.rows, [&](std::uint32_t column, std::uint32_t row) {
     Kernels::scale_bin(glows.data(), levels.data(), column, row, totals.data(), tone);
   });
@@ -99,10 +92,9 @@ void develop_on_host(const Plan& plan, const std::vector<Histogram>& histograms,
   });
 }
 
-void develop(Call& call, const Plan& plan, const std::vector<Histogram>& histograms,
-             const AnyArray& picture) {
-  if (!call.info().capabilities().runs_host_code) return launch_stages(call, plan, histograms, picture);
-  call.on_host([&] { develop_on_host(plan, histograms, picture, [&] { call.check_stop(); }); });
+void develop(Call& call, const Plan& plan, const Histogram& histogram, const AnyArray& picture) {
+  if (!call.info().capabilities().runs_host_code) return launch_stages(call, plan, histogram, picture);
+  call.on_host([&] { develop_on_host(plan, histogram, picture, [&] { call.check_stop(); }); });
 }
 
 }  // namespace polykern::workloads::flame

@@ -134,8 +134,17 @@ std::string read_genome(const std::filesystem::path& path, std::string_view whic
     monitor.notice(
         fmt::format("{}: the filter is gaussian, not {:.40}", document.place(flame, "filter_shape"), shape));
 
+  for (const char* name : {"cam_pitch", "cam_yaw", "cam_perspective", "cam_dof"}) {
+    if (flame.attribute(name).as_double() != 0)
+      monitor.notice(fmt::format("{}: {} is not applied, so the flame is seen flat, from above",
+                                 document.place(flame, name), name));
+  }
+  if (flame.attribute("soloxform").as_int(-1) >= 0)
+    monitor.notice(document.place(flame, "soloxform") +
+                   ": soloxform is not applied, so every transform is drawn");
+
   std::vector<drawing::Colour> palette;
-  if (needs_palette && flame.attribute("palette")) palette = numbered_palette(document, flame);
+  if (needs_palette) palette = numbered_palette(document, flame, monitor);
   std::string xml = xml_of(flame, palette);
   if (xml.size() > kLongestGenome)
     document.refuse(flame, "", fmt::format("a flame may take up to {}", describe_bytes(kLongestGenome)));

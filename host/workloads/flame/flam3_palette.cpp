@@ -12,13 +12,14 @@ namespace {
 
 using drawing::Colour;
 
-// Each colour is `digits` long, and its last six are red, green and blue.
+// Each colour is as long as `layout`, such as "RRGGBBAA".
 std::vector<Colour> hex_palette(const Document& document, pugi::xml_node node, std::string_view text,
-                                std::size_t digits) {
+                                std::string_view layout) {
+  const std::size_t digits = layout.size();
   const std::string all = core::joined(core::words(text), "");
   std::string list;
   for (std::size_t end = digits; end <= all.size(); end += digits)
-    list.append(all, end - 6, 6).push_back(' ');
+    list.append(all, end - digits + layout.find('R'), 6).push_back(' ');
   std::vector<Colour> colours = drawing::hex_colours(list);
   const auto count = static_cast<std::size_t>(
       document.number(node, "count", static_cast<double>(colours.size()), 1, drawing::kMostColours));
@@ -57,10 +58,11 @@ std::vector<Colour> own_palette(const Document& document, pugi::xml_node flame) 
   for (const pugi::xml_node node : flame.children()) {
     const std::string_view name = node.name();
     if (name == "palette" && !node.attribute("index0")) {
-      palette = hex_palette(document, node, node.child_value(),
-                            node.attribute("format").value() == std::string_view("RGBA") ? 8 : 6);
+      palette =
+          hex_palette(document, node, node.child_value(),
+                      node.attribute("format").value() == std::string_view("RGBA") ? "RRGGBBAA" : "RRGGBB");
     } else if (name == "colors") {
-      palette = hex_palette(document, node, node.attribute("data").value(), 8);
+      palette = hex_palette(document, node, node.attribute("data").value(), "00RRGGBB");
     } else if (name == "color") {
       const double index = document.number(node, "index", -1, 0, kPaletteSize - 1);
       if (index < 0) document.refuse(node, "", "a <color> needs an index");
@@ -75,22 +77,33 @@ std::vector<Colour> own_palette(const Document& document, pugi::xml_node flame) 
   return palette;
 }
 
-std::vector<Colour> numbered_palette(const Document& document, pugi::xml_node flame) {
-  const double number = document.number(flame, "palette", 0);
+std::vector<Colour> numbered_palette(const Document& document, pugi::xml_node flame, const Monitor& monitor) {
+  // A frame of an animation names two, and how far it is from the first to the second.
+  const pugi::xml_node pair =
+      flame.find_child([](pugi::xml_node node) { return !node.attribute("index0").empty(); });
+  if (!pair && !flame.attribute("palette")) return {};
+  const double blend = document.number(pair, "blend", 0);
+  if (blend > 0 && blend < 1)
+    monitor.notice(document.place(pair) + ": palettes are not blended, so this takes the nearer one");
+  const double number = document.number(pair ? pair : flame,
+                                        !pair         ? "palette"
+                                        : blend < 0.5 ? "index0"
+                                                      : "index1",
+                                        0);
+  const double hue = document.number(pair ? pair : flame, !pair ? "hue" : blend < 0.5 ? "hue0" : "hue1", 0);
   const std::string named = os::environment("flam3_palettes");
   const std::filesystem::path path = named.empty() ? "/usr/share/flam3/flam3-palettes.xml" : named;
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
     document.refuse(flame, "palette",
                     fmt::format("this flame uses palette {} of flam3's own, and there is no {}; install the "
-                                "package flam3-palette, "
-                                "set flam3_palettes to that file, or give `palette`",
+                                "package flam3-palette, set flam3_palettes to that file, or give `palette`",
                                 number, path.string()));
   }
   const Document library(path);
   for (const pugi::xml_node node : library.all("palette")) {
     if (library.number(node, "number", -1) != number) continue;
-    std::vector<Colour> palette = hex_palette(library, node, node.attribute("data").value(), 8);
-    for (Colour& colour : palette) colour = with_hue_turned(colour, document.number(flame, "hue", 0));
+    std::vector<Colour> palette = hex_palette(library, node, node.attribute("data").value(), "00RRGGBB");
+    for (Colour& colour : palette) colour = with_hue_turned(colour, hue);
     return palette;
   }
   document.refuse(flame, "palette",

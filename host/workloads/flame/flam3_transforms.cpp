@@ -49,6 +49,13 @@ constexpr std::string_view kOtherAttributes[] = {"weight",
                                                  "id",
                                                  "index"};
 
+// A number other than 0, even if it has a decimal comma.
+bool is_a_weight(std::string_view value) {
+  std::string number(core::trimmed(value));
+  std::ranges::replace(number, ',', '.');
+  return io::number_from<double>(number).value_or(0) != 0;
+}
+
 bool is_parameter(pugi::xml_node node, std::string_view name) {
   const auto owns = [&](std::string_view owner) {
     return name.size() > owner.size() && name.starts_with(owner) && name[owner.size()] == '_';
@@ -101,8 +108,8 @@ std::vector<Variation> variations_of(const Document& document, pugi::xml_node no
         known != std::end(kKnownVariations)) {
       weights[static_cast<std::size_t>(known - kKnownVariations)] +=
           document.number(node, attribute.name(), 0);
-    } else if (io::number_from<double>(core::trimmed(attribute.value())).value_or(0) != 0 &&
-               std::ranges::count(kOtherAttributes, name) == 0 && !is_parameter(node, name)) {
+    } else if (is_a_weight(attribute.value()) && std::ranges::count(kOtherAttributes, name) == 0 &&
+               !is_parameter(node, name)) {
       document.refuse(node, attribute.name(),
                       fmt::format("the variation \"{:.60}\" is not one of the 49 that polykern has", name));
     }

@@ -17,6 +17,17 @@ double playing_operations(const Plan& plan, std::size_t flocks) {
   return static_cast<double>(flocks) * plan.points_per_flock * each;
 }
 
+// In whole numbers, so that how a team divided the work leaves no trace.
+void merge_into(const Histogram& sum, const Histogram& part) {
+  const auto bins = sum.bins.write();
+  const auto carries = sum.carries.write();
+  const auto part_bins = part.bins.read();
+  for (std::uint32_t bin = 0; bin < bins.size(); ++bin) {
+    if (part_bins[bin] != 0) Kernels::add_hit(bins.data(), carries.data(), bin, part_bins[bin]);
+  }
+  std::ranges::transform(carries, part.carries.read(), carries.begin(), std::plus());
+}
+
 void draw(const Plan& plan, std::optional<Exposure>& exposure, const Team& team, const AnyArray& picture,
           const CallOptions& options) {
   constexpr double kPlayingShare = 0.9;
@@ -37,7 +48,7 @@ void draw(const Plan& plan, std::optional<Exposure>& exposure, const Team& team,
   Report total;
   routine().run(exposure->devices.front(), job,
                 drawing::part_of(options, kPlayingShare, 1 - kPlayingShare, total),
-                [&](Call& call, const Piece& piece) { develop(call, plan, exposure->histograms, piece[0]); });
+                [&](Call& call, const Piece& piece) { develop(call, plan, exposure->histogram, piece[0]); });
   accumulate(total, played);
   total.pieces = played.pieces;
   total.shares = played.shares;
@@ -48,23 +59,29 @@ void draw(const Plan& plan, std::optional<Exposure>& exposure, const Team& team,
 }  // namespace
 
 Exposure::Exposure(const Plan& plan, std::size_t flocks, const Team& team, const CallOptions& options)
-    : variant{options.variant, options.parameters} {
+    : histogram(plan), variant{options.variant, options.parameters} {
   const Job job{.type = DType::f32,
                 .traits = {plan.trait()},
                 .operations = playing_operations(plan, flocks),
                 .units = flocks,
                 .scratch_bytes = plan.bins() * (Histogram::kBytesPerBin + kDevelopingBytesPerBin)};
+  std::vector<Histogram> histograms;  // one for each of `devices`
+  std::atomic<std::size_t> played = 0;
   std::mutex mutex;
   const auto histogram_of = [&](const Device& device) {
     const std::scoped_lock lock(mutex);
     const auto index = static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin());
     if (index < devices.size()) return histograms[index];
     devices.push_back(device);
-    return histograms.emplace_back(plan);
+    return histograms.emplace_back(index == 0 ? histogram : Histogram(plan));
   };
   routine().run(team, job, options, [&](Call& call, const Piece& piece) {
-    play(call, plan, piece.begin, piece.size(), histogram_of(call.device()));
+    play(call, plan, piece.begin, piece.size(), histogram_of(call.device()), played);
   });
+  if (played != flocks)
+    throw DeviceError("a device failed midway, and the points that it had drawn cannot be taken back");
+  for (std::size_t member = 1; member < histograms.size(); ++member)
+    merge_into(histogram, histograms[member]);
 }
 
 drawing::Drawing drawing_of(const Settings& recipe) {

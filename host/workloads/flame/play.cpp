@@ -7,7 +7,7 @@ namespace {
 constexpr std::size_t kFlock = Kernels::kFlock;
 
 void launch_flocks(Call& call, const Plan& plan, std::size_t first, std::size_t count,
-                   const Histogram& histogram) {
+                   const Histogram& histogram, std::atomic<std::size_t>& played) {
   const bool is_game = plan.system == System::chaos_game;
   const bool on_vectors = call.variant() == "cpu";
   const std::size_t loops_per_step =
@@ -37,6 +37,7 @@ void launch_flocks(Call& call, const Plan& plan, std::size_t first, std::size_t 
       call.launch_list(kernel,
                        {.global = std::min(end - begin, kMostFlocks) * items_per_flock, .local = group},
                        arguments);
+      played += std::min(end - begin, kMostFlocks);
     }
   });
 }
@@ -64,11 +65,13 @@ void play_on_host(const Plan& plan, std::size_t first, std::size_t count, const 
   });
 }
 
-void play(Call& call, const Plan& plan, std::size_t first, std::size_t count, const Histogram& histogram) {
+void play(Call& call, const Plan& plan, std::size_t first, std::size_t count, const Histogram& histogram,
+          std::atomic<std::size_t>& played) {
   if (!call.info().capabilities().runs_host_code || call.variant() != "plain")
-    return launch_flocks(call, plan, first, count, histogram);
+    return launch_flocks(call, plan, first, count, histogram, played);
   call.in_steps(count, 1, [&](std::size_t begin, std::size_t end) {
     call.on_host([&] { play_on_host(plan, first + begin, end - begin, histogram); });
+    played += end - begin;
   });
 }
 

@@ -17,17 +17,19 @@ struct Histogram {
   Array<std::uint32_t> carries;
 };
 
-/// Adds the points of flocks [first, first + count), by the call's variant.
-void play(Call& call, const Plan& plan, std::size_t first, std::size_t count, const Histogram& histogram);
+/// Adds the points of flocks [first, first + count), by the call's variant, and counts them in `played` as it
+/// goes.
+void play(Call& call, const Plan& plan, std::size_t first, std::size_t count, const Histogram& histogram,
+          std::atomic<std::size_t>& played);
 /// The same by the definition, on the host's threads.
 void play_on_host(const Plan& plan, std::size_t first, std::size_t count, const Histogram& histogram);
 
 constexpr std::size_t kDevelopingBytesPerBin = 33;
 double developing_operations(const Plan& plan);
-/// Makes the picture of the histograms' sum.
-void develop(Call& call, const Plan& plan, const std::vector<Histogram>& histograms, const AnyArray& picture);
+/// Makes the histogram's picture.
+void develop(Call& call, const Plan& plan, const Histogram& histogram, const AnyArray& picture);
 /// The same on the host's threads.
-void develop_on_host(const Plan& plan, const std::vector<Histogram>& histograms, const AnyArray& picture,
+void develop_on_host(const Plan& plan, const Histogram& histogram, const AnyArray& picture,
                      const std::function<void()>& check_stop);
 
 }  // namespace polykern::workloads::flame

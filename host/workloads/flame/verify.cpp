@@ -10,19 +10,13 @@ namespace {
 constexpr double kMostPointsOnHost = 1e7;
 constexpr std::uint32_t kHitsField = 3;
 
-// Reads the sum of some histograms.
 class Totals {
  public:
-  explicit Totals(const std::vector<Histogram>& histograms) {
-    for (const Histogram& histogram : histograms)
-      views_.emplace_back(histogram.bins.read(), histogram.carries.read());
-  }
+  explicit Totals(const Histogram& histogram)
+      : bins_(histogram.bins.read()), carries_(histogram.carries.read()) {}
 
   std::uint64_t at(std::size_t bin, std::uint32_t field) const {
-    std::uint64_t total = 0;
-    for (const auto& [bins, carries] : views_)
-      total += Kernels::total_of(bins.data(), carries.data(), bin, field);
-    return total;
+    return Kernels::total_of(bins_.data(), carries_.data(), bin, field);
   }
 
   double hits(const Plan& plan) const {
@@ -32,7 +26,8 @@ class Totals {
   }
 
  private:
-  std::vector<std::pair<HostView<const std::uint64_t>, HostView<const std::uint32_t>>> views_;
+  HostView<const std::uint64_t> bins_;
+  HostView<const std::uint32_t> carries_;
 };
 
 // Empty if there is none.
@@ -65,8 +60,8 @@ Verdict verify(const Plan& plan, const Exposure& exposure, const AnyArray& pictu
     check_stop();
     play_on_host(plan, flock, 1, reference);
   }
-  const Totals right({reference});
-  const Totals all(exposure.histograms);
+  const Totals right(reference);
+  const Totals all(exposure.histogram);
   const bool is_whole = flocks == plan.flocks;
   const std::string method =
       is_whole ? "all points"
@@ -76,7 +71,7 @@ Verdict verify(const Plan& plan, const Exposure& exposure, const AnyArray& pictu
   for (const Device& device : is_whole ? std::vector<Device>() : exposure.devices) {
     if (fault.empty())
       fault =
-          first_difference(plan, Totals(Exposure(plan, flocks, device, exposure.variant).histograms), right);
+          first_difference(plan, Totals(Exposure(plan, flocks, device, exposure.variant).histogram), right);
   }
   if (!fault.empty()) return {false, method, fault};
 
@@ -89,7 +84,7 @@ Verdict verify(const Plan& plan, const Exposure& exposure, const AnyArray& pictu
             fmt::format("{:.0f} points landed in view, not about {:.0f}", all.hits(plan), expected)};
 
   const AnyArray developed(picture.dtype(), picture.shape());
-  develop_on_host(plan, exposure.histograms, developed, check_stop);
+  develop_on_host(plan, exposure.histogram, developed, check_stop);
   const HostView<const std::byte> levels = developed.read_bytes();
   const std::size_t row_bytes = levels.size() / plan.height;
   Verdict verdict = drawing::compare_rows({0, static_cast<std::uint32_t>(plan.height)}, picture, 1, stop,

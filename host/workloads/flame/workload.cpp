@@ -1,3 +1,4 @@
+#include "host/workloads/draw.hpp"
 #include "host/workloads/flame/flam3.hpp"
 #include "host/workloads/flame/flame.hpp"
 #include "host/workloads/flame/stages.hpp"
@@ -25,13 +26,22 @@ Case make_case(const Settings& settings) {
   return one;
 }
 
+Settings draw_case(const Settings& settings, const Draw& draw) {
+  PairedDraw paired(settings, draw);
+  paired.choose("system", system_names());
+  const double side = draw.for_gpu ? 4096 : 1024;
+  return paired.with_extents({{"size", 16, side}, {"size", 16, side}, {"quality", 2, 2000}},
+                             draw.for_gpu ? PairedDraw::Limits{5e7, 5e9} : PairedDraw::Limits{1e6, 2e7},
+                             [](auto extents) { return extents[0] * extents[1] * extents[2]; });
+}
+
 }  // namespace
 
 void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{{"system", "", core::joined(system_names())},
                                       {"quality", "", "points for each pixel (default 100)"},
                                       {"file", "", "a flame of your own, in place of the sample"}};
-  all.push_back({"flame", routine(), settings, "320x180", "1920x1080", make_case});
+  all.push_back({"flame", routine(), settings, "320x180", "1920x1080", make_case, {}, draw_case});
 }
 
 }  // namespace polykern::workloads::flame

@@ -19,8 +19,8 @@ struct EndArrays {
 /// Fills `counts`, which has just those rows, on a device or a team.
 void count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
                 const CallOptions& options);
-/// Its job, without operands. Each of `rows` is `samples` rows of the scene.
-Job counting_job(const Scene& scene, Rows rows, std::size_t samples = 1);
+/// Its job, whose first operand is `result`. Each of `rows` is `samples` rows of the scene.
+Job counting_job(const Scene& scene, Rows rows, const AnyArray& result, std::size_t samples = 1);
 /// One piece of it, by the call's variant.
 void count_piece(Call& call, const Scene& scene, Rows rows, const EndArrays& ends);
 

@@ -28,16 +28,21 @@ std::vector<std::string> traits_for(const Scene& scene) {
   return {std::string(name_of(scene.fractal))};
 }
 
-Job counting_job(const Scene& scene, Rows rows, std::size_t samples) {
+Job counting_job(const Scene& scene, Rows rows, const AnyArray& result, std::size_t samples) {
   // As if no orbit escaped: a launch sized by a lower estimate could trigger a watchdog.
   const double steps = static_cast<double>(rows.count * samples) * scene.width * (scene.iterations + 1.0);
   const double each = scene.formula ? scene.formula->operations
                                     : kOperationsPerStep.at(static_cast<std::size_t>(scene.fractal));
+  std::vector<Operand> operands{out(result, result.size() / rows.count)};
+  if (scene.reference)
+    operands.insert(operands.end(),
+                    {in(scene.reference->prepare().orbit), in(scene.reference->prepare().skips)});
   return {.type = scene.precision,
           .traits = traits_for(scene),
           .operations = steps * each,
           .units = rows.count,
-          .grain = ceil_div(kPieceGrainRows, samples)};
+          .grain = ceil_div(kPieceGrainRows, samples),
+          .operands = operands};
 }
 
 void count_piece(Call& call, const Scene& scene, Rows rows, const EndArrays& ends) {
@@ -51,8 +56,7 @@ void count_piece(Call& call, const Scene& scene, Rows rows, const EndArrays& end
 void count_rows(const Team& team, const Scene& scene, Rows rows, const AnyArray& counts,
                 const CallOptions& options) {
   if (scene.reference) scene.reference->prepare(options.stop);
-  Job job = counting_job(scene, rows);
-  job.operands = {out(counts, scene.width)};
+  const Job job = counting_job(scene, rows, counts);
   routine_for(scene).run(team, job, options, [&](Call& call, const Piece& piece) {
     const Rows part{static_cast<std::uint32_t>(rows.top + piece.begin),
                     static_cast<std::uint32_t>(piece.size())};

@@ -40,6 +40,37 @@ struct Definition {
   std::vector<float> smoothed;
 };
 
+// The least count of a view is on its edge. 0 if nothing there escapes.
+double least_count(const Scene& view, std::optional<Smoothing> smoothing) {
+  const Scene small = thumbnail_of(view);
+  const Definition probe(small, {0, small.height}, smoothing);
+  double least = view.iterations;
+  for (std::size_t index = 0; index < probe.counts.size(); ++index) {
+    const auto is_end = [](std::size_t at, std::size_t count) { return at == 0 || at + 1 == count; };
+    if (is_end(index % small.width, small.width) || is_end(index / small.width, small.height))
+      least = std::min(least, probe.counts[index] + double{probe.smoothed[index]});
+  }
+  return least < view.iterations ? least : 0;
+}
+
+// Deep down, all counts are large and alike, and a palette that goes by their logarithm would be one colour.
+// So they are taken from near the least. That leaps when a patch leaves the view, and a zoom would flash.
+// This blends those of three wider views, whose spacings are powers of two, so that it glides.
+double steady_offset(const Scene& scene, std::optional<Smoothing> smoothing) {
+  const double octaves = std::log2(scene.spacing);
+  const double nearness = std::ceil(octaves) - octaves;
+  const double weights[] = {nearness / 2, 0.5, (1 - nearness) / 2};
+  static_assert(zoom::kWidestLook >= 1U << std::size(weights));
+  Scene wider = scene;
+  wider.spacing = std::exp2(std::ceil(octaves));
+  double offset = 0;
+  for (const double weight : weights) {
+    offset += weight * least_count(wider, smoothing);
+    wider.spacing *= 2;
+  }
+  return offset;
+}
+
 class Pipeline {
  public:
   Pipeline(const Settings& recipe, bool is_picture) {
@@ -80,8 +111,7 @@ class Pipeline {
   void draw(const Team& team, Rows rows, const AnyArray& image, const CallOptions& options) {
     if (!palette_ && !smoothing_) return count_rows(team, scene_, rows, image, options);
     prepare(options.stop);
-    Job job = counting_job(scene_, rows, grid_.samples);
-    job.operands = {out(image, image.size() / rows.count)};
+    Job job = counting_job(scene_, rows, image, grid_.samples);
     job.scratch_bytes = scratch_bytes(std::size_t{2} * grid_.apron);
     job.scratch_bytes_per_unit = scratch_bytes_per_row();
     routine_for(scene_).run(team, job, options, [&](Call& call, const Piece& piece) {
@@ -128,17 +158,10 @@ class Pipeline {
     painter_.emplace(*palette_, painting_);
   }
 
-  // Deep down, all counts are large and alike, and a palette that goes by their logarithm would be one
-  // colour.
   void find_offset() {
-    const Scene small = thumbnail_of(scene_);
-    const Definition probe(small, {0, small.height}, smoothing_);
-    double least = scene_.iterations;
-    for (std::size_t index = 0; index < probe.counts.size(); ++index)
-      least = std::min(least, probe.counts[index] + double{probe.smoothed[index]});
-    if (least >= scene_.iterations) return;
-    painting_.offset = static_cast<std::uint32_t>(least);
-    painting_.offset_excess = static_cast<float>(least - painting_.offset);
+    const double offset = steady_offset(scene_, smoothing_);
+    painting_.offset = static_cast<std::uint32_t>(offset);
+    painting_.offset_excess = smoothing_ ? static_cast<float>(offset - painting_.offset) : 0;
   }
 
   void draw_piece(Call& call, Rows rows, const AnyArray& image) const {

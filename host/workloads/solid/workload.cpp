@@ -1,4 +1,5 @@
 #include "host/workloads/builtin.hpp"
+#include "host/workloads/draw.hpp"
 #include "host/workloads/solid/solid.hpp"
 
 namespace polykern::workloads::solid {
@@ -12,6 +13,15 @@ Case make_case(const Settings& settings) {
                           kSerialSecondsPerPixel * image.width * image.height);
 }
 
+Settings draw_case(const Settings& settings, const Draw& draw) {
+  PairedDraw paired(settings, draw);
+  paired.choose("shape", shape_names());
+  const double side = draw.for_gpu ? 4096 : 1024;
+  return paired.with_extents({{"size", 16, side}, {"size", 16, side}},
+                             draw.for_gpu ? PairedDraw::Limits{5e5, 1e7} : PairedDraw::Limits{2e4, 5e5},
+                             [](auto extents) { return extents[0] * extents[1]; });
+}
+
 }  // namespace
 
 void add_to(std::vector<Workload>& all) {
@@ -20,7 +30,9 @@ void add_to(std::vector<Workload>& all) {
                  {{"shape", "", "quaternion-julia or mandelbulb"}},
                  "320x180",
                  "1920x1080",
-                 make_case});
+                 make_case,
+                 {},
+                 draw_case});
 }
 
 }  // namespace polykern::workloads::solid

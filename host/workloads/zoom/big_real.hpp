@@ -54,6 +54,15 @@ class BigOrbit {
     return mpfr_get_d(re_squared_.get(), MPFR_RNDN) + mpfr_get_d(im_squared_.get(), MPFR_RNDN);
   }
 
+  /// 4 - |z|^2, as std::frexp. The larger square goes first, so that the smaller is not rounded away.
+  double slack(long& exponent) {
+    const bool is_re_larger = mpfr_cmp(re_squared_.get(), im_squared_.get()) > 0;
+    BigReal rest(mpfr_get_prec(re.get()));
+    mpfr_ui_sub(rest.get(), 4, (is_re_larger ? re_squared_ : im_squared_).get(), MPFR_RNDN);
+    mpfr_sub(rest.get(), rest.get(), (is_re_larger ? im_squared_ : re_squared_).get(), MPFR_RNDN);
+    return rest.mantissa(exponent);
+  }
+
   BigReal c_re;
   BigReal c_im;
   BigReal re;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
+#include <cmath>
 #include <map>
 #include <polykern/error.hpp>
 
@@ -11,6 +12,7 @@
 #include "host/io/text_lines.hpp"
 #include "host/workloads/drawing/drawing.hpp"
 #include "host/workloads/zoom/decimal.hpp"
+#include "host/workloads/zoom/reference.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
 
@@ -45,11 +47,17 @@ class Entries {
   }
 
   std::size_t count(const std::string& key, std::size_t otherwise, std::size_t most) const {
-    const std::optional<std::size_t> value =
-        has(key) ? io::number_from<std::size_t>(entry(key).value) : otherwise;
-    if (value && *value >= 1 && *value <= most) return *value;
+    const double value =
+        has(key) ? io::number_from<double>(entry(key).value).value_or(0) : static_cast<double>(otherwise);
+    if (value >= 1 && value <= static_cast<double>(most) && value == std::trunc(value))
+      return static_cast<std::size_t>(value);
     refuse(key, fmt::format("{} must be a whole number from 1 to {}, not \"{:.60}\"", key, most,
                             entry(key).value));
+  }
+
+  // The flag spares a file whose own number is past the limit.
+  std::size_t iterations(const std::string& key, std::size_t otherwise, const Settings& given) const {
+    return given.has("iterations") ? otherwise : count(key, otherwise, kMostDeepIterations);
   }
 
   bool differs(const std::string& key, double usual) const {
@@ -112,15 +120,17 @@ Settings read_kfr(const std::filesystem::path& path, const Settings& given, cons
     if (!entries.has(key))
       throw InputError(fmt::format("{} has no line \"{}: ...\", which a location needs", path.string(), key));
   }
-  entries.require_mandelbrot("FractalType", 0);
+  for (const char* key : {"FractalType", "UseHybridFormula", "SeedR", "SeedI", "FactorAI"})
+    entries.require_mandelbrot(key, 0);
+  entries.require_mandelbrot("FactorAR", 1);
   entries.require_mandelbrot("Power", 2);
-  entries.require_mandelbrot("UseHybridFormula", 0);
-  for (const char* key : {"Rotate", "RotateAngle", "StretchAmount"}) entries.notice_unused(key, 0, monitor);
+  for (const char* key : {"Rotate", "RotateAngle", "StretchAmount", "ExponentialMap"})
+    entries.notice_unused(key, 0, monitor);
   entries.notice_unused("Ratio", 360, monitor);
   const drawing::Size size{entries.count("ImageWidth", 1280, drawing::kLongestSide),
                            entries.count("ImageHeight", 720, drawing::kLongestSide)};
   return settings_at(entries.decimal("Re", ""), entries.decimal("Im", ""), entries.decimal("Zoom", "", true),
-                     entries.count("Iterations", 1000, UINT32_MAX), drawing::size_from(given, size));
+                     entries.iterations("Iterations", 1000, given), drawing::size_from(given, size));
 }
 
 std::string text_of(const toml::node& node) {
@@ -164,7 +174,7 @@ Settings read_f3(const std::filesystem::path& path, const Settings& given, const
                            entries.count("image.height", 576, drawing::kLongestSide)};
   return settings_at(entries.decimal("location.real", "0"), entries.decimal("location.imag", "0"),
                      entries.decimal("location.zoom", "1", true),
-                     entries.count("bailout.iterations", 1024, UINT32_MAX), drawing::size_from(given, size));
+                     entries.iterations("bailout.iterations", 1024, given), drawing::size_from(given, size));
 }
 
 }  // namespace

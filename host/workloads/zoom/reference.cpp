@@ -30,7 +30,7 @@ double norm_at(double exponent) {
 Orbit orbit_of(const Reference& reference, std::uint32_t iterations, const std::stop_token& stop) {
   BigOrbit big(reference.bits, reference.re, reference.im);
   Orbit orbit{{.small_norm = norm_at(-INFINITY)}};
-  for (double norm = 0; orbit.size() <= iterations && norm < Perturbation::deep_limit();) {
+  for (double norm = 0; orbit.size() <= iterations && norm <= 4 + Perturbation::brink_width();) {
     if (stop.stop_requested()) throw Cancelled("the reference orbit was stopped");
     norm = big.step();
     long re_exponent = 0;
@@ -43,9 +43,14 @@ Orbit orbit_of(const Reference& reference, std::uint32_t iterations, const std::
     const auto stored = [&](double part, long own) {
       return own < larger - 200 ? 0 : std::ldexp(part, static_cast<int>(own - exponent));
     };
-    orbit.push_back({{stored(re, re_exponent), stored(im, im_exponent)},
-                     orbit[0].small_norm,
-                     static_cast<int>(std::max<long>(exponent, Perturbation::kExponentOfZero))});
+    const bool is_on_brink = std::fabs(norm - 4) <= Perturbation::brink_width();
+    long slack_exponent = 0;
+    const double slack = is_on_brink ? big.slack(slack_exponent) : 0;
+    orbit.push_back({.z = {stored(re, re_exponent), stored(im, im_exponent)},
+                     .small_norm = is_on_brink ? INFINITY : orbit[0].small_norm,
+                     .slack = slack,
+                     .slack_exponent = static_cast<int>(slack_exponent),
+                     .exponent = static_cast<int>(std::max<long>(exponent, Perturbation::kExponentOfZero))});
   }
   return orbit;
 }
@@ -62,7 +67,10 @@ double log2_of(Wide z) { return std::log2(z.re * z.re + z.im * z.im) / 2 + z.exp
 Linear one_step(const Perturbation::Point& point) {
   Wide z = Perturbation::wide_point(&point);
   ++z.exponent;
-  return {z, {1, 0, 0}, log2_of(z) + kLog2Tolerance};
+  // No orbit may escape unseen within a skip.
+  const double room =
+      std::isinf(point.small_norm) ? std::log2(std::max(point.slack, 0.0)) + point.slack_exponent - 3 : 0;
+  return {z, {1, 0, 0}, std::min(log2_of(z) + kLog2Tolerance, room)};
 }
 
 // What `first` leaves must be within the radius of `second`, for any dc in the view.
@@ -93,7 +101,8 @@ void build_skips(Orbit& orbit, double log2_view, const Array<Perturbation::Skip>
       skips[Perturbation::skip_index(block + 1 - (1U << level), level)] = {
           {linear.a.re, linear.a.im}, {linear.b.re, linear.b.im}, linear.a.exponent,
           linear.b.exponent,          static_cast<int>(radius),   0};
-      if (level == 0) orbit[1 + block * kShortest].small_norm = norm_at(radius);
+      if (double& small = orbit[1 + block * kShortest].small_norm; level == 0)
+        small = std::max(small, norm_at(radius));
       if ((block >> level & 1U) == 0) break;
       linear = joined(unpaired.back(), linear, log2_view);
       unpaired.pop_back();
@@ -111,7 +120,8 @@ Reference::Reference(const Decimal& centre_re, const Decimal& centre_im, const f
       im(centre_im.text()),
       bits(96 + std::max(0L, std::lround(-log2_spacing(scene)))),
       iterations_(scene.iterations),
-      log2_radius_(log2_spacing(scene) + std::log2(std::hypot(scene.middle_column, scene.middle_row) + 1)) {
+      log2_radius_(log2_spacing(scene) +
+                   std::log2(kWidestLook * (std::hypot(scene.middle_column, scene.middle_row) + 1))) {
   if (iterations_ > kMostDeepIterations) {
     throw InputError(
         fmt::format("a deep zoom may have up to {} `iterations`, not {}", kMostDeepIterations, iterations_));
@@ -122,7 +132,7 @@ const Tables& Reference::prepare(const std::stop_token& stop) const {
   const std::scoped_lock lock(mutex_);
   if (tables_) return *tables_;
   const os::DefaultFloatMode mode;
-  constexpr std::size_t kPeakBytesPerStep = 76;
+  constexpr std::size_t kPeakBytesPerStep = 92;
   core::require_host_memory(iterations_ * kPeakBytesPerStep, "a reference orbit of so many iterations");
   Orbit orbit = orbit_of(*this, iterations_, stop);
   const std::size_t blocks = (std::max<std::size_t>(orbit.size(), 2) - 2) / Perturbation::kShortestSkip;
@@ -131,10 +141,16 @@ const Tables& Reference::prepare(const std::stop_token& stop) const {
   return tables_.emplace(Tables{Array<Perturbation::Point>::copy_of(orbit), skips});
 }
 
-Perturbation::DeepView Reference::view_of(const fractal::Scene& scene) const {
+Perturbation::DeepView Reference::view_of(const fractal::Scene& scene, bool keeps_last) const {
   const auto length = static_cast<std::uint32_t>(prepare().orbit.size() - 1);
-  return {scene.middle_column, scene.middle_row, scene.spacing, scene.spacing_exponent,
-          scene.iterations,    length,           scene.width};
+  return {scene.middle_column,
+          scene.middle_row,
+          scene.spacing,
+          keeps_last ? 4 + Perturbation::brink_width() / 2 : 4,
+          scene.spacing_exponent,
+          scene.iterations,
+          length,
+          scene.width};
 }
 
 }  // namespace polykern::workloads::zoom

@@ -18,8 +18,11 @@ struct Perturbation : fractal::ScalarFormulas<double> {
 #include "host/workloads/drawing/end_kernel_macros.inc"
 };
 
-/// The reference and its skips take 44 bytes for each.
+/// The reference and its skips take 52 bytes for each.
 constexpr std::uint32_t kMostDeepIterations = 100'000'000;
+
+/// A reference also serves a view this many times as wide as its own.
+constexpr double kWidestLook = 8;
 
 /// What kernels_cl/zoom/perturbation.h reads.
 struct Tables {
@@ -35,7 +38,7 @@ class Reference {
 
   /// Computes the tables, the first time.
   const Tables& prepare(const std::stop_token& stop = {}) const;
-  Perturbation::DeepView view_of(const fractal::Scene& scene) const;
+  Perturbation::DeepView view_of(const fractal::Scene& scene, bool keeps_last) const;
 
   const std::string re;
   const std::string im;

@@ -29,9 +29,11 @@ std::uint32_t exact_count(const fractal::Scene& scene, double column, double row
   move(orbit.c_re, column - scene.middle_column);
   move(orbit.c_im, scene.middle_row - row);
   std::uint32_t count = 0;
-  for (double norm = 0; count < scene.iterations && norm < Perturbation::deep_limit(); ++count) {
+  for (bool is_within = true; count < scene.iterations && is_within; ++count) {
     if (stop.stop_requested()) throw Cancelled("the check was stopped");
-    norm = orbit.step();
+    const double norm = orbit.step();
+    long exponent = 0;
+    is_within = norm < 3.9 || orbit.slack(exponent) > 0;
   }
   return count;
 }

@@ -1,4 +1,5 @@
 #include "host/workloads/zoom/workload.hpp"
+#include "host/workloads/draw.hpp"
 
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/fractal/picture.hpp"
@@ -34,6 +35,15 @@ Case make_case(const Settings& settings) {
   return one;
 }
 
+Settings draw_case(const Settings& settings, const Draw& draw) {
+  PairedDraw paired(settings, draw);
+  paired.choose("place", place_names());
+  const double side = draw.for_gpu ? 4096 : 1024;
+  return paired.with_extents({{"size", 16, side}, {"size", 16, side}},
+                             draw.for_gpu ? PairedDraw::Limits{2e5, 4e6} : PairedDraw::Limits{5e3, 2e4},
+                             [](auto extents) { return extents[0] * extents[1]; });
+}
+
 }  // namespace
 
 Settings place_named(const std::string& name) {
@@ -45,7 +55,7 @@ Settings place_named(const std::string& name) {
 void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{{"place", "", core::joined(place_names())},
                                       {"iterations", "", "the most steps for a pixel (default 100000)"}};
-  all.push_back({"zoom", builtin_routine("zoom"), settings, "96x54", "1920x1080", make_case});
+  all.push_back({"zoom", builtin_routine("zoom"), settings, "96x54", "1920x1080", make_case, {}, draw_case});
 }
 
 }  // namespace polykern::workloads::zoom

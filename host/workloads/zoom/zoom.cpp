@@ -20,7 +20,7 @@ void launch(Call& call, const fractal::Scene& scene, fractal::Rows rows, const f
         {.global = {round_up(items_across, group[0]), round_up(part.count, group[1])}, .local = group},
         out(ends.counts), ends.lasts ? out(*ends.lasts) : null_pointer(),
         std::uint64_t{part.top - rows.top} * scene.width, part.top, part.count,
-        scene.reference->view_of(scene), in(tables.orbit), in(tables.skips));
+        scene.reference->view_of(scene, ends.lasts.has_value()), in(tables.orbit), in(tables.skips));
   });
 }
 
@@ -28,7 +28,7 @@ void count_on_host(const fractal::Scene& scene, fractal::Rows rows, fractal::End
   const Tables& tables = scene.reference->prepare();
   const auto points = tables.orbit.read();
   const auto skips = tables.skips.read();
-  drawing::with_fma([&, view = scene.reference->view_of(scene)] {
+  drawing::with_fma([&, view = scene.reference->view_of(scene, ends.lasts != nullptr)] {
     std::size_t index = 0;
     for (std::uint32_t row = rows.top; row < rows.top + rows.count; ++row) {
       for (std::uint32_t column = 0; column < view.width; ++column, ++index) {

@@ -52,6 +52,7 @@ TEST_CASE("a flame's palette may take any of its forms") {
   CHECK(palette_of(colours)[127] == workloads::drawing::Colour{16, 32, 48});
   CHECK(palette_of("<palette count=\"2\" format=\"RGB\">\n 102030\n FF0001\n</palette>") ==
         palette_of(colours));
+  CHECK(palette_of(R"(<palette count="2" format="RGBA">102030FF FF0001FF</palette>)") == palette_of(colours));
   CHECK(palette_of(R"(<colors count="2" data="00102030 00ff0001"/>)") == palette_of(colours));
 }
 
@@ -68,6 +69,7 @@ TEST_CASE("a damaged flame names its line, and an unknown variation its name") {
       {flame_xml("\n\nsuper_shape_m=\"3\" super_shape=\"1\""), "a.flame:6", "\"super_shape\""},
       {flame_xml(R"(blur="1" pre_blur="1")"), "a.flame:4", "\"pre_blur\""},
       {flame_xml(R"(blur="1" blur_circle="1")"), "a.flame:4", "\"blur_circle\""},
+      {flame_xml(R"(wedge="0,5")"), "a.flame:4", "\"wedge\""},
       {flame_xml(R"(swirl="0,8")"), "a.flame:4", "0,8"},
       {flame_xml(R"(swirl="nan")"), "a.flame:4", "swirl"},
       {flame_xml(R"(swirl="1" post="1 0 0")"), "a.flame:4", "6 numbers"},

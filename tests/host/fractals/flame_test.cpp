@@ -77,8 +77,12 @@ TEST_CASE("the rest of a flame means what it does to flam3") {
   for (const char* element :
        {R"(<symmetry kind="-3"/>)", R"(<finalxform color="0.3" spherical="1" coefs="1 0 0 1 0 0"/>)"})
     flames.push_back(flame_xml(swirl, "", element));
-  const std::string numbered = flame_xml(swirl, R"(palette="15" hue="0.3")");
-  flames.push_back(numbered.substr(0, numbered.find("<palette")) + "</flame>");
+  const auto without_colours = [](const std::string& xml) {
+    return xml.substr(0, xml.rfind("<palette")) + "</flame>";
+  };
+  flames.push_back(without_colours(flame_xml(swirl, R"(palette="15" hue="0.3")")));
+  flames.push_back(without_colours(
+      flame_xml(swirl, "", R"(<palette index0="3" hue0="0" index1="20" hue1="0.5" blend="1"/>)")));
   for (const std::string& xml : flames)
     CHECK_MESSAGE(distance_from_flam3(xml, xml) < kAlike, xml.substr(0, 420));
 }
@@ -110,7 +114,7 @@ TEST_CASE("the check finds a wrong histogram or picture") {
   CHECK(flame::verify(plan, exposure, picture, {}).right);
   picture.write_bytes()[7] ^= std::byte{1};
   check_mentions(flame::verify(plan, exposure, picture, {}).detail, {"row 0, column 2"});
-  ++exposure.histograms[0].bins.write()[5];
+  ++exposure.histogram.bins.write()[5];
   check_mentions(flame::verify(plan, exposure, picture, {}).detail, {"histogram's red"});
 }
 

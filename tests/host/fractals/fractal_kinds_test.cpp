@@ -66,6 +66,7 @@ TEST_CASE("a formula is the same everywhere") {
 TEST_CASE("a deep zoom is the same everywhere") {
   check_everywhere("zoom", {"f64"}, settings_from("center=0,1 span=1e-330 iterations=1200 smooth=yes"),
                    Product::counts);
+  check_everywhere("zoom", {"f64"}, settings_from("center=-2,0 span=1e-30 iterations=100"), Product::counts);
   if (small_only()) return;
   Settings minibrot = workloads::zoom::place_named("minibrot-1e-50");
   minibrot.set("iterations", {"20000"});
@@ -114,7 +115,9 @@ TEST_CASE("a team or a memory limit changes no picture") {
   for (const Device& device : kernel_devices()) {
     const Team team({device, guarded_runtime().device("openmp")});
     check_drawing(team, shaded, Product::picture);
-    check_drawing(team, settings_from("name=fern size=64 quality=1000"), Product::picture);
+    const Settings fern = settings_from("name=fern size=64 quality=1000 bits=16");
+    check_drawing(team, fern, Product::picture);
+    CHECK(same_bytes(fractal_picture(team, fern), fractal_picture(device, fern)));
     check_drawing(team, settings_from("name=mandelbulb size=60x90"), Product::picture);
     check_drawing(team, settings_from("name=mandelbrot size=40x90 center=0,1 span=1e-40 smooth=yes"),
                   Product::counts);

@@ -111,7 +111,10 @@ TEST_CASE("palette files are read as people save them") {
         [&] { workloads::drawing::read_palette(folder.write("bad.txt", fmt::format("0 0 0\n{}\n", line))); },
         {"bad.txt:2", line});
   check_refuses<InputError>([&] { workloads::drawing::read_palette(folder.write("empty.map", "")); },
-                            {"has 0"});
+                            {"no colours", ".gpl"});
+  for (const char* text : {"#ff00g0\n#00ff00\n", "O 0 0\n1 1 1\n"})
+    check_refuses<InputError>([&] { workloads::drawing::read_palette(folder.write("first.txt", text)); },
+                              {"first.txt:1"});
   check_refuses<InputError>(
       [&] { workloads::drawing::read_palette(folder.write("big.map", std::string(5 << 20, '1'))); },
       {"longer than"});

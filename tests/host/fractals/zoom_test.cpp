@@ -1,5 +1,6 @@
 #include "host/workloads/zoom/zoom.hpp"
 
+#include <numeric>
 #include <polykern/polykern.hpp>
 #include <set>
 
@@ -36,7 +37,8 @@ TEST_CASE("perturbation gives the counts of full precision") {
       at_place("minibrot-1e-1000", "span=1e-750 iterations=9000"),  // where orbits pass near 0, and rebase
       at_place("spiral-1e-1000", "span=1e-310 iterations=30000"),   // about f64's least numbers
       settings_from("center=0,1 span=1e-4000 iterations=11000"),
-      settings_from("center=-2,1e-41 span=1e-40 iterations=200"),
+      settings_from("center=-2,1e-41 span=1e-40 iterations=200"),  // on the brink of escape for long
+      settings_from("center=-2,0 span=1e-400 iterations=2000"),
       settings_from("center=1e-31,1 span=1e-30 iterations=200")};  // a reference that escapes early
   for (Settings view : views) {
     CAPTURE(view.text("span"));
@@ -45,6 +47,34 @@ TEST_CASE("perturbation gives the counts of full precision") {
     CHECK_MESSAGE(verdict.right, verdict.detail);
     CHECK(verdict.conclusive);
     CHECK(distinct_counts(view) > 3);
+  }
+}
+
+TEST_CASE("at the tip of the set, what is outside the circle of radius 2 escapes at once") {
+  const Device device = guarded_runtime().device("serial");
+  const auto counts =
+      fractal_counts(device, settings_from("center=-2,0 span=1e-400 size=4x2 iterations=2000"))
+          .as<std::uint32_t>();
+  CHECK(std::ranges::equal(std::span(counts.read()).subspan(4), std::vector{1, 1, 1, 2000}));
+  // Its continuous count is still the time that it takes to get away: two bits a step.
+  const auto smooth =
+      fractal_counts(device, settings_from("center=-2,0 span=1e-400 size=4x2 iterations=2000 smooth=yes"))
+          .as<float>();
+  CHECK(smooth.read()[5] - smooth.read()[4] == doctest::Approx(0.5).epsilon(0.01));
+}
+
+TEST_CASE("colours glide from one frame of a zoom to the next") {
+  // A patch of low counts leaves the view here.
+  double before = 0;
+  for (double span = 7.1; span > 6.5; span -= 0.05) {
+    const Settings frame =
+        at_place("minibrot-1e-50", fmt::format("span={}e-15 size=24x15 iterations=20000 smooth=yes", span));
+    const auto picture = fractal_picture(guarded_runtime().device("serial"), frame).as<std::uint8_t>();
+    const auto levels = picture.read();
+    const double mean =
+        std::accumulate(levels.begin(), levels.end(), 0.0) / static_cast<double>(levels.size());
+    if (before != 0) CHECK(std::fabs(mean - before) < 8);
+    before = mean;
   }
 }
 
@@ -131,6 +161,7 @@ TEST_CASE("locations are read from Kalles Fraktaler and Fraktaler 3") {
     CHECK(place.text("span") == "4.0000000000000000e-400");
     CHECK(place.text("iterations") == "7000");
   }
+  CHECK(read("a.kfr", kfr + "Iterations: 1e10\n", {{"iterations", "5"}}).has("center"));
   CHECK(notices.empty());
   CHECK(read("a.f3.toml", f3 + "[image]\nwidth = 64\nheight = 32\n[transform]\nrotate = 30.0\n", {})
             .text("size") == "64x32");
@@ -140,6 +171,8 @@ TEST_CASE("locations are read from Kalles Fraktaler and Fraktaler 3") {
                                   {"b.kfr", "Re: 0\nIm: 0\nZoom: 0\n", "b.kfr:3"},
                                   {"b.kfr", "Re: 0.12\n345\nIm: 0\nZoom: 1\n", "b.kfr:2"},
                                   {"b.kfr", "Re: 0\nIm: 0\n", "Zoom"},
+                                  {"b.kfr", kfr + "SeedR: 0.5\n", "b.kfr:7: SeedR"},
+                                  {"b.kfr", kfr + "Iterations: 1e10\n", "b.kfr:7"},
                                   {"b.kfr", kfr + "FractalType: 1\n", "b.kfr:7: FractalType"},
                                   {"b.toml", "[location]\nreal = \"0\nimag = 1\n", "b.toml:2"},
                                   {"b.toml", f3 + "[[formula]]\nabs_x = true\n", "b.toml:11"},
