@@ -21,7 +21,8 @@ typedef struct {
 
 INLINE uint entry_of(Painting painting, GLOBAL const uint* run_starts, uint count) {
   if (count >= painting.iterations) return painting.entries;
-  count = count > painting.offset ? count - painting.offset : 0;
+  if (count < painting.offset) return 0;
+  count -= painting.offset;
   if (count < kDirectCounts) return count;
   uint low = kDirectCounts - 1;
   for (uint high = painting.entries; high - low > 1;) {
