@@ -36,7 +36,7 @@ INLINE Points gathered(__global const Point* from, const uint* at) {
 }
 
 // The loop of `deep_orbit`, for at most `most` steps. Returns how many it took.
-INLINE uint step_together(Lanes* lanes, uint most, double limit, __global const Point* reference) {
+INLINE uint step_together(Lanes* lanes, uint most, __global const Point* reference) {
   double4 re[CHAINS], im[CHAINS];
   Points points[CHAINS];
   long4 needs_review[CHAINS];
@@ -62,7 +62,7 @@ INLINE uint step_together(Lanes* lanes, uint most, double limit, __global const 
       const double4 z_norm = fma(z_re, z_re, z_im * z_im);
       const double4 delta_norm = fma(re[chain], re[chain], im[chain] * im[chain]);
       needs_review[chain] =
-          ((z_norm < delta_norm) | (z_norm >= limit) | (delta_norm < points[chain].small_norm)) &
+          ((z_norm < delta_norm) | (z_norm >= 4.0) | (delta_norm < points[chain].small_norm)) &
           vload4(chain, lanes->is_busy);
       any_lane |= needs_review[chain];
     }
@@ -142,6 +142,6 @@ __kernel void zoom(__global uint* counts, __global Complex* lasts, ulong offset,
       }
     }
     if (most == UINT_MAX) return;
-    taken = step_together(&lanes, most, view.limit, reference);
+    taken = step_together(&lanes, most, reference);
   }
 }
