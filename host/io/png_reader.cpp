@@ -114,9 +114,9 @@ AnyArray decode_png(const std::filesystem::path& path) {
 }
 
 std::optional<std::string> text_in_png(const std::filesystem::path& path, std::string_view keyword) {
-  constexpr std::size_t kLongestHeader = 8 * core::kMiB;  // a poster's pixels need not be read
+  constexpr std::size_t kMostBytesRead = 8 * core::kMiB;  // a poster's pixels need not be read
   os::InputFile file(path);
-  std::string start(file.size() == 0 ? kLongestHeader : std::min<std::size_t>(file.size(), kLongestHeader),
+  std::string start(file.size() == 0 ? kMostBytesRead : std::min<std::size_t>(file.size(), kMostBytesRead),
                     '\0');
   start.resize(file.read(std::as_writable_bytes(std::span(start))));
   return PngDecoder(path, std::move(start)).text(keyword);
