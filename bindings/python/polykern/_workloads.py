@@ -119,8 +119,8 @@ def fractal_picture(
 ) -> Array:
     """Any fractal as sRGB of shape (height, width, 3): uint8, or uint16 with `bits=16`.
 
-    The settings are the flags of `polykern fractal`, such as `size=(1920, 1080)`, `smooth=True`, `file=path` and
-    `from_=path`. Give a deep zoom's `center` and `span` as strings.
+    The settings are the flags of `polykern fractal`, such as `size=(1920, 1080)`, `smooth=True`,
+    `file=path` and `from_=path`. Give a deep zoom's `center` and `span` as strings.
     """
     return interruptibly(
         lambda stop: _core.fractal_picture(stop, _members(device), _settings(name, settings))
@@ -130,7 +130,7 @@ def fractal_picture(
 def fractal_counts(
     name: str | None = None, /, *, device: TeamLike | None = None, **settings: object
 ) -> Array:
-    """As `fractal_picture`, but the counts, of shape (height, width): uint32, or float32 with `smooth=True`."""
+    """The counts for such settings, of shape (height, width): uint32, or float32 with `smooth=True`."""
     return interruptibly(lambda stop: _core.fractal_counts(stop, _members(device), _settings(name, settings)))
 
 

@@ -50,6 +50,7 @@ void write_text(const std::filesystem::path& path, const Drawing& drawing, const
 
 std::size_t rows_in_band(const Team& team, const Drawing& drawing) {
   constexpr std::size_t kHostBytes = 24 * core::kMiB;
+  constexpr std::size_t kDownloadBytes = 8 * core::kMiB;  // its pinned buffers take twice as much again
   constexpr std::size_t kDeviceBytes = core::kGiB;
   constexpr std::size_t kTileRows = 4;  // which the vector code does at once
   if (!drawing.divides) return drawing.height;
@@ -58,7 +59,7 @@ std::size_t rows_in_band(const Team& team, const Drawing& drawing) {
   const std::size_t all_bytes = drawing.row_bytes() + drawing.scratch_bytes_per_row;
   const std::size_t rows = scratch_is_on_host
                                ? kHostBytes / all_bytes
-                               : std::min(kHostBytes / drawing.row_bytes(), kDeviceBytes / all_bytes);
+                               : std::min(kDownloadBytes / drawing.row_bytes(), kDeviceBytes / all_bytes);
   return rows < kTileRows ? std::max<std::size_t>(rows, 1) : rows / kTileRows * kTileRows;
 }
 

@@ -44,9 +44,21 @@ std::vector<double> leading_numbers(const std::vector<std::string>& cells) {
   return numbers;
 }
 
+// Whether a header names the channels, but not as red, green, blue.
+bool reorders_channels(const std::vector<std::string>& cells) {
+  std::string order;
+  for (const std::string& cell : cells) {
+    const std::string name = core::lower_case(cell);
+    if (std::ranges::count(std::array{"r", "g", "b", "red", "green", "blue"}, name) == 0) return false;
+    order += name[0];
+  }
+  return order.size() == 3 && order != "rgb";
+}
+
 // A damaged first colour must not pass for a title.
 bool resembles_colour(const std::vector<std::string>& cells) {
-  if (cells.size() == 3) return io::number_from<double>(cells[1]) && io::number_from<double>(cells[2]);
+  if (cells.size() >= 3)
+    return io::number_from<double>(cells.back()) && io::number_from<double>(cells[cells.size() - 2]);
   return cells.size() == 1 && cells[0].size() <= 9 &&
          std::ranges::count_if(cells[0], [](unsigned char letter) { return std::isxdigit(letter); }) >=
              std::max<std::ptrdiff_t>(std::ssize(cells[0]) - 2, 3);
@@ -82,6 +94,8 @@ std::vector<Colour> read_palette(const std::filesystem::path& path) {
                             (cells[0].starts_with('#') && (has_names || cells[0] == "#"));
     const std::vector<double> numbers = leading_numbers(cells);
     const bool is_title = colours.empty() && numbers.empty() && !resembles_colour(cells);
+    if (is_title && reorders_channels(cells))
+      io::fail_at_line(path, number, "the columns must be red, green and blue, in that order");
     if (!listed.empty() || is_comment || is_title) continue;
 
     const auto is_level = [](double level) { return level >= 0 && level <= 255; };

@@ -112,7 +112,7 @@ TEST_CASE("palette files are read as people save them") {
         {"bad.txt:2", line});
   check_refuses<InputError>([&] { workloads::drawing::read_palette(folder.write("empty.map", "")); },
                             {"no colours", ".gpl"});
-  for (const char* text : {"#ff00g0\n#00ff00\n", "O 0 0\n1 1 1\n"})
+  for (const char* text : {"#ff00g0\n#00ff00\n", "O 0 0\n1 1 1\n", "about 0,5,9\n1,1,1\n", "B,G,R\n1,2,3\n"})
     check_refuses<InputError>([&] { workloads::drawing::read_palette(folder.write("first.txt", text)); },
                               {"first.txt:1"});
   check_refuses<InputError>(
