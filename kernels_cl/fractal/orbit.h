@@ -2,7 +2,7 @@
 
 typedef struct {
   uint count;
-  Complex last;  // the last z within the limit; the first z if none was
+  Complex last;  // with KEEPS_LAST, the last z within the limit; the first z if none was
 } Orbit;
 
 INLINE Orbit orbit_of(uint count, Complex last) {
@@ -13,7 +13,8 @@ INLINE Orbit orbit_of(uint count, Complex last) {
 // Goes on from z, testing before every step.
 INLINE Orbit step_with_tests(int fractal, Complex z, Complex c, Orbit orbit, uint most) {
   for (; orbit.count < most && reach(fractal, z) < limit(fractal); ++orbit.count) {
-    orbit.last = z;
+    // Without the test, NVRTC moves a Julia set's c out of the uniform registers, which costs 7% on Hopper.
+    if (KEEPS_LAST) orbit.last = z;
     z = advance(fractal, z, c);
   }
   return orbit;

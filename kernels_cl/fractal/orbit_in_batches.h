@@ -4,10 +4,8 @@
 // together. The other fractals' steps cost far more than their tests, and their orbits can re-enter.
 #include "orbit.h"
 
-INLINE Orbit orbit_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
-  if (fractal > kJuliaRabbit || iterations < LEAD_IN)
-    return plain_orbit(fractal, point, parameter, iterations);
-
+// `iterations` is at least LEAD_IN.
+INLINE Orbit quadratic_orbit(int fractal, Complex point, Complex parameter, uint iterations) {
   const Complex c = added_c(fractal, point, parameter);
   Complex z = first_z(fractal, point);
   Complex last = z;
@@ -31,4 +29,11 @@ INLINE Orbit orbit_in_batches(int fractal, Complex point, Complex parameter, uin
     }
   }
   return step_with_tests(fractal, z, c, orbit_of(count, last), iterations);
+}
+
+INLINE Orbit orbit_in_batches(int fractal, Complex point, Complex parameter, uint iterations) {
+  if (fractal > kJuliaRabbit) return plain_orbit(fractal, point, parameter, iterations);
+  // A limit within the lead-in is applied afterwards, which spares every pixel a branch.
+  const Orbit orbit = quadratic_orbit(fractal, point, parameter, max(iterations, (uint)LEAD_IN));
+  return orbit_of(min(orbit.count, iterations), orbit.last);
 }
