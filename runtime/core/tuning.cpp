@@ -18,7 +18,11 @@ bool DeviceMatch::fits(const DeviceInfo& info) const {
   const bool is_part = device.size() > 2 && device.starts_with('*') && device.ends_with('*');
   const bool name_fits =
       is_part ? core::contains(info.name, device.substr(1, device.size() - 2)) : allows(device, info.name);
-  return name_fits && allows(architecture, info.architecture) && allows(type, name_of(info.type)) &&
+  const bool architecture_fits =
+      architecture.ends_with('*')
+          ? info.architecture.starts_with(std::string_view(architecture).substr(0, architecture.size() - 1))
+          : allows(architecture, info.architecture);
+  return name_fits && architecture_fits && allows(type, name_of(info.type)) &&
          allows(backend, name_of(info.backend)) &&
          core::contains(core::lower_case(info.vendor), core::lower_case(vendor));
 }

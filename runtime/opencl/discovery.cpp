@@ -8,6 +8,7 @@
 #include "runtime/core/emulators.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/driver.hpp"
+#include "runtime/opencl/gpu_families.hpp"
 #include "runtime/opencl/registry.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
@@ -20,6 +21,9 @@ namespace {
 constexpr cl_device_info kNvidiaPciBus = 0x4008;
 constexpr cl_device_info kNvidiaPciSlot = 0x4009;
 constexpr cl_device_info kNvidiaPciDomain = 0x400A;
+// Intel's, which older headers lack.
+constexpr cl_device_info kIntelSubGroupSizes = 0x4108;
+constexpr cl_device_info kIntelIpVersion = 0x4250;
 
 DeviceType type_of(const cl::Device& device) {
   switch (query<CL_DEVICE_TYPE>(device) & ~CL_DEVICE_TYPE_DEFAULT) {
@@ -48,6 +52,7 @@ void describe_hardware(const cl::Device& device, DeviceInfo& info) {
         pci_address(query<cl_uint>(device, kNvidiaPciDomain), query<cl_uint>(device, kNvidiaPciBus),
                     query<cl_uint>(device, kNvidiaPciSlot), 0);
   }
+  if (info.type == DeviceType::gpu && info.vendor == "AMD") info.architecture = amd_architecture(info.name);
   if (info.has_extension("cl_amd_device_attribute_query") && info.type == DeviceType::gpu) {
     info.architecture = info.name.substr(0, info.name.find(':'));
     info.warp_width = query<CL_DEVICE_WAVEFRONT_WIDTH_AMD>(device);
@@ -56,6 +61,13 @@ void describe_hardware(const cl::Device& device, DeviceInfo& info) {
         std::max(info.max_group_size, query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD));
     const auto topology = query<std::array<cl_uchar, 24>>(device, CL_DEVICE_TOPOLOGY_AMD);
     if (topology[0] == 1) info.pci_address = pci_address(0, topology[21], topology[22], topology[23]);
+  }
+  if (info.has_extension("cl_intel_device_attribute_query") && info.type == DeviceType::gpu)
+    info.architecture = intel_architecture(query<cl_uint>(device, kIntelIpVersion));
+  if (info.has_extension("cl_intel_required_subgroup_size") && info.type == DeviceType::gpu &&
+      info.warp_width == 0) {
+    const auto widths = query<std::vector<std::size_t>>(device, kIntelSubGroupSizes);
+    if (!widths.empty()) info.warp_width = static_cast<unsigned>(std::ranges::min(widths));
   }
   if (info.has_extension("cl_khr_pci_bus_info")) {
     const auto place = query<std::array<cl_uint, 4>>(device, CL_DEVICE_PCI_BUS_INFO_KHR);

@@ -63,6 +63,7 @@ std::string extensions_of(cl_device_id device) {
   text.resize(std::strlen(text.c_str()));
   if (is("no-f64")) text.replace(text.find("cl_khr_fp64"), 11, "cl_khr_fp64x");
   if (is("amd")) text += " cl_amd_device_attribute_query";
+  if (is("intel")) text += " cl_intel_device_attribute_query cl_intel_required_subgroup_size";
   if (is("uuids")) text += " cl_khr_device_uuid";
   for (int index = 0; is("strings") && index < 5000; ++index) text += " cl_padding_" + std::to_string(index);
   return is("strings") ? text + std::string(" cl_last\0\0", 10) : text;
@@ -77,9 +78,15 @@ cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, vo
   if (is("strings") && key == CL_DEVICE_VENDOR) return reply.bytes("", 0);
   if (is("version") && key == CL_DRIVER_VERSION) return reply.text(std::to_string(number()));
   if (is("intel") && key == CL_DEVICE_VENDOR) return reply.text("Intel(R) Corporation");
+  if (is("intel") && key == CL_DEVICE_IP_VERSION_INTEL) return reply(cl_uint{12 << 22 | 55 << 14 | 8});
+  if (is("intel") && key == CL_DEVICE_SUB_GROUP_SIZES_INTEL)
+    return reply(std::array<std::size_t, 3>{8, 16, 32});
+  if (is("mesa-amd") && key == CL_DEVICE_VENDOR) return reply.text("AMD");
+  if (is("mesa-amd") && key == CL_DEVICE_NAME)
+    return reply.text("AMD Radeon RX 9070 (radeonsi, gfx1201, LLVM 19.1.7)");
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(std::size_t{256});
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return reply(std::size_t{1024});
-  if ((is("uuids") || is("amd") || is("intel")) && key == CL_DEVICE_TYPE)
+  if ((is("uuids") || is("amd") || is("mesa-amd") || is("intel")) && key == CL_DEVICE_TYPE)
     return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (is("uuids") && key == CL_DEVICE_UUID_KHR)
     return reply(std::array<cl_uchar, 16>{1, number() == 2 && device == devices[1]});

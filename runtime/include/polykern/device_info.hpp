@@ -37,13 +37,13 @@ struct POLYKERN_API DeviceInfo {
   std::string platform;
   std::string api_version;
   std::string driver_version;
-  std::string architecture;  ///< "sm_90", "gfx90a", or a CPU's vector width, such as "simd256".
+  std::string architecture;  ///< "sm_90", "gfx90a", "xe-hpg", or a CPU's vector width, such as "simd256".
   std::string uuid;
   std::string pci_address;
 
   unsigned compute_units = 0;
   unsigned clock_mhz = 0;
-  unsigned warp_width = 0;
+  unsigned warp_width = 0;    ///< On Intel's GPUs, the narrowest of the widths that a kernel can have.
   unsigned vector_bytes = 0;  ///< The width of one native floating-point vector.
 
   std::uint64_t memory_bytes = 0;

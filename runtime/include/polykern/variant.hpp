@@ -9,9 +9,9 @@ using Parameters = std::map<std::string, std::int64_t>;
 
 /// The devices that a variant or a tuning entry is for. An empty field matches all.
 struct POLYKERN_API DeviceMatch {
-  std::string device{};  ///< Its whole name.
-  std::string architecture{};
-  std::string vendor{};  ///< Part of the vendor's name, in any letter case.
+  std::string device{};        ///< Its whole name.
+  std::string architecture{};  ///< A whole name, or the start of a family's before a star, as in "gfx9*".
+  std::string vendor{};        ///< Part of the vendor's name, in any letter case.
   std::string type{};
   std::string backend{};
 
