@@ -5,11 +5,12 @@
 // With several splits, a first launch leaves their totals for the second.
 #include "arrays/fold.h"
 #include "arrays/packs.h"
+#include "common/registers.h"
 
 #include "arrays/crew.h"
 
-KERNEL(GROUP, 1)
-scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint crew_bits, int writes, OPERAND_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(GROUP, 1) scan(GLOBAL Output* result, GLOBAL Total* totals, Box box,
+                                          uint crew_bits, int writes, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Total, staged, GROUP * ITEM_TERMS);
   LOCAL_ARRAY(Total, room, GROUP);
@@ -68,9 +69,8 @@ scan(GLOBAL Output* result, GLOBAL Total* totals, Box box, uint crew_bits, int w
 // Long rows in one launch, which reads the terms once. A tile waits for those before it, and memory is kept
 // busy only if many terms are in flight meanwhile, so they stay in registers: each warp holds ITEM_PACKS runs
 // of packs. `board` has the next ticket, and then `posts_per_row` posts for each row.
-KERNEL(GROUP, 1)
-scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms, uint tiles, uint posts_per_row,
-          OPERAND_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(GROUP, 1) scan_rows(GLOBAL Output* result, GLOBAL ulong* board, ulong terms,
+                                               uint tiles, uint posts_per_row, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   LOCAL_ARRAY(Total, room, GROUP / WARP);
   LOCAL_ARRAY(Total, of_levels, 7);

@@ -7,7 +7,24 @@
 // and however many are equal. A list that overflows anyway is rebuilt by a slow path. The host defines ROOM,
 // the length of a list, and KEPT, the power of two that k rounds up to.
 #include "common/dialect.h"
+#include "common/registers.h"
 #include "knn/bitonic.h"
+
+// Half packs leave a work-item 16 sums rather than 64.
+#if FEW_REGISTERS && T_BYTES == 4
+#undef PACK
+#define PACK 2
+#define pack float2
+#define unpack(to, from) vstore2(from, 0, to)
+#define packed(from) vload2(0, from)
+#endif
+
+// AMD's compiler reads a whole unrolled slab ahead, and spills it.
+#if NVIDIA_SM
+#define UNROLL_SLAB _Pragma("unroll")
+#else
+#define UNROLL_SLAB _Pragma("unroll 1")
+#endif
 
 // A work-group is 16 x 16 work-items. Each has 2 packs of queries by 2 of references, half a tile apart.
 #define SIDE 16
@@ -33,7 +50,8 @@ pack_rows(GLOBAL T* packed, GLOBAL uint* order, GLOBAL const T* rows, ulong firs
 }
 
 INLINE void add_slab(T sums[HELD][HELD], LOCAL const pack* queries, LOCAL const pack* references) {
-  FOR_EACH (i, DEPTH) {
+  UNROLL_SLAB
+  for (uint i = 0; i < DEPTH; ++i) {
     T query[HELD];
     T reference[HELD];
     FOR_EACH (part, 2) {
@@ -110,10 +128,10 @@ INLINE void enqueue(struct Lists lists, LOCAL T* distances, LOCAL uint* pairs, L
 }
 
 // A work-group compares one tile of queries with `span` tiles of references. The first stage keeps all.
-KERNEL(SIDE* SIDE, 2)
-filter(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL const T* references,
-       GLOBAL const uint* order, GLOBAL const T* queries, uint query_tiles, uint slabs, uint k,
-       uint first_tile, uint end_tile, uint span) {
+WITH_MOST_REGISTERS KERNEL(SIDE* SIDE, 2)
+    filter(GLOBAL T* distances, GLOBAL uint* indices, GLOBAL uint* lengths, GLOBAL const T* references,
+           GLOBAL const uint* order, GLOBAL const T* queries, uint query_tiles, uint slabs, uint k,
+           uint first_tile, uint end_tile, uint span) {
   // A slab of each operand is one pack for each work-item. The slabs are double-buffered.
   LOCAL_ARRAY(pack, staged, 4 * SIDE * SIDE);
   LOCAL_ARRAY(T, bounds, TILE);

@@ -4,6 +4,7 @@
 // references and QUERIES queries. The work-group reads slabs of its references with coalesced loads, each
 // fetched while the one before is summed, and hands them over through local memory. With few queries that
 // runs at the speed of memory. The host defines HELD and QUERIES.
+#include "common/registers.h"
 #include "knn/chosen.h"
 #include "knn/rows.h"
 
@@ -30,9 +31,9 @@ INLINE void fetch(struct Slab* slab, GLOBAL const T* references, uint rows, GLOB
   slab->query = load_pack(query, corner, dimensions);
 }
 
-KERNEL(GROUP, 1)
-score(GLOBAL T* keys, uint pitch, GLOBAL const T* references, uint count, GLOBAL const T* queries,
-      ulong first_query, uint in_batch, GLOBAL const uint* chosen, uint dimensions) {
+WITH_MOST_REGISTERS KERNEL(GROUP, 1)
+    score(GLOBAL T* keys, uint pitch, GLOBAL const T* references, uint count, GLOBAL const T* queries,
+          ulong first_query, uint in_batch, GLOBAL const uint* chosen, uint dimensions) {
   LOCAL_ARRAY(pack, staged_references, TILE * PITCH);
   LOCAL_ARRAY(pack, staged_queries, GROUP);
   LOCAL_ARRAY(T, query_weights, QUERIES);

@@ -4,11 +4,11 @@
 // to the least, whose last is the new bound. It visits chunks a large stride apart, so no order of the keys
 // keeps the bound loose for long. With few rows, several work-groups share one, and a second launch picks
 // from their lists. More pairs than half of ROOM, which the host defines, take several rounds.
+#include "common/registers.h"
 #include "knn/chosen.h"
 #include "knn/selection.h"
 
 #define SORTERS SELECT_GROUP
-#define HELD SELECT_HELD
 #define CHUNK (SORTERS * HELD)
 
 #include "knn/bitonic.h"
@@ -56,10 +56,11 @@ INLINE uint append(LOCAL T* keys, LOCAL uint* indices, LOCAL uint* length, uint 
 }
 
 // The pairs go to the rows' final lists, `least_`, or with several parts to a list for each, `part_`.
-KERNEL(SORTERS, 1)
-select_least(GLOBAL T* least_keys, GLOBAL uint* least_indices, GLOBAL T* part_keys, GLOBAL uint* part_indices,
-             GLOBAL const T* keys, GLOBAL const uint* indices, GLOBAL const T* biases, uint rows,
-             GLOBAL const uint* chosen, const struct Selection selection) {
+WITH_MOST_REGISTERS KERNEL(SORTERS, 1)
+    select_least(GLOBAL T* least_keys, GLOBAL uint* least_indices, GLOBAL T* part_keys,
+                 GLOBAL uint* part_indices, GLOBAL const T* keys, GLOBAL const uint* indices,
+                 GLOBAL const T* biases, uint rows, GLOBAL const uint* chosen,
+                 const struct Selection selection) {
   LOCAL_ARRAY(T, list_keys, ROOM);
   LOCAL_ARRAY(uint, list_indices, ROOM);
   LOCAL_ARRAY(uint, list_length, 1);

@@ -1,9 +1,8 @@
 // What one launch of select.cl picks. The host includes this too, and provides uint.
 #pragma once
 
-// A work-group reads a row in chunks of SELECT_GROUP * SELECT_HELD keys.
+// A work-group reads a row in chunks of SELECT_GROUP * HELD keys. The host defines HELD.
 #define SELECT_GROUP 256
-#define SELECT_HELD 16
 
 struct Selection {
   uint length;  // of a row

@@ -1,4 +1,5 @@
 // The tile of tile.h for any GPU: work-items exchange rows through local memory.
+#include "common/registers.h"
 #include "life/tile.h"
 
 INLINE struct Sum sum_across(LOCAL const uint* word) {
@@ -7,7 +8,7 @@ INLINE struct Sum sum_across(LOCAL const uint* word) {
   return sum_of(west, word[0], east);
 }
 
-KERNEL(ACROSS* BANDS, 1) advance(TILE_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(ACROSS* BANDS, 1) advance(TILE_PARAMETERS) {
   // The padding only feeds halo cells, which are discarded.
   LOCAL_ARRAY(uint, shown, (BANDS * ROWS + 2) * ACROSS + 2);
   if (item_index() <= ACROSS) shown[item_index()] = shown[(BANDS * ROWS + 1) * ACROSS + 1 + item_index()] = 0;

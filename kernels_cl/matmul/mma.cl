@@ -1,5 +1,5 @@
 // The product on NVIDIA's tensor cores through mma.sync: f64, tf32, tf32x3 and f16, from compute
-// capability 8.0.
+// capability 8.0, and f16 on 7.5.
 //
 // A warp computes WARP_M x WARP_N of a work-group's tile, in 16 x 8 fragments. Slices of A and B arrive by
 // cp.async in a ring of STAGES local buffers, laid out as they are in memory and padded so that fragment
@@ -22,7 +22,7 @@
 #define A_SLICE SLICE(TILE_M, A_ALONG_K)
 #define STAGE (A_SLICE + SLICE(TILE_N, B_ALONG_K))
 
-#if TILE_M % WARP_M || TILE_N % WARP_N || WARP_M % 16 || WARP_N % 8 || STAGES < 2
+#if TILE_M % WARP_M || TILE_N % WARP_N || WARP_M % 16 || WARP_N % 8 || STAGES < 2 || STEPS % 2
 #error "these tile sizes do not fit together"
 #endif
 
@@ -42,6 +42,12 @@ INLINE void multiply_add(T sums[4], const Register a[4], const Register b[2]) {
     asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
         : "+d"(sums[i % 2 * 2]), "+d"(sums[i % 2 * 2 + 1])
         : "d"(a[i]), "d"(b[i / 2]));
+  }
+#elif NVIDIA_SM < 80
+  FOR_EACH (i, 2) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(b[i]));
   }
 #else
 #if HALF_INPUTS

@@ -3,6 +3,7 @@
 //
 // `layout.k_items` work-items share the k of a row, and reduce their sums in local memory. Neighbouring
 // work-items read neighbouring runs, of 16 bytes where the rows are aligned.
+#include "common/registers.h"
 #include "matmul/product.h"
 
 #define ITEMS 256
@@ -69,7 +70,7 @@ INLINE void multiply_rows(PRODUCT_PARAMETERS, LOCAL T* shared, const uint run, c
     FOR_EACH (j, own_rows) update(c + part.c_offset + row + j, sums[j], alpha, beta);
 }
 
-KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(ITEMS, 1) matmul(PRODUCT_PARAMETERS) {
   GROUP_SHARED T shared[ITEMS * WIDEST_RUN];
   if (layout.a_pitch % WIDEST_RUN == 0) {
     multiply_rows(c, a, b, layout, alpha, beta, shared, WIDEST_RUN, A_ALONG_K);

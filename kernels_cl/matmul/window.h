@@ -3,10 +3,15 @@
 
 #include "matmul/ptx.h"
 
+#if NVIDIA_SM >= 80
 INLINE void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
 // Waits until at most this many of the work-item's latest commits are still in flight.
 #define wait_for_copies(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+#else
+#define commit_copies()
+#define wait_for_copies(pending)
+#endif
 
 // The part of an operand that one work-group reads, as stored. A line is a run along the contiguous axis.
 struct Window {

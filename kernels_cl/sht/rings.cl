@@ -1,6 +1,7 @@
 // The Fourier stage on a GPU: a work-group of ITEMS does BATCH pairs of rings in local memory, so that each
 // number crosses global memory once. It is built for one NLON, which turns the index arithmetic into
 // constants.
+#include "common/registers.h"
 #include "sht/prelude.h"
 
 #define Work LOCAL Pair*
@@ -48,12 +49,12 @@ INLINE struct Sphere with_constants(struct Sphere sphere) {
   return sphere;
 }
 
-KERNEL(ITEMS, RESIDENT_GROUPS) fourier_synthesis(FOURIER_PARAMETERS(T, Pair)) {
+WITH_MOST_REGISTERS KERNEL(ITEMS, RESIDENT_GROUPS) fourier_synthesis(FOURIER_PARAMETERS(T, Pair)) {
   LOCAL_ARRAY(Pair, work, SLOTS);
   synthesize_rings(work, to, from, twiddles, places, with_constants(sphere), first_level, group_index());
 }
 
-KERNEL(ITEMS, RESIDENT_GROUPS) fourier_analysis(FOURIER_PARAMETERS(Pair, T)) {
+WITH_MOST_REGISTERS KERNEL(ITEMS, RESIDENT_GROUPS) fourier_analysis(FOURIER_PARAMETERS(Pair, T)) {
   LOCAL_ARRAY(Pair, work, SLOTS);
   analyze_rings(work, to, from, twiddles, places, with_constants(sphere), first_level, group_index());
 }

@@ -7,12 +7,13 @@
 //
 // A band of 32 work-items has 16 rows. A work-item holds two of them, for every fourth level: the layout of
 // NVIDIA's f64 mma.sync, which does the multiplying if TENSOR_CORES is set. Only then must a band be a warp.
+#include "common/registers.h"
 #include "sht/prelude.h"
 
 #define ITEMS (32 * BANDS)
 #define ROWS (16 * BANDS)
 #define LEVELS (4 * HELD)
-#define DEPTH 8
+#define DEPTH (FEW_REGISTERS ? 4 : 8)
 // Padded to avoid bank conflicts.
 #define VALUE_PITCH (ROWS + 4)
 #define VALUE_PART (DEPTH * VALUE_PITCH + 2)
@@ -94,21 +95,25 @@ INLINE uint own_row() { return item_index() / 32 * 16 + item_index() % 32 / 4; }
 
 #if TENSOR_CORES
 
-#if NVIDIA_SM < 90
-#error "mma.sync of this shape needs compute capability 9.0"
-#endif
-
 // `sums` is HELD x 2 rows.
 INLINE void multiply(Pair* sums, LOCAL const T* values, LOCAL const Pair* fields) {
   T a[4];
   FOR_EACH (i, 4) a[i] = values[(item_index() % 4 + i / 2 * 4) * VALUE_PITCH + own_row() + i % 2 * 8];
   LOCAL const T* b = (LOCAL const T*)(fields + item_index() % 4 * FIELD_PITCH) + item_index() % 32 / 4;
   FOR_EACH (i, HELD) {
+#if NVIDIA_SM >= 90
     asm volatile(
         "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
         "{%0,%1,%2,%3};"
         : "+d"(sums[2 * i].re), "+d"(sums[2 * i].im), "+d"(sums[2 * i + 1].re), "+d"(sums[2 * i + 1].im)
         : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[8 * i]), "d"(b[8 * i + 8 * FIELD_PITCH]));
+#else
+    FOR_EACH (quarter, 4) {
+      asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                   : "+d"(sums[2 * i + quarter % 2].re), "+d"(sums[2 * i + quarter % 2].im)
+                   : "d"(a[quarter]), "d"(b[8 * i + quarter / 2 * 8 * FIELD_PITCH]));
+    }
+#endif
   }
 }
 
@@ -174,13 +179,13 @@ INLINE void run_tile(LOCAL T* values, LOCAL Pair* fields, GLOBAL Pair* to, GLOBA
   }
 }
 
-KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_synthesis(LEGENDRE_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_synthesis(LEGENDRE_PARAMETERS) {
   GROUP_SHARED T values[2 * VALUE_PART];
   GROUP_SHARED Pair fields[2 * FIELD_PART];
   run_tile(values, fields, to, from, table, weights, sphere, first_order, true);
 }
 
-KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_analysis(LEGENDRE_PARAMETERS) {
+WITH_MOST_REGISTERS KERNEL(ITEMS, GROUPS_PER_UNIT) legendre_analysis(LEGENDRE_PARAMETERS) {
   GROUP_SHARED T values[2 * VALUE_PART];
   GROUP_SHARED Pair fields[2 * FIELD_PART];
   run_tile(values, fields, to, from, table, weights, sphere, first_order, false);

@@ -1,7 +1,9 @@
 // A whole radix sort in one work-group, for keys that fit a tile. The host defines CREW_IS_WARP.
+#include "common/registers.h"
 #include "sort/ranking.h"
 
-KERNEL(GROUP, 1) sort_tile(GLOBAL T* sorted, GLOBAL const T* keys, GLOBAL long* sorted_indices, uint count) {
+WITH_MOST_REGISTERS KERNEL(GROUP, 1)
+    sort_tile(GLOBAL T* sorted, GLOBAL const T* keys, GLOBAL long* sorted_indices, uint count) {
   LOCAL_ARRAY(Word, staged, TILE);  // until the keys are ranked, it holds the masks
   LOCAL_ARRAY(uint, counters, CREWS * DIGITS);
   LOCAL_ARRAY(ulong, room, SCAN_ROOM);

@@ -6,6 +6,7 @@
 #include "host/arrays/function.hpp"
 #include "host/routine/memo.hpp"
 #include "host/workloads/builtin.hpp"
+#include "host/workloads/gpu_limits.hpp"
 #include "runtime/core/device_state.hpp"
 
 namespace polykern::arrays {
@@ -155,7 +156,7 @@ Kernel Launcher::kernel(const std::string& name) const {
     key << (std::uint64_t{program_.walks[index].array} << 8 |
             static_cast<std::uint64_t>(shaping_.strides[index]));
   for (const auto& function : program_.functions) key << function->digest;
-  const Kernel kernel = call_.kernel(form_.file, name, {},
+  const Kernel kernel = call_.kernel(form_.file, name, with_register_defines(call_.info()),
                                      {key.view(), [this] { return source_of(program_, form_, shaping_); }});
   if (shaping_.group != 0) call_.require_group(kernel, shaping_.group);
   return kernel;

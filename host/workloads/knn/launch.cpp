@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -14,7 +15,7 @@ class StagedSearch {
       : call_(call),
         task_(task),
         type_(task.references.dtype()),
-        tile_(512 / size_of(type_)),
+        tile_(has_few_registers(call.info()) ? 64 : 512 / size_of(type_)),
         slabs_(narrow(ceil_div(task.dimensions, kDepth))),
         room_(list_length(task.k)),
         pack_rows_(kernel("pack_rows")),
@@ -53,9 +54,9 @@ class StagedSearch {
 
   Kernel kernel(const std::string& name) {
     return call_.kernel("gpu", name,
-                        {{"ROOM", std::to_string(room_)},
-                         {"KEPT", std::to_string(std::bit_ceil(task_.k))},
-                         {"ONE_SLAB", slabs_ == 1 ? "1" : "0"}});
+                        with_register_defines(call_.info(), {{"ROOM", std::to_string(room_)},
+                                                             {"KEPT", std::to_string(std::bit_ceil(task_.k))},
+                                                             {"ONE_SLAB", slabs_ == 1 ? "1" : "0"}}));
   }
 
   Packed pack(const AnyArray& rows, std::uint64_t first, std::size_t count, std::size_t stride,

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <polykern/matmul.hpp>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/knn/backends.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
@@ -13,7 +14,6 @@ namespace {
 using uint = std::uint32_t;
 #include "kernels_cl/knn/selection.h"
 
-constexpr std::size_t kChunk = std::size_t{SELECT_GROUP} * SELECT_HELD;
 // The matrix product is fastest on rows of whole 32-byte sectors.
 constexpr std::size_t kPitchStep = 16;
 
@@ -39,17 +39,22 @@ struct Rows {
 class Selector {
  public:
   Selector(Call& call, DType type, std::size_t batch, std::size_t longest_row, std::size_t k)
-      : call_(call), most_room_(most_room(call.info(), type)), least_(type, batch, k) {
+      : call_(call),
+        most_room_(most_room(call.info(), type)),
+        chunk_(SELECT_GROUP * keys_held(call.info())),
+        least_(type, batch, k) {
     call.require_group(SELECT_GROUP, most_room_ * (size_of(type) + 4) + kOtherLocalBytes);
-    kernel_ = call.kernel("select", "select_least",
-                          {{"ROOM", std::to_string(most_room_)},
-                           {"T", type == DType::f32 ? "float" : "double"},
-                           {"T_BYTES", std::to_string(size_of(type))}});
+    kernel_ =
+        call.kernel("select", "select_least",
+                    with_register_defines(call.info(), {{"ROOM", std::to_string(most_room_)},
+                                                        {"HELD", std::to_string(keys_held(call.info()))},
+                                                        {"T", type == DType::f32 ? "float" : "double"},
+                                                        {"T_BYTES", std::to_string(size_of(type))}}));
     call.require_group(*kernel_, SELECT_GROUP);
     // Enough work-groups to fill the device, unless joining their lists would take longer than making them.
     const std::size_t round = std::min(k, most_room_ / 2);
     const auto balanced = static_cast<std::size_t>(std::sqrt(longest_row / round));
-    parts_ = std::min({4 * std::size_t{call.info().compute_units} / batch, longest_row / kChunk, balanced,
+    parts_ = std::min({4 * std::size_t{call.info().compute_units} / batch, longest_row / chunk_, balanced,
                        longest_row / (16 * round)});
     if (parts_ > 1) of_parts_.emplace(type, batch, parts_ * round);
   }
@@ -57,13 +62,13 @@ class Selector {
   const Lists& least() const { return least_; }
 
   void select(const Rows& rows, std::size_t in_batch, const Argument& chosen = null_pointer()) const {
-    const std::size_t parts = of_parts_ && rows.length / kChunk >= parts_ ? parts_ : 1;
+    const std::size_t parts = of_parts_ && rows.length / chunk_ >= parts_ ? parts_ : 1;
     for (std::size_t first = 0; first < least_.length(); first += most_room_ / 2) {
       const std::size_t count = std::min(most_room_ / 2, least_.length() - first);
       const auto launch = [&](const Rows& from, std::size_t pitch, std::size_t groups_per_row) {
         const Selection selection{narrow(from.length),
                                   narrow(pitch),
-                                  narrow(scattering_stride(ceil_div(from.length, kChunk))),
+                                  narrow(scattering_stride(ceil_div(from.length, chunk_))),
                                   narrow(groups_per_row),
                                   narrow(least_.length()),
                                   narrow(first),
@@ -84,6 +89,9 @@ class Selector {
   static constexpr std::size_t kLeastRoom = 512;
   static constexpr std::size_t kOtherLocalBytes = 512;
 
+  // On AMD, the masks of 16 keys' comparisons do not fit the scalar registers.
+  static std::size_t keys_held(const DeviceInfo& device) { return nvidia_architecture(device) != 0 ? 16 : 8; }
+
   static std::size_t most_room(const DeviceInfo& device, DType type) {
     const std::size_t bytes =
         std::clamp<std::size_t>(device.local_memory_bytes, 8 * core::kKiB, 48 * core::kKiB);
@@ -92,6 +100,7 @@ class Selector {
 
   Call& call_;
   std::size_t most_room_;
+  std::size_t chunk_;
   std::optional<Kernel> kernel_;
   Lists least_;
   std::size_t parts_;
@@ -104,7 +113,7 @@ class FullSearch {
   FullSearch(Call& call, const Task& task, std::size_t batch)
       : call_(call),
         task_(task),
-        queries_per_group_(takes_wide_tiles(call.info(), task, batch) ? 32 : 8),
+        queries_per_group_(takes_wide_tiles(call.info(), task, batch) ? wide_tile(call.info(), task) : 8),
         held_(queries_per_group_ == 8 ? 1 : 2),
         selector_(call, task.references.dtype(), batch, task.count, task.k),
         score_(kernel("score")),
@@ -140,11 +149,19 @@ class FullSearch {
     return batch > 16 && ceil_div(batch, 32) * ceil_div(task.count, 2 * kGroup) >= device.compute_units;
   }
 
+  // As many queries as the registers hold the sums of.
+  static std::size_t wide_tile(const DeviceInfo& device, const Task& task) {
+    if (nvidia_architecture(device) == 90) return 32;
+    const bool is_f32 = task.references.dtype() == DType::f32;
+    if (has_few_registers(device)) return is_f32 ? 16 : 8;
+    return is_f32 && nvidia_architecture(device) != 0 ? 32 : 16;
+  }
+
   Kernel kernel(const std::string& name) const {
     return call_.kernel("score", name,
-                        {metric_macro(task_.metric),
-                         {"QUERIES", std::to_string(queries_per_group_)},
-                         {"HELD", std::to_string(held_)}});
+                        with_register_defines(call_.info(), {metric_macro(task_.metric),
+                                                             {"QUERIES", std::to_string(queries_per_group_)},
+                                                             {"HELD", std::to_string(held_)}}));
   }
 
   Call& call_;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/life/backends.hpp"
 
 namespace polykern::workloads::life {
@@ -11,10 +12,12 @@ namespace {
 constexpr std::size_t kAcross = 32;
 
 Kernel advance_kernel(Call& call, const World& world) {
-  return call.kernel(call.variant(), "advance",
-                     {{"RULE", fmt::format("{}U", world.rule)},
-                      {"DEAD_EDGES", world.dead_edges ? "1" : "0"},
-                      {"WHOLE_WORDS", world.width % 32 == 0 && call.variant() != "cpu" ? "1" : "0"}});
+  return call.kernel(
+      call.variant(), "advance",
+      with_register_defines(call.info(),
+                            {{"RULE", fmt::format("{}U", world.rule)},
+                             {"DEAD_EDGES", world.dead_edges ? "1" : "0"},
+                             {"WHOLE_WORDS", world.width % 32 == 0 && call.variant() != "cpu" ? "1" : "0"}}));
 }
 
 Stepper tile_stepper(Call& call, const World& world) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/matmul/cores.hpp"
 
 namespace polykern::workloads::matmul {
@@ -50,16 +51,20 @@ Plan tiled_plan(const Call& call, const Task& task) {
   return {"gpu",
           grids_in_waves(call, task, rows, columns,
                          call.parameter("GROUPS_PER_UNIT") * call.info().compute_units, 256),
-          items, local_bytes};
+          items, local_bytes, with_register_defines(call.info())};
 }
 
 Plan mma_plan(const Call& call, const Task& task) {
+  if (nvidia_architecture(call.info()) < (task.a.dtype() == DType::f16 ? 75 : 80))
+    throw UnsupportedError("the variant mma needs NVIDIA's compute capability 8.0, or 7.5 for f16");
   const std::size_t rows = call.parameter("TILE_M");
   const std::size_t columns = call.parameter("TILE_N");
   const std::size_t items =
       32 * rows * columns / std::max<std::size_t>(call.parameter("WARP_M") * call.parameter("WARP_N"), 1);
-  const std::size_t padded_line = call.parameter("SLICE_BYTES") + (task.sum_type() == DType::f64 ? 32 : 16) *
-                                                                      call.parameter("SLICE_BYTES") / 128;
+  // Enough for a slice in either layout.
+  const std::size_t padded_line =
+      call.parameter("SLICE_BYTES") +
+      (task.sum_type() == DType::f64 ? 32 : 16) * ceil_div(call.parameter("SLICE_BYTES"), 128);
   call.require_group(items);
   const std::size_t wave = std::max<std::size_t>(256 / items, 1) * call.info().compute_units;
   return {"mma",

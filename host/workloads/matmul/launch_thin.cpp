@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "host/routine/memo.hpp"
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/matmul/launch.hpp"
 
 namespace polykern::workloads::matmul {
@@ -40,9 +41,10 @@ Grid thin_grid(const Call& call, const Task& task) {
 std::shared_ptr<const Defines> thin_defines(const Call& call, const Task& task, DType output) {
   static auto& known = *new routines::Memo<std::shared_ptr<const Defines>>;  // for calls during exit too
   routines::MemoKey key;
-  key << name_of(task.a.dtype()) << name_of(output) << flag(task.a_along_k);
+  key << name_of(task.a.dtype()) << name_of(output) << flag(task.a_along_k)
+      << flag(has_few_registers(call.info())) << call.info().warp_width;
   return known.get(key, [&] {
-    Defines defines = type_defines(task, output);
+    Defines defines = with_register_defines(call.info(), type_defines(task, output));
     defines.emplace_back("A_ALONG_K", flag(task.a_along_k));
     // The variant's parameters are for tiles, and must not make programs differ.
     for (const auto& parameter : call.parameters()) defines.emplace_back(parameter.first, "0");

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -101,15 +102,16 @@ void add_cpu_stages(Stages& stages, Call& call, const Task& whole) {
 }
 
 void add_tiles(Stages& stages, Call& call, const Task& whole) {
+  if (call.variant() == "mma" && nvidia_architecture(call.info()) < 80)
+    throw UnsupportedError("the variant mma needs NVIDIA's compute capability 8.0");
   const std::size_t bands = call.parameter("BANDS");
   const std::size_t held = std::min(call.parameter("HELD"), std::bit_ceil(ceil_div(whole.sphere.levels, 4)));
   if (held == 0 || held > 16) throw UnsupportedError("HELD must be from 1 to 16");
   call.require_group(32 * bands, 16 * (16 * bands + 8 * held + 9) * size_of(whole.tables.precision));
-  const Kernel kernel = call.kernel("tiles", entry("legendre", whole),
-                                    {
-                                        {"HELD", to_string(held)},
-                                        {"TENSOR_CORES", call.variant() == "mma" ? "1" : "0"},
-                                    });
+  const Kernel kernel = call.kernel(
+      "tiles", entry("legendre", whole),
+      with_register_defines(
+          call.info(), {{"HELD", to_string(held)}, {"TENSOR_CORES", call.variant() == "mma" ? "1" : "0"}}));
   call.require_group(kernel, 32 * bands);
   stages.legendre = [&call, kernel, bands, held](const Task& task, const AnyArray& table) {
     const Sphere& sphere = task.sphere;
@@ -127,10 +129,9 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
   if (!std::has_single_bit(batch) || batch > 32 || call.parameter("POINTS_PER_ITEM") == 0)
     throw UnsupportedError("BATCH must be a power of two up to 32, and POINTS_PER_ITEM at least 1");
   const auto bytes = [&] { return round_up(sphere.nlon * batch, 8) * 2 * size_of(whole.tables.precision); };
-  // NVIDIA reports 48 KiB of local memory, and allows more from Volta on.
-  const bool has_more = nvidia_architecture(call.info()) >= 70;
   const std::size_t room =
-      std::max<std::size_t>(call.info().local_memory_bytes, has_more ? 64 * core::kKiB : 0);
+      std::max<std::size_t>(call.info().local_memory_bytes,
+                            std::min<std::size_t>(assured_local_bytes(call.info()), 64 * core::kKiB));
   while (batch > 1 && bytes() > room) batch /= 2;
   if (bytes() > room) {
     call.note("a ring does not fit in local memory, so the Fourier stage is that of the variant plain");
@@ -140,13 +141,14 @@ void add_rings(Stages& stages, Call& call, const Task& whole) {
       std::min(round_up(ceil_div(sphere.nlon * batch, call.parameter("POINTS_PER_ITEM")), 32),
                std::clamp<std::size_t>(call.info().max_group_size / 32 * 32, 32, 512));
   call.require_group(items);
-  const Kernel kernel = call.kernel("rings", entry("fourier", whole),
-                                    {{"BATCH", to_string(batch)},
-                                     {"ITEMS", to_string(items)},
-                                     {"NLON", to_string(sphere.nlon)},
-                                     {"ROUGH", to_string(sphere.rough)},
-                                     {"PASSES", to_string(sphere.passes)},
-                                     {"RADICES", to_string(sphere.radices)}});
+  const Kernel kernel =
+      call.kernel("rings", entry("fourier", whole),
+                  with_register_defines(call.info(), {{"BATCH", to_string(batch)},
+                                                      {"ITEMS", to_string(items)},
+                                                      {"NLON", to_string(sphere.nlon)},
+                                                      {"ROUGH", to_string(sphere.rough)},
+                                                      {"PASSES", to_string(sphere.passes)},
+                                                      {"RADICES", to_string(sphere.radices)}}));
   call.require_group(kernel, items);
   const std::size_t shared_bytes = call.info().capabilities().builds_cuda ? bytes() : 0;
   stages.fourier = [&call, kernel, batch, items, shared_bytes](const Task& task) {

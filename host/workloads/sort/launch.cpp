@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "host/workloads/gpu_limits.hpp"
 #include "host/workloads/sort/backends.hpp"
 
 namespace polykern::workloads::sort {
@@ -81,15 +82,18 @@ Tiling tuned_tiling(const Call& call, const Task& task, std::size_t index_bytes,
 // Few keys take one launch. Returns false if they are too many.
 bool sort_in_one_tile(Call& call, const Task& task) {
   const bool has_warps = call.variant() != "gpu";
-  const Tiling tiling =
-      has_warps ? Tiling{512, size_of(task.keys.dtype()) == 8 ? 8U : 16U, 2} : Tiling{256, 8, 2};
+  Tiling tiling = has_warps ? Tiling{512, size_of(task.keys.dtype()) == 8 ? 8U : 16U, 2} : Tiling{256, 8, 2};
+  // Past 48 KiB, CUDA too needs more: a driver as new as its compiler, which older cards often lack.
+  if (nvidia_architecture(call.info()) != 90 && tiling.local_bytes(task) > 48 * core::kKiB)
+    tiling.group = 256;
   if (task.count() > tiling.tile() || tiling.group > call.info().max_group_size ||
-      tiling.local_bytes(task) > usable_local_bytes(call.info()))
+      tiling.local_bytes(task) > assured_local_bytes(call.info()))
     return false;
-  const Kernel kernel = kernel_for(call, task, "sort_tile", "one_tile",
-                                   {{"CREW_IS_WARP", has_warps ? "1" : "0"},
-                                    {"GROUP", std::to_string(tiling.group)},
-                                    {"KEYS", std::to_string(tiling.keys_per_item)}});
+  const Kernel kernel =
+      kernel_for(call, task, "sort_tile", "one_tile",
+                 with_register_defines(call.info(), {{"CREW_IS_WARP", has_warps ? "1" : "0"},
+                                                     {"GROUP", std::to_string(tiling.group)},
+                                                     {"KEYS", std::to_string(tiling.keys_per_item)}}));
   call.require_group(kernel, tiling.group);
   call.launch(kernel, {.global = tiling.group, .local = tiling.group}, out(task.sorted.keys), in(task.keys),
               indices_of(task), static_cast<std::uint32_t>(task.count()));
