@@ -11,10 +11,14 @@
 #include <polykern/sort.hpp>
 #include <polykern/workload.hpp>
 
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/program.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/core/text.hpp"
 #include "runtime/os/pages.hpp"
+#include "runtime/os/process.hpp"
 
 namespace polykern::test {
 namespace {
@@ -44,7 +48,7 @@ struct AnyKernel final : core::Module {
 
 class DryDriver final : public core::Driver {
  public:
-  explicit DryDriver(std::function<void(const core::BuildRequest&)> compile) : compile_(std::move(compile)) {}
+  explicit DryDriver(Compile compile) : compile_(std::move(compile)) {}
 
   std::unique_ptr<core::Module> compile(const core::BuildRequest& request) override {
     compile_(request);
@@ -80,11 +84,11 @@ class DryDriver final : public core::Driver {
   void with_native_queue(const std::function<void(void*)>&) override {}
 
  private:
-  std::function<void(const core::BuildRequest&)> compile_;
+  Compile compile_;
 };
 
 // Each workload's usual size, and the settings that reach its other kernels and tuned values, in f32 and f64.
-std::vector<Settings> settings_for(const Workload& workload) {
+std::vector<Settings> settings_for(const Workload& workload, bool has_f64) {
   static const std::map<std::string, std::vector<Settings>> others{
       {"arrays",
        {{{"size", "64"}, {"work", "fused"}},
@@ -115,7 +119,10 @@ std::vector<Settings> settings_for(const Workload& workload) {
       {"sort", {{{"size", "100000"}, {"indices", "yes"}}, {{"size", "1000"}, {"indices", "yes"}}}}};
   std::vector<Settings> all{{{"size", workload.routine.name() == "vector" ? "100" : workload.cpu_size}}};
   if (others.contains(workload.name)) std::ranges::copy(others.at(workload.name), std::back_inserter(all));
-  for (Settings settings : std::vector(all)) {
+  if (workload.name == "sht" && !has_f64) {
+    for (Settings& settings : all) settings.set("precision", {"f32"});
+  }
+  for (Settings settings : has_f64 ? all : std::vector<Settings>()) {
     settings.set("precision", {"f64"});
     all.push_back(settings);
   }
@@ -126,43 +133,114 @@ std::vector<Settings> settings_for(const Workload& workload) {
   return all;
 }
 
-}  // namespace
+std::vector<Settings> rarer_settings_for(const Workload& workload, bool has_f64) {
+  static const std::map<std::string, std::vector<Settings>> rarer{
+      {"knn", {{{"size", "100000"}, {"queries", "64"}, {"k", "1000"}, {"metric", "cosine"}}}},
+      {"life", {{{"size", "8192"}, {"generations", "1"}}}},
+      {"matmul",
+       {{{"size", "1024x1024x64"}},
+        {{"size", "64x4096x64"}},
+        {{"size", "64x64x65536"}},
+        {{"size", "2048x2048x64"}, {"transpose", "b"}},
+        {{"size", "2048x2048x64"}, {"precision", "f16"}},
+        {{"size", "512x1x512"}, {"precision", "f16"}},
+        {{"size", "129"}, {"math", "tf32"}, {"transpose", "a"}},
+        {{"size", "129"}, {"math", "tf32x3"}, {"transpose", "b"}}}},
+      {"sht", {{{"size", "255"}, {"levels", "32"}, {"precision", "f32"}}}},
+      {"sort",
+       {{{"size", "100000"}, {"precision", "u16"}},
+        {{"size", "100000"}, {"precision", "i64"}, {"indices", "yes"}}}}};
+  std::vector<Settings> all =
+      rarer.contains(workload.name) ? rarer.at(workload.name) : std::vector<Settings>();
+  // A ring of 4096 complex f64 is 64 KiB.
+  if (workload.name == "sht" && has_f64) all.push_back({{"size", "1365"}, {"levels", "1"}});
+  return all;
+}
 
-std::set<std::string> build_every_kernel(DeviceInfo info, bool every_variant,
-                                         const std::function<void(const core::BuildRequest&)>& compile) {
-  info.compute_units = 100;
-  info.memory_bytes = info.max_allocation_bytes = 16 * core::kGiB;
-  info.max_group_extents = {info.max_group_size, info.max_group_size, 64};
-  info.f64 = info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
-  std::set<std::string> built;
-  const auto compile_and_record = [&](const core::BuildRequest& request) {
-    INFO(request.name, " for ", info.architecture);
-    CHECK_NOTHROW(compile(request));
-    built.insert(request.name);
-  };
-  const auto context = std::make_shared<core::Context>(RuntimeOptions{.cache_folder = "", .tuning_file = ""});
-  const Device device = core::Internals::device(std::make_shared<core::DeviceState>(
-      core::Discovery::Found{info, [&] { return std::make_unique<DryDriver>(compile_and_record); }},
-      context));
-
-  for (const Workload& workload : builtin_workloads()) {
-    for (const Settings& settings : settings_for(workload)) {
-      const Case one = workload.make(settings);
-      one.run(device, {});
-      for (const Variant& variant : workload.routine.variants(info, one.traits)) {
-        try {
-          if (every_variant) one.run(device, {.variant = variant.name});
-        } catch (const UnsupportedError&) {
-          // A variant that is tried out first gets no right answer here, but it has been built by then.
-        }
+void run_workload(const Device& device, const Workload& workload, Coverage coverage) {
+  std::vector<Settings> all = settings_for(workload, device.info().f64);
+  if (coverage == Coverage::every_shape)
+    std::ranges::copy(rarer_settings_for(workload, device.info().f64), std::back_inserter(all));
+  for (const Settings& settings : all) {
+    INFO(workload.name, " ", settings.text("size"));
+    const Case one = workload.make(settings);
+    Report report;
+    one.run(device, {.report = &report});
+    const std::string notes = core::joined(report.notes);
+    CHECK_MESSAGE(!core::contains(notes, "fell back"), notes);
+    if (coverage == Coverage::defaults) continue;
+    for (const Variant& variant : workload.routine.variants(device.info(), one.traits)) {
+      // NVIDIA's own are tuned only for the cards that choose them.
+      const bool is_portable = variant.name != "cpu" && variant.needs == DeviceMatch();
+      if (coverage == Coverage::every_shape && !is_portable) continue;
+      try {
+        one.run(device, {.variant = variant.name});
+      } catch (const UnsupportedError&) {
+        // A variant may refuse a device or a shape.
       }
     }
   }
+}
+
+}  // namespace
+
+Device dry_device(DeviceInfo info, Compile compile) {
+  info.compute_units = 100;
+  info.memory_bytes = info.max_allocation_bytes = 16 * core::kGiB;
+  info.max_group_extents = {info.max_group_size, info.max_group_size, 64};
+  info.f32_denormals = info.f32_exact_division = info.f32_fused_multiply_add = true;
+  const auto open = [compile = std::move(compile)] { return std::make_unique<DryDriver>(compile); };
+  return core::Internals::device(std::make_shared<core::DeviceState>(
+      core::Discovery::Found{info, open},
+      std::make_shared<core::Context>(RuntimeOptions{.cache_folder = "", .tuning_file = ""})));
+}
+
+std::set<std::string> build_every_kernel(const DeviceInfo& info, Coverage coverage, const Compile& compile) {
+  const os::ScopedVariables nothing_to_verify(os::Variables{{"POLYKERN_TRIAL_SECONDS", "0"}});
+  std::set<std::string> built;
+  const Device device = dry_device(info, [&](const core::BuildRequest& request) {
+    INFO(request.name, " for ", info.architecture);
+    CHECK_NOTHROW(compile(request));
+    built.insert(request.name);
+  });
+  for (const Workload& workload : builtin_workloads()) run_workload(device, workload, coverage);
   fractal_picture(device, {{"size", "64"}});
   Array<std::uint8_t> keys({100000});
   sort_into(device, keys, keys);  // one pass in place, which copies the keys first
   evaluate(device, argsort(AnyArray(DType::f32, {2, 100})));
   return built;
+}
+
+std::set<std::string> build_without_spills(
+    const DeviceInfo& gpu, Coverage coverage,
+    const std::function<std::string(const core::BuildRequest&)>& spills_of) {
+  const auto compile = [&](const core::BuildRequest& request) {
+    const std::string spills = spills_of(request);
+    if (request.name.ends_with("/cpu.cl")) return;
+    CHECK_MESSAGE(spills.empty(), spills,
+                  core::joined(core::split(source::define_lines(request.options.defines), '\n')));
+  };
+  std::set<std::string> built = build_every_kernel(gpu, coverage, compile);
+  const std::string peak = "kernels_cl/peak/peak.cl";  // which is no workload
+  const char* const real = gpu.f64 ? "double" : "float";
+  for (const source::Defines& defines :
+       {source::Defines{{"V", "uint4"}, {"RUN", "2"}},
+        {{"T", real}, {"V", real}, {"CHAINS", "8"}, {"UNROLL", "32"}, {"IS_FLOAT", "1"}}})
+    compile({peak, std::string(embedded_text(peak)), {.defines = defines}});
+  built.insert(peak);
+  return built;
+}
+
+void check_has_every_portable_kernel(const std::set<std::string>& built,
+                                     const std::set<std::string>& excused) {
+  for (const core::EmbeddedFile& file : workload_files()) {
+    const std::string path(file.path);
+    const auto has = [&](std::string_view part) { return core::contains(path, part); };
+    const bool for_other_hardware =
+        has("/cpu.") || has("/cached.") || has("/warp.") || has("/chained.") || has("mma") || has("/repack.");
+    if (path.ends_with(".cl") && !for_other_hardware && !excused.contains(path))
+      CHECK_MESSAGE(built.contains(path), path, " was never built");
+  }
 }
 
 }  // namespace polykern::test

@@ -20,9 +20,11 @@ TEST_CASE("every CUDA kernel compiles with NVRTC, native or translated") {
                         .architecture = "sm_90",
                         .warp_width = 32,
                         .local_memory_bytes = 227 * 1024,
-                        .max_group_size = 1024};
-  const std::set<std::string> built = build_every_kernel(
-      h100, true, [](const core::BuildRequest& request) { cuda::compile_image(request, {"sm_90"}); });
+                        .max_group_size = 1024,
+                        .f64 = true};
+  const std::set<std::string> built =
+      build_every_kernel(h100, Coverage::every_variant,
+                         [](const core::BuildRequest& request) { cuda::compile_image(request, {"sm_90"}); });
   for (const core::EmbeddedFile& file : workload_files()) {
     if (file.path.ends_with(".cu"))
       CHECK_MESSAGE(built.contains(std::string(file.path)), std::string(file.path), " was never built");
