@@ -2,6 +2,7 @@
 // NVRTC for its registers.
 #include <doctest/doctest.h>
 
+#include "host/workloads/builtin.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/architecture.hpp"
 #include "runtime/cuda/nvrtc.hpp"
@@ -13,13 +14,25 @@
 namespace polykern::test {
 namespace {
 
+// A cubin has a section for each kernel.
+std::vector<std::string> kernels_in(const std::string& cubin) {
+  constexpr std::string_view kPrefix = ".nv.info.";
+  std::set<std::string> names;
+  for (std::size_t place = 0; (place = cubin.find(kPrefix, place)) != std::string::npos;) {
+    place += kPrefix.size();
+    names.insert(cubin.substr(place, cubin.find('\0', place) - place));
+  }
+  return {names.begin(), names.end()};
+}
+
 // The assembler refuses more than 48 KiB of static shared memory, and the dry device's launches check the
 // dynamic.
 std::string spills_on_nvidia(core::BuildRequest request, const std::string& architecture) {
-  const bool is_native = request.options.language == Language::cuda;
-  if (is_native) request.options.cuda_options = "-Xptxas=--warn-on-spills";
+  // A native kernel's resources are listed only if it is asked for by name.
+  if (request.options.language == Language::cuda)
+    request.options.instantiations = kernels_in(cuda::compile_image(request, {architecture}).code);
   const cuda::Image image = cuda::compile_image(request, {architecture});
-  if (is_native) return core::contains(image.warnings, "spilled") ? image.warnings : "";
+  CHECK(!image.functions.empty());
   std::string spills;
   for (const auto& [name, function] : image.functions) {
     CHECK_MESSAGE(function.resources.registers > 0, name, " was not assembled ", function.refusal);
@@ -31,8 +44,8 @@ std::string spills_on_nvidia(core::BuildRequest request, const std::string& arch
 
 // That of the kernel with most.
 std::size_t local_bytes_in_opencl(const core::BuildRequest& request) {
-  const std::string ptx =
-      compile_with_clang(request, {"-cl-std=CL1.2", "-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-O1"});
+  const std::string ptx = compile_with_clang(
+      request, {"-cl-std=CL1.2", "-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-O1", "-Dasm=__asm__"});
   std::size_t most = 0;
   std::size_t bytes = 0;
   for (const std::string& line : core::split(ptx, '\n')) {
@@ -46,18 +59,19 @@ std::size_t local_bytes_in_opencl(const core::BuildRequest& request) {
   return most;
 }
 
-// The same for both APIs, if they get the same file and values.
-std::string program_key(const core::BuildRequest& request) {
-  source::Defines defines = request.options.defines;
-  std::erase_if(defines, [](const auto& define) { return define.first.ends_with("_CUDA"); });
-  return source::define_lines(defines) + request.text;
-}
-
-// The translator refuses mma.cl's addresses of local memory, but the file is CUDA too.
-core::BuildRequest as_nvrtc_takes(core::BuildRequest request) {
-  if (!request.name.ends_with("/mma.cl")) return request;
-  request.options.language = Language::cuda;
-  for (auto& [name, value] : request.options.defines) value = name.ends_with("_CUDA") ? "1" : value;
+// A file that CUDA includes as it is goes to NVRTC untranslated here too.
+core::BuildRequest as_on_cuda(core::BuildRequest request) {
+  const std::string stem = request.name.substr(0, request.name.rfind('.')).substr(request.name.find('/'));
+  const std::optional<std::string_view> twin =
+      core::find_embedded(workload_files(), "kernels_cuda" + stem + ".cu");
+  if (twin && core::contains(*twin, stem.substr(1) + ".cl\"")) {
+    request.options.language = Language::cuda;
+    request.name = "kernels_cuda" + stem + ".cu";
+  }
+  for (auto& [name, value] : request.options.defines) {
+    if (name == "ON_CUDA" || (name == "NATIVE_CUDA" && request.options.language == Language::cuda))
+      value = "1";
+  }
   return request;
 }
 
@@ -66,10 +80,12 @@ void check_nvidia(int number) {
   REQUIRE_FALSE(cuda::toolchain_for({architecture}).makes_ptx);
   const std::size_t shared_kib = cuda::architecture_named(architecture).local_memory_bytes / core::kKiB;
   std::set<std::string> assembled;
-  const auto spills_of = [&](const core::BuildRequest& request) {
-    return assembled.insert(program_key(request)).second
-               ? spills_on_nvidia(as_nvrtc_takes(request), architecture)
-               : "";
+  const auto spills_of = [&](const core::BuildRequest& given) {
+    const core::BuildRequest request = as_on_cuda(given);
+    // Generated code is in the text alone.
+    const std::string key = source::define_lines(request.options.defines) +
+                            (request.options.language == Language::cuda ? request.name : request.text);
+    return assembled.insert(key).second ? spills_on_nvidia(request, architecture) : "";
   };
   CHECK(core::contains(spills_on_nvidia(hungry_kernel(), architecture), "hungry"));
   build_without_spills(nvidia_gpu(number, Backend::cuda, shared_kib), Coverage::every_shape, spills_of);
@@ -85,7 +101,7 @@ void check_nvidia(int number) {
 TEST_CASE("NVIDIA spills and local memory are noticed") {
   const core::BuildRequest native{.name = "hungry.cu",
                                   .text = R"(
-      __global__ void hungry(volatile float* x) {
+      extern "C" __global__ void hungry(volatile float* x) {
         float held[600];
         _Pragma("unroll") for (int i = 0; i < 600; ++i) held[i] = x[threadIdx.x];
         _Pragma("unroll") for (int i = 0; i < 600; ++i) x[threadIdx.x] = held[i];
