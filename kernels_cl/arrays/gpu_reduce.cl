@@ -70,8 +70,15 @@ INLINE Seat seat_of(uint across_bits, uint crew_bits, uint lanes, ulong inner) {
   return seat;
 }
 
+// Told the group's size, the assembler for Volta and the A100 spills to fit one more group.
+#if NVIDIA_SM == 70 || NVIDIA_SM == 80
+#define COLUMNS_KERNEL __kernel void
+#else
+#define COLUMNS_KERNEL KERNEL(GROUP, 1)
+#endif
+
 // Otherwise a work-item has a pack of columns, or one.
-KERNEL(GROUP, 1)
+COLUMNS_KERNEL
 reduce_columns(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits,
                uint across_bits, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;

@@ -19,8 +19,8 @@
 #define packed(from) vload2(0, from)
 #endif
 
-// AMD's compiler reads a whole unrolled slab ahead, and spills it.
-#if NVIDIA_SM
+// Unrolled, a slab's reads move ahead and spill, on AMD and on Blackwell.
+#if NVIDIA_SM && NVIDIA_SM < 100
 #define UNROLL_SLAB _Pragma("unroll")
 #else
 #define UNROLL_SLAB _Pragma("unroll 1")

@@ -89,8 +89,11 @@ class Selector {
   static constexpr std::size_t kLeastRoom = 512;
   static constexpr std::size_t kOtherLocalBytes = 512;
 
-  // On AMD, the masks of 16 keys' comparisons do not fit the scalar registers.
-  static std::size_t keys_held(const DeviceInfo& device) { return nvidia_architecture(device) != 0 ? 16 : 8; }
+  // With 16, the compilers for AMD and Blackwell spill.
+  static std::size_t keys_held(const DeviceInfo& device) {
+    const int architecture = nvidia_architecture(device);
+    return architecture != 0 && architecture < 100 ? 16 : 8;
+  }
 
   static std::size_t most_room(const DeviceInfo& device, DType type) {
     const std::size_t bytes =
