@@ -135,7 +135,9 @@ std::vector<Settings> settings_for(const Workload& workload, bool has_f64) {
 
 std::vector<Settings> rarer_settings_for(const Workload& workload, bool has_f64) {
   static const std::map<std::string, std::vector<Settings>> rarer{
-      {"knn", {{{"size", "100000"}, {"queries", "64"}, {"k", "1000"}, {"metric", "cosine"}}}},
+      {"knn",
+       {{{"size", "100000"}, {"queries", "64"}, {"k", "1000"}, {"metric", "cosine"}},
+        {{"size", "100000"}, {"queries", "64"}, {"metric", "dot"}}}},
       {"life", {{{"size", "8192"}, {"generations", "1"}}}},
       {"matmul",
        {{{"size", "1024x1024x64"}},
@@ -152,6 +154,8 @@ std::vector<Settings> rarer_settings_for(const Workload& workload, bool has_f64)
         {{"size", "100000"}, {"precision", "i64"}, {"indices", "yes"}}}}};
   std::vector<Settings> all =
       rarer.contains(workload.name) ? rarer.at(workload.name) : std::vector<Settings>();
+  if (workload.name == "knn" && has_f64)
+    all.push_back({{"size", "100000"}, {"queries", "64"}, {"metric", "cosine"}, {"precision", "f64"}});
   // A ring of 4096 complex f64 is 64 KiB.
   if (workload.name == "sht" && has_f64) all.push_back({{"size", "1365"}, {"levels", "1"}});
   return all;

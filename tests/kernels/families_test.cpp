@@ -1,6 +1,8 @@
 // That each family of GPUs is recognised, and gets what is meant for it.
 #include <doctest/doctest.h>
 
+#include <polykern/matmul.hpp>
+
 #include "host/workloads/builtin.hpp"
 #include "runtime/opencl/gpu_families.hpp"
 #include "tests/kernels/dry_device.hpp"
@@ -43,8 +45,11 @@ TEST_CASE("discovery names the architectures of Intel's and AMD's GPUs") {
 }
 
 TEST_CASE("AMD's and Intel's families get their own starting values") {
-  CHECK(chosen_for(amd_gpu("gfx942", 64), "matmul", "exact large f64").parameters.at("ITEM_M") == 8);
-  CHECK(chosen_for(amd_gpu("gfx1100", 32), "matmul", "exact large f64").parameters.at("ITEM_M") == 4);
+  for (const auto& [architecture, groups] : {std::pair{"gfx942", 2}, {"gfx1030", 3}, {"gfx1201", 5}}) {
+    const Parameters large = chosen_for(amd_gpu(architecture, 32), "matmul", "exact large f32").parameters;
+    CHECK(large.at("GROUPS_PER_UNIT") == groups);
+    CHECK(large.at("TILE_M") == 128);
+  }
   CHECK(chosen_for(amd_gpu("gfx90a", 64), "knn", "few bulk f32").parameters.at("SORTERS") == 64);
   CHECK(chosen_for(amd_gpu("gfx1201", 32), "knn", "few bulk f32").parameters.at("SORTERS") == 32);
   CHECK(chosen_for(intel_gpu("gen12lp"), "life", "u32").parameters.at("ROWS") == 16);
@@ -79,6 +84,18 @@ TEST_CASE("NVIDIA's cards use the tensor cores that are fast on them") {
       CHECK(core::joined(variants, " ") == card.variants);
     }
   }
+}
+
+TEST_CASE("Turing's tensor cores take f16, and refuse tf32") {
+  const Device turing = dry_device(nvidia_gpu(75, Backend::cuda, 64), [](const core::BuildRequest&) {});
+  const AnyArray halves(DType::f16, {256, 256});
+  const Array<float> singles({256, 256});
+  Report report;
+  matmul_into(turing, AnyArray(DType::f16, {256, 256}), halves, halves,
+              {.call = {.variant = "mma", .report = &report}});
+  CHECK(report.variant == "mma");
+  check_refuses<UnsupportedError>(
+      [&] { matmul(turing, singles, singles, {.math = Math::tf32, .call = {.variant = "mma"}}); }, {"8.0"});
 }
 
 }  // namespace
