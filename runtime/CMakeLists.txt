@@ -20,7 +20,31 @@ target_include_directories(polykern_internal PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/
 target_include_directories(polykern_internal SYSTEM PRIVATE
   ${POLYKERN_XXHASH_INCLUDE_DIR} ${POLYKERN_OPENCL_INCLUDE_DIR} ${POLYKERN_CLHPP_INCLUDE_DIR})
 # Each of Highway's targets is another copy of every host kernel to compile. SSSE3 has SSE4's width and serves its CPUs too.
-# The fractal formulas keep vectors in structs, which vectors of unknown length cannot be in, so Arm gets NEON.
+# The kernels need vectors of a known length, so SVE has units of its own; see cpu/dispatch.hpp.
 target_compile_definitions(polykern_internal PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(polykern_internal PRIVATE spdlog::spdlog PUBLIC nlohmann_json::nlohmann_json hwy::hwy)
+
+# Highway turns SVE on for single functions only with g++.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Every such CPU has NEON, so Highway need not dispatch. If it did, it would ask for AES too, by a pragma that g++ does
+  # not apply to implicit constructors.
+  target_compile_definitions(polykern_internal PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
+  file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/host/*.cpp)
+  foreach(source IN LISTS host_sources ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/vectors.cpp)
+    file(STRINGS ${source} has_targets REGEX "define HWY_TARGET_INCLUDE" LIMIT_COUNT 1)
+    if(NOT has_targets)
+      continue()
+    endif()
+    set_property(SOURCE ${source} TARGET_DIRECTORY polykern_internal APPEND PROPERTY COMPILE_DEFINITIONS POLYKERN_HAS_SVE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    foreach(bits 256 512)
+      set(unit ${PROJECT_BINARY_DIR}/generated/sve${bits}/${source})
+      configure_file(cpu/sve_unit.cpp.in ${unit} @ONLY)
+      target_sources(polykern_internal PRIVATE ${unit})
+      # The array loops need the math options, as in host/CMakeLists.txt. g++ 12 crashes in its SLP pass on knn.
+      set_source_files_properties(${unit} TARGET_DIRECTORY polykern_internal PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+        COMPILE_OPTIONS "-msve-vector-bits=${bits};-fno-math-errno;-fno-trapping-math;-fno-tree-slp-vectorize")
+    endforeach()
+  endforeach()
+endif()

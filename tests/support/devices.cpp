@@ -8,6 +8,7 @@
 #include "host/workloads/builtin.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/cpu/vectors.hpp"
 #include "runtime/os/system.hpp"
 #include "tests/support/required_variants.hpp"
 #include "tests/support/skips.hpp"
@@ -17,6 +18,12 @@ namespace {
 
 constexpr std::size_t kGuardBytes = 256;
 constexpr std::byte kGarbage{0xff};
+
+// As under an emulator, where an OpenCL compiler is too slow for most tests.
+bool chose_host_alone() {
+  return !os::environment("POLYKERN_TEST_DEVICES").empty() &&
+         std::ranges::none_of(devices(), [](const Device& device) { return device.info().runs_kernels(); });
+}
 
 }  // namespace
 
@@ -31,14 +38,14 @@ std::vector<Device> devices(const Runtime& runtime) {
 }
 
 std::vector<Device> kernel_devices(const Runtime& runtime) {
-  std::vector<Device> found = devices(runtime);
+  std::vector<Device> found = chose_host_alone() ? runtime.devices() : devices(runtime);
   std::erase_if(found, [](const Device& device) { return !device.info().runs_kernels(); });
   REQUIRE_MESSAGE(!found.empty(), "no OpenCL device: install pocl-opencl-icd");
   return found;
 }
 
 std::vector<Device> program_devices(const Runtime& runtime) {
-  std::vector<Device> found = kernel_devices(runtime);
+  std::vector<Device> found = chose_host_alone() ? std::vector<Device>() : kernel_devices(runtime);
   std::ranges::copy_if(devices(runtime), std::back_inserter(found),
                        [](const Device& device) { return device.info().backend == Backend::openmp; });
   return found;
@@ -87,14 +94,19 @@ void on_every_variant(const std::string& routine, const std::vector<std::string>
       opencl_ran = opencl_ran || info.backend == Backend::opencl;
     }
   }
+  if (chose_host_alone()) return skip("POLYKERN_TEST_DEVICES names only the host");
   CHECK_MESSAGE((opencl_ran || opencl_lacks_type), "no OpenCL device ran: install pocl-opencl-icd");
 }
 
 void on_every_instruction_set(const std::function<void()>& body) {
   const std::shared_ptr<void> restore(nullptr, [](void*) { hwy::SetSupportedTargetsForTest(0); });
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+  std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  if (targets.empty()) targets.push_back(HWY_STATIC_TARGET);  // NEON, on a CPU without AES
+  if (cpu::sve_bits() != 0) targets.push_back(HWY_SVE);
+  for (const auto target : targets) {
     INFO("instruction set ", std::string(hwy::TargetName(target)));
     hwy::SetSupportedTargetsForTest(target);
+    REQUIRE(std::string(cpu::best_vectors().target) == hwy::TargetName(target));
     body();
   }
 }

@@ -14,7 +14,7 @@ const Runtime& guarded_runtime();
 
 /// The devices under test: POLYKERN_TEST_DEVICES ("a,b"), else all.
 std::vector<Device> devices(const Runtime& runtime = guarded_runtime());
-/// Those of OpenCL and CUDA. The test fails if there is none.
+/// Those of OpenCL and CUDA, or the machine's if only the host was chosen. The test fails if there is none.
 std::vector<Device> kernel_devices(const Runtime& runtime = guarded_runtime());
 /// Those, and then `openmp`, which stands for `serial` too.
 std::vector<Device> program_devices(const Runtime& runtime = guarded_runtime());

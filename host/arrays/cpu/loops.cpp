@@ -11,6 +11,8 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::arrays::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -210,9 +212,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::arrays {
 
-HWY_EXPORT(loops_of_target);
+POLYKERN_FOR_EACH_TARGET(loops_of_target);
 
-const Loops& best_loops() { return *HWY_DYNAMIC_DISPATCH(loops_of_target)(); }
+const Loops& best_loops() { return *POLYKERN_BEST_TARGET(loops_of_target)(); }
 
 }  // namespace polykern::arrays
 #endif

@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::services::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -67,18 +69,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::services {
 
-HWY_EXPORT(copy_vectors);
-HWY_EXPORT(sum_vectors);
-HWY_EXPORT(multiply_add_vectors);
+POLYKERN_FOR_EACH_TARGET(copy_vectors);
+POLYKERN_FOR_EACH_TARGET(sum_vectors);
+POLYKERN_FOR_EACH_TARGET(multiply_add_vectors);
 
 void copy_words(std::uint32_t* to, const std::uint32_t* from, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(copy_vectors)(to, from, count);
+  POLYKERN_BEST_TARGET(copy_vectors)(to, from, count);
 }
 std::uint32_t sum_words(const std::uint32_t* from, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(sum_vectors)(from, count);
+  return POLYKERN_BEST_TARGET(sum_vectors)(from, count);
 }
 double multiply_add(DType type, int rounds) {
-  return HWY_DYNAMIC_DISPATCH(multiply_add_vectors)(type, rounds);
+  return POLYKERN_BEST_TARGET(multiply_add_vectors)(type, rounds);
 }
 
 }  // namespace polykern::services

@@ -9,6 +9,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::fractal::HWY_NAMESPACE {
 namespace {
@@ -18,7 +20,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 // A vector with the operators that the formulas use.
 template <class T>
 struct Pack {
-  static constexpr hn::ScalableTag<T> kTag{};
+  using Tag = hn::CappedTag<T, cpu::kMostVectorBytes / sizeof(T)>;
+  static constexpr Tag kTag{};
   static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
 
   static HWY_INLINE Pack of(T value) { return {hn::Set(kTag, value)}; }
@@ -29,7 +32,7 @@ struct Pack {
   HWY_INLINE Pack operator<<(int places) const { return {hn::ShiftLeftSame(lanes, places)}; }
   HWY_INLINE auto operator<(Pack other) const { return hn::Lt(lanes, other.lanes); }
 
-  hn::Vec<hn::ScalableTag<T>> lanes;
+  cpu::Sized<hn::Vec<Tag>> lanes;
 };
 
 // Highway's MulAdd rounds twice where the CPU has no such instruction.
@@ -75,7 +78,7 @@ struct Tiles {
   using Real = typename F::real;
   using Count = typename F::bits;
   using Complex = typename F::Complex;
-  using Mask = hn::Mask<hn::ScalableTag<T>>;
+  using Mask = cpu::Sized<hn::Mask<typename Real::Tag>>;
 
   // Iterations between checks of whether any lane is still active: more where a step is cheap.
   static constexpr std::uint32_t kBatch = kFractal <= F::kJuliaRabbit ? 4 : 1;
@@ -97,7 +100,7 @@ struct Tiles {
             F::added_c(kFractal, point, parameter),
             F::first_z(kFractal, point),
             hn::Not(known),
-            {hn::IfThenElseZero(hn::RebindMask(Count::kTag, known), Count::of(iterations).lanes)}};
+            {hn::IfThenElseZero(hn::RebindMask(Count::kTag, known), hn::Set(Count::kTag, iterations))}};
   }
 
   // Returns whether any lane took the step.
@@ -190,9 +193,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::fractal {
 
-HWY_EXPORT(target_counter);
+POLYKERN_FOR_EACH_TARGET(target_counter);
 
-RowCounter vector_counter(const Scene& scene) { return HWY_DYNAMIC_DISPATCH(target_counter)(scene); }
+RowCounter vector_counter(const Scene& scene) { return POLYKERN_BEST_TARGET(target_counter)(scene); }
 
 }  // namespace polykern::workloads::fractal
 #endif

@@ -12,6 +12,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::knn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -24,8 +26,8 @@ using ulong = std::uint64_t;
 
 template <class T, int METRIC>
 struct Blocks {
-  using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
-  using vector = hn::Vec<Tag>;
+  using Tag = hn::CappedTag<T, cpu::kMostVectorBytes / sizeof(T)>;
+  using vector = cpu::Sized<hn::Vec<Tag>>;
   static constexpr unsigned LANES = hn::MaxLanes(Tag());
   static constexpr unsigned VECTORS = LANES * sizeof(T) == 64 ? 4 : 2;
 
@@ -114,9 +116,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::knn {
 
-HWY_EXPORT(run_task);
+POLYKERN_FOR_EACH_TARGET(run_task);
 
-void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { POLYKERN_BEST_TARGET(run_task)(call, task); }
 
 }  // namespace polykern::workloads::knn
 #endif

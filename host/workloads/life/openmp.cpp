@@ -9,22 +9,26 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::life::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
-using Tag = hn::CappedTag<uint, 16>;
-using Cells = hn::Vec<Tag>;
+using Tag = hn::CappedTag<uint, cpu::kMostVectorBytes / sizeof(uint)>;
+using Cells = cpu::Sized<hn::Vec<Tag>>;
 constexpr int LANES = hn::MaxLanes(Tag());
 
+#ifndef POLYKERN_SVE_BITS  // where it is built in
 HWY_INLINE Cells operator~(Cells cells) { return hn::Not(cells); }
+#endif
 HWY_INLINE Cells splat(uint word) { return hn::Set(Tag(), word); }
 HWY_INLINE Cells load_cells(const uint* from) { return hn::LoadU(Tag(), from); }
 HWY_INLINE void store_cells(Cells cells, uint* to) { hn::StoreU(cells, Tag(), to); }
-#define shift_up(cells, bits) hn::ShiftLeft<bits>(cells)
-#define shift_down(cells, bits) hn::ShiftRight<bits>(cells)
+#define shift_up(cells, bits) Cells(hn::ShiftLeft<bits>(cells))
+#define shift_down(cells, bits) Cells(hn::ShiftRight<bits>(cells))
 #define INLINE HWY_INLINE
 #define GLOBAL
 #include "kernels_cl/life/board.h"
@@ -53,9 +57,10 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
 }
 
 uint count_run(std::span<const uint> words) {
-  Cells counts = splat(0);
+  auto counts = hn::Zero(Tag());
   std::size_t i = 0;
-  for (; i + LANES <= words.size(); i += LANES) counts += hn::PopulationCount(load_cells(&words[i]));
+  for (; i + LANES <= words.size(); i += LANES)
+    counts = hn::Add(counts, hn::PopulationCount(hn::LoadU(Tag(), &words[i])));
   return hn::GetLane(hn::SumOfLanes(Tag(), counts)) + static_cast<uint>(count_on_host(words.subspan(i)));
 }
 
@@ -65,15 +70,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::life {
 
-HWY_EXPORT(advance_one);
-HWY_EXPORT(count_run);
+POLYKERN_FOR_EACH_TARGET(advance_one);
+POLYKERN_FOR_EACH_TARGET(count_run);
 
 std::uint64_t count_in_vectors(std::span<const std::uint32_t> words) {
   constexpr std::size_t kRunWords = 1 << 15;
   std::atomic<std::uint64_t> population = 0;
   cpu::parallel_for(ceil_div(words.size(), kRunWords), {}, [&](std::size_t run) {
     const auto rest = words.subspan(run * kRunWords);
-    population += HWY_DYNAMIC_DISPATCH(count_run)(rest.first(std::min(kRunWords, rest.size())));
+    population += POLYKERN_BEST_TARGET(count_run)(rest.first(std::min(kRunWords, rest.size())));
   });
   return population;
 }
@@ -85,7 +90,7 @@ Stepper simd_stepper(Call& call, const World& world) {
         const auto to = overwrite<std::uint32_t>(next);
         call.on_host([&] {
           cpu::parallel_for(blocks.count, {.schedule = cpu::Schedule::dynamic}, [&](std::size_t index) {
-            HWY_DYNAMIC_DISPATCH(advance_one)(world, blocks, static_cast<int>(index), to.data(), from.data(),
+            POLYKERN_BEST_TARGET(advance_one)(world, blocks, static_cast<int>(index), to.data(), from.data(),
                                               generations);
           });
         });

@@ -8,15 +8,17 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::matmul::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T, class Input>
 struct Blocks {
-  using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
+  using Tag = hn::CappedTag<T, cpu::kMostVectorBytes / sizeof(T)>;
   using HalfTag = hn::Rebind<hwy::float16_t, Tag>;
-  using vector = hn::Vec<Tag>;
+  using vector = cpu::Sized<hn::Vec<Tag>>;
   static constexpr uint LANES = hn::MaxLanes(Tag());
   static constexpr uint VECTORS = LANES * sizeof(T) == 64 ? 4 : 2;
   static constexpr bool kHalfInputs = std::is_same_v<Input, Half>;
@@ -29,7 +31,7 @@ struct Blocks {
   static HWY_INLINE vector splat(T value) { return hn::Set(Tag(), value); }
   static HWY_INLINE vector fused(vector a, vector b, vector c) { return hn::MulAdd(a, b, c); }
   static HWY_INLINE vector last_lanes(vector value, uint count) {
-    return hn::IfThenZeroElse(hn::FirstN(Tag(), LANES - count), value);
+    return hn::IfThenZeroElse(hn::FirstN(Tag(), LANES - count), hn::Vec<Tag>(value));
   }
 #if HWY_TARGET == HWY_SCALAR
   static HWY_INLINE vector even_lanes(vector low, vector /*high*/) { return low; }
@@ -43,12 +45,12 @@ struct Blocks {
   static HWY_INLINE vector even_lanes(vector low, vector high) { return hn::ConcatEven(Tag(), high, low); }
   static HWY_INLINE vector odd_lanes(vector low, vector high) { return hn::ConcatOdd(Tag(), high, low); }
   template <class Lane>
-  static HWY_INLINE auto load_ends(const Lane* from, uint count) {
+  static HWY_INLINE cpu::Sized<hn::Vec<hn::Rebind<Lane, Tag>>> load_ends(const Lane* from, uint count) {
     const hn::Rebind<Lane, Tag> whole;
     const hn::Half<decltype(whole)> end;
     return hn::Combine(whole, hn::LoadU(end, from + count - LANES / 2), hn::LoadU(end, from));
   }
-  static HWY_INLINE void store_ends(vector value, T* to, uint count) {
+  static HWY_INLINE void store_ends(hn::Vec<Tag> value, T* to, uint count) {
     const hn::Half<Tag> end;
     hn::StoreU(hn::LowerHalf(end, value), end, to);
     hn::StoreU(hn::UpperHalf(end, value), end, to + count - LANES / 2);
@@ -57,9 +59,10 @@ struct Blocks {
   static HWY_INLINE T read_input(const Input* from) { return static_cast<T>(*from); }
   template <class Bits>
   static HWY_INLINE vector widened(Bits bits) {
-    const vector value = hn::PromoteTo(Tag(), hn::BitCast(HalfTag(), bits));
+    const auto value = hn::PromoteTo(Tag(), hn::BitCast(HalfTag(), bits));
     if (kConvertsHalves) return value;
-    return hn::IfThenElse(hn::Abs(value) < splat(65536), value, hn::Or(value, splat(HUGE_VALF)));
+    return hn::IfThenElse(hn::Lt(hn::Abs(value), splat(65536)), value,
+                          hn::Or(value, hn::Set(Tag(), HUGE_VALF)));
   }
   static HWY_INLINE vector load_inputs(const Input* from) {
     if constexpr (kHalfInputs) {
@@ -217,9 +220,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::matmul {
 
-HWY_EXPORT(run_task);
+POLYKERN_FOR_EACH_TARGET(run_task);
 
-void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { POLYKERN_BEST_TARGET(run_task)(call, task); }
 
 }  // namespace polykern::workloads::matmul
 #endif

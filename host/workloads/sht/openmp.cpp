@@ -7,6 +7,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::sht::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -15,8 +17,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
 struct Vectors {
-  using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
-  using Lanes = hn::Vec<Tag>;
+  using Tag = hn::CappedTag<T, cpu::kMostVectorBytes / sizeof(T)>;
+  using Lanes = cpu::Sized<hn::Vec<Tag>>;
   static constexpr unsigned BATCH = hn::MaxLanes(Tag());
 
   static HWY_INLINE Lanes load_lanes(const T* from) { return hn::LoadU(Tag(), from); }
@@ -24,8 +26,8 @@ struct Vectors {
   static HWY_INLINE Lanes splat(T value) { return hn::Set(Tag(), value); }
   static HWY_INLINE Lanes fused(Lanes a, Lanes b, Lanes c) { return hn::MulAdd(a, b, c); }
 
-  using DoubleTag = hn::CappedTag<double, 8>;
-  using Doubles = hn::Vec<DoubleTag>;
+  using DoubleTag = hn::CappedTag<double, cpu::kMostVectorBytes / sizeof(double)>;
+  using Doubles = cpu::Sized<hn::Vec<DoubleTag>>;
   static constexpr std::size_t DOUBLE_LANES = hn::MaxLanes(DoubleTag());
 
   static HWY_INLINE Doubles load_doubles(const double* from) { return hn::LoadU(DoubleTag(), from); }
@@ -88,11 +90,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::sht {
 
-HWY_EXPORT(choose_stages);
+POLYKERN_FOR_EACH_TARGET(choose_stages);
 
 Stages simd_stages(Call& call, DType precision) {
   Stages stages;
-  HWY_DYNAMIC_DISPATCH(choose_stages)(stages, call, precision);
+  POLYKERN_BEST_TARGET(choose_stages)(stages, call, precision);
   return stages;
 }
 

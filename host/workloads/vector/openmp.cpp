@@ -7,6 +7,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "runtime/cpu/dispatch.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace polykern::workloads::vector::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -141,9 +143,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace polykern::workloads::vector {
 
-HWY_EXPORT(run_task);
+POLYKERN_FOR_EACH_TARGET(run_task);
 
-void run_simd(Call& call, const Task& task) { HWY_DYNAMIC_DISPATCH(run_task)(call, task); }
+void run_simd(Call& call, const Task& task) { POLYKERN_BEST_TARGET(run_task)(call, task); }
 
 }  // namespace polykern::workloads::vector
 #endif

@@ -261,6 +261,7 @@ TEST_CASE("matmul takes views, and broadcasts batches") {
 // A sanitizer would take many minutes over so many elements.
 #ifndef POLYKERN_SANITIZED
 TEST_CASE("more than 2^32 elements") {
+  if (skip_on_simulator()) return;
   constexpr std::size_t kRows = (std::size_t{1} << 20) + 3, kColumns = 4097, kCount = kRows * kColumns;
   const Runtime runtime;
   for (const Device& device : program_devices(runtime)) {

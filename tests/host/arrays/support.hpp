@@ -82,7 +82,7 @@ inline void on_every_arrays_variant(const std::function<void(const Device&, cons
 
 /// With the variant that each would choose.
 inline void on_every_device(const std::function<void(const Device&)>& body) {
-  kernel_devices();
+  program_devices();  // fails if OpenCL is missing
   for (const Device& device : devices()) {
     INFO(device.info().id);
     body(device);
