@@ -78,6 +78,7 @@ polykern_tests(
   tools/devices_test.cpp
   tools/driver_test.cpp
   tools/faults_test.cpp
+  tools/first_use_test.cpp
   tools/fractal_test.cpp
   tools/host_test.cpp
   tools/kill_test.cpp

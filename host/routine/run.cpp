@@ -47,6 +47,16 @@ struct Execution {
     });
   }
 
+  // Its time counts as building, so that the scheduler does not take the device for a slow one.
+  void admit(Call& call, Candidate& candidate, double& seconds) const {
+    if (state.admit) {
+      const double start = core::now();
+      const std::shared_ptr<void> count(nullptr, [&](void*) { seconds += core::now() - start; });
+      state.admit(call, job, options);
+    }
+    candidate.is_admitted = true;
+  }
+
   // Runs one piece on one device, by the first of its variants that works. After a failure, `started` says
   // whether the outputs may have changed.
   void run_piece(const Device& device, const Piece& piece, const std::function<void(double)>& on_progress,
@@ -56,6 +66,7 @@ struct Execution {
     const double operations = job.operations * static_cast<double>(piece.size()) /
                               static_cast<double>(std::max<std::size_t>(job.units, 1));
     std::vector<std::string> notes;
+    double admitting_seconds = 0;
     for (std::size_t turn = 0;; ++turn) {
       const Configuration& configuration = tried[turn].configuration;
       if (options.report != nullptr)
@@ -64,7 +75,11 @@ struct Execution {
       Call::State attempt{state, device, piece, options, operations, on_progress, tried[turn], report};
       try {
         Call call(attempt);
-        if (piece.size() != 0) body(call, piece);
+        if (piece.size() != 0) {
+          if (!tried[turn].is_admitted) admit(call, tried[turn], admitting_seconds);
+          body(call, piece);
+        }
+        report.build_seconds += admitting_seconds;
         call.wait();
         if (options.report != nullptr && !core::state_of(device).clock_is_trusted())
           call.note(fmt::format("the clock of {} gives impossible times, so kernel times are by the host's",

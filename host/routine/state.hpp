@@ -24,6 +24,7 @@ struct Candidate {
 
   Configuration configuration;
   Memo<KeptKernel> kernels;
+  std::atomic<bool> is_admitted = false;
 };
 
 /// Report::source, for a kernel on that device.

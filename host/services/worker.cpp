@@ -14,6 +14,7 @@ void serve_worker(const std::filesystem::path& folder) {
     if (task.name == "build") return services::build_task(task);
     if (task.name == "doctor") return services::doctor_task(task);
     if (task.name == "kernel") return services::kernel_task(task);
+    if (task.name == "trial") return services::trial_task(task);
     if (task.name == "tune") return services::tune_task(task);
     throw InputError("the worker has no task " + task.name);
   });

@@ -20,6 +20,9 @@ inline std::string_view embedded_text(std::string_view path) {
   return core::find_embedded(workload_files(), path).value();
 }
 
+/// RoutineOptions::admit for the built-in routines; see host/services/trial/.
+void check_on_first_use(const std::string& routine, Call& call, const Job& job, const CallOptions& options);
+
 /// The routine whose files are in the folders of that name.
 inline const Routine& builtin_routine(const std::string& name) {
   static std::mutex mutex;
@@ -28,7 +31,12 @@ inline const Routine& builtin_routine(const std::string& name) {
   if (const auto found = made.find(name); found != made.end()) return found->second;
   Files files{{"kernels_cl/" + name, "kernels_cuda/" + name, "host/workloads/" + name}, workload_files()};
   files.folders.insert(files.folders.end(), {"kernels_cl", "kernels_cuda", ""});  // for includes
-  return made.emplace(name, Routine({name, files, {}, /*tolerates_build_errors=*/true})).first->second;
+  return made
+      .emplace(
+          name,
+          Routine(
+              {name, files, {}, /*tolerates_build_errors=*/true, std::bind_front(check_on_first_use, name)}))
+      .first->second;
 }
 
 /// For a kernel's optional array.

@@ -12,6 +12,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <string>
@@ -31,6 +32,7 @@ std::atomic<long> writes{0};
 std::atomic<long> bytes_taken{0};
 std::atomic<std::size_t> last_group{0};
 std::atomic<cl_event> failed_event{nullptr};
+std::atomic<cl_program> marked_program{nullptr};
 std::atomic<bool> reset{false};
 bool exited = false;
 
@@ -86,7 +88,9 @@ cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, vo
     return reply.text("AMD Radeon RX 9070 (radeonsi, gfx1201, LLVM 19.1.7)");
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(std::size_t{256});
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return reply(std::size_t{1024});
-  if ((is("uuids") || is("amd") || is("mesa-amd") || is("intel")) && key == CL_DEVICE_TYPE)
+  const char* const gpu = std::getenv("POLYKERN_FAKE_GPU");  // its name, beside any fault
+  if (gpu != nullptr && key == CL_DEVICE_NAME) return reply.text(gpu);
+  if ((gpu != nullptr || is("uuids") || is("amd") || is("mesa-amd") || is("intel")) && key == CL_DEVICE_TYPE)
     return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (is("uuids") && key == CL_DEVICE_UUID_KHR)
     return reply(std::array<cl_uchar, 16>{1, number() == 2 && device == devices[1]});
@@ -147,16 +151,24 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, 
 cl_program from_source(cl_context context, cl_uint count, const char** texts, const std::size_t* lengths,
                        cl_int* code) {
   const char* marker = std::getenv("POLYKERN_FAULT_TEXT");
-  if (marker != nullptr && std::strstr(texts[0], marker) != nullptr) {
-    if (is("crash-on-source")) std::abort();
-    if (is("hang-on-source")) hang();
-  }
-  return real.clCreateProgramWithSource(context, count, texts, lengths, code);
+  const bool has_marker = marker != nullptr && std::strstr(texts[0], marker) != nullptr;
+  if (has_marker && is("crash-on-source")) std::abort();
+  if (has_marker && is("hang-on-source")) hang();
+  cl_program program = real.clCreateProgramWithSource(context, count, texts, lengths, code);
+  if (has_marker) marked_program = program;
+  return program;
+}
+
+bool is_marked(cl_kernel kernel) {
+  cl_program program = nullptr;
+  real.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, nullptr);
+  return program == marked_program;
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* list, const char* options,
              void (*notify)(cl_program, void*), void* data) {
   if (is("hang-in-build")) hang();
+  if (const char* words = std::getenv("POLYKERN_FAKE_CHATTER")) std::fputs(words, stderr);
   if (is("compiler-out-of-memory")) throw std::bad_alloc();  // as LLVM does, through the C API
   if (std::strstr(options, "-I") != nullptr ||
       (is("inexact-division") && std::strstr(options, "correctly-rounded") != nullptr))
@@ -192,6 +204,11 @@ bool holds_device() {
   return held;
 }
 
+bool is_worker() {
+  const char* const folder = std::getenv("TMPDIR");
+  return folder != nullptr && std::ifstream(std::string(folder) + "/request").is_open();
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std::size_t* offset,
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* list,
               cl_event* event) {
@@ -205,6 +222,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
   if ((is("small-groups") || is("small-kernel-groups")) && items > 16) return CL_INVALID_WORK_GROUP_SIZE;
   last_group = items;
   if (is("one-process-at-a-time") && !holds_device()) return CL_OUT_OF_RESOURCES;
+  if (std::getenv("POLYKERN_FAKE_EXCLUSIVE") != nullptr && is_worker()) return CL_OUT_OF_RESOURCES;
   if (is("fail-launch") && ++launches == number()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (is("intel") && number() == 1) return CL_OUT_OF_RESOURCES;
   if (is("fail-second-device") || is("fail-second-device-first")) {
@@ -218,7 +236,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const std:
   if (is("signal-handlers") && ++launches == 1) kill(getpid(), SIGINT);
   if (is("crash-second-device") && is_on_second_device(queue)) std::abort();
   const bool fails_late = (is("fail-event") || is("watchdog")) && ++launches == number();
-  if (!fails_late && !is("skip-kernels"))
+  if (is("fail-on-source") && is_marked(kernel)) return CL_OUT_OF_RESOURCES;
+  if (!fails_late && !is("skip-kernels") && !(is("skip-on-source") && is_marked(kernel)))
     return real.clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, waits, list, event);
   const cl_int code = real.clEnqueueMarkerWithWaitList(queue, waits, list, event);
   if (fails_late && event != nullptr) real.clRetainEvent(failed_event = *event);

@@ -5,33 +5,7 @@ namespace {
 
 Json facts_of(const DeviceInfo& info) { return Json::parse(to_json(record_of(info))); }
 
-Json full_facts_of(const DeviceInfo& info) {
-  Json facts = facts_of(info);
-  facts.update({{"uuid", info.uuid},
-                {"pci_address", info.pci_address},
-                {"clock_mhz", info.clock_mhz},
-                {"vector_bytes", info.vector_bytes},
-                {"cache_bytes", info.cache_bytes},
-                {"unified_memory", info.unified_memory},
-                {"f16", info.f16},
-                {"f64", info.f64},
-                {"f32_denormals", info.f32_denormals},
-                {"f32_exact_division", info.f32_exact_division},
-                {"f32_fused_multiply_add", info.f32_fused_multiply_add}});
-  facts.update({{"max_allocation_bytes", info.max_allocation_bytes},
-                {"local_memory_bytes", info.local_memory_bytes},
-                {"constant_memory_bytes", info.constant_memory_bytes},
-                {"alignment_bytes", info.alignment_bytes},
-                {"max_group_size", info.max_group_size},
-                {"max_group_extents", info.max_group_extents},
-                {"images", info.images}});
-  if (info.max_groups[0] != 0) facts["max_groups"] = info.max_groups;
-  if (info.warp_width != 0) facts["warp_width"] = info.warp_width;
-  facts["details"] = Json::object();
-  for (const auto& [name, value] : info.details) facts["details"][name] = value;
-  facts["extensions"] = info.extensions;
-  return facts;
-}
+Json full_facts_of(const DeviceInfo& info) { return Json::parse(to_json(info)); }
 
 // A long list takes several rows.
 std::vector<std::string> lines_of(const std::string& key, const Json& fact) {
@@ -128,16 +102,21 @@ ExitStatus run_devices(Invocation& invocation) {
 }
 
 ExitStatus run_doctor(Invocation& invocation) {
+  const DoctorOptions options{invocation.runtime_options(), invocation.text("device", "all"),
+                              invocation.real("timeout", DoctorOptions().timeout), invocation.monitor.stop};
+  const bool reports = invocation.has("report");
+  if (!reports && invocation.has("routines")) throw InputError("`routines` needs `report`");
   const Diagnosis diagnosis =
-      doctor({invocation.runtime_options(), invocation.text("device", "all"),
-              invocation.real("timeout", DoctorOptions().timeout), invocation.monitor.stop});
+      reports ? write_doctor_report(invocation.text("report"),
+                                    {options, invocation.list("routines"), invocation.monitor.on_progress})
+              : doctor(options);
   Json tried = Json::array();
   for (const auto& [info, works] : diagnosis.devices) tried.emplace_back(facts_of(info))["works"] = works;
   invocation.console.add("devices", tried);
   show(diagnosis, invocation.console);
-  if (!diagnosis.problems.empty()) return kCheckFailed;
-  invocation.console.print("\nno problems\n");
-  return kDone;
+  if (diagnosis.problems.empty()) invocation.console.print("\nno problems\n");
+  if (reports) invocation.console.print(fmt::format("\nwrote {}\n", invocation.text("report")));
+  return diagnosis.problems.empty() ? kDone : kCheckFailed;
 }
 
 }  // namespace
@@ -154,7 +133,9 @@ Command doctor_command() {
   return {"doctor",
           "Find out why a device is missing or does not work, and how to fix it",
           "",
-          {{"timeout", "SECONDS", "How long a device may take over a small kernel (default 30)"}},
+          {{"timeout", "SECONDS", "How long a device may take over a small kernel (default 30)"},
+           {"report", "FILE", "Try every variant too, and write all as JSON, with no user or host names"},
+           {"routines", "LIST", "Try only these routines' variants, such as sort,matmul"}},
           run_doctor};
 }
 

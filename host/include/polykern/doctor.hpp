@@ -27,6 +27,21 @@ POLYKERN_API Diagnosis doctor(const DoctorOptions& options = {});
 /// Only what listing the devices has shown.
 POLYKERN_API Diagnosis problems_and_remarks(const Runtime& runtime);
 
+struct DoctorReportOptions {
+  DoctorOptions doctor{};  ///< Of "all" devices, only those that are not CPUs have their variants tried.
+  std::vector<std::string> routines{};  ///< Whose variants to try; by default every built-in one.
+  /// Hears what is being tried, and the fraction done.
+  std::function<void(std::string_view, double)> on_progress{};
+};
+
+/// Runs `doctor`, tries every variant afresh, and writes what a maintainer needs to know about this machine
+/// as JSON, with nothing that names the machine or its user. A variant that fails is one of the problems.
+POLYKERN_API Diagnosis write_doctor_report(const std::filesystem::path& file,
+                                           const DoctorReportOptions& options = {});
+
+/// Everything that the drivers tell of a device, as a JSON object.
+POLYKERN_API std::string to_json(const DeviceInfo& info);
+
 /// The cache of built programs.
 struct ProgramListing {
   struct Entry {

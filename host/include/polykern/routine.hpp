@@ -169,6 +169,9 @@ struct RoutineOptions {
   std::vector<Variant> variants{};  ///< By default those in variants.json, else just "plain".
   /// Lets a kernel that does not build fall back to another variant or team member, with a note.
   bool tolerates_build_errors = false;
+  /// Is asked before a configuration's first piece on a device, for each type and set of traits, until it
+  /// has returned once. An UnsupportedError falls back to the next variant. Threads may call it together.
+  std::function<void(Call&, const Job&, const CallOptions&)> admit{};
 };
 
 /// A computation with tunable variants that can be streamed or shared by a team; see docs/routines.md.

@@ -7,6 +7,7 @@
 #include "host/services/bench/cases.hpp"
 #include "host/services/doctor/checks.hpp"
 #include "host/services/tasks.hpp"
+#include "host/services/trial/trial.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/cpu/toolchain.hpp"
 #include "runtime/cuda/discovery.hpp"
@@ -76,6 +77,11 @@ void try_devices(const std::vector<Device>& devices, const DoctorOptions& option
     diagnosis.devices.push_back({info, fault.empty()});
     if (fault.empty()) {
       diagnosis.remarks.push_back(fmt::format("{} ({}) computes correctly", info.id, info.name));
+      if (is_unknown_gpu(info))
+        diagnosis.remarks.push_back(
+            fmt::format("polykern's tests have never run on a GPU like {}, so each fast variant is tried "
+                        "before its first use",
+                        info.id));
     } else {
       diagnosis.problems.push_back(
           {fmt::format("{} ({}) fails a small kernel: {}", info.id, info.name, fault),
@@ -99,6 +105,7 @@ Diagnosis doctor(const DoctorOptions& options) {
   services::require_positive(options.timeout, "timeout");
   const core::Prober prober(options.runtime);
   prober.forget();
+  services::forget_trials(options.runtime);
   const Runtime runtime(options.runtime);
   Diagnosis diagnosis{runtime.problems()};
   std::vector<DeviceInfo> devices;

@@ -64,8 +64,4 @@ void run_plain(Call& call, const Task& task);
 /// Does a task in blocks of C and panels of k, for devices that cannot hold a whole operand.
 void run_in_blocks(const Team& team, const Task& task, Job job, const CallOptions& options);
 
-/// Throws UnsupportedError unless the call's tensor-core variant gives right answers on its device.
-/// `defines` tell apart the programs that one variant builds.
-void require_passed_trial(Call& call, const Task& task, const Defines& defines = {});
-
 }  // namespace polykern::workloads::matmul

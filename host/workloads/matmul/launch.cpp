@@ -173,7 +173,6 @@ void launch(Call& call, const Task& task) {
   if (call.variant() == "cpu") return launch_on_cores(call, task);
   if (call.variant() == "dmma" || call.variant() == "wgmma") return launch_on_hopper(call, task);
   if (call.variant() == "gpu" && task.is_thin()) return launch_thin(call, task);
-  if (call.variant() == "mma") require_passed_trial(call, task);
   const Plan plan = plan_for(call, task);
   const Layout& stored = plan.grids.front().layout;
   Matrix a{task.a, task.a_along_k, stored.a_pitch, stored.a_batch_stride};

@@ -14,9 +14,6 @@ constexpr std::size_t kItems = 128 + 32 * CONSUMER_WARPS;
 constexpr long kLeastDriver = 560;
 static_assert(std::has_unique_object_representations_v<Schedule>, "a kernel's argument must have no padding");
 
-// Set during a trial, so that its small product runs the build that is on trial.
-thread_local std::optional<Wishes> wishes_of_trial;
-
 Arithmetic arithmetic_of(const Call& call, const Task& task) {
   if (task.a.dtype() == DType::f64) return Arithmetic::f64;
   if (task.a.dtype() == DType::f16) return Arithmetic::f16;
@@ -25,7 +22,6 @@ Arithmetic arithmetic_of(const Call& call, const Task& task) {
 }
 
 Wishes wishes_of(const Call& call) {
-  if (wishes_of_trial) return *wishes_of_trial;
   return {.tile_m = call.parameter("TILE_M"),
           .tile_n = call.parameter("TILE_N"),
           .splits = call.parameter("SPLITS"),
@@ -33,21 +29,7 @@ Wishes wishes_of(const Call& call) {
           .loads = call.parameter("LOADS")};
 }
 
-// One program serves every shape, so its trials do not follow the task's. The first has whole tiles and the
-// copy engine. The second has shared tiles, the other layouts and, if the program can, unaligned rows.
-void require_passed_trials(Call& call, Task task, const Build& build, const Defines& defines) {
-  const std::shared_ptr<void> leave(nullptr, [](void*) { wishes_of_trial.reset(); });
-  const std::size_t ragged = NEEDS_COPY_ENGINE(build.warp_rows, build.warp_columns) ? 8 : 9;
-  for (const bool is_first : {true, false}) {
-    const std::size_t size = is_first ? 8 : ragged;
-    static_cast<Sizes&>(task) = {
-        .m = size, .n = size, .k = size, .a_along_k = is_first, .b_along_k = !is_first};
-    wishes_of_trial = {.splits = is_first ? 1U : 2U, .loads = kLoadsByEngine, .build = build};
-    require_passed_trial(call, task, defines);
-  }
-}
-
-// A plan, and how to build its kernel, which has passed its trials. Or else the reason why there is none.
+// A plan, and how to build its kernel. Or else the reason why there is none.
 struct Prepared {
   Plan plan{};
   const char* file = nullptr;
@@ -69,7 +51,6 @@ Prepared prepare(Call& call, const Task& task, const Problem& problem) {
                                  {"SPLIT_TF32", flag(problem.arithmetic == Arithmetic::tf32x3)}});
   // These reach the kernel through its schedule, and must not make programs differ.
   for (const char* name : {"TILE_M", "TILE_N", "SPLITS", "HELPERS", "LOADS"}) defines.emplace_back(name, "0");
-  if (!wishes_of_trial) require_passed_trials(call, task, build, defines);
   const char* file = !problem.uses_wgmma()                   ? "hopper/dmma"
                      : problem.arithmetic == Arithmetic::f16 ? "hopper/wgmma_f16"
                                                              : "hopper/wgmma_tf32";
@@ -85,14 +66,11 @@ std::shared_ptr<const Prepared> prepared_for(Call& call, const Task& task) {
                         .most_scratch_bytes = most_partial_bytes(call),
                         .wishes = wishes_of(call)};
   const Wishes& wishes = problem.wishes;
-  const Build build = wishes.build.value_or(Build{});
   routines::MemoKey key;
   key << call.info().id << call.info().name << static_cast<unsigned>(problem.arithmetic)
       << problem.output_bytes << problem.most_scratch_bytes << task.batch << task.m << task.n << task.k
-      << wishes.tile_m << wishes.tile_n << wishes.splits << wishes.helpers << wishes.loads << build.warp_rows
-      << build.warp_columns;
-  for (const bool value :
-       {task.a_is_batch, task.b_is_batch, task.a_along_k, task.b_along_k, build.swaps_operands})
+      << wishes.tile_m << wishes.tile_n << wishes.splits << wishes.helpers << wishes.loads;
+  for (const bool value : {task.a_is_batch, task.b_is_batch, task.a_along_k, task.b_along_k})
     key << flag(value);
   static auto& known = *new routines::Memo<std::shared_ptr<const Prepared>>;  // for calls during exit too
   return known.get(key, [&] {

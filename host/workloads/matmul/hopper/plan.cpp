@@ -186,8 +186,7 @@ std::vector<Plan> plans_for(const Problem& problem) {
         const std::pair copies{plan.schedule.a.copy_bytes, plan.schedule.b.copy_bytes};
         const bool repeats = wishes.loads == 0 && std::exchange(last_copies, copies) == copies;
         if (!repeats && can_run(plan) && allows(wishes.tile_m, plan.tile_m()) &&
-            allows(wishes.tile_n, plan.tile_n()) && wishes.build.value_or(build) == build &&
-            allows(wishes.loads, loads))
+            allows(wishes.tile_n, plan.tile_n()) && allows(wishes.loads, loads))
           add_deals(plans, problem, plan);
       }
     }

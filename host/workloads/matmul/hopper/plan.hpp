@@ -35,7 +35,6 @@ struct Wishes {
   std::size_t splits = 0;   ///< Of each tile that is left after the full waves.
   std::size_t helpers = 0;  ///< 1 shares those tiles among owners and helpers, where that is possible.
   std::size_t loads = 0;    ///< One of the following.
-  std::optional<Build> build{};
 };
 constexpr std::size_t kLoadsByItems = 1;
 constexpr std::size_t kLoadsByEngine = 2;  ///< Wherever the alignment allows.
