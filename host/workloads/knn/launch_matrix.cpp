@@ -41,15 +41,15 @@ class Selector {
   Selector(Call& call, DType type, std::size_t batch, std::size_t longest_row, std::size_t k)
       : call_(call),
         most_room_(most_room(call.info(), type)),
-        chunk_(SELECT_GROUP * keys_held(call.info())),
+        chunk_(SELECT_GROUP * keys_held(call.info(), type)),
         least_(type, batch, k) {
     call.require_group(SELECT_GROUP, most_room_ * (size_of(type) + 4) + kOtherLocalBytes);
-    kernel_ =
-        call.kernel("select", "select_least",
-                    with_register_defines(call.info(), {{"ROOM", std::to_string(most_room_)},
-                                                        {"HELD", std::to_string(keys_held(call.info()))},
-                                                        {"T", type == DType::f32 ? "float" : "double"},
-                                                        {"T_BYTES", std::to_string(size_of(type))}}));
+    kernel_ = call.kernel(
+        "select", "select_least",
+        with_register_defines(call.info(), {{"ROOM", std::to_string(most_room_)},
+                                            {"HELD", std::to_string(keys_held(call.info(), type))},
+                                            {"T", type == DType::f32 ? "float" : "double"},
+                                            {"T_BYTES", std::to_string(size_of(type))}}));
     call.require_group(*kernel_, SELECT_GROUP);
     // Enough work-groups to fill the device, unless joining their lists would take longer than making them.
     const std::size_t round = std::min(k, most_room_ / 2);
@@ -89,10 +89,10 @@ class Selector {
   static constexpr std::size_t kLeastRoom = 512;
   static constexpr std::size_t kOtherLocalBytes = 512;
 
-  // With 16, the compilers for AMD and Blackwell spill.
-  static std::size_t keys_held(const DeviceInfo& device) {
+  // With more than 32 bytes of keys, the compilers for AMD and Blackwell spill.
+  static std::size_t keys_held(const DeviceInfo& device, DType type) {
     const int architecture = nvidia_architecture(device);
-    return architecture != 0 && architecture < 100 ? 16 : 8;
+    return architecture != 0 && architecture < 100 ? 16 : 32 / size_of(type);
   }
 
   static std::size_t most_room(const DeviceInfo& device, DType type) {
