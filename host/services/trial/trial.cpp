@@ -43,13 +43,13 @@ void add_case(TrialOutcome& outcome, const Case& one, const Device& device,
 
 // A device that was made from the application's own queue has no id that another process knows.
 Device same_model(const Runtime& runtime, const core::Json& wanted) {
+  const std::string id = wanted.at("id"), name = wanted.at("name"), platform = wanted.at("platform");
   std::vector<Device> alike = runtime.devices();
   std::erase_if(alike, [&](const Device& device) {
-    return device.info().name != wanted.at("name") || device.info().platform != wanted.at("platform");
+    return device.info().name != name || device.info().platform != platform;
   });
   if (alike.empty()) throw DeviceError("the worker does not see the device");
-  const auto same =
-      std::ranges::find_if(alike, [&](const Device& device) { return device.info().id == wanted.at("id"); });
+  const auto same = std::ranges::find_if(alike, [&](const Device& device) { return device.info().id == id; });
   return same == alike.end() ? alike.front() : *same;
 }
 
