@@ -57,7 +57,6 @@ void check_small_case(const Device& device, const SmallCase& small, const std::s
   std::vector<std::string> traits = one.traits;
   if (!small.as_if.empty()) std::ranges::replace(traits, std::string("small"), small.as_if);
   const std::vector<Configuration> tuned = workload.routine.configurations(device, traits, {});
-  // A variant that no entry names for this job, such as knn's `tensor`, is among `variants` only.
   for (const Variant& variant : workload.routine.variants(device.info(), traits)) {
     if (variant.name == "cpu" || (variant.name == "plain" && tuned.front().variant != "plain")) continue;
     const Configuration configuration =

@@ -162,6 +162,7 @@ std::vector<Settings> rarer_settings_for(const Workload& workload, bool has_f64)
 }
 
 void run_workload(const Device& device, const Workload& workload, Coverage coverage) {
+  if (workload.name == "zoom" && !device.info().f64) return;
   std::vector<Settings> all = settings_for(workload, device.info().f64);
   if (coverage == Coverage::every_shape)
     std::ranges::copy(rarer_settings_for(workload, device.info().f64), std::back_inserter(all));

@@ -116,8 +116,9 @@ class FullSearch {
   FullSearch(Call& call, const Task& task, std::size_t batch)
       : call_(call),
         task_(task),
-        queries_per_group_(takes_wide_tiles(call.info(), task, batch) ? wide_tile(call.info(), task) : 8),
-        held_(queries_per_group_ == 8 ? 1 : 2),
+        queries_per_group_(std::min<std::size_t>(takes_wide_tiles(call.info(), task, batch) ? 32 : 8,
+                                                 most_queries(call.info(), task))),
+        held_(queries_per_group_ <= 8 ? 1 : 2),
         selector_(call, task.references.dtype(), batch, task.count, task.k),
         score_(kernel("score")),
         write_results_(kernel("write_results")),
@@ -153,10 +154,10 @@ class FullSearch {
   }
 
   // As many queries as the registers hold the sums of.
-  static std::size_t wide_tile(const DeviceInfo& device, const Task& task) {
+  static std::size_t most_queries(const DeviceInfo& device, const Task& task) {
     if (nvidia_architecture(device) == 90) return 32;
     const bool is_f32 = task.references.dtype() == DType::f32;
-    if (has_few_registers(device)) return is_f32 ? 16 : 8;
+    if (has_few_registers(device)) return is_f32 ? 16 : task.metric == Metric::cosine ? 4 : 8;
     if (nvidia_architecture(device) != 0) return is_f32 ? 32 : 16;
     return task.metric == Metric::cosine ? 16 : 32;
   }

@@ -43,10 +43,11 @@ void check_intel(const std::string& chip, const std::string& architecture) {
     return spills_on_intel(request, chip, gpu);
   };
   CHECK(spills_of(hungry_kernel()) == "hungry\n");
-  // Without f64 the host makes the table of sht.
+  // Without f64 the host makes the table of sht, and there is no deep zoom.
   check_has_every_portable_kernel(
       build_without_spills(gpu, Coverage::every_shape, spills_of),
-      gpu.f64 ? std::set<std::string>() : std::set<std::string>{"kernels_cl/sht/values.cl"});
+      gpu.f64 ? std::set<std::string>()
+              : std::set<std::string>{"kernels_cl/sht/values.cl", "kernels_cl/zoom/zoom.cl"});
 }
 
 // Wider than they ask for, the largest kernels must spill, so this only checks that each compiles so.
