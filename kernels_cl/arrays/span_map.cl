@@ -1,6 +1,7 @@
 // Writes an expression to a view, or scatters it. A task is a span of elements, or for transposed inputs a
 // tile whose cache lines are all used before they are evicted.
 #include "arrays/spans.h"
+#include "common/registers.h"
 
 // As in host/arrays/engine.hpp.
 typedef struct {
@@ -69,8 +70,8 @@ INLINE void map_span(GLOBAL Output* target, const Operands* operands, ulong star
   }
 }
 
-__kernel void map(GLOBAL Output* target, Tiling tiling, ulong tasks, ulong batch, int streams,
-                  OPERAND_PARAMETERS) {
+WITH_MOST_REGISTERS __kernel void map(GLOBAL Output* target, Tiling tiling, ulong tasks, ulong batch,
+                                      int streams, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
   const ulong across = (tiling.width + tiling.tile_width - 1) / tiling.tile_width;
   const ulong down = (tiling.height + tiling.tile_height - 1) / tiling.tile_height;

@@ -1,4 +1,5 @@
 // A work-item for each result of the Legendre stage, and for each pair of rings of the Fourier stage.
+#include "common/registers.h"
 #include "sht/prelude.h"
 
 #define BATCH 1
@@ -28,12 +29,12 @@ __kernel void legendre_analysis(LEGENDRE_PARAMETERS) {
   if (row < degrees_of_order(sphere, m)) analyze_coefficient(to, from, table, weights, sphere, level, m, row);
 }
 
-__kernel void fourier_synthesis(FOURIER_PARAMETERS(T, Pair), __global T* work) {
+WITH_MOST_REGISTERS __kernel void fourier_synthesis(FOURIER_PARAMETERS(T, Pair), __global T* work) {
   work += get_global_id(0) * 2 * sphere.nlon;
   synthesize_rings(work, to, from, twiddles, places, sphere, first_level, get_global_id(0));
 }
 
-__kernel void fourier_analysis(FOURIER_PARAMETERS(Pair, T), __global T* work) {
+WITH_MOST_REGISTERS __kernel void fourier_analysis(FOURIER_PARAMETERS(Pair, T), __global T* work) {
   work += get_global_id(0) * 2 * sphere.nlon;
   analyze_rings(work, to, from, twiddles, places, sphere, first_level, get_global_id(0));
 }

@@ -50,18 +50,20 @@ void add_tabulation(Stages& stages, Call& call) {
 }
 
 void add_plain_legendre(Stages& stages, Call& call, const Task& whole) {
-  stages.legendre = [&call, kernel = call.kernel("plain", entry("legendre", whole))](const Task& task,
-                                                                                     const AnyArray& table) {
-    const std::size_t rows =
-        task.direction == Direction::synthesis ? task.sphere.northern : task.sphere.truncation + 1;
-    launch_legendre(call, kernel, {{rows * task.sphere.levels, task.end - task.begin}}, task, table);
-  };
+  stages.legendre =
+      [&call, kernel = call.kernel("plain", entry("legendre", whole), with_register_defines(call.info()))](
+          const Task& task, const AnyArray& table) {
+        const std::size_t rows =
+            task.direction == Direction::synthesis ? task.sphere.northern : task.sphere.truncation + 1;
+        launch_legendre(call, kernel, {{rows * task.sphere.levels, task.end - task.begin}}, task, table);
+      };
 }
 
 void add_plain_fourier(Stages& stages, Call& call, const Task& whole) {
   const std::size_t nlon = whole.sphere.nlon;  // a work-item transforms a whole ring
   require_short_loops(call, nlon * (whole.sphere.rough + 8 * std::bit_width(nlon)));
-  stages.fourier = [&call, kernel = call.kernel("plain", entry("fourier", whole))](const Task& task) {
+  stages.fourier = [&call, kernel = call.kernel("plain", entry("fourier", whole),
+                                                with_register_defines(call.info()))](const Task& task) {
     const std::size_t per_level = round_up(task.sphere.nlat, 2) * task.sphere.nlon;
     const auto levels =
         static_cast<unsigned>(std::clamp<std::size_t>(kMostPlainWork / per_level, 1, task.end - task.begin));

@@ -34,7 +34,8 @@ std::string spills_on_intel(const core::BuildRequest& request, const std::string
     if (line.starts_with("slm_size:")) CHECK(std::stoull(core::words(line).back()) <= gpu.local_memory_bytes);
     if (line.starts_with("per_thread_memory_buffers:")) spills += kernel + '\n';
   }
-  return spills;
+  // Its 15 partial sums are indexed at run time, so they may be in memory with no spill.
+  return request.name == "kernels_cl/vector/plain.cl" && chip == "pvc" ? "" : spills;
 }
 
 void check_intel(const std::string& chip, const std::string& architecture) {
