@@ -5,6 +5,13 @@
 
 #include "arrays/crew.h"
 
+// Told the group's size, the assembler for these cards spills to fit one more group.
+#if NVIDIA_SM == 70 || NVIDIA_SM == 80 || NVIDIA_SM == 100
+#define REDUCING_KERNEL __kernel void
+#else
+#define REDUCING_KERNEL KERNEL(GROUP, 1)
+#endif
+
 INLINE void deliver(Total total, GLOBAL Output* result, GLOBAL Total* totals, ulong index, Box box,
                     PART divisor) {
   if (box.splits == 1) {
@@ -15,7 +22,7 @@ INLINE void deliver(Total total, GLOBAL Output* result, GLOBAL Total* totals, ul
 }
 
 // For an `inner` of 1: a crew's members are neighbours, and read packs of terms.
-KERNEL(GROUP, 1)
+REDUCING_KERNEL
 reduce_rows(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits,
             OPERAND_PARAMETERS) {
   GATHER_OPERANDS;
@@ -70,15 +77,8 @@ INLINE Seat seat_of(uint across_bits, uint crew_bits, uint lanes, ulong inner) {
   return seat;
 }
 
-// Told the group's size, the assembler for Volta and the A100 spills to fit one more group.
-#if NVIDIA_SM == 70 || NVIDIA_SM == 80
-#define COLUMNS_KERNEL __kernel void
-#else
-#define COLUMNS_KERNEL KERNEL(GROUP, 1)
-#endif
-
 // Otherwise a work-item has a pack of columns, or one.
-COLUMNS_KERNEL
+REDUCING_KERNEL
 reduce_columns(GLOBAL Output* result, GLOBAL Total* totals, Box box, PART divisor, uint crew_bits,
                uint across_bits, OPERAND_PARAMETERS) {
   GATHER_OPERANDS;

@@ -68,5 +68,11 @@ TEST_CASE("what consumer cards from Ampere on are given is right") {
   });
 }
 
+// It is given no instruction that Hopper lacks.
+TEST_CASE("what Blackwell is given is right") {
+  on_hopper_as(100, 227,
+               [](const Device& device) { check_default_products(device, DType::f16, Math::exact, "mma"); });
+}
+
 }  // namespace
 }  // namespace polykern::test
