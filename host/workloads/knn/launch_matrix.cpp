@@ -158,7 +158,7 @@ class FullSearch {
     if (nvidia_architecture(device) == 90) return 32;
     const bool is_f32 = task.references.dtype() == DType::f32;
     if (has_few_registers(device)) return is_f32 ? 16 : task.metric == Metric::cosine ? 4 : 8;
-    if (nvidia_architecture(device) != 0) return is_f32 ? 32 : 16;
+    if (nvidia_architecture(device) != 0) return is_f32 && nvidia_architecture(device) != 61 ? 32 : 16;
     return task.metric == Metric::cosine ? 16 : 32;
   }
 
