@@ -13,6 +13,11 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 find_path(POLYKERN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(POLYKERN_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_path(POLYKERN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-if(POLYKERN_CUDA)
+if(POLYKERN_CUDA AND WIN32 AND CMAKE_CROSSCOMPILING)
+  # Only its headers are needed, and those are the same for every system.
+  find_path(CUDAToolkit_INCLUDE_DIRS nvrtc.h PATHS ${CUDAToolkit_ROOT} /usr/local/cuda PATH_SUFFIXES include
+    NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  set(CUDAToolkit_FOUND ${CUDAToolkit_INCLUDE_DIRS})
+elseif(POLYKERN_CUDA)
   find_package(CUDAToolkit QUIET)
 endif()

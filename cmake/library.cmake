@@ -6,8 +6,10 @@ target_compile_features(polykern PUBLIC cxx_std_20)
 target_include_directories(polykern PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_options(polykern PRIVATE LINKER:-Bsymbolic-functions
-  LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+if(NOT WIN32)
+  target_link_options(polykern PRIVATE LINKER:-Bsymbolic-functions
+    LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+endif()
 # Options structs grow, so a minor version keeps source code working but needs a recompilation.
 set_target_properties(polykern PROPERTIES
   LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

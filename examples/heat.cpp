@@ -31,7 +31,7 @@ int main() {
 
   const double exact = std::pow(1 - 2 * kRate * (1 - std::cos(angle)), kSteps);
   const pk::Activity activity = device.activity();
-  std::printf("%s: the wave fell to %.5f (exactly %.5f), with %lu transfers\n", device.info().id.c_str(),
-              ring[0], exact, activity.uploads + activity.downloads);
+  std::printf("%s: the wave fell to %.5f (exactly %.5f), with %zu transfers\n", device.info().id.c_str(),
+              ring[0], exact, std::size_t{activity.uploads + activity.downloads});
   return std::abs(ring[0] - exact) < 1e-4 && activity.uploads + activity.downloads <= 2 ? 0 : 1;
 }

@@ -5,7 +5,7 @@ function(polykern_module name source)
   target_include_directories(polykern-${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include
     ${PROJECT_SOURCE_DIR}/host/include)
   target_link_libraries(polykern-${name} PRIVATE ${ARGN})
-  set_target_properties(polykern-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  set_target_properties(polykern-${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${POLYKERN_MODULE_FOLDER})
   add_dependencies(polykern-command polykern-${name})
 endfunction()
 
@@ -42,7 +42,7 @@ if(TARGET CUDA::cublas)
   polykern_module(cublas cublas.cpp CUDA::cublas)
 endif()
 # Any g++ runs OpenACC on the host. It offloads where it has its compiler for NVIDIA's PTX.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT POLYKERN_SANITIZE)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT POLYKERN_SANITIZE AND NOT WIN32)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=accel/nvptx-none/mkoffload
     OUTPUT_VARIABLE mkoffload OUTPUT_STRIP_TRAILING_WHITESPACE)
   cmake_path(IS_ABSOLUTE mkoffload offloads)

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+polykern_keep_this_system(sources)
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
   list(FILTER sources EXCLUDE REGEX "/cuda/absent\\.cpp$")
   target_include_directories(polykern_internal SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -8,6 +9,10 @@ else()
 endif()
 target_sources(polykern_internal PRIVATE ${sources})
 target_compile_definitions(polykern_internal PRIVATE POLYKERN_VERSION="${PROJECT_VERSION}")
+if(WIN32)
+  target_compile_definitions(polykern_internal PRIVATE POLYKERN_EXPORTS)
+  target_link_libraries(polykern_internal PUBLIC setupapi)
+endif()
 
 # A macro cannot define a macro, so the renames that opencl/api.hpp needs are generated here.
 file(STRINGS opencl/functions.inc renames REGEX "^POLYKERN_CL")

@@ -7,11 +7,12 @@ target_link_libraries(polykern-command PRIVATE CLI11::CLI11 fmt::fmt nlohmann_js
 set_target_properties(polykern-command PROPERTIES OUTPUT_NAME polykern RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(polykern-worker worker/main.cpp)
-set_target_properties(polykern-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
-add_dependencies(polykern-command polykern-worker polykern-icd)
+set_target_properties(polykern-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${POLYKERN_MODULE_FOLDER})
+add_dependencies(polykern-command polykern-worker)
 
 foreach(target polykern-command polykern-worker)
   polykern_configure(${target})
+  polykern_program(${target})
   target_link_libraries(${target} PRIVATE polykern::polykern)
   # The work is in the library, so -O2 would only make the build longer.
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

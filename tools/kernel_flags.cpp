@@ -134,7 +134,7 @@ std::vector<SavedLaunch> saved_launches(const Invocation& invocation, const std:
   std::vector<SavedLaunch> launches = load_capture(files.front(), invocation.text("kernel"));
   for (SavedLaunch& launch : launches) {
     std::vector<std::string> sources(files.begin() + 1, files.end());
-    if (sources.empty()) sources = {launch.job.file};
+    if (sources.empty()) sources = {launch.job.file.string()};
     launch.job = filled_in(job_of_flags(invocation, sources), launch.job);
   }
   return launches;

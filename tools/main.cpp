@@ -84,6 +84,7 @@ int main(int argc, char** argv) {
   using namespace polykern;
   if (argc == 3 && std::string_view(argv[1]) == "worker")
     serve_worker(argv[2]);  // see RuntimeOptions::worker
+  prepare_console();
   // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come
   // last.
   static auto* const console = new cli::Console(cli::asks_for_json(argc, argv));

@@ -115,6 +115,7 @@ bool asks_for_json(int argc, char** argv) {
 
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Runs one workload on any CPU or GPU, through OpenCL, CUDA or OpenMP.", "polykern");
+  app.allow_windows_style_options(false);  // a path may start with a slash
   app.set_version_flag("--version", "polykern " + std::string(version()));
   app.require_subcommand(0, 1);
   std::multimap<const CLI::App*, std::pair<std::string, const CLI::Option*>> declared;

@@ -5,6 +5,7 @@
 
 #include "host/arrays/node.hpp"
 #include "host/workloads/random.hpp"
+#include "runtime/core/int128.hpp"
 
 namespace polykern {
 namespace arrays {
@@ -12,26 +13,24 @@ namespace {
 
 Expression counting_to(std::size_t count) { return positions({count}, {.strides = {1}}); }
 
-__int128_t exact_integer(const Number& number) {
-  return number.value.real() < 0 ? __int128_t{static_cast<std::int64_t>(number.bits)}
-                                 : __int128_t{number.bits};
+core::Int128 exact_integer(const Number& number) {
+  return number.value.real() < 0 ? core::Int128{static_cast<std::int64_t>(number.bits)}
+                                 : core::Int128{number.bits};
 }
 
 // In u64, which wraps round to the right answer for any signs.
 Expression integer_range(const Number& start, const Number& stop, const Number& step, DType type) {
-  const __int128_t by = exact_integer(step);
-  const __int128_t count =
-      std::max<__int128_t>((exact_integer(stop) - exact_integer(start) + by - (by > 0 ? 1 : -1)) / by, 0);
-  if (count > PTRDIFF_MAX) throw InputError(fmt::format("a range of {} elements is too long", count));
-  const __int128_t last = exact_integer(start) + (count - 1) * by;
-  const Number end =
-      last < 0 ? Number(static_cast<std::int64_t>(last)) : Number(static_cast<std::uint64_t>(last));
+  const core::Int128 by = exact_integer(step);
+  const core::Int128 count =
+      std::max<core::Int128>((exact_integer(stop) - exact_integer(start) + by - (by > 0 ? 1 : -1)) / by, 0);
+  if (count > PTRDIFF_MAX) throw InputError(fmt::format("a range of {} elements is too long", count.text()));
+  const core::Int128 last = exact_integer(start) + (count - 1) * by;
+  const Number end = last < 0 ? Number(static_cast<std::int64_t>(last.low())) : Number(last.low());
   const DType exact = core::is_integer(type) ? type : DType::i64;
   if (count != 0 && !(holds(exact, start) && holds(exact, end)))
-    throw OverflowError(
-        fmt::format("a range from {} to {} does not fit in {}", exact_integer(start), last, name_of(exact)));
-  const Expression values =
-      astype(counting_to(static_cast<std::size_t>(count)), DType::u64) * step.bits + start.bits;
+    throw OverflowError(fmt::format("a range from {} to {} does not fit in {}", exact_integer(start).text(),
+                                    last.text(), name_of(exact)));
+  const Expression values = astype(counting_to(count.low()), DType::u64) * step.bits + start.bits;
   return astype(astype(values, exact), type);
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "host/arrays/evaluation.hpp"
+#include "runtime/core/int128.hpp"
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 
@@ -85,15 +86,15 @@ Expression checked_view(const View& view) {
                                  rank, view.strides.size()));
   if (core::checked_bytes(view.shape, 1) == 0) return view_of(view.array, view.array.dtype(), view.shape, {});
   Layout layout{view.offset};
-  __int128_t first = view.offset;
-  __int128_t last = view.offset;
+  core::Int128 first = view.offset;
+  core::Int128 last = view.offset;
   for (std::size_t axis = 0; axis < rank; ++axis) {
-    (view.strides[axis] < 0 ? first : last) += __int128_t{view.strides[axis]} * (view.shape[axis] - 1);
+    (view.strides[axis] < 0 ? first : last) += core::Int128{view.strides[axis]} * (view.shape[axis] - 1);
     if (view.shape[axis] > 1) layout.strides[rank - 1 - axis] = view.strides[axis];
   }
   if (first < 0 || last >= view.array.size()) {
     throw InputError(fmt::format("a view of shape {} reaches elements {} to {} of an array of {}",
-                                 core::describe(view.shape), first, last, view.array.size()));
+                                 core::describe(view.shape), first.text(), last.text(), view.array.size()));
   }
   return view_of(view.array, view.array.dtype(), view.shape, layout);
 }

@@ -17,6 +17,17 @@
 namespace polykern::io {
 namespace {
 
+// Of a decimal that is out of range: from_chars does not say at which end.
+bool is_below_one(std::string_view decimal) {
+  const std::string_view digits = decimal.substr(0, decimal.find_first_of("eE"));
+  std::string_view power = decimal.substr(std::min(digits.size() + 1, decimal.size()));
+  if (power.starts_with('+')) power.remove_prefix(1);
+  double exponent = 0;
+  std::from_chars(power.data(), power.data() + power.size(), exponent);
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  return exponent + static_cast<double>(point) < static_cast<double>(digits.find_first_of("123456789"));
+}
+
 // False unless the whole text is a number that T holds, after rounding if T is a floating type.
 template <class T>
 bool parse(std::string_view text, T& value) {
@@ -40,10 +51,8 @@ bool parse(std::string_view text, T& value) {
       value = static_cast<T>(static_cast<std::int64_t>(real));
       return static_cast<double>(value) == real;
     } else {
-      long double wide = 0;  // tells too small, which rounds to zero, from too large
-      if (!whole_text || std::from_chars(text.data(), end, wide).ec != std::errc() || std::fabs(wide) > 1)
-        return false;
-      value = static_cast<T>(wide);
+      if (!whole_text || error != std::errc::result_out_of_range || !is_below_one(text)) return false;
+      value = text.starts_with('-') ? -T{0} : T{0};
       return true;
     }
   }

@@ -10,6 +10,7 @@
 #include "runtime/core/internals.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/core/user_source.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/source/includes.hpp"
 
@@ -39,15 +40,18 @@ Defines standard_defines(const DeviceInfo& device, std::optional<DType> type, bo
                   {"ON_CUDA", flag(device.capabilities().builds_cuda)}};
   if (!type || *type == DType::opaque) return defines;
   const DType stored = core::stored_as(*type);
-  defines.insert(defines.end(), {{"T", kTypes.at(static_cast<std::size_t>(stored))},
-                                 {"T_BYTES", std::to_string(size_of(*type))},
-                                 {"T_IS_FLOAT", flag(stored >= DType::f16)}});
+  std::string name = kTypes.at(static_cast<std::size_t>(stored));
+  if (native_cuda && sizeof(long) < 8 && name.ends_with("long"))
+    name += "long";  // NVRTC's long is the host's
+  defines.insert(
+      defines.end(),
+      {{"T", name}, {"T_BYTES", std::to_string(size_of(*type))}, {"T_IS_FLOAT", flag(stored >= DType::f16)}});
   return defines;
 }
 
 std::optional<std::string> Routine::State::find(const std::string& file) const {
   for (const std::filesystem::path& place : files.folders) {
-    const std::string path = (place / file).lexically_normal();
+    const std::string path = (place / file).lexically_normal().generic_string();
     std::error_code ignored;
     if (files.embedded.empty() ? std::filesystem::exists(path, ignored)
                                : core::find_embedded(files.embedded, path).has_value())
@@ -69,7 +73,7 @@ const std::string& Routine::State::kernel_path(const DeviceInfo& device, std::st
   if (path.empty()) path = find(fmt::format("{}.cl", file)).value_or("");
   if (!path.empty()) return path;
   throw InputError(fmt::format("there is no file {}.cl in the routine's folders ({})", file,
-                               core::joined({files.folders.begin(), files.folders.end()})));
+                               core::joined_paths(files.folders)));
 }
 
 std::shared_ptr<core::BuiltProgram> Routine::State::build(const Device& device, const std::string& path,
@@ -87,7 +91,7 @@ std::shared_ptr<core::BuiltProgram> Routine::State::build(const Device& device, 
 
   const auto find_include = [&](std::string_view requested, std::string_view includer, bool /*angled*/) {
     std::optional<std::string> found =
-        (std::filesystem::path(includer).parent_path() / requested).lexically_normal();
+        (std::filesystem::path(includer).parent_path() / requested).lexically_normal().generic_string();
     if (!core::find_embedded(files.embedded, *found)) found = find(std::string(requested));
     return found ? std::optional(source::File{*found, text_of(*found)}) : std::nullopt;
   };

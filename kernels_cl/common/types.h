@@ -7,13 +7,17 @@
 // and the variant's parameters. Contraction is off: a fused multiply-add is one that is written out.
 #pragma once
 
+// In C++ on Windows a long has 32 bits, so code that is also CUDA or host code writes longlong.
 #if NATIVE_CUDA
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
-typedef unsigned long ulong;
+typedef unsigned long long ulong;
+typedef long long longlong;
+typedef unsigned long long ulonglong;
 #define INLINE __device__ __forceinline__
 #else
+#define longlong long  // not a typedef, so that it can be joined to a width
 #define INLINE static inline __attribute__((always_inline))
 #endif
 

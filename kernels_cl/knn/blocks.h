@@ -45,7 +45,7 @@ INLINE vector keys_of(vector sums, vector query_weights, T reference_weight) {
   return METRIC == DOT ? splat(0) - sums : sums;
 }
 
-INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, GLOBAL const T* references,
+INLINE void search_batch(GLOBAL longlong* indices, GLOBAL T* distances, T* bounds, GLOBAL const T* references,
                          GLOBAL const T* packed, const T* weights, struct Extent search, ulong first,
                          const unsigned vectors) {
   GLOBAL const T* rows[BATCH];
@@ -80,14 +80,14 @@ INLINE void search_batch(GLOBAL long* indices, GLOBAL T* distances, T* bounds, G
     const ulong lane = lowest_bit(hits);
     for (ulong r = 0; r < BATCH && first + r < search.count; ++r)
       offer(distances + lane * search.k, indices + lane * search.k, search.k, found[r][lane],
-            (long)(first + r));
+            (longlong)(first + r));
     bounds[lane] = distances[lane * search.k];
   }
 }
 
 // `packed` has WIDTH * dimensions elements. With several parts, `indices` and `distances` are
 // [part][query][k], and are left as heaps.
-INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const T* references,
+INLINE void search_block(GLOBAL longlong* indices, GLOBAL T* distances, GLOBAL const T* references,
                          GLOBAL const T* queries, GLOBAL T* packed, struct Extent search, ulong first_query,
                          ulong part, bool finished) {
   const ulong width = search.queries - first_query < WIDTH ? search.queries - first_query : WIDTH;
@@ -118,7 +118,7 @@ INLINE void search_block(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const
     finish_heap(distances + lane * search.k, indices + lane * search.k, search.k, finished);
 }
 
-INLINE void merge_parts(GLOBAL long* indices, GLOBAL T* distances, GLOBAL const long* part_indices,
+INLINE void merge_parts(GLOBAL longlong* indices, GLOBAL T* distances, GLOBAL const longlong* part_indices,
                         GLOBAL const T* part_keys, struct Extent search, ulong query, bool finished) {
   indices += query * search.k;
   distances += query * search.k;

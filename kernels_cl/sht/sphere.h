@@ -6,7 +6,7 @@
 #pragma once
 
 struct Sphere {
-  unsigned long radices;  // of the FFT's passes, four bits each, the first pass lowest
+  ulong radices;  // of the FFT's passes, four bits each, the first pass lowest
   unsigned passes;
   unsigned rough;  // what is left of nlon without its prime factors up to 7
   unsigned truncation;

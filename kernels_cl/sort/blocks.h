@@ -40,11 +40,11 @@ INLINE void find_first_places(ulong* firsts, GLOBAL const ulong* counts, ulong b
 }
 
 // The first pass makes the indices, and does not read any.
-INLINE void scatter_block(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL long* sorted_indices,
-                          GLOBAL const long* indices, bool indexed, GLOBAL const ulong* counts, ulong block,
-                          ulong blocks, ulong count, uint shift) {
+INLINE void scatter_block(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL longlong* sorted_indices,
+                          GLOBAL const longlong* indices, bool indexed, GLOBAL const ulong* counts,
+                          ulong block, ulong blocks, ulong count, uint shift) {
   Bits queues[DIGITS][QUEUE] __attribute__((aligned(64)));
-  long index_queues[DIGITS][QUEUE] __attribute__((aligned(64)));
+  longlong index_queues[DIGITS][QUEUE] __attribute__((aligned(64)));
   ulong firsts[DIGITS];
   ulong places[DIGITS];
   find_first_places(firsts, counts, block, blocks);
@@ -56,7 +56,7 @@ INLINE void scatter_block(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL l
     const uint digit = digit_of(key, shift);
     const ulong place = places[digit]++;
     queues[digit][place % QUEUE] = key;
-    if (indexed) index_queues[digit][place % QUEUE] = shift == 0 ? (long)i : indices[i];
+    if (indexed) index_queues[digit][place % QUEUE] = shift == 0 ? (longlong)i : indices[i];
     if (place % QUEUE != QUEUE - 1) continue;
     const ulong head = place + 1 - QUEUE;
     if (head >= firsts[digit]) {

@@ -3,7 +3,8 @@
 
 // `sorted` may be `keys`. The spares have room for `count`, and the indices are used only if `indexed`.
 INLINE void sort_in_cache(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL Bits* spare,
-                          GLOBAL long* indices, GLOBAL long* spare_indices, bool indexed, uint count) {
+                          GLOBAL longlong* indices, GLOBAL longlong* spare_indices, bool indexed,
+                          uint count) {
   uint places[sizeof(Bits)][DIGITS] = {{0}};
   for (uint i = 0; i < count; ++i) {
     const Bits key = keys[i];
@@ -21,14 +22,14 @@ INLINE void sort_in_cache(GLOBAL Bits* sorted, GLOBAL const Bits* keys, GLOBAL B
     }
     const bool to_result = (sizeof(Bits) - pass) % 2 == 1;
     GLOBAL const Bits* from = to_result ? spare : pass == 0 ? keys : sorted;
-    GLOBAL const long* from_indices = to_result ? spare_indices : indices;
+    GLOBAL const longlong* from_indices = to_result ? spare_indices : indices;
     GLOBAL Bits* to = to_result ? sorted : spare;
-    GLOBAL long* to_indices = to_result ? indices : spare_indices;
+    GLOBAL longlong* to_indices = to_result ? indices : spare_indices;
     for (uint i = 0; i < count; ++i) {
       const Bits key = from[i];
       const uint place = places[pass][digit_of(key, 8 * pass)]++;
       to[place] = key;
-      if (indexed) to_indices[place] = pass == 0 ? (long)i : from_indices[i];
+      if (indexed) to_indices[place] = pass == 0 ? (longlong)i : from_indices[i];
     }
   }
 }

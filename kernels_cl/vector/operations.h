@@ -25,7 +25,7 @@
 #define TOTAL ulong
 #else
 #define ELEMENT T
-#define TOTAL long
+#define TOTAL longlong
 #endif
 
 // Macros, since OpenCL C has no templates and these serve every vector width.

@@ -6,10 +6,11 @@ typedef short int16_t;
 typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned int uint32_t;
-typedef long int64_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+// These are long on Linux, and long long on Windows.
+typedef ptrdiff_t int64_t;
+typedef size_t uint64_t;
+typedef ptrdiff_t intptr_t;
+typedef size_t uintptr_t;
 
 #define INT8_MAX 127
 #define INT8_MIN (-INT8_MAX - 1)
@@ -26,5 +27,5 @@ typedef unsigned long uintptr_t;
 #define SIZE_MAX UINT64_MAX
 #define INT32_C(x) x
 #define UINT32_C(x) x##U
-#define INT64_C(x) x##L
-#define UINT64_C(x) x##UL
+#define INT64_C(x) (x + (INT64_MAX - INT64_MAX))
+#define UINT64_C(x) (x + (UINT64_MAX - UINT64_MAX))

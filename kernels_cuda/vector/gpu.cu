@@ -52,7 +52,7 @@ extern "C" __global__ void __launch_bounds__(GROUP)
     return fold<kWidth>([&](int i) { return TERM(left.lane, right.lane, i); });
   };
   TOTAL total;
-  if ((blockIdx.x + 1UL) * CHUNK <= count) {
+  if ((blockIdx.x + 1ULL) * CHUNK <= count) {
     total = fold<kLoads>([&](int load) { return terms_at(first + load * GROUP); });
   } else {
     // Every load is still made, at a clamped index, so that all are in flight at once.

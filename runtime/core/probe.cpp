@@ -86,7 +86,7 @@ DriverVerdict Prober::verdict(const std::string& backend, const std::vector<std:
 }
 
 Screening Prober::screen_whole(const std::string& backend, const std::filesystem::path& library) const {
-  const std::string failure = library.empty() ? "" : verdict(backend, {library}).failure;
+  const std::string failure = library.empty() ? "" : verdict(backend, {library.string()}).failure;
   if (failure.empty()) return {};
   return {{{fmt::format("the {} driver {} {} while listing its devices, and is left out", backend,
                         library.string(), failure),
@@ -103,7 +103,7 @@ Json probe_task(const Task& task, const Discovery& found) {
   std::vector<std::string> errors;
   for (const std::string name : task.input) {
     const os::Library library{name};
-    library.loaded() ? verdict.files.push_back(library.path()) : errors.push_back(library.error());
+    library.loaded() ? verdict.files.push_back(library.path().string()) : errors.push_back(library.error());
   }
   verdict.load_error = joined(errors);
   for (const Discovery::Found& device : found.devices) verdict.devices.push_back(device.info.name);

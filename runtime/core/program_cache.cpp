@@ -117,7 +117,7 @@ void ProgramCache::evict(const std::string& key) const {
 std::vector<std::string> ProgramCache::keys() const {
   std::vector<std::string> found;
   for (const std::filesystem::path& file : os::entries_of(folder_)) {
-    if (file.extension() == kExtension) found.push_back(file.stem());
+    if (file.extension() == kExtension) found.push_back(file.stem().string());
   }
   return found;
 }

@@ -15,9 +15,10 @@ std::size_t checked_bytes(const Shape& shape, std::size_t element_bytes) {
   bool empty = false;
   for (const std::size_t extent : shape) {
     empty = empty || extent == 0;
-    if (extent != 0 && (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > PTRDIFF_MAX)) {
+    if (extent != 0 && bytes > PTRDIFF_MAX / extent) {
       throw InputError(fmt::format("the size of an array of shape {} overflows 63 bits", describe(shape)));
     }
+    if (extent != 0) bytes *= extent;
   }
   return empty ? 0 : bytes;
 }

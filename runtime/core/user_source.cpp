@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t kLargestSource = 64 * kMiB;
 
 source::File read_source(const std::filesystem::path& path) {
-  const std::string name = path.lexically_normal().string();
+  const std::string name = path.lexically_normal().generic_string();
   return {name, TextDecoder(name).to_utf8(os::read_file(path, kLargestSource))};
 }
 
@@ -67,6 +67,12 @@ source::Defines checked_macros(const source::Defines& defines) {
 }
 
 }  // namespace
+
+std::string joined_paths(const std::vector<std::filesystem::path>& paths, std::string_view separator) {
+  std::vector<std::string> texts;
+  for (const std::filesystem::path& path : paths) texts.push_back(path.string());
+  return joined(texts, separator);
+}
 
 std::vector<source::File> read_sources(const std::vector<std::filesystem::path>& paths) {
   std::vector<source::File> files;

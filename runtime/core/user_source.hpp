@@ -12,6 +12,8 @@ class DeviceState;
 
 /// The files' texts, as UTF-8.
 std::vector<source::File> read_sources(const std::vector<std::filesystem::path>& paths);
+/// For messages.
+std::string joined_paths(const std::vector<std::filesystem::path>& paths, std::string_view separator = ", ");
 /// The options, with CUDA as the language if a file's extension says so.
 BuildOptions with_language_of(const std::vector<std::filesystem::path>& paths, BuildOptions options);
 

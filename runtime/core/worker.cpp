@@ -63,7 +63,8 @@ const Json& Worker::Reply::output() const {
 }
 
 Worker::Worker(RuntimeOptions options) : options_(std::move(options)) {
-  if (options_.worker.empty()) options_.worker = os::installed_file("polykern-worker");
+  if (options_.worker.empty())
+    options_.worker = os::installed_file(std::string("polykern-worker") + os::kProgramSuffix);
   if (std::error_code ignored; !fs::exists(options_.worker, ignored)) {
     throw UnsupportedError(
         fmt::format("the worker program {} is missing: reinstall polykern, or set "
@@ -84,8 +85,9 @@ os::Process Worker::process_for(const Request& request) const {
   os::Process process{request.wrapper,     request.variables,
                       folder() / "output", request.shows_errors ? "" : folder() / "errors",
                       request.seconds,     request.stop};
-  process.variables.emplace("TMPDIR", folder());  // so that one that dies leaves nothing behind
-  process.words.insert(process.words.end(), {options_.worker, "worker", folder()});
+  process.variables.emplace(os::kTemporaryVariable,
+                            folder().string());  // so that one that dies leaves nothing behind
+  process.words.insert(process.words.end(), {options_.worker.string(), "worker", folder().string()});
   return process;
 }
 

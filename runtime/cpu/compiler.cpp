@@ -9,6 +9,7 @@
 #include "runtime/cpu/target/abi.h"
 #include "runtime/cpu/target/translation.hpp"
 #include "runtime/os/files.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/translate/formats.hpp"
 
@@ -26,10 +27,11 @@ class Module final : public core::Module {
     if (!loaded_.loaded()) {
       throw UnsupportedError(
           fmt::format("cannot load a kernel's library: {}. If programs may not run from that folder, set "
-                      "TMPDIR to another",
-                      loaded_.error()));
+                      "{} to another",
+                      loaded_.error(), os::kTemporaryVariable));
     }
-    if (instrumentation_ == Instrumentation::none) folder_.reset();  // a debugger or sanitizer reads the file
+    // A debugger or sanitizer reads the file, and Windows does not let it go.
+    if (instrumentation_ == Instrumentation::none && os::kLoadedLibraryCanBeRemoved) folder_.reset();
   }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -46,9 +48,9 @@ class Module final : public core::Module {
     if (listed == library_.functions.end()) return nullptr;
     const KernelLibrary::Function& function = listed->second;
     if (!function.refusal.empty()) throw UnsupportedError(function.refusal);
-    if (function.waits && !abi::kHasFibers)
-      throw UnsupportedError(name + " has barriers, which the host runs only on x86-64 and AArch64");
     auto entry = std::make_unique<Entry>();
+    if (function.waits && !loaded_.find("polykern_run_fibers", entry->run_fibers))
+      throw UnsupportedError(name + " has barriers, which the host runs only on x86-64 and AArch64");
     if (!loaded_.find(translate::entry_symbol(name).c_str(), entry->start)) return nullptr;
     entry->library = &library_;
     entry->function = &function;
@@ -76,7 +78,7 @@ class Module final : public core::Module {
   std::string written() const {
     const std::filesystem::path file = folder_.value().path() / kLibraryFile;
     os::write_file(file, library_.code);
-    return file;
+    return file.string();
   }
 
   KernelLibrary library_;

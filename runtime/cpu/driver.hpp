@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/cpu/library.hpp"
+#include "runtime/cpu/target/abi.h"
 #include "runtime/os/library.hpp"
 
 namespace polykern::cpu {
@@ -20,7 +21,8 @@ class Entry : public core::Entry {
   const KernelLibrary* library = nullptr;
   const KernelLibrary::Function* function = nullptr;
   const os::Library* loaded = nullptr;
-  void (*start)() = nullptr;  ///< See cpu::translated for what it takes.
+  void (*start)() = nullptr;                  ///< See cpu::translated for what it takes.
+  void (*run_fibers)(abi::Fiber*) = nullptr;  ///< If the kernel waits.
   Instrumentation instrumentation = Instrumentation::none;
 };
 

@@ -8,6 +8,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/sizes.hpp"
+#include "runtime/os/threads.hpp"
 
 namespace polykern::cpu {
 namespace {
@@ -32,7 +33,8 @@ std::string line_of(const Fiber& fiber) { return fmt::format("{}:{}", fiber.plac
 
 }  // namespace
 
-void FiberGroup::start(abi::Work& work, void (*kernel)(Fiber*), std::size_t stack_bytes, bool checks) {
+void FiberGroup::start(abi::Work& work, Function kernel, Function run_fibers, std::size_t stack_bytes,
+                       bool checks) {
   const auto [width, height, depth] = work.range.local_sizes;
   const std::size_t items = std::size_t{width} * height * depth;
   const std::size_t stride =
@@ -42,8 +44,8 @@ void FiberGroup::start(abi::Work& work, void (*kernel)(Fiber*), std::size_t stac
   fibers_.resize(items);
   places_.resize(items);
   for (std::size_t index = 0; index < items; ++index) {
-    std::byte* const top = stacks_.data() + (index + 1) * stride - abi::kReturnAddressBytes;
-    std::memset(top, 0, abi::kReturnAddressBytes);
+    std::byte* const top = stacks_.data() + (index + 1) * stride - abi::kCallerBytes;
+    std::memset(top, 0, abi::kCallerBytes);
     places_[index].depth = 0;
     fibers_[index] = {.stack = top,
                       .resume = kernel,
@@ -53,6 +55,7 @@ void FiberGroup::start(abi::Work& work, void (*kernel)(Fiber*), std::size_t stac
   }
   work.stacks = {reinterpret_cast<abi::Size>(stacks_.data()), stacks_.size()};
   work_ = &work;
+  run_fibers_ = run_fibers;
   checks_ = checks;
   are_all_linked_ = false;
 }
@@ -95,10 +98,11 @@ bool FiberGroup::link_those(Test goes_on) {
   return last != &scheduler_;
 }
 
-// Not inlined, since its caller would have to keep everything in memory.
-__attribute__((noinline)) void FiberGroup::run_linked() {
+void FiberGroup::run_linked() {
   work_->meetings = work_->ends = 0;
-  abi::yield(&scheduler_);
+  const os::StackBounds own = os::exchange_stack_bounds({stacks_.data(), stacks_.data() + stacks_.size()});
+  run_fibers_(&scheduler_);
+  os::exchange_stack_bounds(own);
 }
 
 // Completes a sub-group function for the lanes at the earliest place, and returns their bits. Going in that

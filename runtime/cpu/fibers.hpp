@@ -15,9 +15,11 @@ namespace polykern::cpu {
 /// to the next, so the scheduler has one turn for each barrier.
 class FiberGroup {
  public:
+  using Function = void (*)(abi::Fiber*);
+
   /// Prepares a launch. `work` must last until the next. With `checks`, work-items that do not all reach a
   /// barrier are a CheckError. Otherwise those that do go on, as on a GPU.
-  void start(abi::Work& work, void (*kernel)(abi::Fiber*), std::size_t stack_bytes, bool checks);
+  void start(abi::Work& work, Function kernel, Function run_fibers, std::size_t stack_bytes, bool checks);
   /// Runs the work-group `work.group`.
   void run_group();
 
@@ -30,6 +32,7 @@ class FiberGroup {
   std::string describe(const abi::Fiber& fiber) const;
 
   abi::Fiber scheduler_{};
+  Function run_fibers_ = nullptr;  // of the kernel's library
   abi::Work* work_ = nullptr;
   std::vector<abi::Fiber> fibers_;
   std::vector<abi::Place> places_;

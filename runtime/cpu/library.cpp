@@ -23,10 +23,14 @@ std::vector<std::string> compiler_flags(const translate::CompilerOptions& option
                                         Instrumentation instrumentation, const Toolchain& toolchain) {
   // Kernels cast pointers freely, and OpenCL has neither errno nor floating-point traps.
   std::string flags =
-      "-std=c++20 -shared -fPIC -pipe -fvisibility=hidden -fno-exceptions -fno-rtti -fsigned-char "
+      "-std=c++20 -shared -pipe -fvisibility=hidden -fno-exceptions -fno-rtti -fsigned-char "
       "-fno-strict-aliasing -fno-math-errno -fno-trapping-math -fno-finite-loops -fno-stack-protector "
       "-fstack-usage -U_FORTIFY_SOURCE -Wl,--as-needed "
       "-Wno-psabi -Wno-attributes -Wno-format-security -Wno-overflow";
+  // On Windows the library may need none of the compiler's DLLs, and g++ does not align the vectors that it
+  // spills.
+  flags += toolchain.is_for_windows() ? " -static" : " -fPIC";
+  if (toolchain.is_for_windows() && !toolchain.is_clang()) flags += " -Wa,-muse-unaligned-vector-move";
   // The translator fuses what OpenCL C allows. The compiler would fuse across statements too.
   flags += options.contracts_freely ? " -ffp-contract=fast" : " -ffp-contract=off";
   flags += toolchain.is_clang()
@@ -111,7 +115,7 @@ KernelLibrary compile_library(const core::BuildRequest& request, const Toolchain
   os::write_file(source, translation.text);
   std::vector<std::string> arguments =
       compiler_flags(translation.options, request.options.instrumentation, toolchain);
-  arguments.insert(arguments.end(), {source, "-o", object});
+  arguments.insert(arguments.end(), {source.string(), "-o", object.string()});
   const Toolchain::Output output = toolchain.run(arguments);
   const std::string_view log = core::trimmed(output.errors);
   if (!output.failure.empty()) {

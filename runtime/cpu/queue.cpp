@@ -11,6 +11,7 @@
 #include "runtime/cpu/parallel.hpp"
 #include "runtime/cpu/sanitizers.hpp"
 #include "runtime/cpu/threads.hpp"
+#include "runtime/os/per_thread.hpp"
 #include "runtime/os/threads.hpp"
 #include "runtime/translate/formats.hpp"
 
@@ -97,19 +98,19 @@ struct Workspace {
 
 void run_groups(const Entry& entry, abi::Work work, std::size_t local_bytes, WatchedMemory* watch,
                 Turns& turns) {
-  thread_local Workspace own;
+  Workspace& own = os::of_this_thread<Workspace>();
   if (own.local_memory.size() < local_bytes) own.local_memory = os::FencedPages(local_bytes, os::kPageBytes);
   if (local_bytes != 0) work.local_memory = reinterpret_cast<abi::Size>(own.local_memory.data());
   if (entry.library->flushes_denormals) os::flush_subnormals();
   const KernelLibrary::Function& function = *entry.function;
   const abi::Range& range = work.range;
   if (function.waits) {
-    own.fibers.start(work, reinterpret_cast<void (*)(abi::Fiber*)>(entry.start), function.stack_bytes,
-                     watch != nullptr);
+    own.fibers.start(work, reinterpret_cast<FiberGroup::Function>(entry.start), entry.run_fibers,
+                     function.stack_bytes, watch != nullptr);
     if (watch != nullptr) watch->note_stacks(work.stacks);
   } else {
     const std::size_t below = function.stack_bytes + os::kPageBytes;
-    work.stacks = {reinterpret_cast<abi::Size>(__builtin_frame_address(0)) - below, below};
+    work.stacks = {reinterpret_cast<abi::Size>(&work) - below, below};
   }
   const bool is_one_row = range.local_sizes[1] == 1 && range.local_sizes[2] == 1;
   const abi::Size longest_run = function.waits ? 1

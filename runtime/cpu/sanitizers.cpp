@@ -32,7 +32,7 @@ std::string users_line(std::string_view report) {
   for (const std::string& frame : core::split(report, '\n')) {
     const std::string_view line = after(frame, fmt::format("{} at ", kLibraryFile));
     if (!line.empty() && !core::contains(line, "<prelude>") && !line.ends_with(":0"))
-      return std::filesystem::proximate(line);
+      return std::filesystem::proximate(line).string();
   }
   return {};
 }
@@ -73,7 +73,7 @@ os::Variables sanitizer_variables(const Toolchain& toolchain) {
   // With g++ the two have separate runtimes. An abort takes UBSan's findings through AddressSanitizer, whose
   // callback names the work-item.
   return {
-      {"LD_PRELOAD", toolchain.sanitizer_library()},
+      {"LD_PRELOAD", toolchain.sanitizer_library().string()},
       {"ASAN_OPTIONS",
        frames + "detect_leaks=0:detect_stack_use_after_return=0:handle_abort=1:allocator_may_return_null=1"},
       {"UBSAN_OPTIONS", frames + (toolchain.is_clang() ? "print_stacktrace=1" : "abort_on_error=1")}};

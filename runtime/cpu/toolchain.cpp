@@ -6,6 +6,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/text.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
@@ -14,26 +15,23 @@ namespace polykern::cpu {
 namespace {
 
 [[noreturn]] void refuse_toolchain(std::string_view why) {
-  throw UnsupportedError(fmt::format(
-      "kernels on openmp and serial need a C++ compiler, and {}: install g++ (sudo apt install g++) "
-      "or clang, name one in CXX, or use an OpenCL or CUDA device",
-      why));
+  throw UnsupportedError(
+      fmt::format("kernels on openmp and serial need a C++ compiler, and {}: install g++ ({}) "
+                  "or clang, name one in CXX, or use an OpenCL or CUDA device",
+                  why, os::advice::kInstallCompiler));
 }
 
 // CXX is one path, or as in make, a command with options.
 std::vector<std::string> compiler_command() {
   const std::string chosen = os::environment("CXX");
-  std::error_code ignored;
   std::vector<std::string> words =
-      std::filesystem::is_regular_file(chosen, ignored) && core::contains(chosen, "/") ? std::vector{chosen}
-                                                                                       : core::words(chosen);
+      os::find_program(chosen).empty() ? core::words(chosen) : std::vector{chosen};
   for (const std::string& name :
        words.empty() ? std::vector<std::string>{"c++", "g++", "clang++"} : std::vector{words[0]}) {
-    const std::filesystem::path program =
-        core::contains(name, "/") ? std::filesystem::path(name) : os::find_program(name);
-    if (!std::filesystem::is_regular_file(program, ignored)) continue;
+    const std::filesystem::path program = os::find_program(name);
+    if (program.empty()) continue;
     words.resize(std::max<std::size_t>(words.size(), 1));
-    words[0] = std::filesystem::absolute(program);
+    words[0] = program.string();
     return words;
   }
   refuse_toolchain(words.empty() ? "there is no c++ on the PATH"
@@ -46,6 +44,7 @@ Toolchain::Toolchain() : command_(compiler_command()) {
   // The macros name the compiler's version and each instruction set that it will use.
   const Output output = run({"-E", "-dM", "-x", "c++", "-"});
   macros_ = output.printed;
+  std::erase(macros_, '\r');
   if (!output.failure.empty() || !defines("__GNUC__")) {
     refuse_toolchain(output.failure.empty() ? command_[0] + " is neither g++ nor clang"
                                             : core::trimmed(fmt::format("{} {} {}", command_[0],
@@ -62,6 +61,7 @@ Toolchain::Toolchain() : command_(compiler_command()) {
 }
 
 std::filesystem::path Toolchain::sanitizer_library() const {
+  if (!os::kHasSanitizers) throw UnsupportedError("this system has no sanitizers");
   const std::string clangs =
       fmt::format("libclang_rt.asan-{}.so", defines("__x86_64__") ? "x86_64" : "aarch64");
   for (const std::string& name : is_clang() ? std::vector<std::string>{clangs, "libclang_rt.asan.so"}
@@ -80,11 +80,12 @@ Toolchain::Output Toolchain::run(const std::vector<std::string>& arguments) cons
   const os::ScratchFolder folder;
   // The user's options come last, so that they win. A sanitizer that this process preloads is not for the
   // compiler.
-  os::Process process{.words = command_,
-                      .variables = {{"LD_PRELOAD", ""}, {"LC_ALL", "C"}, {"TMPDIR", folder.path()}},
-                      .output = folder.path() / "output",
-                      .errors = folder.path() / "errors",
-                      .seconds = std::numeric_limits<double>::infinity()};
+  os::Process process{
+      .words = command_,
+      .variables = {{"LD_PRELOAD", ""}, {"LC_ALL", "C"}, {os::kTemporaryVariable, folder.path().string()}},
+      .output = folder.path() / "output",
+      .errors = folder.path() / "errors",
+      .seconds = std::numeric_limits<double>::infinity()};
   const auto options = std::find_if(process.words.begin() + 1, process.words.end(),
                                     [](const std::string& word) { return word.starts_with('-'); });
   process.words.insert(process.words.insert(options, "-march=native") + 1, arguments.begin(),

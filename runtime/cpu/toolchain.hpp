@@ -17,6 +17,7 @@ class Toolchain {
   /// Changes with the compiler, its options and the processor.
   const std::string& identity() const { return identity_; }
   bool is_clang() const { return defines("__clang__"); }
+  bool is_for_windows() const { return defines("_WIN32"); }
   /// Whether it predefines the macro when it compiles for this processor.
   bool defines(std::string_view macro) const { return !value_of(macro).empty(); }
   /// AddressSanitizer's shared library. Throws UnsupportedError if it is not installed.

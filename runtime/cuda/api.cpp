@@ -14,7 +14,7 @@ namespace {
 Api load() {
   const os::Library library{driver_library()};
   Api loaded;
-  loaded.path = library.path();
+  loaded.path = library.path().string();
   loaded.error = library.error();
   // A driver older than the toolkit may lack the newest revision of a call whose arguments have not changed.
   const auto find = [&](const char* revision, const char* plain, auto& function) {

@@ -9,6 +9,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/nvrtc_library.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/library.hpp"
 #include "runtime/translate/translate.hpp"
 
@@ -101,8 +102,9 @@ std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
   if (devices.empty()) return {};
   if (!nvrtc_error().empty()) {
     return {{"CUDA devices cannot build kernels without NVRTC: " + nvrtc_error(),
-             "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or export "
-             "POLYKERN_NVRTC_LIBRARY=/path/to/libnvrtc.so"}};
+             "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or " +
+                 os::advice::set_variable("POLYKERN_NVRTC_LIBRARY",
+                                          std::string("/path/to/libnvrtc") + os::kLibrarySuffix)}};
   }
   const std::string driver = version_text(driver_version());
   std::vector<Problem> problems;

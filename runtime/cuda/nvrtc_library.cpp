@@ -19,7 +19,7 @@ namespace {
 constexpr int kOldestNvrtc = 11080;
 
 Nvrtc open_nvrtc(const std::string& file) {
-  const os::Library library{file};
+  const os::Library library = os::open_nvrtc(file);
   Nvrtc nvrtc{.error = library.error()};
   const auto find = [&](const char* name, auto& function) {
     if (!library.find(name, function) && nvrtc.error.empty())

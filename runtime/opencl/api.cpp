@@ -18,7 +18,7 @@ namespace {
 Loader open_loader() {
   std::string chosen = os::environment("POLYKERN_OPENCL_LIBRARY");
   // The application's own loader, or a tool that preloads one, as Oclgrind does.
-  if (chosen.empty()) chosen = os::library_that_provides("clGetPlatformIDs");
+  if (chosen.empty()) chosen = os::library_that_provides("clGetPlatformIDs").string();
   const os::Library library = chosen.empty() ? os::open_opencl_loader() : os::Library{chosen};
   Loader opened{library.path(), library.error()};
   const auto find = [&](const char* name, auto& function) {

@@ -10,6 +10,7 @@
 #include "runtime/opencl/driver.hpp"
 #include "runtime/opencl/gpu_families.hpp"
 #include "runtime/opencl/registry.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
@@ -93,7 +94,7 @@ std::optional<Problem> problem_with_pocl_cache() {
   if (folder == "pocl/kcache" || os::is_writable_folder(folder)) return std::nullopt;
   return Problem{
       fmt::format("PoCL has no device, because it cannot write to its cache folder {}", folder.string()),
-      "export POCL_CACHE_DIR=/a/folder/you/can/write"};
+      os::advice::set_variable("POCL_CACHE_DIR", "/a/folder/you/can/write")};
 }
 
 void add_devices(const cl::Platform& platform, core::Discovery& found) {
@@ -167,8 +168,8 @@ std::vector<std::string> empty_platforms() {
 core::Discovery discover() {
   core::Discovery found;
   if (!loader().error.empty()) {
-    found.why_none = fmt::format(
-        "no OpenCL loader works ({}); install one with `apt install ocl-icd-libopencl1`", loader().error);
+    found.why_none = fmt::format("no OpenCL loader works ({}); to get one: {}", loader().error,
+                                 os::advice::kInstallLoader);
     return found;
   }
   core::log(LogLevel::debug, "listing OpenCL platforms through {}", loader().file.string());
@@ -183,7 +184,7 @@ core::Discovery discover() {
   } else if (!platforms.empty()) {
     found.why_none = "no OpenCL platform has a device; `polykern doctor` may tell why";
   } else if (registrations().empty()) {
-    found.why_none = "no OpenCL driver is installed; `apt install pocl-opencl-icd` gives one for the CPU";
+    found.why_none = fmt::format("no OpenCL driver is installed; {}", os::advice::kInstallCpuDriver);
   } else {
     found.why_none = "no OpenCL driver that is installed works; `polykern doctor` may tell why";
   }

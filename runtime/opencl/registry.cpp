@@ -8,6 +8,7 @@
 
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
@@ -32,11 +33,28 @@ core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector
                         [&](const fs::path& folder) { return variables_for(drivers, folder); });
 }
 
+std::string remedy_for(const Registration& driver) {
+  if (driver.in_registry && driver.in_registry->comes_with_device) return "reinstall the graphics driver";
+  if (!driver.in_registry && driver.icd_file.empty()) return "reinstall it, or take it out of that variable";
+  const std::string place = driver.in_registry ? driver.in_registry->key : driver.icd_file.string();
+  return "reinstall it, or unregister it: " + os::advice::unregister_driver(driver.library, place);
+}
+
 Problem problem_with(const Registration& driver, std::string_view fault) {
-  return {fmt::format("the OpenCL driver {} {}", driver.label(), fault),
-          driver.icd_file.empty()
-              ? "reinstall it, or take it out of that variable"
-              : "reinstall it, or unregister it: sudo rm " + shell_word(driver.icd_file.string())};
+  return {fmt::format("the OpenCL driver {} {}", driver.label(), fault), remedy_for(driver)};
+}
+
+// For a loader that starts every driver in the registry, whatever it is told.
+void screen_loader(const core::Prober& prober, const std::vector<Registration>& drivers,
+                   core::Screening& screening) {
+  std::vector<std::string> libraries;
+  for (const Registration& driver : drivers) libraries.push_back(driver.library);
+  const std::string failure = prober.verdict("opencl", libraries).failure;
+  if (failure.empty()) return;
+  screening.leave_out = true;
+  screening.problems.push_back(
+      {fmt::format("the OpenCL loader {} while listing its devices, so all of OpenCL is left out", failure),
+       "repair or unregister the driver at fault; then run `polykern doctor`"});
 }
 
 // Drivers that work alone may still clash, as two builds of LLVM do. Those registered first are kept.
@@ -60,6 +78,7 @@ void drop_clashing(const core::Prober& prober, std::vector<Registration>& driver
 std::string Registration::label() const {
   return fmt::format("{} (from {})", library,
                      in_filenames       ? "OCL_ICD_FILENAMES"
+                     : in_registry      ? in_registry->key
                      : icd_file.empty() ? "OCL_ICD_VENDORS"
                                         : icd_file.string());
 }
@@ -79,9 +98,13 @@ std::vector<Registration> registrations() {
   for (const std::string& library : core::split(os::environment("OCL_ICD_FILENAMES"), os::kPathSeparator)) {
     if (!library.empty()) found.push_back({library, {}, true});
   }
+  for (const os::RegistryDriver& driver : os::registry_drivers()) {
+    if (driver.is_enabled) found.push_back({.library = driver.library, .in_registry = driver});
+  }
+  if (!os::kLoaderReadsIcdFiles) return found;
   const fs::path vendors = vendors_path();
   if (vendors.extension() == ".icd") found.push_back({library_in(vendors), vendors});
-  if (core::contains(vendors.filename().string(), os::kLibrarySuffix)) found.push_back({vendors});
+  if (core::contains(vendors.filename().string(), os::kLibrarySuffix)) found.push_back({vendors.string()});
   for (const fs::path& file : os::entries_of(vendors)) {
     if (file.extension() == ".icd") found.push_back({library_in(file), file});
   }
@@ -104,7 +127,8 @@ os::Variables variables_for(const std::vector<Registration>& drivers, const fs::
 
 core::DriverVerdict verdict_on(const core::Prober& prober, const std::string& library) {
   if (library.empty()) return {.load_error = "the file is empty or unreadable"};
-  return verdict_on_all(prober, {{library}});
+  return os::kLoaderReadsIcdFiles ? verdict_on_all(prober, {{library}})
+                                  : prober.verdict(kLoneDriverTask, {library});
 }
 
 core::Screening screen(const core::Prober& prober) {
@@ -127,6 +151,10 @@ core::Screening screen(const core::Prober& prober) {
     } else {
       healthy.push_back(drivers[index]);
     }
+  }
+  if (!os::kLoaderReadsIcdFiles) {
+    screen_loader(prober, drivers, screening);
+    return screening;
   }
   drop_clashing(prober, healthy, screening.problems);
   if (healthy.size() + unloadable == drivers.size()) return screening;

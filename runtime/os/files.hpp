@@ -48,7 +48,7 @@ void make_private(const std::filesystem::path& path);
 bool is_writable_folder(const std::filesystem::path& folder);
 
 /// A file that appears under its name, whole, on `commit`, or not at all: even a kill leaves nothing behind
-/// where the file system has unnamed files.
+/// where the file system has unnamed files, or on Windows.
 class AtomicFile {
  public:
   /// Fails at once if the path cannot be written, or if the disk lacks `expected_bytes`.

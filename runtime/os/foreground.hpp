@@ -1,7 +1,6 @@
 #pragma once
 
-#include <bitset>
-#include <csignal>
+#include <memory>
 #include <system_error>
 
 #include "runtime/os/process.hpp"
@@ -17,6 +16,7 @@ class Foreground {
     std::string signal;  ///< Such as "Segmentation fault".
   };
 
+  /// Throws UnsupportedError on Windows, which has neither the driver nor the recorder to run it with.
   Foreground();
 
   // Both throw std::system_error if the program cannot be started.
@@ -27,11 +27,8 @@ class Foreground {
              const std::stop_token& stop) const;
 
  private:
-  int execute(char* const* words, char* const* environment) const;
-
-  std::vector<std::string> environment_;
-  std::bitset<NSIG> ignored_;
-  sigset_t mask_;
+  struct Inheritance;
+  std::shared_ptr<const Inheritance> inherited_;
 };
 
 }  // namespace polykern::os

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-// What the system knows of GPUs, whatever the drivers say. `root` is "/", or a copy of another machine's
-// files.
+// What the system knows of GPUs, whatever the drivers say. `root` is "/", or a copy of another Linux
+// machine's files.
 namespace polykern::os {
 
 struct PciGpu {

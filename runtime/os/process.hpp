@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -22,6 +23,8 @@ struct Process {
   std::stop_token stop;
 };
 
+class RunningProgram;
+
 /// A running program. If it outlives this, it is killed, with whatever it has started.
 class Child {
  public:
@@ -40,18 +43,20 @@ class Child {
   void kill_if_running() noexcept;
 
   Process process_;
-  int id_;  // 0 once it has ended
+  std::unique_ptr<RunningProgram> running_;  // null once it has ended
   double waited_ = 0;
 };
 
-/// For the child: it ends when its parent does, and leaves no core file.
+/// For the child: it ends when its parent does, and a crash leaves no core file and opens no dialog.
 void bind_to_parent();
 
 /// Whether a debugger controls this process.
 bool is_being_debugged();
 
-/// The program of that name on PATH; empty if there is none.
-std::filesystem::path find_program(const std::string& name);
+/// Those on PATH, but for relative ones.
+std::vector<std::filesystem::path> program_folders();
+/// The program at that path, or of that name on PATH; empty if there is none.
+std::filesystem::path find_program(const std::filesystem::path& name);
 
 void set_variable(const std::string& name, const std::string& value);
 

@@ -6,13 +6,11 @@
 
 namespace polykern::os {
 
-/// The first number after `label` in a /proc or /sys file, or `otherwise`.
-std::uint64_t number_in(const char* path, std::string_view label, std::uint64_t otherwise);
-
 /// The variable's value; empty if it is not set.
 std::string environment(const char* name);
 
-/// polykern's folders under $XDG_CACHE_HOME and $XDG_CONFIG_HOME; empty if the user has no home.
+/// polykern's folders under $XDG_CACHE_HOME and $XDG_CONFIG_HOME, or else the system's usual ones; empty if
+/// the user has no home.
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cfenv>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace polykern::os {
@@ -20,11 +20,19 @@ class DefaultFloatMode {
   ~DefaultFloatMode();
 
  private:
-  femode_t before_;
+  std::uint64_t before_ = 0;  // the control registers
 };
 
 /// Makes this thread take subnormal numbers for zero, where it can, until the DefaultFloatMode around it
 /// ends.
 void flush_subnormals();
+
+struct StackBounds {
+  void* low;
+  void* high;
+};
+/// Tells the system that this thread is about to run on stacks between these, and returns the bounds to
+/// restore.
+StackBounds exchange_stack_bounds(StackBounds bounds);
 
 }  // namespace polykern::os

@@ -36,8 +36,14 @@ Type vector(DType element, int lanes, Language language) {
   return type;
 }
 
+/// CUDA's `long` is the host's, which has 32 bits on Windows.
+DType long_type(bool is_unsigned, Language language) {
+  if (language == Language::cuda && sizeof(long) == 4) return is_unsigned ? u32 : i32;
+  return is_unsigned ? u64 : i64;
+}
+
 /// For types spelled with C's own words, such as `unsigned long int`.
-std::optional<Type> integer_type(NodeSpan specifiers) {
+std::optional<Type> integer_type(NodeSpan specifiers, Language language) {
   if (!contains(specifiers, {"signed", "unsigned", "char", "short", "int", "long"}) ||
       contains(specifiers, {"<", "enum", "double"})) {
     return {};
@@ -45,7 +51,9 @@ std::optional<Type> integer_type(NodeSpan specifiers) {
   const bool is_unsigned = contains(specifiers, {"unsigned"});
   if (contains(specifiers, {"char"})) return scalar(is_unsigned ? u8 : i8);
   if (contains(specifiers, {"short"})) return scalar(is_unsigned ? u16 : i16);
-  if (contains(specifiers, {"long"})) return scalar(is_unsigned ? u64 : i64);
+  const auto longs = std::ranges::count_if(specifiers, [](const Node& node) { return node == "long"; });
+  if (longs == 1) return scalar(long_type(is_unsigned, language));
+  if (longs == 2) return scalar(is_unsigned ? u64 : i64);
   return scalar(is_unsigned ? u32 : i32);
 }
 
@@ -103,8 +111,11 @@ std::optional<Type> built_in_type(std::string_view name, Language language) {
     if (name == "cuFloatComplex" || name == "cuComplex") name = "float2";
     if (name == "cuDoubleComplex") name = "double2";
   }
-  for (const auto& [spelling, element] : kVectorElements) {
+  for (const auto& [spelling, usual] : kVectorElements) {
     if (!name.starts_with(spelling)) continue;
+    // A bare `ulong` is no type of CUDA's, and whoever defines it means 64 bits.
+    const bool is_long = (spelling == "long" || spelling == "ulong") && name != "ulong";
+    const DType element = is_long ? long_type(usual == u64, language) : usual;
     const std::string_view suffix = name.substr(spelling.size());
     if (suffix.empty() || (suffix == "1" && language == Language::cuda)) return scalar(element);
     for (const int lanes : {2, 3, 4, 8, 16}) {
@@ -182,7 +193,7 @@ Type TypeTable::specified_type(NodeSpan specifiers) {
                          attributes_among(specifiers));
     }
     if (!name.empty()) define(name, type);
-  } else if (const std::optional<Type> integer = integer_type(specifiers)) {
+  } else if (const std::optional<Type> integer = integer_type(specifiers, language_)) {
     type = *integer;
   } else if (const Type* known = look_up(types_, scope_, name)) {
     type = *known;

@@ -12,7 +12,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 typedef struct pk_device pk_device; /* One device, or a team of them. */
 typedef struct pk_array pk_array;   /* Dense and row-major. It moves to whichever device needs it. */
@@ -133,7 +135,9 @@ pk_status pk_sht_synthesis(const pk_sht* plan, pk_array* grid, const pk_array* c
 pk_status pk_sht_analysis(const pk_sht* plan, pk_array* coefficients, const pk_array* grid);
 void pk_sht_release(pk_sht* plan);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -96,17 +96,106 @@ std::complex<R> pow(std::complex<R> a, std::complex<R> b) {
   return whole_power(definition::divide<R>(1, a), n);
 }
 
+// The rest are Kahan's forms. MinGW-w64's library has the textbook ones, which cancel and overflow.
+
+template <typename R>
+std::complex<R> times_i(std::complex<R> z) {
+  return {-z.imag(), z.real()};
+}
+
+template <typename R>
+std::complex<R> over_i(std::complex<R> z) {
+  return {z.imag(), -z.real()};
+}
+
 // At infinity the standard gives the zero the sign of y, where C gives it that of sin 2y.
 template <typename R>
 std::complex<R> tanh(std::complex<R> z) {
-  if (!std::isinf(z.real())) return std::tanh(z);
-  return {std::copysign(R{1}, z.real()), std::copysign(R{0}, z.imag())};
+  constexpr R nan = std::numeric_limits<R>::quiet_NaN();
+  const R x = z.real(), y = z.imag();
+  if (y == 0) return {std::tanh(x), y};
+  if (std::isinf(x)) return {std::copysign(R{1}, x), std::copysign(R{0}, y)};
+  if (!std::isfinite(y)) return {x == 0 ? x : nan, nan};
+  const R sine = std::sin(y), cosine = std::cos(y);
+  if (std::abs(x) > 20) return {std::copysign(R{1}, x), 4 * sine * cosine * std::exp(-2 * std::abs(x))};
+  const R s = std::sinh(x), below = s * s + cosine * cosine;
+  return {s * std::cosh(x) / below, sine * cosine / below};
+}
+
+// Infinite, or so large that 1 vanishes beside its square.
+template <typename R>
+bool is_far(std::complex<R> z) {
+  return std::fmax(std::abs(z.real()), std::abs(z.imag())) > 1 / std::numeric_limits<R>::epsilon();
+}
+
+// The imaginary part of asin z, and the roots of 1 - z and 1 + z, from which the real parts of asin and acos
+// come.
+template <typename R>
+struct ArcParts {
+  explicit ArcParts(std::complex<R> z)
+      : minus(std::sqrt(std::complex<R>(1 - z.real(), -z.imag()))),
+        plus(std::sqrt(std::complex<R>(1 + z.real(), z.imag()))) {
+    const R log_of_twice = std::log(std::hypot(z.real() / 2, z.imag() / 2)) + 2 * std::numbers::ln2_v<R>;
+    height = z.real() == 0 ? std::asinh(z.imag())
+             : is_far(z)   ? std::copysign(log_of_twice, z.imag())
+                           : std::asinh(minus.real() * plus.imag() - minus.imag() * plus.real());
+  }
+  std::complex<R> minus, plus;
+  R height;
+};
+
+template <typename R>
+std::complex<R> asin(std::complex<R> z) {
+  const auto [minus, plus, height] = ArcParts(z);
+  if (z.real() == 0) return {z.real(), height};
+  const R across = is_far(z) ? std::abs(z.imag()) : minus.real() * plus.real() - minus.imag() * plus.imag();
+  return {std::atan2(z.real(), across), height};
+}
+
+template <typename R>
+std::complex<R> acos(std::complex<R> z) {
+  const auto [minus, plus, height] = ArcParts(z);
+  if (z.real() == 0) return {std::numbers::pi_v<R> / 2, -height};
+  return {is_far(z) ? std::atan2(std::abs(z.imag()), z.real()) : 2 * std::atan2(minus.real(), plus.real()),
+          -height};
+}
+
+template <typename R>
+std::complex<R> atanh(std::complex<R> z) {
+  constexpr R nan = std::numeric_limits<R>::quiet_NaN(), right_angle = std::numbers::pi_v<R> / 2;
+  const R x = std::abs(z.real()), y = std::abs(z.imag());
+  const auto signed_as_z = [&](R real, R imaginary) {
+    return std::complex<R>(std::copysign(real, z.real()), std::copysign(imaginary, z.imag()));
+  };
+  if (std::isinf(x) || std::isinf(y)) return signed_as_z(0, std::isnan(y) ? y : right_angle);
+  if (std::isnan(x) || std::isnan(y)) return signed_as_z(x == 0 ? 0 : nan, nan);
+  if (const R half = std::hypot(x / 2, y / 2); is_far(z))
+    return signed_as_z(x / half / half / 4, right_angle);
+  const bool square_underflows = x == 1 && y < std::numeric_limits<R>::epsilon();
+  return signed_as_z(square_underflows ? (std::numbers::ln2_v<R> - std::log(y)) / 2
+                                       : std::log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4,
+                     std::atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2);
+}
+
+template <typename R>
+std::complex<R> acosh(std::complex<R> z) {
+  const std::complex<R> w = definition::acos(z);
+  return {std::abs(w.imag()), std::copysign(w.real(), z.imag())};
+}
+
+template <typename R>
+std::complex<R> asinh(std::complex<R> z) {
+  return over_i(definition::asin(times_i(z)));
+}
+
+template <typename R>
+std::complex<R> atan(std::complex<R> z) {
+  return over_i(definition::atanh(times_i(z)));
 }
 
 template <typename R>
 std::complex<R> tan(std::complex<R> z) {
-  const std::complex<R> turned = definition::tanh(std::complex<R>(-z.imag(), z.real()));
-  return {turned.imag(), -turned.real()};
+  return over_i(definition::tanh(times_i(z)));
 }
 
 }  // namespace polykern::arrays::definition

@@ -13,10 +13,9 @@
 // values, so that a loop over elements becomes vectors.
 namespace polykern::arrays::definition {
 
-using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::ceil,
-    std::copysign, std::cos, std::cosh, std::exp, std::fabs, std::floor, std::fmax, std::fmod, std::hypot,
-    std::ilogb, std::isfinite, std::isinf, std::isnan, std::ldexp, std::log, std::log10, std::nextafter,
-    std::rint, std::sin, std::sinh, std::sqrt, std::trunc;
+using std::atan2, std::ceil, std::copysign, std::cos, std::cosh, std::exp, std::fabs, std::floor, std::fmax,
+    std::fmod, std::hypot, std::ilogb, std::isfinite, std::isinf, std::isnan, std::ldexp, std::log,
+    std::log10, std::nextafter, std::rint, std::sin, std::sinh, std::sqrt, std::trunc;
 
 // These have complex versions in complex.hpp, which must be named in full to be chosen over the library's.
 using std::expm1, std::log1p, std::log2;
@@ -24,14 +23,20 @@ template <std::floating_point R>
 R pow(R a, R b) {
   return std::pow(a, b);
 }
-template <std::floating_point R>
-R tan(R a) {
-  return std::tan(a);
-}
-template <std::floating_point R>
-R tanh(R a) {
-  return std::tanh(a);
-}
+#define POLYKERN_OF_REALS(name)    \
+  template <std::floating_point R> \
+  R name(R a) {                    \
+    return std::name(a);           \
+  }
+POLYKERN_OF_REALS(acos)
+POLYKERN_OF_REALS(acosh)
+POLYKERN_OF_REALS(asin)
+POLYKERN_OF_REALS(asinh)
+POLYKERN_OF_REALS(atan)
+POLYKERN_OF_REALS(atanh)
+POLYKERN_OF_REALS(tan)
+POLYKERN_OF_REALS(tanh)
+#undef POLYKERN_OF_REALS
 
 /// In the order of DType, with f16 as its bits and a boolean as a byte.
 using StoredTypes = std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "host/arrays/cpu/definitions.hpp"
+#include "runtime/cpu/prefetch.hpp"
 
 namespace polykern::arrays {
 
@@ -14,7 +15,7 @@ using Contest = void (*)(void* best, std::int64_t* places, const void* candidate
 
 /// Into the second-level cache. The address need not be valid.
 inline void prefetch(const void* start, std::size_t offset) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(start) + offset), 0, 2);
+  cpu::prefetch<2>(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(start) + offset));
 }
 
 /// Something for each DType; null where it does not apply.

@@ -151,7 +151,7 @@ Capture capture(const ProgramJob& job, const CaptureOptions& options, const Moni
     std::filesystem::create_directory(staging / folder);
   os::write_file(staging / recording::kRequestFile,
                  recording::to_cbor(recording::Request{options.kernels, options.launches, options.size_limit,
-                                                       sources.prepare(staging)}));
+                                                       sources.prepare(staging).string()}));
 
   Capture done{launcher.record(recording::kCaptureVariable, staging)};
   sources.trim(services::kKnownSourceBytes);

@@ -47,7 +47,7 @@ Replay compare(const std::vector<Device>& devices, const std::vector<SavedLaunch
                             .reference = "the recorded results"}};
   for (const SavedLaunch& launch : launches) {
     const std::string name =
-        (std::filesystem::absolute(launch.folder) / "").lexically_normal().parent_path().filename();
+        (std::filesystem::absolute(launch.folder) / "").lexically_normal().parent_path().filename().string();
     Monitor for_launch{.stop = monitor.stop, .on_notice = [&](std::string_view text) {
                          monitor.notice(fmt::format("{}: {}", name, text));
                        }};

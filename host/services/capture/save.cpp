@@ -66,7 +66,7 @@ class LaunchWriter {
       }
     }
     os::write_file(folder_ / kLaunchIndex, core::json_text(json));
-    return {folder_.filename(), launch_.kernel, launch_.number, bytes_, has_result()};
+    return {folder_.filename().string(), launch_.kernel, launch_.number, bytes_, has_result()};
   }
 
  private:

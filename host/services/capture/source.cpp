@@ -34,7 +34,7 @@ class SeenHeaders {
     if (!angled && includer.starts_with('/'))
       folders.insert(folders.begin(), std::filesystem::path(includer).parent_path());
     for (const std::filesystem::path& folder : folders) {
-      const std::filesystem::path path = (folder / name).lexically_normal();
+      const std::string path = (folder / name).lexically_normal().generic_string();
       if (const auto seen = texts_.find(path); seen != texts_.end()) return source::File{path, seen->second};
       if (std::error_code unknown; std::filesystem::is_regular_file(path, unknown))
         return core::read_sources({path}).front();

@@ -140,8 +140,8 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
   for (const auto& [name, file] : job_.expect) {
     const Output& output = outputs[index_of_output(outputs, name)];
     Reference& reference = references[&output - outputs.data()];
-    reference.origin = file;
-    reference.array = load_expected(file, output, monitor_);
+    reference.origin = file.string();
+    reference.array = load_expected(file.string(), output, monitor_);
     if (!reference.by_sum && reference.array.size() != output.array.size()) {
       throw InputError(fmt::format("{} has shape {}, and the output {} has {}", reference.origin,
                                    core::describe(reference.array.shape()), output.name,
@@ -150,7 +150,7 @@ void Comparison::adopt(const std::vector<Output>& outputs, const std::string& la
   }
   for (const auto& [name, file] : job_.before) {
     const std::size_t index = index_of_output(outputs, name);
-    const AnyArray before = load_expected(file, outputs[index], monitor_);
+    const AnyArray before = load_expected(file.string(), outputs[index], monitor_);
     if (!references[index].by_sum && before.size() == references[index].array.size())
       references[index].before = before;
   }

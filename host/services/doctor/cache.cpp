@@ -3,6 +3,7 @@
 #include "host/services/capture/known_sources.hpp"
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/sizes.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern {
@@ -42,7 +43,7 @@ void services::check_cache(const RuntimeOptions& options, Diagnosis& diagnosis) 
   } catch (const InputError& error) {
     diagnosis.problems.push_back(
         {fmt::format("the cache cannot be written, so every run compiles again ({})", error.what()),
-         "export POLYKERN_CACHE_DIR=/a/folder/of/yours"});
+         os::advice::set_variable("POLYKERN_CACHE_DIR", "/a/folder/of/yours")});
   }
 }
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <polykern/process.hpp>
 
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/discovery.hpp"
 #include "runtime/opencl/registry.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/installation.hpp"
 #include "runtime/os/system.hpp"
@@ -17,14 +17,6 @@ namespace {
 // A loader that reads a variable has that variable's name in its binary.
 bool honours(const std::string& loader_bytes, std::string_view variable) {
   return core::contains(loader_bytes, variable);
-}
-
-std::string command_to_register(const std::string& library) {
-  std::string name = std::filesystem::path(library).filename();
-  name = name.substr(0, name.find_first_of(".-")).substr(name.starts_with("lib") ? 3 : 0);
-  const std::filesystem::path folder = opencl::vendors_path();
-  return fmt::format("sudo mkdir -p {} && echo {} | sudo tee {}", shell_word(folder.string()),
-                     shell_word(library), shell_word((folder / (name + ".icd")).string()));
 }
 
 bool is_listed(const std::string& name, const std::vector<DeviceInfo>& devices) {
@@ -41,12 +33,12 @@ void check_variables(const std::string& loader_bytes, Diagnosis& diagnosis) {
   }
   const std::string vendors = os::environment("OCL_ICD_VENDORS");
   std::error_code ignored;
-  if (!vendors.empty() && !core::contains(vendors, os::kLibrarySuffix) &&
+  if (os::kLoaderReadsIcdFiles && !vendors.empty() && !core::contains(vendors, os::kLibrarySuffix) &&
       !std::filesystem::exists(opencl::vendors_path(), ignored))
     diagnosis.problems.push_back(
         {fmt::format("OCL_ICD_VENDORS names {}, which does not exist, and so hides every registered driver",
                      vendors),
-         "unset OCL_ICD_VENDORS"});
+         os::advice::unset_variable("OCL_ICD_VENDORS")});
 }
 
 // A driver that has devices when it is loaded alone, and none in the real list.
@@ -71,15 +63,13 @@ void check_driver(const opencl::Registration& driver, const core::DriverVerdict&
   if (driver.in_filenames && !honours(loader_bytes, "OCL_ICD_FILENAMES")) {
     diagnosis.problems.push_back(
         {fmt::format("{}: the loader {} ignores OCL_ICD_FILENAMES", missing, opencl::loader().file.string()),
-         command_to_register(driver.library)});
-  } else if (!vendors.empty() && !vendors.ends_with('/')) {
+         os::advice::register_driver(driver.library, opencl::vendors_path())});
+  } else if (os::kLoaderReadsIcdFiles && !vendors.empty() && !vendors.ends_with('/')) {
     diagnosis.problems.push_back(
         {missing + ": this loader needs OCL_ICD_VENDORS to be a folder, with a slash at its end",
-         "export OCL_ICD_VENDORS=" + shell_word(vendors + '/')});
+         os::advice::set_variable("OCL_ICD_VENDORS", vendors + '/')});
   } else {
-    diagnosis.problems.push_back(
-        {missing + " alone: the loader skips it",
-         "OCL_ICD_DEBUG=7 OCL_ICD_ENABLE_TRACE=1 polykern devices  # shows the loader's reason"});
+    diagnosis.problems.push_back({missing + " alone: the loader skips it", os::advice::kTraceLoader});
   }
 }
 
@@ -91,15 +81,13 @@ void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& dev
   if (!loader.error.empty()) {
     const bool chosen = !os::environment("POLYKERN_OPENCL_LIBRARY").empty();
     if (loader.file.empty() && drivers.empty() && !chosen) {
-      diagnosis.remarks.emplace_back(
-          "OpenCL is not installed; `sudo apt install pocl-opencl-icd` gives a device on the CPU");
+      diagnosis.remarks.push_back(
+          fmt::format("OpenCL is not installed, nor any driver for it; {}", os::advice::kInstallCpuDriver));
     } else {
       diagnosis.problems.push_back({"the OpenCL loader cannot be used: " + loader.error,
-                                    chosen ? "unset POLYKERN_OPENCL_LIBRARY"
-                                    : loader.file.empty()
-                                        ? "sudo apt install ocl-icd-libopencl1"
-                                        : "take its folder out of LD_LIBRARY_PATH, or export "
-                                          "POLYKERN_OPENCL_LIBRARY=/path/to/the/system/libOpenCL.so.1"});
+                                    chosen ? os::advice::unset_variable("POLYKERN_OPENCL_LIBRARY")
+                                    : loader.file.empty() ? os::advice::kInstallLoader
+                                                          : os::advice::kUseSystemLoader});
     }
     return;
   }
@@ -108,13 +96,18 @@ void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& dev
                               std::filesystem::weakly_canonical(loader.file, ignored).string());
   const std::string loader_bytes = os::read_file(loader.file);
   check_variables(loader_bytes, diagnosis);
-  if (drivers.empty())
-    diagnosis.remarks.emplace_back(
-        "no OpenCL driver is registered; `sudo apt install pocl-opencl-icd` gives one for the CPU");
+  if (drivers.empty() && std::ranges::count(devices, Backend::opencl, &DeviceInfo::backend) == 0)
+    diagnosis.remarks.push_back(
+        fmt::format("no OpenCL driver is registered; {}", os::advice::kInstallCpuDriver));
+  for (const os::RegistryDriver& driver : os::registry_drivers()) {
+    if (driver.is_enabled) continue;
+    diagnosis.remarks.push_back(fmt::format("driver {} is switched off in {}; to use it, {}", driver.library,
+                                            driver.key, os::advice::register_driver(driver.library, {})));
+  }
   for (const opencl::Registration& driver : drivers)
     check_driver(driver, opencl::verdict_on(prober, driver.library), devices, loader_bytes, diagnosis);
 
-  if (std::ranges::any_of(drivers, [](const opencl::Registration& driver) {
+  if (!os::kLoaderReadsIcdFiles || std::ranges::any_of(drivers, [](const opencl::Registration& driver) {
         return core::contains(driver.library, "libnvidia-opencl");
       }))
     return;
@@ -123,7 +116,7 @@ void check_loader(const core::Prober& prober, const std::vector<DeviceInfo>& dev
     diagnosis.problems.push_back(
         {fmt::format("{} is missing from OpenCL: {} is installed, but no .icd file names it",
                      nvidia.devices.front(), os::kNvidiaOpenClLibrary),
-         command_to_register(os::kNvidiaOpenClLibrary)});
+         os::advice::register_driver(os::kNvidiaOpenClLibrary, opencl::vendors_path())});
   }
 }
 

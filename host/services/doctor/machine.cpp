@@ -6,6 +6,7 @@
 #include "host/services/doctor/checks.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/discovery.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/hardware.hpp"
 #include "runtime/os/system.hpp"
 
@@ -22,20 +23,6 @@ bool is_served(const os::PciGpu& gpu, const std::vector<DeviceInfo>& devices) {
   });
 }
 
-std::string driver_for(const os::PciGpu& gpu) {
-  if (gpu.vendor == "NVIDIA") {
-    return gpu.kernel_driver == "nvidia"
-               ? "sudo apt install nvidia-opencl-icd libcuda1  # or, in a container: docker run --gpus all"
-               : "sudo apt install nvidia-driver nvidia-opencl-icd && sudo reboot";
-  }
-  const bool is_amd = gpu.vendor == "AMD";
-  if (gpu.kernel_driver.empty())
-    return is_amd ? "sudo apt install firmware-amd-graphics && sudo modprobe amdgpu" : "sudo modprobe i915";
-  if (std::ranges::count(opencl::empty_platforms(), "rusticl") != 0)
-    return fmt::format("export RUSTICL_ENABLE={}", is_amd ? "radeonsi" : "iris");
-  return is_amd ? "sudo apt install mesa-opencl-icd  # or AMD's ROCm" : "sudo apt install intel-opencl-icd";
-}
-
 }  // namespace
 
 void check_hardware(const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis) {
@@ -48,7 +35,7 @@ void check_hardware(const std::vector<DeviceInfo>& devices, Diagnosis& diagnosis
     diagnosis.problems.push_back(
         {fmt::format("the {} GPU at {} is served by no OpenCL or CUDA driver; its kernel driver is {}",
                      gpu.vendor, gpu.address, gpu.kernel_driver.empty() ? "not loaded" : gpu.kernel_driver),
-         driver_for(gpu)});
+         os::advice::install_driver_for(gpu, std::ranges::count(opencl::empty_platforms(), "rusticl") != 0)});
   }
   for (const os::DeviceNode& node : os::gpu_nodes(root)) {
     if (node.accessible) continue;

@@ -23,7 +23,7 @@ using source::ParameterKind;
 
 // Takes the last field off the text. File names come first, so they may hold colons.
 std::string take_last(std::string& text, std::string_view form) {
-  const std::size_t colon = text.rfind(':');
+  const std::size_t colon = last_colon(text);
   if (colon == std::string::npos) throw InputError(fmt::format("the form is {}", form));
   std::string field = text.substr(colon + 1);
   text.erase(colon);
@@ -66,7 +66,7 @@ AnyArray bind_array(Slot& slot, const std::string& form, std::string rest, const
   if (form == "out") {
     slot.role = Slot::Role::output;
     const std::string shape = take_last(rest, "out:FILE:TYPE:SHAPE");
-    const std::string type = core::contains(rest, ":") ? take_last(rest, "") : "";
+    const std::string type = last_colon(rest) != std::string::npos ? take_last(rest, "") : "";
     slot.file = rest;
     return zeros(names_samples(type, slot.file, parameter) ? "" : type, shape, slot, context);
   }

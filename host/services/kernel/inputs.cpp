@@ -117,7 +117,7 @@ AnyArray read_text(const std::string& file, std::optional<DType> type, const Slo
 // So that a file such as x.raw is refused for its extension. In an archive, a colon leads to an array's name.
 std::size_t end_of_other_extension(const std::string& text) {
   if (core::contains(core::lower_case(text), ".npz:")) return std::string::npos;
-  const std::size_t dot = text.find_last_of("./");
+  const std::size_t dot = text.find_last_of("./\\");
   return dot != std::string::npos && text[dot] == '.' ? text.find(':', dot) : std::string::npos;
 }
 
@@ -128,6 +128,15 @@ bool is_mistyped_type(const std::string& text, const source::Defines& names) {
 }
 
 }  // namespace
+
+std::size_t last_colon(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || colon == 0) return colon;
+  const bool follows_one_letter = colon == 1 || text[colon - 2] == ':';
+  const std::filesystem::path start = text.substr(colon - 1);
+  if (!follows_one_letter || !start.has_root_name() || !start.is_absolute()) return colon;
+  return colon == 1 ? std::string::npos : colon - 2;
+}
 
 InputText::InputText(const std::string& text) : file(text) {
   if (std::error_code unknown; std::filesystem::exists(text, unknown)) return;
@@ -149,7 +158,7 @@ InputText::InputText(const std::string& text) : file(text) {
 ArgumentFiles::ArgumentFiles(const std::string& text) {
   std::string rest = text.substr(text.find(':') + 1);
   if (text.starts_with("out:")) output = InputText(rest).file;
-  if (const std::size_t colon = rest.rfind(':'); text.starts_with("inout:") && colon != std::string::npos) {
+  if (const std::size_t colon = last_colon(rest); text.starts_with("inout:") && colon != std::string::npos) {
     output = rest.substr(colon + 1);
     rest.erase(colon);
   }

@@ -5,6 +5,10 @@
 // The files that arguments are read from.
 namespace polykern::services {
 
+/// Where the last field of an argument is set off. On Windows the colon after a drive's letter does not
+/// count.
+std::size_t last_colon(const std::string& text);
+
 /// FILE[:TYPE][:SHAPE], with empty texts for what is not given.
 struct InputText {
   /// A file's name may hold colons, so it ends with its extension.

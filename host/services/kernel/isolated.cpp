@@ -17,6 +17,7 @@
 #include "runtime/core/text.hpp"
 #include "runtime/core/worker.hpp"
 #include "runtime/cpu/sanitizers.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 
 namespace polykern::services {
@@ -26,8 +27,9 @@ constexpr double kDefaultTimeout = 600;
 
 void put_under_oclgrind(core::Worker::Request& request, const std::filesystem::path& log) {
   const std::filesystem::path program = os::find_program("oclgrind");
-  if (program.empty()) throw UnsupportedError("Oclgrind is not installed: sudo apt install oclgrind");
-  request.wrapper = {program, "--data-races", "--max-errors", "3", "--log", log};
+  if (program.empty())
+    throw UnsupportedError(fmt::format("Oclgrind is not installed: {}", os::advice::kInstallOclgrind));
+  request.wrapper = {program.string(), "--data-races", "--max-errors", "3", "--log", log.string()};
   request.variables = {{"POLYKERN_OPENCL_LIBRARY", ""}};
   request.input["team"] = "opencl:0";
 }
@@ -39,8 +41,9 @@ Instrumentation instrumentation_for(const IsolatedJob& isolated) {
   if (job.debug && !(runs_once_alone && device.runs_host_code))
     throw InputError("`debug` is for `run` on serial or openmp alone, where a debugger can see the kernel");
   if (job.debug) return Instrumentation::debugger;
-  return job.check && runs_once_alone && device.is_reference ? Instrumentation::sanitizers
-                                                             : job.build.instrumentation;
+  return job.check && runs_once_alone && device.is_reference && os::kHasSanitizers
+             ? Instrumentation::sanitizers
+             : job.build.instrumentation;
 }
 
 Result unmeasured_result(const IsolatedJob& isolated) {
@@ -49,14 +52,15 @@ Result unmeasured_result(const IsolatedJob& isolated) {
   const std::filesystem::path file = how.twin ? job.cuda : job.files().back();
   const bool is_cuda =
       how.twin || language_of(job.files()) == Language::cuda || job.build.language == Language::cuda;
-  Result result{.workload = job.kernel.empty() ? file.string() : job.kernel,
-                .parameters = {{"global", job.global},
-                               {"local", job.local},
-                               {"defines", assignments_of(job.build.defines)},
-                               {"steps", job.steps}},
-                .device = info.id,
-                .device_name = info.name,
-                .report = {.variant = file.filename(), .source = routines::kernel_source(info, is_cuda)}};
+  Result result{
+      .workload = job.kernel.empty() ? file.string() : job.kernel,
+      .parameters = {{"global", job.global},
+                     {"local", job.local},
+                     {"defines", assignments_of(job.build.defines)},
+                     {"steps", job.steps}},
+      .device = info.id,
+      .device_name = info.name,
+      .report = {.variant = file.filename().string(), .source = routines::kernel_source(info, is_cuda)}};
   // Only where they are given, so that `diff` pairs the rest with earlier files.
   if (!job.offset.empty()) result.parameters.emplace_back("offset", job.offset);
   if (!job.let.empty()) result.parameters.emplace_back("let", assignments_of(job.let));

@@ -8,6 +8,7 @@
 #include "host/services/kernel/arguments.hpp"
 #include "runtime/core/device_state.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/core/user_source.hpp"
 
 namespace polykern::services {
 namespace {
@@ -84,7 +85,7 @@ std::string KernelFile::digest() const {
 
 std::string program_name(const KernelJob& job) {
   const std::vector<std::filesystem::path> files = job.files();
-  return core::joined({files.begin(), files.end()}, " + ");
+  return core::joined_paths(files, " + ");
 }
 
 std::vector<MissingArguments::Usage> usage_if_needed(const Device& device, const KernelJob& job) {

@@ -19,8 +19,9 @@ PipedInputs::PipedInputs(KernelJob original) : job(std::move(original)) {
       if (!io::is_pipe(pipe) || !(keeps_extension || io::is_typed_array_file(pipe))) continue;
       if (!folder_) folder_.emplace();
       const auto [file, is_new] = saved.emplace(
-          pipe, folder_->path() / fmt::format("piped-{}{}", saved.size() + 1,
-                                              keeps_extension ? io::extension_of(pipe) : ".npy"));
+          pipe, (folder_->path() / fmt::format("piped-{}{}", saved.size() + 1,
+                                               keeps_extension ? io::extension_of(pipe) : ".npy"))
+                    .string());
       if (is_new) os::write_file(file->second, os::read_file(pipe));
       text.replace(text.find(':') + 1, pipe.size(), file->second);
     }

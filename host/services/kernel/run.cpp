@@ -5,6 +5,7 @@
 #include "host/services/kernel/isolated.hpp"
 #include "host/services/kernel/json.hpp"
 #include "host/services/kernel/piped.hpp"
+#include "runtime/os/installation.hpp"
 #include "runtime/os/process.hpp"
 
 namespace polykern {
@@ -17,6 +18,8 @@ KernelRun run(const Team& team, const KernelJob& job, const Monitor& monitor) {
   const services::PipedInputs piped(job);
   services::Comparison comparison(job, monitor);
   if (job.debug && job.check) monitor.notice("with `debug`, `check` uses guard bytes and not the sanitizers");
+  if (job.check && !os::kHasSanitizers && team.members().front().info().capabilities().is_reference)
+    monitor.notice("this system has no sanitizers, so `check` uses guard bytes");
   services::Outcome outcome = services::run_isolated(team, piped.job, {}, monitor);
   Result& result = outcome.result;
   Report& report = result.report;

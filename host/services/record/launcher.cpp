@@ -15,7 +15,8 @@ namespace services {
 namespace {
 
 std::string existing_part(const std::filesystem::path& file) {
-  if (std::error_code unknown; std::filesystem::exists(file, unknown)) return std::filesystem::absolute(file);
+  if (std::error_code unknown; std::filesystem::exists(file, unknown))
+    return std::filesystem::absolute(file).string();
   throw UnsupportedError(fmt::format("{} is missing: reinstall polykern", file.string()));
 }
 
@@ -126,7 +127,7 @@ void Launcher::replace_process() const {
 
 ProgramExit Launcher::record(const char* variable, const std::filesystem::path& folder) const {
   os::Variables chosen = variables(true);
-  chosen[variable] = folder;
+  chosen[variable] = folder.string();
   if (monitor_.stop.stop_requested()) throw Cancelled("the program was not started");
   try {
     const double start = core::now();

@@ -106,7 +106,7 @@ std::vector<core::KernelTuning> services::stored_kernels(const Device& device, b
 std::vector<std::string> services::stored_paths(const KernelJob& job) {
   std::vector<std::string> paths;
   for (const std::filesystem::path& file : job.files())
-    paths.push_back(std::filesystem::absolute(file).lexically_normal());
+    paths.push_back(std::filesystem::absolute(file).lexically_normal().string());
   return paths;
 }
 

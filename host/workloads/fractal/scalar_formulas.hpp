@@ -18,8 +18,8 @@ struct Scalars {
   using uint = std::uint32_t;
   using ulong = std::uint64_t;
 
-  [[gnu::always_inline]] static float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-  [[gnu::always_inline]] static double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }
+  [[gnu::always_inline]] static float fused(float a, float b, float c) { return std::fma(a, b, c); }
+  [[gnu::always_inline]] static double fused(double a, double b, double c) { return std::fma(a, b, c); }
   static bits to_bits(real x) { return std::bit_cast<bits>(x); }
   static real from_bits(bits x) { return std::bit_cast<real>(x); }
   static real floor(real x) { return std::floor(x); }

@@ -6,6 +6,7 @@
 
 #include "host/workloads/knn/definition.hpp"
 #include "runtime/core/dtype.hpp"
+#include "runtime/core/int128.hpp"
 #include "runtime/cpu/parallel.hpp"
 
 namespace polykern::workloads::knn {
@@ -58,29 +59,31 @@ long double similarity_key(const T* query, const T* point, std::size_t dimension
                     metric == Metric::dot ? exponent : 0);
 }
 
+using Words = std::pair<std::uint64_t, std::uint64_t>;
+
 template <class T>
-std::pair<long double, __uint128_t> integer_square(const T* query, const T* point, std::size_t dimensions) {
+std::pair<long double, Words> integer_square(const T* query, const T* point, std::size_t dimensions) {
   std::uint64_t carries = 0;
-  __uint128_t sum = 0;
+  core::Int128 sum;
   for (std::size_t i = 0; i < dimensions; ++i) {
-    const __uint128_t difference = static_cast<std::uint64_t>(std::max(query[i], point[i])) -
-                                   static_cast<std::uint64_t>(std::min(query[i], point[i]));
-    sum += difference * difference;
-    carries += sum < difference * difference ? 1 : 0;
+    const core::Int128 difference = core::Int128(query[i]) - point[i];
+    const core::Int128 term = difference * difference;
+    sum += term;
+    carries += Words(sum.high(), sum.low()) < Words(term.high(), term.low()) ? 1 : 0;
   }
-  return {carries, sum};
+  return {carries, Words(sum.high(), sum.low())};
 }
 
 template <class T>
 AnyArray measured_from(const Array<T>& points, const Array<T>& queries) {
   const std::size_t dimensions = points.shape()[1];
-  std::vector<__int128_t> origin(dimensions);
+  std::vector<core::Int128> origin(dimensions);
   if (queries.size() != 0) std::copy_n(queries.read().begin(), dimensions, origin.begin());
   const Array<double> moved(points.shape());
   const auto from = points.read();
   const auto to = moved.write();
   for (std::size_t row = 0; row < points.size(); row += dimensions) {
-    for (std::size_t i = 0; i < dimensions; ++i) to[row + i] = static_cast<double>(from[row + i] - origin[i]);
+    for (std::size_t i = 0; i < dimensions; ++i) to[row + i] = (from[row + i] - origin[i]).to_double();
   }
   return moved;
 }
@@ -123,7 +126,7 @@ ExactSearch::Square ExactSearch::square(std::size_t query, std::int64_t index) c
       return {metric_ == Metric::euclidean
                   ? real_square(from, to, dimensions_)
                   : similarity_key(from, to, dimensions_, metric_, needs_scaling(query, index)),
-              0};
+              {}};
     }
   };
   return type_ == DType::f32   ? in_type(float{})
@@ -158,7 +161,9 @@ std::vector<ExactSearch::Neighbour> ExactSearch::nearest(std::size_t query, std:
   std::sort_heap(heap.begin(), heap.end());
   std::vector<Neighbour> found;
   for (const auto& [sum, index] : heap) {
-    const long double key = core::is_integer(type_) ? sum.first * 0x1p128L + sum.second : sum.first;
+    const long double key = core::is_integer(type_)
+                                ? sum.first * 0x1p128L + (sum.second.first * 0x1p64L + sum.second.second)
+                                : sum.first;
     visit_search<Definition>(DType::f64, metric_,
                              [&, at = index]<class T, int kMetric>(Definition<T, kMetric>) {
                                found.push_back({at, Definition<long double, kMetric>::result_of(key)});

@@ -29,7 +29,8 @@ class ExactSearch {
 
  private:
   // Compared in order. A real key has only the first, which for integers counts multiples of 2^128.
-  using Square = std::pair<long double, __uint128_t>;
+  // The rest of an integer is in two words.
+  using Square = std::pair<long double, std::pair<std::uint64_t, std::uint64_t>>;
   Square square(std::size_t query, std::int64_t index) const;
 
   DType type_;

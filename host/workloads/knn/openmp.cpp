@@ -22,6 +22,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using std::fma;
 using std::sqrt;
+using longlong = std::int64_t;
 using ulong = std::uint64_t;
 
 template <class T, int METRIC>
@@ -55,8 +56,8 @@ struct Blocks {
 #include "kernels_cl/knn/blocks.h"
 
   static HWY_NOINLINE void search_from(const Task& task, const Extent& whole, std::size_t first,
-                                       std::size_t part, long* indices, T* distances, const T* references,
-                                       const T* queries) {
+                                       std::size_t part, std::int64_t* indices, T* distances,
+                                       const T* references, const T* queries) {
     const auto packed = hwy::AllocateAligned<T>(WIDTH * task.dimensions);
     search_block(indices, distances, references, queries, packed.get(), whole, first, part, task.finished);
   }
@@ -71,7 +72,7 @@ struct Blocks {
     const auto references = task.references.as<T>().read();
     const auto queries = task.queries.as<T>().read();
     const Found heaps = heaps_for(task, whole.parts);
-    const auto indices = overwrite<long>(heaps.indices);
+    const auto indices = overwrite<std::int64_t>(heaps.indices);
     const auto keys = overwrite<T>(heaps.distances);
     call.in_steps(task.query_count(), WIDTH * call.info().compute_units,
                   [&](std::size_t begin, std::size_t end) {
@@ -85,7 +86,7 @@ struct Blocks {
                     });
                   });
     if (whole.parts == 1) return;
-    const auto merged_indices = overwrite<long>(task.found.indices);
+    const auto merged_indices = overwrite<std::int64_t>(task.found.indices);
     const auto distances = overwrite<T>(task.found.distances);
     call.on_host([&] {
       cpu::parallel_for(whole.queries, {}, [&](std::size_t query) {

@@ -3,6 +3,7 @@
 
 #include "host/workloads/life/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "runtime/os/per_thread.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/life/openmp.cpp"
@@ -42,7 +43,7 @@ void advance_one(const World& world, Blocking blocks, int index, uint* next, con
   struct alignas(64) Buffers {
     uint words[2 * BUFFER_WORDS];
   };
-  thread_local const auto buffers = std::make_unique<Buffers>();
+  Buffers* const buffers = &os::of_this_thread<Buffers>();
   const Block block =
       block_at(index, blocks.words, blocks.rows, world.width, blocks.first_row, blocks.end_row);
   next += static_cast<std::size_t>(block.row - blocks.first_row) * world.pitch();

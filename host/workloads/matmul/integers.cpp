@@ -13,14 +13,16 @@
 namespace polykern::workloads::matmul {
 namespace {
 
+using core::Int128;
+
 // An array of i64 or u64.
 class Integers {
  public:
   explicit Integers(const AnyArray& array)
       : bits_(array.read_bytes().as<const std::uint64_t>()), is_signed_(array.dtype() == DType::i64) {}
 
-  __int128_t operator[](std::size_t index) const {
-    return is_signed_ ? __int128_t{static_cast<std::int64_t>(bits_[index])} : __int128_t{bits_[index]};
+  Int128 operator[](std::size_t index) const {
+    return is_signed_ ? Int128{static_cast<std::int64_t>(bits_[index])} : Int128{bits_[index]};
   }
 
  private:
@@ -38,7 +40,7 @@ std::vector<AnyArray> digits_of(const AnyArray& array, int bits) {
     const auto digits = places.emplace_back(DType::f64, array.shape()).as<double>().write();
     more = false;
     for (std::size_t i = 0; i < digits.size(); ++i) {
-      const std::uint64_t rest = static_cast<std::uint64_t>(values[i] < 0 ? -values[i] : values[i]) >> shift;
+      const std::uint64_t rest = abs(values[i]).low() >> shift;
       digits[i] = static_cast<double>(rest % (std::uint64_t{1} << bits)) * (values[i] < 0 ? -1 : 1);
       more = more || rest >> bits != 0;
     }
@@ -74,8 +76,7 @@ IntegerProduct::IntegerProduct(const Team& team, std::vector<AnyArray> operands,
   if (operands_.size() == 3 && operands_[2].shape() != shape_)
     throw InputError(fmt::format("the product has shape {}, and C has shape {}", core::describe(shape_),
                                  core::describe(operands_[2].shape())));
-  core::require_host_memory(core::checked_bytes(shape_, sizeof(__int128_t) + sizeof(double)),
-                            "an exact product");
+  core::require_host_memory(core::checked_bytes(shape_, sizeof(Int128) + sizeof(double)), "an exact product");
   const Array<double> part(shape_);
   entries_.resize(part.size());
   if (operands_.size() == 3) {
@@ -98,22 +99,24 @@ IntegerProduct::IntegerProduct(const Team& team, std::vector<AnyArray> operands,
     for (std::size_t j = 0; j < b.size(); ++j) {
       matmul_into(team, part, a[i], b[j], plain);
       accumulate(total, std::exchange(report, {}));
-      const auto weight = static_cast<__int128_t>(std::ldexp(options.alpha, bits * static_cast<int>(i + j)));
+      const auto weight = Int128::from_double(std::ldexp(options.alpha, bits * static_cast<int>(i + j)));
       for (auto entry = entries_.begin(); const double sum : part.read())
         *entry++ += weight * static_cast<std::int64_t>(sum);
     }
   }
   if (options.call.report != nullptr) *options.call.report = std::move(total);
-  for (const __int128_t entry : entries_) {
-    fits_f64_ = fits_f64_ && static_cast<__int128_t>(static_cast<double>(entry)) == entry;
-    fits_i64_ = fits_i64_ && static_cast<std::int64_t>(entry) == entry;
+  for (const Int128 entry : entries_) {
+    fits_f64_ = fits_f64_ && Int128::from_double(entry.to_double()) == entry;
+    fits_i64_ = fits_i64_ && static_cast<std::int64_t>(entry.low()) == entry;
   }
 }
 
 AnyArray IntegerProduct::result() const {
   const auto as = [&]<class T>(T) -> AnyArray {
     Array<T> array(shape_);
-    for (auto entry = entries_.begin(); T & element : array.write()) element = static_cast<T>(*entry++);
+    std::ranges::transform(entries_, array.write().begin(), [](Int128 entry) {
+      return std::is_integral_v<T> ? static_cast<T>(entry.low()) : static_cast<T>(entry.to_double());
+    });
     return array;
   };
   return fits_i64_ && !fits_f64_ ? as(std::int64_t{}) : as(double{});
@@ -125,22 +128,22 @@ Verdict IntegerProduct::verify() const {
   const Integers a(operands_[0]);
   const Integers b(operands_[1]);
   const Integers old(operands_.back());
-  const auto x = [](std::size_t column) -> __uint128_t { return random_bits(13, column) | 1; };
+  const auto x = [](std::size_t column) -> Int128 { return random_bits(13, column) | 1; };
   const auto beta = static_cast<std::int64_t>(options_.beta);
   Verdict verdict{true, "exact projections"};
   for (std::size_t matrix = 0, index = 0; matrix < sizes.batch; ++matrix) {
-    std::vector<__uint128_t> projected(sizes.k);
+    std::vector<Int128> projected(sizes.k);
     for (std::size_t depth = 0; depth < sizes.k; ++depth) {
       for (std::size_t column = 0; column < sizes.n; ++column)
         projected[depth] += b[sizes.b_index(matrix, column, depth)] * x(column);
     }
     for (std::size_t row = 0; row < sizes.m; ++row) {
-      __uint128_t difference = 0;
+      Int128 difference = 0;
       for (std::size_t depth = 0; depth < sizes.k; ++depth)
         difference += a[sizes.a_index(matrix, row, depth)] * projected[depth];
-      difference *= static_cast<std::int64_t>(options_.alpha);
+      difference = difference * static_cast<std::int64_t>(options_.alpha);
       for (std::size_t column = 0; column < sizes.n; ++column, ++index)
-        difference -= (entries_[index] - (operands_.size() == 3 ? beta * old[index] : 0)) * x(column);
+        difference += ((operands_.size() == 3 ? beta * old[index] : 0) - entries_[index]) * x(column);
       if (difference != 0)
         return {false, verdict.method, fmt::format("row {} has a wrong entry", matrix * sizes.m + row)};
     }

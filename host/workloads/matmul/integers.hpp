@@ -5,6 +5,8 @@
 
 #include <polykern/workload.hpp>
 
+#include "runtime/core/int128.hpp"
+
 namespace polykern::workloads::matmul {
 
 /// No sum on the way to alpha * A * B + beta * C is larger. The arrays are f64, and C may be left out.
@@ -28,7 +30,7 @@ class IntegerProduct {
   std::vector<AnyArray> operands_;
   MatmulOptions options_;
   Shape shape_;
-  std::vector<__int128_t> entries_;
+  std::vector<core::Int128> entries_;
   bool fits_f64_ = true;
   bool fits_i64_ = true;
 };

@@ -1,7 +1,9 @@
 // kernels_cl/matmul/blocks.h, compiled for each of Highway's instruction sets.
 #include "host/workloads/matmul/cores.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/prefetch.hpp"
 #include "runtime/os/pages.hpp"
+#include "runtime/os/per_thread.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/matmul/openmp.cpp"
@@ -83,7 +85,7 @@ struct Blocks {
     return reinterpret_cast<std::uintptr_t>(pointer);
   }
   static HWY_INLINE void prefetch_line(ulong address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+    cpu::prefetch<2>(reinterpret_cast<const void*>(address));
   }
   static HWY_INLINE const T* source(bool copies, const T* copy, const Input* operand) {
     if constexpr (kHalfInputs) {
@@ -154,8 +156,11 @@ struct Blocks {
 // Kept from call to call: fresh pages would cost a small product more than its arithmetic. A whole huge page
 // also spreads evenly over the sets of the L2 cache.
 inline std::byte* room_for_thread(std::size_t bytes) {
-  thread_local os::Pages pages;
-  thread_local std::size_t held = 0;
+  struct Room {
+    os::Pages pages;
+    std::size_t bytes = 0;
+  };
+  auto& [pages, held] = os::of_this_thread<Room>();
   if (bytes > held) {
     const std::size_t wanted = std::max<std::size_t>(bytes, 2 << 20);
     pages = os::Pages(wanted);

@@ -1,6 +1,7 @@
 // The blocks and the FFT of kernels_cl/sht, in Highway.
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/workloads/sht/openmp.cpp"

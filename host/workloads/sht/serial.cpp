@@ -1,5 +1,6 @@
 #include "host/workloads/sht/backends.hpp"
 #include "runtime/cpu/parallel.hpp"
+#include "runtime/cpu/prefetch.hpp"
 
 namespace polykern::workloads::sht {
 namespace {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "host/workloads/sht/sizes.hpp"
-#include "kernels_cl/sht/sphere.h"
 
 namespace polykern::workloads::sht {
+
+using uint = unsigned;
+using ulong = std::uint64_t;
+#include "kernels_cl/sht/sphere.h"
 
 /// What a plan computes on the host, in extended precision, for all its devices.
 struct Tables {

@@ -6,7 +6,7 @@
 #define PAIR_ALIGNMENT
 #define FOR_EACH(i, count) _Pragma("GCC unroll 16") for (uint i = 0; i < (count); ++i)
 #define FOR_RINGS(i, count) _Pragma("omp simd") for (ulong i = 0; i < (count); ++i)
-#define prefetch_line __builtin_prefetch
+#define prefetch_line cpu::prefetch<1>
 
 static constexpr unsigned RUN = kRun;
 using uint = unsigned;

@@ -11,6 +11,7 @@ namespace polykern::workloads::sort {
 namespace {
 
 using uint = std::uint32_t;
+using longlong = std::int64_t;
 using ulong = std::uint64_t;
 
 // Non-temporal stores, which avoid reading what is about to be overwritten. Borrowed memory may not be
@@ -44,8 +45,8 @@ struct Radix {
     if (!task.sorted.indices)
       return call.on_host(
           [&] { sort_in_cache(sorted.data(), keys.data(), spare.get(), nullptr, nullptr, false, count); });
-    const auto indices = overwrite<long>(*task.sorted.indices);
-    const auto spare_indices = std::make_unique_for_overwrite<long[]>(count);
+    const auto indices = overwrite<std::int64_t>(*task.sorted.indices);
+    const auto spare_indices = std::make_unique_for_overwrite<std::int64_t[]>(count);
     call.on_host([&] {
       sort_in_cache(sorted.data(), keys.data(), spare.get(), indices.data(), spare_indices.get(), true,
                     count);
@@ -55,8 +56,8 @@ struct Radix {
   static void run_pass(Call& call, std::size_t blocks, uint shift, const Columns& to, const Columns& from) {
     const auto keys = from.keys.read_bytes().as<const Bits>();
     const auto sorted = overwrite<Bits>(to.keys);
-    const auto sorted_indices = overwrite<long>(to.indices.value_or(AnyArray()));
-    const auto indices = from.indices.value_or(AnyArray()).read_bytes().as<const long>();
+    const auto sorted_indices = overwrite<std::int64_t>(to.indices.value_or(AnyArray()));
+    const auto indices = from.indices.value_or(AnyArray()).read_bytes().as<const std::int64_t>();
     std::vector<ulong> counts(blocks * kDigits);
     call.on_host([&] {
       cpu::parallel_for(blocks, {}, [&](std::size_t block) {

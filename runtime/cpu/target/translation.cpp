@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "runtime/core/embedded.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/source/lines.hpp"
 
 namespace polykern::cpu {
 
-/// The headers of this folder.
+/// The headers of this folder, and the math for Windows.
 std::span<const core::EmbeddedFile> host_target_files();
 
 namespace {
@@ -16,8 +18,10 @@ namespace {
 std::string headers(std::initializer_list<std::string> names) {
   std::string header;
   for (const std::string& name : names) {
-    header += source::line_directive(1, "<prelude>/" + name);
-    header += core::find_embedded(host_target_files(), "runtime/cpu/target/" + name).value();
+    const std::filesystem::path path =
+        ("runtime/cpu/target" / std::filesystem::path(name)).lexically_normal();
+    header += source::line_directive(1, "<prelude>/" + path.filename().string());
+    header += core::find_embedded(host_target_files(), path.generic_string()).value();
   }
   return header;
 }
@@ -75,7 +79,8 @@ const translate::Target& translation_target() {
   // Never destroyed, as no table of the translator is: a program may build while it exits.
   static const auto& host = *new translate::Target{
       .name = "the host",
-      .header = headers({"abi.h", "target.h", "elementary.h", "libm.h", "rounding.h", "items.h"}),
+      .header = headers({"../../os/windows/math/system_math.h", "abi.h", "target.h", "fiber_switch.h",
+                         "elementary.h", "libm.h", "rounding.h", "items.h"}),
       .overloads = headers({"wide_vectors.h"}),
       .macros = {{"__POLYKERN_HOST__", "1"}},
       .constant_bytes = SIZE_MAX,

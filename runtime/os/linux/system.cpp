@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "runtime/os/linux/proc.hpp"
+
 namespace polykern::os {
 namespace {
 

@@ -6,6 +6,15 @@
 
 namespace polykern::os {
 
+const char* const kCudaDriverLibrary = "libcuda.so.1";
+const bool kLoaderReadsIcdFiles = true;
+const char* const kLibrarySuffix = ".so";
+const char* const kProgramSuffix = "";
+const bool kLoadedLibraryCanBeRemoved = true;
+const bool kHasSanitizers = true;
+const char* const kLibraryPathVariable = "LD_LIBRARY_PATH";
+const char* const kTemporaryVariable = "TMPDIR";
+
 Library open_opencl_loader() { return Library{"libOpenCL.so.1", "libOpenCL.so"}; }
 
 std::vector<std::string> nvrtc_libraries() {
@@ -31,6 +40,10 @@ std::vector<std::string> nvrtc_libraries() {
   }
   return names;
 }
+
+Library open_nvrtc(const std::string& file) { return Library{file}; }
+
+std::vector<RegistryDriver> registry_drivers() { return {}; }
 
 std::filesystem::path installed_file(const std::string& name) {
   // In a build folder; from lib/x86_64-linux-gnu/; and from lib/ or lib64/.

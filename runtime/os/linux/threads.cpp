@@ -2,9 +2,13 @@
 
 #include <pthread.h>
 
+#include <cfenv>
+#include <cstring>
 #include <mutex>
 #include <system_error>
 #include <vector>
+
+#include "runtime/os/per_thread.hpp"
 
 namespace polykern::os {
 
@@ -31,12 +35,27 @@ std::string try_threads(unsigned count, std::size_t stack_bytes) {
   return refusal == 0 ? "" : std::generic_category().message(refusal);
 }
 
+void keep_until_thread_ends(AnyObject object) {
+  thread_local std::vector<AnyObject> kept;
+  kept.push_back(std::move(object));
+}
+
 DefaultFloatMode::DefaultFloatMode() {
-  fegetmode(&before_);
+  femode_t mode{};
+  fegetmode(&mode);
+  static_assert(sizeof mode <= sizeof before_);
+  std::memcpy(&before_, &mode, sizeof mode);
   fesetmode(FE_DFL_MODE);
 }
 
-DefaultFloatMode::~DefaultFloatMode() { fesetmode(&before_); }
+DefaultFloatMode::~DefaultFloatMode() {
+  femode_t mode{};
+  std::memcpy(&mode, &before_, sizeof mode);
+  fesetmode(&mode);
+}
+
+// Linux does not ask where a thread's stack is.
+StackBounds exchange_stack_bounds(StackBounds bounds) { return bounds; }
 
 void flush_subnormals() {
 #if defined(__x86_64__)

@@ -1,4 +1,4 @@
-#include "runtime/os/environment.hpp"
+#include "runtime/os/linux/environment.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/os/interrupt.hpp"
+#include "runtime/os/linux/interrupt.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -71,6 +71,8 @@ std::filesystem::path executable_path() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
+
+void prepare_console() {}
 
 bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 

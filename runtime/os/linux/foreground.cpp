@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <bitset>
 #include <cstring>
 
-#include "runtime/os/environment.hpp"
-#include "runtime/os/interrupt.hpp"
+#include "runtime/os/linux/environment.hpp"
+#include "runtime/os/linux/interrupt.hpp"
 
 namespace polykern::os {
 namespace {
@@ -27,18 +28,27 @@ siginfo_t await_end(pid_t child) {
 
 }  // namespace
 
-Foreground::Foreground() : environment_(environment_entries()), mask_(mask_without_interrupts()) {
-  for (int number = 1; number < NSIG; ++number) ignored_[number] = is_ignored(number);
-}
+struct Foreground::Inheritance {
+  Inheritance() {
+    for (int number = 1; number < NSIG; ++number) ignored[number] = is_ignored(number);
+  }
+  int execute(char* const* words, char* const* variables) const;
+
+  std::vector<std::string> environment = environment_entries();
+  sigset_t mask = mask_without_interrupts();
+  std::bitset<NSIG> ignored;
+};
+
+Foreground::Foreground() : inherited_(std::make_shared<Inheritance>()) {}
 
 // Returns errno. It allocates nothing, since it may follow a fork.
-int Foreground::execute(char* const* words, char* const* environment) const {
+int Foreground::Inheritance::execute(char* const* words, char* const* variables) const {
   for (int number = 1; number < NSIG; ++number) {
-    if (ignored_[number] != is_ignored(number)) std::signal(number, ignored_[number] ? SIG_IGN : SIG_DFL);
+    if (ignored[number] != is_ignored(number)) std::signal(number, ignored[number] ? SIG_IGN : SIG_DFL);
   }
   sigset_t own;
-  pthread_sigmask(SIG_SETMASK, &mask_, &own);
-  execvpe(words[0], words, environment);
+  pthread_sigmask(SIG_SETMASK, &mask, &own);
+  execvpe(words[0], words, variables);
   const int error = errno;
   pthread_sigmask(SIG_SETMASK, &own, nullptr);
   return error;
@@ -46,13 +56,14 @@ int Foreground::execute(char* const* words, char* const* environment) const {
 
 void Foreground::replace_process(const std::vector<std::string>& words, const Variables& variables) const {
   throw std::system_error(
-      execute(pointers_to(words).data(), pointers_to(with_variables(environment_, variables)).data()),
+      inherited_->execute(pointers_to(words).data(),
+                          pointers_to(with_variables(inherited_->environment, variables)).data()),
       std::generic_category());
 }
 
 Foreground::Ending Foreground::run(const std::vector<std::string>& words, const Variables& variables,
                                    const std::stop_token& stop) const {
-  const std::vector<std::string> entries = with_variables(environment_, variables);
+  const std::vector<std::string> entries = with_variables(inherited_->environment, variables);
   const std::vector<char*> arguments = pointers_to(words), environment = pointers_to(entries);
   if (is_ignored(SIGCHLD)) std::signal(SIGCHLD, SIG_DFL);  // or the status would be discarded
   std::array<int, 2> errors{};                             // a successful exec closes it
@@ -60,7 +71,7 @@ Foreground::Ending Foreground::run(const std::vector<std::string>& words, const 
   const pid_t child = fork();
   int error = child < 0 ? errno : 0;
   if (child == 0) {
-    error = execute(arguments.data(), environment.data());
+    error = inherited_->execute(arguments.data(), environment.data());
     _exit(write(errors[1], &error, sizeof error) == sizeof error ? 0 : 127);
   }
   close(errors[1]);

@@ -1,0 +1,1 @@
+#include "runtime/os/windows/math/system_math.h"
