@@ -1,9 +1,11 @@
 find_package(doctest REQUIRED)
 
-add_executable(polykern-tests support/command.cpp support/devices.cpp support/main.cpp
-  support/required_variants.cpp support/value.cpp)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)
+polykern_keep_this_system(support)
+add_executable(polykern-tests ${support})
 add_dependencies(polykern-tests polykern-command)
 polykern_configure(polykern-tests)
+polykern_program(polykern-tests)
 target_link_libraries(polykern-tests PRIVATE polykern_internal doctest::doctest)
 target_compile_definitions(polykern-tests PRIVATE POLYKERN_BINARY_DIR="${PROJECT_BINARY_DIR}"
   POLYKERN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
@@ -57,7 +59,6 @@ polykern_tests(
   host/fractals/solid_test.cpp
   host/fractals/zoom_test.cpp
   host/services/measure_test.cpp
-  host/services/openacc_test.cpp
   host/services/services_test.cpp
   host/services/sweep_test.cpp
   host/routine/jobs_test.cpp
@@ -68,39 +69,48 @@ polykern_tests(
   host/workloads/matmul_hopper_test.cpp
   host/workloads/matmul_plan_test.cpp
   runtime/core/images_test.cpp
+  runtime/core/int128_test.cpp
   runtime/cpu/kernels_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
   tools/build_test.cpp
+  tools/fractal_test.cpp
+  tools/host_test.cpp
+  tools/life_sort_knn_test.cpp
+  tools/numbers_and_files_test.cpp
+  tools/pictures_test.cpp
+  tools/reports_test.cpp
+  tools/run_test.cpp
+  tools/tune_test.cpp
+  tools/usage_test.cpp
+  tools/workloads_test.cpp)
+add_subdirectory(bindings/c)
+add_subdirectory(fuzz)
+add_subdirectory(host/io)
+add_subdirectory(runtime/source)
+add_subdirectory(runtime/translate)
+if(WIN32)
+  add_subdirectory(ports/windows)
+  return()
+endif()
+
+# These need the driver, the recorder, MPI, signals, or fake drivers in .icd files.
+polykern_tests(
+  host/services/openacc_test.cpp
   tools/capture_test.cpp
   tools/cluster_test.cpp
   tools/devices_test.cpp
   tools/driver_test.cpp
   tools/faults_test.cpp
   tools/first_use_test.cpp
-  tools/fractal_test.cpp
-  tools/host_test.cpp
   tools/kill_test.cpp
-  tools/life_sort_knn_test.cpp
-  tools/numbers_and_files_test.cpp
-  tools/pictures_test.cpp
   tools/profile_test.cpp
-  tools/reports_test.cpp
-  tools/run_test.cpp
-  tools/tune_test.cpp
-  tools/usage_test.cpp
-  tools/vendors_test.cpp
-  tools/workloads_test.cpp)
+  tools/vendors_test.cpp)
 find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
-add_subdirectory(bindings/c)
 add_subdirectory(bindings/opencl)
 add_subdirectory(fakes)
-add_subdirectory(fuzz)
-add_subdirectory(host/io)
 add_subdirectory(kernels)
-add_subdirectory(runtime/source)
-add_subdirectory(runtime/translate)
 
 # libomp has no frame pointers, so only the slow unwinder finds the function that leaks_in_drivers.txt names.
 set_tests_properties(runtime/cpu/parallel PROPERTIES

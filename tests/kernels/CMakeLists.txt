@@ -9,7 +9,8 @@ polykern_tests(amd_test.cpp newer_pocl_test.cpp)
 # Too slow for CTest: tools/scripts/ports/gpus builds and runs it.
 add_executable(polykern-gpu-matrix EXCLUDE_FROM_ALL disguise.cpp dry_device.cpp
   matrix/amd_test.cpp matrix/answers_test.cpp matrix/intel_test.cpp
-  ../support/command.cpp ../support/devices.cpp ../support/main.cpp ../support/required_variants.cpp ../support/value.cpp)
+  ../support/command.cpp ../support/devices.cpp ../support/main.cpp ../support/required_variants.cpp ../support/value.cpp
+  ../support/linux/system.cpp)
 polykern_configure(polykern-gpu-matrix)
 target_link_libraries(polykern-gpu-matrix PRIVATE polykern_internal doctest::doctest)
 target_compile_definitions(polykern-gpu-matrix PRIVATE $<TARGET_PROPERTY:polykern-tests,COMPILE_DEFINITIONS>)

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "tests/support/files.hpp"
+#include "tests/support/system.hpp"
 #include "tests/support/value.hpp"
 
 namespace polykern::test {
 
-constexpr const char* kPolykern = POLYKERN_BINARY_DIR "/polykern";
+constexpr const char* kPolykern =
+    kOnWindows ? POLYKERN_BINARY_DIR "/polykern.exe" : POLYKERN_BINARY_DIR "/polykern";
 
 struct Outcome {
   int status;  ///< 128 plus the signal, if one killed it.

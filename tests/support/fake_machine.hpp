@@ -26,7 +26,9 @@ struct FakeMachine {
                   {"POLYKERN_SYSTEM_ROOT", folder.path()},
                   {"LD_LIBRARY_PATH", folder.path().string() + ':' + os::environment("LD_LIBRARY_PATH")}} {
     folder.write(os::kNvidiaOpenClLibrary, "");  // hides the real one, which the doctor would find
+    if (kOnWindows && drivers.empty()) variables["POLYKERN_OPENCL_LIBRARY"] = "no-loader.dll";
     std::filesystem::create_directory(folder / "vendors");
+    if (kOnWindows) variables.erase("OCL_ICD_VENDORS");  // Wine would pass it on to Linux's loader
     for (std::size_t index = 0; index < drivers.size(); ++index)
       folder.write("vendors/" + std::to_string(index) + ".icd", drivers[index] + '\n');
   }

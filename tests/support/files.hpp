@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,13 +17,22 @@ inline std::string contents_of(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+/// A path that can be a word of a command on Windows too, where std::filesystem::path converts to wide text.
+struct Path : std::filesystem::path {
+  Path() = default;
+  Path(std::filesystem::path plain) : path(std::move(plain)) {}
+  operator std::string() const { return string(); }
+};
+
 /// A fresh folder, removed with all it holds.
 class TemporaryFolder {
  public:
   TemporaryFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "polykern-test-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("the test cannot make " + pattern);
-    path_ = pattern;
+    std::random_device random;
+    do {
+      path_ = std::filesystem::temp_directory_path() / ("polykern-test-" + std::to_string(random()));
+    } while (!std::filesystem::create_directory(path_));
+    std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
@@ -31,19 +41,19 @@ class TemporaryFolder {
     std::filesystem::remove_all(path_, ignored);
   }
 
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+  const Path& path() const { return path_; }
+  Path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
   /// Writes a file, making folders as needed, and returns its path.
-  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const {
-    std::filesystem::path file = path_ / name;
+  Path write(const std::filesystem::path& name, std::string_view bytes) const {
+    Path file = path_ / name;
     std::filesystem::create_directories(file.parent_path());
     std::ofstream(file, std::ios::binary) << bytes;
     return file;
   }
 
  private:
-  std::filesystem::path path_;
+  Path path_;
 };
 
 }  // namespace polykern::test

@@ -41,7 +41,8 @@ void report_skips() {
   std::string lines;
   for (const auto& [reason, name] : skips) lines += reason + '\t' + name + '\n';
   std::cout << skips.size() << " skipped in whole or in part\n" << lines;
-  if (const char* file = std::getenv("POLYKERN_TEST_SKIPS")) std::ofstream(file, std::ios::app) << lines;
+  if (const char* file = std::getenv("POLYKERN_TEST_SKIPS"))
+    std::ofstream(file, std::ios::app | std::ios::binary) << lines;
 }
 
 }  // namespace
@@ -52,10 +53,17 @@ void polykern::test::skip(const std::string& reason) {
 
 int main(int argc, char** argv) {
   // The user's own cache, tuning and choice of device stay out of it.
-  setenv("POLYKERN_CACHE_DIR", POLYKERN_BINARY_DIR "/test-cache", 0);
-  setenv("XDG_CONFIG_HOME", POLYKERN_BINARY_DIR "/test-config", 1);
-  unsetenv("POLYKERN_DEVICE");
-  setenv("POLYKERN_PROBE_SECONDS", "600", 0);  // a busy machine must not pass for a hung driver
+  const auto set = [](const char* name, const char* value, bool overrides) {
+#ifdef _WIN32
+    if (overrides || std::getenv(name) == nullptr) _putenv_s(name, value);
+#else
+    setenv(name, value, overrides ? 1 : 0);
+#endif
+  };
+  set("POLYKERN_CACHE_DIR", POLYKERN_BINARY_DIR "/test-cache", false);
+  set("XDG_CONFIG_HOME", POLYKERN_BINARY_DIR "/test-config", true);
+  set("POLYKERN_DEVICE", "", true);
+  set("POLYKERN_PROBE_SECONDS", "600", false);  // a busy machine must not pass for a hung driver
   doctest::Context context;
   context.setOption("reporters", "counting");
   context.applyCommandLine(argc, argv);

@@ -21,7 +21,8 @@ struct Picture {
 inline Picture read_png(const std::filesystem::path& path) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
-  if (png_image_begin_read_from_file(&image, path.c_str()) == 0) throw std::runtime_error(image.message);
+  if (png_image_begin_read_from_file(&image, path.string().c_str()) == 0)
+    throw std::runtime_error(image.message);
   image.format = PNG_FORMAT_RGB;
   Picture picture{image.width, image.height,
                   std::vector<std::uint8_t>(std::size_t{3} * image.width * image.height)};
@@ -42,7 +43,7 @@ struct PngFile {
   bool interlaced = false;
 
   void save(const std::filesystem::path& path) const {
-    std::FILE* file = std::fopen(path.c_str(), "wb");
+    std::FILE* file = std::fopen(path.string().c_str(), "wb");
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);

@@ -29,6 +29,7 @@ TEST_CASE("every form of argument reaches the kernel") {
     CHECK(json["variant_parameters"].record().empty());
     CHECK(desk.saved<float>() == std::vector<float>{-8, -16, -24, -32});
     check_mentions(contents_of(desk.folder / "t.json"), {"traceEvents", "\"scale\""});
+    if (device.info().runs_kernels() && skip_on_windows("way to hear PoCL under Wine")) continue;
     CHECK(desk("run k.cl --kernel speak --global 1 --arg 7 --json", on).json()["printed"].text() ==
           "got 7\n");
   }
@@ -134,6 +135,7 @@ TEST_CASE("records are checked against the struct, and saved as records") {
 }
 
 TEST_CASE("an argument may come through a pipe, to every device") {
+  if (skip_on_windows("POSIX shell")) return;
   const Desk desk;
   save(desk.folder / "x.npy", Array<float>::copy_of(std::vector<float>{1, 2, 3, 4}));
   desk.folder.write("twice.txt", "2\n4\n6\n8\n");

@@ -136,7 +136,7 @@ TEST_CASE("--emit saves the compiler's source even if it does not build, and rep
   build.folder.write("wrong.h", header);
   build.folder.write("wrong.cl",
                      "#include \"wrong.h\"\n__kernel void k(__global int* x) { *x = wrong(); }\n");
-  std::filesystem::create_symlink("types.cl", build.folder / "link.cl");
+  make_link(build.folder / "types.cl", build.folder / "link.cl");
   for (const std::string& target : build_targets()) {
     INFO(target);
     CHECK(build(target + "types.cl tile.cl --emit out.txt").status == 0);
@@ -167,6 +167,7 @@ TEST_CASE("build refuses bad usage, and outlasts a compiler that hangs") {
   check_fails(build("types.cl --emit -"), 2, {"--emit needs a file's name"});
   CHECK(!std::filesystem::exists(build.folder / "-"));
 
+  if (skip_on_windows("fake drivers")) return;
   const FakeMachine hanging("hang-in-build");
   hanging.folder.write("k.cl", "__kernel void k() {}");
   check_fails(hanging.run(core::words("build k.cl -d opencl --timeout 1")), 3,
@@ -175,7 +176,7 @@ TEST_CASE("build refuses bad usage, and outlasts a compiler that hangs") {
 
 TEST_CASE("--for takes any of NVIDIA's architectures, and nothing else") {
   Workshop build;
-  if (!std::filesystem::exists(kFakeCuda))
+  if (!kOnWindows && !std::filesystem::exists(kFakeCuda))
     return check_fails(build("types.cl --for sm_90"), 3, {"built without CUDA"});
   if (!has_nvrtc()) return;
   for (const char* name : {"", "banana", "90", "sm_", "sm_9", "sm_90b", "sm_1000", "sm_-90", "sm_80,sm_90"})
@@ -237,6 +238,7 @@ TEST_CASE("build reads a CUDA file as NVRTC does, and counts its spills") {
 }
 
 TEST_CASE("on a CUDA device, the driver must also take what was built") {
+  if (skip_on_windows("fake drivers")) return;
   if (!has_nvrtc()) return;
   Workshop build;
   build.variables["POLYKERN_CUDA_LIBRARY"] = kFakeCuda;

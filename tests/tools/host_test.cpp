@@ -1,6 +1,7 @@
 // The commands, with users' kernels on `openmp` and `serial`.
 #include <fmt/core.h>
 
+#include "runtime/core/user_source.hpp"
 #include "runtime/os/process.hpp"
 #include "tests/support/fake_machine.hpp"
 #include "tests/support/memory.hpp"
@@ -80,15 +81,22 @@ TEST_CASE("without a compiler, the message says what to install, and workloads s
   machine.variables["CXX"] = "no-such-compiler -O2";
   check_mentions(machine("doctor").output, {"CXX names no-such-compiler", "install g++"});
   check_fails(machine("run" + kScale + "--arg 2"), 3, {"CXX names no-such-compiler", "install g++"});
-  machine.variables["CXX"] = "false";
-  check_fails(machine("build k.cl --for host"), 3, {"status 1", "install g++"});
+  machine.variables["CXX"] = kPolykern;  // which refuses a compiler's options
+  check_fails(machine("build k.cl --for host"), 3, {"status 2", "install g++"});
   machine.variables["CXX"] = "";
-  machine.variables["PATH"] = machine.folder.path();
+  // On Windows the rest of it is needed to find DLLs.
+  const std::filesystem::path compilers = os::find_program("g++").parent_path();
+  std::vector<std::filesystem::path> others =
+      kOnWindows ? os::program_folders() : std::vector<std::filesystem::path>();
+  std::erase(others, compilers);
+  others.push_back(machine.folder.path());
+  machine.variables["PATH"] = core::joined_paths(others, std::string(1, os::kPathSeparator));
   check_fails(machine("run" + kScale + "--arg 2"), 3, {"no c++ on the PATH", "install g++"});
   check_fails(machine("reduce sum x.txt"), 0, {"openmp"});
 }
 
 TEST_CASE("paths and macros reach no shell, and the cache knows the compiler") {
+  if (skip_on_windows("POSIX shell")) return;
   MachineWithoutDrivers machine;
   const std::string odd = "a b;$(touch hit)`touch hit`'\"é";
   machine.folder.write(odd + "/k.cl", "kernel void k(global int* y) { y[0] = sizeof(TEXT); }");
@@ -122,6 +130,7 @@ TEST_CASE("a kernel that crashes or hangs on the host gives a message and status
 }
 
 TEST_CASE("--check on serial names the line and work-item of a bad access or barrier") {
+  if (skip_on_windows("sanitizers")) return;
   if (kSanitized) return skip("the tests have a sanitizer of their own");
   const Desk desk;
   const auto check = [&](const std::string& statement) {
@@ -167,9 +176,10 @@ TEST_CASE("--check on serial names the line and work-item of a bad access or bar
 }
 
 TEST_CASE("--check on serial finds a fault in a header or an image, and none in a right kernel") {
+  if (skip_on_windows("sanitizers")) return;
   if (kSanitized) return skip("the tests have a sanitizer of their own");
   MachineWithoutDrivers machine;
-  const std::filesystem::path scratch = machine.folder / "scratch";
+  const Path scratch = machine.folder / "scratch";
   std::filesystem::create_directory(scratch);
   machine.variables["TMPDIR"] = scratch;
   machine.folder.write("inc/peek.h", "int peek(global int* p, int at) { return p[at]; }");
@@ -191,17 +201,20 @@ TEST_CASE("--check on serial finds a fault in a header or an image, and none in 
 }
 
 TEST_CASE("a compiler that outlasts the timeout is killed, with what it has started") {
+  if (skip_on_windows("POSIX shell")) return;
   MachineWithoutDrivers machine;
   // Its children hold a lock for as long as they live.
-  const std::filesystem::path compiler = machine.folder.write("slow", "#!/bin/sh\nflock held sleep 1000\n");
+  const Path compiler = machine.folder.write("slow", "#!/bin/sh\nflock held sleep 1000\n");
   std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
   machine.variables["CXX"] = compiler;
   check_fails(machine("run" + kScale + "--arg 2 --timeout 3"), 3, {"still building"});
-  CHECK(run_program({os::find_program("flock"), "--wait", "60", "held", "true"}, machine.folder.path())
-            .status == 0);
+  CHECK(
+      run_program({os::find_program("flock").string(), "--wait", "60", "held", "true"}, machine.folder.path())
+          .status == 0);
 }
 
 TEST_CASE("with --debug, gdb stops on a line of the kernel and shows its variables") {
+  if (skip_on_windows("gdb under Wine")) return;
   const Desk desk;
   desk.folder.write("steps.cl", R"(constant int kBias = 100, kSteps[] = {4, 5};
     int twice(int given) {
@@ -215,7 +228,7 @@ TEST_CASE("with --debug, gdb stops on a line of the kernel and shows its variabl
   check_fails(desk(job), 0, {"gdb --args"});
   check_fails(desk(job + " -d opencl"), 2, {"--debug", "serial"});
 
-  Words words{os::find_program("gdb"), "-nx", "-batch"};
+  Words words{os::find_program("gdb").string(), "-nx", "-batch"};
   for (const char* command : {"set breakpoint pending on", "break steps.cl:8 if work_item.x == 3", "run",
                               "info locals", "print kSteps", "break twice", "continue", "continue"})
     words.insert(words.end(), {"-ex", command});

@@ -15,6 +15,7 @@ namespace polykern::test {
 namespace {
 
 TEST_CASE("when one output of a command cannot be written, the others stay as they were") {
+  if (skip_on_windows("links or devices in the file system")) return;
   const TemporaryFolder folder;
   folder.write("x.csv", "2\n1\n");
   folder.write("k.cl", "__kernel void two(__global int* a, __global int* b) { a[0] = b[0] = 1; }");
@@ -33,6 +34,7 @@ TEST_CASE("when one output of a command cannot be written, the others stay as th
 }
 
 TEST_CASE("every command that takes arrays reads them from pipes and archives") {
+  if (skip_on_windows("POSIX shell")) return;
   const TemporaryFolder folder;
   const auto cells = Array<float>::copy_of(std::vector<float>{1, 0, 0, 1, 1, 1, 0, 0}, {2, 4});
   save(folder / "a.npy", cells);

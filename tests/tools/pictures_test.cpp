@@ -199,7 +199,7 @@ TEST_CASE("--diff-image replaces no file that the job uses") {
       "kernel void k(global const uchar* a, global uchar* x, global uchar* y) { x[5] -= 1; }";
   studio.folder.write("spot.cl", source);
   std::filesystem::copy_file(studio.folder / "grey.png", studio.folder / "right.png");
-  std::filesystem::create_symlink("spot.cl", studio.folder / "link.png");
+  make_link(studio.folder / "spot.cl", studio.folder / "link.png");
   for (const std::string command : {"compare", "run"}) {
     const std::string line = command +
                              " spot.cl --global 1 --arg in:photo.png:u8:1x2x3 --arg inout:grey.png:x.png "

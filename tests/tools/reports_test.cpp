@@ -249,7 +249,7 @@ TEST_CASE("a browser shows every part of the page, with names as text") {
   save(folder, "b.json", made_up("two", 2));
   REQUIRE(run_polykern({"report", "a.json", "b.json", "-o", "page.html"}, folder.path()).status == 0);
   CHECK(contents_of(folder / "page.html").find("://") == std::string::npos);
-  const std::filesystem::path chromium = os::find_program("chromium");
+  const Path chromium = os::find_program("chromium");
   if (chromium.empty()) return skip("chromium is not installed");
   std::vector<std::string> words{chromium,
                                  "--headless",

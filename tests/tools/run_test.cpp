@@ -102,8 +102,8 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   for (const char* flags : {" --oclgrind", " --oclgrind --check"})
     check_fails(desk(copies_one_too_many + flags), 1, {"Invalid read", "Invalid write"});
   // With the whole command under Oclgrind, its device is the only one that runs kernels.
-  const Outcome wrapped = run_program({os::find_program("oclgrind"), kPolykern, "run", "k.cl", "--kernel",
-                                       "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
+  const Outcome wrapped = run_program({os::find_program("oclgrind").string(), kPolykern, "run", "k.cl",
+                                       "--kernel", "race", "--global", "1", "--arg", "out:y.npy:i32:1"},
                                       desk.folder.path());
   CHECK(wrapped.status == 0);
   check_mentions(wrapped.output + wrapped.errors, {"Oclgrind Simulator"});
@@ -125,9 +125,10 @@ TEST_CASE("a kernel with a multisample image is refused by name, and the file's 
 TEST_CASE("a kernel that crashes or hangs its driver ends only the worker") {
   const FakeMachine machine("", {kPocl});
   machine.folder.write("k.cl", kKernels);
+  const char* const crashed = kOnWindows ? "ended its process" : "crashed";  // PoCL's threads are not Wine's
   check_fails(machine.run(core::words(
                   "run k.cl --kernel poke --global 1 --arg out:y.npy:i32:1 --arg 1000000000000000")),
-              3, {"crashed", "--check"});
+              3, {crashed, "--check"});
   check_fails(
       machine.run(core::words("run k.cl --kernel forever --global 1 --arg out:y.npy:i32:2 --timeout 1")), 3,
       {"hung"});
@@ -135,10 +136,11 @@ TEST_CASE("a kernel that crashes or hangs its driver ends only the worker") {
                        "kernel void k(global int* y) { volatile int a[1 << 24]; for (int i = 0; i < 1 << 24; "
                        "++i) a[i] = i; y[0] = a[y[0]]; }");
   check_fails(machine.run(core::words("run deep.cl --global 1 --arg out:y.npy:i32:1")), 3,
-              {"crashed", "64 MiB", "stack"});
+              {crashed, "64 MiB", "stack"});
 }
 
 TEST_CASE("compare shows where answers differ, and the others report when one device fails") {
+  if (skip_on_windows("fake drivers")) return;
   FakeMachine machine("");
   machine.variables["POCL_DEVICES"] = "basic basic";
   machine.folder.write("k.cl", kKernels);
@@ -172,6 +174,7 @@ TEST_CASE("compare shows where answers differ, and the others report when one de
 }
 
 TEST_CASE("compare's devices take turns at sampling") {
+  if (skip_on_windows("second device under Wine")) return;
   FakeMachine machine("", {kPocl});
   machine.variables["POCL_DEVICES"] = "basic basic";
   machine.folder.write("k.cl", kKernels);
@@ -186,6 +189,7 @@ TEST_CASE("compare's devices take turns at sampling") {
 }
 
 TEST_CASE("a device that cannot run beside another is compared alone") {
+  if (skip_on_windows("fake drivers")) return;
   FakeMachine machine("one-process-at-a-time");
   machine.variables["POCL_DEVICES"] = "basic basic";
   machine.folder.write("k.cl", kKernels);
@@ -209,11 +213,12 @@ TEST_CASE("the corpus gives the same answers on every device, and as its CUDA tw
   for (const fs::path& file : os::entries_of(POLYKERN_SOURCE_DIR "/tests/corpus")) {
     if (file.extension() != ".cl") continue;
     ++kernels;
-    Words words{"compare", file, "--check", "--seconds", "0.001", "--json", "-d", all_program_devices()};
+    Words words{"compare", file.string(), "--check", "--seconds",
+                "0.001",   "--json",      "-d",      all_program_devices()};
     std::ranges::copy(flags_in(file), std::back_inserter(words));
     const fs::path twin = (file.parent_path() / "../twins" / file.stem()).concat(".cu");
     if (fs::exists(twin)) {
-      words.insert(words.end(), {"--cuda", twin});
+      words.insert(words.end(), {"--cuda", twin.string()});
       std::ranges::copy(flags_in(twin), std::back_inserter(words));
     }
     const Outcome outcome = run_polykern(words);
@@ -232,12 +237,13 @@ TEST_CASE("the corpus gives the same answers on every device, and as its CUDA tw
 }
 
 TEST_CASE("the sanitizers find no fault in the corpus") {
+  if (skip_on_windows("sanitizers")) return;
   if (kSanitized) return skip("the tests have a sanitizer of their own");
   const Desk desk;
   for (const fs::path& file : os::entries_of(POLYKERN_SOURCE_DIR "/tests/corpus")) {
     if (file.extension() != ".cl") continue;
     Words words = flags_in(file);
-    words.push_back(file);
+    words.push_back(file.string());
     check_fails(desk("run --check -d serial", words), 0, {});
   }
 }

@@ -58,6 +58,7 @@ std::map<double, bool> timed_groups(const JsonValue& result) {
 }  // namespace
 
 TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs use the winner") {
+  if (skip_on_windows("fake drivers")) return;
   const GroupTuner machine("clock-by-group");
   const auto group = [&] {
     const JsonValue json = machine.json(core::words("bench add --size 64 -d opencl:0 --seconds 0.001"));
@@ -72,6 +73,7 @@ TEST_CASE("tune replaces poor tuning, keeps the rest of the file, and later runs
 }
 
 TEST_CASE("a candidate that crashes its driver costs only its turn") {
+  if (skip_on_windows("fake drivers")) return;
   GroupTuner machine("crash-on-source");
   machine.variables["POLYKERN_FAULT_TEXT"] = "#define GROUP 128";
   CHECK(timed_groups(machine.tune("300")) ==
@@ -79,6 +81,7 @@ TEST_CASE("a candidate that crashes its driver costs only its turn") {
 }
 
 TEST_CASE("a candidate that hangs its driver costs only its turn") {
+  if (skip_on_windows("fake drivers")) return;
   GroupTuner machine("hang-on-source");
   machine.variables["POLYKERN_FAULT_TEXT"] =
       "#define GROUP 512";  // the first step from 256, whatever the times

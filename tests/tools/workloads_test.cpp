@@ -1,3 +1,4 @@
+#include <future>
 #include <polykern/polykern.hpp>
 
 #include "host/workloads/random.hpp"
@@ -60,6 +61,7 @@ TEST_CASE("bad input gets one message and the right status, and leaves the outpu
 }
 
 TEST_CASE("with no OpenCL driver, auto runs on openmp and says so") {
+  if (skip_on_windows("way to hide PoCL under Wine")) return;
   const TemporaryFolder folder;
   folder.write("x.txt", "1 2 3");
   const Environment nothing{{"OCL_ICD_VENDORS", (folder / "none/").string()},
@@ -77,10 +79,13 @@ TEST_CASE("sixteen processes share a cold cache") {
   const TemporaryFolder folder;
   folder.write("x.txt", "1 2 3");
   const Environment cache{{"POLYKERN_CACHE_DIR", folder / "cache"}};
-  const Outcome crowd = run_program(
-      {"sh", "-c", "for i in $(seq 16); do \"$0\" reduce sum x.txt -q -d opencl & done; wait", kPolykern},
-      folder.path(), cache);
-  CHECK(std::ranges::count(crowd.output, '6') == 16);
+  std::vector<std::future<Outcome>> crowd(16);
+  for (std::future<Outcome>& process : crowd) {
+    process = std::async(std::launch::async, [&] {
+      return run_polykern(core::words("reduce sum x.txt -q -d opencl"), folder.path(), cache);
+    });
+  }
+  for (std::future<Outcome>& process : crowd) CHECK(process.get().output == "6\n");
   const Outcome again = run_polykern({"reduce", "sum", "x.txt", "-d", "opencl", "-v"}, folder.path(), cache);
   CHECK(again.status == 0);
   CHECK(again.errors.find("compiling") == std::string::npos);

@@ -8,6 +8,7 @@
 #include "runtime/core/visit.hpp"
 #include "tests/host/arrays/support.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/system.hpp"
 
 namespace polykern::test {
 namespace {
@@ -309,6 +310,41 @@ TEST_CASE("every operation of reals agrees with its definition") {
 }
 TEST_CASE("every operation of c64 agrees with its definition") { check_every_operation(std::array{c64}); }
 TEST_CASE("every operation of c128 agrees with its definition") { check_every_operation(std::array{c128}); }
+
+TEST_CASE("the host's inverse functions and tangents of complex numbers are the C library's") {
+  if (skip_on_windows("accurate complex functions to compare with")) return;
+  using Complex = std::complex<double>;
+  using Function = Complex (*)(const Complex&);
+  const std::tuple<const char*, Function> functions[] = {
+      {"asin", [](const Complex& z) { return std::asin(z); }},
+      {"acos", [](const Complex& z) { return std::acos(z); }},
+      {"atan", [](const Complex& z) { return std::atan(z); }},
+      {"asinh", [](const Complex& z) { return std::asinh(z); }},
+      {"acosh", [](const Complex& z) { return std::acosh(z); }},
+      {"atanh", [](const Complex& z) { return std::atanh(z); }},
+      {"tan", [](const Complex& z) { return std::tan(z); }},
+      {"tanh", [](const Complex& z) { return std::tanh(z); }}};
+  std::vector<Complex> points;
+  const Numbers sizes{0, 1e-300, 1e-20, 1e-8, 0.3, 1 - 1e-9, 1, 1 + 1e-9, 2.5, 30, 1e9, 1e17, 1e300};
+  for (const double x : sizes) {
+    for (const double y : sizes) points.insert(points.end(), {{x, y}, {-x, y}, {x, -y}, {-x, -y}});
+  }
+  const Device serial = guarded_runtime().device("serial");
+  for (const auto& [name, reference] : functions) {
+    const auto got =
+        evaluate(serial, elementwise(name, {Array<Complex>::copy_of(points)})).as<Complex>().read();
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const Complex wanted = reference(points[i]);
+      const auto is_near = [&](double ours, double theirs) {
+        return std::signbit(ours) == std::signbit(theirs) &&
+               (ours == theirs || std::abs(ours - theirs) <= 0x1p-49 * std::abs(wanted));
+      };
+      CHECK_MESSAGE((is_near(got[i].real(), wanted.real()) && is_near(got[i].imag(), wanted.imag())),
+                    fmt::format("{}({}, {}) is ({}, {})", name, points[i].real(), points[i].imag(),
+                                got[i].real(), got[i].imag()));
+    }
+  }
+}
 
 TEST_CASE("complex products and quotients are not fused") {
   for (const DType type : {c64, c128}) {

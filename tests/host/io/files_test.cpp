@@ -5,6 +5,7 @@
 #include "host/io/formats.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/system.hpp"
 
 namespace polykern::test {
 namespace {
@@ -16,6 +17,7 @@ std::ptrdiff_t files_in(const TemporaryFolder& folder) {
 }
 
 TEST_CASE("a file changes only on commit, and keeps its permissions and links") {
+  if (skip_on_windows("links or devices in the file system")) return;
   const TemporaryFolder folder;
   const fs::path real = folder.write("real", "old");
   const auto mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read;
@@ -39,7 +41,9 @@ TEST_CASE("a file that cannot be written says why") {
   check_refuses<InputError>([&] { os::write_file(folder.path(), ""); }, {"is a folder"});
   check_refuses<InputError>([&] { const os::AtomicFile file(folder / "huge", 1ULL << 62); },
                             {"disk has only"});
-  check_refuses<InputError>([&] { os::write_file("/dev/full", "x"); }, {"No space left"});
+  if (!skip_on_windows("links or devices in the file system")) {
+    check_refuses<InputError>([&] { os::write_file("/dev/full", "x"); }, {"No space left"});
+  }
   CHECK(contents_of(locked) == "old");
   CHECK(files_in(folder) == 1);
 }
@@ -49,7 +53,9 @@ TEST_CASE("reading a whole file keeps to its limit") {
   CHECK(os::read_file(folder.write("five", "12345"), 5) == "12345");
   CHECK(os::read_file(folder.write("empty", "")).empty());
   check_refuses<InputError>([&] { os::read_file(folder / "five", 4); }, {"longer than 4"});
-  check_refuses<InputError>([&] { os::read_file("/dev/zero", 100000); }, {"longer than"});
+  if (!skip_on_windows("links or devices in the file system")) {
+    check_refuses<InputError>([&] { os::read_file("/dev/zero", 100000); }, {"longer than"});
+  }
   check_refuses<InputError>([&] { os::read_file(folder / "absent"); }, {"absent", "No such file"});
   check_refuses<InputError>([&] { os::read_file(folder.path()); }, {"is a folder"});
 }

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include <numeric>
 #include <polykern/io.hpp>
 #include <thread>
@@ -9,6 +7,7 @@
 #include "host/io/npy.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/system.hpp"
 #include "tests/support/zip.hpp"
 
 namespace polykern::test {
@@ -35,7 +34,7 @@ std::string column_major_bytes() {
 
 AnyArray load_through_pipe(const std::string& bytes, const char* name = "pipe") {
   const TemporaryFolder folder;
-  REQUIRE(mkfifo((folder / name).c_str(), 0600) == 0);
+  REQUIRE(make_pipe(folder / name));
   CHECK(io::is_typed_array_file(folder / name));
   const std::jthread writer([&] { folder.write(name, bytes); });
   return load(folder / name);
@@ -83,6 +82,7 @@ TEST_CASE("a damaged .npz is refused, or gives the right array") {
 }
 
 TEST_CASE("a pipe may hold a .npy or a .npz") {
+  if (skip_on_windows("links or devices in the file system")) return;
   const std::string large = npy_bytes(counting({1100, 1000}));
   CHECK(npy_bytes(load_through_pipe(large)) == large);
   CHECK(npy_bytes(load_through_pipe(zip_of({{"a.npy", large}}, {}), "a.npz")) == large);

@@ -2,10 +2,10 @@
 #include <polykern/error.hpp>
 #include <random>
 
-#include <sys/stat.h>
 #include "host/io/formats.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/system.hpp"
 #include "tests/support/zip.hpp"
 
 namespace polykern::test {
@@ -42,8 +42,9 @@ void check_is_the_table(const Loaded& loaded) {
 }
 
 TEST_CASE("a pipe is refused, since opening it a second time would wait for ever") {
+  if (skip_on_windows("links or devices in the file system")) return;
   const TemporaryFolder folder;
-  REQUIRE(mkfifo((folder / "a.csv").c_str(), 0600) == 0);
+  REQUIRE(make_pipe(folder / "a.csv"));
   check_refuses<InputError>([&] { load(folder / "a.csv"); }, {"a.csv", "pipe"});
 }
 

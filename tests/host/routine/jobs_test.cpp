@@ -118,6 +118,7 @@ TEST_CASE("a job that is refused memory goes on in smaller pieces, unless its in
 }
 
 TEST_CASE("work streams through a driver that has less memory than it says") {
+  if (skip_on_windows("fake drivers")) return;
   FakeMachine machine("scarce-memory=1500000");
   save(machine.folder / "x.npy", filled(1, {4 * kElements}));
   save(machine.folder / "tall.npy", filled(1, {16384, 64}));

@@ -64,6 +64,7 @@ TEST_CASE("a shared kernel that writes outside its parts is refused, and changes
 }
 
 TEST_CASE("run shares a kernel between devices with --divide") {
+  if (skip_on_windows("second device under Wine")) return;
   const TemporaryFolder folder;
   folder.write("mark.cl", kSource);
   std::vector<std::string> words{"run",     "mark.cl", "--global", "4,50",

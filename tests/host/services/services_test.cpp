@@ -1,10 +1,10 @@
 // The services as a program uses them, through the public headers.
 #include <doctest/doctest.h>
-#include <unistd.h>
 
 #include <polykern/polykern.hpp>
 #include <polykern/process.hpp>
 
+#include "runtime/os/process.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -95,8 +95,8 @@ TEST_CASE("a candidate that ends the process is skipped by every later search") 
     tune({Runtime({.cache_folder = path / "cache", .tuning_file = ""}).device("serial")}, {workload},
          {.seconds = 900});
   }
-  const Outcome crashed = run_program({executable_path(), "-tc=a candidate that ends the process*"}, ".",
-                                      {{"POLYKERN_TEST_CRASH_IN", home.folder.path()}});
+  const Outcome crashed = run_program({executable_path().string(), "-tc=a candidate that ends the process*"},
+                                      ".", {{"POLYKERN_TEST_CRASH_IN", home.folder.path()}});
   REQUIRE(crashed.status == 33);
   for (int search = 0; search < 2; ++search) {
     const Tuning tuning = tune({home.device()}, {workload}, {.seconds = 900}).at(0);
@@ -200,9 +200,9 @@ TEST_CASE("results go from bench through a file to report and diff") {
 TEST_CASE("a kernel file runs, is compared and is tuned in the library's own worker") {
   const Home home;
   const Device device = home.device("opencl");
-  // Not UTF-8, as a file's name need not be.
-  const auto file =
-      home.folder.write("caf\xe9.cl", "kernel void k(global int* y) { y[get_global_id(0)] = V; }");
+  // Not UTF-8, as a file's name need not be on Linux.
+  const auto file = home.folder.write(kOnWindows ? "café.cl" : "caf\xe9.cl",
+                                      "kernel void k(global int* y) { y[get_global_id(0)] = V; }");
   KernelJob job{.file = file, .global = "4", .build = {.defines = {{"V", "7"}}}};
   check_refuses<MissingArguments>([&] { polykern::run(device, job); }, {"k(", "`arguments`"});
   job.arguments = {"out:" + (home.folder / "y.npy").string() + ":i32:4"};
@@ -221,10 +221,11 @@ TEST_CASE("a kernel file runs, is compared and is tuned in the library's own wor
 
 TEST_CASE("a program that is no worker is named, and not taken for a crashing driver") {
   const Home home;
-  const Runtime runtime({.cache_folder = "", .probe_drivers = true, .worker = "/bin/true"});
+  const std::string stranger = os::find_program("hostname").string();
+  const Runtime runtime({.cache_folder = "", .probe_drivers = true, .worker = stranger});
   const KernelJob job{.file = home.folder.write("k.cl", "kernel void k() {}"), .global = "1"};
   check_refuses<UnsupportedError>([&] { polykern::run(runtime.device("opencl"), job); },
-                                  {"/bin/true", "worker"});
+                                  {stranger, "worker"});
 }
 
 }  // namespace polykern::test

@@ -1,7 +1,9 @@
 #include "runtime/core/program_cache.hpp"
 
+#ifndef _WIN32
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
 
 #include <polykern/polykern.hpp>
 
@@ -47,6 +49,7 @@ TEST_CASE("a second run compiles nothing, and a damaged cache costs one rebuild"
   }
 }
 
+#ifndef _WIN32  // tests/ports/windows has its counterpart
 TEST_CASE("a library is not loaded from where others can write") {
   namespace fs = std::filesystem;
   const TemporaryFolder folder;
@@ -68,6 +71,7 @@ TEST_CASE("a library is not loaded from where others can write") {
   // Only root can give a folder away.
   if (chown(cache.c_str(), geteuid() + 1, getegid()) == 0) CHECK(compilations(cache, serial) == 1);
 }
+#endif
 
 TEST_CASE("a cache that cannot be written is done without") {
   const TemporaryFolder folder;

@@ -1,7 +1,9 @@
 #include "runtime/cpu/parallel.hpp"
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -102,6 +104,7 @@ TEST_CASE("threads that cannot start are an error on openmp, and elsewhere are d
 #ifdef POLYKERN_SANITIZED
   skip("AddressSanitizer cannot start under ulimit -v");
 #else
+  if (skip_on_windows("POSIX shell")) return;
   check_fails(
       run_program(
           {"sh", "-c", "ulimit -v 500000; exec \"$0\" fractal --size 64 -d openmp --threads 4000 -o a.npy",
@@ -119,6 +122,7 @@ TEST_CASE("a stack size is read as OpenMP reads it") {
     CHECK(cpu::stack_bytes_from(ignored) == 0);
 }
 
+#ifndef _WIN32
 TEST_CASE("after a fork openmp is refused, and the host's other loops go on alone") {
   const Runtime runtime({.threads = 2});
   const Array<float> x({1 << 18});
@@ -141,6 +145,7 @@ TEST_CASE("after a fork openmp is refused, and the host's other loops go on alon
   waitpid(child, &status, 0);
   CHECK(status == 0);
 }
+#endif
 
 // The mean time of many loops, each of which is `work` for one thread and `together` for a team.
 double seconds_for_loops(double work, double together) {
