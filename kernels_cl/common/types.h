@@ -26,6 +26,10 @@ typedef unsigned long long ulonglong;
 
 #ifdef T
 
+#if NATIVE_CUDA
+static_assert(sizeof(T) == T_BYTES);
+#endif
+
 // Elements of T in VECTOR_BYTES, as a literal, so that it can be joined to a name.
 #if VECTOR_BYTES / T_BYTES >= 16
 #define LANES 16

@@ -2,7 +2,8 @@ polykern_tests(files_test.cpp process_test.cpp registry_test.cpp)
 # It registers drivers that every other test would see.
 set_tests_properties(ports/windows/registry PROPERTIES RUN_SERIAL ON)
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
-  polykern_tests(long_test.cpp)
+  polykern_tests(long_test.cpp ../../kernels/nvrtc_test.cpp)
+  target_sources(polykern-tests PRIVATE ../../kernels/dry_device.cpp)
 endif()
 
 add_library(polykern-fake-driver MODULE fake_driver.cpp)
