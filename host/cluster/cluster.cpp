@@ -9,6 +9,7 @@
 #include "runtime/backends.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cpu/threads.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/installation.hpp"
 #include "runtime/os/process.hpp"
 #include "runtime/os/system.hpp"
@@ -39,9 +40,8 @@ Transport& start_transport() {
   const os::Library module = os::open_module("mpi");
   decltype(&polykern_start_transport) start = nullptr;
   if (!module.find("polykern_start_transport", start)) {
-    throw UnsupportedError(fmt::format(
-        "a cluster needs MPI: install the package polykern-mpi, or build polykern with libopenmpi-dev ({})",
-        module.error()));
+    throw UnsupportedError(
+        fmt::format("a cluster needs MPI: {} ({})", os::advice::kInstallMpi, module.error()));
   }
   // A failure has been explained by the time of an abort.
   constexpr const char* kQuiet = "OMPI_MCA_orte_execute_quiet";

@@ -6,6 +6,7 @@
 #include "runtime/core/log.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/text.hpp"
+#include "runtime/os/advice.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/system.hpp"
 
@@ -72,9 +73,9 @@ std::string ProgramCache::why_not_private() const {
   std::error_code ignored;
   if (!std::filesystem::exists(folder_, ignored) || os::is_private(folder_)) return {};
   return fmt::format(
-      "libraries are not loaded from the cache {}, since others can write there: make it yours alone (chmod "
-      "go-w), or set POLYKERN_CACHE_DIR",
-      folder_.string());
+      "libraries are not loaded from the cache {}, since others can write there: make it yours alone ({}), "
+      "or set POLYKERN_CACHE_DIR",
+      folder_.string(), os::advice::kMakeFolderPrivate);
 }
 
 std::optional<ProgramCache::Entry> ProgramCache::find_private(const std::string& key) const {

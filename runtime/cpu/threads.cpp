@@ -10,6 +10,7 @@
 #include <polykern/error.hpp>
 #include <utility>
 
+#include "runtime/os/advice.hpp"
 #include "runtime/os/lifetime.hpp"
 #include "runtime/os/system.hpp"
 #include "runtime/os/threads.hpp"
@@ -53,9 +54,8 @@ Threads::Grant Threads::obtain(unsigned most) {
   if (const std::string refusal = refusal_of(wanted); !refusal.empty()) {
     if (innermost == nullptr || innermost->device_.empty()) return {1, false};
     throw DeviceError(fmt::format(
-        "{} {}. Ask for fewer (`threads`, OMP_NUM_THREADS) or for smaller stacks (OMP_STACKSIZE), or raise "
-        "the limits on memory and processes (ulimit -v, ulimit -u)",
-        innermost->device_, refusal));
+        "{} {}. Ask for fewer (`threads`, OMP_NUM_THREADS) or for smaller stacks (OMP_STACKSIZE), or {}",
+        innermost->device_, refusal, os::advice::kAllowMoreThreads));
   }
   os::note_threads_started();
   pool_size = wanted;

@@ -103,8 +103,7 @@ std::vector<Problem> check_compiler(const std::vector<DeviceInfo>& devices,
   if (!nvrtc_error().empty()) {
     return {{"CUDA devices cannot build kernels without NVRTC: " + nvrtc_error(),
              "install NVIDIA's toolkit (its package cuda-nvrtc is enough), or " +
-                 os::advice::set_variable("POLYKERN_NVRTC_LIBRARY",
-                                          std::string("/path/to/libnvrtc") + os::kLibrarySuffix)}};
+                 os::advice::set_variable("POLYKERN_NVRTC_LIBRARY", os::advice::kPathToNvrtc)}};
   }
   const std::string driver = version_text(driver_version());
   std::vector<Problem> problems;

@@ -94,7 +94,7 @@ std::optional<Problem> problem_with_pocl_cache() {
   if (folder == "pocl/kcache" || os::is_writable_folder(folder)) return std::nullopt;
   return Problem{
       fmt::format("PoCL has no device, because it cannot write to its cache folder {}", folder.string()),
-      os::advice::set_variable("POCL_CACHE_DIR", "/a/folder/you/can/write")};
+      os::advice::set_variable("POCL_CACHE_DIR", os::advice::kFolderOfYours)};
 }
 
 void add_devices(const cl::Platform& platform, core::Discovery& found) {

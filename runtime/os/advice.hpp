@@ -17,6 +17,12 @@ extern const char* const kInstallLoader;
 extern const char* const kInstallCpuDriver;
 extern const char* const kInstallCompiler;
 extern const char* const kInstallOclgrind;
+extern const char* const kInstallMpi;
+/// Examples, for a user to replace.
+extern const char* const kFolderOfYours;
+extern const char* const kPathToNvrtc;
+extern const char* const kMakeFolderPrivate;
+extern const char* const kAllowMoreThreads;
 /// For a loader that is found, and is too old.
 extern const char* const kUseSystemLoader;
 extern const char* const kTraceLoader;

@@ -47,6 +47,9 @@ class Child {
   double waited_ = 0;
 };
 
+/// Whether such a failure was somebody's doing, as by Ctrl-C, and so says nothing of the program.
+bool was_ended_from_outside(const std::string& failure);
+
 /// For the child: it ends when its parent does, and a crash leaves no core file and opens no dialog.
 void bind_to_parent();
 

@@ -67,6 +67,37 @@ TEST_CASE("a variant that is wrong, fails, crashes or hangs gives way to plain, 
   }
 }
 
+TEST_CASE("a trial that ran out of time is repeated when there is more") {
+  UnknownGpu machine("hang-on-source");
+  machine.variables["POLYKERN_TRIAL_SECONDS"] = "0.1";
+  machine.check_sum("plain", 1);
+  machine.variables["POLYKERN_FAULT_TEXT"] = "no kernel has this";
+  machine.check_sum("plain", 0);
+  machine.variables["POLYKERN_TRIAL_SECONDS"] = "600";
+  machine.check_sum("gpu", 1);
+}
+
+TEST_CASE("a worker that is stopped from outside leaves no verdict") {
+  UnknownGpu machine("hang-on-source");
+  // The shell becomes the command, and ends its worker once that has the trial.
+  constexpr const char* kScript = R"sh(
+      (until grep -qs trial "$TMPDIR"/*/request && pkill -KILL -f "worker $TMPDIR/"; do sleep 0.02; done) &
+      exec "$0" reduce sum x.txt --json -d opencl:0)sh";
+  const TemporaryFolder scratch;
+  Environment variables = machine.variables;
+  variables["TMPDIR"] = scratch.path();
+  const Outcome outcome = run_program({"sh", "-c", kScript, kPolykern}, machine.folder.path(), variables);
+  check_mentions(outcome.output, {"the trial of the variant gpu was interrupted"});
+  machine.variables["POLYKERN_FAULT_TEXT"] = "no kernel has this";
+  machine.check_sum("gpu", 1);
+}
+
+TEST_CASE("a parameter that the device cannot take is no failure of a trial") {
+  const Outcome outcome = UnknownGpu("").attempt_sum("-d opencl:0 --set GROUP=65536");
+  check_mentions(outcome.output + outcome.errors, {"65536"});
+  CHECK(!core::contains(outcome.output + outcome.errors, "failed its trial"));
+}
+
 TEST_CASE("a CPU, an H100, a forced variant and a limit of 0 have no trial") {
   UnknownGpu machine("");
   machine.check_sum("gpu", 0, "-d opencl:0 --variant gpu");
@@ -144,6 +175,7 @@ TEST_CASE("the doctor's report has each variant's verdict, and names nobody") {
   const std::filesystem::path home = machine.folder / "Residence";
   machine.variables["HOME"] = home.string();
   machine.variables["USER"] = "wilhelmina";
+  machine.variables["LOGNAME"] = "newcomer";  // as the GPU is called
   machine.variables["POLYKERN_CACHE_DIR"] = (home / "WILHELMINA" / host).string();
   machine.variables["CUDA_VISIBLE_DEVICES"] = "GPU-8932f937";
   machine.variables["POLYKERN_FAKE_CHATTER"] = "by wilhelmina@" + host + " in " + home.string() + "/src\n";

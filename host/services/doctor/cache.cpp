@@ -43,7 +43,7 @@ void services::check_cache(const RuntimeOptions& options, Diagnosis& diagnosis) 
   } catch (const InputError& error) {
     diagnosis.problems.push_back(
         {fmt::format("the cache cannot be written, so every run compiles again ({})", error.what()),
-         os::advice::set_variable("POLYKERN_CACHE_DIR", "/a/folder/of/yours")});
+         os::advice::set_variable("POLYKERN_CACHE_DIR", os::advice::kFolderOfYours)});
   }
 }
 

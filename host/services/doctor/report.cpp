@@ -106,7 +106,12 @@ core::Json try_report_row(const ReportRow& row, const DoctorOptions& options, co
 void anonymize(core::Json& json, const Anonymizer& anonymous) {
   if (json.is_string()) json = anonymous(json.get<std::string>());
   if (!json.is_structured()) return;
-  for (core::Json& part : json) anonymize(part, anonymous);
+  // These name hardware, which a user called amd or a host called gpu must not spoil.
+  constexpr std::array<std::string_view, 8> kHardware{"processor", "id",      "name",         "vendor",
+                                                      "type",      "backend", "architecture", "extensions"};
+  for (const auto& part : json.items()) {
+    if (std::ranges::count(kHardware, part.key()) == 0) anonymize(part.value(), anonymous);
+  }
 }
 
 core::Json findings_of(const Diagnosis& diagnosis) {

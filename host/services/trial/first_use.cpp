@@ -15,11 +15,16 @@ namespace polykern {
 namespace services {
 namespace {
 
+using Kind = TrialOutcome::Kind;
+
 struct Ruling {
-  std::string fault;          // empty if the variant is right
+  Kind kind = Kind::right;
+  std::string fault{};        // empty if the variant is right
   bool plain_has_it = false;  // then falling back would not help
   bool lasts = true;          // false if the cause may be another program's use of the device
+  double seconds = 0;         // that the trial was allowed
 };
+POLYKERN_JSON(Ruling, kind, fault, plain_has_it, seconds)
 
 core::ProgramCache rulings_on_disk(const RuntimeOptions& options) {
   const std::filesystem::path cache = core::ProgramCache::of(options).folder();
@@ -45,15 +50,18 @@ std::string key_of(const Device& device, const VariantTrial& trial) {
 }
 
 bool could_not_run(const TrialOutcome& outcome) {
-  return outcome.kind == TrialOutcome::Kind::failed || outcome.kind == TrialOutcome::Kind::out_of_memory;
+  return outcome.kind == Kind::failed || outcome.kind == Kind::out_of_memory;
 }
 
 // Nothing if not even `plain` can run that way.
 std::optional<Ruling> rule_by(const VariantTrial& trial,
                               const std::function<TrialOutcome(const VariantTrial&)>& attempt) {
   const TrialOutcome fast = attempt(trial);
-  Ruling ruling{.fault = fast.detail, .lasts = fast.kind != TrialOutcome::Kind::out_of_memory};
-  if (fast.kind != TrialOutcome::Kind::wrong && !could_not_run(fast)) return ruling;
+  Ruling ruling{.kind = fast.kind,
+                .fault = fast.detail,
+                .lasts = fast.kind != Kind::out_of_memory,
+                .seconds = trial_seconds()};
+  if (fast.kind != Kind::wrong && !could_not_run(fast)) return ruling;
   const TrialOutcome plain = attempt({{"plain"}, trial.cases});
   if (could_not_run(fast) && could_not_run(plain)) return std::nullopt;
   ruling.plain_has_it = !fast.answers.empty() && fast.answers == plain.answers;
@@ -79,14 +87,16 @@ Ruling rule_on(const Device& device, const VariantTrial& trial, const std::stop_
     last_fault = outcome.detail;
     return outcome;
   });
-  return ruling.value_or(Ruling{.fault = last_fault, .lasts = false});
+  return ruling.value_or(Ruling{.kind = Kind::failed, .fault = last_fault, .lasts = false});
 }
 
 std::optional<Ruling> stored_ruling(const core::ProgramCache& cache, const std::string& key) {
   const std::optional<core::ProgramCache::Entry> entry = cache.find(key);
   const core::Json stored = core::Json::parse(entry ? entry->binary : "", nullptr, false);
   if (!stored.is_object()) return std::nullopt;
-  return Ruling{stored.value("fault", ""), stored.value("plain_has_it", false)};
+  const Ruling ruling = stored;
+  // What hung may only have been slow.
+  return ruling.kind == Kind::hung && trial_seconds() > ruling.seconds ? std::nullopt : std::optional(ruling);
 }
 
 // One thread holds the trial while the others wait. It is remembered here too, for a cache that is read-only.
@@ -117,8 +127,8 @@ Ruling ruling_for(const Call& call, const std::string& routine, const VariantTri
         fmt::format("{} {} on {}", routine, to_text(trial.configuration), call.info().name);
     core::log(LogLevel::info, "trying {} before its first use", label);
     ruling = rule_on(call.device(), trial, stop);
-    const core::Json stored{{"fault", ruling->fault}, {"plain_has_it", ruling->plain_has_it}};
-    if (ruling->lasts) cache.store({key, label, core::json_text(stored)});
+    if (ruling->kind == Kind::interrupted) return *ruling;
+    if (ruling->lasts) cache.store({key, label, core::json_text(*ruling)});
   }
   return docket.ruling.emplace(*ruling);
 }
@@ -150,8 +160,12 @@ void check_on_first_use(const std::string& routine, Call& call, const Job& job, 
                                      services::trial_cases(routine, traits_of(job))};
   const services::Ruling ruling = services::ruling_for(call, routine, trial, options.stop);
   if (ruling.fault.empty()) return;
+  if (ruling.kind == services::Kind::unsupported) throw UnsupportedError(ruling.fault);
+  if (ruling.kind == services::Kind::interrupted)
+    throw UnsupportedError(fmt::format("the trial of the variant {} was interrupted", call.variant()));
   const std::string message = fmt::format(
-      "the variant {} failed its trial on {}{} (please send us `polykern doctor --report FILE`): {}",
+      "the variant {} failed its trial on {}{} (`polykern doctor` forgets that; please send us `polykern "
+      "doctor --report FILE`): {}",
       call.variant(), call.info().id, ruling.plain_has_it ? ", exactly as plain does" : "", ruling.fault);
   if (!ruling.plain_has_it) throw UnsupportedError(message);
   call.note(message);

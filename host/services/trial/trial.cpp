@@ -56,8 +56,8 @@ Device same_model(const Runtime& runtime, const core::Json& wanted) {
 }  // namespace
 
 std::string_view name_of(TrialOutcome::Kind kind) {
-  constexpr std::array kNames{"right",   "wrong",       "crashed",       "hung",
-                              "unbuilt", "unsupported", "out of memory", "failed"};
+  constexpr std::array kNames{"right",       "wrong",         "crashed", "hung",       "unbuilt",
+                              "unsupported", "out of memory", "failed",  "interrupted"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -100,6 +100,7 @@ TrialOutcome try_in_worker(const Device& device, const VariantTrial& trial, doub
       core::Worker(core::state_of(device).context().options)
           .run({.task = "trial", .input = input, .seconds = seconds, .stop = stop});
   TrialOutcome outcome{reply.failure.starts_with("hung") ? Kind::hung : Kind::crashed, "it " + reply.failure};
+  if (os::was_ended_from_outside(reply.failure)) outcome = {Kind::interrupted, "its worker was stopped"};
   try {
     if (reply.failure.empty()) outcome = reply.output();
   } catch (const Error& error) {

@@ -22,7 +22,7 @@ struct VariantTrial {
 };
 
 struct TrialOutcome {
-  enum class Kind { right, wrong, crashed, hung, unbuilt, unsupported, out_of_memory, failed };
+  enum class Kind { right, wrong, crashed, hung, unbuilt, unsupported, out_of_memory, failed, interrupted };
 
   Kind kind = Kind::right;
   std::string detail{};

@@ -25,6 +25,11 @@ const char* const kInstallLoader = "sudo apt install ocl-icd-libopencl1";
 const char* const kInstallCpuDriver = "`sudo apt install pocl-opencl-icd` gives one for the CPU";
 const char* const kInstallCompiler = "sudo apt install g++";
 const char* const kInstallOclgrind = "sudo apt install oclgrind";
+const char* const kInstallMpi = "install the package polykern-mpi, or build polykern with libopenmpi-dev";
+const char* const kFolderOfYours = "/a/folder/of/yours";
+const char* const kPathToNvrtc = "/path/to/libnvrtc.so";
+const char* const kMakeFolderPrivate = "chmod go-w";
+const char* const kAllowMoreThreads = "raise the limits on memory and processes (ulimit -v, ulimit -u)";
 const char* const kUseSystemLoader =
     "take its folder out of LD_LIBRARY_PATH, or export "
     "POLYKERN_OPENCL_LIBRARY=/path/to/the/system/libOpenCL.so.1";

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -22,6 +24,8 @@
 
 namespace polykern::os {
 namespace {
+
+std::string failure_by(int signal) { return fmt::format("crashed ({})", strsignal(signal)); }
 
 pid_t spawn(const Process& process) {
   constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC;
@@ -69,7 +73,7 @@ std::optional<std::string> RunningProgram::ending() {
   int status = 0;  // it stays so if the application reaps children itself
   const pid_t ended = waitpid(handles_->id, &status, WNOHANG);
   if (ended == 0 || (ended < 0 && errno == EINTR)) return std::nullopt;
-  if (WIFSIGNALED(status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+  if (WIFSIGNALED(status)) return failure_by(WTERMSIG(status));
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("ended its process (status {})", WEXITSTATUS(status));
 }
 
@@ -86,6 +90,10 @@ std::filesystem::path make_temporary_folder() {
     if (!base.empty() && mkdtemp(pattern.data()) != nullptr) return std::filesystem::absolute(pattern);
   }
   return {};
+}
+
+bool was_ended_from_outside(const std::string& failure) {
+  return std::ranges::count(std::array{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGKILL}, failure, failure_by) != 0;
 }
 
 void bind_to_parent() {

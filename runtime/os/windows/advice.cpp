@@ -34,6 +34,11 @@ const char* const kInstallCpuDriver =
     "a GPU's driver brings one, and Intel's CPU Runtime for OpenCL is one for the CPU";
 const char* const kInstallCompiler = "MinGW-w64's, such as from MSYS2";
 const char* const kInstallOclgrind = "put its release for Windows on the PATH";
+const char* const kInstallMpi = "polykern has it only on Linux";
+const char* const kFolderOfYours = R"(C:\a\folder\of\yours)";
+const char* const kPathToNvrtc = R"(C:\path\to\nvrtc64_130_0.dll)";
+const char* const kMakeFolderPrivate = "in the Security tab of its Properties";
+const char* const kAllowMoreThreads = "free some memory";
 const char* const kUseSystemLoader = R"(set "POLYKERN_OPENCL_LIBRARY=%SystemRoot%\System32\OpenCL.dll")";
 const char* const kTraceLoader = "set \"OCL_ICD_ENABLE_TRACE=1\" && polykern devices";
 

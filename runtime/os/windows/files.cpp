@@ -144,10 +144,12 @@ AtomicFile::AtomicFile(fs::path path, std::uint64_t expected_bytes) : path_(std:
     descriptor_ = descriptor_for(std::move(old), "write", path_);
     return;
   }
+  if (old && !open_existing(path_, DELETE)) fail("write", path_);  // which a rename over it needs
   // In a file's name a colon starts a hidden stream of another file.
   if (path_.filename().native().find(L':') != std::wstring::npos) fail("write", path_, ERROR_INVALID_NAME);
 
-  target_ = fs::absolute(path_);
+  target_ = text_from(
+      [&](wchar_t* text, DWORD size) { return GetFullPathNameW(path_.c_str(), size, text, nullptr); });
   if (old && has_attribute(path_, FILE_ATTRIBUTE_REPARSE_POINT))
     target_ = text_from(
         [&](wchar_t* text, DWORD size) { return GetFinalPathNameByHandleW(old.get(), text, size, 0); });

@@ -57,6 +57,8 @@ std::string crash_named_by(DWORD status) {
       return "Stack overflow";
     case STATUS_ILLEGAL_INSTRUCTION:
       return "Illegal instruction";
+    case STATUS_CONTROL_C_EXIT:
+      return "Interrupt";
     case STATUS_DLL_NOT_FOUND:
       return "A DLL is missing";
     default:
@@ -142,6 +144,8 @@ void RunningProgram::kill() noexcept {
   TerminateJobObject(handles_->job.get(), 1);
   TerminateProcess(handles_->process.get(), 1);  // in case our own job allowed no other inside it
 }
+
+bool was_ended_from_outside(const std::string& failure) { return failure == "crashed (Interrupt)"; }
 
 void bind_to_parent() {
   _setmode(_fileno(stdout), _O_BINARY);  // so that a kernel's printf gives the same bytes as on Linux

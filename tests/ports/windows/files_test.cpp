@@ -71,6 +71,11 @@ TEST_CASE("a file that another program holds is refused by name, and stays whole
     check_refuses<InputError>([&] { check_output(file); }, {"table.csv", "another program has it open"});
   }
   {
+    const os::Handle held = hold(file, FILE_SHARE_READ | FILE_SHARE_WRITE);  // as fopen does
+    CHECK(os::read_file(file) == "old");
+    check_refuses<InputError>([&] { check_output(file); }, {"table.csv", "another program has it open"});
+  }
+  {
     os::AtomicFile next(file);
     next.write("new");
     const os::Handle held = hold(file, FILE_SHARE_READ);
@@ -113,6 +118,12 @@ TEST_CASE("a reader sees one whole file while two writers replace it") {
     REQUIRE(text.size() == 50000);
     REQUIRE(text.find_first_not_of(text[0]) == std::string::npos);
   }
+}
+
+TEST_CASE("a path may have the prefix that lifts the limit on its length") {
+  const TemporaryFolder folder;
+  os::write_file(R"(\\?\)" + (folder / "a.txt").string(), "long");
+  CHECK(contents_of(folder / "a.txt") == "long");
 }
 
 TEST_CASE("a name that Windows reserves is no ordinary file") {
