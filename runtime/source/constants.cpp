@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "runtime/core/int128.hpp"
 #include "runtime/source/lines.hpp"
 
 namespace polykern::source {
@@ -40,13 +41,13 @@ Value parse_character(std::string_view literal) {
 
 template <class T>
 std::optional<T> arithmetic(const Node& op, T a, T b) {
-  T result = 0;
-  const auto unless = [&](bool overflowed) {
-    return overflowed && std::is_signed_v<T> ? std::nullopt : std::optional(result);
+  const auto unless_overflowed = [](core::Int128 exact) {
+    const auto result = static_cast<T>(exact.low());
+    return std::is_signed_v<T> && exact != result ? std::nullopt : std::optional(result);
   };
-  if (op == "+") return unless(__builtin_add_overflow(a, b, &result));
-  if (op == "-") return unless(__builtin_sub_overflow(a, b, &result));
-  if (op == "*") return unless(__builtin_mul_overflow(a, b, &result));
+  if (op == "+") return unless_overflowed(core::Int128(a) + b);
+  if (op == "-") return unless_overflowed(core::Int128(a) - b);
+  if (op == "*") return unless_overflowed(core::Int128(a) * b);
   if (op == "&") return a & b;
   if (op == "|") return a | b;
   if (op == "^") return a ^ b;

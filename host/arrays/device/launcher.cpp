@@ -8,9 +8,20 @@
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/gpu_limits.hpp"
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/int128.hpp"
 
 namespace polykern::arrays {
 namespace {
+
+// What a kernel multiplies by to divide by `extent`. Each launch needs it, so the compiler's quicker type
+// comes first.
+std::uint64_t reciprocal_of(std::uint64_t extent, std::uint64_t shift) {
+#ifdef __SIZEOF_INT128__
+  return static_cast<std::uint64_t>((__uint128_t{1} << (63 + shift)) / extent + 1);
+#else
+  return (core::Int128(std::uint64_t{1} << 63) * (std::uint64_t{1} << shift) / extent + 1).low();
+#endif
+}
 
 using namespace std::string_view_literals;
 
@@ -171,9 +182,7 @@ void Launcher::launch_with_operands(const Kernel& kernel, const Range& range,
     const std::uint64_t extent = program_.extents[axis];
     const std::uint64_t shift = std::bit_width(extent - 1);
     numbers.push_back(extent);
-    numbers.push_back(axis + 1 == program_.rank
-                          ? 0
-                          : static_cast<std::uint64_t>((__uint128_t{1} << (63 + shift)) / extent + 1));
+    numbers.push_back(axis + 1 == program_.rank ? 0 : reciprocal_of(extent, shift));
     numbers.push_back(shift);
   }
   for (const Walk& walk : program_.walks) {

@@ -79,7 +79,7 @@ bool delete_when_closed(HANDLE file, bool deletes) {
 bool rename_as_posix(const fs::path& from, const fs::path& to) {
   constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
   constexpr DWORD kReplaceWithPosixSemantics = 3;
-  const std::wstring name = to.native();
+  const std::wstring& name = to.native();
   std::vector<FILE_RENAME_INFO> request(2 + name.size() * sizeof(wchar_t) / sizeof(FILE_RENAME_INFO));
   std::memcpy(request.data(), &kReplaceWithPosixSemantics, sizeof(DWORD));
   request[0].FileNameLength = static_cast<DWORD>(name.size() * sizeof(wchar_t));

@@ -1,5 +1,6 @@
 // An OpenCL driver with one device, and nothing else. If POLYKERN_FAULT is "crash" or "hang", it does that.
 #define CL_TARGET_OPENCL_VERSION 120
+#define CL_API_ENTRY __declspec(dllexport)
 #include <CL/cl.h>
 #include <windows.h>
 
@@ -35,7 +36,7 @@ cl_int get_platforms(cl_uint, cl_platform_id* platforms, cl_uint* count) {
 
 }  // namespace
 
-extern "C" __declspec(dllexport) void* clGetExtensionFunctionAddress(const char* name) {
+void* clGetExtensionFunctionAddress(const char* name) {
   return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(get_platforms)
                                                             : nullptr;
 }
