@@ -6,5 +6,6 @@ function(polykern_manual_tests device)
   endforeach()
 endfunction()
 
-polykern_manual_tests(openmp arrays files fractals host life linear-algebra neighbours sort transform)
-polykern_manual_tests(opencl build own-kernels)
+polykern_manual_tests(openmp reference/files guides/arrays guides/fractals guides/host guides/life guides/linear-algebra
+  guides/neighbours guides/sort guides/transform)
+polykern_manual_tests(opencl guides/build guides/own-kernels)

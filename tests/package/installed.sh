@@ -32,7 +32,7 @@ read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags -
 c++ -std=c++20 user/program_1.cpp "${flags[@]}" -o by-pkg-config
 [[ $(LD_LIBRARY_PATH=${library%/*} ./by-pkg-config) == 54 ]] || fail "the program built by pkg-config is wrong"
 
-sed -n '/^```c$/,/^```$/{/^```/!p}' "$source/docs/c.md" >from_c.c
+sed -n '/^```c$/,/^```$/{/^```/!p}' "$source/docs/guides/c.md" >from_c.c
 cc -std=c99 from_c.c -Iprefix/include -L"${library%/*}" -lpolykern-c -o from-c
 [[ $(LD_LIBRARY_PATH=${library%/*} ./from-c) == 22 ]] || fail "the manual's C program is wrong"
 

@@ -20,7 +20,7 @@ write_user_project() {
       if (code ~ /int main\(/) printf "%s", code >(folder "/program_" count ".cpp")
       else printf "void fragment_%d() {\n%s}\n", count, code >>(folder "/fragments.cpp")
     }
-    inside { code = code $0 "\n" }' "$1/README.md" "$1"/docs/*.md
+    inside { code = code $0 "\n" }' "$1/README.md" "$1"/docs/*/*.md
 }
 
 # Usage: build_user_project FOLDER [CMAKE_OPTION...]

@@ -100,7 +100,7 @@ TEST_CASE("a stored results file of schema 1 opens whole") {
 }
 
 TEST_CASE("every stored key and column is documented") {
-  const std::string page = contents_of(POLYKERN_SOURCE_DIR "/docs/formats.md");
+  const std::string page = contents_of(POLYKERN_SOURCE_DIR "/docs/reference/formats.md");
   check_documented(read_json(to_json(load_results(kStoredResults)), "results"), page);
   check_documented(read_json(to_json(machine_of({})), "machine"), page);
   check_documented(read_json(to_json(record_of({})), "device"), page);

@@ -2,8 +2,8 @@
 
 #include <polykern/elementwise.hpp>
 
-// Reductions, scans and the other algorithms on array expressions; see docs/arrays.md. Those whose shape
-// depends on the data take a device and run at once. The rest return an expression.
+// Reductions, scans and the other algorithms on array expressions; see docs/guides/arrays.md. Those whose
+// shape depends on the data take a device and run at once. The rest return an expression.
 namespace polykern {
 
 struct ReduceOptions {

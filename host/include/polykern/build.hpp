@@ -3,7 +3,7 @@
 #include <polykern/results.hpp>
 
 // Compiling your own files without running them. The compiler runs in a worker process, so its crash or hang
-// is an error here, and it always runs: no cached program hides a warning. See docs/build.md.
+// is an error here, and it always runs: no cached program hides a warning. See docs/guides/build.md.
 
 namespace polykern {
 

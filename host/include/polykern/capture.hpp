@@ -3,7 +3,7 @@
 #include <polykern/exec.hpp>
 #include <polykern/kernel_job.hpp>
 
-// A program's launches, saved in a folder and replayed. docs/formats.md describes the folder.
+// A program's launches, saved in a folder and replayed. docs/reference/formats.md describes the folder.
 
 namespace polykern {
 

@@ -2,7 +2,7 @@
 
 #include <polykern/results.hpp>
 
-// Whole OpenCL programs, unmodified. docs/recording.md describes how they are run.
+// Whole OpenCL programs, unmodified. docs/guides/recording.md describes how they are run.
 
 namespace polykern {
 

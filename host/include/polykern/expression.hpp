@@ -7,8 +7,8 @@
 #include <polykern/call.hpp>
 #include <polykern/device.hpp>
 
-// Array expressions, their views, and how to evaluate them; see docs/arrays.md. Names, types and special
-// values are those of the Python array API standard. A negative axis or index counts from the end.
+// Array expressions, their views, and how to evaluate them; see docs/guides/arrays.md. Names, types and
+// special values are those of the Python array API standard. A negative axis or index counts from the end.
 namespace polykern {
 namespace arrays {
 struct Node;

@@ -45,7 +45,7 @@ POLYKERN_API void fractal_into(const Team& team, const Array<std::uint32_t>& cou
 POLYKERN_API void save_fractal(const Team& team, const std::filesystem::path& path, const FractalView& view,
                                std::string_view palette = {}, const CallOptions& options = {});
 
-// These draw every kind of fractal, from the settings of the command `fractal`, which docs/fractals.md
+// These draw every kind of fractal, from the settings of the command `fractal`, which docs/guides/fractals.md
 // describes: {{"name", "mandelbulb"}, {"size", "1920x1080"}, {"samples", "2"}}.
 
 /// sRGB in shape (height, width, 3), as u8, or u16 by the setting `bits`.

@@ -3,7 +3,7 @@
 #include <polykern/results.hpp>
 
 // Your own kernel, run from its file with no host code. It runs in a worker process, so a crash or a hang of
-// its driver is an error here. docs/own-kernels.md describes the texts.
+// its driver is an error here. docs/guides/own-kernels.md describes the texts.
 
 namespace polykern {
 

@@ -7,7 +7,7 @@
 #include <polykern/runtime.hpp>
 #include <variant>
 
-// What the services measure. docs/formats.md describes their JSON.
+// What the services measure. docs/reference/formats.md describes their JSON.
 
 namespace polykern {
 

@@ -174,7 +174,7 @@ struct RoutineOptions {
   std::function<void(Call&, const Job&, const CallOptions&)> admit{};
 };
 
-/// A computation with tunable variants that can be streamed or shared by a team; see docs/routines.md.
+/// A computation with tunable variants that can be streamed or shared by a team; see docs/guides/routines.md.
 /// Make it once: copies share its built programs, and threads may share it.
 class POLYKERN_API Routine {
  public:

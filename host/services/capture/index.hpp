@@ -6,7 +6,7 @@
 
 #include "runtime/core/json.hpp"
 
-// The two kinds of index in a capture's folder, which docs/formats.md describes.
+// The two kinds of index in a capture's folder, which docs/reference/formats.md describes.
 namespace polykern {
 
 POLYKERN_JSON(Capture::Skipped, kernel, launch, reason)

@@ -1,4 +1,4 @@
-// The file that a volunteer sends us; see docs/formats.md.
+// The file that a volunteer sends us; see docs/reference/formats.md.
 #include <fmt/core.h>
 
 #include <polykern/doctor.hpp>

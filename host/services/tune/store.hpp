@@ -4,7 +4,7 @@
 
 #include "runtime/core/kernel_tuning.hpp"
 
-// Writes the device's tuning file. The runtime reads it, and docs/formats.md describes it.
+// Writes the device's tuning file. The runtime reads it, and docs/reference/formats.md describes it.
 
 namespace polykern::services {
 
