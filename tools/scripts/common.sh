@@ -4,10 +4,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libhwy-dev
   libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libpng-dev libxxhash-dev libmpfr-dev libpugixml-dev
-  libtomlplusplus-dev)
+  libtomlplusplus-dev libhpdf-dev fonts-liberation2)
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(ccache doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
-  clang-19 rocm-device-libs dpkg-dev file jq procps gdb gcc-12-offload-nvptx default-jdk-headless libjna-java flam3-utils flam3-palette)
+  clang-19 rocm-device-libs dpkg-dev file jq procps gdb gcc-12-offload-nvptx default-jdk-headless libjna-java flam3-utils flam3-palette
+  poppler-utils)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
