@@ -55,6 +55,8 @@ Routine::Routine(RoutineOptions options) : state_(std::make_shared<State>(std::m
 
 const std::string& Routine::name() const { return state_->name; }
 
+const std::vector<Variant>& Routine::variants() const { return state_->variants; }
+
 std::vector<Variant> Routine::variants(const DeviceInfo& device,
                                        const std::vector<std::string>& traits) const {
   std::vector<Variant> found = state_->variants;

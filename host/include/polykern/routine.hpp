@@ -191,6 +191,8 @@ class POLYKERN_API Routine {
   /// Those of the team that `run` would use.
   std::vector<Device> members(const Team& team, const Job& job, const CallOptions& options) const;
 
+  /// Every variant, whatever it needs.
+  const std::vector<Variant>& variants() const;
   /// Those that the device can run for a job with these traits.
   std::vector<Variant> variants(const DeviceInfo& device, const std::vector<std::string>& traits) const;
   /// What `run` tries, best first: the user's tuning, tuned.json, and then "plain", or without one the

@@ -18,6 +18,7 @@ struct Setting {
   std::string help{};
   Kind kind = Kind::optional;
   bool positional = false;
+  std::vector<std::string> choices{};  ///< Words that its value may be, for a shell to complete.
 };
 
 /// Choices by name, as text. Each reader throws InputError, naming the setting, for a bad value.
