@@ -10,6 +10,12 @@ find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+# Charts are saved as PDF only where both are found. Liberation Sans has Helvetica's widths, and from version 2 a
+# licence that lets it travel with the library.
+find_library(POLYKERN_HPDF_LIBRARY hpdf)
+find_path(POLYKERN_HPDF_INCLUDE_DIR hpdf.h)
+find_file(POLYKERN_FONT LiberationSans-Regular.ttf PATHS /usr/share/fonts NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+  PATH_SUFFIXES truetype/liberation2 truetype/liberation liberation-sans liberation)
 find_path(POLYKERN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(POLYKERN_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_path(POLYKERN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

@@ -75,6 +75,7 @@ polykern_tests(
   runtime/selectors_test.cpp
   tools/arguments_test.cpp
   tools/build_test.cpp
+  tools/charts_test.cpp
   tools/fractal_test.cpp
   tools/host_test.cpp
   tools/life_sort_knn_test.cpp

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "runtime/core/encoding.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::io {
@@ -19,24 +20,6 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-// Bytes in the UTF-8 character at the start of the text, or 0 if there is none.
-std::size_t character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t bytes = lead < 0x80   ? 1
-                            : lead < 0xc2 ? 0
-                            : lead < 0xe0 ? 2
-                            : lead < 0xf0 ? 3
-                            : lead < 0xf5 ? 4
-                                          : 0;
-  if (bytes < 2) return bytes;
-  if (bytes > text.size()) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  if (second < (lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80)) return 0;
-  if (second > (lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf)) return 0;
-  return std::ranges::all_of(text.substr(2, bytes - 2), [](char c) { return (c & 0xc0) == 0x80; }) ? bytes
-                                                                                                   : 0;
-}
 
 // #N/A, #DIV/0!, #VALUE! and their translations.
 bool is_spreadsheet_error(std::string_view cell) {
@@ -84,7 +67,7 @@ std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string shown;
   while (!text.empty() && shown.size() < kLongest) {
-    const std::size_t bytes = character_bytes(text);
+    const std::size_t bytes = core::character_bytes(text);
     const bool control = bytes == 1 && (text[0] < ' ' || text[0] == '\x7f');
     shown += text[0] == '\t' || text[0] == '\n' ? " " : bytes == 0 || control ? "?" : text.substr(0, bytes);
     text.remove_prefix(std::max<std::size_t>(bytes, 1));

@@ -91,7 +91,7 @@ std::string describe_seconds(double seconds) {
 }
 
 std::string describe_rate(double rate, std::string_view unit) {
-  if (unit != "B" && unit != "FLOP" && unit != "OP") return fmt::format("{:.2e} {}/s", rate, unit);
+  if (!takes_prefix(unit)) return fmt::format("{:.2e} {}/s", rate, unit);
   constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P"};
   std::size_t prefix = 0;
   for (; rate >= 999.5 && prefix + 1 < kPrefixes.size(); rate /= 1000) ++prefix;

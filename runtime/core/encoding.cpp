@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <polykern/error.hpp>
 
 namespace polykern::core {
@@ -37,6 +38,23 @@ void TextDecoder::detect_encoding(std::string_view& start) {
              (start[1] == 0) == (start[3] == 0)) {  // with no BOM, every other byte is zero
     encoding_ = start[1] == 0 ? Encoding::utf16_little : Encoding::utf16_big;
   }
+}
+
+std::size_t character_bytes(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t bytes = lead < 0x80   ? 1
+                            : lead < 0xc2 ? 0
+                            : lead < 0xe0 ? 2
+                            : lead < 0xf0 ? 3
+                            : lead < 0xf5 ? 4
+                                          : 0;
+  if (bytes < 2) return bytes;
+  if (bytes > text.size()) return 0;
+  const auto second = static_cast<unsigned char>(text[1]);
+  if (second < (lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80)) return 0;
+  if (second > (lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf)) return 0;
+  return std::ranges::all_of(text.substr(2, bytes - 2), [](char c) { return (c & 0xc0) == 0x80; }) ? bytes
+                                                                                                   : 0;
 }
 
 }  // namespace polykern::core

@@ -5,6 +5,9 @@
 
 namespace polykern::core {
 
+/// Bytes in the UTF-8 character at the start of the text, or 0 if there is none.
+std::size_t character_bytes(std::string_view text);
+
 /// Turns a text file's bytes into UTF-8. UTF-16 is detected from the first bytes; all else passes unchanged.
 class TextDecoder {
  public:

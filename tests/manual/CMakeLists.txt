@@ -8,4 +8,4 @@ endfunction()
 
 polykern_manual_tests(openmp reference/files guides/arrays guides/fractals guides/host guides/life guides/linear-algebra
   guides/neighbours guides/sort guides/transform)
-polykern_manual_tests(opencl guides/build guides/own-kernels)
+polykern_manual_tests(opencl guides/build guides/own-kernels guides/reports)

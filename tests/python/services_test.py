@@ -1,5 +1,6 @@
 import json
 import pickle
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -31,6 +32,21 @@ def test_bench(device, tmp_path):
     assert json.loads((tmp_path / "results.json").read_text())["results"] == results.rows
     with pytest.raises(ValueError, match="colour"):
         pk.bench("add", devices=device, colour=1)
+
+
+def test_results_and_their_files_make_one_report(device, tmp_path):
+    small, large = (pk.bench("add", devices=device, size=size, seconds=0.01) for size in (1000, 4000))
+    large.save(tmp_path / "large.json")
+    runs = (small, tmp_path / "large.json")
+    files = pk.save_figures(tmp_path / "figures", *runs)
+    assert sorted(files) == sorted((tmp_path / "figures").iterdir())
+    chart = ElementTree.parse(tmp_path / "figures" / "add-f32-time.svg")
+    assert {"1000", "4000", "kernel time"} <= {label.text for label in chart.findall("{*}text")}
+    pk.report(tmp_path / "page.html", *runs)
+    assert pk.findings(*runs)[0].startswith("add f32, size 4000: ")
+    assert pk.findings(*runs)[0] in (tmp_path / "page.html").read_text(encoding="utf-8")
+    with pytest.raises(TypeError, match="one or more"):
+        pk.report(tmp_path / "page.html")
 
 
 def test_compare_a_function(device):

@@ -1,6 +1,6 @@
 #include <polykern/report.hpp>
 
-#include "host/services/report/curves.hpp"
+#include "host/services/report/contest.hpp"
 #include "host/services/report/formats.hpp"
 #include "host/services/study/findings.hpp"
 #include "host/workloads/random.hpp"
@@ -177,10 +177,9 @@ TEST_CASE("a problem is the same whatever the order of its parameters") {
 
 TEST_CASE("the crossover is the size from which the GPU keeps winning") {
   const std::vector<Results> documents{made_up("a")};
-  const std::vector<services::Curve> curves =
-      services::curves_of(services::group_by_case(documents, "size").front());
-  CHECK(services::contest_in(curves).from_size == 384);
-  CHECK(services::contest_in(curves).crosses);
+  const services::Family family = services::families_of(documents).front();
+  CHECK(services::contest_in(family).from_size == 384);
+  CHECK(services::contest_in(family).crosses);
 }
 
 TEST_CASE("a crossover is drawn only where curves cross beyond the noise") {
@@ -190,10 +189,10 @@ TEST_CASE("a crossover is drawn only where curves cross beyond the noise") {
       result.total = result.device == "openmp" ? times : Samples{{1, 2, 3}};
     return services::to_html({document}, {});
   };
-  CHECK(core::contains(services::to_html({made_up("a")}, {}), "class=mark"));
+  CHECK(core::contains(services::to_html({made_up("a")}, {}), "<title>crossover</title>"));
   const std::string always_ahead = page_with_cpu_times({{4, 5, 6}});
   check_mentions(always_ahead, {"from size 128, and is not clearly behind at any size tried"});
-  CHECK(!core::contains(always_ahead, "class=mark"));
+  CHECK(!core::contains(always_ahead, "<title>crossover</title>"));
   CHECK(!core::contains(page_with_cpu_times({{2, 3, 4}}), " beats "));
 }
 
@@ -264,9 +263,10 @@ TEST_CASE("a browser shows every part of the page, with names as text") {
                                  "page.html"};
   if (run_program({"id", "-u"}, ".").output == "0\n") words.emplace_back("--no-sandbox");
   const std::string page = run_program(words, folder.path()).output;
-  check_mentions(page, {"<h2>Speed</h2>", "<h2>OpenCL against CUDA</h2>",
-                        "<h2>Kernel against transfer time</h2>", "<h2>Rooflines</h2>", "from size 384",
-                        "across machines", "<img alt=\"julia\"", "&lt;img src=x id=injected&gt;"});
+  check_mentions(
+      page, {"<h2>Speed</h2>", "<h2>Findings</h2>", "<figcaption>OpenCL against CUDA</figcaption>",
+             "<figcaption>Kernel against transfer time</figcaption>", "<h2>Rooflines</h2>", "from size 384",
+             "across machines", "<img alt=\"julia\"", "&lt;img src=x id=injected&gt;"});
   CHECK(page.find("id=\"injected\"") == std::string::npos);
 }
 
@@ -306,8 +306,7 @@ TEST_CASE("a report tells namesakes apart, sets a study's arms side by side, and
   REQUIRE(run_polykern({"report", "a.json", "b.json", "a.json", "-o", "page.html"}, folder.path()).status ==
           0);
   const std::string page = contents_of(folder / "page.html");
-  check_mentions(page,
-                 {"<span>vm (2): opencl:0 gpu schedule=guided</span>", "<span>vm: opencl:0 gpu</span>", "†"});
+  check_mentions(page, {">OpenCL guided [vm (2)]</text>", ">OpenCL [vm]</text>", "†"});
   CHECK(page.find("vm (3)") == std::string::npos);
   REQUIRE(run_polykern({"report", "b.json", "-o", "b.md"}, folder.path()).status == 0);
   check_mentions(contents_of(folder / "b.md"), {"| \\>odd |", "| kernel |"});

@@ -13,9 +13,20 @@ ExitStatus run_report(Invocation& invocation) {
   if (invocation.has("output")) {
     report(invocation.text("output"), runs);
     invocation.console.summary("wrote " + invocation.text("output"));
-  } else {
-    invocation.console.print(report(runs));
   }
+  std::vector<std::string> figures;
+  if (invocation.has("figures")) {
+    for (const std::filesystem::path& path :
+         save_figures(invocation.text("figures"), runs, invocation.monitor))
+      invocation.console.summary("wrote " + figures.emplace_back(path.string()));
+  }
+  const std::vector<std::string> sentences = findings(runs);
+  if (!invocation.has("output") && !invocation.has("figures")) {
+    invocation.console.print(report(runs) + (sentences.empty() ? "" : "\n"));
+    for (const std::string& sentence : sentences) invocation.console.print(sentence + '\n');
+  }
+  invocation.console.add("findings", sentences);
+  invocation.console.add("figures", figures);
   invocation.console.add("files", invocation.texts("files"));
   invocation.console.add("output", invocation.text("output"));
   return kDone;
@@ -64,10 +75,11 @@ ExitStatus run_diff(Invocation& invocation) {
 
 Command report_command() {
   return {"report",
-          "Merge results files, from any machines, into one page",
+          "Merge results files, from any machines, into one page, or charts for a paper",
           "laptop.json server.json -o report.html",
           {{"files", "FILE", "Results of bench, study or compare, as JSON", Kind::repeated, true},
-           {"output", "FILE", "The report: .html, .md or .csv (default: a table)"}},
+           {"output", "FILE", "The report: .html, .md or .csv (default: a table)"},
+           {"figures", "FOLDER", "Save each chart there as SVG and PDF, and each table as LaTeX"}},
           run_report};
 }
 

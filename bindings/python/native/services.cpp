@@ -97,13 +97,25 @@ nb::tuple diagnose(const std::stop_source& stop, const std::string& devices, dou
   return nb::make_tuple(tried, problems, remarks);
 }
 
+using Paths = std::vector<std::filesystem::path>;
+
+std::vector<Results> load_runs(const Paths& files) {
+  std::vector<Results> runs;
+  for (const std::filesystem::path& file : files) runs.push_back(load_results(file));
+  return runs;
+}
+
 void bind_results(nb::module_& core) {
   core.def(
-      "report",
-      [](const std::filesystem::path& path, const std::filesystem::path& results) {
-        report(path, {load_results(results)});
-      },
+      "report", [](const std::filesystem::path& path, const Paths& files) { report(path, load_runs(files)); },
       nb::call_guard<WithoutGil>());
+  core.def(
+      "findings", [](const Paths& files) { return findings(load_runs(files)); },
+      nb::call_guard<WithoutGil>());
+  core.def("save_figures", [](const std::filesystem::path& folder, const Paths& files) {
+    return monitored({},
+                     [&](const Monitor& monitor) { return save_figures(folder, load_runs(files), monitor); });
+  });
   core.def("table_text", [](Texts headings, std::vector<Texts> rows) {
     return to_text(Table{std::move(headings), std::move(rows)});
   });

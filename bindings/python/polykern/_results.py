@@ -5,6 +5,9 @@ from __future__ import annotations
 import html
 import json
 import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +15,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._devices import FilePath
 
-__all__ = ["Comparison", "Diagnosis", "Results", "Trial", "Tunings"]
+__all__ = ["Comparison", "Diagnosis", "Results", "Trial", "Tunings", "findings", "report", "save_figures"]
 
 
 class _Tabular:
@@ -72,9 +75,7 @@ class Results(_Tabular):
 
     def save(self, path: FilePath, /) -> None:
         """Writes .json, which `polykern report` and `diff` read, or .csv, .md, or .html with charts."""
-        with tempfile.NamedTemporaryFile(suffix=".json") as file:
-            Path(file.name).write_text(json.dumps(self.data), encoding="utf-8")
-            _core.report(Path(path), file.name)
+        report(path, self)
 
     def _table(self) -> tuple[list[str], list[list[str]], list[str]]:
         rows, notes = [], []
@@ -92,6 +93,45 @@ class Results(_Tabular):
             notes += [f"{row['device']}: {note}" for note in [*row["notes"], row.get("message")] if note]
         headings = ["case", "device", "variant", ">kernel", ">call", ">total", ">rate", ">limit", "status"]
         return headings, rows, list(dict.fromkeys(notes + self.notices))
+
+
+@contextmanager
+def _as_files(runs: tuple[Results | FilePath, ...]) -> Iterator[list[Path]]:
+    if not runs:
+        raise TypeError("a report needs one or more Results, or results files")
+    with tempfile.TemporaryDirectory() as folder:
+        files = []
+        for index, run in enumerate(runs):
+            if isinstance(run, Results):
+                files.append(Path(folder, f"{index}.json"))
+                files[-1].write_text(json.dumps(run.data), encoding="utf-8")
+            else:
+                files.append(Path(run))
+        yield files
+
+
+def report(path: FilePath, /, *runs: Results | FilePath) -> None:
+    """Merges Results, or results files, from any machines into one .html, .md or .csv file."""
+    with _as_files(runs) as files:
+        _core.report(Path(path), files)
+
+
+def findings(*runs: Results | FilePath) -> list[str]:
+    """The sentences that a report of these opens with. They claim no difference within the noise."""
+    with _as_files(runs) as files:
+        return _core.findings(files)
+
+
+def save_figures(folder: FilePath, /, *runs: Results | FilePath) -> list[Path]:
+    """Saves each chart of their report as NAME.svg and NAME.pdf, and each table as NAME.tex.
+
+    It makes the folder if need be, and returns the files. A build without PDF saves the rest, and warns.
+    """
+    with _as_files(runs) as files:
+        saved, notices = _core.save_figures(Path(folder), files)
+    for notice in notices:
+        warnings.warn(notice.removeprefix("warning: "), stacklevel=2)
+    return saved
 
 
 class Trial(NamedTuple):

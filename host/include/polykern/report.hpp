@@ -10,6 +10,17 @@ POLYKERN_API void report(const std::filesystem::path& path, const std::vector<Re
 /// The same as plain text.
 POLYKERN_API std::string report(const std::vector<Results>& runs);
 
+/// The sentences that a report opens with: a study's own, and then who is quickest and by how much. They
+/// claim no difference that lies within the noise.
+POLYKERN_API std::vector<std::string> findings(const std::vector<Results>& runs);
+
+/// Saves each chart of the report as NAME.svg and NAME.pdf, one column of a paper wide, and each table as
+/// NAME.tex, with names such as "matmul-f32-time". It makes the folder if need be, replaces files of those
+/// names, and returns their paths. A build without PDF saves the rest, and tells the monitor.
+POLYKERN_API std::vector<std::filesystem::path> save_figures(const std::filesystem::path& folder,
+                                                             const std::vector<Results>& runs,
+                                                             const Monitor& monitor = {});
+
 struct Change {
   enum class Verdict { same, faster, slower, broken, fixed, missing, added };
   Verdict verdict;

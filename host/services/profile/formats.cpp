@@ -9,6 +9,7 @@
 #include "host/services/profile/findings.hpp"
 #include "host/services/record/json.hpp"
 #include "host/services/report/formats.hpp"
+#include "host/services/report/ratios.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/os/files.hpp"
 
@@ -94,6 +95,26 @@ std::vector<Table> tables_of(const Profile& profile) {
   return tables;
 }
 
+// The longest few of each kind, on one scale.
+services::Charts charts_of(const Profile& profile) {
+  constexpr std::size_t kShown = 8;
+  namespace plot = services::plot;
+  plot::RowChart::Panel panel;
+  for (const auto& [kind, rows] : sections_of(profile)) {
+    for (const ProfileRow& row : std::span(rows).first(std::min(rows.size(), kShown))) {
+      const plot::Look look{.colour = plot::kPalette.front(), .hollow = &rows != &profile.kernels};
+      panel.rows.push_back({fmt::format("{}: {}", kind, row.name),
+                            look,
+                            {row.seconds},
+                            services::typeset_seconds(row.seconds)});
+    }
+  }
+  services::Charts charts;
+  add_row_charts(charts, {services::Topic::overview, "profile", "Where the time went"},
+                 {.panels = {panel}, .note = "A wait overlaps the kernels and transfers that it waits for."});
+  return charts;
+}
+
 std::string csv_of(const Profile& profile) {
   std::string csv = "kind,name,device,calls,timed_calls,seconds,median_seconds,bytes\r\n";
   for (const auto& [kind, rows] : sections_of(profile)) {
@@ -143,7 +164,7 @@ std::string to_json(const Profile& value) {
 void save_profile(const std::filesystem::path& path, const Profile& profile) {
   io::require_extension("write a profile to", path, {".json", ".csv", ".md", ".html"});
   const std::string extension = io::extension_of(path);
-  services::Document document{summary_of(profile), profile.findings, tables_of(profile)};
+  services::Document document{summary_of(profile), profile.findings, tables_of(profile), charts_of(profile)};
   std::ranges::copy(profile.notes, std::back_inserter(document.paragraphs));
   os::write_file(path, extension == ".json"  ? to_json(profile)
                        : extension == ".csv" ? csv_of(profile)

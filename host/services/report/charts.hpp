@@ -1,47 +1,53 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include "host/services/plot/lines.hpp"
+#include "host/services/plot/rows.hpp"
+#include "host/services/report/legend.hpp"
 
-// Pieces of a page. All text handed to them is escaped.
 namespace polykern::services {
 
-std::string escaped(std::string_view text);
-
-struct Bar {
-  std::string label;
-  std::string value;
-  std::string kind;  ///< A class of page.css, which gives its colour.
-  double length;
-  double faint_length = 0;  ///< A second part, drawn after the first.
+enum class Topic {
+  sweep,
+  threads,
+  devices,
+  overview,
+  backends,
+  time,
+  speedup,
+  total,
+  rate,
+  transfers,
+  roofline
 };
 
-/// Bars in plain HTML, so that they reflow on a narrow screen.
-std::string bar_chart(std::string_view title, const std::vector<Bar>& bars, std::string_view footnote = {});
-
-struct Plot {
-  struct Point {
-    double x;
-    double y;
-    std::string tip;
-  };
-  struct Series {
-    std::string label;
-    std::vector<Point> points;
-    bool joined = true;
-    bool dotted = true;
-  };
-
+struct Chart {
+  Topic topic;
+  std::string name;  ///< Of its files.
   std::string title;
-  std::string x_label;
-  std::string y_label;
-  std::vector<Series> series;
-  double marked_x = 0;  ///< Where a vertical line is drawn, if not 0.
-  std::string footnote;
+  plot::Scene scene;
+  std::vector<std::string> findings{};  ///< What it shows beyond the noise.
+  std::optional<Table> table{};         ///< Its figures, where they fit a column.
+  std::optional<plot::Scene> wide{};    ///< The same across a page.
 };
+using Charts = std::vector<Chart>;
 
-/// Both axes are logarithmic, so points that are not above 0 are left out.
-std::string log_plot(Plot plot);
+/// Adds `chart` with the scene of `lines`, if they have anything to show.
+void add_line_chart(Charts& charts, Chart chart, const plot::LineChart& lines);
+/// Adds `chart` with each of the scenes that `rows` takes. The first has its findings and its table.
+void add_row_charts(Charts& charts, Chart chart, const plot::RowChart& rows);
+
+/// Time, speed-up, total time and rate against size, or the times at its only size.
+void add_size_charts(Charts& charts, const Family& family, const Legend& legend);
+/// Several of a user's kernels against size.
+void add_kernels_chart(Charts& charts, const std::vector<Family>& families, const Legend& legend);
+/// Speed-up against threads, and against the devices of a team.
+void add_scaling_charts(Charts& charts, const Family& family, const Legend& legend);
+/// Every problem at once: the overview, OpenCL against CUDA, and the cost of transfers.
+void add_comparison_charts(Charts& charts, const std::vector<Family>& families, const Legend& legend);
+void add_rooflines(Charts& charts, const std::vector<Results>& runs, const Legend& legend);
+void add_sweep_charts(Charts& charts, const Results& run, const Legend& legend);
+
+/// A row for each curve that was measured at `size`, with its kernel time.
+std::vector<plot::RowChart::Row> time_rows(const Family& family, double size, const Legend& legend);
 
 }  // namespace polykern::services

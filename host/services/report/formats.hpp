@@ -1,6 +1,6 @@
 #pragma once
 
-#include <polykern/text.hpp>
+#include "host/services/report/charts.hpp"
 
 // In each format, names from devices and files stay text.
 namespace polykern::services {
@@ -22,9 +22,13 @@ struct Document {
   std::string title;
   std::vector<std::string> paragraphs;
   std::vector<Table> tables;
+  Charts charts{};  ///< Only HTML shows them.
 };
 std::string to_markdown(const Document& document);
 std::string to_html(const Document& document);
+
+/// A `tabular`, under a comment that has the title.
+std::string to_latex(const Table& table, std::string_view title);
 
 /// One cell. If a spreadsheet would take it for a formula, it starts with an apostrophe.
 std::string csv_text(std::string_view text);

@@ -51,34 +51,31 @@ std::vector<Results> with_arms_as_variants(std::vector<Results> runs) {
   return runs;
 }
 
-std::string Row::label() const {
-  return result->device + ' ' +
-         (result->implementation == "polykern" ? result->report.variant : result->implementation);
+const DeviceRecord* Row::device() const {
+  const auto found = std::ranges::find(run->machine.devices, result->device, &DeviceRecord::id);
+  return found == run->machine.devices.end() ? nullptr : &*found;
 }
 
-std::string Row::reason() const {
-  return fmt::format("{}: {}{}{}", core::trimmed(label()), name_of(result->status),
-                     result->message.empty() ? "" : ": ", result->message);
+std::string Row::reason(std::string_view problem) const {
+  const std::string& how =
+      result->implementation == "polykern" ? result->report.variant : result->implementation;
+  return fmt::format("{}: {}{}{}",
+                     core::joined(core::words(fmt::format("{} {} {}", result->device, how, problem)), " "),
+                     name_of(result->status), result->message.empty() ? "" : ": ", result->message);
 }
 
-std::vector<Group> group_by_case(const std::vector<Results>& runs, std::string_view ignoring) {
+std::vector<Group> group_by_case(const std::vector<Results>& runs) {
   std::vector<Group> groups;
   std::map<std::string, std::size_t> places;
   for (const Results& run : runs) {
     for (const Result& result : run.results) {
-      Fields parameters = result.parameters;
-      std::erase_if(parameters, [&](const Field& field) { return field.key == ignoring; });
-      const auto [place, is_new] = places.try_emplace(case_key(result.workload, parameters), groups.size());
-      if (is_new) groups.push_back({describe_case(result.workload, parameters), {}});
+      const auto [place, is_new] =
+          places.try_emplace(case_key(result.workload, result.parameters), groups.size());
+      if (is_new) groups.push_back({describe_case(result.workload, result.parameters), {}});
       groups[place->second].rows.push_back({&run, &result});
     }
   }
   return groups;
-}
-
-double size_of(const Result& result) {
-  const auto* whole = find_field<std::int64_t>(result.parameters, "size");
-  return whole == nullptr ? 0 : static_cast<double>(*whole);
 }
 
 }  // namespace polykern::services

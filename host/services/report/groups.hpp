@@ -18,10 +18,10 @@ struct Row {
 
   bool ok() const { return result->ok(); }
   double seconds() const { return result->kernel.median(); }
-  /// "opencl:0 gpu", or "cuda:0 cublas".
-  std::string label() const;
-  /// The label, and why the row has no time.
-  std::string reason() const;
+  /// Null for a team.
+  const DeviceRecord* device() const;
+  /// What ran, as in "opencl:0 gpu" or "cuda:0 cublas", with any `problem`, and why it has no time.
+  std::string reason(std::string_view problem = {}) const;
 };
 
 /// The rows of one case, from every machine.
@@ -30,10 +30,7 @@ struct Group {
   std::vector<Row> rows;
 };
 
-/// In order of first appearance. With `ignoring`, cases that differ only in that parameter are one group.
-std::vector<Group> group_by_case(const std::vector<Results>& runs, std::string_view ignoring = {});
-
-/// The result's `size`, if it is a number; else 0.
-double size_of(const Result& result);
+/// In order of first appearance.
+std::vector<Group> group_by_case(const std::vector<Results>& runs);
 
 }  // namespace polykern::services

@@ -2,8 +2,9 @@
 #include <polykern/report.hpp>
 
 #include "host/io/formats.hpp"
+#include "host/services/plot/lettering.hpp"
 #include "host/services/report/formats.hpp"
-#include "host/services/report/groups.hpp"
+#include "host/services/report/summary.hpp"
 #include "host/workloads/fractal/scene.hpp"
 #include "runtime/os/files.hpp"
 #include "runtime/os/process.hpp"
@@ -61,6 +62,16 @@ std::string report(const std::vector<Results>& runs) {
     if (run.sweep) text += '\n' + (runs.size() > 1 ? run.machine.host + '\n' : "") + to_text(*run.sweep);
   }
   return text;
+}
+
+std::vector<std::string> findings(const std::vector<Results>& runs) {
+  std::vector<std::string> all;
+  for (const Results& run : runs) std::ranges::copy(run.findings, std::back_inserter(all));
+  std::ranges::copy(services::summarize(services::with_distinct_hosts(runs)).findings,
+                    std::back_inserter(all));
+  // A name in a file must not be able to move a terminal's cursor.
+  for (std::string& sentence : all) sentence = services::plot::printable(sentence);
+  return all;
 }
 
 }  // namespace polykern

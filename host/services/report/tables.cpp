@@ -3,7 +3,7 @@
 #include <polykern/text.hpp>
 
 #include "host/services/report/formats.hpp"
-#include "host/services/report/groups.hpp"
+#include "host/services/report/summary.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::services {
@@ -102,6 +102,8 @@ std::string to_csv(const std::vector<Results>& runs) {
 
 std::string to_markdown(const std::vector<Results>& runs) {
   std::string text;
+  for (const std::string& finding : summarize(runs).findings) text += "- " + markdown_text(finding) + '\n';
+  if (!text.empty()) text = "# Findings\n\n" + text + '\n';
   for (const Results& run : with_arms_as_variants(runs)) {
     text += fmt::format("# {}\n\n", markdown_text(run.study.empty() ? run.machine.host
                                                                     : run.study + " on " + run.machine.host));

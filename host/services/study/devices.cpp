@@ -3,7 +3,7 @@
 #include <polykern/workload.hpp>
 
 #include "host/services/bench/cases.hpp"
-#include "host/services/report/curves.hpp"
+#include "host/services/report/contest.hpp"
 #include "host/services/study/study.hpp"
 #include "host/workloads/fractal/scene.hpp"
 
@@ -101,22 +101,21 @@ void crossover(Study& study) {
   if (!has_gpu(study.teams))
     study.find("There is no GPU here, so the best device is set against serial instead.");
   const std::vector<Results> runs{study.results};
-  for (const Group& group : group_by_case(runs, "size")) {
-    const std::vector<Curve> curves = curves_of(group);
-    const Contest contest = contest_in(curves);
+  for (const Family& family : families_of(runs)) {
+    const Contest contest = contest_in(family);
     if (contest.challenger == nullptr) continue;
     const std::string challenger = (contest.challenger->is_on_gpu() ? "the GPU, " : "") +
-                                   contest.challenger->row.result->device +
+                                   contest.challenger->device() +
                                    (contest.challenger->is_on_gpu() ? "," : "");
-    const std::string& holder = contest.holder->row.result->device;
+    const std::string& holder = contest.holder->device();
     if (contest.from_size == 0) {
       study.find(
           "{}: with transfers counted, {} does not beat {} beyond the noise at the largest size that both "
           "ran, n = {}.",
-          group.rows[0].result->workload, challenger, holder, contest.largest_size);
+          family.workload, challenger, holder, contest.largest_size);
     } else {
-      study.find("{}: with transfers counted, {} wins against {} from n = {}{}.",
-                 group.rows[0].result->workload, challenger, holder, contest.from_size,
+      study.find("{}: with transfers counted, {} wins against {} from n = {}{}.", family.workload, challenger,
+                 holder, contest.from_size,
                  contest.crosses ? "" : ", and is not clearly behind at any size tried");
     }
   }
