@@ -107,6 +107,7 @@ polykern_tests(
   tools/first_use_test.cpp
   tools/kill_test.cpp
   tools/profile_test.cpp
+  tools/trace_test.cpp
   tools/vendors_test.cpp)
 find_library(POLYKERN_OPENCL_LOADER OpenCL REQUIRED)
 add_subdirectory(bindings/opencl)
