@@ -193,10 +193,12 @@ Team Runtime::team(std::string_view selector) const {
 }
 
 std::vector<Device> Runtime::devices(std::string_view selectors) const {
-  if (core::lower_case(core::trimmed(selectors)) == "all") return state_->devices();
   std::vector<Device> chosen;
   for (const std::string& part : core::split(selectors, ',')) {
-    if (Device one = device(part); std::ranges::count(chosen, one) == 0) chosen.push_back(std::move(one));
+    for (const Device& one :
+         core::lower_case(part) == "all" ? state_->devices() : std::vector{device(part)}) {
+      if (std::ranges::count(chosen, one) == 0) chosen.push_back(one);
+    }
   }
   return chosen;
 }

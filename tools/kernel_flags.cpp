@@ -1,6 +1,7 @@
 #include "kernel_flags.hpp"
 
 #include <polykern/process.hpp>
+#include <ranges>
 
 #include "flag_names.hpp"
 
@@ -141,12 +142,21 @@ std::vector<SavedLaunch> saved_launches(const Invocation& invocation, const std:
 }
 
 std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda) {
-  std::vector<Device> devices = invocation.runtime().devices(invocation.selector("all"));
+  const Runtime& runtime = invocation.runtime();
+  const std::string selector = invocation.selector("all");
+  std::vector<Device> devices = runtime.devices(selector), named;
+  for (const auto& part : std::views::split(selector, ',')) {
+    const std::string one(part.begin(), part.end());
+    if (one != "all") std::ranges::copy(runtime.devices(one), std::back_inserter(named));
+  }
   const auto is_first_choice = [&](const Device& device) {
     return needs_cuda ? device.info().capabilities().builds_cuda : device.info().runs_kernels();
   };
-  if (invocation.selector("all") == "all" && std::ranges::any_of(devices, is_first_choice))
-    std::erase_if(devices, std::not_fn(is_first_choice));
+  // `all` leaves out the host, unless it has nothing else.
+  if (std::ranges::any_of(devices, is_first_choice))
+    std::erase_if(devices, [&](const Device& device) {
+      return !is_first_choice(device) && std::ranges::count(named, device) == 0;
+    });
   return devices;
 }
 

@@ -9,7 +9,7 @@ KernelJob kernel_job(const Invocation& invocation, const std::vector<std::string
 /// The launches of the capture that is the first file, as those flags change them. Any further files take the
 /// place of their source.
 std::vector<SavedLaunch> saved_launches(const Invocation& invocation, const std::vector<std::string>& files);
-/// For "all": the OpenCL and CUDA devices that can build the file, or if there are none, all.
+/// Here "all" is the OpenCL and CUDA devices that can build the file, or if there are none, every device.
 std::vector<Device> devices_for(Invocation& invocation, bool needs_cuda = false);
 /// Whether `devices_for` left out openmp and serial, which might run the job.
 bool may_add_host(const Invocation& invocation, const KernelJob& job, const std::vector<Device>& devices);

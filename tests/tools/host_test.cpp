@@ -50,6 +50,8 @@ TEST_CASE("beside a driver, the host takes part only when named, or when nothing
   };
   CHECK(command("run plain.cl --json").json()["device"].text() == "opencl:0");
   CHECK(devices_in(command("compare plain.cl --json --seconds 0.001").json()) == Words{"opencl:0"});
+  CHECK(devices_in(command("compare plain.cl --json --seconds 0.001 -d all,openmp").json()) ==
+        Words{"opencl:0", "openmp"});
   check_mentions(command("compare plain.cl --seconds 0.001").output, {"-d opencl:0,openmp,serial"});
 
   machine.folder.write("votes.cl",

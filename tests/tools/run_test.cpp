@@ -98,6 +98,11 @@ TEST_CASE("--check finds writes out of bounds, and outputs that are not written"
   if (os::find_program("oclgrind").empty()) return skip("Oclgrind is not installed");
   check_fails(desk("run k.cl --oclgrind --kernel race --global 8 --arg out:y.npy:i32:1"), 1,
               {"data race", "k.cl"});
+  desk.folder.write("late.cl",
+                    "kernel void k(global int* y) {\n  int innocent = 1;\n\n  y[1] = innocent;\n}");
+  const Outcome late = desk("run late.cl --oclgrind --global 1 --arg out:y.npy:i32:1 -D A -D B");
+  check_fails(late, 1, {"Invalid write", "At line 4 (column 8) of late.cl"});
+  CHECK(late.errors.ends_with("late.cl\n"));
   check_fails(desk("run" + kScale + "--arg 1 --oclgrind"), 0, {});
   for (const char* flags : {" --oclgrind", " --oclgrind --check"})
     check_fails(desk(copies_one_too_many + flags), 1, {"Invalid read", "Invalid write"});

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
+#include <sstream>
 
 #include "host/routine/state.hpp"
 #include "host/services/bench/cases.hpp"
@@ -32,6 +34,20 @@ void put_under_oclgrind(core::Worker::Request& request, const std::filesystem::p
   request.wrapper = {program.string(), "--data-races", "--max-errors", "3", "--log", log.string()};
   request.variables = {{"POLYKERN_OPENCL_LIBRARY", ""}};
   request.input["team"] = "opencl:0";
+}
+
+// Oclgrind numbers lines by #line, but quotes them by their place in the expanded source: the wrong ones.
+std::string without_quoted_lines(const std::string& log) {
+  std::istringstream lines(log);
+  std::string kept;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("\tAt line ")) {
+      line.pop_back();  // the colon
+      lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    if (!core::trimmed(line).empty()) kept += '\n' + line;
+  }
+  return kept;
 }
 
 Instrumentation instrumentation_for(const IsolatedJob& isolated) {
@@ -142,8 +158,7 @@ class IsolatedKernel {
     core::read_if_present(worker_->checkpoint(), "crash_advice", advice);
     core::read_if_present(worker_->checkpoint(), "notes", outcome_.result.report.notes);
     if (std::filesystem::exists(oclgrind_log()) && std::filesystem::file_size(oclgrind_log()) != 0)
-      throw CheckError(
-          fmt::format("Oclgrind found faults:\n{}", core::trimmed(os::read_file(oclgrind_log()))));
+      throw CheckError("Oclgrind found faults:" + without_quoted_lines(os::read_file(oclgrind_log())));
     if (!reply.errors.empty()) core::log(LogLevel::info, "the sanitizers wrote:\n{}", reply.errors);
     if (const std::string fault = cpu::fault_in(reply.errors); !fault.empty()) throw CheckError(fault);
     if (reply.failure.starts_with("hung")) {
