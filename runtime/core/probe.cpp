@@ -21,6 +21,7 @@ constexpr double kDefaultSeconds = 7;
 // A hang may be a busy machine's, and a crash cured by a reboot, so a failure is soon tried again.
 constexpr std::time_t kFailureSeconds = 600;
 
+// Unlike the other variables, it was released taking any text.
 double probe_seconds() {
   const std::string chosen = os::environment("POLYKERN_PROBE_SECONDS");
   double seconds = kDefaultSeconds;

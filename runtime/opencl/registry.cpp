@@ -26,10 +26,14 @@ std::string library_in(const fs::path& icd_file) {
   }
 }
 
-core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector<Registration>& drivers) {
+std::vector<std::string> libraries_of(const std::vector<Registration>& drivers) {
   std::vector<std::string> libraries;
   for (const Registration& driver : drivers) libraries.push_back(driver.library);
-  return prober.verdict("opencl", libraries,
+  return libraries;
+}
+
+core::DriverVerdict verdict_on_all(const core::Prober& prober, const std::vector<Registration>& drivers) {
+  return prober.verdict("opencl", libraries_of(drivers),
                         [&](const fs::path& folder) { return variables_for(drivers, folder); });
 }
 
@@ -47,9 +51,7 @@ Problem problem_with(const Registration& driver, std::string_view fault) {
 // For a loader that starts every driver in the registry, whatever it is told.
 void screen_loader(const core::Prober& prober, const std::vector<Registration>& drivers,
                    core::Screening& screening) {
-  std::vector<std::string> libraries;
-  for (const Registration& driver : drivers) libraries.push_back(driver.library);
-  const std::string failure = prober.verdict("opencl", libraries).failure;
+  const std::string failure = prober.verdict("opencl", libraries_of(drivers)).failure;
   if (failure.empty()) return;
   screening.leave_out = true;
   screening.problems.push_back(

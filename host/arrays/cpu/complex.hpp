@@ -1,5 +1,5 @@
 // The complex functions that the standard library lacks, or defines otherwise than the array API standard and
-// NumPy do. kernels_cl/arrays/complex.h has the devices' versions.
+// NumPy do. The devices' versions, in kernels_cl/arrays/complex.h, have no such library to build on.
 #pragma once
 
 #include <bit>

@@ -9,6 +9,8 @@
 // What every use of Windows's API needs. The rest of polykern has its text in UTF-8.
 namespace polykern::os {
 
+constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
 std::wstring wide(std::string_view text);
 std::string narrow(std::wstring_view text);
 

@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 // Nothing that polykern has open stops another program from replacing or deleting it.
-constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 constexpr std::size_t kLargestTransfer = std::size_t{16} << 20;  // network drives refuse much more
 constexpr const char* kInUse = "another program has it open";
 

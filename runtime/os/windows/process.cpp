@@ -23,8 +23,7 @@ constexpr std::string_view kFolderPrefix = "polykern-scratch-";
 
 Handle inheritable(const std::filesystem::path& path, bool writes) {
   SECURITY_ATTRIBUTES inherits{sizeof inherits, nullptr, TRUE};
-  return owned(CreateFileW(path.c_str(), writes ? GENERIC_WRITE : GENERIC_READ,
-                           FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, &inherits,
+  return owned(CreateFileW(path.c_str(), writes ? GENERIC_WRITE : GENERIC_READ, kShareAll, &inherits,
                            writes ? CREATE_ALWAYS : OPEN_EXISTING, 0, nullptr));
 }
 

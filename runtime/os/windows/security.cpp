@@ -81,9 +81,8 @@ void copy_permissions(const std::filesystem::path& from, HANDLE to) {
 }
 
 bool is_private(const std::filesystem::path& path) {
-  const Handle file =
-      owned(CreateFileW(path.c_str(), READ_CONTROL, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                        nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+  const Handle file = owned(CreateFileW(path.c_str(), READ_CONTROL, kShareAll, nullptr, OPEN_EXISTING,
+                                        FILE_FLAG_BACKUP_SEMANTICS, nullptr));
   return file && only_user_writes(file.get());
 }
 
