@@ -6,6 +6,14 @@ function(polykern_manual_tests device)
   endforeach()
 endfunction()
 
-polykern_manual_tests(openmp reference/files guides/arrays guides/fractals guides/host guides/life guides/linear-algebra
-  guides/neighbours guides/sort guides/transform)
-polykern_manual_tests(opencl guides/build guides/own-kernels guides/reports)
+polykern_manual_tests(openmp guides/arrays guides/fractals guides/host guides/life guides/linear-algebra guides/measuring
+  guides/neighbours guides/recording guides/scaling guides/sort guides/transform reference/commands reference/files
+  reference/formats reference/fractals reference/limits reference/translation)
+polykern_manual_tests(opencl guides/build guides/devices guides/own-kernels guides/reports guides/troubleshooting)
+
+if(POLYKERN_PYTHON)
+  polykern_manual_tests("" tutorial/README)
+  cmake_path(GET Python_EXECUTABLE PARENT_PATH python_folder)
+  set_tests_properties(manual/tutorial/README PROPERTIES
+    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${python_folder};PYTHONPATH=set:${PROJECT_BINARY_DIR}/python")
+endif()
