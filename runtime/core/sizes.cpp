@@ -43,7 +43,7 @@ std::string describe(const Shape& shape) {
 }  // namespace polykern::core
 
 std::string polykern::describe_bytes(std::size_t bytes) {
-  if (bytes < core::kKiB) return fmt::format("{} bytes", bytes);
+  if (bytes < core::kKiB) return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = static_cast<double>(bytes) / core::kKiB;
   std::size_t unit = 0;

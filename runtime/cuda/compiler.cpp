@@ -35,7 +35,7 @@ class Module final : public core::Module {
     // compute-sanitizer reports a lookup that fails as an error.
     if (has_idle_kernel_)
       context_->call("cuModuleGetFunction", &Api::cuModuleGetFunction, &entry->idle, handle_.get(),
-                     kIdleKernel);
+                     core::kIdleKernel);
 
     const auto ask = [&](CUfunction_attribute attribute) {
       int value = 0;
@@ -106,7 +106,7 @@ std::unique_ptr<core::Module> Driver::load(const core::BuildRequest& request, Im
   const CUresult code = context_->attempt(&Api::cuModuleLoadData, &module, image.code.c_str());
   if (code == CUDA_SUCCESS)
     return std::make_unique<Module>(context_, module, std::move(image), info_.local_memory_bytes,
-                                    gets_idle_kernel(request));
+                                    core::gets_idle_kernel(request));
   const bool is_refused = code == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || code == CUDA_ERROR_INVALID_PTX ||
                           code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_NO_BINARY_FOR_GPU;
   if (!is_refused) context_->check(code, "cuModuleLoadData");

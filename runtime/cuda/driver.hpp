@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/core/idle_launch.hpp"
 #include "runtime/cuda/api.hpp"
 #include "runtime/cuda/events.hpp"
 #include "runtime/cuda/nvrtc.hpp"
@@ -72,7 +73,7 @@ class Driver final : public core::Driver, public core::AddressSpace {
   StreamHandle downloads_;
   std::shared_ptr<Events> events_;
   std::atomic<bool> launches_need_context_{false};
-  std::atomic<double> last_timed_launch_{0};
+  core::IdleLaunchClock idle_launches_;
 };
 
 inline CUdeviceptr address_of(const core::Memory& memory) {

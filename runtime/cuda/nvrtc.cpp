@@ -5,6 +5,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/embedded.hpp"
+#include "runtime/core/idle_launch.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/cuda/target/shared_arrays.hpp"
@@ -177,8 +178,8 @@ Image compile_image(const core::BuildRequest& request, const Card& card) {
   const int version = toolchain.nvrtc->version;
   Input input = request.options.language == Language::opencl ? opencl_input(request, version)
                                                              : cuda_input(request, version);
-  if (gets_idle_kernel(request))
-    input.text += fmt::format("\nextern \"C\" __global__ void {}() {{}}\n", kIdleKernel);
+  if (core::gets_idle_kernel(request))
+    input.text += fmt::format("\nextern \"C\" __global__ void {}() {{}}\n", core::kIdleKernel);
   for (;; toolchain.makes_ptx = true) {
     if (std::optional<Image> image = compile_with(request, input, toolchain)) return std::move(*image);
   }

@@ -32,10 +32,6 @@ struct Image {
   static Image deserialized(std::string_view bytes);
 };
 
-/// An empty kernel that a user's program gets too; see Driver::launch.
-constexpr const char* kIdleKernel = "polykern_idle";
-inline bool gets_idle_kernel(const core::BuildRequest& request) { return request.describes_parameters; }
-
 /// A digest of the headers that are handed to NVRTC.
 std::string headers_digest();
 

@@ -16,7 +16,6 @@ namespace polykern::cuda {
 namespace {
 
 constexpr std::size_t kLocalAlignment = 128;
-constexpr double kLongPauseSeconds = 500e-6;
 
 class Signal final : public core::Signal {
  public:
@@ -174,11 +173,8 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
   std::shared_ptr<Signal> signal;
   if (timing == core::Timing::start || timing == core::Timing::whole) {
     signal = std::make_shared<Signal>(events_);
-    // On an idle stream the events time the host's launch call too. That takes 4 us, but 20 once other work
-    // has pushed it out of the CPU's caches, so an empty launch brings it back first.
-    const double pause =
-        signal->queued_at - last_timed_launch_.exchange(signal->queued_at, std::memory_order_relaxed);
-    if (kernel.idle != nullptr && pause > kLongPauseSeconds) enqueue(kernel.idle, {1, 1, 1}, 1, 0, nullptr);
+    if (idle_launches_.is_due(signal->queued_at) && kernel.idle != nullptr)
+      enqueue(kernel.idle, {1, 1, 1}, 1, 0, nullptr);
     signal->record_start(compute_.get());
   }
   const auto [most_x, most_y, most_z] = info_.max_groups;

@@ -46,6 +46,8 @@ void require_room_to_compile(const core::BuildRequest& request, std::string_view
   }
 }
 
+bool is_nvidia(const DeviceInfo& info) { return info.has_extension("cl_nv_device_attribute_query"); }
+
 std::string text_of(const core::BuildRequest& request) {
   return std::string(request.exact_arithmetic ? kExactPreamble : "") +
          source::define_lines(request.options.defines) + request.text;
@@ -103,6 +105,7 @@ class Module final : public core::Module {
   std::vector<std::string> kernel_names() const override {
     std::vector<std::string> names = core::split(query<CL_PROGRAM_KERNEL_NAMES>(program_), ';');
     std::erase(names, "");
+    std::erase(names, core::kIdleKernel);
     return names;
   }
 
@@ -128,8 +131,9 @@ class Module final : public core::Module {
     if (required[0] != 0) entry->required_group = {required[0], required[1], required[2]};
     // NVIDIA's driver reports a work-group size of 256 for every kernel, but runs whatever the registers
     // allow. Its compiler checks local arrays against the hardware's limit, which is above the reported one.
-    if (info_.has_extension("cl_nv_device_attribute_query")) {
+    if (is_nvidia(info_)) {
       entry->info.max_group_size = info_.max_group_size;
+      entry->idle = cl::Kernel(program_, core::kIdleKernel);
     } else {
       entry->declared_local_bytes = entry->info.local_memory_bytes;
     }
@@ -191,7 +195,10 @@ core::PtxasReport Driver::build(cl::Program& program, const core::BuildRequest& 
 std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request) {
   require_room_to_compile(request, label_);
   cl_int code = CL_SUCCESS;
-  cl::Program program(context_, text_of(request), /*build=*/false, &code);
+  std::string text = text_of(request);
+  if (is_nvidia(info_) && core::gets_idle_kernel(request))
+    text += fmt::format("\n\n__kernel void {}(void) {{}}\n", core::kIdleKernel);
+  cl::Program program(context_, text, /*build=*/false, &code);
   check(code, "clCreateProgramWithSource");
   core::PtxasReport report = build(program, request);
   if (request.architecture_specific) return load(request, retargeted(binary_of(program), info_.architecture));

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/core/driver.hpp"
+#include "runtime/core/idle_launch.hpp"
 #include "runtime/core/ptxas_report.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/api.hpp"
@@ -52,6 +53,7 @@ struct Entry final : core::Entry {
   };
 
   cl::Kernel kernel;
+  cl::Kernel idle;  ///< The program's kIdleKernel, if it has one.
   std::vector<Setting> settings;
   std::mutex mutex;  ///< Held from clSetKernelArg to the enqueue, since arguments are kernel state.
 };
@@ -123,6 +125,7 @@ class Driver final : public core::Driver {
   cl::CommandQueue compute_;
   cl::CommandQueue uploads_;
   cl::CommandQueue downloads_;
+  core::IdleLaunchClock idle_launches_;
 };
 
 DeviceInfo describe(const cl::Device& device);

@@ -157,6 +157,7 @@ std::shared_ptr<core::Signal> Driver::with_signal(const cl::CommandQueue& queue,
 
 std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offset, const std::byte* from,
                                              std::size_t bytes) {
+  idle_launches_.note_transfer();
   return with_signal(uploads_, "clEnqueueWriteBuffer", [&](cl::Event* event) {
     return uploads_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, offset, bytes, from, nullptr, event);
   });
@@ -164,6 +165,7 @@ std::shared_ptr<core::Signal> Driver::upload(core::Memory& to, std::size_t offse
 
 std::shared_ptr<core::Signal> Driver::download(std::byte* to, core::Memory& from, std::size_t offset,
                                                std::size_t bytes) {
+  idle_launches_.note_transfer();
   return with_signal(downloads_, "clEnqueueReadBuffer", [&](cl::Event* event) {
     return downloads_.enqueueReadBuffer(buffer_of(from), CL_FALSE, offset, bytes, to, nullptr, event);
   });
@@ -206,6 +208,9 @@ std::shared_ptr<core::Signal> Driver::launch(core::Entry& entry, const Range& ra
     return compute_.enqueueNDRangeKernel(own.kernel, offset, nd_range(range.global), nd_range(range.local),
                                          nullptr, event);
   };
+  const bool starts_clock = timing == core::Timing::start || timing == core::Timing::whole;
+  if (starts_clock && own.idle() != nullptr && idle_launches_.is_due(core::now()))
+    check_allocating(compute_.enqueueNDRangeKernel(own.idle, cl::NullRange, 1, 1), "clEnqueueNDRangeKernel");
   std::shared_ptr<core::Signal> signal;
   if (timing == core::Timing::none) {
     check_allocating(enqueue(nullptr), "clEnqueueNDRangeKernel");
