@@ -19,6 +19,13 @@ foreach(target polykern-command polykern-worker)
   set_target_properties(${target} PROPERTIES BUILD_RPATH $ORIGIN:$ORIGIN/..)
 endforeach()
 
+# The command writes its own man page, so a cross build has one only if it has an emulator.
+if(NOT WIN32 AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/polykern.1 DEPENDS polykern-command
+    COMMAND polykern-command man-page > ${PROJECT_BINARY_DIR}/polykern.1 COMMENT "Writing the man page")
+  add_custom_target(polykern-man-page ALL DEPENDS ${PROJECT_BINARY_DIR}/polykern.1)
+endif()
+
 # No private header is on their include path. This refuses one that is named by a relative or absolute path.
 add_custom_command(TARGET polykern-command PRE_LINK
   COMMAND sh -c "! grep -rnE '^\\s*#\\s*include\\s*[\"<](/|.*\\.\\./)' . || ! echo 'tools/ may include only public headers'"

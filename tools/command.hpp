@@ -20,9 +20,13 @@ struct Command {
   std::function<ExitStatus(Invocation&)> run;
   /// The words after `--` are a program, under the setting `program`. Standard output is left to it.
   bool runs_program = false;
+
+  std::string example_line() const { return "polykern " + name + (example.empty() ? "" : " ") + example; }
 };
 
-/// The one list of subcommands.
+constexpr const char* kSummary = "Runs one workload on any CPU or GPU, through OpenCL, CUDA or OpenMP.";
+
+/// The one list of subcommands. The help, the man page and the completions are all made from it.
 std::vector<Command> commands();
 
 // Settings that several commands share.

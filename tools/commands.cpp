@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <polykern/workload.hpp>
 
 #include "command.hpp"
@@ -43,10 +45,10 @@ std::vector<Setting> with_variant_settings(std::vector<Setting> own) {
 }
 
 std::vector<Setting> with_case_settings(const std::string& what_else, std::vector<Setting> own) {
-  std::string names;
+  std::vector<std::string> names;
   own.push_back({"size", "N[,N...]", "The side of an image, matrix or board; a truncation; or a count"});
   for (const Workload& workload : builtin_workloads()) {
-    names += (names.empty() ? "" : ", ") + workload.name;
+    names.push_back(workload.name);
     for (const Setting& setting : workload.settings) {
       const std::string help = workload.name + ": " + setting.help;
       const auto known = std::ranges::find(own, setting.name, &Setting::name);
@@ -57,8 +59,9 @@ std::vector<Setting> with_case_settings(const std::string& what_else, std::vecto
       }
     }
   }
-  own.insert(own.begin(),
-             {"workloads", "NAME", "Any of " + names + " (default: all)" + what_else, Kind::repeated, true});
+  own.insert(own.begin(), {"workloads", what_else.empty() ? "NAME" : "NAME|FILE",
+                           fmt::format("Any of {} (default: all){}", fmt::join(names, ", "), what_else),
+                           Kind::repeated, true, names});
   return with_variant_settings(own);
 }
 

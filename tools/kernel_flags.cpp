@@ -90,12 +90,15 @@ std::vector<Setting> with_kernel_settings(std::vector<Setting> own) {
        {"offset", "X[,Y[,Z]]", "The first work-item's global id"},
        {"let", "NAME=N", "Name a size without making it a macro. Sizes may name integer parameters too",
         Kind::repeated},
-       {"arguments", "ARG",
+       {"arguments",
+        "ARG",
         "One for each parameter: in:FILE[:TYPE][:SHAPE], out:FILE:TYPE:SHAPE, inout:FILE:OUTFILE, "
         "random:TYPE:SHAPE[:LO..HI], "
         "scratch:TYPE:SHAPE, same:PARAM, local:BYTES, sampler:MODES, null, numbers, or a struct's fields as "
         "a=1,b=2",
-        Kind::repeated},
+        Kind::repeated,
+        false,
+        {"in:", "out:", "inout:", "random:", "scratch:", "same:", "local:", "sampler:", "null"}},
        {"image", "PARAM=FORMAT", "An image's channel order or packing, such as bgra or rgb565",
         Kind::repeated},
        {"defines", "NAME=VALUE", "Define a macro, which sizes and integer arguments may use too",

@@ -1,8 +1,10 @@
 #include <polykern/process.hpp>
 #include <thread>
 
+#include "completion.hpp"
 #include "flag_names.hpp"
 #include "invocation.hpp"
+#include "man_page.hpp"
 #include "parse.hpp"
 
 namespace polykern::cli {
@@ -82,8 +84,11 @@ ExitStatus run_and_report(int argc, char** argv, Console& console, const std::st
 
 int main(int argc, char** argv) {
   using namespace polykern;
-  if (argc == 3 && std::string_view(argv[1]) == "worker")
-    serve_worker(argv[2]);  // see RuntimeOptions::worker
+  // These serve other programs, so the help does not list them.
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "worker" && argc == 3) serve_worker(argv[2]);  // see RuntimeOptions::worker
+  if (first == "complete") cli::complete(cli::commands(), {argv + 2, argv + argc});
+  if (first == "man-page") return std::fputs(cli::man_page(cli::commands()).c_str(), stdout) < 0 ? 1 : 0;
   prepare_console();
   // Found before parsing, so that bad usage is reported as JSON too. Never destroyed: the interrupt may come
   // last.

@@ -98,8 +98,10 @@ std::vector<std::string> words_to_parse(const std::vector<Command>& commands,
 }  // namespace
 
 std::vector<Setting> common_settings() {
-  return {{"device", "SELECTOR",
-           "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto"},
+  return {{.name = "device",
+           .value = "SELECTOR",
+           .help = "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto",
+           .choices = {"auto", "all", "together", "cpu", "gpu", "cuda", "opencl", "openmp", "serial"}},
           {"json", "", "Print one JSON object and nothing else", Kind::toggle},
           {"threads", "N", "Threads for openmp"},
           {"memory_limit", "SIZE", "Use no more device memory than this, such as 256M"},
@@ -114,7 +116,7 @@ bool asks_for_json(int argc, char** argv) {
 }
 
 Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
-  CLI::App app("Runs one workload on any CPU or GPU, through OpenCL, CUDA or OpenMP.", "polykern");
+  CLI::App app(kSummary, "polykern");
   app.allow_windows_style_options(false);  // a path may start with a slash
   app.set_version_flag("--version", "polykern " + std::string(version()));
   app.require_subcommand(0, 1);
@@ -123,9 +125,8 @@ Parsed parse(const std::vector<Command>& commands, int argc, char** argv) {
   for (const Setting& setting : common_settings())
     declared.emplace(&app, std::pair(setting.name, declare(app, setting)));
   for (const Command& command : commands) {
-    CLI::App* sub = app.add_subcommand(command.name, command.summary)
-                        ->footer("Example:\n  polykern " + command.name +
-                                 (command.example.empty() ? "" : " ") + command.example);
+    CLI::App* sub =
+        app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example_line());
     for (const Setting& setting : command.settings)
       declared.emplace(sub, std::pair(setting.name, declare(*sub, setting)));
     for (const Setting& setting : common_settings())

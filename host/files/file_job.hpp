@@ -2,6 +2,8 @@
 
 #include <polykern/workload.hpp>
 
+#include "host/files/settings.hpp"
+
 namespace polykern {
 
 /// What the built-in workloads share when they run on files: loading, timing and verifying.
@@ -68,15 +70,5 @@ class FileJob : public Settings {
   bool whole_inputs_ = false;
   bool lost_digits_ = false;
 };
-
-inline Setting input_setting(std::string name, std::string help) {
-  return {std::move(name), "FILE", std::move(help), Setting::Kind::required, true};
-}
-inline Setting output_setting(std::string help, Setting::Kind kind = Setting::Kind::required) {
-  return {"output", "FILE", std::move(help), kind};
-}
-inline Setting precision_setting() {
-  return {"precision", "f32|f64", "Compute in this type, converting inputs as they are loaded"};
-}
 
 }  // namespace polykern

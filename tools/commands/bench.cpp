@@ -71,7 +71,8 @@ Command study_command() {
   return {"study",
           "Run an experiment, and say what its numbers show",
           "crossover --quick -o crossover.html",
-          {{"study", "NAME", fmt::format("One of {}", fmt::join(study_names(), ", ")), Kind::required, true},
+          {{"study", "NAME", fmt::format("One of {}", fmt::join(study_names(), ", ")), Kind::required, true,
+            study_names()},
            {"quick", "", "Fewer and smaller cases", Kind::toggle},
            kResultsOutput},
           run_study};

@@ -54,6 +54,8 @@ ExitStatus run_build(Invocation& invocation) {
 }  // namespace
 
 Command build_command() {
+  const std::vector<std::string> targets{"host",  "sm_75",  "sm_80",  "sm_86", "sm_89",
+                                         "sm_90", "sm_90a", "sm_100", "sm_120"};
   return {
       "build",
       "Compile your own kernels without running them, even with no GPU",
@@ -61,9 +63,10 @@ Command build_command() {
       {{"files", "FILE", "One program, in order: OpenCL C, or CUDA if a name ends in .cu", Kind::repeated,
         true},
        {"for", "ARCH",
-        "In place of a device: the host's C++ compiler, or an NVIDIA architecture. One of host, sm_75, "
-        "sm_80, sm_86, sm_89, sm_90, sm_90a, sm_100, sm_120 (or any other)",
-        Kind::repeated},
+        fmt::format("In place of a device: the host's C++ compiler, or an NVIDIA architecture. One of {} (or "
+                    "any other)",
+                    fmt::join(targets, ", ")),
+        Kind::repeated, false, targets},
        {"defines", "NAME[=VALUE]", "Define a macro, as for a C compiler", Kind::repeated},
        {"include_folders", "FOLDER", "Look here for included files", Kind::repeated},
        {"opencl_options", "TEXT", "Options for the OpenCL compiler"},

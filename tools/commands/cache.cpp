@@ -3,9 +3,11 @@
 namespace polykern::cli {
 namespace {
 
+const Setting kCacheAction{"action", "list|clear", "What to do", Kind::required, true, {"list", "clear"}};
+
 ExitStatus run_cache(Invocation& invocation) {
   Console& console = invocation.console;
-  const bool clears = invocation.choice("action", {"list", "clear"}) == 1;
+  const bool clears = invocation.choice("action", kCacheAction.choices) == 1;
   const auto [folder, entries] = clears ? clear_cache() : list_cache();
   console.add("folder", folder.string());
   if (clears) {
@@ -28,11 +30,7 @@ ExitStatus run_cache(Invocation& invocation) {
 }  // namespace
 
 Command cache_command() {
-  return {"cache",
-          "List or clear the cache of built programs",
-          "list",
-          {{"action", "list|clear", "What to do", Kind::required, true}},
-          run_cache};
+  return {"cache", "List or clear the cache of built programs", "list", {kCacheAction}, run_cache};
 }
 
 }  // namespace polykern::cli

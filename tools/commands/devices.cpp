@@ -130,12 +130,17 @@ Command devices_command() {
 }
 
 Command doctor_command() {
+  std::vector<std::string> routines;
+  for (const Workload& workload : builtin_workloads()) routines.push_back(workload.routine.name());
   return {"doctor",
           "Find out why a device is missing or does not work, and how to fix it",
           "",
           {{"timeout", "SECONDS", "How long a device may take over a small kernel (default 30)"},
            {"report", "FILE", "Try every variant too, and write all as JSON, with no user or host names"},
-           {"routines", "LIST", "Try only these routines' variants, such as sort,matmul"}},
+           {.name = "routines",
+            .value = "LIST",
+            .help = "Try only these routines' variants, such as sort,matmul",
+            .choices = routines}},
           run_doctor};
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "host/arrays/evaluation.hpp"
+#include "host/files/settings.hpp"
 #include "host/workloads/draw.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/core/visit.hpp"
@@ -256,8 +257,8 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
 }  // namespace
 
 void add_to(std::vector<Workload>& all) {
-  const std::vector<Setting> settings{{"work", "", core::joined(work_names())},
-                                      {"precision", "", "f32 or f64"}};
+  const std::vector<Setting> settings{case_choice("work", work_names()),
+                                      case_choice("precision", names_of({DType::f32, DType::f64}))};
   all.push_back({"arrays",
                  polykern::arrays::routine(),
                  settings,

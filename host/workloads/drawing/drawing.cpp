@@ -106,7 +106,7 @@ std::uint32_t samples_from(const Settings& settings, std::uint32_t otherwise) {
 }
 
 DType level_type_from(const Settings& settings) {
-  return settings.choice("bits", {"8", "16"}) == 0 ? DType::u8 : DType::u16;
+  return settings.choice("bits", bit_depths()) == 0 ? DType::u8 : DType::u16;
 }
 
 bool is_on(const Settings& settings, const std::string& name) {

@@ -63,6 +63,7 @@ std::uint32_t samples_from(const Settings& settings, std::uint32_t otherwise = 1
 constexpr std::uint32_t kMostSamples = 16;
 /// u8 or u16, by `bits`.
 DType level_type_from(const Settings& settings);
+inline std::vector<std::string> bit_depths() { return {"8", "16"}; }
 /// Whether a toggle was given, and not as false.
 bool is_on(const Settings& settings, const std::string& name);
 /// From `least` to `most` numbers between commas, padded with zeros. `form` is such as "X,Y,Z".

@@ -50,7 +50,8 @@ std::vector<std::string> every_name() {
 std::vector<Choice> choices() {
   using enum Setting::Kind;
   return {
-      {{"name", "NAME", "One of " + core::joined(every_name()) + " (default: the first)", optional, true},
+      {{"name", "NAME", "One of " + core::joined(every_name()) + " (default: the first)", optional, true,
+        every_name()},
        kAnything},
       {{"file", "FILE", "For flame: a .flam3 or .flame file", optional, true}, kFlameFile},
       {{"from", "FILE", "Start from the settings of a PNG that polykern drew, a .kfr or a .f3.toml"},
@@ -74,10 +75,11 @@ std::vector<Choice> choices() {
         "Taken from counts before colouring; auto, the default when deep, follows the least in view"},
        kEscapePicture},
       {{"samples", "N", "Average N x N samples for each pixel (default 1)"}, kPicture},
-      {{"palette", "NAME",
-        "One of " + core::joined(palette_names()) + " (default: the first), a file, or #rrggbb,#rrggbb..."},
+      {{"palette", "NAME|FILE",
+        "One of " + core::joined(palette_names()) + " (default: the first), a file, or #rrggbb,#rrggbb...",
+        optional, false, palette_names()},
        kAnything},
-      {{"bits", "8|16", "For each colour of a picture (default 8)"}, kPicture},
+      {choice_setting("bits", bit_depths(), "For each colour of a picture (default 8)"), kPicture},
       {{"flame", "NAME", "Which flame of a file: its name, its number from 0, or all (default 0)"},
        kFlameFile},
       {{"quality", "N", "Points for each pixel of a flame or attractor"}, kPoints},

@@ -1,8 +1,8 @@
+#include "host/files/settings.hpp"
 #include "host/workloads/draw.hpp"
 #include "host/workloads/flame/flam3.hpp"
 #include "host/workloads/flame/flame.hpp"
 #include "host/workloads/flame/stages.hpp"
-#include "runtime/core/text.hpp"
 
 namespace polykern::workloads::flame {
 namespace {
@@ -38,7 +38,7 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
 }  // namespace
 
 void add_to(std::vector<Workload>& all) {
-  const std::vector<Setting> settings{{"system", "", core::joined(system_names())},
+  const std::vector<Setting> settings{case_choice("system", system_names()),
                                       {"quality", "", "points for each pixel (default 100)"},
                                       {"file", "", "a flame of your own, in place of the sample"}};
   all.push_back({"flame", routine(), settings, "320x180", "1920x1080", make_case, {}, draw_case});

@@ -61,7 +61,7 @@ Case escape_case(const Settings& recipe, bool is_picture, Fields parameters) {
 void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{
       precision_setting(),
-      {"name", "", "which one (default mandelbrot)"},
+      {.name = "name", .help = "which one (default mandelbrot)", .choices = fractal_names()},
       {"iterations", "", "the most steps for a pixel (default 500)"},
       {"samples", "", "draw a smooth, shaded picture, with NxN samples for a pixel"}};
   all.push_back({"fractal", routine(), settings, "1024", "4096", make_case, drawing::on_files(), draw_case});

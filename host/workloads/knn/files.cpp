@@ -76,8 +76,8 @@ FileOperation on_files() {
            {"k", "N", "Neighbours for each query", Setting::Kind::required},
            output_setting("Their rows among the references, from 0, nearest first"),
            {"distances", "FILE", "Also save their distances, or their similarities"},
-           {"metric", "euclidean|cosine|dot",
-            "What near means; for cosine and dot, the most similar comes first"},
+           choice_setting("metric", metric_names(),
+                          "What near means; for cosine and dot, the most similar comes first"),
            precision_setting()},
           true,
           FileJob::runner(run_knn)};

@@ -11,6 +11,8 @@
 namespace polykern::workloads::knn {
 namespace {
 
+std::vector<std::string> order_names() { return {"random", "falling", "equal"}; }
+
 template <class T>
 std::string fault_in(const std::int64_t* indices, const T* distances,
                      const std::vector<ExactSearch::Neighbour>& nearest) {
@@ -45,8 +47,7 @@ Case make_case(const Settings& settings) {
   const std::size_t dimensions = settings.count("dimensions", 8, 1);
   const std::size_t k = settings.count("k", std::min<std::size_t>(7, count));
   const DType type = settings.precision().value_or(DType::f32);
-  const std::vector<std::string> orders{"random", "falling", "equal"};
-  const std::string& order = orders[settings.choice("order", orders)];
+  const std::string order = order_names()[settings.choice("order", order_names())];
   const Metric metric = metric_in(settings);
   const Shape shape = knn_shape({count, dimensions}, {queries, dimensions}, k);
   one.outputs = {AnyArray(DType::i64, shape), AnyArray(type, shape)};
@@ -114,8 +115,8 @@ void add_to(std::vector<Workload>& all) {
                                       {"queries", "", "how many (default: as many as references)"},
                                       {"dimensions", "", "of each point (default 8)"},
                                       {"k", "", "neighbours for each query (default 7)"},
-                                      {"metric", "", "euclidean, cosine or dot"},
-                                      {"order", "", "random, falling or equal"}};
+                                      case_choice("metric", metric_names()),
+                                      case_choice("order", order_names())};
   all.push_back({"knn", routine(), settings, "8192", "32768", make_case, on_files(), draw_case});
 }
 

@@ -62,19 +62,20 @@ void conclude(FileJob& job, const io::LifeOutline& whole, std::uint64_t populati
 }
 
 FileOperation on_files() {
-  return {"Run the Game of Life, or any other two-state rule",
-          "--size 1920x1080 --generations 1000 -o end.png",
-          {{"pattern", "FILE", "RLE, plaintext, Life 1.05 or 1.06, or a .npy board (default: random cells)",
-            Setting::Kind::optional, true},
-           {"size", "WxH", "Cells; one number for a square (default: the file's board, else 1024)"},
-           {"generations", "N", "How many (default 1024)"},
-           {"seed", "N", "Of the random cells (default 1985)"},
-           {"rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
-           {"edges", "torus|dead", "What lies beyond the board (default: the file's, else torus)"},
+  return {
+      "Run the Game of Life, or any other two-state rule",
+      "--size 1920x1080 --generations 1000 -o end.png",
+      {{"pattern", "FILE", "RLE, plaintext, Life 1.05 or 1.06, or a .npy board (default: random cells)",
+        Setting::Kind::optional, true},
+       {"size", "WxH", "Cells; one number for a square (default: the file's board, else 1024)"},
+       {"generations", "N", "How many (default 1024)"},
+       {"seed", "N", "Of the random cells (default 1985)"},
+       {"rule", "RULE", "Such as B36/S23 (default: the file's, else B3/S23)"},
+       choice_setting("edges", edge_names(), "What lies beyond the board (default: the file's, else torus)"),
 
-           output_setting("The last generation: .rle, .png or .npy", Setting::Kind::optional)},
-          true,
-          FileJob::runner(run_life)};
+       output_setting("The last generation: .rle, .png or .npy", Setting::Kind::optional)},
+      true,
+      FileJob::runner(run_life)};
 }
 
 }  // namespace polykern::workloads::life

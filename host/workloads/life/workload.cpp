@@ -78,15 +78,14 @@ LifeOptions options_from(const Settings& settings, const io::LifeOutline* patter
   if (pattern != nullptr)
     options = {pattern->rule.value_or(options.rule), pattern->edges.value_or(options.edges)};
   if (settings.has("rule")) options.rule = LifeRule::parse(settings.text("rule"));
-  if (settings.has("edges"))
-    options.edges = static_cast<LifeEdges>(settings.choice("edges", {"torus", "dead"}));
+  if (settings.has("edges")) options.edges = static_cast<LifeEdges>(settings.choice("edges", edge_names()));
   return options;
 }
 
 void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{{"generations", "", "how many (default 1024)"},
                                       {"rule", "", "such as B36/S23"},
-                                      {"edges", "", "torus or dead"}};
+                                      case_choice("edges", edge_names())};
   all.push_back({"life", routine(), settings, "4096", "32768", make_case, on_files(), draw_case});
 }
 

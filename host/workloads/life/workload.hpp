@@ -13,6 +13,8 @@ Settings draw_case(const Settings& settings, const Draw& draw);
 FileOperation on_files();
 void run_on_cluster(FileJob& job, std::uint64_t generations);
 
+/// In the order of LifeEdges.
+inline std::vector<std::string> edge_names() { return {"torus", "dead"}; }
 /// The width and height that `size` gives.
 std::pair<std::size_t, std::size_t> size_from(const Settings& settings);
 /// The chosen rows of the file that `pattern` names, else of random cells.

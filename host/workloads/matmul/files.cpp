@@ -81,8 +81,8 @@ void run_matmul(FileJob& job) {
     return size_of(stored) == size_of(DType::f64) ? stored
                                                   : DType::f64;  // until it is known that f64 will do
   };
-  const std::vector<DType> precisions{DType::f16, DType::f32, DType::f64};
-  if (job.cluster != nullptr) return run_on_cluster(job, options, {.widen = widen, .precisions = precisions});
+  if (job.cluster != nullptr)
+    return run_on_cluster(job, options, {.widen = widen, .precisions = precisions()});
   const auto check = [&](const std::vector<Shape>& shapes) {
     const Shape shape = matmul_shape(shapes[0], shapes[1], options);
     io::check_array_output(path, type, shape);
@@ -90,9 +90,9 @@ void run_matmul(FileJob& job) {
   };
   std::vector<std::string> names{"a", "b"};
   if (job.has("add")) names.emplace_back("add");
-  type = job.precision(precisions).value_or(type);
+  type = job.precision(precisions()).value_or(type);
   const std::vector<AnyArray> inputs =
-      job.load(names, {.widen = widen, .check = check, .as_tables = true, .precisions = precisions});
+      job.load(names, {.widen = widen, .check = check, .as_tables = true, .precisions = precisions()});
   check({inputs[0].shape(), inputs[1].shape()});
 
   const AnyArray c = job.has_whole_inputs() ? multiply_whole_numbers(job, inputs, options)
@@ -104,20 +104,21 @@ void run_matmul(FileJob& job) {
 }  // namespace
 
 FileOperation on_files() {
-  return {"Multiply matrices, or batches of them",
-          "a.npy b.npy -o c.npy",
-          {input_setting("a", "The left operand: .npy, .npz, .csv, .tsv or .txt"),
-           input_setting("b", "The right operand"),
-           output_setting("The product"),
-           {"math", "exact|tf32x3|tf32", "Let f32 run on tensor cores, at less precision (default exact)"},
-           {"transpose_a", "", "Use the transpose of a", Setting::Kind::toggle},
-           {"transpose_b", "", "Use the transpose of b", Setting::Kind::toggle},
-           {"alpha", "X", "Scale the product (default 1)"},
-           {"add", "FILE", "A matrix to add to the product"},
-           {"beta", "X", "Scale that matrix (default 1)"},
-           precision_setting()},
-          true,
-          FileJob::runner(run_matmul)};
+  return {
+      "Multiply matrices, or batches of them",
+      "a.npy b.npy -o c.npy",
+      {input_setting("a", "The left operand: .npy, .npz, .csv, .tsv or .txt"),
+       input_setting("b", "The right operand"),
+       output_setting("The product"),
+       choice_setting("math", math_names(), "Let f32 run on tensor cores, at less precision (default exact)"),
+       {"transpose_a", "", "Use the transpose of a", Setting::Kind::toggle},
+       {"transpose_b", "", "Use the transpose of b", Setting::Kind::toggle},
+       {"alpha", "X", "Scale the product (default 1)"},
+       {"add", "FILE", "A matrix to add to the product"},
+       {"beta", "X", "Scale that matrix (default 1)"},
+       precision_setting(precisions())},
+      true,
+      FileJob::runner(run_matmul)};
 }
 
 }  // namespace polykern::workloads::matmul

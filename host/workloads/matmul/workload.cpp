@@ -10,6 +10,8 @@
 namespace polykern::workloads::matmul {
 namespace {
 
+std::vector<std::string> transpositions() { return {"none", "a", "b", "both"}; }
+
 Case make_case(const Settings& settings) {
   Case one;
   std::vector<std::size_t> mnk = settings.extents("size");
@@ -19,8 +21,7 @@ Case make_case(const Settings& settings) {
     throw InputError(fmt::format("`size` must be N or MxNxK, from 1, not \"{}\"", settings.text("size")));
   const std::size_t batch = settings.count("batch", 1, 1);
   const DType type = type_from(settings);
-  const std::vector<std::string> transpositions{"none", "a", "b", "both"};
-  const std::size_t transposed = settings.choice("transpose", transpositions);
+  const std::size_t transposed = settings.choice("transpose", transpositions());
   const MatmulOptions options{.transpose_a = (transposed & 1) != 0,
                               .transpose_b = (transposed & 2) != 0,
                               .math = type == DType::f32 ? math_from(settings) : Math::exact};
@@ -38,7 +39,7 @@ Case make_case(const Settings& settings) {
 
   one.parameters = {size, {"precision", name_of(type)}};
   if (batch != 1) one.parameters.push_back({"batch", batch});
-  if (transposed != 0) one.parameters.push_back({"transpose", transpositions[transposed]});
+  if (transposed != 0) one.parameters.push_back({"transpose", transpositions()[transposed]});
   if (options.math != Math::exact) one.parameters.push_back({"math", name_of(options.math)});
   const Task task{sizes_of(a, b, options), one.outputs[0], one.inputs[0], one.inputs[1], 1, 0, options.math};
   one.traits = traits_of(task);
@@ -77,19 +78,15 @@ Case make_case(const Settings& settings) {
 
 }  // namespace
 
-DType type_from(const Settings& settings) {
-  return settings.precision({DType::f16, DType::f32, DType::f64}).value_or(DType::f32);
-}
+DType type_from(const Settings& settings) { return settings.precision(precisions()).value_or(DType::f32); }
 
-Math math_from(const Settings& settings) {
-  return static_cast<Math>(settings.choice("math", {"exact", "tf32x3", "tf32"}));
-}
+Math math_from(const Settings& settings) { return static_cast<Math>(settings.choice("math", math_names())); }
 
 void add_to(std::vector<Workload>& all) {
-  const std::vector<Setting> settings{precision_setting(),
-                                      {"math", "", "exact, tf32x3 or tf32"},
+  const std::vector<Setting> settings{precision_setting(precisions()),
+                                      case_choice("math", math_names()),
                                       {"batch", "", "matrices in a batch"},
-                                      {"transpose", "", "none, a, b or both"}};
+                                      case_choice("transpose", transpositions())};
   all.push_back({"matmul", routine(), settings, "1024", "4096", make_case, on_files(), draw_case});
 }
 

@@ -13,6 +13,9 @@ void run_on_cluster(FileJob& job, MatmulOptions options, const FileJob::Loading&
 /// The shape and layout of one case of a sweep.
 Settings draw_case(const Settings& settings, const Draw& draw);
 
+inline std::vector<DType> precisions() { return {DType::f16, DType::f32, DType::f64}; }
+/// In the order of Math.
+inline std::vector<std::string> math_names() { return {"exact", "tf32x3", "tf32"}; }
 /// The value of `precision`.
 DType type_from(const Settings& settings);
 /// The value of `math`.

@@ -125,8 +125,7 @@ void run_sht(FileJob& job) {
 FileOperation on_files() {
   return {"Transform between a grid on the sphere and its harmonics",
           "analysis grid.npy --truncation 190 -o coefficients.npy",
-          {{"direction", "synthesis|analysis", "From coefficients to a grid, or back",
-            Setting::Kind::required, true},
+          {action_setting("direction", direction_names(), "From coefficients to a grid, or back"),
            input_setting("input",
                          "Complex (levels, count), or real (levels, nlat, nlon); levels may be left out"),
            output_setting("The grid or the coefficients"),

@@ -74,7 +74,7 @@ ShtOptions with_grid(ShtOptions options, const Settings& settings) {
 }
 
 Request request_for(const Settings& settings, DType stored, const Shape& shape) {
-  const bool synthesis = settings.choice("direction", {"synthesis", "analysis"}) == 0;
+  const bool synthesis = settings.choice("direction", direction_names()) == 0;
   ShtOptions options =
       synthesis ? for_synthesis(settings, stored, shape) : for_analysis(settings, stored, shape);
   const bool is_single = stored == DType::c64 || stored == DType::f32 || stored == DType::f16;

@@ -6,6 +6,8 @@
 
 namespace polykern::workloads::sht {
 
+inline std::vector<std::string> direction_names() { return {"synthesis", "analysis"}; }
+
 /// The transform that a user's settings and input file ask for.
 struct Request {
   Direction direction = Direction::synthesis;

@@ -1,3 +1,4 @@
+#include "host/files/settings.hpp"
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/draw.hpp"
 #include "host/workloads/solid/solid.hpp"
@@ -27,7 +28,7 @@ Settings draw_case(const Settings& settings, const Draw& draw) {
 void add_to(std::vector<Workload>& all) {
   all.push_back({"solid",
                  builtin_routine("solid"),
-                 {{"shape", "", "quaternion-julia or mandelbulb"}},
+                 {case_choice("shape", shape_names())},
                  "320x180",
                  "1920x1080",
                  make_case,

@@ -33,17 +33,15 @@ void run_sort(FileJob& job) {
 }  // namespace
 
 FileOperation on_files() {
-  return {
-      "Sort keys, stably",
-      "keys.npy -o sorted.npy --indices order.npy",
-      {input_setting("keys", "One dimension: .npy, .npz, .csv, .tsv or .txt"),
-       output_setting("The sorted keys"),
-       {"indices", "FILE", "Also save where each sorted key came from"},
-       {"descending", "", "Put the greatest key first; NaNs still come last", Setting::Kind::toggle},
-       {"precision", "TYPE",
-        "Convert the keys as they are loaded. One of i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64"}},
-      false,
-      FileJob::runner(run_sort)};
+  return {"Sort keys, stably",
+          "keys.npy -o sorted.npy --indices order.npy",
+          {input_setting("keys", "One dimension: .npy, .npz, .csv, .tsv or .txt"),
+           output_setting("The sorted keys"),
+           {"indices", "FILE", "Also save where each sorted key came from"},
+           {"descending", "", "Put the greatest key first; NaNs still come last", Setting::Kind::toggle},
+           choice_setting("precision", names_of(key_types()), "Convert the keys as they are loaded")},
+          false,
+          FileJob::runner(run_sort)};
 }
 
 }  // namespace polykern::workloads::sort

@@ -9,6 +9,9 @@
 namespace polykern::workloads::sort {
 namespace {
 
+std::vector<std::string> order_names() { return {"random", "sorted", "reversed", "equal"}; }
+std::vector<std::string> no_or_yes() { return {"no", "yes"}; }
+
 // Ordered keys are evenly spaced, so that every digit's places are a power of two apart: the hardest for
 // caches. A type with too few values repeats each.
 void arrange(const AnyArray& keys, const std::string& order) {
@@ -28,10 +31,9 @@ Case make_case(const Settings& settings) {
   std::optional<Array<std::int64_t>> indices;
   const std::size_t count = settings.count("size", 0, 1);
   const DType type = settings.precision(key_types()).value_or(DType::u32);
-  const std::vector<std::string> orders{"random", "sorted", "reversed", "equal"};
-  const std::string& order = orders[settings.choice("order", orders)];
-  const bool indexed = settings.choice("indices", {"no", "yes"}) == 1;
-  const bool descending = settings.choice("descending", {"no", "yes"}) == 1;
+  const std::string order = order_names()[settings.choice("order", order_names())];
+  const bool indexed = settings.choice("indices", no_or_yes()) == 1;
+  const bool descending = settings.choice("descending", no_or_yes()) == 1;
   const std::size_t moved = 2 * size_of(type) + (indexed ? sizeof(std::int64_t) : 0);
   core::require_host_memory(core::checked_bytes({count}, moved), "sort");
   one.inputs = {random_array(type, {count}, 1)};
@@ -69,10 +71,8 @@ Case make_case(const Settings& settings) {
 
 void add_to(std::vector<Workload>& all) {
   const std::vector<Setting> settings{
-      {"precision", "", "i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 or f64"},
-      {"order", "", "random, sorted, reversed or equal"},
-      {"indices", "", "no or yes"},
-      {"descending", "", "no or yes"}};
+      case_choice("precision", names_of(key_types())), case_choice("order", order_names()),
+      case_choice("indices", no_or_yes()), case_choice("descending", no_or_yes())};
   all.push_back({"sort", routine(), settings, "2^22", "2^25", make_case, on_files(), draw_case});
 }
 

@@ -88,12 +88,12 @@ FileOperation on_files(const std::string& name) {
   const Setting first = input_setting("first", "An array: .npy, .npz, .csv, .tsv or .txt");
   const Setting second = input_setting("second", "Another of the same shape");
   const Setting alpha{"alpha", "X", "The factor of the first array (default 1)"};
-  const Setting operation{"operation", "sum|min|max", "What to find", Setting::Kind::required, true};
-  const auto run = FileJob::runner([name](FileJob& job) {
+  const Setting operation = action_setting("operation", {"sum", "min", "max"}, "What to find");
+  const auto run = FileJob::runner([name, operation](FileJob& job) {
     if (name == "add") return run_map(job, std::nullopt);
     if (name == "saxpy") return run_map(job, job.real("alpha", 1));
     if (name == "dot") return run_reduction(job, Reduction::sum, {"first", "second"});
-    run_reduction(job, static_cast<Reduction>(job.choice("operation", {"sum", "min", "max"})), {"first"});
+    run_reduction(job, static_cast<Reduction>(job.choice("operation", operation.choices)), {"first"});
   });
   const auto taking = [&](const char* summary, const char* example, std::vector<Setting> settings) {
     settings.push_back(precision_setting());

@@ -56,11 +56,12 @@ void shift_from_zero(const AnyArray& input) {
   });
 }
 
+std::vector<DType> case_types() { return {DType::f32, DType::f64, DType::i32, DType::i64}; }
+
 Case make_case(const std::string& name, const Settings& settings) {
   Case one;
   const std::size_t count = settings.count("size", 0, 1);
-  const DType type =
-      settings.precision({DType::f32, DType::f64, DType::i32, DType::i64}).value_or(DType::f32);
+  const DType type = settings.precision(case_types()).value_or(DType::f32);
   const bool maps = name == "add" || name == "saxpy";
   const std::size_t arrays = maps ? 3 : name == "dot" ? 2 : 1;
   const std::size_t bytes = core::checked_bytes({arrays, count}, size_of(type));
@@ -107,7 +108,7 @@ void add_to(std::vector<Workload>& all) {
   for (const std::string name : {"add", "saxpy", "dot", "reduce"})
     all.push_back({name,
                    routine(),
-                   {precision_setting()},
+                   {precision_setting(case_types())},
                    "2^26",
                    "2^28",
                    std::bind_front(make_case, name),

@@ -1,11 +1,11 @@
 #include "host/workloads/zoom/workload.hpp"
+#include "host/files/settings.hpp"
 #include "host/workloads/draw.hpp"
 
 #include "host/workloads/builtin.hpp"
 #include "host/workloads/fractal/picture.hpp"
 #include "host/workloads/fractal/workload.hpp"
 #include "runtime/core/json.hpp"
-#include "runtime/core/text.hpp"
 
 namespace polykern::workloads::zoom {
 namespace {
@@ -53,7 +53,7 @@ Settings place_named(const std::string& name) {
 }
 
 void add_to(std::vector<Workload>& all) {
-  const std::vector<Setting> settings{{"place", "", core::joined(place_names())},
+  const std::vector<Setting> settings{case_choice("place", place_names()),
                                       {"iterations", "", "the most steps for a pixel (default 100000)"}};
   all.push_back({"zoom", builtin_routine("zoom"), settings, "96x54", "1920x1080", make_case, {}, draw_case});
 }
