@@ -98,6 +98,13 @@ def test_tune_a_workload():
     assert search["default_seconds"] > 0 and "add size=1000" in str(tunings)
 
 
+def test_doctor_writes_a_report(tmp_path):
+    assert [tried.id for tried in pk.doctor("openmp", report=tmp_path / "report.json").devices] == ["openmp"]
+    assert [one["id"] for one in json.loads((tmp_path / "report.json").read_text())["devices"]] == ["openmp"]
+    with pytest.raises(pk.InputError, match="does not exist"):
+        pk.doctor("openmp", report=tmp_path / "missing/report.json")
+
+
 def test_doctor(device):
     diagnosis = pk.doctor(device.id)
     assert [(tried.id, tried.works) for tried in diagnosis.devices] == [(device.id, True)]

@@ -85,9 +85,11 @@ nb::list compare_work(const std::vector<Device>& devices, const nb::callable& wo
   return rows;
 }
 
-nb::tuple diagnose(const std::stop_source& stop, const std::string& devices, double timeout) {
+nb::tuple diagnose(const std::stop_source& stop, const std::string& devices, double timeout,
+                   const std::optional<std::filesystem::path>& report) {
+  const DoctorOptions options{.devices = devices, .timeout = timeout, .stop = stop.get_token()};
   const Diagnosis diagnosis =
-      without_gil([&] { return doctor({.devices = devices, .timeout = timeout, .stop = stop.get_token()}); });
+      without_gil([&] { return report ? write_doctor_report(*report, {options}) : doctor(options); });
   nb::list tried, problems, remarks;
   for (const auto& [info, works] : diagnosis.devices)
     tried.append(nb::make_tuple(info.id, text_of(info.name), works));
@@ -173,7 +175,7 @@ void bind_services(nb::module_& core) {
       return json_of(tune(devices, job, {.seconds = seconds, .defines_to_try = defines, .monitor = monitor}));
     });
   });
-  core.def("doctor", diagnose);
+  core.def("doctor", diagnose, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace polykern::python

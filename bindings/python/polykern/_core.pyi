@@ -317,5 +317,5 @@ def tune_job(
     /,
 ) -> tuple[list[str], list[str]]: ...
 def doctor(
-    stop: Stop, devices: str, timeout: float, /
+    stop: Stop, devices: str, timeout: float, report: str | None, /
 ) -> tuple[list[tuple[str, str, bool]], list[tuple[str, str]], list[str]]: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -242,11 +243,16 @@ def tune(
     return Tunings([json.loads(search) for search in searches], notices)
 
 
-def doctor(devices: Devices = "all", *, timeout: float = 30) -> Diagnosis:
-    """Finds out why a device is missing or does not work. It tries each driver in another process."""
+def doctor(devices: Devices = "all", *, timeout: float = 30, report: FilePath | None = None) -> Diagnosis:
+    """Finds out why a device is missing or does not work. It tries each driver in another process.
+
+    With `report`, it also tries every variant on each GPU, and writes all that it found to that file, as JSON
+    with no names of users or machines.
+    """
     # Text is left to the other process, since listing the devices here would load their drivers.
     selectors = devices if isinstance(devices, str) else ",".join(one.id for one in _devices_of(devices))
+    file = None if report is None else os.fspath(report)
     tried, problems, remarks = interruptibly(
-        lambda stop: _core.doctor(stop, selectors, real(timeout, "timeout"))
+        lambda stop: _core.doctor(stop, selectors, real(timeout, "timeout"), file)
     )
     return Diagnosis([TriedDevice(*row) for row in tried], [Problem(*row) for row in problems], remarks)
