@@ -139,7 +139,7 @@ if(POLYKERN_PYTHON)
 endif()
 add_subdirectory(manual)
 add_subdirectory(release)
-foreach(name completion debian installed layers skips)
+foreach(name completion debian installed layers man_page skips)
   add_test(NAME package/${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
 # Installing writes a manifest into the build folder.

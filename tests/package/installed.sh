@@ -14,6 +14,7 @@ write_user_project "$source" user
 build_user_project user -DCMAKE_PREFIX_PATH="$PWD/prefix"
 run_user_programs user
 run_main_job prefix/bin/polykern
+PATH=$PWD/prefix/bin:$PATH man --where polykern | grep -F "$PWD/prefix" || fail "man does not find the page"
 
 # A routine from outside the tree, in a prefix without the command.
 mv prefix/bin/polykern command

@@ -35,9 +35,9 @@ run_user_programs() {
   [[ $("$1/build/program_1") == 54 ]] || fail "the README's example does not print 54"
 }
 
-# A verified picture from OpenCL, and a verified table of every device. Usage: run_main_job COMMAND
+# A verified picture from one device, and a verified table of every device. Usage: run_main_job COMMAND [DEVICE]
 run_main_job() {
-  "$1" fractal mandelbrot --size 320x200 --verify -d opencl -o picture.png
+  "$1" fractal mandelbrot --size 320x200 --verify -d "${2:-opencl}" -o picture.png
   [[ $(head -c 4 picture.png | tail -c 3) == PNG ]] || fail "no picture was drawn"
   "$1" bench fractal add matmul --size 128 --seconds 0.01
 }

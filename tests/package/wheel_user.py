@@ -3,6 +3,7 @@
 With --bundled it is the repaired wheel, which must bring its own libraries, beside NVIDIA's NVRTC 11.8 wheel.
 """
 
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -32,6 +33,11 @@ assert pk.knn(x, x, 1).indices[:, 0].tolist() == list(range(50))
 assert pk.sht(3).analysis(pk.ones(pk.sht(3).grid_shape)).shape == (1, 10)
 assert [tried.works for tried in pk.doctor("openmp").devices] == [True]
 
+# Why there is no GPU, and the file to send with a question about it.
+diagnosis = pk.doctor(report="report.json")
+assert any("OpenCL" in problem.what and problem.fix for problem in diagnosis.problems), diagnosis
+assert json.loads(Path("report.json").read_text())["problems"]
+
 SOURCE = "kernel void one(global int* x) { *x = 1; }"
 try:
     pk.device().build(SOURCE)
@@ -42,6 +48,7 @@ else:
 
 assert subprocess.check_output(["polykern", "--version"], text=True).split()[-1] == pk.__version__
 subprocess.check_call(["polykern", "fractal", "--size", "16x16", "-o", "picture.png", "--quiet"])
+assert Path(sys.prefix, "share/man/man1/polykern.1").exists()
 
 if "--bundled" in sys.argv:
     on_every_system = (
@@ -59,6 +66,12 @@ if "--bundled" in sys.argv:
         for line in subprocess.check_output(["/usr/bin/ldd", binary], text=True).splitlines():
             name, arrow, place = line.strip().partition(" => ")
             assert not arrow or name.startswith(on_every_system) or place.startswith(sys.prefix), line
+
+    files = importlib.metadata.files("polykern") or []
+    licences = [file.name for file in files if "licenses" in file.parts]
+    for library in (file.name.split("-")[0] for file in files if file.parts[0] == "polykern.libs"):
+        assert any(name.startswith(library) for name in licences), f"{library} has no licence: {licences}"
+    assert {"LGPL-3", "GPL-3", "libcli11-dev.txt", "nanobind.txt"} <= set(licences), licences
 
     Path("one.cl").write_text(SOURCE)
     built = subprocess.run(

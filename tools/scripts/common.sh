@@ -8,7 +8,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp
 # The peers and MPI are optional in a build, but the tests cover them.
 TEST_PACKAGES=(ccache doctest-dev chromium clinfo oclgrind libopenblas-dev libclblast-dev libsharp-dev libopenmpi-dev openmpi-bin
   clang-19 rocm-device-libs dpkg-dev file jq procps gdb gcc-12-offload-nvptx default-jdk-headless libjna-java flam3-utils flam3-palette
-  poppler-utils)
+  poppler-utils man-db zsh fish)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
