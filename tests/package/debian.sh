@@ -21,7 +21,8 @@ holds() {
   for file in "${@:2}"; do [[ $listing == *"/$file"$'\n'* ]] || fail "$file is not in $1"; done
 }
 holds polykern bin/polykern polykern.1.gz completions/polykern vendor-completions/_polykern polykern.fish
-holds "$library" polykern-worker libpolykern-recorder.so libpolykern-icd.so licenses/libcli11-dev.txt
+holds "$library" polykern-worker libpolykern-recorder.so libpolykern-icd.so licenses/libcli11-dev.txt \
+  chart-font.ttf licenses/fonts-liberation2.txt
 holds libpolykern-c1 libpolykern-c.so.1
 holds libpolykern-dev polykern.hpp polykern.h polykern-config.cmake polykern.pc libpolykern.so libpolykern-c.so
 holds polykern-doc README.md installing.md

@@ -35,9 +35,16 @@ run_user_programs() {
   [[ $("$1/build/program_1") == 54 ]] || fail "the README's example does not print 54"
 }
 
-# A verified picture from one device, and a verified table of every device. Usage: run_main_job COMMAND [DEVICE]
+# A verified picture from one device, a verified table of every device, and its charts.
+# Usage: run_main_job COMMAND [DEVICE]
 run_main_job() {
+  local start
   "$1" fractal mandelbrot --size 320x200 --verify -d "${2:-opencl}" -o picture.png
   [[ $(head -c 4 picture.png | tail -c 3) == PNG ]] || fail "no picture was drawn"
-  "$1" bench fractal add matmul --size 128 --seconds 0.01
+  "$1" bench fractal add matmul --size 64,128 --seconds 0.01 -o results.json
+  rm -rf figures
+  "$1" report results.json --figures figures
+  for start in 'svg:<svg' 'pdf:%PDF' 'tex:\begin{tabular}'; do
+    grep -qF "${start#*:}" figures/*."${start%%:*}" || fail "no figure was saved as ${start%%:*}"
+  done
 }

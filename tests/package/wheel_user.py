@@ -71,7 +71,9 @@ if "--bundled" in sys.argv:
     licences = [file.name for file in files if "licenses" in file.parts]
     for library in (file.name.split("-")[0] for file in files if file.parts[0] == "polykern.libs"):
         assert any(name.startswith(library) for name in licences), f"{library} has no licence: {licences}"
-    assert {"LGPL-3", "GPL-3", "libcli11-dev.txt", "nanobind.txt"} <= set(licences), licences
+    assert {"LGPL-3", "GPL-3", "libcli11-dev.txt", "nanobind.txt", "fonts-liberation2.txt"} <= set(
+        licences
+    ), licences
 
     Path("one.cl").write_text(SOURCE)
     built = subprocess.run(
