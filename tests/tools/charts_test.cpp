@@ -182,8 +182,8 @@ TEST_CASE("work that grows with the threads counts towards their speed-up") {
                              {{"batch", threads}, {"threads", threads}, {"work", "growing"}});
     result.work.amount *= threads;
   }
-  CHECK(markers_of(chart_named({study}, "matmul-f32-threads"), "OpenMP growing").at(1).tip ==
-        "OpenMP growing: 1.60×");
+  CHECK(markers_of(chart_named({study}, "matmul-f32-threads"), "OpenMP work=growing").at(1).tip ==
+        "OpenMP work=growing: 1.60×");
 }
 
 TEST_CASE("a device has one colour throughout, and series differ without colour") {

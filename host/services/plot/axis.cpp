@@ -22,7 +22,13 @@ Axis::Axis(AxisTitle title, std::vector<double> values, bool ticks_at_values) : 
   const double margin = std::max(0.06 * decades, (kLeastDecades - decades) / 2);
   low_ = std::log10(values.front()) - margin;
   high_ = std::log10(values.back()) + margin;
-  for (const double value : ticks_at_values ? values : round_values()) ticks_.push_back(tick_at(value));
+  if (!ticks_at_values) values = round_values();
+  const auto is_short = [](double value) { return value > 0.9e-3 && value < 0.99999e5; };
+  const auto is_power_of_two = [](double value) { return std::exp2(std::round(std::log2(value))) == value; };
+  const int base = std::ranges::all_of(values, is_short)          ? 0
+                   : std::ranges::all_of(values, is_power_of_two) ? 2
+                                                                  : 10;
+  for (const double value : values) ticks_.push_back(tick_at(value, base));
 }
 
 // The coarsest kind of round number that the axis has three of.
@@ -49,7 +55,7 @@ std::vector<double> Axis::round_values() const {
   return values;
 }
 
-Axis::Tick Axis::tick_at(double value) const {
+Axis::Tick Axis::tick_at(double value, int base) const {
   if (title_.quantity == Quantity::seconds) {
     constexpr std::array kUnits{"s", "ms", "µs", "ns"};
     std::size_t unit = 0;
@@ -57,9 +63,9 @@ Axis::Tick Axis::tick_at(double value) const {
     for (; scaled < 0.9995 && unit + 1 < kUnits.size(); ++unit) scaled *= 1000;
     return {value, fmt::format("{:.4g} {}", scaled, kUnits[unit])};
   }
-  if (value > 0.9e-3 && value < 0.99999e5)
+  if (base == 0)
     return {value, fmt::format("{:.5g}{}", value, title_.quantity == Quantity::ratio ? "×" : "")};
-  if (int bits = 0; std::frexp(value, &bits) == 0.5) return {value, "2", std::to_string(bits - 1)};
+  if (base == 2) return {value, "2", std::to_string(std::ilogb(value))};
   const int power = static_cast<int>(std::floor(std::log10(value) + 1e-3));
   const std::string digits = fmt::format("{:.3g}", value / std::pow(10.0, power));
   return {value, digits == "1" ? "10" : digits + "×10", std::to_string(power)};

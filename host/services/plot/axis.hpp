@@ -45,7 +45,8 @@ class Axis {
     void draw(Scene& scene, Position start) const;
   };
 
-  Tick tick_at(double value) const;
+  // As a power of `base`, or in full if that is 0.
+  Tick tick_at(double value, int base) const;
   std::vector<double> round_values() const;
 
   AxisTitle title_;

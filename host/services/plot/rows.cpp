@@ -71,9 +71,9 @@ class RowLayout {
 void add_bars(Scene& scene, const RowLayout& layout, const RowChart::Panel& panel, Position& corner) {
   constexpr double kHalf = 2.9;
   double longest = 0;
-  for (const RowChart::Row& row : panel.rows) longest = std::max(longest, row.amount.value + row.rest);
   for (const RowChart::Row& row : panel.rows)
-    longest = std::max(longest, std::min(row.amount.high, 1.2 * longest));
+    longest =
+        std::max({longest, row.amount.value + row.rest, is_drawable(row.amount.high) ? row.amount.high : 0});
   const auto place = [&](double amount) {
     return corner.x + layout.start + (layout.end - layout.start) * std::min(amount / longest, 1.0);
   };

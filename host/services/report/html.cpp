@@ -163,7 +163,7 @@ std::string to_html(const std::vector<Results>& runs, const Gallery& gallery) {
   const Summary summary = summarize(runs);
   std::string html =
       page_head("polykern results") + html_findings(runs, summary) + leading_figures(summary.leading) +
-      "<p class=note>Each point is a median of verified runs, and its error bar is the median's 95% "
+      "<p class=note>Each point is a median, and its error bar is the median's 95% "
       "interval.\n" +
       html_sweeps(runs) + other_figures(summary.others) + html_gallery(gallery) + "<h2>All results</h2>\n";
   for (const NamedTable& table : summary.tables)

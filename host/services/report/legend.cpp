@@ -135,8 +135,9 @@ plot::Look apart_from(const std::vector<plot::Look>& taken, plot::Look look) {
 std::string describe_arm(const Curve& curve) {
   std::string text;
   for (const auto& [key, value] : curve.arm) {
-    const bool is_a_word = key == "variant" || (std::ranges::count(curve.row.run->varies, key) != 0 &&
-                                                std::holds_alternative<std::string>(value));
+    const bool is_a_word =
+        key == "variant" || (key != "work" && std::ranges::count(curve.row.run->varies, key) != 0 &&
+                             std::holds_alternative<std::string>(value));
     text += ' ' + (is_a_word ? "" : key + '=') + to_text(value);
   }
   return text;

@@ -76,6 +76,11 @@ std::string Tally::describe(const std::string& ours, const std::string& theirs) 
   const std::size_t level = cases_.size() - gains.size() - losses.size();
   if (level == cases_.size())
     return fmt::format("{} and {} are level within the noise in all {} cases", ours, theirs, level);
+  for (const auto& [winner, loser, wins] : {std::tie(ours, theirs, gains), std::tie(theirs, ours, losses)}) {
+    if (wins.size() != cases_.size()) continue;
+    return fmt::format("{} is quicker than {} in all {} cases, by {} to {}", winner, loser, wins.size(),
+                       typeset_ratio(wins.begin()->first), typeset_ratio(wins.rbegin()->first));
+  }
   std::vector<std::string> parts;
   const auto add_wins = [&](const std::string& winner, const std::multimap<double, std::string>& wins) {
     if (wins.empty()) return;

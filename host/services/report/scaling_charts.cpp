@@ -109,6 +109,7 @@ std::vector<Scaling> device_scalings(const Family& family, const Legend& legend)
     for (const Times times : {&Measurement::kernel, &Measurement::total})
       scalings.push_back(team_scaling(family, curve, times, legend));
   }
+  std::erase_if(scalings, [](const Scaling& scaling) { return !scaling.by_count.contains(1); });
   return scalings;
 }
 

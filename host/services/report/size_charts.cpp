@@ -93,7 +93,7 @@ void add_speedup(Charts& charts, const Family& family, const Legend& legend) {
                 });
   LineChart::Series& level = lines.series[&baseline - family.curves.data()];
   level.marked = false;
-  level.label += " = 1";
+  level.label += " (baseline)";
   if (crosses_machines) lines.note = "Some ratios are across machines.";
   add_line_chart(charts,
                  {Topic::speedup,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/results/statistics.hpp"
 #include "host/services/report/charts.hpp"
 #include "host/services/report/ratios.hpp"
 
@@ -33,12 +34,29 @@ void add_sweep_times(Charts& charts, const Results& run, const std::string& name
                  lines);
 }
 
+// The share allows for a launch, so its interval is that of the bare ratio, scaled.
+plot::Estimate share_of(const Results& run, const DeviceSweep& device, const SweptCase& one) {
+  const auto find = [&](const std::string& id, const std::string& implementation) {
+    return std::ranges::find_if(run.results, [&](const Result& result) {
+      return result.ok() && result.device == id && result.implementation == implementation &&
+             describe_case(result.workload, result.parameters) == one.problem;
+    });
+  };
+  const double share = one.share.value_or(0);
+  const auto ours = find(device.device, "polykern");
+  const auto peer = find(device.peer_device, device.peer);
+  if (ours == run.results.end() || peer == run.results.end()) return {share};
+  const auto [low, high] = ratio_between(peer->call, ours->call);
+  const double scale = share * ours->call.median() / peer->call.median();
+  return {share, scale * low, scale * high};
+}
+
 void add_sweep_shares(Charts& charts, const Results& run, const std::string& name, const Legend& legend) {
   Chart chart{Topic::sweep, name + "-share",
               run.results.front().workload + ": polykern against the vendor's library"};
   Table& table = chart.table.emplace(Table{{"device", "against", ">cases", ">geometric mean", ">worst"}});
   LineChart lines{.x = {"the library's call time", plot::Quantity::seconds},
-                  .y = {"polykern's speed over the library's", plot::Quantity::ratio},
+                  .y = {"speed over the library's", plot::Quantity::ratio},
                   .ticks_at_points = false};
   LineChart::Series level{.label = "level", .look = {plot::kDim}, .marked = false};
   for (const DeviceSweep& device : run.sweep->devices) {
@@ -49,7 +67,7 @@ void add_sweep_shares(Charts& charts, const Results& run, const std::string& nam
         ours + " over " + peer, legend.look_of(run.machine.host, device.device), {}, false};
     for (const SweptCase& one : device.shares) {
       if (!one.share || !one.peer_seconds) continue;
-      series.points.push_back({*one.peer_seconds, {*one.share}, one.problem});
+      series.points.push_back({*one.peer_seconds, share_of(run, device, one), one.problem});
       level.points.push_back({*one.peer_seconds, {1}});
     }
     lines.series.push_back(std::move(series));
