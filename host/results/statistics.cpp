@@ -40,6 +40,10 @@ double Samples::noise() const {
   return high == 0 ? 0 : (high - low) / 2 / median();
 }
 
+double quantile(const std::vector<double>& seconds, double fraction) {
+  return sorted(seconds)[static_cast<std::size_t>(fraction * static_cast<double>(seconds.size() - 1))];
+}
+
 Samples::Interval ratio_between(const Samples& above, const Samples& below) {
   return {bounds_of(above).low / bounds_of(below).high, bounds_of(above).high / bounds_of(below).low};
 }

@@ -4,6 +4,8 @@
 
 namespace polykern {
 
+/// The time that has about that fraction of the others below it. There must be one.
+double quantile(const std::vector<double>& seconds, double fraction);
 /// The least and the most that the ratio of two medians can be, given their noise.
 Samples::Interval ratio_between(const Samples& above, const Samples& below);
 /// Whether the first times are shorter than the second beyond the noise.

@@ -118,13 +118,54 @@ TEST_CASE("noise raises no alarm, and a slowdown of 30% does") {
   }
 }
 
+TEST_CASE("threads that often share a core raise no alarm, and hide no slowdown") {
+  // Each of eight turns is as likely as not to take twice as long, and one of them never does.
+  const auto in_turns = [](double slowdown, std::uint64_t seed) {
+    Results run = made_up("a");
+    run.results.resize(1);
+    run.results[0].kernel = {};
+    for (std::uint64_t turn = 0; turn < 8; ++turn) {
+      const double shared = turn != seed % 8 && random_bits(seed, turn) % 2 == 0 ? 2 : 1;
+      for (const double seconds : noisy(1e-3 * slowdown * shared, 10 * seed + turn).seconds)
+        run.results[0].kernel.seconds.push_back(seconds);
+    }
+    return run;
+  };
+  for (std::uint64_t pair = 1; pair <= 20; ++pair) {
+    CHECK(polykern::diff(in_turns(1, pair), in_turns(1, pair + 50))[0].verdict == Change::Verdict::same);
+    CHECK(polykern::diff(in_turns(1, pair), in_turns(1.3, pair + 50))[0].verdict == Change::Verdict::slower);
+  }
+}
+
+TEST_CASE("a run that only repeats the earlier one's common slow times is not slower") {
+  const auto verdict = [](const Samples& times) {
+    Results before = made_up("a");
+    Results after = before;
+    before.results[0].kernel = {{1, 1, 1, 1, 1, 2, 2, 2}};
+    after.results[0].kernel = times;
+    return polykern::diff(before, after)[0].verdict;
+  };
+  CHECK(verdict({{2, 2, 2.02}}) == Change::Verdict::same);
+  CHECK(verdict({{1.3, 2.6, 2.6}}) == Change::Verdict::slower);
+  CHECK(verdict({{2.6, 2.6, 2.6}}) == Change::Verdict::slower);
+  CHECK(verdict({{2, 4, 4}}) == Change::Verdict::slower);
+}
+
+TEST_CASE("one lucky time sets no standard for later runs") {
+  Results lucky = made_up("a");
+  lucky.results[0].kernel.seconds[0] /= 2;
+  CHECK(polykern::diff(lucky, made_up("a"))[0].verdict == Change::Verdict::same);
+}
+
 TEST_CASE("a slowdown that the cores' own pace shares is the machine's, not the program's") {
   const auto verdict = [](double slowdown, double pace) {
     Results before = made_up("a");
     Results after = made_up("a", slowdown);
     before.results[2].pace_seconds = 1e-3;
     after.results[2].pace_seconds = 1e-3 * pace;
-    return polykern::diff(before, after, 0.15)[2].verdict;
+    const Change change = polykern::diff(before, after, 0.15)[2];
+    CHECK(change.machine_was_busier == (pace > 1.1));
+    return change.verdict;
   };
   CHECK(verdict(1.9, 1.9) == Change::Verdict::same);
   CHECK(verdict(1.9 * 1.3, 1.9) == Change::Verdict::slower);

@@ -53,6 +53,7 @@ ExitStatus run_diff(Invocation& invocation) {
   const auto or_null = [](std::optional<double> seconds) { return seconds ? Json(*seconds) : Json(); };
   Table table{{"problem", "device", ">old", ">new", ">change", "verdict"}};
   Json changes;
+  bool was_busier = false;
   std::map<Change::Verdict, std::size_t> counts;
   for (const Change& change : diff(before, after, threshold)) {
     table.rows.push_back(row_of(change));
@@ -62,8 +63,12 @@ ExitStatus run_diff(Invocation& invocation) {
                        {"old_seconds", or_null(change.old_seconds)},
                        {"new_seconds", or_null(change.new_seconds)},
                        {"verdict", name_of(change.verdict)}});
+    was_busier = was_busier || change.machine_was_busier;
     ++counts[change.verdict];
   }
+  if (was_busier)
+    invocation.console.note(
+        "the CPU was busier in the later run; that was allowed for, and may hide a slowdown");
   using enum Change::Verdict;
   invocation.console.print(fmt::format("{}\n{} slower, {} broken, {} faster, {} missing\n", to_text(table),
                                        counts[slower], counts[broken], counts[faster], counts[missing]));

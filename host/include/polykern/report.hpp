@@ -21,6 +21,7 @@ POLYKERN_API std::vector<std::filesystem::path> save_figures(const std::filesyst
                                                              const std::vector<Results>& runs,
                                                              const Monitor& monitor = {});
 
+/// One result of `diff`. Its times are medians, and empty where there is none.
 struct Change {
   enum class Verdict { same, faster, slower, broken, fixed, missing, added };
   Verdict verdict;
@@ -29,11 +30,15 @@ struct Change {
   std::string implementation;
   std::optional<double> old_seconds{};
   std::optional<double> new_seconds{};
+  /// Whether the CPU had more else to do in the later run. That was allowed for, and may hide a slowdown.
+  bool machine_was_busier = false;
 };
+/// "same", "slower" and so on.
 POLYKERN_API std::string_view name_of(Change::Verdict verdict);
 
-/// Pairs results by case, device and implementation. One is slower only beyond the noise, and by more than
-/// the fraction `threshold`. Throws InputError if the two have no result in common.
+/// Pairs results by case, device and implementation. One is slower if its best kernel time rose by more than
+/// the fraction `threshold`, unless it only repeats times that were common before. Throws InputError if the
+/// two have no result in common.
 POLYKERN_API std::vector<Change> diff(const Results& before, const Results& after, double threshold = 0.15);
 
 }  // namespace polykern

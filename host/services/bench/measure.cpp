@@ -35,7 +35,8 @@ class Runner {
       : case_(one),
         entrant_(std::move(entrant)),
         result_(result),
-        batch_seconds_(std::clamp(plan.budget_seconds / 20, 2e-3, 10e-3)) {}
+        batch_seconds_(std::clamp(plan.budget_seconds / 20, 2e-3, 10e-3)),
+        warms_threads_(runs_on_threads(lead()) && batch_seconds_ <= plan.budget_seconds / 20) {}
 
   // The cold run: it builds, and its answer decides whether anything is timed.
   void verify() {
@@ -58,6 +59,9 @@ class Runner {
 
   // With the data where the last run left it: the kernel time, and the total.
   Timing resident() {
+    // Back-to-back calls keep the threads busy until the scheduler has spread them.
+    if (warms_threads_ && std::exchange(is_asleep_, false) && quickest_seconds_ < batch_seconds_)
+      long_enough_batch();
     Timing timing{};
     const bool ran = attempt([&] {
       timing.other = core::seconds_of([&] { timing.judged = run().kernel_seconds; });
@@ -103,11 +107,13 @@ class Runner {
   }
 
   void take_pace() {
-    const DeviceInfo& info = entrant_.team.members().front().info();
-    if (info.type != DeviceType::cpu) return;
-    const double pace = pace_seconds(std::max(info.compute_units, 1U));
-    result_.pace_seconds = std::min(pace, result_.pace_seconds.value_or(pace));
+    if (lead().type != DeviceType::cpu) return;
+    paces_.push_back(pace_seconds(std::max(lead().compute_units, 1U)));
+    // The best would say that the machine is idle if it was for a moment.
+    result_.pace_seconds = quantile(paces_, 0.25);
   }
+
+  const DeviceInfo& lead() const { return entrant_.team.members().front().info(); }
 
   bool is_on_host() const {
     return entrant_.team.members().size() == 1 &&
@@ -190,10 +196,12 @@ class Runner {
   Entrant entrant_;
   Result& result_;
   double batch_seconds_;
+  bool warms_threads_;
   double batch_calls_ = 1;
   double last_seconds_ = 1;
   double quickest_seconds_ = std::numeric_limits<double>::infinity();
   bool is_asleep_ = true;
+  std::vector<double> paces_;
 };
 
 struct Series {
@@ -217,6 +225,8 @@ std::vector<Series> sample(std::vector<Runner>& runners, const std::vector<Resul
                               runner.settle();
                               runner.take_pace();
                             }});
+      if (kind == &Runner::resident && runs_on_threads(runner.lead()))
+        contenders.back().least_turns = kTurnsOnThreads;
     }
     try {
       sample_in_turns(contenders, plan);

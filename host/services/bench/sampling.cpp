@@ -17,13 +17,15 @@ struct Standing {
   std::size_t turns = 0;
 };
 
-bool is_finished(const Samples& samples, const Standing& standing, const SamplingPlan& plan) {
+bool is_finished(const Contender& contender, const Standing& standing, const SamplingPlan& plan) {
+  const Samples& samples = *contender.samples;
   const std::size_t count = samples.seconds.size();
   // A run longer than the whole budget is steady enough taken once.
   if (count != 0 && standing.spent / static_cast<double>(count) > 2 * plan.budget_seconds) return true;
   if (count < plan.least_samples) return false;
   return standing.spent >= plan.budget_seconds ||
-         (standing.turns >= 3 && count >= kEnoughToJudge && samples.noise() <= plan.target_noise);
+         (standing.turns >= contender.least_turns && count >= kEnoughToJudge &&
+          samples.noise() <= plan.target_noise);
 }
 
 void take_turn(const Contender& contender, Standing& standing, const SamplingPlan& plan) {
@@ -54,7 +56,7 @@ void sample_in_turns(std::span<const Contender> contenders, const SamplingPlan& 
   for (bool anyone_ran = true; anyone_ran;) {
     anyone_ran = false;
     for (std::size_t index = 0; index < contenders.size(); ++index) {
-      if (is_finished(*contenders[index].samples, standings[index], plan)) continue;
+      if (is_finished(contenders[index], standings[index], plan)) continue;
       take_turn(contenders[index], standings[index], plan);
       anyone_ran = true;
     }

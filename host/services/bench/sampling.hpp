@@ -27,7 +27,15 @@ struct Contender {
   Samples* others;   ///< and of `other`.
   /// If set, called when a turn ends, to let its threads stop spinning before the next contender runs.
   std::function<void()> settle;
+  std::size_t least_turns = 3;  ///< Before small noise may end its sampling.
 };
+
+/// The scheduler may leave two of a CPU's threads on one core for a whole turn, whose samples then agree on a
+/// time that is twice too long. It seldom does so in this many turns.
+constexpr std::size_t kTurnsOnThreads = 8;
+inline bool runs_on_threads(const DeviceInfo& info) {
+  return info.type == DeviceType::cpu && info.compute_units > 1;
+}
 
 /// Samples each contender until its noise is small or its budget is spent. They take short turns, so that a
 /// drifting clock or another process affects all alike, and each turn starts with a run that is not counted.

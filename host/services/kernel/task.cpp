@@ -176,7 +176,8 @@ core::Json run_experiment(const core::Task& task, std::vector<std::string>& note
       core::log(LogLevel::debug, "{} has had a turn at sampling", device.info().id);
       task.pause();
     };
-    const Contender contender{time_once, &result.kernel, &result.total, end_turn};
+    Contender contender{time_once, &result.kernel, &result.total, end_turn};
+    if (runs_on_threads(device.info())) contender.least_turns = kTurnsOnThreads;
     task.pause();  // until the others are built too
     sample_in_turns({&contender, 1}, {.budget_seconds = how.sampling_seconds});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <polykern/text.hpp>
 
 #include "host/results/text.hpp"
@@ -12,18 +13,22 @@ namespace {
 // The cost of a launch varies by a few microseconds from one process to the next.
 constexpr double kLeastSeconds = 5e-6;
 
-double quantile(std::vector<double> seconds, double fraction) {
-  std::ranges::sort(seconds);
-  return seconds[static_cast<std::size_t>(fraction * static_cast<double>(seconds.size() - 1))];
+// Fewer samples than this may be luck.
+constexpr std::size_t kRepeats = 3;
+
+// Whatever disturbs a run only adds time, and may move its median too, so the best times are compared.
+bool has_worse_best(const Samples& before, const Samples& after, double threshold) {
+  std::vector<double> earlier = before.seconds;
+  std::ranges::sort(earlier);
+  const double standard = earlier.at(std::min(kRepeats - 1, earlier.size() / 4));
+  return std::ranges::min(after.seconds) > standard + std::max(standard * threshold, kLeastSeconds);
 }
 
-// Whatever disturbs a run adds time to some samples, but a real slowdown moves the best and the lower
-// quartile too.
-bool is_slower(const Samples& before, const Samples& after, double threshold) {
-  return std::ranges::all_of(std::array{0.0, 0.25, 0.5}, [&](double fraction) {
-    const double earlier = quantile(before.seconds, fraction);
-    return quantile(after.seconds, fraction) > earlier + std::max(earlier * threshold, kLeastSeconds);
-  });
+// Whether a tenth of the samples lie near `seconds`.
+bool is_common_in(const Samples& samples, double seconds, double tolerance) {
+  const auto count = std::ranges::count_if(
+      samples.seconds, [&](double one) { return std::abs(one - seconds) <= tolerance * seconds; });
+  return static_cast<std::size_t>(count) >= std::max(kRepeats, samples.seconds.size() / 10);
 }
 
 Change unchanged(const Result& result) {
@@ -35,13 +40,26 @@ std::optional<double> seconds_of(const Result& result) {
   return result.ok() ? std::optional(result.kernel.median()) : std::nullopt;
 }
 
-// A result's times, scaled down if its CPU was busier than the other's.
-Samples at_pace_of(const Result& other, const Result& result) {
+// How many times as long the fixed arithmetic took beside `result` as beside `other`; 1 within its noise.
+double pace_lost(const Result& other, const Result& result) {
   constexpr double kPaceNoise = 1.1;
   const double lost = other.pace_seconds > 0 ? result.pace_seconds.value_or(0) / *other.pace_seconds : 1;
+  return lost > kPaceNoise ? lost : 1;
+}
+
+// A result's times, scaled down if its CPU was busier than the other's.
+Samples at_pace_of(const Result& other, const Result& result) {
   Samples samples = result.kernel;
-  for (double& seconds : samples.seconds) seconds /= lost > kPaceNoise ? lost : 1;
+  for (double& seconds : samples.seconds) seconds /= pace_lost(other, result);
   return samples;
+}
+
+// A run that only repeats times which the earlier one often took, as when two threads share a core, was
+// unlucky.
+bool is_slower(const Result& before, const Result& after, double threshold) {
+  const auto was_common = [&](double seconds) { return is_common_in(before.kernel, seconds, threshold / 3); };
+  return has_worse_best(before.kernel, at_pace_of(before, after), threshold) &&
+         !(was_common(std::ranges::min(after.kernel.seconds)) && was_common(after.kernel.median()));
 }
 
 Change::Verdict verdict_of(const Result& before, const Result& after, double threshold) {
@@ -51,9 +69,8 @@ Change::Verdict verdict_of(const Result& before, const Result& after, double thr
     return is_news ? Change::Verdict::broken : Change::Verdict::same;
   }
   if (!before.ok()) return Change::Verdict::fixed;
-  if (is_slower(before.kernel, at_pace_of(before, after), threshold)) return Change::Verdict::slower;
-  return is_slower(after.kernel, at_pace_of(after, before), threshold) ? Change::Verdict::faster
-                                                                       : Change::Verdict::same;
+  if (is_slower(before, after, threshold)) return Change::Verdict::slower;
+  return is_slower(after, before, threshold) ? Change::Verdict::faster : Change::Verdict::same;
 }
 
 }  // namespace
@@ -82,6 +99,7 @@ std::vector<Change> diff(const Results& before, const Results& after, double thr
     }
     change.verdict = verdict_of(old_result, **partner, threshold);
     change.new_seconds = seconds_of(**partner);
+    change.machine_was_busier = pace_lost(old_result, **partner) > 1;
     unpaired.erase(partner);
   }
   for (const Result* result : unpaired) {
