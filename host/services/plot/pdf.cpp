@@ -36,7 +36,7 @@ std::string in_basic_plane(std::string_view text) {
   return bytes;
 }
 
-// libharu keeps the first error and then refuses every call, so only `finish` checks.
+// libharu keeps its first error, so one check covers the calls before it.
 class PdfPage {
  public:
   PdfPage(const Scene& scene, std::string_view title) : height_(scene.height) {
@@ -46,6 +46,7 @@ class PdfPage {
     typeface_ = HPDF_LoadTTFontFromFile(document_.get(), font_file().string().c_str(), HPDF_TRUE);
     HPDF_SetInfoAttr(document_.get(), HPDF_INFO_TITLE, in_latin1(title).value_or("").c_str());
     page_ = HPDF_AddPage(document_.get());
+    check();
     HPDF_Page_SetWidth(page_, real(scene.width));
     HPDF_Page_SetHeight(page_, real(scene.height));
     HPDF_Page_SetLineJoin(page_, HPDF_ROUND_JOIN);
@@ -70,9 +71,9 @@ class PdfPage {
     // it.
     const std::optional<std::string> latin1 = in_latin1(label.text);
     const std::string text = latin1.value_or(in_basic_plane(label.text));
-    HPDF_Page_SetFontAndSize(page_,
-                             HPDF_GetFont(document_.get(), typeface_, latin1 ? "WinAnsiEncoding" : "UTF-8"),
-                             real(label.size));
+    const HPDF_Font font = HPDF_GetFont(document_.get(), typeface_, latin1 ? "WinAnsiEncoding" : "UTF-8");
+    check();
+    HPDF_Page_SetFontAndSize(page_, font, real(label.size));
     const double back = HPDF_Page_TextWidth(page_, text.c_str()) * static_cast<int>(label.anchor) / 2.0;
     set_colour(HPDF_Page_SetRGBFill, label.colour);
     HPDF_Page_BeginText(page_);
@@ -86,10 +87,9 @@ class PdfPage {
   }
 
   std::string finish() {
-    if (HPDF_GetError(document_.get()) != HPDF_OK || HPDF_SaveToStream(document_.get()) != HPDF_OK) {
-      throw UnsupportedError(fmt::format("libharu cannot draw a PDF with the font {}: error {:#x}",
-                                         font_file().string(), HPDF_GetError(document_.get())));
-    }
+    check();
+    HPDF_SaveToStream(document_.get());
+    check();
     HPDF_UINT32 size = HPDF_GetStreamSize(document_.get());
     std::string bytes(size, '\0');
     HPDF_ReadFromStream(document_.get(), reinterpret_cast<HPDF_BYTE*>(bytes.data()), &size);
@@ -98,6 +98,13 @@ class PdfPage {
 
  private:
   static HPDF_REAL real(double number) { return static_cast<HPDF_REAL>(number); }
+
+  void check() const {
+    const HPDF_STATUS error = HPDF_GetError(document_.get());
+    if (error == HPDF_OK) return;
+    throw UnsupportedError(
+        fmt::format("libharu cannot draw a PDF with the font {}: error {:#x}", font_file().string(), error));
+  }
 
   void set_colour(decltype(HPDF_Page_SetRGBFill)& setter, Colour colour) {
     const auto channel = [&](int shift) { return real((colour.light >> shift & 0xff) / 255.0); };

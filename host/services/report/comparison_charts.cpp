@@ -64,7 +64,7 @@ void add_overview(Charts& charts, const std::vector<Family>& families, const Leg
   } else {
     rows.axis = {"kernel time", plot::Quantity::seconds};
   }
-  if (std::ranges::count_if(families, has_rivals) > 1)
+  if (std::ranges::count_if(families, has_rivals) > kFewFamilies)
     chart.findings.push_back(describe_leads(families, legend));
   add_row_charts(charts, std::move(chart), rows);
 }

@@ -5,6 +5,9 @@
 // Sentences about who is quickest, which claim no difference that lies within the noise.
 namespace polykern::services {
 
+/// So many families get findings of their own at the top of a report, and more get one that counts them.
+constexpr int kFewFamilies = 3;
+
 /// Which curve is quickest at the family's largest size, and by how much.
 std::vector<std::string> describe_lead(const Family& family, const Legend& legend);
 /// How the quickest curve's gain over `baseline` changes with size. Nothing if it is level at both ends.

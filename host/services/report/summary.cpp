@@ -12,8 +12,6 @@ namespace polykern::services {
 namespace {
 
 constexpr std::size_t kMostLeading = 4;
-// With more families than this, their own findings stay beside their charts.
-constexpr std::size_t kFewFamilies = 3;
 
 bool is_from_scaling_study(const Family& family) {
   return std::ranges::count(family.rows.front().run->varies, "threads") != 0;
@@ -85,7 +83,7 @@ Summary summarize(const std::vector<Results>& runs) {
   const std::vector<bool> leads = choose_leading(charts, runs);
   const bool are_studies = std::ranges::none_of(runs, [](const Results& run) { return run.study.empty(); });
   for (std::size_t index = 0; index < charts.size(); ++index) {
-    if (!are_studies && (leads[index] || families.size() <= kFewFamilies))
+    if (!are_studies && (leads[index] || std::ssize(families) <= kFewFamilies))
       std::ranges::copy(charts[index].findings, std::back_inserter(summary.findings));
     (leads[index] ? summary.leading : summary.others).push_back(std::move(charts[index]));
   }
