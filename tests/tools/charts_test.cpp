@@ -1,4 +1,6 @@
 // What a report finds and draws, from times that are made up.
+#include <fmt/core.h>
+
 #include <polykern/report.hpp>
 #include <set>
 
@@ -143,11 +145,30 @@ TEST_CASE("a kernel's results at several sizes make one curve for each device an
   for (const char* series : {"CUDA blur.cl", "CUDA blur.cu", "serial"})
     CHECK(markers_of(times, series).size() == 3);
   CHECK(chart_named(runs, "blur-speedup").findings ==
-        std::vector<std::string>{"blur: CUDA blur.cu goes from 2.00× as fast as serial at 1000 work-items to "
-                                 "200× as fast as serial at 100000 work-items."});
+        std::vector<std::string>{"blur: CUDA blur.cu goes from 2.00× as fast as serial at N = 1000 to "
+                                 "200× as fast as serial at N = 100000."});
   runs.resize(1);
   check_mentions(chart_named(runs, "blur-time").findings.at(0),
-                 {"blur, 1000 work-items: CUDA blur.cu is the quickest, at 50.0 µs"});
+                 {"blur, N = 1000: CUDA blur.cu is the quickest, at 50.0 µs"});
+}
+
+TEST_CASE("one problem has one size, though tuning gives each device its own range") {
+  for (const auto& [range, size] : {std::pair{"N/TILE", "N = 1000"}, {"1000/TILE", "250 work-items"}}) {
+    Results run = run_of({timed_kernel("cuda:0", 1000, 1e-4), timed_kernel("serial", 1000, 1e-2)});
+    for (Result& result : run.results) {
+      result.parameters.front().value = std::string(range);
+      result.work.amount /= result.device == "serial" ? 8 : 4;
+    }
+    check_mentions(findings_in({run}), {fmt::format("blur, {}: CUDA is the quickest", size), "100× as fast"});
+  }
+}
+
+TEST_CASE("two devices of one back end are named by their types, if those differ") {
+  Results run = run_of({timed_product("opencl:0", 64, 1), timed_product("opencl:1", 64, 4)});
+  run.machine.devices.push_back({.id = "opencl:1", .name = "another", .type = "cpu"});
+  check_mentions(findings_in({run}), {"OpenCL GPU is the quickest", "as fast as OpenCL CPU"});
+  run.machine.devices.back().type = "gpu";
+  check_mentions(findings_in({run}), {"opencl:0 is the quickest", "as fast as opencl:1"});
 }
 
 TEST_CASE("a variant that follows the size splits no curve, and two at one size do") {

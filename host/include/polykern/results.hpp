@@ -81,7 +81,7 @@ struct Result {
   /// Of the device's bandwidth or arithmetic rate, whichever bounds the work, where `peak` has measured them.
   std::optional<double> share_of_limit{};
   bool above_limit = false;
-  /// On a CPU, the best time of a fixed computation run between samples. It rises on a busy machine.
+  /// On a CPU, the lower quartile of a fixed computation's times, between turns. It rises on a busy machine.
   std::optional<double> pace_seconds{};
   Fields details{};  ///< For people to read. Nothing may depend on them.
   /// From `bench`: the host's time for each of many back-to-back calls on resident data, with one final wait.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "runtime/core/text.hpp"
@@ -11,21 +10,8 @@
 namespace polykern::services {
 namespace {
 
-bool is_own_kernel(const Result& result) {
-  return find_field<std::string>(result.parameters, "global") != nullptr;
-}
-
 bool is_varied_by(const Results& run, std::string_view key) {
   return std::ranges::count(run.varies, key) != 0;
-}
-
-double size_of(const Result& result) {
-  if (is_own_kernel(result)) {
-    const auto* steps = find_field<std::int64_t>(result.parameters, "steps");
-    return std::round(result.work.amount / static_cast<double>(steps != nullptr && *steps > 0 ? *steps : 1));
-  }
-  const auto* whole = find_field<std::int64_t>(result.parameters, "size");
-  return whole == nullptr ? 0 : static_cast<double>(*whole);
 }
 
 // A kernel's macros and ranges may all follow from its size, and the scaling study grows its work by `batch`.
@@ -33,7 +19,7 @@ Fields family_parameters(const Row& row) {
   if (is_own_kernel(*row.result)) return {};
   Fields parameters = row.result->parameters;
   std::erase_if(parameters, [&](const Field& field) {
-    return is_varied_by(*row.run, field.key) || (field.key == "size" && size_of(*row.result) != 0) ||
+    return is_varied_by(*row.run, field.key) || (field.key == "size" && size_of(row, kWorkloadSize) != 0) ||
            (field.key == "batch" && is_varied_by(*row.run, "threads"));
   });
   return parameters;
@@ -126,7 +112,7 @@ void find_curves(Family& family) {
     const auto [place, is_new] =
         places.try_emplace({row.run->machine.host, result.device, result.implementation}, lanes.size());
     if (is_new) lanes.emplace_back();
-    lanes[place->second].push_back({row, size_of(result), settings_of(row)});
+    lanes[place->second].push_back({row, size_of(row, family.size_name), settings_of(row)});
   }
   for (std::vector<Placed>& lane : lanes) add_curves(family, std::move(lane));
   std::ranges::stable_partition(family.curves, &Curve::is_ours);
@@ -174,7 +160,8 @@ std::string Family::title(double size) const {
 }
 
 std::string Family::describe_size(double size) const {
-  return is_own_kernel ? fmt::format("{:.0f} work-items", size) : fmt::format("size {:.0f}", size);
+  if (size_name == kWorkItems) return fmt::format("{:.0f} {}", size, kWorkItems);
+  return fmt::format("{}{}{:.0f}", size_name, is_own_kernel ? " = " : " ", size);
 }
 
 std::vector<double> Family::sizes() const {
@@ -208,6 +195,7 @@ std::vector<Family> families_of(const std::vector<Results>& runs) {
     }
   }
   for (Family& family : families) {
+    if (family.is_own_kernel) family.size_name = size_name_of(family.rows);
     give_names(family, families);
     find_curves(family);
   }

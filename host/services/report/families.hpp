@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "host/services/report/groups.hpp"
+#include "host/services/report/sizes.hpp"
 
 namespace polykern::services {
 
@@ -37,15 +37,16 @@ struct Curve {
 struct Family {
   std::string workload;
   Fields parameters;
-  bool is_own_kernel = false;  ///< From `compare`, so that its size is the number of work-items.
-  std::string name{};          ///< For files: "matmul-f32".
-  std::string subject{};       ///< For people: "matmul f32".
-  std::vector<Row> rows{};     ///< Those with no time too.
+  bool is_own_kernel = false;  ///< From `compare`.
+  std::string size_name{kWorkloadSize};
+  std::string name{};       ///< For files: "matmul-f32".
+  std::string subject{};    ///< For people: "matmul f32".
+  std::vector<Row> rows{};  ///< Those with no time too.
   std::vector<Curve> curves{};
 
   /// The subject, with any size: "matmul f32, size 4096".
   std::string title(double size = 0) const;
-  /// "size 4096", or "4096 work-items".
+  /// "size 4096", "n = 4096" or "4096 work-items".
   std::string describe_size(double size) const;
   /// Of any of its curves, smallest first.
   std::vector<double> sizes() const;

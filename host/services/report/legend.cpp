@@ -24,6 +24,8 @@ Legend::Legend(const std::vector<Results>& runs) {
     for (const Result& result : run.results) {
       const Place place{run.machine.host, result.device};
       if (std::ranges::count(places, place) == 0) places.push_back(place);
+      const DeviceRecord* device = Row{&run, &result}.device();
+      types_[place] = device == nullptr ? "" : device->type;
       if (result.implementation != "polykern")
         peers.insert({{run.machine.host, result.implementation}, result.device});
     }
@@ -56,9 +58,13 @@ std::string Legend::short_name(const std::string& host, const std::string& devic
     return entry.first.first == host && entry.first.second != device &&
            backend_of(entry.first.second) == backend;
   };
-  return std::ranges::count(kUsualBackends, backend) == 0 || std::ranges::any_of(styles_, is_sibling)
-             ? device
-             : proper_name(backend);
+  if (std::ranges::count(kUsualBackends, backend) == 0) return device;
+  if (std::ranges::none_of(types_, is_sibling)) return proper_name(backend);
+  const auto own = types_.find({host, device});
+  const std::string type = own == types_.end() ? "" : own->second;
+  const auto is_twin = [&](const auto& entry) { return is_sibling(entry) && entry.second == type; };
+  if ((type != "cpu" && type != "gpu") || std::ranges::any_of(types_, is_twin)) return device;
+  return proper_name(backend) + (type == "cpu" ? " CPU" : " GPU");
 }
 
 std::string Legend::name_of(const std::string& host, const std::string& device) const {

@@ -12,7 +12,7 @@ class Legend {
 
   /// `name`, with the machine's if there are several.
   std::string on_host(const std::string& host, const std::string& name) const;
-  /// "CUDA", or "cuda:1" where the machine has several.
+  /// "CUDA". Where the machine has several: "OpenCL GPU" if the type tells it from the others, or "cuda:1".
   std::string name_of(const std::string& host, const std::string& device) const;
   /// With its arm, as in "OpenMP threads=4". A peer goes by its own name.
   std::string name_of(const Curve& curve) const;
@@ -29,6 +29,7 @@ class Legend {
   std::string short_name(const std::string& host, const std::string& device) const;
 
   std::map<Place, std::size_t> styles_;
+  std::map<Place, std::string> types_;
   std::multimap<Place, std::string> peer_devices_;  // by host and peer
 };
 

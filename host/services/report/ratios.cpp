@@ -14,9 +14,12 @@ namespace {
 constexpr double kMarginWithinRun = 1.02;
 constexpr double kMarginBetweenRuns = 1.1;
 
+// Two versions of a kernel may do the same work with different numbers of work-items.
+double work_of(const Result& result) { return is_own_kernel(result) ? steps_of(result) : result.work.amount; }
+
 plot::Estimate speedup_between(const Measurement& ours, const Measurement& theirs, Times times) {
-  const double our_work = ours.row.result->work.amount;
-  const double their_work = theirs.row.result->work.amount;
+  const double our_work = work_of(*ours.row.result);
+  const double their_work = work_of(*theirs.row.result);
   const double work = our_work > 0 && their_work > 0 ? our_work / their_work : 1;
   const auto [low, high] = ratio_between(theirs.*times, ours.*times);
   return {work * (theirs.*times).median() / (ours.*times).median(), work * low, work * high};

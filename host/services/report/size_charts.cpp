@@ -18,7 +18,7 @@ using plot::Quantity;
 // `point_of(size, measurement)` gives a point, or nothing.
 template <class PointOf>
 LineChart over_size(const Family& family, const Legend& legend, plot::AxisTitle y, PointOf point_of) {
-  LineChart chart{{family.is_own_kernel ? "work-items" : "size"}, std::move(y)};
+  LineChart chart{{family.size_name}, std::move(y)};
   const std::vector<plot::Look> looks = legend.looks_of(family.curves);
   for (const Curve& curve : family.curves) {
     LineChart::Series series{legend.name_of(curve), looks[chart.series.size()]};
@@ -43,7 +43,7 @@ LineChart times_over_size(const Family& family, const Legend& legend, Times time
 
 // Sizes down, and curves across.
 Table table_of_times(const Family& family, const Legend& legend) {
-  Table table{{family.is_own_kernel ? ">work-items" : ">size"}};
+  Table table{{'>' + family.size_name}};
   for (const Curve& curve : family.curves) table.headings.push_back('>' + legend.name_of(curve));
   for (const double size : family.sizes()) {
     std::vector<std::string>& cells = table.rows.emplace_back(1, fmt::format("{:.0f}", size));
@@ -147,7 +147,7 @@ void add_size_charts(Charts& charts, const Family& family, const Legend& legend)
                  times_over_size(family, legend, &Measurement::kernel));
   add_speedup(charts, family, legend);
   add_total(charts, family, legend);
-  add_rate(charts, family, legend);
+  if (!family.is_own_kernel) add_rate(charts, family, legend);
 }
 
 void add_kernels_chart(Charts& charts, const std::vector<Family>& families, const Legend& legend) {
@@ -155,6 +155,8 @@ void add_kernels_chart(Charts& charts, const std::vector<Family>& families, cons
   std::size_t kernels = 0;
   for (const Family& family : families) {
     if (!family.is_own_kernel || family.sizes().size() < 2) continue;
+    if (kernels == 0) all.size_name = family.size_name;
+    if (family.size_name != all.size_name) continue;
     ++kernels;
     for (const Curve& curve : family.curves) {
       Fields& arm = all.curves.emplace_back(curve).arm;
