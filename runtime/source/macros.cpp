@@ -67,8 +67,7 @@ class Macros::Input {
 
   Token marked(Token token) const {
     if (!token.is_identifier()) return token;
-    const auto found = macros_.table_.find(token.text);
-    if (found != macros_.table_.end() && found->second->is_expanding) token.never_expands = true;
+    if (const auto macro = macros_.find(token.text); macro && macro->is_expanding) token.never_expands = true;
     return token;
   }
 
@@ -115,19 +114,23 @@ void Macros::define(const Tokens& definition) {
   table_[name.text] = std::move(macro);
 }
 
-bool Macros::is_defined(const std::string& name) const {
-  return table_.contains(name) || name == "__LINE__" || name == "__FILE__" || name == "__COUNTER__";
+// A predefined macro is copied at its first use, since expanding one marks it.
+std::shared_ptr<Macros::Macro> Macros::find(const std::string& name) {
+  if (const auto own = table_.find(name); own != table_.end()) return own->second;
+  if (predefined_ == nullptr || !predefined_->table_.contains(name)) return nullptr;
+  return table_[name] = std::make_shared<Macro>(*predefined_->table_.at(name));
 }
 
-void Macros::save(const std::string& name) {
-  saved_[name].push_back(table_.contains(name) ? table_.at(name) : nullptr);
+bool Macros::is_defined(const std::string& name) {
+  return find(name) || name == "__LINE__" || name == "__FILE__" || name == "__COUNTER__";
 }
+
+void Macros::save(const std::string& name) { saved_[name].push_back(find(name)); }
 
 void Macros::restore(const std::string& name) {
   std::vector<std::shared_ptr<Macro>>& saved = saved_[name];
   if (saved.empty()) return;
-  undefine(name);
-  if (saved.back()) table_[name] = saved.back();
+  table_[name] = saved.back();
   saved.pop_back();
 }
 
@@ -147,8 +150,7 @@ Tokens Macros::expand_all(Input& input, bool is_condition) {
   while (std::optional<Token> token = input.next()) {
     const bool may_expand =
         token->is_identifier() && !token->never_expands && !(is_condition && ends_with_defined(output));
-    const auto found = may_expand ? table_.find(token->text) : table_.end();
-    const std::shared_ptr<Macro> macro = found == table_.end() ? nullptr : found->second;
+    const std::shared_ptr<Macro> macro = may_expand ? find(token->text) : nullptr;
     if (may_expand && !macro) expand_built_in(*token);
     if (!macro || (macro->takes_arguments && !input.take_bracket())) {
       output.push_back(std::move(*token));

@@ -21,12 +21,14 @@ class Macros {
   /// Gives the next token, or nothing at the end. It may define macros meanwhile.
   using TokenSource = std::function<std::optional<Token>()>;
 
-  explicit Macros(Language language) : language_(language) {}
+  /// It starts with those of `predefined`, which must outlive it, and which threads may share.
+  explicit Macros(Language language, const Macros* predefined = nullptr)
+      : language_(language), predefined_(predefined) {}
 
   /// Takes what follows `#define`.
   void define(const Tokens& definition);
-  void undefine(const std::string& name) { table_.erase(name); }
-  bool is_defined(const std::string& name) const;
+  void undefine(const std::string& name) { table_[name] = nullptr; }
+  bool is_defined(const std::string& name);
   /// `#pragma push_macro` and `pop_macro`.
   void save(const std::string& name);
   void restore(const std::string& name);
@@ -46,6 +48,7 @@ class Macros {
   class Input;
   struct Call;
 
+  std::shared_ptr<Macro> find(const std::string& name);
   Tokens expand_all(Input& input, bool is_condition);
   void expand_built_in(Token& token);
   std::vector<Tokens> read_arguments(Input& input, const Macro& macro, const Token& name);
@@ -55,7 +58,8 @@ class Macros {
   void spend(const Tokens& copied);
 
   Language language_;
-  std::unordered_map<std::string, std::shared_ptr<Macro>> table_;
+  const Macros* predefined_;
+  std::unordered_map<std::string, std::shared_ptr<Macro>> table_;  // null once undefined
   std::unordered_map<std::string, std::vector<std::shared_ptr<Macro>>> saved_;
   int counter_ = 0;
 

@@ -18,9 +18,25 @@ namespace {
 
 constexpr std::ptrdiff_t kMostOpenersInCondition = 200;
 
-std::string source_after(std::string_view built_in, const Defines& defines, std::string_view expanded) {
-  return line_directive(1, "<built-in>").append(built_in) + line_directive(1, "<defines>") +
-         define_lines(defines) + line_directive(1, "<source>").append(expanded);
+std::string source_after(const Defines& defines, std::string_view expanded) {
+  return line_directive(1, "<defines>") + define_lines(defines) +
+         line_directive(1, "<source>").append(expanded);
+}
+
+const Macros& read_predefined(Language language) {
+  auto& macros = *new Macros(language);  // never destroyed, so that a build can run during exit
+  const auto file = std::make_shared<const std::string>("<built-in>");
+  for (const LogicalLine& line : logical_lines(predefined_macros(language))) {
+    if (line.directive == "define") macros.define(tokenize(line.code, language, file, line.next_number - 1));
+  }
+  return macros;
+}
+
+// They are read once, since that takes far longer than a small source or a size such as N/2.
+const Macros& predefined_for(Language language) {
+  static const Macros& opencl = read_predefined(Language::opencl);
+  static const Macros& cuda = read_predefined(Language::cuda);
+  return language == Language::cuda ? cuda : opencl;
 }
 
 /// Turns `_Pragma("text")` into a pragma token.
@@ -39,8 +55,12 @@ Tokens with_plain_pragmas(Tokens tokens) {
 
 class Preprocessor {
  public:
-  Preprocessor(std::string_view text, Language language, const std::optional<Branches>& branches)
-      : lines_(logical_lines(text)), language_(language), branches_(branches), macros_(language) {}
+  Preprocessor(std::string_view text, Language language, const std::optional<Branches>& branches,
+               const Macros* predefined)
+      : lines_(logical_lines(text)),
+        language_(language),
+        branches_(branches),
+        macros_(language, predefined) {}
 
   Tokens run() {
     Tokens tokens = macros_.expand([this] { return next_token(); });
@@ -225,14 +245,14 @@ std::string define_lines(const Defines& defines) {
 
 std::vector<Token> preprocess(std::string_view expanded, const Defines& defines, Language language,
                               const std::optional<Branches>& branches, std::string* warnings) {
-  Preprocessor preprocessor(source_after(predefined_macros(language), defines, expanded), language, branches);
+  Preprocessor preprocessor(source_after(defines, expanded), language, branches, &predefined_for(language));
   std::vector<Token> tokens = preprocessor.run();
   if (warnings != nullptr) *warnings += preprocessor.warnings();
   return tokens;
 }
 
 bool branches_depend_on_compiler(std::string_view expanded, const Defines& defines, Language language) {
-  Preprocessor preprocessor(source_after("", defines, directives_of(expanded)), language, std::nullopt);
+  Preprocessor preprocessor(source_after(defines, directives_of(expanded)), language, std::nullopt, nullptr);
   try {
     preprocessor.run();
   } catch (const BuildError&) {

@@ -15,6 +15,14 @@ std::string words(std::string_view text, const Defines& defines = {}) {
   return result;
 }
 
+TEST_CASE("what a source does to a predefined macro ends with that source") {
+  CHECK(words("#undef DBL_RADIX\n#ifndef DBL_RADIX\nDBL_RADIX\n#endif") == "DBL_RADIX ");
+  CHECK(words("#pragma push_macro(\"DBL_RADIX\")\n#define DBL_RADIX 3\nDBL_RADIX\n"
+              "#pragma pop_macro(\"DBL_RADIX\")\nDBL_RADIX") == "3 2 ");
+  CHECK_THROWS_AS(words("#define FLT_MAX F(\n#define F(x) x\nMAXFLOAT"), BuildError);
+  CHECK(words("#define FLT_MAX 1\nDBL_RADIX MAXFLOAT") == "2 1 ");
+}
+
 TEST_CASE("macros expand as in a C compiler") {
   CHECK(words("SQUARE(N)", {{"N", "3"}, {"SQUARE(x)", "x*x"}}) == "3 * 3 ");
   CHECK(words("#define A 1\nA\n#define A 2\nA") == "1 2 ");
