@@ -96,7 +96,8 @@ const Value* look_up(const std::map<std::string, Value>& table, std::string scop
     if (const auto found = table.find(scope + name); found != table.end()) return &found->second;
     if (scope.empty()) return nullptr;
     scope.resize(scope.size() - 2);
-    scope.resize(scope.rfind(':') + 1);
+    const std::size_t outer = scope.rfind("::");
+    scope.resize(outer == std::string::npos ? 0 : outer + 2);
   }
 }
 

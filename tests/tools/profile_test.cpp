@@ -1,6 +1,8 @@
+#include <bit>
 #include <csignal>
 #include <polykern/profile.hpp>
 
+#include "host/services/profile/journal.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/tools/client.hpp"
 
@@ -13,6 +15,18 @@ JsonValue profile_row(const JsonValue& profile, const char* section, const std::
   }
   FAIL("there is no row named ", name, " in ", write_json(profile));
   return {};
+}
+
+TEST_CASE("a journal that its program wrote over still gives whole records") {
+  const TemporaryFolder folder;
+  folder.write("1.journal", std::string(2 * sizeof(recording::Record) - 1, '\x06'));
+  std::size_t calls = 0;
+  services::read_journal(folder.write("1.names", ""), [&](const services::RecordedCall& call) {
+    ++calls;
+    CHECK(std::bit_cast<std::uint8_t>(call.record.blocks) == 1);
+    CHECK(call.name == "(unknown)");
+  });
+  CHECK(calls == 1);
 }
 
 TEST_CASE(

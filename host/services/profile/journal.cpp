@@ -34,11 +34,14 @@ void read_journal(const std::filesystem::path& process,
   };
 
   std::map<std::uint32_t, std::uint64_t> clock_offsets;  // from each device's to the host's
-  std::vector<Record> chunk(recording::kRecordsInChunk);
   os::InputFile file(path);
+  std::vector<Record> chunk(
+      std::min<std::uint64_t>(file.size() / sizeof(Record), recording::kRecordsInChunk));
   while (const std::size_t count = file.read(std::as_writable_bytes(std::span(chunk))) / sizeof(Record)) {
-    for (const Record& record : std::span(chunk).first(count)) {
+    for (Record& record : std::span(chunk).first(count)) {
       if (record.activity == Activity::none) return;
+      // The program may have written over its journal, and only 0 and 1 can be read as a bool.
+      record.blocks = std::as_bytes(std::span(&record.blocks, 1))[0] != std::byte{0};
       RecordedCall call{record, name_at(record.name), name_at(record.device),
                         seconds_between(0, record.called), seconds_between(record.called, record.returned)};
       call.start = call.called;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <optional>
 
 #include "runtime/core/sizes.hpp"
@@ -20,13 +21,23 @@ struct SharedArray {
   std::size_t bytes;
 };
 
-/// Reads `.shared .align 4 .b8 symbol[4096];`.
+// 0 unless the text is just digits.
+std::uint32_t decimal_in(std::string_view text) {
+  std::uint32_t number = 0;
+  const char* const end = text.data() + text.size();
+  return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
+}
+
+/// Reads `.shared .align 4 .b8 symbol[4096];`. Inline PTX may hold any other form, which is left as it is.
 std::optional<SharedArray> shared_array_in(std::string_view line) {
   const std::vector<std::string> words = core::words(line);
   if (words.size() != 5 || words[0] != ".shared" || words[3] != ".b8" || !words[4].ends_with("];")) return {};
-  const std::size_t bracket = words[4].find('[');
-  return SharedArray{words[4].substr(0, bracket), std::stoull(words[2]),
-                     std::stoull(words[4].substr(bracket + 1))};
+  const std::string_view declarator(words[4].data(), words[4].size() - 2);
+  const std::size_t bracket = declarator.find('[');
+  if (bracket == std::string_view::npos) return {};
+  const SharedArray array{std::string(declarator.substr(0, bracket)), decimal_in(words[2]),
+                          decimal_in(declarator.substr(bracket + 1))};
+  return array.alignment == 0 || array.bytes == 0 ? std::nullopt : std::optional(array);
 }
 
 bool is_in_symbol(char letter) {

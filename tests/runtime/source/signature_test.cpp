@@ -114,6 +114,13 @@ TEST_CASE("CUDA kernels are found in namespaces and linkage blocks") {
   CHECK(kernels[2].is_template);
 }
 
+TEST_CASE("a mistake in a namespace's name is left for the compiler to report") {
+  for (const std::string name : {":n", "n:", "a:b", ":", ":::"}) {
+    const std::string text = "typedef float real; namespace " + name + " { __global__ void f(real x) {} }";
+    CHECK(describe(parse_signatures(text, {}, Language::cuda).at(0)) == Lines{"x value rw f32x1 4"});
+  }
+}
+
 TEST_CASE("a name expression gives a template its types") {
   CHECK(describe(resolve_signature(kTwin, {}, "outer::inner::blur<double2>")) ==
         Lines{"in global r f64x2 16", "out global rw i16x1 2", "scale value rw f64x2 16"});

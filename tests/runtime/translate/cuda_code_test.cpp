@@ -101,6 +101,16 @@ TEST_CASE("local arrays move into dynamic shared memory, each kernel's from its 
   check_mentions(ptx, {".extern .shared", "_shared+16;"});
 }
 
+TEST_CASE("a shared array of inline PTX stays where it is, unless its size and alignment are plain") {
+  for (const std::string form : {"4 .b8 a[];", "4 .b8 a[N];", "4 .b8 a[0x10];", "4 .b8 a[2][8];", "4 .b8 8];",
+                                 "0 .b8 a[8];", "N .b8 a[8];", "4 .b8 a[99999999999999999999];"}) {
+    const std::string given = ".entry k(\n.shared .align " + form;
+    std::string ptx = given;
+    CHECK(move_shared_arrays(ptx) == std::map<std::string, std::size_t>{{"k", 0}});
+    CHECK(ptx == given + '\n');
+  }
+}
+
 TEST_CASE("a product is fused only with a sum in its own expression, unless the options say otherwise") {
   if (!test::has_nvrtc()) return;
   const std::string text = R"(kernel void k(global float* p, float a, float b) {
