@@ -6,7 +6,7 @@ option(POLYKERN_PEERS "Build a module for each library that `bench --peers` meas
 option(POLYKERN_CUDA "Build the CUDA back end, where the toolkit is found" ON)
 option(POLYKERN_MPI "Build the MPI module, where MPI is found" ON)
 option(POLYKERN_PYTHON "Build the Python package, which needs nanobind" OFF)
-option(POLYKERN_SANITIZE "Build with AddressSanitizer and UBSan, and with clang the fuzzers too" OFF)
+option(POLYKERN_SANITIZE "Build with AddressSanitizer and UBSan; with clang, the target polykern-fuzz can be built too" OFF)
 option(POLYKERN_UNITY "Compile each folder as one unit, which is quicker unless you rebuild a file at a time" ON)
 option(POLYKERN_WERROR "Treat warnings as errors" OFF)
 

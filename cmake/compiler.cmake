@@ -12,8 +12,6 @@ if(POLYKERN_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS POLYKERN_SANITIZED)
   add_link_options(-fsanitize=address,undefined)
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    # Only the parsers count their branches for the fuzzers: in a workload's loops that would take hours.
-    add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-allowlist=${PROJECT_SOURCE_DIR}/tests/fuzz/parsers.txt)
     add_compile_options(-Wno-pass-failed)  # a checked loop cannot be vectorised
   endif()
 endif()

@@ -1,9 +1,9 @@
+#include "runtime/cuda/image.hpp"
+
 #include <fmt/core.h>
 
 #include <charconv>
 #include <polykern/error.hpp>
-
-#include "runtime/cuda/nvrtc.hpp"
 
 // An image is stored as a run of fields that each end in a NUL, and then its code.
 namespace polykern::cuda {

@@ -1,23 +1,28 @@
 // libFuzzer's entry points. It leaves flags with two dashes alone, so `--target=NAME` picks the parser.
 #include <cstdint>
+#include <iostream>
 #include <span>
-#include <string_view>
 
 #include "tests/fuzz/targets.hpp"
 
+namespace fuzz = polykern::test::fuzz;
+
 namespace {
-std::string_view target;
+fuzz::Target target = nullptr;
 }
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  constexpr std::string_view kFlag = "--target=";
-  for (const std::string_view word : std::span(*argv, *argc)) {
-    if (word.starts_with(kFlag)) target = word.substr(kFlag.size());
+  for (const auto& [name, each] : fuzz::targets()) {
+    for (const char* word : std::span(*argv, *argc)) {
+      if (word == "--target=" + std::string(name)) target = each;
+    }
   }
-  return 0;
+  if (target != nullptr) return 0;
+  std::cerr << "--target=NAME must name a folder of tests/fuzz/seeds\n";
+  std::_Exit(2);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t count) {
-  polykern::test::feed(target, {reinterpret_cast<const char*>(bytes), count});
+  fuzz::accepted([&] { target({reinterpret_cast<const char*>(bytes), count}); });
   return 0;
 }
