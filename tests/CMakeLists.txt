@@ -118,6 +118,10 @@ add_subdirectory(kernels)
 set_tests_properties(runtime/cpu/parallel PROPERTIES
   ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::fast_unwind_on_malloc=0)
 
+if(POLYKERN_PYTHON)
+  add_subdirectory(python)
+endif()
+
 # Neither ThreadSanitizer nor a user's plain program can be mixed with AddressSanitizer.
 if(POLYKERN_SANITIZE)
   return()
@@ -134,9 +138,6 @@ target_link_options(polykern-race-tests PRIVATE -fsanitize=thread)
 target_link_libraries(polykern-race-tests PRIVATE doctest::doctest Threads::Threads)
 add_test(NAME host/routine/scheduler-under-tsan COMMAND setarch --addr-no-randomize $<TARGET_FILE:polykern-race-tests>)
 
-if(POLYKERN_PYTHON)
-  add_subdirectory(python)
-endif()
 add_subdirectory(manual)
 add_subdirectory(release)
 foreach(name completion debian installed layers man_page skips)

@@ -15,6 +15,8 @@ target_include_directories(polykern-fake-opencl SYSTEM PRIVATE ${POLYKERN_OPENCL
 if(POLYKERN_CUDA AND CUDAToolkit_FOUND)
   polykern_fake(cuda cuda.cpp cuda_rest.cpp)
   target_include_directories(polykern-fake-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Its stubs ignore their arguments and declare none, which clang's UBSan would see from the caller.
+  target_compile_options(polykern-fake-cuda PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   foreach(major 11 12 13)
     polykern_fake(nvrtc${major} nvrtc.cpp)
     target_compile_definitions(polykern-fake-nvrtc${major} PRIVATE POLYKERN_NVRTC_MAJOR=${major})
