@@ -26,6 +26,11 @@ bool is_report_line(std::string_view line) {
   return line.starts_with("ptxas info") || line.ends_with(" bytes spill loads");
 }
 
+// NVIDIA's OpenCL says this of every kernel, whatever its source.
+bool is_noise(std::string_view line) {
+  return contains(line, "is a kernel, so overriding noinline attribute");
+}
+
 }  // namespace
 
 PtxasReport read_ptxas_report(std::string_view log) {
@@ -35,6 +40,7 @@ PtxasReport read_ptxas_report(std::string_view log) {
   while (!log.empty()) {
     const std::string_view line = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(line.size() + 1, log.size()));
+    if (is_noise(line)) continue;
     if (!is_report_line(line)) {
       report.messages.append(line).push_back('\n');
     } else if (const auto quoted = text_after(line, "Compiling entry function '"); !quoted.empty()) {

@@ -133,7 +133,8 @@ class Module final : public core::Module {
     // allow. Its compiler checks local arrays against the hardware's limit, which is above the reported one.
     if (is_nvidia(info_)) {
       entry->info.max_group_size = info_.max_group_size;
-      entry->idle = cl::Kernel(program_, core::kIdleKernel);
+      entry->idle = cl::Kernel(program_, core::kIdleKernel, &code);
+      if (code == CL_SUCCESS) check(entry->idle.setArg(0, cl_int{0}), "clSetKernelArg", label_);
     } else {
       entry->declared_local_bytes = entry->info.local_memory_bytes;
     }
@@ -184,6 +185,12 @@ core::PtxasReport Driver::build(cl::Program& program, const core::BuildRequest& 
   core::PtxasReport report = core::read_ptxas_report(with_original_lines(
       core::driver_text(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)), text_of(request), info_));
   const std::string& log = report.messages;
+  // NVIDIA's compiler writes invalid PTX for the argument information of a kernel that has no parameters.
+  if (code != CL_SUCCESS && request.describes_parameters && core::contains(log, "Parsing error near '}'")) {
+    core::BuildRequest undescribed = request;
+    undescribed.describes_parameters = false;
+    return build(program, undescribed);
+  }
   if (code != CL_SUCCESS) {
     throw BuildError(fmt::format("{} did not build on {}: {}{}{}", request.name, label_, error_name(code),
                                  log.empty() ? "" : "\n", log));
@@ -197,7 +204,7 @@ std::unique_ptr<core::Module> Driver::compile(const core::BuildRequest& request)
   cl_int code = CL_SUCCESS;
   std::string text = text_of(request);
   if (is_nvidia(info_) && core::gets_idle_kernel(request))
-    text += fmt::format("\n\n__kernel void {}(void) {{}}\n", core::kIdleKernel);
+    text += fmt::format("\n\n__kernel void {}(int unused) {{}}\n", core::kIdleKernel);
   cl::Program program(context_, text, /*build=*/false, &code);
   check(code, "clCreateProgramWithSource");
   core::PtxasReport report = build(program, request);

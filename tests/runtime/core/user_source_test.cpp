@@ -4,6 +4,7 @@
 #include <polykern/error.hpp>
 
 #include "runtime/core/device_state.hpp"
+#include "runtime/core/ptxas_report.hpp"
 #include "runtime/core/sizes.hpp"
 #include "runtime/core/user_source.hpp"
 #include "tests/support/devices.hpp"
@@ -181,6 +182,28 @@ TEST_CASE("declared local arrays work up to the device's limit, and are refused 
                                       {describe_bytes(4 * limit + 32), describe_bytes(limit)});
     }
   }
+}
+
+TEST_CASE("a kernel with no parameters builds and is timed, and so does its neighbour") {
+  constexpr std::string_view kText = "kernel void none() {}\nkernel void one(global int* y) { *y = 7; }";
+  const TemporaryFolder cache;
+  for (const char* from : {"source", "the cache"}) {
+    for (const Device& device : program_devices(Runtime({.cache_folder = cache.path()}))) {
+      INFO(device.info().id, ", from ", from);
+      const Program program = device.build(kText);
+      CHECK(program.kernel_names().size() == 2);
+      CHECK(program.kernel("none").launch({.global = 1, .timed = true}).seconds() >= 0);
+      const Array<int> y({1});
+      program.kernel("one").launch({.global = 1, .timed = true}, out(y));
+      CHECK(y.read()[0] == 7);
+    }
+  }
+}
+
+TEST_CASE("a build log keeps its warnings, but not what NVIDIA says of every kernel") {
+  CHECK(core::read_ptxas_report("(): Warning: Function k is a kernel, so overriding noinline attribute.\n"
+                                "k.cl:1:2: warning: unused\n")
+            .messages == "k.cl:1:2: warning: unused");
 }
 
 }  // namespace
