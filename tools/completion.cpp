@@ -137,7 +137,14 @@ class Completer {
     }
     const std::string described = setting.value + setting.help;
     const bool takes_file = described.find("FILE") != described.npos || setting.value == "FOLDER";
-    if (offered_.empty() && takes_file) offer_files();
+    if (!takes_file) return;
+    if (offered_.empty()) return offer_files();
+    // A shell takes either words or files, so files that start as a word does go among the words.
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(".", ignored)) {
+      if (!typed.empty() && entry.is_regular_file(ignored))
+        offer(earlier + entry.path().filename().string(), flag + typed);
+    }
   }
 
   void offer_flags(std::string_view typed) {

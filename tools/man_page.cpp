@@ -46,6 +46,18 @@ is not given
 .B POLYKERN_CACHE_DIR
 Where built programs are kept, in place of
 .I ~/.cache/polykern
+.TP
+.B POLYKERN_PROBE_SECONDS
+How long a driver may take to list its devices before it is left out
+.TP
+.BR POLYKERN_OPENCL_LIBRARY ", " POLYKERN_CUDA_LIBRARY ", " POLYKERN_NVRTC_LIBRARY
+The OpenCL loader, the CUDA driver and NVRTC to load, in place of the system's
+.TP
+.B OCL_ICD_VENDORS
+The folder of
+.I .icd
+files that name the OpenCL drivers, in place of
+.I /etc/OpenCL/vendors
 .SH SEE ALSO
 The manual starts at
 .IR share/doc/polykern/README.md ,

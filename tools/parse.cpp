@@ -100,7 +100,8 @@ std::vector<std::string> words_to_parse(const std::vector<Command>& commands,
 std::vector<Setting> common_settings() {
   return {{.name = "device",
            .value = "SELECTOR",
-           .help = "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto",
+           .help = "opencl:0, cuda:0, openmp, serial, gpu, cpu, part of a name, a+b, together or auto; to "
+                   "measure several, a,b or all",
            .choices = {"auto", "all", "together", "cpu", "gpu", "cuda", "opencl", "openmp", "serial"}},
           {"json", "", "Print one JSON object and nothing else", Kind::toggle},
           {"threads", "N", "Threads for openmp"},

@@ -41,7 +41,8 @@ std::vector<std::string> row_of(const Result& result) {
               result.share_of_limit
                   ? fmt::format("{:.0f}%{}", 100 * *result.share_of_limit, result.above_limit ? "!" : "")
                   : "",
-              result.speedup ? three_digits(*result.speedup) + "x" : "", "yes, " + result.verification});
+              result.speedup ? three_digits(*result.speedup) + "x" : "",
+              result.verification.empty() ? "yes" : "yes, " + result.verification});
   return row;
 }
 

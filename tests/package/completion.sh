@@ -38,6 +38,8 @@ expect "--emit" "build --em"
 expect "grey" "fractal --palette g"
 expect "sum min max" "reduce "
 expect "solid saxpy sort sht" "bench life s"
+touch scale.cl
+expect "solid saxpy sort sht scale.cl" "tune s"
 expect "crossover" "study cro"
 expect "list" "cache l"
 expect "sort,vector" "doctor --routines sort,v"

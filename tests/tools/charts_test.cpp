@@ -163,6 +163,34 @@ TEST_CASE("one problem has one size, though tuning gives each device its own ran
   }
 }
 
+TEST_CASE("repeats of a case are pooled only if they agree") {
+  const auto before_and_after = [](double seconds) {
+    return findings_in(
+        {run_of({timed_kernel("cuda:0", 1000, 1e-4)}), run_of({timed_kernel("cuda:0", 1000, seconds)})});
+  };
+  check_mentions(before_and_after(1e-4), {"CUDA takes 100 µs"});
+  check_mentions(before_and_after(2e-3), {"CUDA run=1 is the quickest", "20.0× as fast as CUDA run=2"});
+}
+
+TEST_CASE("a kernel's results with other steps are another problem") {
+  Results longer = run_of({timed_kernel("cuda:0", 1000, 1e-3), timed_kernel("serial", 1000, 3e-3)});
+  for (Result& result : longer.results)
+    std::ranges::find(result.parameters, "steps", &Field::key)->value = std::int64_t{20};
+  const std::vector runs{run_of({timed_kernel("cuda:0", 1000, 1e-4)}), longer};
+  check_mentions(chart_named(runs, "blur-steps-20-time").findings.at(0),
+                 {"at 1.00 ms, which is 3.00× as fast"});
+}
+
+TEST_CASE("a kernel's table goes by size, and has its tuned values") {
+  std::vector<Results> runs{run_of({timed_kernel("cuda:0", 1024, 1e-4)}),
+                            run_of({timed_kernel("cuda:0", 256, 1e-5)})};
+  runs[0].results[0].report.parameters = {{"TILE", 16}};
+  const services::NamedTable listing = services::summarize(runs).tables.back();
+  CHECK(listing.title == "blur global=N steps=2");
+  CHECK(listing.table.rows.at(0).front() == "N=256");
+  CHECK(listing.table.rows.at(1).front() == "N=1024 TILE=16");
+}
+
 TEST_CASE("two devices of one back end are named by their types, if those differ") {
   Results run = run_of({timed_product("opencl:0", 64, 1), timed_product("opencl:1", 64, 4)});
   run.machine.devices.push_back({.id = "opencl:1", .name = "another", .type = "cpu"});

@@ -194,6 +194,19 @@ TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cann
   check_fails(diff("other.json"), 2, {"other.json", "must be string"});
 }
 
+TEST_CASE("diff does not call a result the same if it is only too short to judge") {
+  const TemporaryFolder folder;
+  Results document = made_up("a");
+  document.results.resize(1);
+  for (const auto& [name, seconds] : {std::pair{"old.json", 6e-6}, {"new.json", 9e-6}}) {
+    document.results[0].kernel = {{seconds, seconds, seconds}};
+    save(folder, name, document);
+  }
+  const Outcome outcome = run_polykern({"diff", "old.json", "new.json"}, folder.path());
+  CHECK(outcome.status == 0);
+  check_mentions(outcome.output, {"+50.0%", "unsure"});
+}
+
 TEST_CASE("diff passes a result that was wrong and is now right") {
   const TemporaryFolder folder;
   Results document = made_up("a");

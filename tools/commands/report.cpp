@@ -32,15 +32,22 @@ ExitStatus run_report(Invocation& invocation) {
   return kDone;
 }
 
-std::vector<std::string> row_of(const Change& change) {
+// Its median rose past the threshold, but it is too short or too noisy for that to count.
+bool is_unsure(const Change& change, double threshold) {
+  return change.verdict == Change::Verdict::same && change.old_seconds > 0 &&
+         change.new_seconds > *change.old_seconds * (1 + threshold);
+}
+
+std::vector<std::string> row_of(const Change& change, double threshold) {
   const auto time = [](std::optional<double> seconds) { return seconds ? describe_seconds(*seconds) : "-"; };
   const bool has_ratio = change.old_seconds > 0 && change.new_seconds;
-  return {change.problem,
-          change.device + (change.implementation == "polykern" ? "" : " " + change.implementation),
-          time(change.old_seconds),
-          time(change.new_seconds),
-          has_ratio ? fmt::format("{:+.1f}%", 100 * (*change.new_seconds / *change.old_seconds - 1)) : "",
-          std::string(name_of(change.verdict))};
+  return {
+      change.problem,
+      change.device + (change.implementation == "polykern" ? "" : " " + change.implementation),
+      time(change.old_seconds),
+      time(change.new_seconds),
+      has_ratio ? fmt::format("{:+.1f}%", 100 * (*change.new_seconds / *change.old_seconds - 1)) : "",
+      std::string(is_unsure(change, threshold) ? "unsure: too short or too noisy" : name_of(change.verdict))};
 }
 
 ExitStatus run_diff(Invocation& invocation) {
@@ -56,13 +63,14 @@ ExitStatus run_diff(Invocation& invocation) {
   bool was_busier = false;
   std::map<Change::Verdict, std::size_t> counts;
   for (const Change& change : diff(before, after, threshold)) {
-    table.rows.push_back(row_of(change));
+    table.rows.push_back(row_of(change, threshold));
     changes.push_back({{"problem", change.problem},
                        {"device", change.device},
                        {"implementation", change.implementation},
                        {"old_seconds", or_null(change.old_seconds)},
                        {"new_seconds", or_null(change.new_seconds)},
-                       {"verdict", name_of(change.verdict)}});
+                       {"verdict", name_of(change.verdict)},
+                       {"unsure", is_unsure(change, threshold)}});
     was_busier = was_busier || change.machine_was_busier;
     ++counts[change.verdict];
   }

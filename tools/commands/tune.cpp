@@ -33,7 +33,7 @@ std::string describe_kernel_search(const Tuning& tuning, const Console& console)
   if (tuning.winner) {
     remarks += fmt::format("best: -D {}{}\n", fmt::join(tuning.winner->defines, " -D "),
                            tuning.winner->defines == tuning.attempts.front().defines
-                               ? " (nothing beat the first beyond the noise)"
+                               ? " (nothing beat the first beyond the noise, when timed again beside it)"
                                : "");
   }
   if (!tuning.tuning_file.empty())

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "host/services/report/ratios.hpp"
 #include "runtime/core/text.hpp"
 
 namespace polykern::services {
@@ -16,7 +17,10 @@ bool is_varied_by(const Results& run, std::string_view key) {
 
 // A kernel's macros and ranges may all follow from its size, and the scaling study grows its work by `batch`.
 Fields family_parameters(const Row& row) {
-  if (is_own_kernel(*row.result)) return {};
+  if (is_own_kernel(*row.result)) {
+    const std::uint64_t steps = steps_of(*row.result);
+    return steps == 1 ? Fields() : Fields{{"steps", steps}};
+  }
   Fields parameters = row.result->parameters;
   std::erase_if(parameters, [&](const Field& field) {
     return is_varied_by(*row.run, field.key) || (field.key == "size" && size_of(row, kWorkloadSize) != 0) ||
@@ -44,7 +48,7 @@ Fields settings_of(const Row& row) {
       settings.push_back(macro);
     }
   }
-  for (const char* key : {"local", "offset", "steps", "global"}) {
+  for (const char* key : {"local", "offset", "global"}) {
     const auto field = std::ranges::find(result.parameters, key, &Field::key);
     if (field != result.parameters.end() && !to_text(field->value).empty()) settings.push_back(*field);
   }
@@ -75,6 +79,26 @@ bool splits(const std::vector<Placed>& results, const std::string& key) {
   });
 }
 
+// Results do not say whether a kernel's source or arguments changed. If repeats of a case differ, they may
+// have.
+void number_unequal_repeats(std::vector<Placed>& results) {
+  std::map<std::pair<double, std::string>, std::vector<Placed*>> repeats;
+  for (Placed& one : results) repeats[{one.size, describe_case("", one.arm)}].push_back(&one);
+  const auto has_unequal = [](const auto& entry) {
+    const auto [quickest, slowest] =
+        std::ranges::minmax(entry.second, {}, [](const Placed* one) { return one->row.seconds(); });
+    return Speedup({quickest->row, quickest->row.result->kernel}, {slowest->row, slowest->row.result->kernel})
+        .is_gain();
+  };
+  if (std::ranges::none_of(repeats, has_unequal)) return;
+  for (const auto& [place, same] : repeats) {
+    for (std::size_t index = 0; index < same.size(); ++index) {
+      const Field run("run", index + 1);
+      same[index]->arm.push_back(run);
+    }
+  }
+}
+
 // From results of one implementation on one device.
 void add_curves(Family& family, std::vector<Placed> results) {
   std::vector<std::string> keys;
@@ -89,6 +113,7 @@ void add_curves(Family& family, std::vector<Placed> results) {
       std::ranges::copy_if(one.settings, std::back_inserter(one.arm),
                            [&](const Field& setting) { return setting.key == key; });
   }
+  number_unequal_repeats(results);
   std::map<std::string, std::size_t> places;
   for (const auto& [row, size, settings, arm] : results) {
     const auto [place, is_new] = places.try_emplace(describe_case("", arm), family.curves.size());
@@ -196,6 +221,7 @@ std::vector<Family> families_of(const std::vector<Results>& runs) {
   }
   for (Family& family : families) {
     if (family.is_own_kernel) family.size_name = size_name_of(family.rows);
+    std::ranges::stable_sort(family.rows, {}, [&](const Row& row) { return size_of(row, family.size_name); });
     give_names(family, families);
     find_curves(family);
   }

@@ -6,7 +6,7 @@
 
 namespace polykern::services {
 
-/// The times of one case. Runs that repeat it are pooled.
+/// The times of one case. Runs that repeat it, and agree, are pooled.
 struct Measurement {
   Row row;  ///< The first of them.
   Samples kernel;

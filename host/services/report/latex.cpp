@@ -46,8 +46,9 @@ std::string to_latex(const Table& table, std::string_view title) {
     columns += heading.starts_with('>') ? 'r' : 'l';
     headings.push_back(heading.substr(heading.starts_with('>') ? 1 : 0));
   }
-  std::string latex = fmt::format(
-      "% {}\n% It needs no package, and has the rules of booktabs if that is loaded.\n", latex_text(title));
+  std::string latex =
+      fmt::format("% {}\n% Latin text needs no package. It has the rules of booktabs if that is loaded.\n",
+                  latex_text(title));
   for (const char* rule : {"toprule", "midrule", "bottomrule"})
     latex += fmt::format("\\providecommand{{\\{}}}{{\\hline}}%\n", rule);
   latex += fmt::format("\\begin{{tabular}}{{@{{}}{}@{{}}}}\n\\toprule\n{}\\midrule\n", columns,

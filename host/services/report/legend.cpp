@@ -11,6 +11,8 @@ namespace {
 // In the order of the palette, so that a back end's first device has its colour in any report.
 constexpr std::array<std::string_view, 4> kUsualBackends{"opencl", "cuda", "openmp", "serial"};
 
+constexpr std::size_t kColours = plot::kPalette.size();
+
 std::string backend_of(const std::string& device) {
   return core::contains(device, "+") ? "" : device.substr(0, device.find(':'));
 }
@@ -42,7 +44,15 @@ Legend::Legend(const std::vector<Results>& runs) {
   std::erase_if(spare, [&](std::size_t style) { return taken.contains(style); });
   std::size_t next = 0;
   for (const Place& place : places) {
-    if (styles_.try_emplace(place, next < spare.size() ? spare[next] : styles_.size()).second) ++next;
+    if (styles_.contains(place)) continue;
+    std::size_t style = next < spare.size() ? spare[next++] : styles_.size();
+    // Once the palette is used up, at least one machine's devices still differ.
+    const auto has_its_colour = [&](const auto& other) {
+      return other.first.first == place.first && other.second % kColours == style % kColours;
+    };
+    for (std::size_t tried = 0; tried < kColours && std::ranges::any_of(styles_, has_its_colour); ++tried)
+      ++style;
+    styles_[place] = style;
   }
 }
 
@@ -96,7 +106,7 @@ std::string Legend::describe_hardware(const std::vector<Family>& families) const
 plot::Look Legend::look_of(const std::string& host, const std::string& device) const {
   const auto found = styles_.find({host, device});
   if (found == styles_.end()) return {};
-  return {plot::kPalette[found->second % plot::kPalette.size()], found->second, found->second};
+  return {plot::kPalette[found->second % kColours], found->second, found->second};
 }
 
 std::vector<plot::Look> Legend::looks_of(const std::vector<Curve>& curves) const {

@@ -1,5 +1,7 @@
 #include "host/services/report/listings.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "runtime/core/text.hpp"
@@ -17,19 +19,38 @@ Table without_empty_columns(Table table) {
   return table;
 }
 
-// Each row starts with the parameters that are not in the title.
-NamedTable table_of_rows(const std::string& name, const std::string& title, const std::vector<Row>& rows,
-                         const Fields& in_title, const Legend& legend) {
-  NamedTable named{name + "-results", title, table_of({})};
+// Each as "size=64". A kernel's macros, tuned ones too, and its sizes stand by their own names.
+std::vector<std::string> parameters_as_words(const Result& result) {
+  std::vector<std::string> words;
+  for (const auto& [key, value] : result.parameters) {
+    if (const auto* list = std::get_if<std::vector<std::string>>(&value)) {
+      words.insert(words.end(), list->begin(), list->end());
+    } else if (const std::string text = to_text(value); !text.empty() && (key != "steps" || text != "1")) {
+      words.push_back(fmt::format("{}={}", key, text));
+    }
+  }
+  if (!is_own_kernel(result)) return words;
+  for (const auto& [name, value] : result.report.parameters) {
+    if (!name.starts_with("local_")) words.push_back(fmt::format("{}={}", name, value));
+  }
+  return words;
+}
+
+// The title has the parameters that all rows share, and each row starts with the rest.
+NamedTable table_of_rows(const std::string& name, const std::string& subject, const std::vector<Row>& rows,
+                         const Legend& legend) {
+  std::vector<std::string> shared = parameters_as_words(*rows.front().result);
+  for (const Row& row : rows) {
+    const std::vector<std::string> own = parameters_as_words(*row.result);
+    std::erase_if(shared, [&](const std::string& word) { return std::ranges::count(own, word) == 0; });
+  }
+  NamedTable named{name + "-results", subject, table_of({})};
+  for (const std::string& word : shared) named.title += ' ' + word;
   named.table.headings.insert(named.table.headings.begin(), "case");
   for (const Row& row : rows) {
-    Fields parameters = row.result->parameters;
-    std::erase_if(parameters, [&](const Field& field) {
-      const std::string text = to_text(field.value);
-      return std::ranges::count(in_title, field.key, &Field::key) != 0 || text.empty() || text == "[]" ||
-             (field.key == "steps" && text == "1");
-    });
-    const std::string problem(core::trimmed(describe_case("", parameters)));
+    std::vector<std::string> own = parameters_as_words(*row.result);
+    std::erase_if(own, [&](const std::string& word) { return std::ranges::count(shared, word) != 0; });
+    const std::string problem = core::joined(own, " ");
     std::vector<std::string>& cells = named.table.rows.emplace_back(table_of({*row.result}).rows.front());
     cells.front() = legend.on_host(row.run->machine.host, cells.front());
     cells.insert(cells.begin(), problem);
@@ -39,34 +60,36 @@ NamedTable table_of_rows(const std::string& name, const std::string& title, cons
   return named;
 }
 
-NamedTable table_of_devices(const std::vector<Results>& runs) {
-  Table table{{"machine", "device", "name", "platform", "driver", "system", "polykern"}};
+// Two, since one would be wider than a page.
+std::vector<NamedTable> tables_of_hardware(const std::vector<Results>& runs, const Legend& legend) {
+  Table devices{{"device", "name", "platform", "driver"}};
+  Table machines{{"machine", "system", "polykern"}};
+  const auto add_once = [](Table& table, const std::vector<std::string>& row) {
+    if (std::ranges::count(table.rows, row) == 0) table.rows.push_back(row);
+  };
   for (const Results& run : runs) {
-    for (const DeviceRecord& device : run.machine.devices) {
-      std::vector<std::string> row{run.machine.host,      device.id,          device.name, device.platform,
-                                   device.driver_version, run.machine.system, run.version};
-      if (std::ranges::count(table.rows, row) == 0) table.rows.push_back(std::move(row));
-    }
+    add_once(machines, {run.machine.host, run.machine.system, run.version});
+    for (const DeviceRecord& device : run.machine.devices)
+      add_once(devices, {legend.on_host(run.machine.host, device.id), device.name, device.platform,
+                         device.driver_version});
   }
-  return {"devices", "Devices", table};
+  if (devices.rows.empty()) return {};
+  return {{"devices", "Devices", devices}, {"machines", "Machines", machines}};
 }
 
 }  // namespace
 
 std::vector<NamedTable> listings_of(const std::vector<Results>& runs, const std::vector<Family>& families,
                                     const Legend& legend) {
-  std::vector<NamedTable> tables;
-  if (NamedTable devices = table_of_devices(runs); !devices.table.rows.empty())
-    tables.push_back(std::move(devices));
+  std::vector<NamedTable> tables = tables_of_hardware(runs, legend);
   for (const Family& family : families)
-    tables.push_back(table_of_rows(family.name, describe_case(family.workload, family.parameters),
-                                   family.rows, family.parameters, legend));
+    tables.push_back(table_of_rows(family.name, family.workload, family.rows, legend));
   for (const Results& run : runs) {
     if (!run.sweep || run.results.empty()) continue;
     std::vector<Row> rows;
     for (const Result& result : run.results) rows.push_back({&run, &result});
     const std::string title = run.results.front().workload + " sweep";
-    tables.push_back(table_of_rows(as_file_name(title), title, rows, {}, legend));
+    tables.push_back(table_of_rows(as_file_name(title), title, rows, legend));
   }
   return tables;
 }

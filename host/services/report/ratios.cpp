@@ -15,7 +15,7 @@ constexpr double kMarginWithinRun = 1.02;
 constexpr double kMarginBetweenRuns = 1.1;
 
 // Two versions of a kernel may do the same work with different numbers of work-items.
-double work_of(const Result& result) { return is_own_kernel(result) ? steps_of(result) : result.work.amount; }
+double work_of(const Result& result) { return is_own_kernel(result) ? 1 : result.work.amount; }
 
 plot::Estimate speedup_between(const Measurement& ours, const Measurement& theirs, Times times) {
   const double our_work = work_of(*ours.row.result);

@@ -29,7 +29,7 @@ plot::LineChart::Series roof_of(const char* type, double rate, double bandwidth,
           .marked = false};
 }
 
-plot::LineChart lines_of(const Roofline& roofline, const plot::Look& look) {
+plot::LineChart lines_of(const Roofline& roofline, const DeviceRecord::Limits& peak, const plot::Look& look) {
   plot::LineChart lines{.x = {"operations a byte"}, .y = {"GOP/s"}, .ticks_at_points = false};
   std::vector<plot::Look> taken;
   std::vector<double> intensities;
@@ -38,13 +38,9 @@ plot::LineChart lines_of(const Roofline& roofline, const plot::Look& look) {
     for (const plot::LineChart::Point& point : points) intensities.push_back(point.x);
   }
   const auto [least, most] = std::ranges::minmax(intensities);
-  if (const auto& peak = roofline.peak) {
-    lines.series.push_back(roof_of("f32", peak->f32_per_second, peak->bytes_per_second, {least, most}, 0));
-    if (peak->f64_per_second > 0)
-      lines.series.push_back(roof_of("f64", peak->f64_per_second, peak->bytes_per_second, {least, most}, 1));
-  } else {
-    lines.note = "Run polykern peak before measuring, to get the roof.";
-  }
+  lines.series.push_back(roof_of("f32", peak.f32_per_second, peak.bytes_per_second, {least, most}, 0));
+  if (peak.f64_per_second > 0)
+    lines.series.push_back(roof_of("f64", peak.f64_per_second, peak.bytes_per_second, {least, most}, 1));
   return lines;
 }
 
@@ -71,11 +67,12 @@ void add_rooflines(Charts& charts, const std::vector<Results>& runs, const Legen
     }
   }
   for (const auto& [place, roofline] : rooflines) {
+    if (!roofline.peak) continue;
     const auto& [host, device] = place;
     add_line_chart(charts,
                    {Topic::roofline, "roofline-" + as_file_name(legend.on_host(host, device)),
                     legend.name_of(host, device) + " on " + roofline.hardware},
-                   lines_of(roofline, legend.look_of(host, device)));
+                   lines_of(roofline, *roofline.peak, legend.look_of(host, device)));
   }
 }
 

@@ -39,7 +39,7 @@ double work_items_of(const Row& row) {
     return other.ok() && case_key(other.workload, other.parameters) == problem;
   });
   return std::round((first == row.run->results.end() ? *row.result : *first).work.amount /
-                    steps_of(*row.result));
+                    static_cast<double>(steps_of(*row.result)));
 }
 
 }  // namespace
@@ -48,9 +48,9 @@ bool is_own_kernel(const Result& result) {
   return find_field<std::string>(result.parameters, "global") != nullptr;
 }
 
-double steps_of(const Result& result) {
+std::uint64_t steps_of(const Result& result) {
   const auto* steps = find_field<std::int64_t>(result.parameters, "steps");
-  return steps != nullptr && *steps > 0 ? static_cast<double>(*steps) : 1;
+  return steps != nullptr && *steps > 0 ? static_cast<std::uint64_t>(*steps) : 1;
 }
 
 std::string size_name_of(const std::vector<Row>& rows) {

@@ -10,7 +10,7 @@ constexpr std::string_view kWorkItems = "work-items";
 
 /// Whether it is from `compare`, and not from a workload.
 bool is_own_kernel(const Result& result);
-double steps_of(const Result& result);
+std::uint64_t steps_of(const Result& result);
 
 /// For a kernel's results: the `let` that their ranges are written in, or else kWorkItems.
 std::string size_name_of(const std::vector<Row>& rows);
