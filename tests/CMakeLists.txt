@@ -70,6 +70,7 @@ polykern_tests(
   host/workloads/matmul_plan_test.cpp
   runtime/core/images_test.cpp
   runtime/core/int128_test.cpp
+  runtime/core/ptxas_report_test.cpp
   runtime/cpu/kernels_test.cpp
   runtime/cpu/parallel_test.cpp
   runtime/selectors_test.cpp

@@ -13,7 +13,9 @@ template <class Number>
 void read_figure(std::string_view line, std::string_view unit, Number& figure) {
   const std::size_t end = line.find(unit);
   if (end == std::string_view::npos) return;
-  std::from_chars(line.data() + line.find_last_not_of("0123456789", end - 1) + 1, line.data() + end, figure);
+  std::string_view digits = line.substr(0, end);
+  digits.remove_prefix(digits.find_last_not_of("0123456789") + 1);
+  std::from_chars(digits.data(), digits.data() + digits.size(), figure);
 }
 
 std::string_view text_after(std::string_view line, std::string_view phrase) {

@@ -31,8 +31,10 @@ std::string_view after(std::string_view text, std::string_view label) {
 std::string users_line(std::string_view report) {
   for (const std::string& frame : core::split(report, '\n')) {
     const std::string_view line = after(frame, fmt::format("{} at ", kLibraryFile));
-    if (!line.empty() && !core::contains(line, "<prelude>") && !line.ends_with(":0"))
-      return std::filesystem::proximate(line).string();
+    if (line.empty() || core::contains(line, "<prelude>") || line.ends_with(":0")) continue;
+    std::error_code no_path;  // #line may give any name
+    const std::filesystem::path shorter = std::filesystem::proximate(line, no_path);
+    return no_path ? std::string(line) : shorter.string();
   }
   return {};
 }

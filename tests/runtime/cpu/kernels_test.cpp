@@ -3,6 +3,7 @@
 #include <numeric>
 #include <polykern/polykern.hpp>
 
+#include "runtime/cpu/sanitizers.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/errors.hpp"
 
@@ -25,6 +26,13 @@ std::vector<int> tabulated(int count, Formula formula) {
   std::vector<int> values(count);
   for (int index = 0; index < count; ++index) values[index] = formula(index);
   return values;
+}
+
+TEST_CASE("a sanitizer's fault is told even where its line's name is no path") {
+  const std::string line = std::string(5000, 'k') + ":3";
+  const std::string report = "runtime error: shift\n  in " + std::string(cpu::kLibraryFile) + " at " + line +
+                             "\npolykern: in work-item (1)\n";
+  CHECK(cpu::fault_in(report) == line + ": work-item (1) has undefined behaviour: shift");
 }
 
 TEST_CASE("the host devices build programs, and runs_kernels stays as released") {
