@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(polykern VERSION 0.1.0 DESCRIPTION "A portable heterogeneous compute runtime" LANGUAGES C CXX)
+project(polykern VERSION 0.2.0 DESCRIPTION "A portable heterogeneous compute runtime" LANGUAGES C CXX)
 
 option(POLYKERN_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(POLYKERN_PEERS "Build a module for each library that `bench --peers` measures, where it is found" ${PROJECT_IS_TOP_LEVEL})

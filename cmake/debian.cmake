@@ -37,7 +37,7 @@ get_target_property(soversion polykern SOVERSION)
 set(library libpolykern${soversion})
 set(needs_library DEPENDS "${library} ${same_version}")
 # The first release had everything in `polykern`.
-set(takes_over BREAKS "polykern (<< 0.1.0-1)" REPLACES "polykern (<< 0.1.0-1)")
+set(takes_over BREAKS "polykern (<< 0.2)" REPLACES "polykern (<< 0.2)")
 
 polykern_debian_package(main polykern "The command, with its man page and completions."
   ${needs_library} RECOMMENDS "libpolykern-dev, polykern-doc"
@@ -46,7 +46,7 @@ polykern_debian_package(main polykern "The command, with its man page and comple
 # so one minor version replaces another.
 polykern_debian_package(library ${library} "The library, with its worker, its OpenCL driver and its recorder."
   SECTION libs DEPENDS "ocl-icd-libopencl1 | libopencl1" RECOMMENDS "pocl-opencl-icd | opencl-icd, g++ | c++-compiler"
-  PROVIDES libpolykern CONFLICTS libpolykern BREAKS "polykern (<< 0.1.0-1)" REPLACES "libpolykern, polykern (<< 0.1.0-1)")
+  PROVIDES libpolykern CONFLICTS libpolykern BREAKS "polykern (<< 0.2)" REPLACES "libpolykern, polykern (<< 0.2)")
 polykern_debian_package(c libpolykern-c1 "The library's interface for C, and for languages that call C."
   SECTION libs ${needs_library} ${takes_over})
 polykern_debian_package(dev libpolykern-dev "The headers for C++ and C, the CMake package and the pkg-config file."
