@@ -170,6 +170,7 @@ TEST_CASE("a slowdown that the cores' own pace shares is the machine's, not the 
   CHECK(verdict(1.9, 1.9) == Change::Verdict::same);
   CHECK(verdict(1.9 * 1.3, 1.9) == Change::Verdict::slower);
   CHECK(verdict(1.3, 1.05) == Change::Verdict::slower);
+  CHECK(verdict(1.18, 1) == Change::Verdict::same);  // the threads may have got other cores
 }
 
 TEST_CASE("diff fails on a slowdown or a wrong result, and refuses files it cannot read") {

@@ -13,6 +13,10 @@ namespace {
 // The cost of a launch varies by a few microseconds from one process to the next.
 constexpr double kLeastSeconds = 5e-6;
 
+// Where a CPU's threads are placed lasts for a whole run, and changes what it costs them to share data. The
+// fixed arithmetic shares none, so it does not show that.
+constexpr double kPlacementFactor = 1.05;
+
 // Fewer samples than this may be luck.
 constexpr std::size_t kRepeats = 3;
 
@@ -58,7 +62,8 @@ Samples at_pace_of(const Result& other, const Result& result) {
 // unlucky.
 bool is_slower(const Result& before, const Result& after, double threshold) {
   const auto was_common = [&](double seconds) { return is_common_in(before.kernel, seconds, threshold / 3); };
-  return has_worse_best(before.kernel, at_pace_of(before, after), threshold) &&
+  const double least = before.pace_seconds ? (1 + threshold) * kPlacementFactor - 1 : threshold;
+  return has_worse_best(before.kernel, at_pace_of(before, after), least) &&
          !(was_common(std::ranges::min(after.kernel.seconds)) && was_common(after.kernel.median()));
 }
 
