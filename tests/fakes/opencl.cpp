@@ -89,7 +89,8 @@ cl_int device_info(cl_device_id device, cl_device_info key, std::size_t room, vo
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(std::size_t{256});
   if (is("amd") && key == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) return reply(std::size_t{1024});
   const char* const gpu = std::getenv("POLYKERN_FAKE_GPU");  // its name, beside any fault
-  if (gpu != nullptr && key == CL_DEVICE_NAME) return reply.text(gpu);
+  // Not the CPU's vendor, since an Intel GPU's errors mean other things.
+  if (gpu != nullptr && (key == CL_DEVICE_NAME || key == CL_DEVICE_VENDOR)) return reply.text(gpu);
   if ((gpu != nullptr || is("uuids") || is("amd") || is("mesa-amd") || is("intel")) && key == CL_DEVICE_TYPE)
     return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (is("uuids") && key == CL_DEVICE_UUID_KHR)

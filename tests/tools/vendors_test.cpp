@@ -78,6 +78,7 @@ TEST_CASE("PoCL's cache folder is named when it cannot be written") {
 TEST_CASE("PoCL's basic device streams, and serves many threads") {
   FakeMachine machine("", {kPocl});
   machine.variables["POCL_DEVICES"] = "basic";
+  machine.variables["POLYKERN_TEST_DEVICES"] = "";  // the outer run's may name a device that is hidden here
   const JsonValue json =
       machine.json(core::words("bench add --size 1e6 --memory-limit 256K --seconds 0.3 -d opencl:0"));
   CHECK(json["results"].list().at(0)["status"].text() == "ok");

@@ -66,6 +66,8 @@ build_sanitized() {
   export OCL_ICD_VENDORS=$PWD/build-sanitized/vendors/
   # Tests ask for impossible amounts of memory, and crash drivers on purpose.
   export ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:handle_abort=0 UBSAN_OPTIONS=print_stacktrace=1
+  # LeakSanitizer misjudges the extent of a loaded library's thread-local storage, and may crash reading it.
+  ASAN_OPTIONS+=:intercept_tls_get_addr=0
   export LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks_in_drivers.txt:print_suppressions=0
 }
 
